@@ -1,0 +1,31 @@
+"""Do similar inputs get similar explanations?
+
+Only the names in `__all__` are public. They load on first use, which keeps the command quick to start.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from semcont.errors import InputError
+    from semcont.experiment import Experiment
+    from semcont.report.saved import load, save
+    from semcont.runner import run
+    from semcont.scoring import score
+
+__all__ = ["Experiment", "InputError", "load", "run", "save", "score"]
+
+_HOMES = {
+    "Experiment": "experiment",
+    "InputError": "errors",
+    "load": "report.saved",
+    "run": "runner",
+    "save": "report.saved",
+    "score": "scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'semcont' has no attribute '{name}'")
+    return getattr(import_module(f"semcont.{_HOMES[name]}"), name)

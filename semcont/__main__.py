@@ -1,0 +1,3 @@
+from semcont.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Image classifiers behind one interface, whatever they run on and whatever they return."""

@@ -1,0 +1,113 @@
+"""From whatever names a model to a Classifier."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from semcont.classifiers.classifier import Classifier, Runtime
+from semcont.classifiers.devices import choose_device
+from semcont.classifiers.labels import check_count, read_labels
+from semcont.classifiers.settings import SCALES, ModelSettings
+from semcont.errors import Declined, InputError
+from semcont.paths import MODELS
+from semcont.series.fitting import Canvas
+
+AnySize = Callable[[], tuple[int, int]]
+
+
+def bundled_models() -> dict[str, dict[str, Any]]:
+    """Each bundled model's card, by name."""
+    return {card.stem: json.loads(card.read_text(encoding="utf-8")) for card in sorted(MODELS.glob("*.json"))}
+
+
+def is_hub(source: str) -> bool:
+    return source.lower().startswith(("timm:", "torchvision:"))
+
+
+def load_classifier(
+    source: Any,
+    settings: ModelSettings | None = None,
+    labels: str | Sequence[str] | None = None,
+    device: str = "cpu",
+    any_size: AnySize = lambda: (224, 224),
+    downloading: Callable[[float], None] | None = None,
+) -> Classifier:
+    """`source` is a bundled name, an ONNX file, a hub name or a torch module.
+
+    `any_size` is asked for a height and width only if neither the model nor the settings give them.
+    """
+    settings = settings or ModelSettings()
+    if settings.weights and not (isinstance(source, str) and is_hub(source)):
+        raise InputError("model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME.")
+    guessed = []
+
+    def guess() -> tuple[int, int]:
+        guessed.append(any_size())
+        return guessed[-1]
+
+    if isinstance(source, str) and not is_hub(source):
+        classifier = _onnx(source, settings, device, guess)
+    else:
+        classifier = _torch(source, settings, choose_device(device), guess, downloading)
+    if guessed:
+        classifier.notes.append(
+            f"The model does not state its size, so it is run at {classifier.settings.size}. "
+            "If it was trained on another, set model.size."
+        )
+    if isinstance(labels, str):
+        classifier.labels = read_labels(Path(labels), classifier.classes)
+    elif labels is not None:
+        classifier.labels = check_count(list(labels), classifier.classes, "The list of labels")
+    return classifier
+
+
+def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) -> Classifier:
+    from semcont.classifiers.onnx_file import read_onnx
+    from semcont.classifiers.onnx_runtime import OnnxRuntime
+
+    card = bundled_models().get(source, {})
+    path = MODELS / f"{source}.onnx" if card else Path(source)
+    if not path.suffix and not path.exists():
+        raise InputError(
+            f"There is no model '{path.name}'. Give an ONNX file, timm:NAME, torchvision:NAME, "
+            f"or one of: {', '.join(bundled_models())}."
+        )
+    cpu = OnnxRuntime(read_onnx(path), settings, any_size)
+    takes_bytes = cpu.layout.dtype == np.uint8
+    settings = settings.with_scale(*SCALES["byte" if takes_bytes else card.get("scale", "unit")])
+    if takes_bytes and settings.scale != "byte":
+        raise InputError("The model takes whole numbers from 0 to 255. Set model.scale=byte.")
+    runtime: Runtime = cpu
+    if (chosen := choose_device(device)) != "cpu":
+        from semcont.classifiers.onnx_on_torch import OnnxOnTorch
+
+        try:
+            runtime = OnnxOnTorch(cpu, chosen)
+        except Declined as reason:
+            cpu.notes.append(f"The model runs on the CPU, not on {chosen.upper()}: {reason}.")
+    return Classifier(runtime, settings.model_copy(update={"output": cpu.output}), card.get("labels"))
+
+
+def _torch(
+    source: Any, settings: ModelSettings, device: str, any_size: AnySize, downloading: Callable[[float], None] | None
+) -> Classifier:
+    import torch
+
+    from semcont.classifiers.hub import load_hub
+    from semcont.classifiers.torch_runtime import TorchRuntime
+
+    if isinstance(source, torch.nn.Module):
+        return Classifier(
+            TorchRuntime(source, Canvas(settings.shape or any_size(), 3), device, settings.output), settings
+        )
+    if not isinstance(source, str):
+        raise InputError(f"A {type(source).__name__} is no model. Give a name, an ONNX file or a torch module.")
+    model = load_hub(source, settings.weights, downloading)
+    canvas = replace(model.canvas, size=settings.shape or model.canvas.size)
+    mean, std = (values if canvas.channels == 3 else (float(np.mean(values)),) for values in (model.mean, model.std))
+    runtime = TorchRuntime(model.module, canvas, device, settings.output)
+    return Classifier(runtime, settings.with_scale(mean, std), model.labels)

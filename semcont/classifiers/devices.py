@@ -1,0 +1,34 @@
+"""Which device to run on. torch takes seconds to load, so it is asked only where a GPU may exist."""
+
+import ctypes
+import platform
+import sys
+
+from semcont.errors import InputError
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+def _may_have_gpu() -> bool:
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def choose_device(wanted: str) -> str:
+    if wanted not in DEVICES:
+        raise InputError(f"There is no device '{wanted}'. Choose from: {', '.join(DEVICES)}.")
+    if wanted == "cpu" or (wanted == "auto" and not _may_have_gpu()):
+        return "cpu"
+    import torch
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted == "auto":
+        return next((name for name, there in present.items() if there), "cpu")
+    if not present[wanted]:
+        raise InputError(f"torch finds no {wanted.upper()} device here. Use the device auto or cpu.")
+    return wanted

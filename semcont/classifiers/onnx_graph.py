@@ -1,0 +1,125 @@
+"""Reading and cutting ONNX graphs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import onnx
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from semcont.classifiers.outputs import Kind
+
+_KEEPS_VALUES = {"Identity", "Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "QuantizeLinear", "DequantizeLinear"}
+_ACTIVATIONS: dict[str, Kind] = {"Softmax": "softmax", "LogSoftmax": "softmax", "Sigmoid": "sigmoid"}
+_LOSES_LAYOUT = {"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Gather", "Einsum", "Gemm", "Expand", "Tile"}
+_READS_NO_VALUES = {"Shape", "Size"}
+
+
+def inputs(model: ModelProto) -> list[ValueInfoProto]:
+    """Old exporters list the weights as inputs too."""
+    weights = {tensor.name for tensor in model.graph.initializer}
+    return [value for value in model.graph.input if value.name not in weights]
+
+
+def dims(value: ValueInfoProto) -> list[int | None]:
+    return [dim.dim_value if dim.dim_value > 0 else None for dim in value.type.tensor_type.shape.dim]
+
+
+def _subgraphs(node: NodeProto) -> list[onnx.GraphProto]:
+    return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+
+
+def _reads(node: NodeProto) -> Iterator[str]:
+    yield from node.input
+    for graph in _subgraphs(node):
+        for inner in graph.node:
+            yield from _reads(inner)
+
+
+def upstream(model: ModelProto, outputs: Sequence[str], stop: str | None = None) -> list[NodeProto]:
+    """The nodes that compute `outputs`, in order, taking the tensor `stop` as given."""
+    needed = set(outputs)
+    nodes = []
+    for node in reversed(model.graph.node):
+        if any(name in needed and name != stop for name in node.output if name):
+            nodes.append(node)
+            needed.update(_reads(node))
+    return nodes[::-1]
+
+
+def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None = None) -> ModelProto:
+    """The part of the model that computes `outputs`, with `start` as a further input."""
+    nodes = upstream(model, outputs, start.name if start else None)
+    read = {name for node in nodes for name in _reads(node)} | set(outputs)
+    graph = helper.make_graph(
+        nodes,
+        "part",
+        [value for value in ([start] if start else []) + inputs(model) if value.name in read],
+        [ValueInfoProto(name=name) for name in outputs],
+        [tensor for tensor in model.graph.initializer if tensor.name in read],
+    )
+    # Before IR version 4, weights had to be listed as inputs.
+    version = max(model.ir_version, 4)
+    return helper.make_model(graph, ir_version=version, opset_imports=model.opset_import, functions=model.functions)
+
+
+def before_activation(model: ModelProto, output: str) -> tuple[str, Kind | None]:
+    """The tensor that enters the final softmax or sigmoid, and which of them it is."""
+    producers = {name: node for node in model.graph.node for name in node.output}
+    node = producers.get(output)
+    while node is not None:
+        if node.op_type in _ACTIVATIONS:
+            return node.input[0], _ACTIVATIONS[node.op_type]
+        if node.op_type not in _KEEPS_VALUES | {"Log", "Exp"}:
+            break
+        node = producers.get(node.input[0])
+    return output, None
+
+
+def widen(graph: onnx.GraphProto) -> bool:
+    """Turn float16 into float32 in place, and say whether there was any. Its rounding would swamp a gradient."""
+    half, single = TensorProto.FLOAT16, TensorProto.FLOAT
+    attributes = [(node, attribute) for node in graph.node for attribute in node.attribute]
+    tensors = [t for t in (*graph.initializer, *(attribute.t for _, attribute in attributes)) if t.data_type == half]
+    for tensor in tensors:
+        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name))
+    for node, attribute in attributes:
+        if node.op_type == "Cast" and attribute.name == "to" and attribute.i == half:
+            attribute.i = single
+    for value in (*graph.input, *graph.output, *graph.value_info):
+        if value.type.tensor_type.elem_type == half:
+            value.type.tensor_type.elem_type = single
+    inner = [widen(subgraph) for node in graph.node for subgraph in _subgraphs(node)]
+    return bool(tensors) or any(inner)
+
+
+def is_quantised(model: ModelProto) -> bool:
+    return any("QuantizeLinear" in node.op_type or node.op_type.startswith("QLinear") for node in model.graph.node)
+
+
+def feature_maps(model: ModelProto) -> dict[str, int]:
+    """The tensors after a convolution that all of the picture flows through, each with its channel axis."""
+    picture = inputs(model)[0].name
+    carries = {picture}
+    flow = []
+    for node in model.graph.node:
+        if node.op_type not in _READS_NO_VALUES and carries.intersection(_reads(node)):
+            carries.update(name for name in node.output if name)
+            flow.append(node)
+    last_read = {name: index for index, node in enumerate(flow) for name in _reads(node) if name in carries}
+    axes: dict[str, int] = {}
+    found = {}
+    live = {picture}
+    for index, node in enumerate(flow):
+        name = node.output[0]
+        axis = next((axes[source] for source in node.input if source in axes), None)
+        if node.op_type in ("Conv", "ConvTranspose"):
+            axes[name] = 1
+        elif axis is not None and node.op_type == "Transpose":
+            order = next((list(attribute.ints) for attribute in node.attribute), [3, 2, 1, 0])
+            axes[name] = order.index(axis) if axis in order else axis
+        elif axis is not None and node.op_type not in _LOSES_LAYOUT:
+            axes[name] = axis
+        live = {tensor for tensor in live.union(node.output) if last_read.get(tensor, -1) > index}
+        if live == {name} and name in axes:
+            found[name] = axes[name]
+    return found

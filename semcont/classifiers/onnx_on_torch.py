@@ -1,0 +1,66 @@
+"""ONNX models on a GPU. onnxruntime's GPU build clashes with its CPU build, so the graph is run by torch."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from onnx2pytorch import ConvertModel
+
+from semcont.classifiers.classifier import Native
+from semcont.classifiers.onnx_runtime import OnnxRuntime
+from semcont.classifiers.outputs import agree
+from semcont.classifiers.torch_device import TensorRuntime, full_precision
+from semcont.errors import Declined, brief
+
+
+class OnnxOnTorch(TensorRuntime):
+    """Raises Declined unless the converted graph gives what onnxruntime gives."""
+
+    def __init__(self, cpu: OnnxRuntime, device: str) -> None:
+        self._cpu = cpu
+        self.canvas, self.activation, self.notes = cpu.canvas, cpu.activation, cpu.notes
+        self.digest = cpu.digest
+        self.device = device
+        self.fit_batch_size()
+        expected = cpu.forward(cpu.sample)
+        reason = "converted to torch, it gives other outputs"
+        # vmap serves graphs with a batch of 1 built in: it cannot mix rows, as a rewritten shape can.
+        for self._mapped in (False, True):
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    self._module = ConvertModel(cpu.model).eval().requires_grad_(False).to(device)
+                    results = [self.get(self.forward(self.put(cpu.sample[:count]))) for count in (5, 2, 1)]
+                if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
+                    return
+            except Exception as error:
+                reason = f"it cannot be converted to torch ({brief(error)})"
+        raise Declined(reason)
+
+    def forward(self, batch: Native) -> Native:
+        layout = self._cpu.layout
+        if layout.dtype == np.uint8:
+            batch = batch.round().clamp(0, 255).to(torch.uint8)
+        if "C" not in layout.axes:
+            batch = batch[:, 0]
+        elif layout.axes.endswith("C"):
+            batch = batch.movedim(1, -1)
+        # The converter makes constants as it runs, on the default device.
+        with torch.no_grad(), torch.device(self.device), full_precision():
+            if self._mapped:
+                result = torch.vmap(self._module)(batch[:, None] if "N" in layout.axes else batch)
+            else:
+                result = self._module(batch)
+        return result.reshape(len(batch), -1)
+
+    # Grad-CAM is a few passes a frame, and keeps its one route through onnxruntime.
+
+    def layers(self) -> list[str]:
+        return self._cpu.layers()
+
+    def default_layer(self) -> str:
+        return self._cpu.default_layer()
+
+    def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        compute = self._cpu.gradients(layer)
+        return lambda batch, target: compute(self.get(batch), target)

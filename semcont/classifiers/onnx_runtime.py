@@ -1,0 +1,172 @@
+"""ONNX models on the CPU, through onnxruntime."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper
+
+from semcont.classifiers import onnx_graph
+from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
+from semcont.classifiers.onnx_input import Layout, layouts
+from semcont.classifiers.onnx_session import Session, open_session
+from semcont.classifiers.outputs import logit
+from semcont.classifiers.settings import ModelSettings
+from semcont.errors import Declined, InputError, brief
+from semcont.series.fitting import Canvas
+
+_STEP = 0.002  # of the features' root mean square: above float32 rounding, below most of the ReLUs' kinks
+
+
+class OnnxRuntime(Runtime):
+    def __init__(self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> None:
+        self.notes = []
+        if onnx_graph.widen(model.graph):
+            self.notes.append("The model's float16 weights are run in float32.")
+        self.layout, self.canvas, results = self._first_run(model, settings, any_size)
+        self.output = self._choose_output(model, results, settings.output)
+        self._logits, self.activation = onnx_graph.before_activation(model, self.output)
+        self.model = onnx_graph.cut(model, [self._logits])
+        if not onnx_graph.inputs(self.model):
+            raise InputError("The model's output does not depend on the image. Export it again.")
+        self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
+        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes)
+        self._session.try_batching(self._feed(self.sample))
+        self.batch_size = cpu_batch_size(self.canvas.size, self.layout.batch or 1)
+
+    def _first_run(
+        self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]
+    ) -> tuple[Layout, Canvas, list]:
+        """Where the graph leaves its layout open, the one that runs is the right one."""
+        candidates = layouts(model)
+        try:
+            session = open_session(model)
+        except Exception as error:
+            raise InputError(f"onnxruntime cannot load the model ({brief(error)}). Export it again.") from None
+        failures = []
+        for layout in candidates:
+            size = layout.size(settings.shape, any_size)
+            one = layout.arrange(probes(size, layout.channels)[[0] * (layout.batch or 1)])
+            try:
+                results = session.run(None, {layout.name: one if "N" in layout.axes else one[0]})
+            except Exception as error:
+                failures.append(f"The model does not run on a {size[1]}x{size[0]} image ({brief(error)}).")
+            else:
+                return layout, Canvas(size, layout.channels), results
+        raise InputError(f"{failures[0]} Give the size it was trained on as model.size, or export it again.")
+
+    def _choose_output(self, model: ModelProto, results: list, wanted: str | None) -> str:
+        copies = self.layout.batch or 1
+        every = dict(zip((value.name for value in model.graph.output), results, strict=True))
+        names = [
+            name
+            for name, result in every.items()
+            if isinstance(result, np.ndarray)
+            and result.dtype.kind == "f"
+            and result.size // copies in (*result.shape, 1)
+        ]
+        if not names:
+            shapes = ", ".join(f"'{name}' {getattr(result, 'shape', '')}" for name, result in every.items())
+            raise InputError(
+                f"The model is no image classifier: it returns {shapes}, not a score per class. Give a model that does."
+            )
+        if wanted:
+            if wanted not in names:
+                raise InputError(
+                    f"The model has no scores named '{wanted}'. Set model.output to one of: {', '.join(names)}."
+                )
+            return wanted
+        # An output that another is computed from is an embedding, or the same scores before their softmax.
+        earlier = {name for node in onnx_graph.upstream(model, names) for name in node.input}
+        final = [name for name in names if name not in earlier]
+        activated = [name for name in final if onnx_graph.before_activation(model, name)[1]]
+        named = [name for name in final if re.search("logit|prob|score", name, re.IGNORECASE)]
+        for choice in (final, activated, named):
+            if len(choice) == 1:
+                if len(names) > 1:
+                    self.notes.append(f"Of the model's outputs, '{choice[0]}' is used; model.output picks another.")
+                return choice[0]
+        raise InputError(f"The model has several outputs. Set model.output to the class scores: {', '.join(names)}.")
+
+    @property
+    def sample(self) -> np.ndarray:
+        pictures = probes(self.canvas.size, self.canvas.channels)
+        return pictures * 255 if self.layout.dtype == np.uint8 else pictures
+
+    def _feed(self, batch: np.ndarray) -> dict[str, np.ndarray]:
+        return {self.layout.name: self.layout.arrange(batch)}
+
+    def forward(self, batch: Native) -> Native:
+        return self._session.run(self._feed(batch))
+
+    @cached_property
+    def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
+        """Each feature map with spatial extent: its channel axis, and one value of it."""
+        if onnx_graph.is_quantised(self.model):
+            raise Declined("the model is quantised, so its gradients are wrong; use the float model")
+        axes = onnx_graph.feature_maps(self.model)
+        maps = {}
+        if axes:
+            one = self.layout.arrange(self.sample[[0] * (self.layout.batch or 1)])
+            feed = {self.layout.name: one if "N" in self.layout.axes else one[0]}
+            values = open_session(onnx_graph.cut(self.model, list(axes))).run(None, feed)
+            for (name, axis), value in zip(axes.items(), values, strict=True):
+                if value.ndim == 4 and axis > 0 and value[0].size > value.shape[axis]:
+                    # Only the shape and type are needed.
+                    maps[name] = axis, np.broadcast_to(value.flat[0], value.shape[1:])
+        if not maps:
+            raise Declined("the model has no convolutional feature map")
+        return maps
+
+    def layers(self) -> list[str]:
+        return list(self._maps)
+
+    def default_layer(self) -> str:
+        last = self.layers()[-1]
+        head = onnx_graph.upstream(self.model, [self._logits], last)
+        if any(node.op_type == "Softmax" or "Attention" in node.op_type for node in head):
+            raise Declined(
+                "in an ONNX transformer only the patch embedding can be reached, which is not the usual Grad-CAM; "
+                f"use the torch model, or set gradcam.layer={last} to take it anyway"
+            )
+        return last
+
+    def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        """Grad-CAM needs only each channel's mean gradient: the slope as the whole channel is nudged."""
+        axis, like = self._maps[layer]
+        channels = like.shape[axis - 1]
+        body = Session(onnx_graph.cut(self.model, [layer]), self.layout.batch, "N" in self.layout.axes)
+        kind = helper.np_dtype_to_tensor_dtype(like.dtype) if like.dtype.kind == "f" else TensorProto.FLOAT
+        start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
+        head = Session(onnx_graph.cut(self.model, [self._logits], start), self.layout.batch)
+        chunk = max(1, 2**19 // like.size)
+
+        def features(batch: np.ndarray) -> np.ndarray:
+            return body.run(self._feed(batch)).reshape(-1, *like.shape)
+
+        def feeds(maps: np.ndarray, batch: np.ndarray) -> dict[str, np.ndarray]:
+            # A head may still read the picture, for its shape.
+            picture = self._feed(batch)[self.layout.name] if len(head.inputs) > 1 else None
+            extra = {} if picture is None else {self.layout.name: np.resize(picture, (len(maps), *picture.shape[1:]))}
+            return {layer: maps, **extra}
+
+        head.try_batching(feeds(features(self.sample), self.sample))
+
+        def compute(batch: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+            maps = features(batch)
+            step = _STEP * (float(np.sqrt(np.mean(maps**2))) or 1)
+            shape = [channels if index == axis else 1 for index in range(1, 4)]
+            scores = []
+            for first in range(0, 2 * channels, chunk):
+                rows = np.arange(first, min(first + chunk, 2 * channels))
+                nudges = np.where(rows < channels, step, -step)[:, None] * (
+                    rows[:, None] % channels == np.arange(channels)
+                )
+                nudged = maps + nudges.reshape(-1, *shape).astype(like.dtype)
+                scores.append(logit(head.run(feeds(nudged, batch)), target))
+            up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
+            return np.moveaxis(maps[0], axis - 1, 0), (up - down) / (2 * step * like.size / channels)
+
+        return compute

@@ -1,0 +1,166 @@
+"""What to run."""
+
+import operator
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from semcont.classifiers.catalogue import bundled_models, is_hub
+from semcont.classifiers.settings import ModelSettings
+from semcont.errors import InputError
+from semcont.explainers import EXPLAINERS
+from semcont.series.images import ImageSettings
+from semcont.series.reading import SeriesSettings
+from semcont.series.reference import bundled_images
+from semcont.series.series import MAX_FRAMES
+from semcont.series.variations import VARIATIONS
+from semcont.settings import IsFile, Settings
+
+DEFAULT_EXPLAINERS = ("rise", "lime", "kernelshap", "gradcam")
+
+
+class Explaining(Settings):
+    name = "explain"
+    target: Literal["fixed", "predicted"] = Field(
+        "fixed", description="One class for the series, or each frame's own. Then a class flip looks like a jump."
+    )
+    samples: Literal["shared", "fresh"] = Field(
+        "shared", description="One draw of samples for all frames, or a new one for each. New ones add noise."
+    )
+
+
+class Scoring(Settings):
+    name = "scoring"
+    normalisation: Literal["minmax", "raw"] = Field(
+        "minmax", description="Scale each map to 0..1 before measuring distances, or leave it raw."
+    )
+    window: float | None = Field(
+        None, gt=0, description="Correlate only frames up to this theta. If unset, as far as the variation is monotone."
+    )
+
+
+GROUPS: dict[str, type[Settings]] = {
+    **{group.name: group for group in (ModelSettings, ImageSettings, SeriesSettings, Explaining, Scoring)},
+    **VARIATIONS,
+    **EXPLAINERS,
+}
+FILE_KEYS = [
+    f"{name}.{key}"
+    for name, group in GROUPS.items()
+    for key, info in group.model_fields.items()
+    if IsFile in info.metadata
+]
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {
+        "explain.target": "predicted",
+        "explain.samples": "fresh",
+        "rise.estimator": "plain",
+        "rise.score": "log_probability",
+        "rise.masks": 10_000,
+        "rise.cells": 8,
+        "rise.keep": 0.8,
+        "lime.segmentation": "quickshift",
+        "lime.fill": "segment_mean",
+        "lime.samples": 5000,
+        "lime.top": 10,
+    }
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Experiment:
+    """A model, and either an image with a variation or a ready series. The fields mirror `semcont run`."""
+
+    model: Any  # a bundled name, an ONNX file, timm:NAME, torchvision:NAME or a torch module
+    image: Any = None  # a bundled name, a file or an array
+    variation: str | None = None
+    steps: int | None = None  # 20 with a variation
+    series: Any = None  # a path, several paths or an array
+    labels: Any = None  # a file or a list of names
+    explainers: Sequence[str] = DEFAULT_EXPLAINERS
+    target: int | str | None = None
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    preset: str | None = None
+
+    def __post_init__(self) -> None:
+        """Check what can be checked without opening a file, and make paths absolute."""
+        tidy: dict[str, Any] = {"model": _locate(self.model, list(bundled_models())), "labels": _locate(self.labels)}
+        if self.series is not None:
+            if self.image is not None or self.variation is not None or self.steps is not None:
+                raise InputError("A series has its frames already. Leave out the image, the variation and the steps.")
+            tidy["series"] = _series(self.series)
+        elif self.image is None or self.variation is None:
+            raise InputError("Give an image and a variation, or a series.")
+        else:
+            image = _locate(self.image, bundled_images())
+            tidy["image"] = image if isinstance(image, str) else _array(image, "image")
+            tidy["variation"] = _choose(self.variation, VARIATIONS, "variation")
+            tidy["steps"] = _whole(20 if self.steps is None else self.steps, "The number of steps", 1, MAX_FRAMES - 1)
+        if not isinstance(tidy["labels"], str | None):
+            tidy["labels"] = tuple(map(str, self.labels))
+
+        names = self.explainers.replace(",", " ").split() if isinstance(self.explainers, str) else self.explainers
+        tidy["explainers"] = tuple(dict.fromkeys(_choose(name, EXPLAINERS, "explainer") for name in names))
+        if not tidy["explainers"]:
+            raise InputError(f"Choose at least one explainer: {', '.join(EXPLAINERS)}.")
+        tidy["seed"] = _whole(self.seed, "The seed", 0, 2**63)
+        tidy["preset"] = self.preset and _choose(self.preset, PRESETS, "preset")
+        tidy["settings"] = {**PRESETS.get(tidy["preset"], {}), **_settings(self.settings)}
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+
+
+def _locate(value: Any, bundled: Sequence[str] = ()) -> Any:
+    if isinstance(value, str) and (is_hub(value) or (value.lower() in bundled and not os.path.isfile(value))):
+        return value.lower()
+    if isinstance(value, str) and value in bundled:
+        return value
+    return os.path.abspath(os.path.expanduser(value)) if isinstance(value, str | os.PathLike) else value
+
+
+def _series(value: Any) -> Any:
+    parts = [value] if isinstance(value, str | os.PathLike) else value
+    if isinstance(parts, list | tuple) and parts and all(isinstance(part, str | os.PathLike) for part in parts):
+        return tuple(map(_locate, parts))
+    return _array(value, "series")
+
+
+def _array(value: Any, what: str) -> np.ndarray:
+    try:
+        # A Pillow image's own array may hold palette indices or inks.
+        array = np.asarray(value.convert("RGBA") if getattr(value, "mode", "") in ("P", "CMYK") else value)
+    except ValueError:
+        raise InputError(f"The parts of the {what} differ in size. Bring them to one size.") from None
+    if array.dtype.kind not in "buif":
+        raise InputError(f"The {what} is neither a path nor an array of numbers. Give one of those.")
+    return array
+
+
+def _choose(name: str, known: Mapping[str, Any], what: str) -> str:
+    key = str(name).strip().lower().replace("-", "")
+    if key not in known:
+        raise InputError(f"There is no {what} '{name}'. Choose from: {', '.join(known)}.")
+    return key
+
+
+def _whole(value: Any, what: str, least: int, most: int) -> int:
+    if not hasattr(value, "__index__") or not least <= value <= most:
+        raise InputError(f"{what} cannot be {value!r}. Give a whole number from {least} to {most}.")
+    return operator.index(value)
+
+
+def _settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {str(key).strip().lower(): value for key, value in given.items()}
+    for key in settings:
+        if "." not in key or key.split(".")[0] not in GROUPS:
+            raise InputError(f"There is no setting '{key}'. `semcont list` shows them all.")
+        if key in FILE_KEYS:
+            settings[key] = _locate(settings[key], bundled_images())
+    for group in GROUPS.values():
+        group.parse(settings)
+    return settings

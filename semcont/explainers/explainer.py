@@ -1,0 +1,57 @@
+"""The contract that every explainer keeps."""
+
+from collections.abc import Callable
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy.special import expit, log_expit
+
+from semcont.classifiers.classifier import Classifier, Native
+from semcont.classifiers.outputs import ROUNDING
+from semcont.series.fitting import border_colour, mean_colour
+from semcont.settings import Settings
+
+# From an (H, W, C) frame in 0..1 and a class to a raw (H, W) float64 map.
+Explain = Callable[[np.ndarray, int], np.ndarray]
+
+
+class Explainer(Settings):
+    title: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when the maps change, so that cached ones are not reused
+    random: ClassVar[bool] = True
+    signed: ClassVar[bool] = False  # zero means no effect, and values lie on both sides of it
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many model evaluations a frame takes."""
+        raise NotImplementedError
+
+    def resolved(self, classifier: Classifier) -> Self:
+        """These settings with automatic choices made. Raises Declined if the model cannot be served."""
+        return self
+
+    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+        """All randomness comes from `seed`, so a map cannot depend on which frames came before it."""
+        raise NotImplementedError
+
+
+class Perturbing(Explainer):
+    """An explainer that hides parts of the picture and watches the score."""
+
+    score: Literal["probability", "log_probability", "log_odds"] = Field(
+        "probability", description="What is explained. The logarithms still move when a model is saturated."
+    )
+
+    def scores(self, classifier: Classifier, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
+        odds = classifier.stream(make, count, target)
+        # Scaling a map would blow mere rounding up into a convincing picture.
+        if np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max()):
+            odds = np.full(count, odds[0])
+        return {"probability": expit, "log_probability": log_expit, "log_odds": np.asarray}[self.score](odds)
+
+
+def fill_colour(frame: np.ndarray, fill: str) -> np.ndarray:
+    if fill == "black":
+        return np.zeros(frame.shape[-1], np.float32)
+    return mean_colour(frame) if fill == "mean" else border_colour(frame)

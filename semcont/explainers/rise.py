@@ -1,0 +1,93 @@
+"""RISE (Petsiuk, Das and Saenko, 2018): which pixels, when shown, go with a high score?"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from semcont.classifiers.classifier import Classifier, Native
+from semcont.explainers.explainer import Explain, Perturbing, fill_colour
+
+
+def _stretcher(length: int, cells: int) -> np.ndarray:
+    """(shifts, length, cells): linear interpolation from a row of cells to pixels, at each shift."""
+    cell = -(-length // cells)
+    pixels = np.arange(cell)[:, None] + np.arange(length)
+    position = np.abs((pixels + 0.5) * cells / ((cells + 1) * cell) - 0.5)
+    position = cells - 1 - np.abs(cells - 1 - position)  # mirrored at both ends
+    return np.maximum(0, 1 - np.abs(position[..., None] - np.arange(cells)))
+
+
+@dataclass(frozen=True)
+class Masks:
+    """Mask n is `down[y[n]] @ grids[n] @ across[x[n]]`, so only the small grids are ever stored."""
+
+    grids: Native
+    y: Native
+    x: Native
+    down: Native
+    across: Native
+
+    def __getitem__(self, rows: slice) -> Native:
+        return self.down[self.y[rows]] @ self.grids[rows] @ self.across[self.x[rows]]
+
+    def weighted_sum(self, weights: np.ndarray) -> np.ndarray:
+        """Masks with the same shift are summed as grids, and stretched once."""
+        cells = self.grids.shape[1]
+        sums = np.zeros((len(self.down), len(self.across), cells, cells))
+        np.add.at(sums, (self.y, self.x), self.grids * weights[:, None, None])
+        return np.einsum("yhi,yxij,xjw->hw", self.down, sums, self.across, optimize=["einsum_path", (1, 2), (0, 1)])
+
+    def on(self, classifier: Classifier) -> "Masks":
+        parts = (
+            self.grids.astype(np.float32),
+            self.y,
+            self.x,
+            self.down.astype(np.float32),
+            self.across.astype(np.float32),
+        )
+        return Masks(*map(classifier.runtime.put, parts))
+
+
+class Rise(Perturbing):
+    """Darkens the picture with random masks, and credits the pixels that were visible at high scores."""
+
+    name = "rise"
+    title = "RISE"
+    masks: int = Field(1000, ge=10, le=100_000, description="Random masks per frame. More give less noise.")
+    cells: int = Field(8, ge=2, le=32, description="Cells along a mask's side. More give finer, noisier maps.")
+    keep: float = Field(0.5, gt=0, lt=1, description="The share of cells that a mask leaves visible.")
+    estimator: Literal["centred", "plain"] = Field(
+        "centred", description="Centred has the plain sum's expectation with far less noise."
+    )
+    fill: Literal["black", "mean", "border"] = Field("black", description="The colour that masked pixels take.")
+
+    @property
+    def cost(self) -> int:
+        return self.masks
+
+    def draw(self, size: tuple[int, int], seed: int) -> Masks:
+        rng = np.random.default_rng(seed)
+        down, across = _stretcher(size[0], self.cells), _stretcher(size[1], self.cells)
+        grids = rng.random((self.masks, self.cells, self.cells), np.float32) < self.keep
+        y, x = rng.integers(len(down), size=self.masks), rng.integers(len(across), size=self.masks)
+        return Masks(grids, y, x, down, np.ascontiguousarray(across.swapaxes(1, 2)))
+
+    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+        masks = self.draw(classifier.canvas.size, seed)
+        native = masks.on(classifier)
+
+        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+            colour = fill_colour(frame, self.fill)
+            shown, hidden = classifier.put_frames(frame - colour), classifier.put_frames(colour[None, None])
+
+            def masked(rows: slice) -> Native:
+                batch = native[rows][:, None] * shown
+                return batch if self.fill == "black" else batch + hidden
+
+            scores = self.scores(classifier, masked, self.masks, target)
+            centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
+            return centre + masks.weighted_sum(scores - centre) / (self.masks * self.keep)
+
+        return explain

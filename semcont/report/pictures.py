@@ -1,0 +1,57 @@
+"""Frames and maps as pictures."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import colormaps
+from PIL import Image
+
+from semcont.explainers import EXPLAINERS
+from semcont.metrics.distances import is_flat
+
+
+def picture(frame: np.ndarray) -> Image.Image:
+    pixels = (frame.clip(0, 1) * 255).round().astype(np.uint8)
+    return Image.fromarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy())
+
+
+def data_url(image: Image.Image, longest: int = 224) -> str:
+    image = image.copy()
+    image.thumbnail((longest, longest))
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=3)
+    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Which values lie at the ends of which colour map."""
+
+    low: float
+    high: float
+    signed: bool
+
+    @classmethod
+    def of(cls, explainer: str, values: np.ndarray) -> "Scale":
+        low, high = float(values.min()), float(values.max())
+        if explainer in EXPLAINERS and EXPLAINERS[explainer].signed:
+            return cls(-max(-low, high), max(-low, high), True)
+        return cls(low, high, False)
+
+    def colours(self, shares: np.ndarray) -> np.ndarray:
+        return colormaps["RdBu_r" if self.signed else "viridis"](shares)[..., :3]
+
+    def ends(self) -> tuple[str, str]:
+        """The two ends, with as many digits as tell them apart."""
+        digits = next((n for n in range(2, 13) if f"{self.low:.{n}g}" != f"{self.high:.{n}g}"), 2)
+        return f"{self.low:.{digits}g}", f"{self.high:.{digits}g}"
+
+
+def overlay(frame: np.ndarray, values: np.ndarray, scale: Scale, opacity: float) -> Image.Image:
+    """The map in colour over the frame in grey. A flat map points nowhere, and adds no colour."""
+    grey = frame.mean(axis=-1, keepdims=True)
+    if is_flat(values):
+        return picture(grey)
+    return picture((1 - opacity) * grey + opacity * scale.colours((values - scale.low) / (scale.high - scale.low)))

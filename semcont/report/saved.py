@@ -1,0 +1,130 @@
+"""A run as a folder of files. docs/saved-runs.md describes the format."""
+
+import csv
+import io
+import json
+import os
+from dataclasses import asdict, astuple, fields
+from importlib.util import find_spec
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from semcont.errors import InputError, brief
+from semcont.experiment import FILE_KEYS, Experiment
+from semcont.files import MB, atomic, check_file, read_file
+from semcont.metrics.continuity import Continuity, Correlation
+from semcont.scoring import score
+from semcont.trace import Trace
+
+FORMAT_VERSION = 1
+_RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions", "fingerprints")
+
+
+def save(trace: Trace, folder: str | os.PathLike) -> None:
+    """Write run.json, trace.npz, correlations.csv and, where Plotly is installed, report.html."""
+    folder = Path(folder).expanduser()
+    scores = score(trace)
+    record = {
+        "format_version": FORMAT_VERSION,
+        **{name: getattr(trace, name) for name in _RECORDED},
+        "warnings": [*trace.failures.values(), *trace.warnings],
+        "flat_frames": scores.flat,
+        "checks": [asdict(check) for check in scores.checks],
+    }
+    texts = {"correlations.csv": correlations_csv(scores)}
+    if find_spec("plotly"):
+        from semcont.report.page import report
+
+        texts["report.html"] = report(trace, scores)
+    texts["run.json"] = json.dumps(record, indent=2, allow_nan=False) + "\n"  # last: it marks the run as whole
+    arrays: dict[str, Any] = {name: getattr(trace, name) for name in ("frames", "thetas", "probabilities", "log_odds")}
+    arrays |= {f"map_{name}": maps for name, maps in trace.maps.items()}
+    try:
+        with atomic(folder / "trace.npz") as file:
+            np.savez_compressed(file, **arrays)
+        for name, text in texts.items():
+            with atomic(folder / name) as file:
+                file.write(text.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(
+            f"The run cannot be written to '{folder}' ({error.strerror}). Choose another folder."
+        ) from None
+
+
+def correlations_csv(scores: Continuity) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(field.name for field in fields(Correlation))
+    writer.writerows(map(astuple, scores.correlations))
+    return text.getvalue()
+
+
+def _record_path(path: str | os.PathLike) -> Path:
+    path = Path(path).expanduser()
+    return path / "run.json" if path.is_dir() else path
+
+
+def read_record(path: str | os.PathLike) -> dict[str, Any]:
+    path = _record_path(path)
+    data = read_file(path, "saved run", 64 * MB)
+    try:
+        record = json.loads(data)
+        newer = record["format_version"] > FORMAT_VERSION
+        if not newer:
+            record["experiment"]["settings"].keys()
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError(
+            f"'{path.name}' is damaged or is not a saved run. Give a run.json that semcont wrote."
+        ) from None
+    if newer:
+        raise InputError(
+            f"'{path.name}' was saved by a newer semcont (format {record['format_version']}). Upgrade to open it."
+        )
+    return record
+
+
+def load(folder: str | os.PathLike) -> Trace:
+    """Open a saved run, to score or draw it again without its model."""
+    record = read_record(folder)
+    path = _record_path(folder).with_name("trace.npz")
+    check_file(path, "saved trace", 16384 * MB)
+    try:
+        with path.open("rb") as file:
+            arrays = np.load(file, allow_pickle=False)
+            return Trace(
+                **{name: arrays[name] for name in ("frames", "thetas", "log_odds")},
+                **{name: record[name] for name in _RECORDED},
+                maps={key.removeprefix("map_"): arrays[key] for key in arrays.files if key.startswith("map_")},
+                target=record["experiment"]["target"],
+                warnings=[text for text in record["warnings"] if text not in record["failures"].values()],
+            )
+    except Exception as error:
+        raise InputError(f"The run in '{path.parent}' is damaged ({brief(error)}). Repeat it from run.json.") from None
+
+
+def to_repeat(path: str | os.PathLike) -> Experiment:
+    """The experiment of a saved run. A file that has gone is looked for beside run.json."""
+    folder = _record_path(path).parent
+    saved = read_record(path)["experiment"]
+
+    def located(source: Any) -> Any:
+        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or os.path.exists(source):
+            return source
+        beside = folder / PureWindowsPath(source).name
+        return str(beside) if beside.exists() else source
+
+    for name in ("model", "image", "series"):
+        if isinstance(saved.get(name), dict):
+            raise InputError(
+                f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python."
+            )
+    saved |= {name: located(saved.get(name)) for name in ("model", "image", "labels")}
+    if isinstance(saved.get("series"), list):
+        saved["series"] = [located(part) for part in saved["series"]]
+    saved["settings"] = {key: located(value) if key in FILE_KEYS else value for key, value in saved["settings"].items()}
+    try:
+        return Experiment(**saved)
+    except TypeError as error:
+        raise InputError(f"The experiment in '{path}' is damaged ({brief(error)}). Correct it.") from None

@@ -1,0 +1,67 @@
+"""The heatmap strips: the input row, then a row per explainer."""
+
+from html import escape
+
+import numpy as np
+
+from semcont.metrics.distances import is_flat
+from semcont.report import style
+from semcont.report.pictures import Scale, data_url, overlay, picture
+from semcont.trace import Trace
+
+
+def spread(count: int, most: int) -> list[int]:
+    """Up to `most` evenly spaced frame numbers, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
+
+
+def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool = False) -> str:
+    shown = spread(len(trace.frames), most)
+    predicted = trace.log_odds.argmax(axis=1)
+    confidence = trace.probabilities[:, trace.target]
+    heads, inputs = [], []
+    for index in shown:
+        flipped = predicted[index] != predicted[0]
+        seen = escape(f"The model sees {trace.label(predicted[index])}")
+        heads.append(
+            f'<th scope="col" class="{"flipped" * int(flipped)}" title="{seen}">{trace.thetas[index]:.4g}'
+            f"<small>{escape(style.percent(confidence[index]))}</small></th>"
+        )
+        inputs.append(f'<td><img alt="Frame {index}" src="{data_url(picture(trace.frames[index]))}"></td>')
+    rows = [
+        f'<tr><th class="side">&theta;<small>confidence</small></th>{"".join(heads)}</tr>',
+        f'<tr><th class="side" scope="row">Input</th>{"".join(inputs)}</tr>',
+    ]
+    for name, maps in trace.maps.items():
+        whole = Scale.of(name, maps)
+        title = escape(style.title(name))
+        cells = []
+        for index in shown:
+            scale = whole if shared else Scale.of(name, maps[index])
+            source = data_url(overlay(trace.frames[index], maps[index], scale, opacity))
+            span = " to ".join(Scale(maps[index].min(), maps[index].max(), False).ends())
+            flag = '<span class="flat">flat</span>' if is_flat(maps[index]) else ""
+            cells.append(f'<td><img alt="{title}, frame {index}" title="Values from {span}" src="{source}">{flag}</td>')
+        rows.append(
+            f'<tr><th class="side" scope="row"><i style="background:{style.colour(name)}"></i>{title}'
+            f"{_legend(whole, shared)}</th>{''.join(cells)}</tr>"
+        )
+    notes = ["Colours span the whole series." if shared else "Each map has its own colour scale."]
+    if len(shown) < len(trace.frames):
+        notes.append(f"{len(shown)} of {len(trace.frames)} frames are shown.")
+    if (predicted[shown] != predicted[0]).any():
+        notes.append("Underlined: the model sees another class than in the reference.")
+    size = f"min-width:{7 + 2.8 * len(shown)}rem;max-width:{7 + 7.5 * len(shown)}rem"
+    return (
+        f'<div class="semcont"><div class="scroll"><table class="strips" style="{size}">{"".join(rows)}</table></div>'
+        f'<p class="note">{" ".join(notes)}</p></div>'
+    )
+
+
+def _legend(scale: Scale, shared: bool) -> str:
+    stops = ",".join(f"rgb({r:.0f} {g:.0f} {b:.0f})" for r, g, b in 255 * scale.colours(np.linspace(0, 1, 11)))
+    low, high = scale.ends() if shared else ("against", "for") if scale.signed else ("low", "high")
+    ends = "".join(f"<span>{text}</span>" for text in (low, high))
+    return (
+        f'<span class="bar" style="background:linear-gradient(90deg,{stops})"></span><span class="ends">{ends}</span>'
+    )

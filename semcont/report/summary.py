@@ -1,0 +1,34 @@
+"""A run in a sentence or two."""
+
+from pathlib import PureWindowsPath
+from typing import Any
+
+from semcont.report.style import percent
+from semcont.trace import Trace
+
+
+def short_name(source: Any) -> str:
+    """A model or an image as run.json records it, without its folder."""
+    if isinstance(source, dict):
+        return source["in_memory"]
+    if isinstance(source, list):
+        return short_name(source[0]) + (f" and {len(source) - 1} more" if source[1:] else "")
+    return PureWindowsPath(source).name  # it splits at either slash
+
+
+def headline(experiment: dict[str, Any]) -> str:
+    if experiment.get("series"):
+        return f"The series {short_name(experiment['series'])}, model {short_name(experiment['model'])}"
+    variation = experiment["variation"].capitalize()
+    return f"{variation} of {short_name(experiment['image'])}, model {short_name(experiment['model'])}"
+
+
+def prediction(trace: Trace) -> str:
+    def name(index: int) -> str:
+        return f"{trace.label(index)} (class {index})" if trace.labels else trace.label(index)
+
+    top = int(trace.log_odds[0].argmax())
+    text = f"The model sees {name(top)} in the reference, at {percent(trace.probabilities[0, top])}."
+    if trace.experiment["settings"]["explain.target"] == "predicted":
+        return f"{text} Each frame's own prediction is explained; the confidence is that of {name(trace.target)}."
+    return f"{text} {'That class' if top == trace.target else 'The class ' + name(trace.target).removeprefix('class ')} is explained."

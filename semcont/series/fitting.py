@@ -1,0 +1,74 @@
+"""Bringing a picture to a model's size and channels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+Fit = Literal["crop", "pad", "stretch"]
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+def border_colour(image: np.ndarray) -> np.ndarray:
+    return np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
+
+
+def mean_colour(image: np.ndarray) -> np.ndarray:
+    # Summed in float64, so that the mean of a flat picture is exactly its colour.
+    return image.mean(axis=(0, 1), dtype=np.float64).astype(np.float32)
+
+
+def resize(plane: np.ndarray, size: tuple[int, int], resample: str, box: tuple | None = None) -> np.ndarray:
+    image = Image.fromarray(np.ascontiguousarray(plane, dtype=np.float32))
+    return np.asarray(image.resize(size[::-1], Image.Resampling[resample.upper()], box))
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """What a model looks at."""
+
+    size: tuple[int, int]  # height, width
+    channels: int
+    crop: float = 1.0  # the central share of a picture that the model was evaluated on
+    resample: str = "bicubic"
+
+    def box(self, shape: tuple[int, ...], fit: Fit) -> tuple[float, float, float, float]:
+        """The part of a picture of this shape that the model sees: left, top, right, bottom."""
+        if fit != "crop":
+            return 0, 0, shape[1], shape[0]
+        # Whole pixels at each stage, as in torchvision's Resize and CenterCrop.
+        wanted = np.floor(np.array(self.size) / self.crop + 1e-6)
+        scaled = np.floor(np.array(shape[:2]) * (wanted / shape[:2]).max() + 1e-6)
+        start = np.round((scaled - self.size) / 2)
+        (top, left), (bottom, right) = start * shape[:2] / scaled, (start + self.size) * shape[:2] / scaled
+        return left, top, right, bottom
+
+    def place(self, image: np.ndarray, fit: Fit) -> np.ndarray:
+        """An (H, W, C) picture in 0..1 as the model sees it."""
+        inner = self.size
+        if fit == "pad":
+            scale = min(self.size[0] / image.shape[0], self.size[1] / image.shape[1])
+            inner = (max(1, round(image.shape[0] * scale)), max(1, round(image.shape[1] * scale)))
+        box = self.box(image.shape, fit)
+        planes = [resize(plane, inner, self.resample, box) for plane in np.moveaxis(image, -1, 0)]
+        small = np.stack(planes, axis=-1).clip(0, 1)
+        if small.shape[-1] > self.channels:
+            small = (small @ _LUMA)[..., None]
+        placed = np.empty((*self.size, self.channels), np.float32)
+        placed[:] = border_colour(small)
+        top, left = (self.size[0] - inner[0]) // 2, (self.size[1] - inner[1]) // 2
+        placed[top : top + inner[0], left : left + inner[1]] = small
+        return placed
+
+    def changes(self, shape: tuple[int, ...], fit: Fit) -> list[str]:
+        """What `place` does to a picture of this shape, in words."""
+        notes = []
+        if shape[:2] != self.size or (self.crop < 1 and fit == "crop"):
+            how = "resized"
+            if abs(shape[0] * self.size[1] / (shape[1] * self.size[0]) - 1) > 0.01 or self.crop < 1:
+                how = {"crop": "cropped at the centre and resized", "pad": "padded and resized"}.get(fit, "stretched")
+            notes.append(f"{how} from {shape[1]}x{shape[0]} to the model's {self.size[1]}x{self.size[0]}")
+        if shape[2] > self.channels:
+            notes.append("turned grey for the model")
+        return notes

@@ -1,0 +1,66 @@
+"""The picture that a variation starts from: bundled, a file, or an array."""
+
+import json
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from semcont.errors import InputError
+from semcont.files import MB, read_file
+from semcont.paths import ASSETS
+from semcont.series import shapes
+from semcont.series.decoding import pages, split_alpha
+from semcont.series.fitting import Canvas
+from semcont.series.images import ImageSettings, pictures
+
+MAX_IMAGE_BYTES = 1024 * MB
+
+
+def gallery() -> dict[str, dict[str, str]]:
+    """The bundled photos by name, each with its `file` and `credit`."""
+    return json.loads((ASSETS / "gallery.json").read_text(encoding="utf-8"))
+
+
+def bundled_images() -> list[str]:
+    return [*reversed(shapes.SHAPES), *gallery()]
+
+
+def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[str]]:
+    """The whole picture, at its own size, and what was changed to read it."""
+    notes: list[str] = []
+    if isinstance(image, np.ndarray):
+        first = [split_alpha(image)]
+    elif image in shapes.SHAPES:
+        return 1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None], notes
+    else:
+        path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
+        if not path.suffix and not path.exists():
+            raise InputError(f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.")
+        first = list(islice(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), 2))
+        if first[1:]:
+            notes.append("reduced to its first frame (give the file as a series to use them all)")
+    return next(pictures(lambda: first[:1], settings, notes)), notes
+
+
+@dataclass(frozen=True)
+class Reference:
+    pixels: np.ndarray  # as the model sees it
+    canvas: Canvas
+    settings: ImageSettings
+    shape: str | None = None  # set for a drawn shape, which is drawn anew instead of resampled
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "Reference":
+        if isinstance(image, str) and image in shapes.SHAPES:
+            return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
+        picture, notes = read_picture(image, settings)
+        notes += canvas.changes(picture.shape, settings.fit)
+        return cls(canvas.place(picture, settings.fit), canvas, settings, notes=tuple(notes))
+
+
+def ink(canvas: Canvas, morph: float, angle: float = 0.0) -> np.ndarray:
+    """A black shape on white."""
+    return np.repeat(1 - shapes.draw(canvas.size, morph, angle)[..., None], canvas.channels, axis=-1)

@@ -1,0 +1,268 @@
+"""Ways to change a picture gradually. Every frame is rendered from the reference, never from another frame."""
+
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field
+from scipy import ndimage
+
+from semcont.errors import InputError
+from semcont.series.fitting import border_colour, mean_colour
+from semcont.series.reference import Reference, ink
+from semcont.series.series import Series, check_length
+from semcont.series.shapes import SHAPES
+from semcont.settings import IsFile, Settings
+
+Render = Callable[[float], np.ndarray]
+
+
+def _not_zero(value: float) -> float:
+    if value == 0:
+        raise ValueError("nothing would change; choose another end")
+    return value
+
+
+Signed = Annotated[float, AfterValidator(_not_zero)]
+
+
+class Variation(Settings):
+    """Theta runs from 0, the reference, to `end`."""
+
+    axis: ClassVar[str]
+    changes_class: ClassVar[bool] = False
+    end: float
+
+    def renderer(self, reference: Reference) -> Render:
+        raise NotImplementedError
+
+    def suited_to(self, shape: str | None) -> Self:
+        """This variation with the defaults that fit a drawn shape, or a photo for None."""
+        return self
+
+    def window(self, reference: Reference) -> float | None:
+        return None
+
+    def destination(self, reference: Reference) -> str | None:
+        return None
+
+    def series(self, reference: Reference, steps: int) -> Series:
+        check_length(steps + 1, reference.canvas.size)
+        # Dividing first gives a theta the same bits at any step count, and so the same cached map.
+        thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
+        render = self.renderer(reference)
+        frames = np.empty((steps + 1, *reference.pixels.shape), np.float32)
+        frames[0] = reference.pixels
+        for index in range(1, steps + 1):
+            frames[index] = render(thetas[index]).clip(0, 1)
+        notes = tuple(f"The image was {note}." for note in reference.notes)
+        window, destination = self.window(reference), self.destination(reference)
+        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
+
+
+class Warp(Variation):
+    """A variation that moves pixels."""
+
+    fill: Literal["border", "mirror", "black"] = Field(
+        "border", description="What fills the corners that come into view. Black can upset a model by itself."
+    )
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix and offset that take a frame's (row, column), from its centre, to the reference's."""
+        raise NotImplementedError
+
+    def renderer(self, reference: Reference) -> Render:
+        size = reference.canvas.size
+        centre = (np.array(size) - 1) / 2
+        mode = {"border": "nearest", "mirror": "reflect", "black": "grid-constant"}[self.fill]
+
+        def render(theta: float) -> np.ndarray:
+            matrix, offset = self.motion(theta, size)
+            offset = centre + offset - matrix @ centre
+            # Cubic splines: linear interpolation would blur every frame but the reference.
+            planes = np.moveaxis(reference.pixels, -1, 0)
+            return np.stack([ndimage.affine_transform(p, matrix, offset, order=3, mode=mode) for p in planes], -1)
+
+        return render
+
+
+class Rotation(Warp):
+    """Turn the picture clockwise."""
+
+    name = "rotation"
+    axis = "Rotation (degrees)"
+    end: Signed = Field(45, ge=-360, le=360, description="The last frame's angle, in degrees.")
+
+    def suited_to(self, shape: str | None) -> Self:
+        paper = shape == "triangle" and "end" not in self.model_fields_set
+        return self.model_copy(update={"end": 120.0}) if paper else self
+
+    def window(self, reference: Reference) -> float:
+        return 60 if reference.shape == "triangle" else 180
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        cos, sin = np.cos(np.radians(theta)), np.sin(np.radians(theta))
+        return np.array([[cos, -sin], [sin, cos]]), np.zeros(2)
+
+    def renderer(self, reference: Reference) -> Render:
+        if reference.shape is None or self.fill == "black":
+            return super().renderer(reference)
+        morph = SHAPES.index(reference.shape)
+        return lambda theta: ink(reference.canvas, morph, theta)
+
+
+class Zoom(Warp):
+    """Crop ever closer to the centre."""
+
+    name = "zoom"
+    axis = "Zoom (share cropped away)"
+    end: Signed = Field(0.5, ge=-1, le=0.95, description="The share of each side cropped away; below 0 zooms out.")
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        return np.eye(2) * (1 - theta), np.zeros(2)
+
+
+class Shift(Warp):
+    """Slide the picture in one direction."""
+
+    name = "shift"
+    axis = "Shift (share of the side)"
+    end: float = Field(0.25, gt=0, le=1, description="How far the last frame has moved, as a share of the side.")
+    direction: Literal["right", "left", "down", "up"] = Field("right", description="Which way it moves.")
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        step = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}[self.direction]
+        return np.eye(2), -theta * np.multiply(step, size)
+
+
+class Contrast(Variation):
+    """Fade a shape into its background, or a photo into its mean colour."""
+
+    name = "contrast"
+    axis = "Contrast lost"
+    end: float = Field(0.9, gt=0, le=1, description="The share of contrast lost; at 1 the last frame is blank.")
+
+    def renderer(self, reference: Reference) -> Render:
+        pixels = reference.pixels
+        blank = border_colour(pixels) if reference.shape else mean_colour(pixels)
+        return lambda theta: (1 - theta) * pixels + theta * blank
+
+
+class Transition(Variation):
+    """Reshape the circle into a triangle, or the triangle into a circle."""
+
+    name = "transition"
+    axis = "Transition"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="How far the last frame has become the other shape.")
+
+    def destination(self, reference: Reference) -> str:
+        return "triangle" if reference.shape == "circle" else "circle"
+
+    def renderer(self, reference: Reference) -> Render:
+        if reference.shape is None:
+            raise InputError(
+                "The transition reshapes the drawn circle or triangle. For a photo, use the blend variation."
+            )
+        return lambda theta: ink(reference.canvas, theta if reference.shape == "circle" else 1 - theta)
+
+
+class Brightness(Variation):
+    """Make the picture lighter or darker."""
+
+    name = "brightness"
+    axis = "Brightness added"
+    end: Signed = Field(0.5, ge=-1, le=1, description="What is added to every pixel, of 1; below 0 darkens.")
+
+    def renderer(self, reference: Reference) -> Render:
+        return lambda theta: reference.pixels + theta
+
+
+class Blur(Variation):
+    """Put the picture out of focus."""
+
+    name = "blur"
+    axis = "Blur (% of the side)"
+    end: float = Field(4, gt=0, le=25, description="The Gaussian's sigma, in percent of the shorter side.")
+
+    def renderer(self, reference: Reference) -> Render:
+        unit = min(reference.canvas.size) / 100
+        return lambda theta: ndimage.gaussian_filter(reference.pixels, theta * unit, mode="nearest", axes=(0, 1))
+
+
+class Noise(Variation):
+    """Add one fixed field of grain, ever stronger."""
+
+    name = "noise"
+    axis = "Noise (standard deviation)"
+    end: float = Field(0.2, gt=0, le=1, description="The standard deviation of the noise, of 1.")
+    seed: int = Field(0, ge=0, le=2**32, description="Which noise field.")
+
+    def renderer(self, reference: Reference) -> Render:
+        grain = np.random.default_rng(self.seed).standard_normal(reference.pixels.shape)
+        return lambda theta: reference.pixels + theta * grain
+
+
+class Hue(Variation):
+    """Turn every colour around the colour wheel."""
+
+    name = "hue"
+    axis = "Hue turned (degrees)"
+    end: Signed = Field(180, ge=-360, le=360, description="The turn of the colour wheel, in degrees.")
+
+    def window(self, reference: Reference) -> float:
+        return 180
+
+    def renderer(self, reference: Reference) -> Render:
+        from skimage.color import hsv2rgb, rgb2hsv
+
+        if not np.ptp(reference.pixels, axis=-1).any():
+            raise InputError("The model sees this picture in grey, so it has no hue. Choose another variation.")
+        hue, saturation, value = np.moveaxis(rgb2hsv(reference.pixels.astype(np.float64)), -1, 0)
+        return lambda theta: hsv2rgb(np.stack([(hue + theta / 360) % 1, saturation, value], axis=-1))
+
+
+class Occlusion(Variation):
+    """Cover the picture with a growing patch."""
+
+    name = "occlusion"
+    axis = "Patch size (share of the side)"
+    end: float = Field(0.6, gt=0, le=1, description="The last patch's side, as a share of the picture's.")
+    x: float = Field(0.5, ge=0, le=1, description="The patch's centre, from left (0) to right (1).")
+    y: float = Field(0.5, ge=0, le=1, description="The patch's centre, from top (0) to bottom (1).")
+    grey: float = Field(0.5, ge=0, le=1, description="The patch's grey, from black (0) to white (1).")
+
+    def renderer(self, reference: Reference) -> Render:
+        def covered(length: int, centre: float, theta: float) -> np.ndarray:
+            # Edge pixels are covered in part, so that the patch grows smoothly.
+            start, stop = (centre - theta / 2) * length, (centre + theta / 2) * length
+            return np.diff(np.arange(length + 1).clip(start, stop))
+
+        def render(theta: float) -> np.ndarray:
+            height, width = reference.canvas.size
+            cover = np.outer(covered(height, self.y, theta), covered(width, self.x, theta))[..., None]
+            return (1 - cover) * reference.pixels + cover * self.grey
+
+        return render
+
+
+class Blend(Variation):
+    """Cross-fade into a second picture, of another class."""
+
+    name = "blend"
+    axis = "Share of the second image"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="The second picture's share of the last frame.")
+    image: Annotated[str | None, IsFile] = Field(None, description="The second picture: a file or a bundled name.")
+
+    def renderer(self, reference: Reference) -> Render:
+        if self.image is None:
+            raise InputError("A blend needs a second picture. Give one as blend.image.")
+        second = Reference.load(self.image, reference.canvas, reference.settings).pixels
+        return lambda theta: (1 - theta) * reference.pixels + theta * second
+
+
+VARIATIONS: dict[str, type[Variation]] = {
+    kind.name: kind
+    for kind in (Rotation, Contrast, Transition, Brightness, Zoom, Shift, Blur, Noise, Hue, Occlusion, Blend)
+}
