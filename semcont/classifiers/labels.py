@@ -8,7 +8,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from semcont.errors import InputError
 from semcont.files import MB, read_file
@@ -19,7 +19,7 @@ _NAME_HEADER = re.compile(
     re.IGNORECASE,
 )
 _INDEX_HEADER = re.compile(r"((class|label|category)[ _.-]?)?(index|idx|id|number|no\.?|nr\.?|#)", re.IGNORECASE)
-_WHOLE = re.compile(r"\d{1,9}([.,]0+)?")
+_WHOLE = re.compile(r"\d{1,9}([.,]0+)?|\d(\.\d+)?[eE]\+?0?\d")
 Rows = list[list[str]]
 
 
@@ -27,8 +27,8 @@ def read_labels(path: Path, classes: int) -> list[str]:
     """One name per class. Knowing how many there must be settles most doubts about a layout."""
     where = f"'{path.name}'"
     data = read_file(path, "label file", MAX_LABEL_BYTES)
-    match = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    text = unicodedata.normalize("NFC", str(match or "")).lstrip("\ufeff").strip("\x1a")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text = unicodedata.normalize("NFC", decoded or "").strip("\x1a")
     if not text.strip() or "\0" in text:
         raise InputError(f"{where} holds no plain text. Save the labels as CSV or text, in UTF-8.")
     if path.suffix.lower() == ".json" or re.match(r'\s*(\{|\[\s*["\[{])', text):
@@ -81,8 +81,8 @@ def _from_text(text: str, classes: int, where: str) -> list[str]:
         lines = uncommented
     tables = [_split(lines, separator) for separator in "\t;,|" if any(separator in line for line in lines)]
     # "0 cat" and "0: cat"
-    numbered = [re.fullmatch(r"\s*(\d+)(?:\s*[:=.)-]\s*|\s+)(\D.*)", line) for line in lines]
-    if all(numbered) and len({match[1] for match in numbered if match}) == len(lines):
+    numbered = [re.fullmatch(r"\s*(\d{1,9})(?:\s*[:=.)-]\s*|\s+)(\D.*)", line) for line in lines]
+    if lines and all(numbered) and _counts([match[1] for match in numbered if match]):
         tables.append([list(match.groups()) for match in numbered if match])
     for rows in tables:
         if (names := _from_table(rows, classes, where)) is not None:
@@ -129,13 +129,23 @@ def _from_table(rows: Rows, classes: int, where: str) -> list[str] | None:
         key=lambda c: (not _INDEX_HEADER.fullmatch(header(c)), not _counts(c[first_number(c) :]), not header(c))
     )
     index = numeric[0] if numeric else None
+    if (
+        index
+        and header(index)
+        and not (_INDEX_HEADER.fullmatch(header(index)) or _counts(index[first_number(index) :]))
+    ):
+        index = None  # some other number, such as a count of photos
     others = [column for column in columns if column is not index]
     words = [column for column in others if not any(column is number for number in numeric)] or others
     titled = sorted(
         (c for c in words if _NAME_HEADER.fullmatch(header(c))), key=lambda c: "name" not in header(c).lower()
     )
     if index is None:
-        if any(sum(bool(_WHOLE.fullmatch(cell)) for cell in c) > len(rows) / 2 for c in columns) and len(columns) > 1:
+        if (
+            not numeric
+            and any(sum(bool(_WHOLE.fullmatch(cell)) for cell in c) > len(rows) / 2 for c in columns)
+            and len(columns) > 1
+        ):
             raise InputError(f"{where} has a row without a whole number in its index column. Correct or remove it.")
         return titled[0][start:] if titled else None
     start = first_number(index) or 0
@@ -144,7 +154,7 @@ def _from_table(rows: Rows, classes: int, where: str) -> list[str] | None:
 
 
 def _number(cell: str) -> int:
-    return int(re.split("[.,]", cell)[0])
+    return round(float(cell.replace(",", ".")))
 
 
 def _counts(cells: list[str]) -> bool:

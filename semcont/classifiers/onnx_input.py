@@ -11,7 +11,7 @@ from semcont.classifiers.settings import MAX_SIDE
 from semcont.errors import InputError
 
 _TYPES: dict[int, type] = {TensorProto.FLOAT: np.float32, TensorProto.DOUBLE: np.float64, TensorProto.UINT8: np.uint8}
-_AXES = {4: ("NCHW", "NHWC"), 3: ("CHW", "HWC", "NHW")}
+_AXES = {4: ("NCHW", "NHWC"), 3: ("NHW", "CHW", "HWC")}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ def layouts(model: ModelProto) -> list[Layout]:
     found = []
     for axes in _AXES.get(len(dims), ()) if tensor.elem_type in _TYPES else ():
         size = dict(zip(axes, dims, strict=True))
-        if any(side is not None and not 5 <= side <= MAX_SIDE for side in (size["H"], size["W"])):
+        if (axes == "NHW" and size["N"] == 3) or any(
+            side is not None and not 5 <= side <= MAX_SIDE for side in (size["H"], size["W"])
+        ):
             continue
         found += [
             Layout(values[0].name, axes, _TYPES[tensor.elem_type], channels, size.get("N", 1), size["H"], size["W"])

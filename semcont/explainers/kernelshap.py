@@ -1,7 +1,9 @@
 """KernelSHAP (Lundberg and Lee, 2017): each segment's Shapley value, found by a weighted regression."""
 
+from itertools import combinations
+from math import comb
+
 import numpy as np
-from scipy.special import comb
 
 from semcont.errors import Declined
 from semcont.explainers.surrogate import Surrogate, uniforms
@@ -18,26 +20,31 @@ class KernelShap(Surrogate):
     name = "kernelshap"
     title = "KernelSHAP"
 
-    def _exact(self, count: int) -> bool:
-        return 2**count <= self.samples
-
     def coalitions(self, count: int, seed: int) -> np.ndarray:
         """The first row hides everything and the last nothing."""
-        if self._exact(count):
+        if 2**count <= self.samples:
             return np.arange(2**count)[:, None] >> np.arange(count) & 1 == 1
+        # Each coalition comes with its complement, so only the smaller half is chosen.
         pairs = (self.samples - 2) // 2
-        # Sizes come in the kernel's proportions, and each coalition with its complement: both cut the noise.
-        shares = np.cumsum(_size_weights(count, np.arange(1, count)))
-        sizes = 1 + np.searchsorted(shares / shares[-1], (np.arange(pairs) + 0.5) / pairs)
-        drawn = uniforms(seed, pairs, count).argsort(axis=1).argsort(axis=1) < sizes[:, None]
-        return np.vstack([np.zeros(count, bool), drawn, ~drawn, np.ones(count, bool)])
+        sizes = np.arange(1, count // 2 + 1)
+        shares = _size_weights(count, sizes) / np.where(2 * sizes == count, 2, 1)
+        chosen = []
+        # The smallest coalitions weigh most. A size is listed in full if its share of the budget covers it.
+        while len(sizes) > 1 and pairs * shares[0] / shares.sum() >= comb(count, sizes[0]):
+            members = np.array(list(combinations(range(count), sizes[0])))
+            chosen.append(np.eye(count, dtype=bool)[members].any(axis=1))
+            pairs, sizes, shares = pairs - len(members), sizes[1:], shares[1:]
+        drawn = sizes[np.searchsorted(np.cumsum(shares) / shares.sum(), (np.arange(pairs) + 0.5) / pairs)]
+        ranks = uniforms(seed, self.samples // 2, count)[:pairs].argsort(axis=1).argsort(axis=1)
+        half = np.vstack([np.zeros(count, bool), *chosen, ranks < drawn[:, None]])
+        return np.vstack([half, ~half[::-1]])
 
     def fit(self, coalitions: np.ndarray, scores: np.ndarray) -> np.ndarray:
         count = coalitions.shape[1]
         total = scores[-1] - scores[0]
         inner, gains = coalitions[1:-1].astype(np.float64), scores[1:-1] - scores[0]
-        sizes = inner.sum(axis=1)
-        weights = _size_weights(count, sizes) / comb(count, sizes) if self._exact(count) else np.ones(len(inner))
+        sizes = coalitions[1:-1].sum(axis=1)
+        weights = _size_weights(count, sizes) / np.bincount(sizes)[sizes]
         # The values must sum to `total`, so the last one is what the others leave.
         others = inner[:, :-1] - inner[:, -1:]
         weighted = others.T * weights

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semcont.metrics import drivers, pairs
-from semcont.metrics.correlations import CORRELATIONS, Coefficient, correlate
+from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.metrics.distances import DISTANCES, is_flat, to_reference
 
 
@@ -91,7 +91,7 @@ def continuity(
             for definition, cause in causes.items():
                 checked = pairs.check(cause, distances, used)
                 if all_flat or not distances[used].any() or checked.share is None:
-                    reason = "no two frames can be ordered" if checked.share is None else "the maps do not change"
+                    reason = "no two frames can be ordered" if checked.share is None else UNCHANGED
                     result.checks.append(Check(definition, explainer, name, None, 0, (), f"undefined: {reason}"))
                 else:
                     result.checks.append(Check(definition, explainer, name, **vars(checked)))

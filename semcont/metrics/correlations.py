@@ -11,6 +11,7 @@ from semcont.metrics.drivers import Driver
 CORRELATIONS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
 SIGNIFICANCE = 0.05
 FEWEST_FRAMES = 3
+UNCHANGED = "the maps do not change, by this distance"
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def correlate(name: str, driver: Driver, distances: np.ndarray, used: np.ndarray
     if len(y) < FEWEST_FRAMES:
         return Coefficient(None, reason=f"fewer than {FEWEST_FRAMES} frames besides the reference are in the window")
     if np.ptp(y) <= 1e-9 * y.max():
-        return Coefficient(None, reason="the distance is constant" if y.any() else "the maps do not change")
+        return Coefficient(None, reason="the distance is constant" if y.any() else UNCHANGED)
     if np.ptp(x) <= 1e-13 * x.max():
         saturated = np.ptp(driver.order[used]) > 0
         return Coefficient(None, reason="the probability is saturated" if saturated else driver.constant)

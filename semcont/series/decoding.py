@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, ImageSequence
+from PIL import Image, ImageChops, ImageCms, ImageOps, ImageSequence
 
 from semcont.errors import InputError, brief
 
@@ -48,14 +48,15 @@ def split_alpha(array: np.ndarray) -> Page:
 def to_srgb(image: Image.Image, profile: bytes, notes: list[str]) -> Image.Image:
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if ImageCms.getProfileDescription(source).startswith("sRGB"):
-            return image
         converted = ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
     except (OSError, ImageCms.PyCMSError):
         notes.append("read as sRGB, because its colour profile is unusable")
         return image
+    # Whether a profile is sRGB already is judged by its effect, since its name can be anything.
+    if converted is None or np.max(ImageChops.difference(converted, image.convert("RGB")).getextrema()) <= 1:
+        return image
     notes.append("converted from its colour profile to sRGB")
-    return converted or image
+    return converted
 
 
 def pages(data: bytes, name: str) -> Iterator[Page]:

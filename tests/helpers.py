@@ -1,0 +1,97 @@
+"""Small models and pictures whose right answers are known."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch import nn
+
+from semcont.classifiers.catalogue import load_classifier
+from semcont.classifiers.settings import ModelSettings
+
+ROOT = Path(__file__).resolve().parent.parent
+QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"../shared/{name} is not here")
+    return path
+
+
+def classifier(source, labels=None, device="cpu", **settings):
+    source = str(source) if isinstance(source, Path) else source
+    model = ModelSettings.parse({f"model.{key}": value for key, value in settings.items()})
+    return load_classifier(source, model, labels, device, lambda: (32, 32))
+
+
+def small_cnn(classes=4, channels=3, seed=0):
+    torch.manual_seed(seed)
+    net = nn.Sequential(
+        *(nn.Conv2d(channels, 6, 3, padding=1), nn.ReLU(inplace=True), nn.MaxPool2d(2)),
+        *(nn.Conv2d(6, 8, 3, padding=1), nn.ReLU(inplace=True), nn.MaxPool2d(2)),
+        *(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8, 16), nn.ReLU(), nn.Linear(16, classes)),
+    )
+    for parameter in net.parameters():
+        parameter.data *= 3 if parameter.ndim > 1 else 1
+    return net.eval()
+
+
+class Wrapped(nn.Module):
+    """`net` with a step before and a step after."""
+
+    def __init__(self, net, before=lambda x: x, after=lambda y: y):
+        super().__init__()
+        self.net, self.before, self.after = net, before, after
+
+    def forward(self, x):
+        return self.after(self.net(self.before(x)))
+
+
+def patch_model(row, column):
+    """Class 0 rises with the brightness of one cell of a 4x4 grid, and reads nothing else."""
+    net = nn.Sequential(nn.Conv2d(3, 1, 8, stride=8, bias=False), nn.ReLU(), nn.Flatten(), nn.Linear(16, 2))
+    net[0].weight.data[:] = 1 / 192
+    net[3].weight.data[:] = 0
+    net[3].weight.data[0, row * 4 + column] = 4
+    net[3].bias.data[:] = torch.tensor([-2.0, 0.0])
+    return net.eval()
+
+
+def to_onnx(module, path, example=(1, 3, 32, 32), dynamic=(0,), outputs=("y",)):
+    example = torch.rand(example) if isinstance(example, tuple) else example
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            path,
+            dynamo=False,
+            input_names=["x"],
+            output_names=list(outputs),
+            dynamic_axes={"x": list(dynamic)} if dynamic else None,
+        )
+    return path
+
+
+def scene(height=48, width=64):
+    """A uint8 picture with no symmetry: colour ramps and a red block."""
+    y, x = np.mgrid[:height, :width]
+    pixels = np.stack([x * 250 // width, y * 240 // height, 255 - (x + y) * 220 // (height + width)], axis=-1)
+    pixels[height // 8 : height // 3, width // 8 : width // 3] = (230, 30, 30)
+    return pixels.astype(np.uint8)
+
+
+def frames(count=3, side=32, channels=3):
+    rng = np.random.default_rng(1)
+    coarse = rng.integers(0, 255, (count, 5, 5, 3), dtype=np.uint8)
+    smooth = np.stack([Image.fromarray(one).resize((side, side), Image.Resampling.BICUBIC) for one in coarse])
+    return smooth[..., :channels].astype(np.float32) / 255
+
+
+def softmax_of(net, pictures):
+    with torch.no_grad():
+        return net(torch.tensor(pictures).permute(0, 3, 1, 2)).double().softmax(dim=1).numpy()

@@ -1,0 +1,96 @@
+"""What every explainer promises, on both runtimes."""
+
+import numpy as np
+import pytest
+
+import semcont
+from semcont.explainers import EXPLAINERS
+
+from helpers import QUICK, classifier, frames, patch_model, scene, small_cnn, to_onnx
+
+
+@pytest.fixture(params=EXPLAINERS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(params=["torch", "onnx"])
+def wrap(request, tmp_path):
+    return lambda net: net if request.param == "torch" else to_onnx(net, tmp_path / "model.onnx")
+
+
+def experiment(model, name, **changes):
+    fields = {"image": scene(32, 32), "variation": "rotation", "steps": 2, "settings": QUICK} | changes
+    return semcont.Experiment(model=model, explainers=[name], **fields)
+
+
+@pytest.mark.parametrize("cell", [(0, 0), (1, 2), (3, 3)], ids=["first", "middle", "last"])
+@pytest.mark.parametrize("segmentation", ["grid", "slic"])
+def test_finds_a_planted_patch(name, wrap, cell, segmentation):
+    patch = np.s_[cell[0] * 8 : cell[0] * 8 + 8, cell[1] * 8 : cell[1] * 8 + 8]
+    frame = np.full((32, 32, 3), 0.2, np.float32)
+    frame[patch] = 1
+    explainer = EXPLAINERS[name]
+    if "segments" in explainer.model_fields:
+        explainer = explainer(segments=16, segmentation=segmentation)
+    else:
+        explainer = explainer()
+    result = explainer.prepare(classifier(wrap(patch_model(*cell))), 0)(frame, 0)
+    assert result.shape == (32, 32)
+    outside = np.ones((32, 32), bool)
+    outside[patch] = False
+    assert result[patch].max() > result[outside].max()
+
+
+def test_batch_size_changes_nothing(name, wrap):
+    model = classifier(wrap(small_cnn()))
+    maps = []
+    for model.runtime.batch_size in (1, 7, 500):
+        maps.append(EXPLAINERS[name].parse(QUICK).prepare(model, 0)(frames()[0], 1))
+    assert np.ptp(maps[0]) > 0
+    np.testing.assert_allclose(maps[1:], [maps[0]] * 2, atol=1e-4 * np.ptp(maps[0]))
+
+
+def test_the_order_of_frames_changes_nothing(name):
+    model = classifier(small_cnn())
+    explain, again = (EXPLAINERS[name].parse(QUICK).prepare(model, 0) for _ in range(2))
+    forward = [explain(frame, 1) for frame in frames()]
+    backward = [again(frame, 1) for frame in frames()[::-1]]
+    np.testing.assert_array_equal(forward, backward[::-1])
+
+
+@pytest.mark.parametrize("samples", ["shared", "fresh"])
+def test_a_shared_theta_has_the_same_map_at_any_step_count(name, samples):
+    settings = QUICK | {"explain.samples": samples}
+    coarse, fine = (
+        semcont.run(experiment("shapes", name, image="triangle", steps=steps, settings=settings), cache=False)
+        for steps in (10, 20)
+    )
+    np.testing.assert_array_equal(coarse.thetas, fine.thetas[::2])
+    np.testing.assert_array_equal(coarse.maps[name], fine.maps[name][::2])
+
+
+def test_cached_equals_fresh(name, wrap, monkeypatch):
+    job = experiment(wrap(small_cnn()), name)
+    fresh = semcont.run(job, cache=False)
+    semcont.run(job)
+    monkeypatch.setattr(EXPLAINERS[name], "prepare", None)  # so only the cache can answer
+    np.testing.assert_array_equal(semcont.run(job).maps[name], fresh.maps[name])
+
+
+def test_the_seed_matters_only_to_random_explainers(name):
+    first, second = (semcont.run(experiment("shapes", name, seed=seed), cache=False).maps[name] for seed in (0, 1))
+    assert np.array_equal(first, second) != EXPLAINERS[name].random
+
+
+def test_a_model_that_ignores_the_image_gives_a_flat_map(name, wrap):
+    net = small_cnn()
+    net[-1].weight.data[:] = 0
+    trace = semcont.run(experiment(wrap(net), name))
+    assert np.ptp(trace.maps[name]) == 0
+
+
+@pytest.mark.parametrize("variation", ["rotation", "contrast"])
+def test_not_flat_on_the_default_triangle(name, variation):
+    trace = semcont.run(experiment("shapes", name, image="triangle", variation=variation, steps=3, settings={}))
+    assert semcont.score(trace).flat == {name: []}

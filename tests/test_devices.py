@@ -1,0 +1,70 @@
+"""The tensor path. It runs on the CPU everywhere, and on a GPU too where there is one."""
+
+import numpy as np
+import pytest
+import torch
+from test_models import EXPORTS
+
+import semcont
+from semcont import InputError
+from semcont.classifiers import catalogue, onnx_on_torch
+from semcont.classifiers.classifier import Classifier
+from semcont.classifiers.devices import choose_device
+from semcont.explainers import EXPLAINERS
+
+from helpers import QUICK, classifier, frames, small_cnn, to_onnx
+
+DEVICES = sorted({"cpu", choose_device("auto")})
+
+
+def assert_same_maps(model, on_cpu):
+    frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
+    for kind in EXPLAINERS.values():
+        result, expected = (kind.parse(QUICK).prepare(one, 0)(frame, 1) for one in (model, on_cpu))
+        np.testing.assert_allclose(result, expected, atol=2e-3 * np.ptp(expected), err_msg=kind.name)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["shapes", *(kind for kind in EXPORTS if kind != "batch of eight")])
+def test_an_onnx_graph_on_torch_gives_the_same_maps(kind, device, tmp_path):
+    source = kind if kind == "shapes" else to_onnx(EXPORTS[kind][0], tmp_path / "model.onnx", *EXPORTS[kind][1:])
+    on_cpu = classifier(source)
+    assert_same_maps(Classifier(onnx_on_torch.OnnxOnTorch(on_cpu.runtime, device), on_cpu.settings), on_cpu)
+
+
+@pytest.mark.skipif(DEVICES == ["cpu"], reason="no GPU")
+def test_auto_uses_the_gpu():
+    model = classifier(small_cnn(), device="auto", scale="imagenet", bgr=True)
+    assert model.runtime.device == classifier("shapes", device="auto").runtime.device != "cpu"
+    assert_same_maps(model, classifier(small_cnn(), scale="imagenet", bgr=True))
+
+
+def test_a_wrong_conversion_falls_back_to_the_cpu_and_says_why(monkeypatch):
+    real = onnx_on_torch.OnnxOnTorch
+    monkeypatch.setattr(catalogue, "choose_device", lambda wanted: "cuda")
+    monkeypatch.setattr(onnx_on_torch, "OnnxOnTorch", lambda cpu, device: real(cpu, "cpu"))
+    monkeypatch.setattr(onnx_on_torch, "ConvertModel", lambda model: small_cnn(classes=2, channels=1))
+    trace = semcont.run(semcont.Experiment(model="shapes", image="circle", variation="blur", steps=1, settings=QUICK))
+    assert trace.device == "cpu" and len(trace.maps) == 4
+    assert any("not on CUDA" in warning and "other outputs" in warning for warning in trace.warnings)
+
+
+def test_the_batch_shrinks_until_it_fits(monkeypatch):
+    model = classifier(small_cnn())
+    expected = model.log_odds(frames(20))
+    forward = model.runtime.forward
+
+    def cramped(batch):
+        if len(batch) > 3:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return forward(batch)
+
+    monkeypatch.setattr(model.runtime, "forward", cramped)
+    np.testing.assert_allclose(model.log_odds(frames(20)), expected, atol=1e-5)
+    assert model.runtime.batch_size == 2
+
+
+def test_a_missing_device_is_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="no CUDA device"):
+        classifier("shapes", device="cuda")
