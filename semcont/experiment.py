@@ -26,7 +26,9 @@ DEFAULT_EXPLAINERS = ("rise", "lime", "kernelshap", "gradcam")
 class Explaining(Settings):
     name = "explain"
     target: Literal["fixed", "predicted"] = Field(
-        "fixed", description="One class for the series, or each frame's own. Then a class flip looks like a jump."
+        "fixed",
+        title="Class along the series",
+        description="One class for the series, or each frame's own. Then a class flip looks like a jump.",
     )
     samples: Literal["shared", "fresh"] = Field(
         "shared", description="One draw of samples for all frames, or a new one for each. New ones add noise."

@@ -22,7 +22,7 @@ _USUAL_SIDE = 224
 
 
 def classifier_for(
-    experiment: Experiment, device: str = "cpu", downloading: Callable[[float], None] | None = None
+    experiment: Experiment, device: str = "cpu", downloading: Callable[[float], object] | None = None
 ) -> Classifier:
     def picture_size() -> tuple[int, int]:
         if experiment.series is None:

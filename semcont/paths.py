@@ -19,4 +19,4 @@ def cache_dir() -> Path:
 
 def data_dir() -> Path:
     home = os.environ.get("SEMCONT_HOME")
-    return Path(home).expanduser() if home else platformdirs.user_data_path("semcont")
+    return Path(home).expanduser().absolute() if home else platformdirs.user_data_path("semcont")

@@ -4,6 +4,7 @@ import logging
 import platform
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache as remember
 from importlib import metadata
@@ -47,7 +48,7 @@ def run(experiment: Experiment, *, device: str = "auto", cache: bool = True, pro
 
 
 def stream(
-    experiment: Experiment, device: str, cache: bool = True, downloading: Callable[[float], None] | None = None
+    experiment: Experiment, device: str, cache: bool = True, downloading: Callable[[float], object] | None = None
 ) -> Iterator[Progress]:
     """`run`, a frame at a time, cheapest explainer first. Stop iterating to cancel."""
     classifier = classifier_for(experiment, device, downloading)
@@ -195,5 +196,6 @@ def _written_out(
 def _versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in ("semcont", "numpy", "scipy", "scikit-image", "pillow", "onnxruntime", "torch", "timm"):
-        found |= {name: package.version for package in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found

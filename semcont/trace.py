@@ -1,12 +1,15 @@
 """What came out of a run."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pydantic import with_config
 from scipy.special import expit
 
 
+@with_config(arbitrary_types_allowed=True)
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """Everything that scoring and drawing need, so that neither calls a model."""
@@ -33,6 +36,25 @@ class Trace:
 
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else f"class {index}"
+
+    def checked(self) -> "Trace":
+        """Itself, once it is sure that the parts belong together, as those from a file may not."""
+        count, height, width, channels = self.frames.shape
+        classes = self.log_odds.shape[1]
+        arrays = (self.frames, self.thetas, self.log_odds, *self.maps.values())
+        if not (
+            count > 1
+            and channels in (1, 3)
+            and self.thetas.shape == (count,)
+            and self.log_odds.shape == (count, classes)
+            and 0 <= self.target < classes
+            and (self.labels is None or len(self.labels) == classes)
+            and all(maps.shape == (count, height, width) for maps in self.maps.values())
+            and all(re.fullmatch(r"[a-z][a-z0-9_]*", name) for name in self.maps)
+            and all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays)
+        ):
+            raise ValueError("its arrays do not fit together")
+        return self
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self.frames)} frames, explaining {self.label(self.target)} with {', '.join(self.maps)}>"

@@ -19,6 +19,7 @@ LAYERS = [
     {"inputs", "scoring"},
     {"runner"},
     {"report"},
+    {"store"},
     {"jobs"},
     {"ui", "commands"},
     {"cli"},

@@ -15,7 +15,7 @@ from torch import nn
 
 import semcont
 from semcont import InputError
-from semcont.classifiers.outputs import log_odds
+from semcont.classifiers.outputs import class_log_odds, log_odds
 from semcont.explainers import GradCam
 
 from helpers import QUICK, Wrapped, classifier, frames, scene, shared, small_cnn, softmax_of, to_onnx
@@ -38,6 +38,7 @@ def run(model, **changes):
 def test_log_odds_match_their_definition_even_when_saturated(logits):
     expected = [z - logsumexp(logits[:k] + logits[k + 1 :]) for k, z in enumerate(logits)]
     assert log_odds(np.array([logits]), "softmax")[0] == pytest.approx(expected, abs=1e-9)
+    assert class_log_odds(np.array([logits]), "softmax", 1)[0] == pytest.approx(expected[1], abs=1e-9)
 
 
 @pytest.mark.parametrize("runtime", ["torch", "onnx"])

@@ -34,7 +34,7 @@ def load_classifier(
     labels: str | Sequence[str] | None = None,
     device: str = "cpu",
     any_size: AnySize = lambda: (224, 224),
-    downloading: Callable[[float], None] | None = None,
+    downloading: Callable[[float], object] | None = None,
 ) -> Classifier:
     """`source` is a bundled name, an ONNX file, a hub name or a torch module.
 
@@ -93,7 +93,7 @@ def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) 
 
 
 def _torch(
-    source: Any, settings: ModelSettings, device: str, any_size: AnySize, downloading: Callable[[float], None] | None
+    source: Any, settings: ModelSettings, device: str, any_size: AnySize, downloading: Callable[[float], object] | None
 ) -> Classifier:
     import torch
 

@@ -92,7 +92,7 @@ class Classifier:
             return told.get(self.settings.returns, "probabilities")
         if raw.shape[1] == 1 and raw.min() >= 0 and raw.max() <= 1:
             self.notes.append(
-                "The model's single output was read as a logit. If it is a probability, set model.returns=probabilities."
+                "The model's single output was read as a logit. For a probability, set model.returns=probabilities."
             )
         return outputs.recognise(raw)
 
@@ -128,7 +128,7 @@ class Classifier:
         """One class's log-odds for `count` pictures that `make` builds a batch at a time, as (n, C, H, W)."""
         block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
         parts = (self._raw(make, start, min(count, start + block)) for start in range(0, count, block))
-        return np.concatenate([outputs.log_odds(raw, self.kind)[:, target].copy() for raw in parts])
+        return np.concatenate([outputs.class_log_odds(raw, self.kind, target) for raw in parts])
 
     def put_frames(self, frames: np.ndarray) -> Native:
         """(..., H, W, C) frames as (..., C, H, W) on the model's device."""

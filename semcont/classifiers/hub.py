@@ -15,7 +15,7 @@ from semcont.errors import InputError, brief
 from semcont.files import check_file
 from semcont.series.fitting import Canvas
 
-Downloading = Callable[[float], None]  # told the share that has arrived
+Downloading = Callable[[float], object]  # told the share that has arrived
 State = dict[str, torch.Tensor]
 
 

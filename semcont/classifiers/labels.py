@@ -15,7 +15,8 @@ from semcont.files import MB, read_file
 
 MAX_LABEL_BYTES = 8 * MB
 _NAME_HEADER = re.compile(
-    r"((class|label|category|display|common|species)[ _.-]?)?names?|labels?|class(es)?|categor(y|ies)|species|description",
+    r"((class|label|category|display|common|species)[ _.-]?)?names?"
+    r"|labels?|class(es)?|categor(y|ies)|species|description",
     re.IGNORECASE,
 )
 _INDEX_HEADER = re.compile(r"((class|label|category)[ _.-]?)?(index|idx|id|number|no\.?|nr\.?|#)", re.IGNORECASE)

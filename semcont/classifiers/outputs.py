@@ -22,8 +22,7 @@ def recognise(raw: np.ndarray) -> Kind:
     return "probabilities" if raw.min() >= 0 and np.allclose(raw.sum(axis=1), 1, atol=0.03) else "softmax"
 
 
-def log_odds(raw: np.ndarray, kind: Kind) -> np.ndarray:
-    """(N, K) float64. A single output becomes two classes: its absence, then its presence."""
+def _logits(raw: np.ndarray, kind: Kind) -> np.ndarray:
     raw = raw.astype(np.float64)
     if np.isnan(raw).any() or np.isposinf(raw).any():
         raise InputError(
@@ -35,7 +34,25 @@ def log_odds(raw: np.ndarray, kind: Kind) -> np.ndarray:
         if raw.shape[1] == 1:
             raw = np.hstack([1 - raw, raw])
         raw = np.log(raw.clip(np.finfo(np.float32).tiny))
-    raw = np.where(np.isneginf(raw), -1e4, raw)  # the log of a probability that underflowed
+    raw[np.isneginf(raw)] = -1e4  # the log of a probability that underflowed
+    return raw
+
+
+def class_log_odds(raw: np.ndarray, kind: Kind, target: int) -> np.ndarray:
+    """One column of `log_odds`, at a fraction of the cost where classes are many."""
+    if kind == "sigmoid" or raw.shape[1] == 1:
+        return log_odds(raw, kind)[:, target].copy()
+    rivals = _logits(raw, kind)
+    own = rivals[:, target].copy()
+    rivals[:, target] = -np.inf
+    top = rivals.max(axis=1)
+    rivals -= top[:, None]
+    return own - top - np.log(np.exp(rivals, out=rivals).sum(axis=1))
+
+
+def log_odds(raw: np.ndarray, kind: Kind) -> np.ndarray:
+    """(N, K) float64. A single output becomes two classes: its absence, then its presence."""
+    raw = _logits(raw, kind)
     if raw.shape[1] == 1:
         return np.hstack([-raw, raw])
     if kind == "sigmoid":

@@ -37,7 +37,9 @@ class ModelSettings(Settings):
     )
     mean: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
     std: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
-    bgr: bool = Field(False, description="The model takes blue, green, red, as OpenCV and Caffe models do.")
+    bgr: bool = Field(
+        False, title="BGR order", description="The model takes blue, green, red, as OpenCV and Caffe models do."
+    )
     size: Annotated[str | None, BeforeValidator(_size)] = Field(
         None, description="The size the model was trained on, such as 224 or 320x240, if it takes any size."
     )

@@ -30,7 +30,8 @@ class GradCam(Explainer):
         layers = classifier.runtime.layers()
         if self.layer not in layers:
             raise InputError(
-                f"The model has no feature map '{self.layer}'. Set gradcam.layer to one such as: {', '.join(layers[-12:])}."
+                f"The model has no feature map '{self.layer}'. "
+                f"Set gradcam.layer to one such as: {', '.join(layers[-12:])}."
             )
         return self
 

@@ -6,6 +6,7 @@ from semcont.metrics.continuity import Continuity
 from semcont.paths import ASSETS
 from semcont.report import style, summary, tables
 from semcont.report.plot import relational_plot
+from semcont.report.scrubber import standalone
 from semcont.report.strips import strips
 from semcont.trace import Trace
 
@@ -21,7 +22,13 @@ def report(trace: Trace, scores: Continuity) -> str:
     parts = [f"<h1>{title}</h1><p>{escape(summary.prediction(trace))}</p>"]
     if messages := [*trace.failures.values(), *trace.warnings]:
         parts.append(f"<ul>{''.join(f'<li>{escape(message)}</li>' for message in messages)}</ul>")
-    parts += ["<h2>Heatmaps</h2>", strips(trace), "<h2>Distance from the reference's heatmap</h2>"]
+    parts += [
+        "<h2>Heatmaps</h2>",
+        strips(trace),
+        "<h2>Frame by frame</h2>",
+        standalone(trace),
+        "<h2>Distance from the reference's heatmap</h2>",
+    ]
     for distance in ("msd", "wasserstein"):
         figure = relational_plot(trace, scores, distance).update_layout(template="plotly_white")
         parts.append(figure.to_html(full_html=False, include_plotlyjs=distance == "msd", config={"displaylogo": False}))

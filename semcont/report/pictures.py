@@ -40,8 +40,19 @@ class Scale:
             return cls(-max(-low, high), max(-low, high), True)
         return cls(low, high, False)
 
+    def shares(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.low) / (self.high - self.low or 1)
+
+    @property
+    def colormap(self) -> str:
+        return "RdBu_r" if self.signed else "viridis"
+
     def colours(self, shares: np.ndarray) -> np.ndarray:
-        return colormaps["RdBu_r" if self.signed else "viridis"](shares)[..., :3]
+        return colormaps[self.colormap](shares)[..., :3]
+
+    def legend(self, shared: bool) -> tuple[str, str]:
+        """Where each frame has a scale of its own, no one pair of numbers would be true."""
+        return self.ends() if shared else ("against", "for") if self.signed else ("low", "high")
 
     def ends(self) -> tuple[str, str]:
         """The two ends, with as many digits as tell them apart."""
@@ -54,4 +65,4 @@ def overlay(frame: np.ndarray, values: np.ndarray, scale: Scale, opacity: float)
     grey = frame.mean(axis=-1, keepdims=True)
     if is_flat(values):
         return picture(grey)
-    return picture((1 - opacity) * grey + opacity * scale.colours((values - scale.low) / (scale.high - scale.low)))
+    return picture((1 - opacity) * grey + opacity * scale.colours(scale.shares(values)))

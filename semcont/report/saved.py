@@ -10,7 +10,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
+from semcont.classifiers.catalogue import is_hub
 from semcont.errors import InputError, brief
 from semcont.experiment import FILE_KEYS, Experiment
 from semcont.files import MB, atomic, check_file, read_file
@@ -19,12 +21,18 @@ from semcont.scoring import score
 from semcont.trace import Trace
 
 FORMAT_VERSION = 1
+MAX_TRACE_BYTES = 12288 * MB
+_TRACE = TypeAdapter(Trace)
 _RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions", "fingerprints")
 
 
 def save(trace: Trace, folder: str | os.PathLike) -> None:
     """Write run.json, trace.npz, correlations.csv and, where Plotly is installed, report.html."""
-    folder = Path(folder).expanduser()
+    write(contents(trace, with_report=find_spec("plotly") is not None), Path(folder).expanduser())
+
+
+def contents(trace: Trace, with_report: bool) -> dict[str, bytes]:
+    """The files by name. run.json is last, so that its presence marks a run as whole."""
     scores = score(trace)
     record = {
         "format_version": FORMAT_VERSION,
@@ -34,19 +42,27 @@ def save(trace: Trace, folder: str | os.PathLike) -> None:
         "checks": [asdict(check) for check in scores.checks],
     }
     texts = {"correlations.csv": correlations_csv(scores)}
-    if find_spec("plotly"):
+    if with_report:
         from semcont.report.page import report
 
         texts["report.html"] = report(trace, scores)
-    texts["run.json"] = json.dumps(record, indent=2, allow_nan=False) + "\n"  # last: it marks the run as whole
+    texts["run.json"] = json.dumps(record, indent=2, allow_nan=False) + "\n"
+    return {"trace.npz": trace_npz(trace)} | {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def trace_npz(trace: Trace) -> bytes:
     arrays: dict[str, Any] = {name: getattr(trace, name) for name in ("frames", "thetas", "probabilities", "log_odds")}
     arrays |= {f"map_{name}": maps for name, maps in trace.maps.items()}
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def write(files: dict[str, bytes], folder: Path) -> None:
     try:
-        with atomic(folder / "trace.npz") as file:
-            np.savez_compressed(file, **arrays)
-        for name, text in texts.items():
+        for name, content in files.items():
             with atomic(folder / name) as file:
-                file.write(text.encode(errors="replace"))
+                file.write(content)
     except OSError as error:
         raise InputError(
             f"The run cannot be written to '{folder}' ({error.strerror}). Choose another folder."
@@ -89,31 +105,35 @@ def load(folder: str | os.PathLike) -> Trace:
     """Open a saved run, to score or draw it again without its model."""
     record = read_record(folder)
     path = _record_path(folder).with_name("trace.npz")
-    check_file(path, "saved trace", 16384 * MB)
+    check_file(path, "saved trace", MAX_TRACE_BYTES)
     try:
         with path.open("rb") as file:
             arrays = np.load(file, allow_pickle=False)
-            return Trace(
-                **{name: arrays[name] for name in ("frames", "thetas", "log_odds")},
-                **{name: record[name] for name in _RECORDED},
-                maps={key.removeprefix("map_"): arrays[key] for key in arrays.files if key.startswith("map_")},
-                target=record["experiment"]["target"],
-                warnings=[text for text in record["warnings"] if text not in record["failures"].values()],
-            )
+            if sum(member.file_size for member in arrays.zip.infolist()) > MAX_TRACE_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_TRACE_BYTES // MB} MB")
+            return _TRACE.validate_python(
+                {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
+                | {name: record[name] for name in _RECORDED}
+                | {
+                    "maps": {key.removeprefix("map_"): arrays[key] for key in arrays.files if key.startswith("map_")},
+                    "target": record["experiment"]["target"],
+                    "warnings": [text for text in record["warnings"] if text not in record["failures"].values()],
+                }
+            ).checked()
     except Exception as error:
-        raise InputError(f"The run in '{path.parent}' is damaged ({brief(error)}). Repeat it from run.json.") from None
+        raise InputError(f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.") from None
 
 
 def to_repeat(path: str | os.PathLike) -> Experiment:
-    """The experiment of a saved run. A file that has gone is looked for beside run.json."""
+    """The experiment of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
     folder = _record_path(path).parent
     saved = read_record(path)["experiment"]
 
     def located(source: Any) -> Any:
-        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or os.path.exists(source):
+        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
             return source
-        beside = folder / PureWindowsPath(source).name
-        return str(beside) if beside.exists() else source
+        places = (folder / source, folder / PureWindowsPath(source).name)
+        return str(next((place for place in places if place.exists()), places[0]))
 
     for name in ("model", "image", "series"):
         if isinstance(saved.get(name), dict):

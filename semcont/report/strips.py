@@ -51,7 +51,7 @@ def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool =
         notes.append(f"{len(shown)} of {len(trace.frames)} frames are shown.")
     if (predicted[shown] != predicted[0]).any():
         notes.append("Underlined: the model sees another class than in the reference.")
-    size = f"min-width:{7 + 2.8 * len(shown)}rem;max-width:{7 + 7.5 * len(shown)}rem"
+    size = f"min-width:{7 + 2.8 * len(shown)}rem;max-width:{7 + 4.2 * len(shown)}rem"
     return (
         f'<div class="semcont"><div class="scroll"><table class="strips" style="{size}">{"".join(rows)}</table></div>'
         f'<p class="note">{" ".join(notes)}</p></div>'
@@ -60,8 +60,7 @@ def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool =
 
 def _legend(scale: Scale, shared: bool) -> str:
     stops = ",".join(f"rgb({r:.0f} {g:.0f} {b:.0f})" for r, g, b in 255 * scale.colours(np.linspace(0, 1, 11)))
-    low, high = scale.ends() if shared else ("against", "for") if scale.signed else ("low", "high")
-    ends = "".join(f"<span>{text}</span>" for text in (low, high))
+    ends = "".join(f"<span>{text}</span>" for text in scale.legend(shared))
     return (
         f'<span class="bar" style="background:linear-gradient(90deg,{stops})"></span><span class="ends">{ends}</span>'
     )

@@ -31,4 +31,4 @@ def prediction(trace: Trace) -> str:
     text = f"The model sees {name(top)} in the reference, at {percent(trace.probabilities[0, top])}."
     if trace.experiment["settings"]["explain.target"] == "predicted":
         return f"{text} Each frame's own prediction is explained; the confidence is that of {name(trace.target)}."
-    return f"{text} {'That class' if top == trace.target else 'The class ' + name(trace.target).removeprefix('class ')} is explained."
+    return f"{text} The maps explain {'that class' if top == trace.target else name(trace.target)}."

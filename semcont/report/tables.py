@@ -65,6 +65,18 @@ def as_text(scores: Continuity, driver: str) -> str:
     return "\n".join([*lines, f"* best in its row; - means p >= {SIGNIFICANCE}", *notes(scores, driver)])
 
 
+def as_latex(scores: Continuity, driver: str) -> str:
+    names = [style.title(name).replace("_", r"\_") for name in scores.distances]
+    lines = [rf"\begin{{tabular}}{{ll{'r' * len(names)}}}", r"\hline"]
+    lines += [" & ".join(["Correlation", "Distance", *names]) + r" \\", r"\hline"]
+    for correlation, distance, cells in rows(scores, driver):
+        values = [rf"\textbf{{{cell.text}}}" if cell.best else cell.text.replace(DASH, "--") for cell in cells]
+        lines.append(" & ".join([style.CORRELATIONS[correlation], style.DISTANCES[distance], *values]) + r" \\")
+    return "\n".join(
+        [*lines, r"\hline", r"\end{tabular}", f"% Against {style.DRIVERS[driver]}; -- means p >= 0.05", ""]
+    )
+
+
 def _head(first: str, scores: Continuity) -> str:
     names = "".join(
         f'<th scope="col" style="border-color:{style.colour(name)}">{escape(style.title(name))}</th>'
@@ -85,9 +97,8 @@ def as_html(scores: Continuity, driver: str) -> str:
         values = "".join(
             f'<td class="{"best" * cell.best}" title="{escape(cell.detail)}">{cell.text}</td>' for cell in cells
         )
-        body.append(
-            f'<tr class="{"opens" * opens}">{name * opens}<th>{_term(distance, style.DISTANCES[distance])}</th>{values}</tr>'
-        )
+        measure = f"<th>{_term(distance, style.DISTANCES[distance])}</th>"
+        body.append(f'<tr class="{"opens" * opens}">{name * opens}{measure}{values}</tr>')
     legend = (
         f"1 is perfectly continuous. The best in each row is marked; {DASH} means p \u2265 {SIGNIFICANCE} (point at it "
         f"for the value). Over {scores.used.sum()} frames, the reference left out. Frames are not independent, so "

@@ -1,0 +1,148 @@
+// Plays a run frame by frame. The data comes from semcont/report/scrubber.py. All text goes in as text.
+
+const decode = (text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+// Returns a function that fills a canvas with a frame, under a map's colours if there is one.
+function painter(data) {
+  const { width, height, channels } = data;
+  const frames = decode(data.frames);
+  const area = width * height;
+  return (canvas, index, map, ramp, opacity) => {
+    const image = new ImageData(width, height);
+    for (let pixel = 0; pixel < area; pixel++) {
+      const value = (channel) => frames[(index * channels + (channel % channels)) * area + pixel];
+      const grey = (value(0) + value(1) + value(2)) / 3;
+      for (let channel = 0; channel < 3; channel++) {
+        image.data[pixel * 4 + channel] = map
+          ? (1 - opacity) * grey + opacity * ramp[map[index * area + pixel] * 3 + channel]
+          : value(channel);
+      }
+      image.data[pixel * 4 + 3] = 255;
+    }
+    canvas.getContext("2d").putImageData(image, 0, 0);
+  };
+}
+
+function gradient(ramp) {
+  const stops = Array.from({ length: 16 }, (_, step) => `rgb(${ramp.slice(step * 51, step * 51 + 3).join(" ")})`);
+  return `linear-gradient(90deg, ${stops.join(",")})`;
+}
+
+// Returns a function that shows a frame in the column of the input, or of one explainer.
+function column(grid, data, paint, explainer) {
+  const title = explainer?.title ?? "Input";
+  const box = add(grid, "div", { className: "column" });
+  add(box, "b", { textContent: title }).style.borderColor = explainer?.colour ?? "transparent";
+  const canvas = (parent, label) =>
+    add(parent, "canvas", { width: data.width, height: data.height, role: "img", ariaLabel: `${title}, ${label}` });
+  const large = canvas(box, "this frame");
+  const bar = add(box, "span", { className: "bar" });
+  const ends = add(box, "span", { className: "ends" });
+  const pair = add(box, "div", { className: "pair" });
+  const small = (label) => {
+    const cell = add(pair, "div");
+    const result = canvas(cell, label);
+    add(cell, "small", { textContent: label });
+    return result;
+  };
+  const pinned = small("reference");
+  if (!explainer) {
+    paint(pinned, 0);
+    const confidence = add(pair, "div", { className: "confidence" });
+    const [value, name] = [add(confidence, "b"), add(confidence, "small", { textContent: data.target })];
+    name.title = `The model's confidence in ${data.target}`;
+    ends.textContent = "\u00a0";
+    return (index) => {
+      paint(large, index);
+      value.textContent = data.confidence[index];
+    };
+  }
+  const difference = small("difference");
+  difference.title = "Red: higher than in the reference. Blue: lower. White: the same.";
+  const [maps, differences, diverging] = [explainer.maps, explainer.differences, data.diverging].map(decode);
+  const ramp = explainer.signed ? diverging : decode(data.sequential);
+  const opacity = (index) => (explainer.flat[index] ? 0 : data.opacity);
+  bar.style.background = gradient(ramp);
+  paint(pinned, 0, maps, ramp, opacity(0));
+  return (index) => {
+    paint(large, index, maps, ramp, opacity(index));
+    paint(difference, index, differences, diverging, 1);
+    const [low, high] = explainer.ends[index];
+    const labels = explainer.flat[index] ? ["flat map"] : explainer.signed ? [low, "0", high] : [low, high];
+    ends.replaceChildren();
+    labels.forEach((textContent) => add(ends, "span", { textContent }));
+  };
+}
+
+// A line over each plot. Plotly's own shapes would need its library here, and a redraw per frame.
+function markPlots(theta) {
+  for (const plot of document.querySelectorAll(".js-plotly-plot")) {
+    const { xaxis, yaxis } = plot._fullLayout ?? {};
+    if (!xaxis?.l2p) continue;
+    const cursor = plot.querySelector(".semcont-cursor") ?? add(plot, "div", { className: "semcont-cursor" });
+    plot.style.position = "relative";
+    const place = theta === null ? -1 : xaxis.l2p(theta);
+    cursor.hidden = place < 0 || place > xaxis._length + 1;
+    Object.assign(cursor.style, { left: `${xaxis._offset + place}px`, top: `${yaxis._offset}px`, height: `${yaxis._length}px` });
+  }
+}
+
+export default function mount({ parentElement, data }) {
+  parentElement.querySelector(".scrubber")?.remove();
+  const root = add(parentElement, "div", { className: "semcont scrubber" });
+  const last = data.thetas.length - 1;
+  const controls = add(root, "div", { className: "controls" });
+  const play = add(controls, "button", { textContent: "Play" });
+  const track = add(controls, "div", { className: "track" });
+  const start = Number(new URL(location).searchParams.get("frame")) || 0;
+  const slider = add(track, "input", { type: "range", min: 0, max: last, value: start, ariaLabel: "Frame" });
+  for (const index of data.flips) {
+    const mark = add(track, "button", { className: "flip", title: `From here the model sees ${data.sees[index]}` });
+    mark.style.left = `calc(8px + (100% - 16px) * ${index / last})`;
+    mark.onclick = () => go(index);
+  }
+  const status = add(controls, "output");
+  const grid = add(root, "div", { className: "columns" });
+  const paint = painter(data);
+  const columns = [null, ...data.explainers].map((explainer) => column(grid, data, paint, explainer));
+
+  const mark = () => markPlots(root.offsetParent ? data.thetas[slider.value] : null);
+  function show() {
+    const index = Number(slider.value);
+    columns.forEach((update) => update(index));
+    status.textContent = `\u03b8 = ${Number(data.thetas[index].toPrecision(4))}, the model sees ${data.sees[index]}`;
+    mark();
+  }
+  function remember() {
+    if (!location.protocol.startsWith("http")) return;
+    const url = new URL(location);
+    url.searchParams.set("frame", slider.value);
+    history.replaceState(history.state, "", url);
+  }
+  function go(index) {
+    slider.value = index;
+    show();
+    remember();
+  }
+  let playing = null;
+  play.onclick = () => {
+    const advance = () => {
+      slider.value = (Number(slider.value) + 1) % (last + 1);
+      show();
+    };
+    playing = playing ? (clearInterval(playing), remember(), null) : setInterval(advance, Math.max(50, 4000 / (last + 1)));
+    play.textContent = playing ? "Pause" : "Play";
+  };
+  slider.oninput = show;
+  slider.onchange = remember;
+  show();
+  const following = setInterval(mark, 400); // plots are drawn late, and move when the window does
+  return () => {
+    [playing, following].forEach(clearInterval);
+    markPlots(null);
+  };
+}

@@ -1,0 +1,4 @@
+from semcont.ui import learn, shell
+
+with shell.page("Learn"):
+    learn.show()

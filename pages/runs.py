@@ -1,0 +1,4 @@
+from semcont.ui import runs, shell
+
+with shell.page("Runs"):
+    runs.show()

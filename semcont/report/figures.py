@@ -1,0 +1,126 @@
+"""Pictures to take away: the three panels as a slide, and the series as an animation."""
+
+import io
+import textwrap
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure, SubFigure
+from PIL import Image, ImageDraw, ImageFont
+
+from semcont.metrics.continuity import Continuity
+from semcont.metrics.distances import is_flat
+from semcont.report import style, summary, tables
+from semcont.report.lines import lines
+from semcont.report.pictures import Scale, overlay, picture
+from semcont.report.strips import spread
+from semcont.trace import Trace
+
+
+def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[str, list[Image.Image]]:
+    rows = {"Input": [picture(trace.frames[index]) for index in shown]}
+    for name, maps in trace.maps.items():
+        whole = Scale.of(name, maps)
+        rows[style.title(name)] = [
+            overlay(trace.frames[i], maps[i], whole if shared else Scale.of(name, maps[i]), opacity) for i in shown
+        ]
+    return rows
+
+
+def slide(
+    trace: Trace, scores: Continuity, kind: str, *, distance: str, driver: str, opacity: float, shared: bool
+) -> bytes:
+    """16:9, as "png" or "pdf"."""
+    figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
+    figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", parse_math=False, size=15)
+    top, bottom = figure.subfigures(2, 1, height_ratios=(1.25, 1))
+    _strips(top, trace, opacity, shared)
+    left, right = bottom.subplots(1, 2)
+    _plot(left, trace, scores, distance)
+    _table(right, scores, driver)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind)
+    return buffer.getvalue()
+
+
+def _strips(figure: SubFigure, trace: Trace, opacity: float, shared: bool) -> None:
+    shown = spread(len(trace.frames), 11)
+    rows = _rows(trace, shown, opacity, shared)
+    height, width = trace.frames.shape[1:3]
+    axes = figure.subplots()
+    for row, images in enumerate(rows.values()):
+        for column, image in enumerate(images):
+            axes.imshow(image, extent=(column - 0.48, column + 0.48, row + 0.48, row - 0.48))
+    heads = [f"{trace.thetas[i]:.4g}\n{style.percent(trace.probabilities[i, trace.target])}" for i in shown]
+    axes.set(xlim=(-0.5, len(shown) - 0.5), ylim=(len(rows) - 0.5, -0.5), aspect=height / width, frame_on=False)
+    axes.set_xticks(range(len(shown)), heads)
+    axes.set_yticks(range(len(rows)), list(rows), size=13)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.text(-0.55, -0.6, "\u03b8\nconfidence", ha="right", va="bottom")
+    for row, (name, maps) in enumerate(trace.maps.items(), 1):
+        scale = Scale.of(name, maps)
+        bar = axes.inset_axes((len(shown) - 0.4, row - 0.35, 0.08, 0.7), transform=axes.transData)
+        figure.colorbar(ScalarMappable(cmap=scale.colormap), cax=bar).set_ticks([0, 1], labels=scale.legend(shared))
+        for column, index in enumerate(shown):
+            if is_flat(maps[index]):
+                axes.text(column, row + 0.4, "flat", ha="center", backgroundcolor="white", size=8)
+
+
+def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
+    for line in lines(trace, scores, distance):
+        dash = {"solid": "-", "dot": ":", "dash": "--"}[line.dash]
+        axes.plot(
+            trace.thetas, line.scaled, dash, color=line.colour, lw=2.5 if line.explainer else 1.4, label=line.name
+        )
+    if scores.used.any() and not scores.used[-1]:
+        axes.axvspan(
+            trace.thetas[scores.used][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
+        )
+    axes.set_xlabel(trace.axis, parse_math=False)
+    axes.set_ylabel(f"{style.DISTANCES[distance]} from the reference, scaled")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+
+
+def _table(axes: Axes, scores: Continuity, driver: str) -> None:
+    rows = list(tables.rows(scores, driver))
+    table = axes.table(
+        [[style.CORRELATIONS[c], style.DISTANCES[d], *(cell.text for cell in cells)] for c, d, cells in rows],
+        colLabels=["Correlation", "Distance", *map(style.title, scores.distances)],
+        bbox=(0, 0.15, 1, 0.85),  # type: ignore[arg-type]
+        cellLoc="center",
+        edges="horizontal",
+    )
+    table.auto_set_font_size(False)
+    table.set_fontsize(12)
+    for row, (_, _, cells) in enumerate(rows, 1):
+        for column in np.flatnonzero([cell.best for cell in cells]):
+            table[row, int(column) + 2].set_text_props(weight="bold", color="#0B5FA5")
+    notes = " ".join([f"Bold: best in its row. {tables.DASH}: p \u2265 0.05.", *tables.notes(scores, driver)])
+    axes.text(0, 0.12, textwrap.fill(notes, 105), va="top", transform=axes.transAxes)
+    axes.set_title(f"Correlation with {style.DRIVERS[driver]}")
+    axes.set_axis_off()
+
+
+def animation(trace: Trace, *, opacity: float, shared: bool) -> bytes:
+    shown = spread(len(trace.frames), 101)
+    rows = _rows(trace, shown, opacity, shared)
+    side, gap = 200, 8
+    size = side, max(1, min(2 * side, round(side * trace.frames.shape[1] / trace.frames.shape[2])))
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 16)
+    pages = []
+    for place, index in enumerate(shown):
+        page = Image.new("RGB", (max(2, len(rows)) * (side + gap) + gap, size[1] + 64), "white")
+        pen = ImageDraw.Draw(page)
+        for column, (title, images) in enumerate(rows.items()):
+            page.paste(images[place].resize(size), (gap + column * (side + gap), 30))
+            pen.text((gap + column * (side + gap), 6), title, "black", font)
+        confidence = style.percent(trace.probabilities[index, trace.target])
+        caption = f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {confidence}"
+        pen.text((gap, size[1] + 38), caption, "black", font)
+        pages.append(page)
+    buffer = io.BytesIO()
+    pages[0].save(buffer, "GIF", save_all=True, append_images=pages[1:], duration=max(60, 4000 // len(pages)), loop=0)
+    return buffer.getvalue()

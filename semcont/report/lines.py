@@ -1,0 +1,45 @@
+"""What the relational plot draws, for the live plot and the slide alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from semcont.metrics import drivers
+from semcont.metrics.continuity import Continuity
+from semcont.report import style
+from semcont.trace import Trace
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    values: np.ndarray
+    top: float  # the value that is drawn at 1
+    dash: str = "solid"
+    explainer: str | None = None
+
+    @property
+    def scaled(self) -> np.ndarray:
+        return self.values / (self.top or 1)
+
+    @property
+    def colour(self) -> str:
+        return style.colour(self.explainer or "")
+
+
+def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
+    variation = drivers.theta(trace.thetas).values
+    change = drivers.confidence(trace.log_odds[:, trace.target]).values
+    largest = f"up to {style.percent(change.max())}" if change.any() else "none"
+    found = [
+        Line("Variation", variation, variation.max(), "dot"),
+        # A probability is in 0..1 already. Stretching it would turn 99.8% to 99.9% into a landslide.
+        Line("Confidence", trace.probabilities[:, trace.target], 1),
+        Line(f"Confidence change ({largest})", change, change.max(), "dash"),
+    ]
+    for name, distances in scores.distances.items():
+        values = distances[distance]
+        found.append(
+            Line(style.title(name) + ("" if values.any() else " (no change)"), values, values.max(), explainer=name)
+        )
+    return found

@@ -1,0 +1,79 @@
+"""The data that assets/scrubber.js plays in the browser, so that moving through frames needs no server."""
+
+import base64
+import json
+from typing import Any
+
+import numpy as np
+
+from semcont.metrics.distances import is_flat, normalise
+from semcont.paths import ASSETS
+from semcont.report import style
+from semcont.report.pictures import Scale
+from semcont.series.fitting import resize
+from semcont.trace import Trace
+
+_MOST_VALUES = 8_000_000  # beyond this, pictures are sent smaller
+
+
+def script() -> str:
+    return (ASSETS / "scrubber.js").read_text(encoding="utf-8")
+
+
+def _bytes(values: np.ndarray) -> str:
+    return base64.b64encode((values.clip(0, 1) * 255).round().astype(np.uint8).tobytes()).decode()
+
+
+def payload(
+    trace: Trace, *, opacity: float = 0.7, shared: bool = False, normalisation: str = "minmax"
+) -> dict[str, Any]:
+    count, height, width, channels = trace.frames.shape
+    values = count * height * width * (channels + 2 * len(trace.maps))
+    factor = min(1, 256 / max(height, width), (_MOST_VALUES / values) ** 0.5)
+    size = max(1, round(height * factor)), max(1, round(width * factor))
+
+    def small(planes: Any) -> str:
+        return _bytes(np.array([resize(plane, size, "box") for plane in planes]))
+
+    explainers = []
+    for name, maps in trace.maps.items():
+        whole = Scale.of(name, maps)
+        scales = [whole if shared else Scale.of(name, one) for one in maps]
+        reference = normalise(maps[0], normalisation)
+        reach = max(float(np.abs(normalise(one, normalisation) - reference).max()) for one in maps) or 1
+        explainers.append(
+            {
+                "title": style.title(name),
+                "colour": style.colour(name),
+                "signed": whole.signed,
+                "flat": [is_flat(one) for one in maps],
+                "ends": [scale.ends() for scale in scales],
+                "maps": small(scale.shares(one) for scale, one in zip(scales, maps, strict=True)),
+                "differences": small(0.5 + (normalise(one, normalisation) - reference) / (2 * reach) for one in maps),
+            }
+        )
+    predicted = trace.log_odds.argmax(axis=1)
+    ramp = np.linspace(0, 1, 256)
+    return {
+        "height": size[0],
+        "width": size[1],
+        "channels": channels,
+        "frames": small(plane for frame in trace.frames for plane in np.moveaxis(frame, -1, 0)),
+        "thetas": trace.thetas.tolist(),
+        "confidence": [style.percent(p) for p in trace.probabilities[:, trace.target]],
+        "target": trace.label(trace.target),
+        "sees": [trace.label(index) for index in predicted],
+        "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
+        "explainers": explainers,
+        "opacity": opacity,
+        "sequential": _bytes(Scale(0, 1, False).colours(ramp)),
+        "diverging": _bytes(Scale(0, 1, True).colours(ramp)),
+    }
+
+
+def standalone(trace: Trace) -> str:
+    data = json.dumps(payload(trace)).replace("<", "\\u003c")  # so that no label can close the script
+    return (
+        f'<div id="scrubber"></div><script type="module">{script()}\n'
+        f'mount({{parentElement: document.getElementById("scrubber"), data: {data}}});</script>'
+    )

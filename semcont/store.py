@@ -1,0 +1,147 @@
+"""The dashboard's files. Whoever knows a run's id may open it, so ids cannot be guessed."""
+
+import hashlib
+import io
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from semcont.cache import key
+from semcont.errors import InputError, brief
+from semcont.experiment import FILE_KEYS
+from semcont.files import MB
+from semcont.paths import data_dir
+from semcont.report import saved, summary
+from semcont.scoring import score
+from semcont.trace import Trace
+
+# The arguments of an Experiment, as JSON: what the visitor asked for, without the defaults.
+Request = dict[str, Any]
+_RESULTS = ("trace.npz", "run.json")
+
+
+def _name(*parts: Any) -> str:
+    return key(*parts)[:32]
+
+
+def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def folder(run: str) -> Path:
+    if not re.fullmatch("[0-9a-f]{32}", run):
+        raise InputError("This link names no run. Check that it was copied whole.")
+    return data_dir() / "runs" / run
+
+
+def _shelf(visitor: str) -> Path:
+    """An empty file for each of the visitor's runs."""
+    return data_dir() / "visitors" / _name(visitor)
+
+
+def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
+    """Files uploaded together share a folder and keep their names, which a model's weights file needs."""
+    named = {re.sub(r'[\0-\x1f:*?"|]|^\.*$', "_", PureWindowsPath(name).name): data for name, data in files.items()}
+    home = data_dir() / "uploads" / _name(visitor) / _name(_digests(named))
+    saved.write(named, home)
+    return [str(home / name) for name in named]
+
+
+def create(visitor: str, request: Request) -> str:
+    """The same visitor asking for the same thing gets the same run."""
+    run = _name(visitor, request)
+    saved.write({"request.json": json.dumps(request).encode()}, folder(run))
+    saved.write({run: b""}, _shelf(visitor))
+    return run
+
+
+def request(run: str) -> Request | None:
+    """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
+    path = folder(run) / "request.json"
+    return json.loads(path.read_bytes()) if path.exists() else None
+
+
+def is_saved(run: str) -> bool:
+    return (folder(run) / "run.json").exists()
+
+
+def owns(visitor: str, run: str) -> bool:
+    return (_shelf(visitor) / folder(run).name).exists()
+
+
+def runs(visitor: str) -> dict[str, float]:
+    """The visitor's runs and when each was made, newest first."""
+    times = {path.name: path.stat().st_mtime for path in _shelf(visitor).glob("[0-9a-f]*")}
+    return dict(sorted(times.items(), key=lambda item: -item[1]))
+
+
+def delete(visitor: str, run: str) -> None:
+    if owns(visitor, run):
+        (_shelf(visitor) / run).unlink()
+        shutil.rmtree(folder(run), ignore_errors=True)
+
+
+def portable(experiment: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Path]]:
+    """The experiment with its uploads at paths relative to a download, and the folders that hold them here."""
+    folders: dict[str, Path] = {}
+
+    def move(value: Any, slot: str) -> Any:
+        if isinstance(value, list):
+            return [move(part, slot) for part in value]
+        if not (isinstance(value, str) and Path(value).is_relative_to(data_dir() / "uploads")):
+            return value
+        folders[slot] = Path(value).parent
+        return f"inputs/{slot}/{Path(value).name}"
+
+    moved = {
+        slot: move(experiment[slot], slot) for slot in ("model", "image", "series", "labels") if slot in experiment
+    }
+    settings = {k: move(v, k) if k in FILE_KEYS else v for k, v in experiment.get("settings", {}).items()}
+    return experiment | moved | {"settings": settings}, folders
+
+
+def pack(run: str, trace: Trace) -> bytes:
+    """The run as a zip, with the uploads that repeating it needs."""
+    folders = portable(request(run) or {})[1]
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in saved.contents(replace(trace, experiment=portable(trace.experiment)[0]), True).items():
+            archive.writestr(name, content)
+        for slot, home in folders.items():
+            for path in home.glob("*"):
+                archive.write(path, f"inputs/{slot}/{path.name}")
+    return buffer.getvalue()
+
+
+def unpack(visitor: str, files: Mapping[str, bytes]) -> str:
+    """Keep an uploaded run: a zip of it, or its run.json and trace.npz."""
+    found = {name: content for name, content in files.items() if name in _RESULTS}
+    for name in (name for name in files if name.lower().endswith(".zip")):
+        try:
+            with zipfile.ZipFile(io.BytesIO(files[name])) as archive:
+                members = [member for member in archive.infolist() if PureWindowsPath(member.filename).name in _RESULTS]
+                if len(members) > len(_RESULTS) or sum(member.file_size for member in members) > 4096 * MB:
+                    raise ValueError("it holds several runs, or over 4096 MB")
+                found |= {PureWindowsPath(member.filename).name: archive.read(member) for member in members}
+        except Exception as error:
+            raise InputError(f"'{name}' cannot be opened ({brief(error)}). Download the run again.") from None
+    if missing := [name for name in _RESULTS if name not in found]:
+        raise InputError(f"A saved run needs {' and '.join(missing)}. Upload the run's zip, or both files.")
+    found = {name: found[name] for name in _RESULTS}
+    with tempfile.TemporaryDirectory() as trial:
+        saved.write(found, Path(trial))
+        trace = saved.load(trial)
+    try:
+        summary.headline(trace.experiment), summary.prediction(trace), score(trace)
+    except (KeyError, TypeError, AttributeError, IndexError):
+        raise InputError("The run's run.json is damaged. Download the run again.") from None
+    run = _name(visitor, _digests(found))
+    saved.write(found, folder(run))
+    saved.write({run: b""}, _shelf(visitor))
+    return run

@@ -1,0 +1,1 @@
+"""The dashboard. It only draws: work is done by semcont.jobs, and results lie in semcont.store."""

@@ -1,0 +1,59 @@
+"""What a visitor can take away. Each file is made only when it is clicked, as the run is being viewed."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from semcont import store
+from semcont.metrics.continuity import Continuity
+from semcont.report import page, saved, tables
+from semcont.trace import Trace
+from semcont.ui.view import View
+
+
+def command(request: store.Request) -> str:
+    words = ["semcont", "run"]
+    for name, value in store.portable(request)[0].items():
+        if name == "settings":
+            continue
+        values = [",".join(value)] if name == "explainers" else value if isinstance(value, list) else [value]
+        words += [f"--{name}", *map(str, values)]
+    for key, value in store.portable(request)[0]["settings"].items():
+        words += ["--set", f"{key}={value}"]
+    return shlex.join([*words, "--out", "out"])
+
+
+def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool) -> None:
+    scoring = {"scoring.normalisation": view.normalisation, "scoring.window": view.window}
+    viewed = replace(trace, experiment=trace.experiment | {"settings": trace.experiment["settings"] | scoring})
+
+    def figure(kind: str) -> bytes:
+        from semcont.report import figures  # matplotlib's figures take a while to load
+
+        if kind == "gif":
+            return figures.animation(trace, opacity=view.opacity, shared=view.shared)
+        return figures.slide(
+            trace, scores, kind, distance=view.distance, driver=view.driver, opacity=view.opacity, shared=view.shared
+        )
+
+    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+        "Report (HTML)": ("report.html", lambda: page.report(viewed, scores)),
+        "Slide (PNG)": ("slide.png", partial(figure, "png")),
+        "Slide (PDF)": ("slide.pdf", partial(figure, "pdf")),
+        "Animation (GIF)": ("series.gif", partial(figure, "gif")),
+        "Correlations (CSV)": ("correlations.csv", lambda: saved.correlations_csv(scores)),
+        "Table (LaTeX)": ("table.tex", lambda: tables.as_latex(scores, view.driver)),
+        "Raw maps (NumPy)": ("trace.npz", lambda: saved.trace_npz(trace)),
+        "The whole run (zip)": ("semcont-run.zip", lambda: store.pack(run, viewed)),
+    }
+    with st.popover("Download", icon=":material/download:", disabled=disabled):
+        with st.container(horizontal=True, gap="xsmall", width=400):
+            for label, (name, make) in files.items():
+                st.download_button(label, make, name, on_click="ignore", width=190)
+        if request := store.request(run):
+            changed = {key: value for key, value in scoring.items() if value != trace.experiment["settings"][key]}
+            st.caption("To repeat this run, unpack the zip and type in its folder:", width=400)
+            st.code(command(request | {"settings": request["settings"] | changed}), "bash", wrap_lines=True, width=400)

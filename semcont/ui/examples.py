@@ -1,0 +1,32 @@
+"""Runs that start with one click, and the budgets."""
+
+from typing import Any
+
+from semcont.experiment import DEFAULT_EXPLAINERS, PRESETS
+from semcont.store import Request
+
+
+def _samples(count: int) -> dict[str, Any]:
+    return dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), count)
+
+
+BUDGETS: dict[str, dict[str, Any]] = {
+    "Quick": _samples(200),
+    "Standard": {},
+    "Thorough": _samples(5000),
+    "As in the paper": PRESETS["paper"],
+}
+
+
+def _example(image: str, variation: str, **changes: Any) -> Request:
+    request = {"model": "shapes", "image": image, "variation": variation, "steps": 20}
+    return request | {"explainers": list(DEFAULT_EXPLAINERS), "seed": 0, "settings": {}} | changes
+
+
+EXAMPLES = {
+    "Rotate": _example("triangle", "rotation"),
+    "Fade": _example("triangle", "contrast"),
+    "Circle to triangle": _example("circle", "transition"),
+    "A real photo": _example("cat", "rotation", model="timm:resnet18.a1_in1k", steps=8, settings=BUDGETS["Quick"]),
+}
+FIRST = EXAMPLES["Rotate"]

@@ -1,0 +1,106 @@
+"""The Explore page: the results of the run in the URL or, once the form is changed, the check before a new one."""
+
+import streamlit as st
+
+from semcont import store
+from semcont.errors import InputError
+from semcont.jobs import CANCELLED
+from semcont.report import summary
+from semcont.ui import check, examples, form, results, shell, state
+from semcont.ui.fields import Fields
+from semcont.ui.text import heading, plain
+
+
+def start(request: store.Request) -> None:
+    run = store.create(shell.visitor(), request)
+    if not store.is_saved(run) or _is_incomplete(run):
+        state.jobs().start(run)
+    st.query_params["run"] = run
+    st.query_params.pop("frame", None)
+    _forget_form()
+
+
+def _is_incomplete(run: str) -> bool:
+    try:
+        trace = state.saved_trace(run)
+    except InputError:
+        return True
+    return bool(trace.failures) or CANCELLED in trace.warnings
+
+
+def _forget_form() -> None:
+    st.session_state.pop("form_of", None)
+
+
+def _exists(run: str) -> bool:
+    return store.request(run) is not None or store.is_saved(run)
+
+
+def show() -> None:
+    session = st.session_state
+    wanted = session.pop("wanted", None)
+    with st.sidebar:
+        st.markdown("**Examples**")
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, request in examples.EXAMPLES.items():
+                wanted = request if st.button(name) else wanted
+    if wanted:
+        session.form_of = None
+        if _downloaded(wanted):
+            start(wanted)
+    if "run" not in st.query_params:
+        if session.get("form_of") and _exists(session.form_of):
+            st.query_params["run"] = session.form_of
+        else:
+            start(examples.FIRST)
+    run = st.query_params["run"]
+    if not _exists(run):
+        raise InputError("This link leads to no run: it was deleted, or made on another server. Start with an example.")
+
+    fresh = session.get("form_of") != run
+    if fresh:
+        session.fields = Fields(store.request(run) or examples.FIRST)
+    with st.sidebar:
+        draft = form.sidebar(session.fields)
+    if fresh:
+        session.form_of, session.untouched = run, draft.request
+    # Results are never shown beside choices that did not make them.
+    if draft.request == session.untouched:
+        results.show(run)
+    else:
+        _before_running(draft)
+
+
+def _downloaded(request: store.Request) -> bool:
+    """Fetch an example's model here, where its progress can be shown."""
+    bar = st.empty()
+    try:
+        with st.spinner("Loading the model"):
+            state.model(request, lambda share: bar.progress(share, "Downloading the model"))
+    except InputError as error:
+        bar.error(plain(str(error)))
+        return False
+    bar.empty()
+    return True
+
+
+def _before_running(draft: form.Draft) -> None:
+    request, error = draft.request, draft.error
+    if draft.model and not error:
+        try:
+            check.preview(request, draft.model.classifier)
+        except InputError as problem:
+            error = str(problem)
+    ready = draft.model is not None and not error
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading("Check, then run", summary.headline(request) if ready else "Your other choices are kept.")
+        st.button("Back to the results", on_click=_forget_form, type="tertiary")
+        if st.button("Run", type="primary", icon=":material/play_arrow:", disabled=not ready, width=140):
+            st.session_state.wanted = request
+            st.rerun()
+    if error:
+        st.error(plain(error))
+    elif draft.model:
+        check.show(st.session_state.fields, request, draft.model.classifier)
+    else:
+        st.info(draft.missing)

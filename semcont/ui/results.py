@@ -1,0 +1,97 @@
+"""A run's strips, plot and table, filling in while it is computed."""
+
+import streamlit as st
+
+from semcont import store
+from semcont.jobs import CANCELLED
+from semcont.metrics.continuity import Continuity
+from semcont.report import scrubber, style, summary, tables
+from semcont.report.plot import relational_plot
+from semcont.report.strips import strips
+from semcont.scoring import score
+from semcont.trace import Trace
+from semcont.ui import downloads, shell, state, view
+from semcont.ui.text import duration, heading, plain
+
+
+def show(run: str) -> None:
+    job = state.running(run)
+    if job and job.error:
+        st.error(plain(job.error))
+        st.button("Try again", on_click=state.jobs().start, args=(run,))
+        return
+    progress = job.progress if job else None
+    trace = state.saved_trace(run) if job is None else progress.trace if progress else None
+    top, status = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    if job:
+        with status:
+            _progress(run, len(trace.maps) if trace else None)
+    if trace is None:
+        return
+    with top:
+        heading(summary.headline(trace.experiment), summary.prediction(trace))
+        if notes := [note for note in trace.warnings if note != CANCELLED]:
+            with st.popover(f"{len(notes)} note{'s' * (len(notes) > 1)}", icon=":material/warning:"):
+                for note in notes:
+                    st.markdown(plain(note))
+        chosen = view.controls(trace)
+        scores = score(trace, normalisation=chosen.normalisation, window=chosen.window)
+        downloads.menu(run, trace, scores, chosen, disabled=job is not None)
+    with status:
+        for failure in trace.failures.values():
+            st.warning(plain(failure))
+        if CANCELLED in trace.warnings:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info(CANCELLED)
+                if store.owns(shell.visitor(), run) and store.request(run):
+                    st.button("Resume", on_click=state.jobs().start, args=(run,))
+    _heatmaps(trace, chosen)
+    if trace.maps:
+        left, right = st.container(key="panels").columns(2)
+        with left:
+            plot(trace, scores, chosen.distance)
+        with right:
+            table(scores, chosen.driver)
+        with st.expander("The paper's definitions, pair by pair"):
+            st.html(tables.checks_html(trace, scores, chosen.distance))
+    st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
+
+
+def plot(trace: Trace, scores: Continuity, distance: str, key: str = "plot") -> None:
+    st.plotly_chart(relational_plot(trace, scores, distance), config={"displayModeBar": False}, key=key)
+
+
+def table(scores: Continuity, driver: str) -> None:
+    st.html(
+        f'<p class="lead"><b>Does the distance grow with {style.DRIVERS[driver]}?</b></p>{tables.as_html(scores, driver)}'
+    )
+
+
+def _heatmaps(trace: Trace, chosen: view.View) -> None:
+    side_by_side, one_by_one = st.tabs(["Strips", "Frame by frame"], key="tab", bind="query-params")
+    if side_by_side.open:
+        side_by_side.html(strips(trace, opacity=chosen.opacity, shared=chosen.shared))
+    else:
+        with one_by_one:
+            player = st.components.v2.component("scrubber", js=scrubber.script(), isolate_styles=False)
+            data = scrubber.payload(
+                trace, opacity=chosen.opacity, shared=chosen.shared, normalisation=chosen.normalisation
+            )
+            player(data=data, key="scrubber")
+
+
+@st.fragment(run_every=0.4)
+def _progress(run: str, drawn: int | None) -> None:
+    """Polls the job, and redraws the page only when there is another explainer to show."""
+    job = state.jobs().get(run)
+    if job is None or job.error:
+        st.rerun()
+    progress = job.progress
+    if progress and len(progress.trace.maps) != drawn:
+        st.rerun()
+    left = f", about {duration(seconds)} left" if (seconds := job.seconds_left) else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        doing = "Cancelling" if job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
+        st.progress(progress.share if progress else 0.0, doing)
+        if store.owns(shell.visitor(), run):
+            st.button("Cancel", on_click=state.jobs().cancel, args=(run,))

@@ -1,0 +1,40 @@
+"""What every page has. Each page sets it up itself, since a link can reach one without passing app.py."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from semcont.errors import InputError
+from semcont.paths import ASSETS
+from semcont.ui.text import plain
+
+_PAGES = {"Explore": "app.py", "Runs": "pages/runs.py", "Learn": "pages/learn.py"}
+_COOKIE = "semcont_visitor"
+
+
+def visitor() -> str:
+    """A secret that this browser keeps in a cookie. It decides whose runs are listed."""
+    if "visitor" not in st.session_state:
+        known = str(st.context.cookies.get(_COOKIE, ""))
+        st.session_state.visitor = known if re.fullmatch("[0-9a-f]{32}", known) else secrets.token_hex(16)
+    return st.session_state.visitor
+
+
+@contextmanager
+def page(title: str) -> Iterator[None]:
+    st.set_page_config(page_title=f"{title} \u00b7 semcont", page_icon=ASSETS / "icon.png", layout="wide")
+    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "dashboard.css"))
+    st.html(f"<style>{sheets}</style>")
+    cookie = f"{_COOKIE}={visitor()}; path=/; max-age=34560000; samesite=lax"
+    st.html(f'<span class="unseen"></span><script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+    with st.container(horizontal=True, vertical_alignment="center", key="nav"):
+        st.html('<span class="brand">semcont</span>', width="content")
+        for name, path in _PAGES.items():
+            st.page_link(path, label=name)
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(str(error)))

@@ -1,0 +1,72 @@
+"""What the server keeps between reruns: the jobs, loaded models and opened runs."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from semcont import store
+from semcont.classifiers.classifier import Classifier
+from semcont.errors import InputError
+from semcont.experiment import Experiment
+from semcont.inputs import classifier_for
+from semcont.jobs import Job, Jobs
+from semcont.report import saved
+from semcont.trace import Trace
+
+
+@st.cache_resource(show_spinner=False)
+def jobs() -> Jobs:
+    return Jobs()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    classifier: Classifier
+    seconds: float  # per picture
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _slot(key: str) -> list[Loaded]:
+    """Filled outside the cached function, which could not draw a download's progress."""
+    return []
+
+
+def model(request: store.Request, downloading: Callable[[float], object]) -> Loaded:
+    experiment = Experiment(**request)
+    settings = {key: value for key, value in request["settings"].items() if key.startswith("model.")}
+    # The picture is part of the key, since a model that takes any size is run at the picture's.
+    slot = _slot(json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))]))
+    if not slot:
+        classifier = classifier_for(experiment, "auto", downloading)
+        batch = np.zeros(
+            (classifier.runtime.batch_size, *classifier.canvas.size, classifier.canvas.channels), np.float32
+        )
+        pictures, times = classifier.put_frames(batch + 0.5), []
+        for _ in range(3):
+            began = time.perf_counter()
+            classifier.stream(lambda rows: pictures[rows], len(batch), 0)
+            times.append(time.perf_counter() - began)
+        slot.append(Loaded(classifier, min(times) / len(batch)))
+    return slot[0]
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _load(run: str, written: int) -> Trace:
+    return saved.load(store.folder(run))
+
+
+def saved_trace(run: str) -> Trace:
+    if not store.is_saved(run):
+        raise InputError("That run is not finished, or was deleted. Choose another.")
+    return _load(run, (store.folder(run) / "run.json").stat().st_mtime_ns)
+
+
+def running(run: str) -> Job | None:
+    """The run's job, or None if the run is finished. One that a restart cut short is taken up again."""
+    if not jobs().get(run) and not store.is_saved(run):
+        jobs().start(run)
+    return jobs().get(run)

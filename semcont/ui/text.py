@@ -1,0 +1,38 @@
+"""Putting words and small pictures on a page, so that a user's text stays text."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+from PIL import Image
+
+from semcont.report.pictures import data_url
+
+
+def plain(text: str) -> str:
+    """For anything that Streamlit reads as Markdown.
+
+    Its links and emoji are found after escapes are undone, so a word joiner breaks those up as well.
+    """
+    text = re.sub(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)", "\u2060", " ".join(text.split()), flags=re.IGNORECASE)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def heading(title: str, lead: str) -> None:
+    st.html(f'<h1 class="headline">{escape(title)}</h1><p class="lead">{escape(lead)}</p>')
+
+
+def gallery(pictures: Iterable[tuple[Image.Image, str]], side: float = 6) -> None:
+    """Captioned pictures, each `side` rem wide."""
+    figures = "".join(
+        f'<figure><img alt="{escape(caption)}" src="{data_url(image, 512)}"><figcaption>{escape(caption)}</figcaption></figure>'
+        for image, caption in pictures
+    )
+    st.html(f'<div class="gallery" style="--side:{side}rem">{figures}</div>')
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
