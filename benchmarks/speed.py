@@ -11,10 +11,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import torch
 import torchvision
 
 from semcont.classifiers.classifier import Classifier
+from semcont.classifiers.onnx_runtime import OnnxRuntime
 from semcont.experiment import Experiment
 from semcont.explainers import EXPLAINERS, Explainer
 from semcont.inputs import classifier_for, series_for
@@ -32,11 +34,17 @@ def best_of(repeats: int, work: Callable[[], object]) -> float:
 
 def floor(classifier: Classifier, frame: np.ndarray, samples: int) -> float:
     runtime = classifier.runtime
+    forward = runtime.forward
+    if isinstance(runtime, OnnxRuntime):  # onnxruntime as it comes, on all cores
+        session = onnxruntime.InferenceSession(runtime.model.SerializeToString())
+
+        def forward(batch: np.ndarray) -> np.ndarray:
+            return session.run(None, {session.get_inputs()[0].name: batch})[0]
 
     def passes(size: int) -> float:
         batch = classifier.put_frames(np.repeat(frame[None], size, axis=0))
         count = samples // size
-        return best_of(3, lambda: runtime.get([runtime.forward(batch) for _ in range(count)][-1]))
+        return best_of(3, lambda: runtime.get([forward(batch) for _ in range(count)][-1]))
 
     sizes = (2, 5, 10, 20, 50) if runtime.device == "cpu" else (100, 200, 500, 1000)
     return min(passes(size) for size in sizes if samples % size == 0)

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,9 @@ def probes(size: tuple[int, int], channels: int) -> np.ndarray:
     return (levels * (0.85 * blocks + 0.15 * rng.random(blocks.shape))).astype(np.float32)
 
 
+_pool = cache(ThreadPoolExecutor)
+
+
 class Runtime:
     """Runs a network on scaled (N, C, H, W) batches."""
 
@@ -32,6 +37,7 @@ class Runtime:
     activation: outputs.Kind | None = None  # the final one, which has been taken off
     device = "cpu"
     batch_size: int
+    workers = 1  # how many batches to run at once
     notes: list[str]
 
     def put(self, array: np.ndarray) -> Native:
@@ -107,13 +113,18 @@ class Classifier:
             batch = batch * self._affine[0] + self._affine[1]
         return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
 
-    def _raw(self, make: Callable[[slice], Native], done: int, stop: int) -> np.ndarray:
-        results = []
-        while done < stop:
-            rows = slice(done, min(stop, done + self.runtime.batch_size))
+    def _raw(self, make: Callable[[slice], Native], start: int, stop: int) -> np.ndarray:
+        def forward(rows: slice) -> Native:
+            return self.runtime.forward(self._scaled(make(rows)))
+
+        while True:
+            size = self.runtime.batch_size
+            batches = [slice(first, min(stop, first + size)) for first in range(start, stop, size)]
+            each = _pool(self.runtime.workers).map if min(self.runtime.workers, len(batches)) > 1 else map
             try:
-                results.append(self.runtime.forward(self._scaled(make(rows))))
-                done = rows.stop
+                # All are started before any is fetched, so that a GPU never waits between batches.
+                results = list(each(forward, batches))
+                return np.concatenate([self.runtime.get(result) for result in results])
             except InputError:
                 raise
             except Exception as error:
@@ -121,8 +132,6 @@ class Classifier:
                     raise InputError(
                         f"The model failed while running ({brief(error)}). Check its size and export."
                     ) from error
-        # Fetched last, so that a GPU never waits between batches.
-        return np.concatenate([self.runtime.get(result) for result in results])
 
     def stream(self, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
         """One class's log-odds for `count` pictures that `make` builds a batch at a time, as (n, C, H, W)."""

@@ -1,12 +1,18 @@
 """Which device to run on. torch takes seconds to load, so it is asked only where a GPU may exist."""
 
 import ctypes
+import os
 import platform
 import sys
 
 from semcont.errors import InputError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, 16)  # each holds a batch in memory
 
 
 def _may_have_gpu() -> bool:

@@ -10,6 +10,7 @@ from onnx import ModelProto, TensorProto, helper
 
 from semcont.classifiers import onnx_graph
 from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
+from semcont.classifiers.devices import cores
 from semcont.classifiers.onnx_input import Layout, layouts
 from semcont.classifiers.onnx_session import Session, open_session
 from semcont.classifiers.outputs import logit
@@ -32,7 +33,9 @@ class OnnxRuntime(Runtime):
         if not onnx_graph.inputs(self.model):
             raise InputError("The model's output does not depend on the image. Export it again.")
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
-        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes)
+        # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
+        self.workers = cores()
+        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes, threads=1)
         self._session.try_batching(self._feed(self.sample))
         self.batch_size = cpu_batch_size(self.canvas.size, self.layout.batch or 1)
 

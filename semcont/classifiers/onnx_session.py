@@ -11,9 +11,10 @@ onnxruntime.disable_telemetry_events()
 Feeds = dict[str, np.ndarray]
 
 
-def open_session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
+def open_session(model: onnx.ModelProto, threads: int = 0) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # errors are raised, and need not be printed as well
+    options.intra_op_num_threads = threads  # 0 is every core
     # Idle workers would spin, taking cores from masking and from other sessions.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
@@ -22,8 +23,8 @@ def open_session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
 class Session:
     """Rows in, (N, K) out. Rows go in together only once `try_batching` has shown that to be safe."""
 
-    def __init__(self, model: onnx.ModelProto, fixed: int | None, batch_axis: bool = True) -> None:
-        self._session = open_session(model)
+    def __init__(self, model: onnx.ModelProto, fixed: int | None, batch_axis: bool = True, threads: int = 0) -> None:
+        self._session = open_session(model, threads)
         self.inputs = [value.name for value in onnx_graph.inputs(model)]
         self._fixed = fixed
         self._batch_axis = batch_axis

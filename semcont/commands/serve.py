@@ -2,6 +2,7 @@
 
 import socket
 from argparse import Namespace
+from importlib import import_module
 
 from streamlit.web import cli
 
@@ -20,4 +21,7 @@ def main(args: Namespace) -> None:
     options = [f"--server.address={args.host}", f"--browser.serverAddress={shown}"]
     if args.port is not None:
         options.append(f"--server.port={args.port}")
+    # Loaded now, so that the first visitor does not wait for them.
+    for module in ("semcont.ui.explore", "semcont.classifiers.onnx_runtime", "skimage.segmentation.slic_superpixels"):
+        import_module(module)
     cli.main(["run", str(BUNDLE / "app.py"), *options], standalone_mode=False)

@@ -1,11 +1,13 @@
 """The contract that every explainer keeps."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 from scipy.special import expit, log_expit
+from threadpoolctl import ThreadpoolController
 
 from semcont.classifiers.classifier import Classifier, Native
 from semcont.classifiers.outputs import ROUNDING
@@ -14,6 +16,14 @@ from semcont.settings import Settings
 
 # From an (H, W, C) frame in 0..1 and a class to a raw (H, W) float64 map.
 Explain = Callable[[np.ndarray, int], np.ndarray]
+
+
+_LIBRARIES = ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager:
+    """For the small sums after a model has run. BLAS's other threads would spin on, and slow the next frame."""
+    return _LIBRARIES.limit(limits=1, user_api="blas")
 
 
 class Explainer(Settings):

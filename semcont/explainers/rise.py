@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from semcont.classifiers.classifier import Classifier, Native
-from semcont.explainers.explainer import Explain, Perturbing, fill_colour
+from semcont.explainers.explainer import Explain, Perturbing, fill_colour, one_blas_thread
 
 
 def _stretcher(length: int, cells: int) -> np.ndarray:
@@ -88,6 +88,7 @@ class Rise(Perturbing):
 
             scores = self.scores(classifier, masked, self.masks, target)
             centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
-            return centre + masks.weighted_sum(scores - centre) / (self.masks * self.keep)
+            with one_blas_thread():
+                return centre + masks.weighted_sum(scores - centre) / (self.masks * self.keep)
 
         return explain

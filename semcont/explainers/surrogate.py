@@ -8,7 +8,7 @@ from pydantic import Field
 
 from semcont.classifiers.classifier import Classifier, Native
 from semcont.errors import Declined
-from semcont.explainers.explainer import Explain, Perturbing, fill_colour
+from semcont.explainers.explainer import Explain, Perturbing, fill_colour, one_blas_thread
 
 MAX_SEGMENTS = 1000
 
@@ -89,7 +89,8 @@ class Surrogate(Perturbing):
                 return batch
 
             scores = self.scores(classifier, pictures, len(first), target)[repeats]
-            return self.fit(coalitions, scores)[labels]
+            with one_blas_thread():
+                return self.fit(coalitions, scores)[labels]
 
         return explain
 

@@ -35,7 +35,7 @@ def slide(
     """16:9, as "png" or "pdf"."""
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
     figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", parse_math=False, size=15)
-    top, bottom = figure.subfigures(2, 1, height_ratios=(1.25, 1))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, opacity, shared)
     left, right = bottom.subplots(1, 2)
     _plot(left, trace, scores, distance)

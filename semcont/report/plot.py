@@ -21,6 +21,7 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
             mode="lines+markers" if line.explainer and len(line.values) <= 41 else "lines",
             line={"color": line.colour, "dash": line.dash, "width": 2.5 if line.explainer else 1.6},
             marker={"size": 5},
+            legend="legend" if line.explainer else "legend2",
             hovertemplate="%{customdata:.3g}",
         )
     if scores.used.any() and not scores.used[-1]:
@@ -34,11 +35,13 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
             annotation={"text": "not scored", "font": {"color": style.NEUTRAL}},
             annotation_position="top right",
         )
+    legend = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
     figure.update_layout(
         height=320,
-        margin={"l": 50, "r": 10, "t": 10, "b": 40},
+        margin={"l": 50, "r": 10, "t": 46, "b": 40},
         hovermode="x unified",
-        legend={"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0, "font": {"size": 11}},
+        legend=legend | {"y": 1.09},
+        legend2=legend | {"y": 1.0},
         xaxis={"title": escape(trace.axis), "range": [trace.thetas.min(), trace.thetas.max()]},
         yaxis={"title": f"{style.DISTANCES[distance]} from the reference, scaled", "range": [-0.04, 1.12]},
     )

@@ -49,14 +49,14 @@ def preview(request: Request, classifier: Classifier) -> tuple[Series, Image.Ima
 
 def show(fields: Fields, request: Request, classifier: Classifier) -> None:
     series, whole = preview(request, classifier)
-    left, right = st.container(key="panels").columns([2, 3], gap="large")
+    left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
         st.markdown("**What the model will see**")
         kind = "grey" if classifier.canvas.channels == 1 else "colour"
         seen = f"As the model sees it: {classifier.settings.size}, {kind}"
-        gallery([(whole, "The picture; any dimmed part is cut off"), (picture(series.frames[0]), seen)], 12)
-        for note in [*classifier.notes, *series.notes, f"The model runs on the {classifier.runtime.device.upper()}."]:
-            st.caption(plain(note))
+        gallery([(whole, "The picture (dimmed: cut off)"), (picture(series.frames[0]), seen)], 12)
+        notes = [*classifier.notes, *series.notes, f"The model runs on the {classifier.runtime.device.upper()}."]
+        st.caption("  \n".join(map(plain, notes)))
     with right:
         st.markdown("**What it makes of it, under each scaling of the pixels**")
         for scale, top in top_classes(classifier, series.frames[0]).items():

@@ -95,7 +95,7 @@ def _before_running(draft: form.Draft) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading("Check, then run", summary.headline(request) if ready else "Your other choices are kept.")
         st.button("Back to the results", on_click=_forget_form, type="tertiary")
-        if st.button("Run", type="primary", icon=":material/play_arrow:", disabled=not ready, width=140):
+        if st.button("Run", type="primary", disabled=not ready, width=140):
             st.session_state.wanted = request
             st.rerun()
     if error:

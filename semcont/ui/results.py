@@ -62,9 +62,8 @@ def plot(trace: Trace, scores: Continuity, distance: str, key: str = "plot") -> 
 
 
 def table(scores: Continuity, driver: str) -> None:
-    st.html(
-        f'<p class="lead"><b>Does the distance grow with {style.DRIVERS[driver]}?</b></p>{tables.as_html(scores, driver)}'
-    )
+    question = f"Does the distance grow with {style.DRIVERS[driver]}?"
+    st.html(f'<p class="lead"><b>{question}</b></p>{tables.as_html(scores, driver)}')
 
 
 def _heatmaps(trace: Trace, chosen: view.View) -> None:

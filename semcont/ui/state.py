@@ -35,6 +35,19 @@ def _slot(key: str) -> list[Loaded]:
     return []
 
 
+def _seconds_per_picture(classifier: Classifier) -> float:
+    runtime, canvas = classifier.runtime, classifier.canvas
+    batch = classifier.put_frames(np.full((runtime.batch_size, *canvas.size, canvas.channels), 0.5))
+    # Where a batch runs on one thread, that thread's clock is not misled by other visitors' jobs.
+    clock = time.thread_time if runtime.workers > 1 else time.perf_counter
+    runtime.get(runtime.forward(batch))  # the first pass is slow
+    began, count = clock(), 0
+    while clock() - began < 0.05:
+        runtime.get(runtime.forward(batch))
+        count += runtime.batch_size
+    return (clock() - began) / count / runtime.workers
+
+
 def model(request: store.Request, downloading: Callable[[float], object]) -> Loaded:
     experiment = Experiment(**request)
     settings = {key: value for key, value in request["settings"].items() if key.startswith("model.")}
@@ -42,15 +55,7 @@ def model(request: store.Request, downloading: Callable[[float], object]) -> Loa
     slot = _slot(json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))]))
     if not slot:
         classifier = classifier_for(experiment, "auto", downloading)
-        batch = np.zeros(
-            (classifier.runtime.batch_size, *classifier.canvas.size, classifier.canvas.channels), np.float32
-        )
-        pictures, times = classifier.put_frames(batch + 0.5), []
-        for _ in range(3):
-            began = time.perf_counter()
-            classifier.stream(lambda rows: pictures[rows], len(batch), 0)
-            times.append(time.perf_counter() - began)
-        slot.append(Loaded(classifier, min(times) / len(batch)))
+        slot.append(Loaded(classifier, _seconds_per_picture(classifier)))
     return slot[0]
 
 

@@ -26,7 +26,8 @@ def heading(title: str, lead: str) -> None:
 def gallery(pictures: Iterable[tuple[Image.Image, str]], side: float = 6) -> None:
     """Captioned pictures, each `side` rem wide."""
     figures = "".join(
-        f'<figure><img alt="{escape(caption)}" src="{data_url(image, 512)}"><figcaption>{escape(caption)}</figcaption></figure>'
+        f'<figure><img alt="{escape(caption)}" src="{data_url(image, 512)}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
         for image, caption in pictures
     )
     st.html(f'<div class="gallery" style="--side:{side}rem">{figures}</div>')
