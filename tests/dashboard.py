@@ -1,0 +1,104 @@
+"""A real server on loopback, and the moves that a visitor makes."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+
+
+class Server:
+    def __init__(self, home):
+        self.home = home
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        with (self.home / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "semcont", "--port", str(self.port)],
+                cwd=self.home,
+                env=os.environ | {"SEMCONT_HOME": str(self.home), "STREAMLIT_SERVER_HEADLESS": "true"},
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(self._listens)
+
+    def _listens(self):
+        assert self.process.poll() is None, (self.home / "log").read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def cached(self):
+        """Each finished map, and the file it was written to."""
+        return {path.name: path.stat().st_ino for path in self.home.glob("cache/maps/*.npz")}
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True).first
+
+
+def settle(page):
+    page.wait_for_timeout(400)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def finished(page):
+    expect(button(page, "Download")).to_be_enabled()
+    settle(page)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def upload(page, label, files):
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(files)
+    settle(page)
+
+
+def fill(page, label, value):
+    page.get_by_role("spinbutton", name=label).fill(str(value))
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def run(page):
+    before = page.url
+    button(page, re.compile("^Run$")).click()
+    expect(page).not_to_have_url(before)
+
+
+def table(page):
+    """The correlation table's cells, a list per row."""
+    rows = page.get_by_role("table", name="Correlations").locator("tbody tr")
+    return [row.locator("td").all_inner_texts() for row in rows.all()]
+
+
+def download(page, label, folder):
+    if not button(page, label).is_visible():
+        button(page, "Download").click()
+    with page.expect_download() as event:
+        button(page, label).click()
+    event.value.save_as(folder / event.value.suggested_filename)
+    return folder / event.value.suggested_filename

@@ -1,0 +1,291 @@
+"""The dashboard in Chromium, against a real server."""
+
+import csv
+import os
+import re
+import shlex
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+import semcont
+from semcont.cli import main
+
+from dashboard import Server, button, download, fill, finished, pick, run, settle, table, upload, wait_until
+from helpers import scene, small_cnn, to_onnx
+
+ALL = ["RISE", "LIME", "KernelSHAP", "Grad-CAM"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "the browser tests need Chromium on PATH or in $CHROMIUM"
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"))
+    yield server
+    server.kill()
+    assert "Traceback" not in (server.home / "log").read_text()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL as a new visitor. No page may fail in JavaScript or call out."""
+    contexts, problems = [], []
+
+    def visit(url, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
+        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].route(
+            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: (problems.append(r.request.url), r.abort())
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def page(visit, server):
+    page = visit(server.url)
+    finished(page)
+    return page
+
+
+def folder_of(page, server):
+    return server.home / "runs" / re.search("run=([0-9a-f]+)", page.url)[1]
+
+
+def start_long_run(page, seed):
+    page.get_by_text("Class and seed").click()
+    fill(page, "Seed", seed)
+    fill(page, "Steps", 50)
+    run(page)
+    expect(page.get_by_alt_text("Grad-CAM, frame 0")).to_be_visible()
+    expect(page.get_by_text(re.compile("RISE, frame .* left"))).to_be_visible()
+
+
+def test_the_first_visit_shows_all_three_panels_at_once(page):
+    for name in ALL:
+        expect(page.get_by_alt_text(f"{name}, frame 20")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("table", name="Correlations")).to_be_in_viewport(ratio=1)
+    plot = page.locator(".js-plotly-plot")
+    expect(plot).to_be_in_viewport(ratio=0.99)
+    for name in [*ALL, "Variation", "Confidence change"]:
+        expect(plot).to_contain_text(name)
+
+
+def test_a_narrow_dark_screen_needs_no_sideways_scrolling(visit, server):
+    page = visit(server.url, viewport={"width": 768, "height": 1024}, color_scheme="dark")
+    finished(page)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert page.get_by_role("table", name="Correlations").bounding_box()["width"] > 400
+
+
+def test_an_uploaded_image_gives_the_table_that_python_gives(page, tmp_path):
+    Image.fromarray(scene()).save(tmp_path / "scene.png")
+    pick(page, "Image", "Upload an image")
+    upload(page, "Image file", tmp_path / "scene.png")
+    fill(page, "Steps", 7)
+    expect(page.get_by_text("cropped at the centre")).to_be_visible()
+    run(page)
+    finished(page)
+
+    job = semcont.Experiment(model="shapes", image=tmp_path / "scene.png", variation="rotation", steps=7)
+    scores = semcont.score(semcont.run(job))
+    rows = [(c, d) for c in ("kendall", "pearson", "spearman") for d in ("wasserstein", "msd")]
+    found = [[scores.correlation(name, *row) for name in job.explainers] for row in rows]
+    expected = [[f"{cell.value:.3f}" if cell.p_value < 0.05 else "\u2013" for cell in row] for row in found]
+    assert table(page) == expected
+    assert "\u2013" in {cell for row in expected for cell in row}
+    best = page.get_by_role("table", name="Correlations").locator("tbody tr").nth(3).locator(".best")
+    assert best.inner_text() == max(cell for cell in expected[3] if cell[0].isdigit())
+
+    page.reload()
+    finished(page)
+    expect(page.get_by_text("Using scene.png")).to_be_visible()
+    assert table(page) == expected
+
+
+def test_own_model_labels_and_series_after_a_bad_upload(page, server, tmp_path):
+    (tmp_path / "bad.onnx").write_bytes(b"not a model")
+    names = ["**bold** :smile:", "<img src=x onerror=alert(1)>", "www.example.com", "$x$ :red[y]"]
+    (tmp_path / "names.txt").write_text("\n".join(names))
+    for index in (10, 2, 1, 3):
+        Image.fromarray(scene() // index).save(tmp_path / f"f{index}.png")
+    pick(page, "Image", "Upload a series")
+    upload(page, "Frames", sorted(tmp_path.glob("f*.png")))
+    page.get_by_text("Quick", exact=True).click()
+    pick(page, "Model", "Upload an ONNX model")
+    upload(page, "Model file", tmp_path / "bad.onnx")
+    expect(page.get_by_role("alert")).to_contain_text("'bad.onnx' is damaged")
+    expect(button(page, re.compile("^Run$"))).to_be_disabled()
+
+    upload(page, "Model file", to_onnx(small_cnn(), tmp_path / "good.onnx"))
+    button(page, "Remove bad.onnx").click()
+    page.get_by_text("Labels and preprocessing", exact=True).first.click()
+    upload(page, "Class names", tmp_path / "names.txt")
+    expect(page.get_by_text("f1.png, f2.png, f3.png, f10.png")).to_be_visible()
+    button(page, "ImageNet").click()
+    expect(button(page, "ImageNet")).to_have_attribute("kind", "primary")
+    run(page)
+    finished(page)
+    trace = semcont.load(folder_of(page, server))
+    settings = trace.experiment["settings"]
+    assert (trace.labels, settings["model.scale"], settings["rise.masks"]) == (names, "imagenet", 200)
+    assert (np.diff(trace.frames.mean(axis=(1, 2, 3))) < 0).all()
+    expect(page.locator(".lead").first).to_contain_text(names[trace.target])
+
+    # The command on the page repeats the run from the zip alone.
+    zipfile.ZipFile(download(page, "The whole run", tmp_path)).extractall(tmp_path / "unpacked")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path / "unpacked")
+        assert main(shlex.split(page.locator("code").last.inner_text())[1:]) == 0
+        patch.chdir(tmp_path)
+        assert main(["run", "unpacked/run.json", "--out", "again"]) == 0
+    for folder in ("unpacked/out", "again"):
+        np.testing.assert_equal(semcont.load(tmp_path / folder).maps, trace.maps)
+    assert str(server.home) not in (tmp_path / "unpacked/run.json").read_text()
+
+
+def test_a_file_name_stays_text_in_a_message(page):
+    name = "**a** www.example.com :smile: $x$ :red[y] `z` me@example.com.png"
+    pick(page, "Image", "Upload an image")
+    upload(page, "Image file", {"name": name, "mimeType": "image/png", "buffer": b"no picture"})
+    alert = page.get_by_role("alert")
+    expect(alert).to_contain_text("not an image")
+    assert alert.locator("a, strong, code, .katex").count() == 0
+    assert "www.example.com _smile_ $x$" in alert.inner_text().replace("\u2060", "")
+
+
+def test_scrubbing_needs_no_server_and_a_link_restores_the_view(page, visit):
+    button(page, "Circle to triangle").click()
+    expect(page.get_by_role("heading", name="Transition of circle")).to_be_visible()
+    finished(page)
+    button(page, "View").click()
+    page.get_by_role("radiogroup", name="Distance").get_by_text("Wasserstein").click()
+    before = table(page)
+    fill(page, "Window", 0.5)
+    page.keyboard.press("Escape")
+    assert table(page) != before
+    page.get_by_role("tab", name="Frame by frame").click()
+    page.get_by_role("slider", name="Frame").fill("3")
+    settle(page)
+
+    def shown(page):
+        return page.get_by_role("img", name="LIME, this frame").evaluate("canvas => canvas.toDataURL()")
+
+    other = visit(page.url)
+    expect(other.locator(".scrubber output")).to_have_text("\u03b8 = 0.15, the model sees circle")
+    expect(other.locator(".js-plotly-plot")).to_contain_text("Wasserstein from the reference")
+    assert (shown(other), table(other)) == (shown(page), table(page))
+
+    page.context.set_offline(True)
+    cursor = page.locator(".semcont-cursor").bounding_box()["x"]
+    page.get_by_title("From here the model sees triangle").click()
+    expect(page.locator(".scrubber output")).to_contain_text("sees triangle")
+    assert shown(page) != shown(other) and page.locator(".semcont-cursor").bounding_box()["x"] > cursor + 100
+    button(page, "Play").click()
+    expect(page.locator(".scrubber output")).to_contain_text("sees circle")
+
+
+def test_a_run_survives_a_reload_and_a_page_change_and_can_be_cancelled(page, server):
+    start_long_run(page, 11)
+    page.reload()
+    expect(button(page, "Cancel")).to_be_visible()
+    page.get_by_role("link", name="Runs").click()
+    expect(page.get_by_text("not finished")).to_be_visible()
+    page.get_by_role("link", name="Explore").click()
+    expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("50")
+    button(page, "Cancel").click()
+    expect(page.get_by_text("The run was cancelled")).to_be_visible()
+    assert 1 <= len(semcont.load(folder_of(page, server)).maps) < 4
+    button(page, "Resume").click()
+    expect(page.get_by_alt_text("KernelSHAP, frame 0")).to_be_visible()
+    finished(page)
+    assert len(semcont.load(folder_of(page, server)).maps) == 4
+
+
+def test_a_killed_server_loses_no_frame_and_deep_links_work_cold(page, server, visit):
+    start_long_run(page, 12)
+    url, folder, count = page.url, folder_of(page, server), len(server.cached())
+    wait_until(lambda: len(server.cached()) > count + 2)
+    server.kill()
+    page.close()
+    before = server.cached()
+    assert not (folder / "run.json").exists()
+    server.start()
+    expect(visit(f"{server.url}/learn").get_by_text("What a high score does not show")).to_be_visible()
+    finished(visit(url))
+    assert before.items() <= server.cached().items()
+    job = semcont.Experiment(
+        model="shapes", image="triangle", variation="rotation", steps=50, seed=12, explainers=["rise"]
+    )
+    np.testing.assert_allclose(semcont.load(folder).maps["rise"], semcont.run(job).maps["rise"], rtol=1e-9)
+
+
+def test_each_download(page, server, visit, tmp_path):
+    trace, cells = semcont.load(folder_of(page, server)), table(page)
+    assert Image.open(download(page, "Slide (PNG)", tmp_path)).size == (1920, 1080)
+    assert download(page, "Slide (PDF)", tmp_path).read_bytes().startswith(b"%PDF")
+    assert Image.open(download(page, "Animation (GIF)", tmp_path)).n_frames == 21
+    rows = csv.reader(download(page, "Correlations (CSV)", tmp_path).read_text().splitlines())
+    assert next(f"{float(r[4]):.3f}" for r in rows if r[:4] == ["gradcam", "theta", "msd", "kendall"]) == cells[1][3]
+    assert re.search(rf"Kendall & MSD & .*{cells[1][3]}", download(page, "Table (LaTeX)", tmp_path).read_text())
+    np.testing.assert_array_equal(np.load(download(page, "Raw maps", tmp_path))["map_lime"], trace.maps["lime"])
+
+    report = visit(download(page, "Report (HTML)", tmp_path).as_uri(), offline=True)
+    expect(report.locator(".js-plotly-plot").first).to_contain_text("Grad-CAM")
+    expect(report.get_by_role("img", name="RISE, this frame")).to_be_visible()
+    assert table(report)[: len(cells)] == cells
+
+    other = visit(f"{server.url}/runs")
+    upload(other, "Open a downloaded run", download(page, "The whole run", tmp_path))
+    finished(other)
+    assert table(other) == cells
+
+
+def test_two_visitors_see_only_their_own_runs_and_can_compare_them(page, visit, server):
+    other = visit(server.url)
+    button(page, "Fade").click()
+    finished(other)
+    expect(page.get_by_role("heading", name="Contrast of triangle")).to_be_visible()
+    finished(page)
+    expect(other.get_by_role("heading", name="Rotation of triangle")).to_be_visible()
+
+    other.goto(page.url)
+    expect(other.get_by_role("heading", name="Contrast of triangle")).to_be_visible()
+    for visitor, count in ((other, 1), (page, 2)):
+        visitor.goto(f"{server.url}/runs")
+        expect(visitor.get_by_role("checkbox")).to_have_count(count)
+    for title in ("Contrast of triangle", "Rotation of triangle"):
+        page.get_by_text(title).click()
+        settle(page)
+    button(page, "Compare").click()
+    expect(page.get_by_text("variation: rotation against contrast")).to_be_visible()
+    expect(page.get_by_role("table", name="Correlations")).to_have_count(2)
+
+    button(other, "Delete").click()
+    button(other, "Delete for good").click()
+    expect(other.get_by_role("checkbox")).to_have_count(0)
+    for run_id in ("0" * 32, "../../log"):
+        other.goto(f"{server.url}/?run={run_id}")
+        expect(other.get_by_role("alert")).to_contain_text("no run")
