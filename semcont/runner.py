@@ -51,7 +51,11 @@ def stream(
     experiment: Experiment, device: str, cache: bool = True, downloading: Callable[[float], object] | None = None
 ) -> Iterator[Progress]:
     """`run`, a frame at a time, cheapest explainer first. Stop iterating to cancel."""
-    classifier = classifier_for(experiment, device, downloading)
+    yield from stream_with(classifier_for(experiment, device, downloading), experiment, cache)
+
+
+def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = True) -> Iterator[Progress]:
+    """`stream`, with the experiment's model already loaded."""
     series = series_for(experiment, classifier.canvas)
     log_odds = classifier.log_odds(series.frames)
     target = choose_target(experiment.target, classifier, series, log_odds)

@@ -1,5 +1,12 @@
+import os
+import re
+import shutil
+
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+from dashboard import Server, finished
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -10,3 +17,52 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's cache or saved runs."""
     monkeypatch.setenv("SEMCONT_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "the browser tests need Chromium on PATH or in $CHROMIUM"
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"))
+    yield server
+    server.kill()
+    assert "Traceback" not in (server.home / "log").read_text()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL as a new visitor. No page may fail in JavaScript or call out."""
+    contexts, problems = [], []
+
+    def visit(url, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
+        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].route(
+            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: (problems.append(r.request.url), r.abort())
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def page(visit, server):
+    page = visit(server.url)
+    finished(page)
+    return page

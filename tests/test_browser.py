@@ -1,73 +1,22 @@
 """The dashboard in Chromium, against a real server."""
 
 import csv
-import os
 import re
 import shlex
-import shutil
 import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import semcont
 from semcont.cli import main
 
-from dashboard import Server, button, download, fill, finished, pick, run, settle, table, upload, wait_until
+from dashboard import button, download, fill, finished, pick, run, settle, table, upload, wait_until
 from helpers import scene, small_cnn, to_onnx
 
 ALL = ["RISE", "LIME", "KernelSHAP", "Grad-CAM"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "the browser tests need Chromium on PATH or in $CHROMIUM"
-        )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"))
-    yield server
-    server.kill()
-    assert "Traceback" not in (server.home / "log").read_text()
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a URL as a new visitor. No page may fail in JavaScript or call out."""
-    contexts, problems = [], []
-
-    def visit(url, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
-        contexts[-1].set_default_timeout(60_000)
-        contexts[-1].route(
-            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: (problems.append(r.request.url), r.abort())
-        )
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.goto(url)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-@pytest.fixture
-def page(visit, server):
-    page = visit(server.url)
-    finished(page)
-    return page
 
 
 def folder_of(page, server):
