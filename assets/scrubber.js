@@ -82,7 +82,7 @@ function column(grid, data, paint, explainer) {
 function markPlots(theta) {
   for (const plot of document.querySelectorAll(".js-plotly-plot")) {
     const { xaxis, yaxis } = plot._fullLayout ?? {};
-    if (!xaxis?.l2p) continue;
+    if (!xaxis?.l2p || plot.layout.meta?.along === false) continue;
     const cursor = plot.querySelector(".semcont-cursor") ?? add(plot, "div", { className: "semcont-cursor" });
     plot.style.position = "relative";
     const place = theta === null ? -1 : xaxis.l2p(theta);
@@ -98,7 +98,8 @@ export default function mount({ parentElement, data }) {
   const controls = add(root, "div", { className: "controls" });
   const play = add(controls, "button", { textContent: "Play" });
   const track = add(controls, "div", { className: "track" });
-  const start = Number(new URL(location).searchParams.get("frame")) || 0;
+  // The evidence table leaves its frame on `window`, since Streamlit rewrites the address as the tab changes.
+  const start = Number(window.semcontFrame ?? new URL(location).searchParams.get("frame")) || 0;
   const slider = add(track, "input", { type: "range", min: 0, max: last, value: start, ariaLabel: "Frame" });
   for (const index of data.flips) {
     const mark = add(track, "button", { className: "flip", title: `From here the model sees ${data.sees[index]}` });
@@ -139,7 +140,12 @@ export default function mount({ parentElement, data }) {
   };
   slider.oninput = show;
   slider.onchange = remember;
+  for (const button of document.querySelectorAll("[data-frame]")) {
+    button.onclick = () => (go(Number(button.dataset.frame)), root.scrollIntoView());
+  }
   show();
+  if (window.semcontFrame) remember();
+  delete window.semcontFrame;
   const following = setInterval(mark, 400); // plots are drawn late, and move when the window does
   return () => {
     [playing, following].forEach(clearInterval);

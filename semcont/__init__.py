@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from semcont.experiment import Experiment
     from semcont.report.saved import load, save
     from semcont.runner import run
-    from semcont.scoring import score
+    from semcont.scoring import score, score_arrays
 
-__all__ = ["Experiment", "InputError", "load", "run", "save", "score"]
+__all__ = ["Experiment", "InputError", "load", "run", "save", "score", "score_arrays"]
 
 _HOMES = {
     "Experiment": "experiment",
@@ -22,6 +22,7 @@ _HOMES = {
     "run": "runner",
     "save": "report.saved",
     "score": "scoring",
+    "score_arrays": "scoring",
 }
 
 

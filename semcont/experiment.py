@@ -2,6 +2,7 @@
 
 import operator
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -12,6 +13,7 @@ from pydantic import Field
 from semcont.classifiers.catalogue import bundled_models, is_hub
 from semcont.classifiers.settings import ModelSettings
 from semcont.errors import InputError
+from semcont.evidence import Evidence
 from semcont.explainers import EXPLAINERS
 from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings
@@ -46,9 +48,13 @@ class Scoring(Settings):
 
 
 GROUPS: dict[str, type[Settings]] = {
-    **{group.name: group for group in (ModelSettings, ImageSettings, SeriesSettings, Explaining, Scoring)},
-    **VARIATIONS,
-    **EXPLAINERS,
+    group.prefix(): group
+    for kinds in (
+        (ModelSettings, ImageSettings, SeriesSettings, Explaining, Evidence, Scoring),
+        VARIATIONS.values(),
+        EXPLAINERS.values(),
+    )
+    for group in kinds
 }
 FILE_KEYS = [
     f"{name}.{key}"
@@ -83,7 +89,7 @@ class Experiment:
     steps: int | None = None  # 20 with a variation
     series: Any = None  # a path, several paths or an array
     labels: Any = None  # a file or a list of names
-    explainers: Sequence[str] = DEFAULT_EXPLAINERS
+    explainers: Sequence[Any] = DEFAULT_EXPLAINERS  # names, or functions
     target: int | str | None = None
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -106,9 +112,8 @@ class Experiment:
         if not isinstance(tidy["labels"], str | None):
             tidy["labels"] = tuple(map(str, self.labels))
 
-        names = self.explainers.replace(",", " ").split() if isinstance(self.explainers, str) else self.explainers
-        tidy["explainers"] = tuple(dict.fromkeys(_choose(name, EXPLAINERS, "explainer") for name in names))
-        if not tidy["explainers"]:
+        tidy["explainers"] = _explainers(self.explainers)
+        if not tidy["explainers"] and self.series is None:  # a series may bring its own maps
             raise InputError(f"Choose at least one explainer: {', '.join(EXPLAINERS)}.")
         tidy["seed"] = _whole(self.seed, "The seed", 0, 2**63)
         tidy["preset"] = self.preset and _choose(self.preset, PRESETS, "preset")
@@ -143,11 +148,21 @@ def _array(value: Any, what: str) -> np.ndarray:
     return array
 
 
+def _explainers(given: Any) -> tuple[Any, ...]:
+    if isinstance(given, str):
+        given = [] if given.lower() == "none" else given.replace(",", " ").split()
+    chosen = [given] if callable(given) else given
+    return tuple(dict.fromkeys(one if callable(one) else _choose(one, EXPLAINERS, "explainer") for one in chosen))
+
+
 def _choose(name: str, known: Mapping[str, Any], what: str) -> str:
-    key = str(name).strip().lower().replace("-", "")
-    if key not in known:
-        raise InputError(f"There is no {what} '{name}'. Choose from: {', '.join(known)}.")
-    return key
+    def bare(text: str) -> str:
+        return re.sub(r"[-_\s]", "", text.lower().replace("+", "plus"))
+
+    for key in known:
+        if bare(key) == bare(str(name)):
+            return key
+    raise InputError(f"There is no {what} '{name}'. Choose from: {', '.join(known)}.")
 
 
 def _whole(value: Any, what: str, least: int, most: int) -> int:

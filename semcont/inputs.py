@@ -52,8 +52,11 @@ def choose_target(wanted: int | str | None, classifier: Classifier, series: Seri
     """The class that was asked for, else where a class-changing series ends, else the reference's prediction."""
     names = [name.casefold() for name in classifier.labels or ()]
     if wanted is None:
-        if series.destination in names:
-            return names.index(str(series.destination))
+        destination = str(series.destination).strip().casefold()
+        if series.destination is not None and destination in names:
+            return names.index(destination)
+        if destination.isdecimal() and len(destination) < 10 and int(destination) < classifier.classes:
+            return int(destination)
         return int(log_odds[-1 if series.changes_class else 0].argmax())
     text = str(wanted).strip().casefold()
     if text.isdecimal() and len(text) < 10 and int(text) < classifier.classes:

@@ -16,13 +16,18 @@ from tqdm import tqdm
 from semcont import cache as caching
 from semcont.classifiers.classifier import Classifier
 from semcont.errors import Declined, InputError, brief
+from semcont.evidence import DELETION_COST, Evidence
 from semcont.experiment import GROUPS, PRESETS, Experiment, Explaining, Scoring
 from semcont.explainers import EXPLAINERS, Explainer
+from semcont.explainers.function import from_function, tidy_name
 from semcont.inputs import choose_target, classifier_for, series_for, variation_for
+from semcont.metrics.controls import CONTROLS
+from semcont.metrics.distances import is_flat
 from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings
 from semcont.series.series import Series
 from semcont.trace import Trace
+from semcont.work import Work
 
 log = logging.getLogger(__name__)
 
@@ -60,25 +65,28 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
     log_odds = classifier.log_odds(series.frames)
     target = choose_target(experiment.target, classifier, series, log_odds)
 
-    explainers = {name: EXPLAINERS[name].parse(experiment.settings) for name in experiment.explainers}
-    failures = {}
-    for name, explainer in explainers.items():
-        try:
-            explainers[name] = explainer.resolved(classifier)
-        except InputError:
-            raise
-        except Exception as error:
-            failures[name] = _failure(explainer, error)
+    explainers, failures = _explainers(experiment, classifier)
+    given: dict[str, np.ndarray] = {}
+    for name, maps in series.maps.items():
+        given[tidy_name(name, [*EXPLAINERS, *explainers, *given])] = maps
+    if not (explainers or given):
+        raise InputError(f"The series brings no maps. Give series.maps, or explainers: {', '.join(EXPLAINERS)}.")
 
+    cautions = [explainer.caution for explainer in explainers.values() if explainer.caution]
     trace = Trace(
         frames=series.frames,
         thetas=series.thetas,
         log_odds=log_odds,
-        maps={},
+        maps=given,
         target=target,
         labels=classifier.labels,
         failures=failures,
-        warnings=[*classifier.notes, *series.notes, *_cautions(experiment, classifier, series, log_odds, target)],
+        warnings=[
+            *classifier.notes,
+            *series.notes,
+            *_cautions(experiment, classifier, series, log_odds, target),
+            *cautions,
+        ],
         experiment=_written_out(experiment, classifier, series, explainers, target),
         axis=series.axis,
         changes_class=series.changes_class,
@@ -88,52 +96,69 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
     )
     yield Progress(trace, 0, "Starting")
 
-    explaining = Explaining.parse(experiment.settings)
+    explaining, evidence = Explaining.parse(experiment.settings), Evidence.parse(experiment.settings)
     targets = log_odds.argmax(axis=1) if explaining.target == "predicted" else np.full(len(log_odds), target)
-    store = caching.Cache() if cache else None
+    work = Work(classifier, explaining.samples == "fresh", caching.Cache() if cache else None)
+    count, checked = len(targets), trace.deletion_frame
+
+    def check_deletion(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
+        if evidence.deletion and not is_flat(values):
+            with suppress(InputError):  # a model may give NaN on a blank picture, and the maps are still good
+                return trace.deletion | {name: work.deletion(series.frames[checked], values, int(targets[checked]))}
+        return trace.deletion
+
     queue = sorted((e for name, e in explainers.items() if name not in failures), key=lambda e: e.cost)
-    total, done = sum(explainer.cost for explainer in queue) * len(targets), 0
+    checking = DELETION_COST * evidence.deletion
+    costs = {e.name: evidence.cost(e, count) for e in queue}
+    total, done = sum(costs.values()) + checking * (len(given) + len(CONTROLS)) + 1, 0
     for explainer in queue:
-        explain = _cached(explainer, classifier, experiment.seed, explaining.samples == "fresh", store)
-        maps = np.empty(series.frames.shape[:3])
+        # The series under the run's seed, then the reference under others.
+        tasks = [(index, experiment.seed) for index in range(count)]
+        tasks += [(0, experiment.seed + 1 + n) for n in range(evidence.seeds * explainer.random)]
+        name, explain = explainer.name, work.explainer(explainer)
+        maps = np.empty((len(tasks), *classifier.canvas.size))
         try:
-            for index, frame in enumerate(series.frames):
-                doing = f"{explainer.title}, frame {index + 1} of {len(maps)}"
-                yield Progress(trace, (done + index * explainer.cost) / total, doing)
-                maps[index] = explain(frame, int(targets[index]))
+            for place, (index, seed) in enumerate(tasks):
+                doing = f"frame {index + 1} of {count}" if place < count else "noise floor"
+                yield Progress(trace, (done + place * explainer.cost) / total, f"{explainer.title}, {doing}")
+                maps[place] = explain(series.frames[index], int(targets[index]), seed)
         except Exception as error:
-            trace = replace(trace, failures={**trace.failures, explainer.name: _failure(explainer, error)})
+            trace = replace(trace, failures={**trace.failures, name: _failure(explainer, error)})
         else:
-            finished = {**trace.maps, explainer.name: maps}
-            trace = replace(trace, maps={name: finished[name] for name in explainers if name in finished})
-        done += explainer.cost * len(maps)
+            finished = {**trace.maps, name: maps[:count]}
+            trace = replace(
+                trace,
+                maps={name: finished[name] for name in (*explainers, *given) if name in finished},
+                repeats=trace.repeats | ({name: maps[count:]} if len(maps) > count else {}),
+                deletion=check_deletion(name, maps[checked]),
+            )
+        done += costs[name]
+    unchecked = {name: maps[checked] for name, maps in given.items()}
+    unchecked |= {name: make(series.frames[checked], checked) for name, make in CONTROLS.items()}
+    for name, values in unchecked.items():
+        yield Progress(trace, done / total, "Deletion checks")
+        trace = replace(trace, deletion=check_deletion(name, values))
+        done += checking
     yield Progress(trace, 1, "Done")
 
 
-def _cached(
-    explainer: Explainer, classifier: Classifier, seed: int, fresh: bool, store: caching.Cache | None
-) -> Callable[[np.ndarray, int], np.ndarray]:
-    shared = remember(lambda: explainer.prepare(classifier, seed))  # not prepared at all if every map is cached
-
-    def explain(frame: np.ndarray, target: int) -> np.ndarray:
-        content = caching.digest(frame)
-        own_seed = seed if explainer.random else 0
-        if fresh and explainer.random:
-            # From the frame's content, not its index, so that the step count still changes nothing.
-            own_seed = int(caching.key(content, seed)[:15], 16)
-        key = caching.key(content, classifier.fingerprint, explainer.flat(), explainer.version, target, own_seed)
-        result = store.get(key) if store else None
-        if result is None:
-            result = (explainer.prepare(classifier, own_seed) if fresh and explainer.random else shared())(
-                frame, target
-            )
-            if not np.isfinite(result).all():
-                raise Declined("its map holds NaN or infinite values")
-            if store:
-                store.put(key, result)
-        return result
-
-    return explain
+def _explainers(experiment: Experiment, classifier: Classifier) -> tuple[dict[str, Explainer], dict[str, str]]:
+    """Each explainer by name, and why any of them cannot serve this model."""
+    explainers: dict[str, Explainer] = {}
+    failures = {}
+    for one in experiment.explainers:
+        taken = [*EXPLAINERS, *explainers]
+        explainer = from_function(one, taken) if callable(one) else EXPLAINERS[one].parse(experiment.settings)
+        try:
+            if reason := explainer.missing():
+                raise Declined(reason)
+            explainer = explainer.resolved(classifier)
+        except InputError:
+            raise
+        except Exception as error:
+            failures[explainer.name] = _failure(explainer, error)
+        explainers[explainer.name] = explainer
+    return explainers, failures
 
 
 def _failure(explainer: Explainer, error: Exception) -> str:
@@ -157,7 +182,8 @@ def _cautions(
             f"The model's prediction changes from {first} to {classifier.label(predicted[flips[0]])} "
             f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too."
         )
-    active = {"model", "image", "explain", "scoring", experiment.variation or "series", *experiment.explainers}
+    active = {"model", "image", "explain", "evidence", "scoring", experiment.variation or "series"}
+    active |= {EXPLAINERS[one].prefix() for one in experiment.explainers if not callable(one)}
     preset = PRESETS.get(experiment.preset or "", {})
     for key in experiment.settings:
         if key.split(".")[0] in GROUPS.keys() - active and key not in preset:
@@ -174,6 +200,7 @@ def _written_out(
         ImageSettings.parse(given),
         variation_for(experiment) if experiment.variation else SeriesSettings.parse(given),
         Explaining.parse(given),
+        Evidence.parse(given),
         *explainers.values(),
         scoring.model_copy(update={"window": scoring.window or series.window}),
     )
@@ -188,7 +215,7 @@ def _written_out(
         **{name: source(getattr(experiment, name)) for name in ("model", "image", "series", "labels")},
         "variation": experiment.variation,
         "steps": experiment.steps,
-        "explainers": list(explainers),
+        "explainers": [name if name in EXPLAINERS else {"in_memory": name} for name in explainers],
         "target": target,
         "seed": experiment.seed,
         "preset": experiment.preset,

@@ -27,13 +27,17 @@ class Settings(BaseModel):
     name: ClassVar[str]
 
     @classmethod
+    def prefix(cls) -> str:
+        return cls.name
+
+    @classmethod
     def parse(cls, settings: Mapping[str, Any]) -> Self:
         """Pick this group's keys out of `settings`, and check them."""
-        prefix = cls.name + "."
+        prefix = cls.prefix() + "."
         own = {key.removeprefix(prefix): value for key, value in settings.items() if key.startswith(prefix)}
         for field, value in own.items():
             if field not in cls.model_fields:
-                known = ", ".join(prefix + name for name in cls.model_fields)
+                known = ", ".join(prefix + name for name in cls.model_fields) or "`semcont list`"
                 raise InputError(f"There is no setting '{prefix}{field}'. Choose from: {known}.")
             if isinstance(value, str) and value.lower() in get_args(cls.model_fields[field].annotation):
                 own[field] = value.lower()
@@ -46,4 +50,4 @@ class Settings(BaseModel):
             raise InputError(f"{prefix}{field} cannot be {own[field]!r}: {rule}.") from None
 
     def flat(self) -> dict[str, Any]:
-        return {f"{self.name}.{field}": value for field, value in self.model_dump(mode="json").items()}
+        return {f"{self.prefix()}.{field}": value for field, value in self.model_dump(mode="json").items()}

@@ -92,7 +92,8 @@ def run(page):
 def table(page):
     """The correlation table's cells, a list per row."""
     rows = page.get_by_role("table", name="Correlations").locator("tbody tr")
-    return [row.locator("td").all_inner_texts() for row in rows.all()]
+    expect(rows.first).to_be_visible()
+    return [row.locator("td:not(.control)").all_inner_texts() for row in rows.all()]
 
 
 def download(page, label, folder):

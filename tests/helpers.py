@@ -14,6 +14,13 @@ from semcont.classifiers.settings import ModelSettings
 
 ROOT = Path(__file__).resolve().parent.parent
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
+QUICK_MORE = {"occluder.places": 5, "smoothgrad.samples": 8, "integrated_gradients.samples": 8}
+QUICK_MORE |= {
+    "dianna_rise.masks": 20,
+    "dianna_lime.samples": 20,
+    "dianna_kernelshap.samples": 30,
+    "dianna_kernelshap.segments": 9,
+}
 
 
 def shared(name):

@@ -6,11 +6,17 @@ import pytest
 import semcont
 from semcont.explainers import EXPLAINERS
 
-from helpers import QUICK, classifier, frames, patch_model, scene, small_cnn, to_onnx
+from helpers import QUICK, QUICK_MORE, classifier, frames, patch_model, scene, small_cnn, to_onnx
+
+QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1}
+# DIANNA's explainers are kept as they are, with their faults.
+own_only = pytest.mark.parametrize("name", [name for name in EXPLAINERS if not name.startswith("dianna")])
 
 
 @pytest.fixture(params=EXPLAINERS)
 def name(request):
+    if reason := EXPLAINERS[request.param].missing():
+        pytest.skip(reason)
     return request.param
 
 
@@ -26,6 +32,7 @@ def experiment(model, name, **changes):
 
 @pytest.mark.parametrize("cell", [(0, 0), (1, 2), (3, 3)], ids=["first", "middle", "last"])
 @pytest.mark.parametrize("segmentation", ["grid", "slic"])
+@own_only
 def test_finds_a_planted_patch(name, wrap, cell, segmentation):
     patch = np.s_[cell[0] * 8 : cell[0] * 8 + 8, cell[1] * 8 : cell[1] * 8 + 8]
     frame = np.full((32, 32, 3), 0.2, np.float32)
@@ -79,10 +86,12 @@ def test_cached_equals_fresh(name, wrap, monkeypatch):
 
 
 def test_the_seed_matters_only_to_random_explainers(name):
-    first, second = (semcont.run(experiment("shapes", name, seed=seed), cache=False).maps[name] for seed in (0, 1))
+    job = {"image": scene(96, 96), "steps": 1} if name == "dianna_lime" else {}  # large enough for several segments
+    first, second = (semcont.run(experiment(small_cnn(), name, seed=seed, **job)).maps[name] for seed in (0, 1))
     assert np.array_equal(first, second) != EXPLAINERS[name].random
 
 
+@own_only
 def test_a_model_that_ignores_the_image_gives_a_flat_map(name, wrap):
     net = small_cnn()
     net[-1].weight.data[:] = 0
@@ -91,6 +100,7 @@ def test_a_model_that_ignores_the_image_gives_a_flat_map(name, wrap):
 
 
 @pytest.mark.parametrize("variation", ["rotation", "contrast"])
+@own_only
 def test_not_flat_on_the_default_triangle(name, variation):
     trace = semcont.run(experiment("shapes", name, image="triangle", variation=variation, steps=3, settings={}))
     assert semcont.score(trace).flat == {name: []}

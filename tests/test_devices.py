@@ -10,6 +10,7 @@ from semcont import InputError
 from semcont.classifiers import catalogue, onnx_on_torch
 from semcont.classifiers.classifier import Classifier
 from semcont.classifiers.devices import choose_device
+from semcont.experiment import DEFAULT_EXPLAINERS
 from semcont.explainers import EXPLAINERS
 
 from helpers import QUICK, classifier, frames, small_cnn, to_onnx
@@ -17,9 +18,9 @@ from helpers import QUICK, classifier, frames, small_cnn, to_onnx
 DEVICES = sorted({"cpu", choose_device("auto")})
 
 
-def assert_same_maps(model, on_cpu):
+def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
     frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
-    for kind in EXPLAINERS.values():
+    for kind in (EXPLAINERS[name] for name in (*DEFAULT_EXPLAINERS, *more)):
         result, expected = (kind.parse(QUICK).prepare(one, 0)(frame, 1) for one in (model, on_cpu))
         np.testing.assert_allclose(result, expected, atol=2e-3 * np.ptp(expected), err_msg=kind.name)
 
@@ -36,7 +37,11 @@ def test_an_onnx_graph_on_torch_gives_the_same_maps(kind, device, tmp_path):
 def test_auto_uses_the_gpu():
     model = classifier(small_cnn(), device="auto", scale="imagenet", bgr=True)
     assert model.runtime.device == classifier("shapes", device="auto").runtime.device != "cpu"
-    assert_same_maps(model, classifier(small_cnn(), scale="imagenet", bgr=True))
+    assert_same_maps(
+        model,
+        classifier(small_cnn(), scale="imagenet", bgr=True),
+        ["occlusion", "gradcam_plus_plus", "smoothgrad", "integrated_gradients"],
+    )
 
 
 def test_a_wrong_conversion_falls_back_to_the_cpu_and_says_why(monkeypatch):

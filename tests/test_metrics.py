@@ -6,13 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
+from skimage.metrics import structural_similarity
 
 from semcont.metrics import drivers, pairs
 from semcont.metrics.continuity import continuity
-from semcont.metrics.distances import to_reference
+from semcont.metrics.correlations import distance_correlation
+from semcont.metrics.explanations import Explanations
 
 THETAS = np.linspace(0, 1, 11)
 ODDS = np.linspace(3, -2, 11)
+
+
+def to_reference(maps, distance, normalisation="minmax"):
+    return Explanations(maps).measured(normalisation).to_reference[distance]
 
 
 def drifting(places=THETAS):
@@ -27,6 +33,34 @@ def test_distances_match_their_definitions_for_any_shape(seed, shape):
     expected = [stats.wasserstein_distance(one, scaled[0]) for one in scaled]
     assert to_reference(maps, "wasserstein") == pytest.approx(expected)
     assert to_reference(maps, "msd", "raw")[1] == pytest.approx(np.mean((maps[1] - maps[0]) ** 2))
+
+
+def test_the_spatial_distances_see_what_wasserstein_cannot():
+    maps = np.random.default_rng(0).random((2, 12, 16))
+    maps[0, 0, :2] = 0, 1
+    maps[1] = maps[0][::-1]
+    y, x = np.mgrid[:12, :16].reshape(2, -1) / 16
+    places = [y * np.cos(angle) + x * np.sin(angle) for angle in np.pi * np.arange(8) / 8]
+    sliced = np.mean([stats.wasserstein_distance(one, one, maps[0].ravel(), maps[1].ravel()) for one in places])
+    assert to_reference(maps, "wasserstein")[1] == 0
+    assert to_reference(maps, "spatial_wasserstein")[1] == pytest.approx(sliced)
+    alike = structural_similarity(*maps, data_range=1, use_sample_covariance=False)
+    assert to_reference(maps, "ssim")[1] == pytest.approx(1 - alike)
+
+
+def test_distance_correlation_is_the_literal_formula_and_its_test_is_fair():
+    rng = np.random.default_rng(0)
+    x = np.linspace(0, 1, 20)
+    y = (x - 0.5) ** 2 + rng.normal(0, 0.01, 20)
+
+    def covariance(u, v):
+        a, b = (np.array([[abs(p - q) for p in w] for q in w]) for w in (u, v))
+        return (a * b).mean() + a.mean() * b.mean() - 2 * (a.mean(axis=0) * b.mean(axis=0)).mean()
+
+    value, _ = distance_correlation(x, y)
+    assert value**2 == pytest.approx(covariance(x, y) / (covariance(x, x) * covariance(y, y)) ** 0.5)
+    assert distance_correlation(x, x**2)[1] < 0.001
+    assert np.mean([distance_correlation(x, rng.random(20))[1] < 0.05 for _ in range(400)]) < 0.07
 
 
 def test_correlations_are_scipys_without_the_reference_and_within_the_window():

@@ -69,6 +69,14 @@ class Runtime:
         """A function from a batch of one and a class to the (C, h, w) features and their (C,) mean gradients."""
         raise NotImplementedError
 
+    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        """As `gradients`, with the gradient at each place: (C, h, w)."""
+        raise NotImplementedError
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        """A function from a batch and a class to the gradient of that class's logit, shaped as the batch."""
+        raise NotImplementedError
+
 
 class Classifier:
     """Takes pictures in 0..1 and gives each class's log-odds."""
@@ -79,6 +87,7 @@ class Classifier:
         height, width = self.canvas.size
         self.settings = settings.with_scale((0,), (1,)).model_copy(update={"size": f"{width}x{height}"})
         gain, bias = self.settings.affine(self.canvas.channels)
+        self._gain = gain
         self._affine = None if self.settings.scale == "unit" else (runtime.put(gain), runtime.put(bias))
         self.notes = list(runtime.notes)
 
@@ -111,6 +120,9 @@ class Classifier:
     def _scaled(self, batch: Native) -> Native:
         if self._affine:
             batch = batch * self._affine[0] + self._affine[1]
+        return self._ordered(batch)
+
+    def _ordered(self, batch: Native) -> Native:
         return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
 
     def _raw(self, make: Callable[[slice], Native], start: int, stop: int) -> np.ndarray:
@@ -147,12 +159,28 @@ class Classifier:
         """(N, K) log-odds of (N, H, W, C) frames."""
         return outputs.log_odds(self._raw(lambda rows: self.put_frames(frames[rows]), 0, len(frames)), self.kind)
 
-    def gradients(self, layer: str) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
-        """A function from a frame and a class to the layer's features and their mean gradients."""
+    def _need_logits(self) -> None:
         if self.kind == "probabilities":
             raise Declined("the model returns probabilities and its logits cannot be reached; export it without them")
-        compute = self.runtime.gradients(layer)
+
+    def gradients(
+        self, layer: str, each_place: bool = False
+    ) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+        """A function from a frame and a class to the layer's features and their gradients, or the means of those."""
+        self._need_logits()
+        compute = self.runtime.slopes(layer) if each_place else self.runtime.gradients(layer)
         return lambda frame, target: compute(self._scaled(self.put_frames(frame[None])), target)
+
+    def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
+        """A function from (N, H, W, C) frames and a class to the gradient of its logit at each value in 0..1."""
+        self._need_logits()
+        compute = self.runtime.input_gradients()
+
+        def gradients(frames: np.ndarray, target: int) -> np.ndarray:
+            slopes = self._ordered(compute(self._scaled(self.put_frames(frames)), target))
+            return np.moveaxis(slopes.astype(np.float64) * self._gain, 1, -1)
+
+        return gradients
 
 
 def cpu_batch_size(size: tuple[int, int], multiple: int = 1) -> int:

@@ -1,17 +1,41 @@
-"""ONNX models on a GPU. onnxruntime's GPU build clashes with its CPU build, so the graph is run by torch."""
+"""ONNX graphs run by torch: for gradients, and for a GPU, as onnxruntime's GPU build clashes with its CPU build."""
 
 import warnings
 from collections.abc import Callable
 
 import numpy as np
 import torch
+from onnx import ModelProto
 from onnx2pytorch import ConvertModel
 
 from semcont.classifiers.classifier import Native
 from semcont.classifiers.onnx_runtime import OnnxRuntime
 from semcont.classifiers.outputs import agree
-from semcont.classifiers.torch_device import TensorRuntime, full_precision
+from semcont.classifiers.torch_device import TensorRuntime, gradient
 from semcont.errors import Declined, brief
+
+
+def _convert(model: ModelProto) -> torch.nn.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ConvertModel(model).eval().requires_grad_(False)
+
+
+def head_gradients(head: ModelProto, copies: int) -> Callable[[list[np.ndarray], np.ndarray, int], np.ndarray]:
+    """A function from a graph's inputs for one picture, its due output, and a class to the first input's gradient."""
+    try:
+        module = _convert(head)
+    except Exception as error:
+        raise Declined(f"the model cannot be converted to torch ({brief(error)})") from None
+
+    def compute(inputs: list[np.ndarray], expected: np.ndarray, target: int) -> np.ndarray:
+        source, *others = (torch.tensor(np.repeat(one, copies, axis=0)) for one in inputs)
+        with torch.enable_grad(), warnings.catch_warnings(action="ignore"):
+            logits = module(source.requires_grad_().clone(), *others).reshape(copies, -1)[:1]
+            if not agree(expected, logits.detach().numpy()):
+                raise Declined("converted to torch, the model gives other outputs")
+            return gradient(logits, target, source)[0].numpy()
+
+    return compute
 
 
 class OnnxOnTorch(TensorRuntime):
@@ -29,7 +53,7 @@ class OnnxOnTorch(TensorRuntime):
         for self._mapped in (False, True):
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    self._module = ConvertModel(cpu.model).eval().requires_grad_(False).to(device)
+                    self._module = _convert(cpu.model).to(device)
                     results = [self.get(self.forward(self.put(cpu.sample[:count]))) for count in (5, 2, 1)]
                 if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
                     return
@@ -37,7 +61,7 @@ class OnnxOnTorch(TensorRuntime):
                 reason = f"it cannot be converted to torch ({brief(error)})"
         raise Declined(reason)
 
-    def forward(self, batch: Native) -> Native:
+    def logits(self, batch: torch.Tensor) -> torch.Tensor:
         layout = self._cpu.layout
         if layout.dtype == np.uint8:
             batch = batch.round().clamp(0, 255).to(torch.uint8)
@@ -46,12 +70,16 @@ class OnnxOnTorch(TensorRuntime):
         elif layout.axes.endswith("C"):
             batch = batch.movedim(1, -1)
         # The converter makes constants as it runs, on the default device.
-        with torch.no_grad(), torch.device(self.device), full_precision():
+        with torch.device(self.device):
             if self._mapped:
                 result = torch.vmap(self._module)(batch[:, None] if "N" in layout.axes else batch)
             else:
                 result = self._module(batch)
         return result.reshape(len(batch), -1)
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        self._cpu.need_gradients(of_pixels=True)
+        return super().input_gradients()
 
     # Grad-CAM is a few passes a frame, and keeps its one route through onnxruntime.
 
@@ -63,4 +91,8 @@ class OnnxOnTorch(TensorRuntime):
 
     def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
         compute = self._cpu.gradients(layer)
+        return lambda batch, target: compute(self.get(batch), target)
+
+    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        compute = self._cpu.slopes(layer)
         return lambda batch, target: compute(self.get(batch), target)

@@ -3,22 +3,20 @@
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper
+from onnx import ModelProto
 
 from semcont.classifiers import onnx_graph
 from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
 from semcont.classifiers.devices import cores
 from semcont.classifiers.onnx_input import Layout, layouts
 from semcont.classifiers.onnx_session import Session, open_session
-from semcont.classifiers.outputs import logit
+from semcont.classifiers.onnx_split import Split
 from semcont.classifiers.settings import ModelSettings
 from semcont.errors import Declined, InputError, brief
 from semcont.series.fitting import Canvas
-
-_STEP = 0.002  # of the features' root mean square: above float32 rounding, below most of the ReLUs' kinks
 
 
 class OnnxRuntime(Runtime):
@@ -104,11 +102,16 @@ class OnnxRuntime(Runtime):
     def forward(self, batch: Native) -> Native:
         return self._session.run(self._feed(batch))
 
+    def need_gradients(self, of_pixels: bool = False) -> None:
+        if onnx_graph.is_quantised(self.model):
+            raise Declined("the model is quantised, so its gradients are wrong; use the float model")
+        if of_pixels and self.layout.dtype == np.uint8:
+            raise Declined("the model takes whole numbers, which have no gradient; export it with a float input")
+
     @cached_property
     def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
         """Each feature map with spatial extent: its channel axis, and one value of it."""
-        if onnx_graph.is_quantised(self.model):
-            raise Declined("the model is quantised, so its gradients are wrong; use the float model")
+        self.need_gradients()
         axes = onnx_graph.feature_maps(self.model)
         maps = {}
         if axes:
@@ -132,44 +135,29 @@ class OnnxRuntime(Runtime):
         if any(node.op_type == "Softmax" or "Attention" in node.op_type for node in head):
             raise Declined(
                 "in an ONNX transformer only the patch embedding can be reached, which is not the usual Grad-CAM; "
-                f"use the torch model, or set gradcam.layer={last} to take it anyway"
+                f"use the torch model, or set the layer to {last} to take it anyway"
             )
         return last
 
+    def _split(self, layer: str) -> Split:
+        return Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
+
     def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
-        """Grad-CAM needs only each channel's mean gradient: the slope as the whole channel is nudged."""
-        axis, like = self._maps[layer]
-        channels = like.shape[axis - 1]
-        body = Session(onnx_graph.cut(self.model, [layer]), self.layout.batch, "N" in self.layout.axes)
-        kind = helper.np_dtype_to_tensor_dtype(like.dtype) if like.dtype.kind == "f" else TensorProto.FLOAT
-        start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
-        head = Session(onnx_graph.cut(self.model, [self._logits], start), self.layout.batch)
-        chunk = max(1, 2**19 // like.size)
+        return self._split(layer).mean_gradients
 
-        def features(batch: np.ndarray) -> np.ndarray:
-            return body.run(self._feed(batch)).reshape(-1, *like.shape)
+    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        from semcont.classifiers.onnx_on_torch import head_gradients
 
-        def feeds(maps: np.ndarray, batch: np.ndarray) -> dict[str, np.ndarray]:
-            # A head may still read the picture, for its shape.
-            picture = self._feed(batch)[self.layout.name] if len(head.inputs) > 1 else None
-            extra = {} if picture is None else {self.layout.name: np.resize(picture, (len(maps), *picture.shape[1:]))}
-            return {layer: maps, **extra}
+        split = self._split(layer)
+        return partial(split.slopes, head_gradients(split.head_model, self.layout.batch or 1))
 
-        head.try_batching(feeds(features(self.sample), self.sample))
+    @cached_property
+    def _on_torch(self) -> Runtime:
+        from semcont.classifiers.onnx_on_torch import OnnxOnTorch
 
-        def compute(batch: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
-            maps = features(batch)
-            step = _STEP * (float(np.sqrt(np.mean(maps**2))) or 1)
-            shape = [channels if index == axis else 1 for index in range(1, 4)]
-            scores = []
-            for first in range(0, 2 * channels, chunk):
-                rows = np.arange(first, min(first + chunk, 2 * channels))
-                nudges = np.where(rows < channels, step, -step)[:, None] * (
-                    rows[:, None] % channels == np.arange(channels)
-                )
-                nudged = maps + nudges.reshape(-1, *shape).astype(like.dtype)
-                scores.append(logit(head.run(feeds(nudged, batch)), target))
-            up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
-            return np.moveaxis(maps[0], axis - 1, 0), (up - down) / (2 * step * like.size / channels)
+        return OnnxOnTorch(self, "cpu")
 
-        return compute
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        self.need_gradients(of_pixels=True)
+        compute = self._on_torch.input_gradients()
+        return lambda batch, target: compute(self._on_torch.put(batch), target)

@@ -1,12 +1,15 @@
 """What every runtime that holds torch tensors shares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 
 from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size
+from semcont.classifiers.outputs import logit
+from semcont.errors import Declined
 
 
 @contextmanager
@@ -20,7 +23,30 @@ def full_precision() -> Iterator[None]:
         convolutions.fp32_precision = before
 
 
+def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
+    score: Any = logit(logits, target)
+    if not score.requires_grad:
+        raise Declined("no gradient leads from the class score to there")
+    return torch.autograd.grad(score.sum(), source)[0]
+
+
 class TensorRuntime(Runtime):
+    def logits(self, batch: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+    def forward(self, batch: Native) -> Native:
+        with torch.no_grad(), full_precision():
+            return self.logits(batch)
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        def compute(batch: torch.Tensor, target: int) -> np.ndarray:
+            source = batch.detach().requires_grad_()
+            with torch.enable_grad(), full_precision():
+                # A copy, since the first layer may work in place.
+                return self.get(gradient(self.logits(source.clone()), target, source))
+
+        return compute
+
     def fit_batch_size(self) -> None:
         pixels = self.canvas.size[0] * self.canvas.size[1]
         on_gpu = int(np.clip(2**24 // pixels, 8, 2048))

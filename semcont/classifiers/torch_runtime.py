@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from semcont.classifiers.classifier import Native, probes
-from semcont.classifiers.outputs import Kind, logit
-from semcont.classifiers.torch_device import TensorRuntime, full_precision
+from semcont.classifiers.outputs import Kind
+from semcont.classifiers.torch_device import TensorRuntime, full_precision, gradient
 from semcont.errors import Declined, InputError, brief
 from semcont.series.fitting import Canvas
 
@@ -101,16 +101,12 @@ class TorchRuntime(TensorRuntime):
             )
         return tensors[name]
 
-    def _logits(self, batch: Tensor) -> Tensor:
+    def logits(self, batch: Tensor) -> Tensor:
         if not self.activation:
             return self._pick(self._module(batch)).reshape(len(batch), -1)
         with _LastActivation() as last:
             self._module(batch)
         return last.logits.reshape(len(batch), -1)
-
-    def forward(self, batch: Native) -> Native:
-        with torch.no_grad(), full_precision():
-            return self._logits(batch)
 
     def _as_map(self, module: nn.Module, output: Any) -> Tensor | None:
         """A module's output for one picture as (C, h, w), if it is laid out like the picture."""
@@ -166,6 +162,15 @@ class TorchRuntime(TensorRuntime):
         raise Declined("no feature map of the model has a gradient")
 
     def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+        slopes = self.slopes(layer)
+
+        def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
+            features, each_place = slopes(batch, target)
+            return features, each_place.mean(axis=(1, 2), dtype=np.float64)
+
+        return compute
+
+    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
         module = self._module.get_submodule(layer)
 
         def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
@@ -176,11 +181,7 @@ class TorchRuntime(TensorRuntime):
                 return seen[-1].clone()  # the next layer may work in place
 
             with module.register_forward_hook(tap), torch.enable_grad(), full_precision():
-                score: Any = logit(self._logits(batch), target)  # type: ignore[arg-type]
-                if not score.requires_grad:
-                    raise Declined(f"the class score does not depend on the layer '{layer}'; pick another")
-                (gradient,) = torch.autograd.grad(score.sum(), seen[-1])
-            features, slopes = (self.get(self._as_map(module, tensor)) for tensor in (seen[-1], gradient))
-            return features, slopes.mean(axis=(1, 2), dtype=np.float64)
+                slopes = gradient(self.logits(batch), target, seen[-1])
+            return self.get(self._as_map(module, seen[-1])), self.get(self._as_map(module, slopes))
 
         return compute

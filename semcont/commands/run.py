@@ -8,7 +8,7 @@ from pathlib import Path
 from semcont.commands import check_writable, parse_settings, say
 from semcont.errors import InputError
 from semcont.experiment import Experiment
-from semcont.report import saved, style, summary, tables
+from semcont.report import saved, style, summary, tables, verdicts
 from semcont.runner import run
 from semcont.scoring import score
 
@@ -41,7 +41,8 @@ def main(args: Namespace) -> None:
 
     for message in [*trace.failures.values(), *trace.warnings]:
         say(f"Note: {message}", sys.stderr)
-    driver = tables.lead_driver(trace)
+    scores = score(trace)
+    driver = scores.model.driver
     say(f"\n{summary.headline(trace.experiment)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
     say(f"Correlation of each explanation's distance from the reference's with {style.DRIVERS[driver]}:")
-    say(f"{tables.as_text(score(trace), driver)}\n\nSaved in {folder}")
+    say(f"{tables.as_text(scores, driver)}\n\n{verdicts.as_text(scores)}\n\nSaved in {folder}")

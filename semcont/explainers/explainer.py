@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -11,13 +11,19 @@ from threadpoolctl import ThreadpoolController
 
 from semcont.classifiers.classifier import Classifier, Native
 from semcont.classifiers.outputs import ROUNDING
+from semcont.errors import Declined
 from semcont.series.fitting import border_colour, mean_colour
+from semcont.series.maps import as_plane, enlarge, same_aspect
 from semcont.settings import Settings
 
 # From an (H, W, C) frame in 0..1 and a class to a raw (H, W) float64 map.
 Explain = Callable[[np.ndarray, int], np.ndarray]
-
-
+# From log-odds.
+SCORES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "probability": expit,
+    "log_probability": log_expit,
+    "log_odds": np.asarray,
+}
 _LIBRARIES = ThreadpoolController()
 
 
@@ -27,15 +33,24 @@ def one_blas_thread() -> AbstractContextManager:
 
 
 class Explainer(Settings):
+    """A plug-in sets `name` and `title`, declares its settings as fields, and writes `explain`."""
+
     title: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when the maps change, so that cached ones are not reused
     random: ClassVar[bool] = True
     signed: ClassVar[bool] = False  # zero means no effect, and values lie on both sides of it
+    cached: ClassVar[bool] = True
+    caution: ClassVar[str | None] = None  # goes with every run that uses it
+
+    @classmethod
+    def missing(cls) -> str | None:
+        """Why it cannot run in this installation, if so."""
+        return None
 
     @property
     def cost(self) -> int:
         """Roughly how many model evaluations a frame takes."""
-        raise NotImplementedError
+        return 100
 
     def resolved(self, classifier: Classifier) -> Self:
         """These settings with automatic choices made. Raises Declined if the model cannot be served."""
@@ -43,6 +58,23 @@ class Explainer(Settings):
 
     def prepare(self, classifier: Classifier, seed: int) -> Explain:
         """All randomness comes from `seed`, so a map cannot depend on which frames came before it."""
+        size = classifier.canvas.size
+
+        def predict(frames: Any) -> np.ndarray:
+            return expit(classifier.log_odds(np.asarray(frames)))
+
+        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+            result = self.explain(predict, frame.copy(), target, seed)
+            result = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
+            plane = as_plane(result)
+            if plane is None or not same_aspect(plane.shape, size):
+                raise Declined(f"it returned {result.dtype} of shape {result.shape}, not a map of shape {size}")
+            return enlarge(plane, size)
+
+        return explain
+
+    def explain(self, predict: Callable[[Any], np.ndarray], frame: np.ndarray, target: int, seed: int) -> Any:
+        """The (H, W) map of an (H, W, C) frame in 0..1. `predict` gives a stack of frames' (N, K) probabilities."""
         raise NotImplementedError
 
 
@@ -58,7 +90,7 @@ class Perturbing(Explainer):
         # Scaling a map would blow mere rounding up into a convincing picture.
         if np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max()):
             odds = np.full(count, odds[0])
-        return {"probability": expit, "log_probability": log_expit, "log_odds": np.asarray}[self.score](odds)
+        return SCORES[self.score](odds)
 
 
 def fill_colour(frame: np.ndarray, fill: str) -> np.ndarray:

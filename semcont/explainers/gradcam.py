@@ -1,5 +1,6 @@
 """Grad-CAM (Selvaraju et al., 2017): a layer's feature maps, weighted by their effect on the class's logit."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -31,19 +32,41 @@ class GradCam(Explainer):
         if self.layer not in layers:
             raise InputError(
                 f"The model has no feature map '{self.layer}'. "
-                f"Set gradcam.layer to one such as: {', '.join(layers[-12:])}."
+                f"Set {self.name}.layer to one such as: {', '.join(layers[-12:])}."
             )
         return self
 
+    def weigher(self, classifier: Classifier, layer: str) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+        """A function from a frame and a class to the layer's features and a weight for each."""
+        return classifier.gradients(layer)
+
     def prepare(self, classifier: Classifier, seed: int) -> Explain:
-        gradients = classifier.gradients(str(self.resolved(classifier).layer))
+        weigh = self.weigher(classifier, str(self.resolved(classifier).layer))
         size = classifier.canvas.size
 
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            features, weights = gradients(frame, target)
+            features, weights = weigh(frame, target)
             cam = np.maximum(0, np.tensordot(weights, features, 1))
             if np.ptp(cam) <= ROUNDING * cam.max():
                 return np.full(size, cam.max())
             return ndimage.zoom(cam, np.divide(size, cam.shape), order=1, mode="nearest", grid_mode=True)
 
         return explain
+
+
+class GradCamPlusPlus(GradCam):
+    """Grad-CAM that counts only rising gradients, place by place (Chattopadhay et al., 2018)."""
+
+    name = "gradcam_plus_plus"
+    title = "Grad-CAM++"
+
+    def weigher(self, classifier: Classifier, layer: str) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+        gradients = classifier.gradients(layer, each_place=True)
+
+        def weigh(frame: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+            features, slopes = gradients(frame, target)
+            rising = np.maximum(0, slopes.astype(np.float64))
+            # The paper's g^2 / (2 g^2 + g^3 sum(A)), with g^2 cancelled so that it needs no epsilon.
+            return features, np.sum(rising / (2 + rising * features.sum(axis=(1, 2), keepdims=True)), axis=(1, 2))
+
+        return weigh

@@ -1,13 +1,18 @@
 """Scoring explanations along a series."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
+from scipy.special import expit
 
 from semcont.metrics import drivers, pairs
+from semcont.metrics.behaviour import Behaviour, behaviour
 from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
-from semcont.metrics.distances import DISTANCES, is_flat, to_reference
+from semcont.metrics.explanations import Explanations
+from semcont.metrics.sensitivity import Sensitivity, sensitivity
+from semcont.metrics.verdict import Course, Verdict, judge
 
 
 @dataclass(frozen=True)
@@ -39,11 +44,19 @@ class Check:
 
 @dataclass(frozen=True)
 class Continuity:
-    distances: dict[str, dict[str, np.ndarray]]  # by explainer, then by distance: one per frame
-    correlations: list[Correlation]
-    checks: list[Check]
-    flat: dict[str, list[int]]  # the frames whose map is flat
+    """Each dict is by explainer."""
+
     used: np.ndarray  # per frame: whether it enters the correlations
+    model: Behaviour
+    sensitivity: Sensitivity
+    distances: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)  # then by distance: one per frame
+    steps: dict[str, np.ndarray] = field(default_factory=dict)  # each frame's MSD from the one before
+    noise: dict[str, dict[str, float]] = field(default_factory=dict)  # then by distance, where there is a noise floor
+    flat: dict[str, list[int]] = field(default_factory=dict)  # the frames whose map is flat
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    correlations: list[Correlation] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    controls: "Continuity | None" = None  # maps that ignore the model, scored in the same way
 
     def correlation(
         self, explainer: str, correlation: str = "kendall", distance: str = "msd", driver: str = "theta"
@@ -55,47 +68,72 @@ class Continuity:
         raise KeyError(wanted)
 
 
+def within(thetas: np.ndarray, window: float | None) -> np.ndarray:
+    return drivers.theta(thetas).values <= (np.inf if window is None else window * (1 + 1e-9))
+
+
 def continuity(
-    maps: Mapping[str, np.ndarray],
+    maps: Mapping[str, np.ndarray | Explanations],
     thetas: np.ndarray,
-    log_odds: np.ndarray,
+    log_odds: np.ndarray | None,
     *,
+    predicted: np.ndarray | None = None,
     window: float | None = None,
     normalisation: str = "minmax",
     changes_class: bool = False,
 ) -> Continuity:
-    """`log_odds` are the target's, one per frame."""
-    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(log_odds)}
-    inside = by["theta"].values <= (np.inf if window is None else window * (1 + 1e-9))
+    """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes."""
+    explanations = {name: one if isinstance(one, Explanations) else Explanations(one) for name, one in maps.items()}
+    inside = within(thetas, window)
     # The reference's zero distance would give even pure noise a correlation.
     used = inside & (np.arange(len(thetas)) > 0)
-    odds = drivers.settle(log_odds)
+    if predicted is None and log_odds is not None:
+        predicted = log_odds > 0
+    model = behaviour(thetas, log_odds, predicted, inside, changes_class)
+    odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
+    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds)}
     causes = {1: by["theta"].order, 4: odds if changes_class else by["confidence"].order}
+    # Where the model's confidence leaps, a faithful map may leap with it.
+    pace = np.maximum(drivers.pace(thetas, inside), drivers.pace(expit(odds), inside, 1) * (model.definition == 4))
+    course = Course(thetas, used, model.driver, pace, normalisation)
 
-    result = Continuity({}, [], [], {}, used)
-    if changes_class:
+    result = Continuity(used, model, sensitivity(explanations, by[model.driver], used))
+    if changes_class and log_odds is not None:
         result.checks.append(Check(3, None, None, **vars(pairs.check(by["theta"].order, odds, inside))))
-    for explainer, stack in maps.items():
-        flat = np.array([is_flat(one) for one in stack])
-        result.flat[explainer] = np.flatnonzero(flat).tolist()
-        result.distances[explainer] = {name: to_reference(stack, name, normalisation) for name in DISTANCES}
-        all_flat = bool(used.any() and flat[used].all())
-        for name, distances in result.distances[explainer].items():
-            for driver in by:
-                for correlation in CORRELATIONS:
-                    found = correlate(correlation, by[driver], distances, used)
-                    found = Coefficient(None, reason="the maps are flat") if all_flat else found
-                    note = f"undefined: {found.reason}" if found.reason else _flat_note(flat, used)
-                    row = (explainer, driver, name, correlation, found.value, found.p_value, int(used.sum()), note)
-                    result.correlations.append(Correlation(*row))
-            for definition, cause in causes.items():
-                checked = pairs.check(cause, distances, used)
-                if all_flat or not distances[used].any() or checked.share is None:
-                    reason = "no two frames can be ordered" if checked.share is None else UNCHANGED
-                    result.checks.append(Check(definition, explainer, name, None, 0, (), f"undefined: {reason}"))
-                else:
-                    result.checks.append(Check(definition, explainer, name, **vars(checked)))
+    for name, one in explanations.items():
+        measured = one.measured(normalisation)
+        result.flat[name] = np.flatnonzero(one.flat).tolist()
+        result.distances[name], result.steps[name] = measured.to_reference, measured.steps
+        result.noise[name] = measured.noise
+        result.correlations.extend(_correlations(name, measured.to_reference, one.flat, by, used))
+        result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))
+        taus = {driver: result.correlation(name, driver=driver).value for driver in by}
+        result.verdicts[name] = judge(one, taus, course)
     return result
+
+
+def _correlations(
+    explainer: str, curves: dict[str, np.ndarray], flat: np.ndarray, by: dict[str, drivers.Driver], used: np.ndarray
+) -> Iterator[Correlation]:
+    for (distance, curve), driver, correlation in product(curves.items(), by, CORRELATIONS):
+        if used.any() and flat[used].all():
+            found = Coefficient(None, reason="the maps are flat")
+        else:
+            found = correlate(correlation, by[driver], curve, used)
+        note = f"undefined: {found.reason}" if found.reason else _flat_note(flat, used)
+        yield Correlation(explainer, driver, distance, correlation, found.value, found.p_value, int(used.sum()), note)
+
+
+def _checks(
+    explainer: str, curves: dict[str, np.ndarray], flat: np.ndarray, causes: dict[int, np.ndarray], used: np.ndarray
+) -> Iterator[Check]:
+    for (distance, curve), (definition, cause) in product(curves.items(), causes.items()):
+        checked = pairs.check(cause, curve, used)
+        if flat[used].all() or not curve[used].any() or checked.share is None:
+            reason = "no two frames can be ordered" if checked.share is None else UNCHANGED
+            yield Check(definition, explainer, distance, None, 0, (), f"undefined: {reason}")
+        else:
+            yield Check(definition, explainer, distance, **vars(checked))
 
 
 def _flat_note(flat: np.ndarray, used: np.ndarray) -> str:

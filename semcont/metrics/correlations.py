@@ -4,14 +4,40 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from semcont.metrics.drivers import Driver
 
-CORRELATIONS = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
 SIGNIFICANCE = 0.05
 FEWEST_FRAMES = 3
 UNCHANGED = "the maps do not change, by this distance"
+
+
+def distance_correlation(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Szekely's coefficient, which sees any dependence and has no sign, and its chi-squared test's p-value."""
+
+    def coefficient(unbiased: int) -> float:
+        centred = []
+        for values in (x, y):
+            gaps = np.abs(values[:, None] - values)
+            means = gaps.sum(axis=0) / (len(x) - 2 * unbiased)
+            gaps += means.sum() / (len(x) - unbiased) - means - means[:, None]
+            if unbiased:
+                np.fill_diagonal(gaps, 0)
+            centred.append(gaps)
+        first, second = centred
+        spread = np.sqrt(np.sum(first**2) * np.sum(second**2))
+        return float(np.sum(first * second) / spread) if spread > 1e-12 else 0.0
+
+    return max(0, coefficient(0)) ** 0.5, float(special.chdtrc(1, max(0, len(x) * coefficient(1) + 1)))
+
+
+CORRELATIONS = {
+    "pearson": stats.pearsonr,
+    "spearman": stats.spearmanr,
+    "kendall": stats.kendalltau,
+    "dcor": distance_correlation,
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +48,7 @@ class Coefficient:
 
 
 def correlate(name: str, driver: Driver, distances: np.ndarray, used: np.ndarray) -> Coefficient:
-    x, y = (driver.values if name == "pearson" else driver.order)[used], distances[used]
+    x, y = (driver.values if name in ("pearson", "dcor") else driver.order)[used], distances[used]
     if len(y) < FEWEST_FRAMES:
         return Coefficient(None, reason=f"fewer than {FEWEST_FRAMES} frames besides the reference are in the window")
     if np.ptp(y) <= 1e-9 * y.max():
@@ -32,5 +58,5 @@ def correlate(name: str, driver: Driver, distances: np.ndarray, used: np.ndarray
         return Coefficient(None, reason="the probability is saturated" if saturated else driver.constant)
     # Scaled, because the squares of a saturated model's changes underflow.
     with warnings.catch_warnings(action="ignore", category=stats.NearConstantInputWarning):
-        result = CORRELATIONS[name](x / x.max(), y / y.max())
-    return Coefficient(float(result.statistic), float(result.pvalue))
+        value, p_value = CORRELATIONS[name](x / x.max(), y / y.max())
+    return Coefficient(float(value), float(p_value))

@@ -1,11 +1,13 @@
 """How far apart two explanations are. They may have any shape."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 _FLOAT64_ROUNDING = 1e-13
 _FLOAT32_ROUNDING = 1e-5
+_SLICES = 8
 
 
 def is_flat(explanation: np.ndarray) -> bool:
@@ -28,19 +30,54 @@ def wasserstein(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.mean(np.abs(np.sort(first, axis=None) - np.sort(second, axis=None))))
 
 
-DISTANCES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {"msd": msd, "wasserstein": wasserstein}
+@lru_cache(maxsize=2)
+def _slices(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Along each of a few directions: the order of the cells, and the gaps between them as shares of the long side."""
+    angles = np.pi * np.arange(_SLICES) / _SLICES
+    directions = np.stack([np.cos(angles), np.sin(angles)], axis=1) if len(shape) == 2 else np.eye(len(shape))
+    places = directions @ np.indices(shape).reshape(len(shape), -1) / max(shape)
+    return places.argsort(axis=1), np.diff(np.sort(places, axis=1), axis=1)
 
 
-def distance(first: np.ndarray, second: np.ndarray, name: str) -> float:
+def spatial_wasserstein(first: np.ndarray, second: np.ndarray) -> float:
+    """How far the one's mass must move to become the other's, averaged over directions. No mass counts as even."""
+
+    def mass(values: np.ndarray) -> np.ndarray:
+        sizes = np.abs(values.ravel())
+        return sizes / sizes.sum() if sizes.any() else np.full(sizes.size, 1 / sizes.size)
+
+    order, gaps = _slices(first.shape)
+    surplus = (mass(first) - mass(second)).take(order).cumsum(axis=1)
+    return float(np.einsum("ij,ij->", np.abs(surplus[:, :-1]), gaps) / len(order))
+
+
+def ssim(first: np.ndarray, second: np.ndarray) -> float:
+    """One minus the structural similarity, on the scale of `second`, which is the reference."""
+    from skimage.metrics import structural_similarity
+
+    span = np.ptp(second) or np.ptp(first) or max(np.abs(first).max(), np.abs(second).max()) or 1
+    window = min(7, (min(first.shape) - 1) // 2 * 2 + 1)
+    alike = structural_similarity(
+        first / span, second / span, win_size=window, data_range=1, use_sample_covariance=False
+    )
+    return max(0.0, 1 - float(alike))
+
+
+DISTANCES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
+    "msd": msd,
+    "wasserstein": wasserstein,
+    "spatial_wasserstein": spatial_wasserstein,
+    "ssim": ssim,
+}
+
+
+def distances(first: np.ndarray, second: np.ndarray, names: tuple[str, ...] = tuple(DISTANCES)) -> list[float]:
     """Zero where the two differ by rounding alone, so that rounding is never correlated or plotted."""
     tolerance = _FLOAT32_ROUNDING * max(np.ptp(first), np.ptp(second))
     if np.abs(first - second).max() <= tolerance:
-        return 0.0
-    value = DISTANCES[name](first, second)
-    return 0.0 if name == "wasserstein" and value <= tolerance / 100 else value
-
-
-def to_reference(maps: np.ndarray, name: str, how: str = "minmax") -> np.ndarray:
-    """Each map's distance from the first."""
-    reference = normalise(maps[0], how)
-    return np.array([distance(normalise(one, how), reference, name) for one in maps])
+        return [0.0] * len(names)
+    # These two are blind to some changes, and then give rounding alone.
+    least = {"wasserstein": tolerance / 100, "spatial_wasserstein": _FLOAT32_ROUNDING / 1000}
+    first, second = np.atleast_1d(first.squeeze(), second.squeeze())
+    values = [DISTANCES[name](first, second) for name in names]
+    return [0.0 if value <= least.get(name, 0) else value for name, value in zip(names, values, strict=True)]

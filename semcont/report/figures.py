@@ -24,7 +24,7 @@ def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
         rows[style.title(name)] = [
-            overlay(trace.frames[i], maps[i], whole if shared else Scale.of(name, maps[i]), opacity) for i in shown
+            overlay(trace.frames[i], maps[i], whole if shared else whole.refit(maps[i]), opacity) for i in shown
         ]
     return rows
 
@@ -36,7 +36,7 @@ def slide(
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
     figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", parse_math=False, size=15)
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
-    _strips(top, trace, opacity, shared)
+    _strips(top, trace, scores, opacity, shared)
     left, right = bottom.subplots(1, 2)
     _plot(left, trace, scores, distance)
     _table(right, scores, driver)
@@ -45,7 +45,7 @@ def slide(
     return buffer.getvalue()
 
 
-def _strips(figure: SubFigure, trace: Trace, opacity: float, shared: bool) -> None:
+def _strips(figure: SubFigure, trace: Trace, scores: Continuity, opacity: float, shared: bool) -> None:
     shown = spread(len(trace.frames), 11)
     rows = _rows(trace, shown, opacity, shared)
     height, width = trace.frames.shape[1:3]
@@ -59,10 +59,14 @@ def _strips(figure: SubFigure, trace: Trace, opacity: float, shared: bool) -> No
     axes.set_yticks(range(len(rows)), list(rows), size=13)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.text(-0.55, -0.6, "\u03b8\nconfidence", ha="right", va="bottom")
+    axes.text(len(shown) + 0.5, 0, textwrap.fill(scores.model.sentence, 52), va="center")
     for row, (name, maps) in enumerate(trace.maps.items(), 1):
         scale = Scale.of(name, maps)
         bar = axes.inset_axes((len(shown) - 0.4, row - 0.35, 0.08, 0.7), transform=axes.transData)
         figure.colorbar(ScalarMappable(cmap=scale.colormap), cax=bar).set_ticks([0, 1], labels=scale.legend(shared))
+        verdict = scores.verdicts[name]
+        axes.text(len(shown) + 0.5, row - 0.22, verdict.label, weight="bold", size=12)
+        axes.text(len(shown) + 0.5, row - 0.14, textwrap.fill(verdict.sentence, 52), va="top")
         for column, index in enumerate(shown):
             if is_flat(maps[index]):
                 axes.text(column, row + 0.4, "flat", ha="center", backgroundcolor="white", size=8)
@@ -74,12 +78,17 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
         axes.plot(
             trace.thetas, line.scaled, dash, color=line.colour, lw=2.5 if line.explainer else 1.4, label=line.name
         )
+        if line.noise:
+            axes.axhspan(0, line.noise / line.top, color=line.colour, alpha=0.07, lw=0)
+            axes.axhline(line.noise / line.top, color=line.colour, lw=0.8, ls=":")
+    if any(scores.noise.values()):
+        axes.text(0.01, 0.99, "shaded: noise floors", color=style.NEUTRAL, va="top", transform=axes.transAxes)
     if scores.used.any() and not scores.used[-1]:
         axes.axvspan(
             trace.thetas[scores.used][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
         )
     axes.set_xlabel(trace.axis, parse_math=False)
-    axes.set_ylabel(f"{style.DISTANCES[distance]} from the reference, scaled")
+    axes.set_ylabel(f"{style.ALL_DISTANCES[distance]} from the reference, scaled")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
 
@@ -94,7 +103,7 @@ def _table(axes: Axes, scores: Continuity, driver: str) -> None:
         edges="horizontal",
     )
     table.auto_set_font_size(False)
-    table.set_fontsize(12)
+    table.set_fontsize(min(12, 72 / (len(scores.distances) + 2)))
     for row, (_, _, cells) in enumerate(rows, 1):
         for column in np.flatnonzero([cell.best for cell in cells]):
             table[row, int(column) + 2].set_text_props(weight="bold", color="#0B5FA5")

@@ -17,6 +17,7 @@ class Line:
     top: float  # the value that is drawn at 1
     dash: str = "solid"
     explainer: str | None = None
+    noise: float = 0  # the noise floor, on the scale of `values`
 
     @property
     def scaled(self) -> np.ndarray:
@@ -24,7 +25,7 @@ class Line:
 
     @property
     def colour(self) -> str:
-        return style.colour(self.explainer or "")
+        return style.colour(self.explainer) if self.explainer else style.NEUTRAL
 
 
 def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
@@ -37,9 +38,13 @@ def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
         Line("Confidence", trace.probabilities[:, trace.target], 1),
         Line(f"Confidence change ({largest})", change, change.max(), "dash"),
     ]
+    return found + explainer_lines(scores, distance)
+
+
+def explainer_lines(scores: Continuity, distance: str) -> list[Line]:
+    found = []
     for name, distances in scores.distances.items():
-        values = distances[distance]
-        found.append(
-            Line(style.title(name) + ("" if values.any() else " (no change)"), values, values.max(), explainer=name)
-        )
+        values, noise = distances[distance], scores.noise[name].get(distance, 0)
+        title = style.title(name) + ("" if values.any() else " (no change)")
+        found.append(Line(title, values, max(values.max(), noise), explainer=name, noise=noise))
     return found

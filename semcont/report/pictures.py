@@ -35,10 +35,13 @@ class Scale:
 
     @classmethod
     def of(cls, explainer: str, values: np.ndarray) -> "Scale":
+        signed = EXPLAINERS[explainer].signed if explainer in EXPLAINERS else bool(values.min() < 0 < values.max())
+        return cls(0, 0, signed).refit(values)
+
+    def refit(self, values: np.ndarray) -> "Scale":
+        """The same colours, spanning these values."""
         low, high = float(values.min()), float(values.max())
-        if explainer in EXPLAINERS and EXPLAINERS[explainer].signed:
-            return cls(-max(-low, high), max(-low, high), True)
-        return cls(low, high, False)
+        return Scale(-max(-low, high), max(-low, high), True) if self.signed else Scale(low, high, False)
 
     def shares(self, values: np.ndarray) -> np.ndarray:
         return (values - self.low) / (self.high - self.low or 1)

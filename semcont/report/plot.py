@@ -1,18 +1,40 @@
-"""The relational plot: everything that moves along the series, each scaled to 0..1."""
+"""The relational plot: everything that moves along the series, each scaled to 0..1. And the evidence's plots."""
 
 from html import escape
 
+import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
+from plotly.subplots import make_subplots
 
 from semcont.metrics.continuity import Continuity
-from semcont.report import style
+from semcont.metrics.controls import CONTROLS
+from semcont.metrics.faithfulness import SHARES
+from semcont.report import style, tables
 from semcont.report.lines import lines
 from semcont.trace import Trace
+
+_LEGEND = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
+_FRAME = {"height": 320, "margin": {"l": 50, "r": 10, "t": 46, "b": 40}, "hovermode": "x unified"}
 
 
 def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figure:
     figure = go.Figure()
-    for line in lines(trace, scores, distance):
+    drawn = lines(trace, scores, distance)
+    for line in drawn:
+        if line.noise:
+            figure.add_scatter(
+                x=[trace.thetas.min(), trace.thetas.max()],
+                y=[line.noise / line.top] * 2,
+                mode="lines",
+                fill="tozeroy",
+                fillcolor="rgba({},{},{},0.07)".format(*hex_to_rgb(line.colour)),
+                line={"color": line.colour, "dash": "2px,3px", "width": 1},
+                legendgroup=line.name,
+                showlegend=False,
+                hoverinfo="skip",
+            )
+    for line in drawn:
         figure.add_scatter(
             x=trace.thetas.tolist(),
             y=line.scaled.tolist(),
@@ -20,10 +42,26 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
             name=escape(line.name),
             mode="lines+markers" if line.explainer and len(line.values) <= 41 else "lines",
             line={"color": line.colour, "dash": line.dash, "width": 2.5 if line.explainer else 1.6},
-            marker={"size": 5},
+            marker={"size": 6, "symbol": style.marker(line.explainer or "")},
+            legendgroup=line.name if line.noise else None,
             legend="legend" if line.explainer else "legend2",
             hovertemplate="%{customdata:.3g}",
         )
+    _shade_unscored(figure, trace, scores)
+    if any(line.noise for line in drawn):
+        note = {"text": "shaded: noise floors", "font": {"color": style.NEUTRAL, "size": 11}, "showarrow": False}
+        figure.add_annotation(note, xref="paper", yref="paper", x=0, y=1, xanchor="left", yanchor="top")
+    figure.update_layout(
+        _FRAME,
+        legend=_LEGEND | {"y": 1.09, "tracegroupgap": 0, "traceorder": "normal"},
+        legend2=_LEGEND | {"y": 1.0},
+        xaxis={"title": escape(trace.axis), "range": [trace.thetas.min(), trace.thetas.max()]},
+        yaxis={"title": f"{style.ALL_DISTANCES[distance]} from the reference, scaled", "range": [-0.04, 1.12]},
+    )
+    return figure
+
+
+def _shade_unscored(figure: go.Figure, trace: Trace, scores: Continuity) -> None:
     if scores.used.any() and not scores.used[-1]:
         figure.add_vrect(
             x0=trace.thetas[scores.used][-1],
@@ -35,14 +73,44 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
             annotation={"text": "not scored", "font": {"color": style.NEUTRAL}},
             annotation_position="top right",
         )
-    legend = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
-    figure.update_layout(
-        height=320,
-        margin={"l": 50, "r": 10, "t": 46, "b": 40},
-        hovermode="x unified",
-        legend=legend | {"y": 1.09},
-        legend2=legend | {"y": 1.0},
-        xaxis={"title": escape(trace.axis), "range": [trace.thetas.min(), trace.thetas.max()]},
-        yaxis={"title": f"{style.DISTANCES[distance]} from the reference, scaled", "range": [-0.04, 1.12]},
+
+
+def _line(name: str) -> dict:
+    dash = "dash" if name.startswith("control_") else "solid"
+    return {"name": escape(style.title(name)), "mode": "lines", "line": {"color": style.colour(name), "dash": dash}}
+
+
+def steps_plot(trace: Trace, scores: Continuity) -> go.Figure:
+    figure = go.Figure()
+    for name, part in tables.columns(scores, controls=True):
+        if reach := part.distances[name]["msd"][scores.used].max(initial=0):
+            shares = np.sqrt(part.steps[name][1:] / reach)
+            figure.add_scatter(x=trace.thetas[1:].tolist(), y=shares.tolist(), **_line(name))
+    _shade_unscored(figure, trace, scores)
+    return figure.update_layout(
+        _FRAME,
+        legend=_LEGEND | {"y": 1},
+        xaxis={"title": escape(trace.axis)},
+        yaxis={"title": "Step, of the whole way", "tickformat": ".0%", "rangemode": "tozero"},
     )
-    return figure
+
+
+def deletion_plot(trace: Trace) -> go.Figure:
+    """A panel per map: its curve, over the band that holds the middle half of its rivals' curves."""
+    names = [name for name in (*trace.maps, *CONTROLS) if name in trace.deletion]
+    rows = -(-len(names) // 3)
+    titles = [escape(style.title(name)) for name in names]
+    figure = make_subplots(
+        rows, 3, shared_xaxes="all", shared_yaxes="all", subplot_titles=titles, vertical_spacing=0.3 / rows
+    )
+    x = SHARES.tolist()
+    band = {"fill": "toself", "fillcolor": "rgba(138,143,152,0.25)", "mode": "none", "hoverinfo": "skip"}
+    for place, name in enumerate(names):
+        curves, panel = trace.deletion[name], {"row": place // 3 + 1, "col": place % 3 + 1}
+        low, high = np.quantile(curves[1:], (0.25, 0.75), axis=0).tolist()
+        figure.add_scatter(x=x + x[::-1], y=low + high[::-1], **band, **panel)
+        figure.add_scatter(x=x, y=curves[0].tolist(), hovertemplate="%{y:.2f}", **_line(name), **panel)
+    figure.update_annotations(font_size=12).update_yaxes(title="Log-odds", col=1)
+    figure.update_xaxes(tickformat=".0%").update_xaxes(title="Hidden", row=rows)
+    # Its axis is not theta, so the scrubber leaves it unmarked.
+    return figure.update_layout(_FRAME, height=80 + 120 * max(2, rows), showlegend=False, meta={"along": False})

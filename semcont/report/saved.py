@@ -23,6 +23,7 @@ from semcont.trace import Trace
 FORMAT_VERSION = 1
 MAX_TRACE_BYTES = 12288 * MB
 _TRACE = TypeAdapter(Trace)
+_STACKS = {"maps": "map_", "repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
 _RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions", "fingerprints")
 
 
@@ -38,6 +39,10 @@ def contents(trace: Trace, with_report: bool) -> dict[str, bytes]:
         "format_version": FORMAT_VERSION,
         **{name: getattr(trace, name) for name in _RECORDED},
         "warnings": [*trace.failures.values(), *trace.warnings],
+        "model_behaviour": asdict(scores.model),
+        "verdicts": {name: asdict(verdict) for name, verdict in scores.verdicts.items()},
+        "controls": {name: asdict(verdict) for name, verdict in (scores.controls or scores).verdicts.items()},
+        "sensitivity": asdict(scores.sensitivity),
         "flat_frames": scores.flat,
         "checks": [asdict(check) for check in scores.checks],
     }
@@ -52,7 +57,8 @@ def contents(trace: Trace, with_report: bool) -> dict[str, bytes]:
 
 def trace_npz(trace: Trace) -> bytes:
     arrays: dict[str, Any] = {name: getattr(trace, name) for name in ("frames", "thetas", "probabilities", "log_odds")}
-    arrays |= {f"map_{name}": maps for name, maps in trace.maps.items()}
+    for part, prefix in _STACKS.items():
+        arrays |= {prefix + name: stack for name, stack in getattr(trace, part).items()}
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
     return buffer.getvalue()
@@ -73,7 +79,7 @@ def correlations_csv(scores: Continuity) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(field.name for field in fields(Correlation))
-    writer.writerows(map(astuple, scores.correlations))
+    writer.writerows(map(astuple, scores.correlations + (scores.controls.correlations if scores.controls else [])))
     return text.getvalue()
 
 
@@ -115,7 +121,10 @@ def load(folder: str | os.PathLike) -> Trace:
                 {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
                 | {name: record[name] for name in _RECORDED}
                 | {
-                    "maps": {key.removeprefix("map_"): arrays[key] for key in arrays.files if key.startswith("map_")},
+                    part: {key.removeprefix(prefix): arrays[key] for key in arrays.files if key.startswith(prefix)}
+                    for part, prefix in _STACKS.items()
+                }
+                | {
                     "target": record["experiment"]["target"],
                     "warnings": [text for text in record["warnings"] if text not in record["failures"].values()],
                 }
@@ -135,8 +144,11 @@ def to_repeat(path: str | os.PathLike) -> Experiment:
         places = (folder / source, folder / PureWindowsPath(source).name)
         return str(next((place for place in places if place.exists()), places[0]))
 
-    for name in ("model", "image", "series"):
-        if isinstance(saved.get(name), dict):
+    sources = [(name, saved.get(name)) for name in ("model", "image", "series")]
+    if isinstance(saved.get("explainers"), list):
+        sources += [("explainer", one) for one in saved["explainers"]]
+    for name, source in sources:
+        if isinstance(source, dict):
             raise InputError(
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python."
             )

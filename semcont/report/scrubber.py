@@ -38,7 +38,7 @@ def payload(
     explainers = []
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
-        scales = [whole if shared else Scale.of(name, one) for one in maps]
+        scales = [whole if shared else whole.refit(one) for one in maps]
         reference = normalise(maps[0], normalisation)
         reach = max(float(np.abs(normalise(one, normalisation) - reference).max()) for one in maps) or 1
         explainers.append(

@@ -15,7 +15,7 @@ def spread(count: int, most: int) -> list[int]:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
 
 
-def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool = False) -> str:
+def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool = False, aligned: bool = False) -> str:
     shown = spread(len(trace.frames), most)
     predicted = trace.log_odds.argmax(axis=1)
     confidence = trace.probabilities[:, trace.target]
@@ -37,7 +37,7 @@ def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool =
         title = escape(style.title(name))
         cells = []
         for index in shown:
-            scale = whole if shared else Scale.of(name, maps[index])
+            scale = whole if shared else whole.refit(maps[index])
             source = data_url(overlay(trace.frames[index], maps[index], scale, opacity))
             span = " to ".join(Scale(maps[index].min(), maps[index].max(), False).ends())
             flag = '<span class="flat">flat</span>' if is_flat(maps[index]) else ""
@@ -47,6 +47,8 @@ def strips(trace: Trace, *, most: int = 11, opacity: float = 0.7, shared: bool =
             f"{_legend(whole, shared)}</th>{''.join(cells)}</tr>"
         )
     notes = ["Colours span the whole series." if shared else "Each map has its own colour scale."]
+    if aligned:
+        notes.append("Each frame is moved back to where the reference is.")
     if len(shown) < len(trace.frames):
         notes.append(f"{len(shown)} of {len(trace.frames)} frames are shown.")
     if (predicted[shown] != predicted[0]).any():

@@ -1,12 +1,25 @@
 """The names and colours that every view shares."""
 
+from zlib import crc32
+
 from semcont.explainers import EXPLAINERS
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}
+_COLOURS |= {"occlusion": "#B8A200", "gradcam_plus_plus": "#E69F00", "smoothgrad": "#56B4E9"}
+# More than that palette holds, so lines have markers of their own too.
+_COLOURS |= {"integrated_gradients": "#8764D8", "dianna_rise": "#4A5FC1", "dianna_lime": "#6B9A2F"}
+_COLOURS |= {"dianna_kernelshap": "#B03F88", "control_edges": "#8A8F98", "control_random": "#A89F91"}
+_OTHERS = ("#1FA3A3", "#C2485B", "#9A7B4F", "#A05CC8")
+_MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
+_CONTROLS = {"control_edges": "Edges", "control_random": "Random"}
+CONTROLS_NOTE = "Edges and Random are controls: maps that never ask the model."
 NEUTRAL = "#8A8F98"
+# The paper's measures, and then all of them.
 DISTANCES = {"wasserstein": "Wasserstein", "msd": "MSD"}
 CORRELATIONS = {"kendall": "Kendall", "pearson": "Pearson", "spearman": "Spearman"}
+ALL_DISTANCES = DISTANCES | {"spatial_wasserstein": "Spatial Wasserstein", "ssim": "SSIM"}
+ALL_CORRELATIONS = CORRELATIONS | {"dcor": "Distance correlation"}
 DRIVERS = {"theta": "the variation", "confidence": "the confidence change"}
 HELP = {
     "kendall": "Kendall's tau: of all pairs of frames, the share in the right order less the share in the wrong one.",
@@ -14,15 +27,27 @@ HELP = {
     "spearman": "Spearman's rho: how closely the two rankings of the frames agree.",
     "msd": "Mean squared deviation: compares two maps pixel by pixel.",
     "wasserstein": "Wasserstein distance: compares two maps' sets of values, and is blind to where they lie.",
+    "spatial_wasserstein": "Spatial Wasserstein: how far the heat must be moved to turn one map into the other.",
+    "ssim": "One minus the structural similarity: compares two maps' local patterns.",
+    "dcor": "Distance correlation: the strength of any relation, rising or not. It has no sign.",
 }
 
 
 def title(explainer: str) -> str:
-    return EXPLAINERS[explainer].title if explainer in EXPLAINERS else explainer
+    return EXPLAINERS[explainer].title if explainer in EXPLAINERS else _CONTROLS.get(explainer, explainer)
+
+
+def is_exact(explainer: str) -> bool:
+    return explainer == "control_edges" or (explainer in EXPLAINERS and not EXPLAINERS[explainer].random)
 
 
 def colour(explainer: str) -> str:
-    return _COLOURS.get(explainer, NEUTRAL)
+    return _COLOURS.get(explainer) or _OTHERS[crc32(explainer.encode()) % len(_OTHERS)]
+
+
+def marker(explainer: str) -> str:
+    place = list(_COLOURS).index(explainer) if explainer in _COLOURS else crc32(explainer.encode())
+    return _MARKERS[place % len(_MARKERS)]
 
 
 def percent(probability: float) -> str:

@@ -1,8 +1,9 @@
 """The correlation table as the paper lays it out, and the pair checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import product
 
 from semcont.metrics.continuity import Check, Continuity, Correlation
 from semcont.metrics.correlations import SIGNIFICANCE
@@ -17,10 +18,7 @@ class Cell:
     text: str
     best: bool
     detail: str
-
-
-def lead_driver(trace: Trace) -> str:
-    return "confidence" if trace.changes_class else "theta"
+    control: bool = False
 
 
 def _shown(row: Correlation) -> float | None:
@@ -28,23 +26,29 @@ def _shown(row: Correlation) -> float | None:
     return round(row.value, 3) if significant and row.value is not None else None
 
 
-def rows(scores: Continuity, driver: str) -> Iterator[tuple[str, str, list[Cell]]]:
-    """Each row's correlation and distance, and a cell per explainer."""
-    for correlation in style.CORRELATIONS:
-        for distance in style.DISTANCES:
-            found = [scores.correlation(name, correlation, distance, driver) for name in scores.distances]
-            best = max((value for row in found if (value := _shown(row)) is not None and value > 0), default=None)
-            cells = []
-            for row in found:
-                if row.value is None:
-                    cells.append(Cell("undefined", False, row.note))
-                else:
-                    shown = _shown(row)
-                    detail = f"{row.value:.3f}, p = {row.p_value:.2g}, {row.n} frames"
-                    cells.append(
-                        Cell(DASH if shown is None else f"{shown:.3f}", best is not None and shown == best, detail)
-                    )
-            yield correlation, distance, cells
+def columns(scores: Continuity, controls: bool) -> list[tuple[str, Continuity]]:
+    """Each explainer, and each control if wanted, with the scores that hold it."""
+    return [(name, part) for part in (scores, scores.controls if controls else None) if part for name in part.distances]
+
+
+def rows(
+    scores: Continuity, driver: str, *, every: bool = False, controls: bool = False
+) -> Iterator[tuple[str, str, list[Cell]]]:
+    """Each row's correlation and distance, and a cell per column."""
+    measures = (style.ALL_CORRELATIONS, style.ALL_DISTANCES) if every else (style.CORRELATIONS, style.DISTANCES)
+    for correlation, distance in product(*measures):
+        found = [part.correlation(name, correlation, distance, driver) for name, part in columns(scores, controls)]
+        best = max((_shown(row) or 0 for row in found[: len(scores.distances)]), default=0)
+        cells = []
+        for place, row in enumerate(found):
+            shown, control = _shown(row), place >= len(scores.distances)
+            if row.value is None:
+                cells.append(Cell("undefined", False, row.note, control))
+            else:
+                text = DASH if shown is None else f"{shown:.3f}"
+                detail = f"{row.value:.3f}, p = {row.p_value:.2g}, {row.n} frames"
+                cells.append(Cell(text, shown == best > 0 and not control, detail, control))
+        yield correlation, distance, cells
 
 
 def notes(scores: Continuity, driver: str) -> list[str]:
@@ -58,11 +62,17 @@ def notes(scores: Continuity, driver: str) -> list[str]:
 
 
 def as_text(scores: Continuity, driver: str) -> str:
-    lines = [f"{'':22}" + "".join(f"{style.title(name):>11} " for name in scores.distances)]
-    for correlation, distance, cells in rows(scores, driver):
-        values = "".join(f"{cell.text.replace(DASH, '-'):>11}{'*' if cell.best else ' '}" for cell in cells)
+    titles = [f"{style.title(name):>10}" for name, _ in columns(scores, controls=True)]
+    lines = [f"{'':22}" + "  ".join(titles)]
+    for correlation, distance, cells in rows(scores, driver, controls=True):
+        values = " ".join(
+            cell.text.replace(DASH, "-").rjust(len(title)) + ("*" if cell.best else " ")
+            for cell, title in zip(cells, titles, strict=True)
+        )
         lines.append(f"{style.CORRELATIONS[correlation]:10}{style.DISTANCES[distance]:12}{values}")
-    return "\n".join([*lines, f"* best in its row; - means p >= {SIGNIFICANCE}", *notes(scores, driver)])
+    return "\n".join(
+        [*lines, f"* best in its row; - means p >= {SIGNIFICANCE}. {style.CONTROLS_NOTE}", *notes(scores, driver)]
+    )
 
 
 def as_latex(scores: Continuity, driver: str) -> str:
@@ -77,39 +87,49 @@ def as_latex(scores: Continuity, driver: str) -> str:
     )
 
 
-def _head(first: str, scores: Continuity) -> str:
+def head(first: str, scores: Continuity, controls: bool = False) -> str:
     names = "".join(
-        f'<th scope="col" style="border-color:{style.colour(name)}">{escape(style.title(name))}</th>'
-        for name in scores.distances
+        f'<th scope="col" class="{"control" * (part is not scores)}" style="border-color:{style.colour(name)}">'
+        f"{escape(style.title(name))}</th>"
+        for name, part in columns(scores, controls)
     )
     return f"<thead><tr>{first}{names}</tr></thead>"
+
+
+def framed(label: str, heading: str, body: str, footnotes: Sequence[str] = ()) -> str:
+    return (
+        f'<div class="semcont"><div class="scroll"><table class="scores" aria-label="{label}">'
+        f"{heading}<tbody>{body}</tbody></table></div>"
+        + "".join(f'<p class="note">{escape(note)}</p>' for note in footnotes)
+        + "</div>"
+    )
 
 
 def _term(key: str, name: str) -> str:
     return f'<abbr title="{escape(style.HELP[key])}">{name}</abbr>'
 
 
-def as_html(scores: Continuity, driver: str) -> str:
+def as_html(scores: Continuity, driver: str, every: bool = False) -> str:
+    """The paper's measures, or `every` one, with the controls beside the explainers."""
     body = []
-    for correlation, distance, cells in rows(scores, driver):
-        opens = distance == next(iter(style.DISTANCES))
-        name = f'<th rowspan="{len(style.DISTANCES)}">{_term(correlation, style.CORRELATIONS[correlation])}</th>'
+    distances = style.ALL_DISTANCES if every else style.DISTANCES
+    for correlation, distance, cells in rows(scores, driver, every=every, controls=True):
+        opens = distance == next(iter(distances))
+        name = f'<th rowspan="{len(distances)}">{_term(correlation, style.ALL_CORRELATIONS[correlation])}</th>'
         values = "".join(
-            f'<td class="{"best" * cell.best}" title="{escape(cell.detail)}">{cell.text}</td>' for cell in cells
+            f'<td class="{"best" * cell.best}{"control" * cell.control}" title="{escape(cell.detail)}">'
+            f"{'n/a' if cell.control and cell.text == 'undefined' else cell.text}</td>"
+            for cell in cells
         )
-        measure = f"<th>{_term(distance, style.DISTANCES[distance])}</th>"
+        measure = f"<th>{_term(distance, distances[distance])}</th>"
         body.append(f'<tr class="{"opens" * opens}">{name * opens}{measure}{values}</tr>')
     legend = (
-        f"1 is perfectly continuous. The best in each row is marked; {DASH} means p \u2265 {SIGNIFICANCE} (point at it "
+        f"1 is a steady climb. The best in each row is marked; {DASH} means p \u2265 {SIGNIFICANCE} (point at it "
         f"for the value). Over {scores.used.sum()} frames, the reference left out. Frames are not independent, so "
-        "p-values are only a guide."
+        f"p-values are only a guide. {style.CONTROLS_NOTE if scores.controls else ''}"
     )
-    return (
-        f'<div class="semcont"><div class="scroll"><table class="scores" aria-label="Correlations">'
-        f"{_head('<th>Correlation</th><th>Distance</th>', scores)}<tbody>{''.join(body)}</tbody></table></div>"
-        + "".join(f'<p class="note">{escape(note)}</p>' for note in [*notes(scores, driver), legend])
-        + "</div>"
-    )
+    heading = head('<th colspan="2"></th>', scores, controls=True)
+    return framed("All measures" if every else "Correlations", heading, "".join(body), [*notes(scores, driver), legend])
 
 
 def checks_html(trace: Trace, scores: Continuity, distance: str) -> str:
@@ -133,7 +153,4 @@ def checks_html(trace: Trace, scores: Continuity, distance: str) -> str:
         if found:
             cells = "".join(cell(check, 1 if check.explainer else len(scores.distances)) for check in found)
             body.append(f'<tr class="opens"><th>Definition {definition}<small>{meaning}</small></th>{cells}</tr>')
-    return (
-        f'<div class="semcont"><div class="scroll"><table class="scores" aria-label="Pair checks">'
-        f"{_head(f'<th>By {style.DISTANCES[distance]}</th>', scores)}<tbody>{''.join(body)}</tbody></table></div></div>"
-    )
+    return framed("Pair checks", head(f"<th>By {style.ALL_DISTANCES[distance]}</th>", scores), "".join(body))

@@ -3,9 +3,10 @@
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
+from typing import Annotated
 
 import numpy as np
 from natsort import natsorted, ns
@@ -16,11 +17,13 @@ from semcont.files import MB, check_file, read_file
 from semcont.series.decoding import SUFFIXES, Page, pages, split_alpha
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings, pictures
+from semcont.series.maps import place_maps
 from semcont.series.reference import MAX_IMAGE_BYTES
 from semcont.series.series import Series, check_length
-from semcont.settings import Numbers, Settings
+from semcont.settings import IsFile, Numbers, Settings
 
 MAX_ARCHIVE_BYTES = 4096 * MB
+MAX_GIVEN = 32  # explainers whose maps come with a series
 Entry = tuple[PurePath, Callable[[], bytes]]
 
 
@@ -28,6 +31,9 @@ class SeriesSettings(Settings):
     name = "series"
     thetas: Numbers = Field(None, description="A number per frame, such as 0, 5, 10. Frames are counted if unset.")
     changes_class: bool = Field(False, description="The series leads from one class into another.")
+    maps: Annotated[str | None, IsFile] = Field(
+        None, description="Maps that you computed elsewhere: an .npy or .npz of (frames, height, width) arrays."
+    )
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Stack:
     pages: Callable[[], Iterator[tuple[str, Page]]]
     thetas: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    destination: str | None = None
+    maps: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def find(source: Sequence[str] | np.ndarray) -> Stack:
@@ -74,10 +82,11 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
             yield page
 
     changes: list[str] = []
-    frames = []
+    frames, shape = [], canvas.size
     for picture in pictures(checked, image, changes):
         changes += [change for change in canvas.changes(picture.shape, image.fit) if change not in changes]
         frames.append(canvas.place(picture, image.fit))
+        shape = picture.shape
     if len(frames) < 2:
         raise InputError("The series has only one frame. Give several, or give it as an image with a variation.")
     given = stack.thetas if settings.thetas is None else np.array(settings.thetas)
@@ -87,8 +96,13 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
             "Give one per frame, with a point for decimals."
         )
     thetas, axis = (np.arange(len(frames), dtype=float), "Frame") if given is None else (given, "Theta")
-    notes = (*stack.notes, *(f"The frames were {change}." for change in changes))
-    return Series(np.stack(frames), thetas, axis, changes_class=settings.changes_class, notes=notes)
+    notes = [*stack.notes, *(f"The frames were {change}." for change in changes)]
+    maps = {}
+    for name, values in (stack.maps | (_read_maps(Path(settings.maps)) if settings.maps else {})).items():
+        maps[name], covers = place_maps(name, values, len(frames), shape, canvas, image.fit)
+        notes.append(f"The maps '{name}' were taken to cover {covers}.")
+    changes_class = settings.changes_class or stack.destination is not None
+    return Series(np.stack(frames), thetas, axis, None, changes_class, stack.destination, tuple(notes), maps)
 
 
 def _file(path: Path) -> Entry:
@@ -145,30 +159,53 @@ def _decode(entries: list[Entry]) -> Iterator[tuple[str, Page]]:
             yield path.name, page
 
 
-def _from_numpy_file(path: Path) -> Stack:
-    if path.suffix.lower() == ".npz":
+def _arrays(path: Path) -> dict[str, np.ndarray]:
+    """An .npz's arrays by their names in lower case, or an .npy's one under the file's name."""
+    if path.suffix.lower() == ".npz" or zipfile.is_zipfile(path):
         _members(path)
     try:
         with path.open("rb") as file:
             loaded = np.load(file, allow_pickle=False)
             if isinstance(loaded, np.ndarray):
-                return _from_array(loaded, None, f"'{path.name}'")
-            keys = {key.lower(): key for key in loaded.files}
-            thetas = keys.pop("thetas", None) or keys.pop("theta", None)
-            if "frames" not in keys and len(keys) != 1:
-                raise InputError(
-                    f"'{path.name}' has no array named 'frames', only: {', '.join(loaded.files)}. "
-                    "Save it with numpy.savez(file, frames=..., thetas=...)."
-                )
-            frames = loaded[keys.get("frames") or next(iter(keys.values()))]
-            return _from_array(frames, loaded[thetas] if thetas else None, f"'{path.name}'")
-    except InputError:
-        raise
+                return {path.stem: loaded}
+            return {key.lower(): np.asarray(loaded[key]) for key in loaded.files}
     except Exception:
         raise InputError(
             f"'{path.name}' is damaged or holds pickled objects, which are never opened. "
-            "Save plain arrays, with all frames of one size."
+            "Save plain arrays with NumPy, with all frames of one size."
         ) from None
+
+
+def _maps_among(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key.removeprefix("map_"): arrays[key] for key in arrays if key.startswith("map_")}
+
+
+def _read_maps(path: Path) -> dict[str, np.ndarray]:
+    check_file(path, "file of maps", MAX_ARCHIVE_BYTES)
+    arrays = _arrays(path)
+    maps = _maps_among(arrays) or {key: arrays[key] for key in arrays if key not in ("frames", "thetas", "theta")}
+    if not 0 < len(maps) <= MAX_GIVEN:
+        raise InputError(f"'{path.name}' holds {len(maps)} arrays of maps. Give from 1 to {MAX_GIVEN}.")
+    return maps
+
+
+def _from_numpy_file(path: Path) -> Stack:
+    arrays = _arrays(path)
+    if len(arrays) == 1:
+        return _from_array(next(iter(arrays.values())), None, f"'{path.name}'")
+    maps = _maps_among(arrays)
+    others = [key for key in arrays if key not in ("thetas", "theta", "destination") and not key.startswith("map_")]
+    if "frames" not in others and len(others) != 1:
+        raise InputError(
+            f"'{path.name}' has no array named 'frames', only: {', '.join(arrays)}. "
+            "Save it with numpy.savez(file, frames=..., thetas=...)."
+        )
+    if len(maps) > MAX_GIVEN or arrays.get("destination", np.empty(1)).size != 1:
+        raise InputError(f"'{path.name}' may hold up to {MAX_GIVEN} arrays of maps, and one class as its destination.")
+    frames = arrays.get("frames", arrays[others[0]])
+    stack = _from_array(frames, arrays.get("thetas", arrays.get("theta")), f"'{path.name}'")
+    destination = str(arrays["destination"].astype(str).item()) if "destination" in arrays else None
+    return replace(stack, destination=destination, maps=maps)
 
 
 def _from_array(frames: np.ndarray, thetas: np.ndarray | None, name: str) -> Stack:

@@ -1,6 +1,6 @@
 """The frames that an experiment walks along."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Series:
     changes_class: bool = False
     destination: str | None = None  # the label that a class-changing series ends in, where it is known
     notes: tuple[str, ...] = ()
+    maps: dict[str, np.ndarray] = field(default_factory=dict)  # that the user computed elsewhere, by name
 
 
 def check_length(frames: int, size: tuple[int, int]) -> None:

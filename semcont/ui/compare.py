@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from semcont.report import summary
+from semcont.report import summary, verdicts
 from semcont.report.strips import strips
-from semcont.scoring import score
 from semcont.trace import Trace
 from semcont.ui import results, state, view
 from semcont.ui.text import heading, plain
@@ -41,11 +40,12 @@ def show(*runs: str) -> None:
         st.warning("The two runs have different thetas, so their scores are not about the same series.")
     for side, (column, trace) in enumerate(zip(st.container(key="panels").columns(2), (first, second), strict=True)):
         # Both are scored alike, or the comparison would mean nothing.
-        scores = score(trace, normalisation=chosen.normalisation, window=chosen.window)
+        scores = chosen.score(trace)
         with column:
             heading(summary.headline(trace.experiment), summary.prediction(trace))
-            st.html(strips(trace, most=6, opacity=chosen.opacity, shared=chosen.shared))
+            st.html(strips(chosen.shown(trace), most=6, opacity=chosen.opacity, shared=chosen.shared))
             results.plot(trace, scores, chosen.distance, key=f"plot-{side}")
-            results.table(scores, chosen.driver)
+            results.table(scores, chosen.driver_for(chosen.score(first)))
+            st.html(verdicts.cards(scores))
             for note in [*trace.failures.values(), *trace.warnings]:
                 st.caption(plain(note))

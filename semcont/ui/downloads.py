@@ -30,13 +30,15 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
     scoring = {"scoring.normalisation": view.normalisation, "scoring.window": view.window}
     viewed = replace(trace, experiment=trace.experiment | {"settings": trace.experiment["settings"] | scoring})
 
+    driver = view.driver_for(scores)
+
     def figure(kind: str) -> bytes:
         from semcont.report import figures  # matplotlib's figures take a while to load
 
         if kind == "gif":
-            return figures.animation(trace, opacity=view.opacity, shared=view.shared)
+            return figures.animation(view.shown(trace), opacity=view.opacity, shared=view.shared)
         return figures.slide(
-            trace, scores, kind, distance=view.distance, driver=view.driver, opacity=view.opacity, shared=view.shared
+            trace, scores, kind, distance=view.distance, driver=driver, opacity=view.opacity, shared=view.shared
         )
 
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
@@ -45,7 +47,7 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
         "Slide (PDF)": ("slide.pdf", partial(figure, "pdf")),
         "Animation (GIF)": ("series.gif", partial(figure, "gif")),
         "Correlations (CSV)": ("correlations.csv", lambda: saved.correlations_csv(scores)),
-        "Table (LaTeX)": ("table.tex", lambda: tables.as_latex(scores, view.driver)),
+        "Table (LaTeX)": ("table.tex", lambda: tables.as_latex(scores, driver)),
         "Raw maps (NumPy)": ("trace.npz", lambda: saved.trace_npz(trace)),
         "The whole run (zip)": ("semcont-run.zip", lambda: store.pack(run, viewed)),
     }

@@ -90,7 +90,7 @@ class Fields:
         for field, info in group.model_fields.items():
             if field in without or (only is not None and field not in only) or IsFile in info.metadata:
                 continue
-            name = f"{group.name}.{field}"
+            name = f"{group.prefix()}.{field}"
             default = (defaults or {}).get(name, info.default)
             start = self.initial["settings"].get(name, default)
             # A widget whose default moves, as with another budget, starts over from the new one.

@@ -9,7 +9,8 @@ import streamlit as st
 from semcont.classifiers.catalogue import bundled_models, is_hub
 from semcont.classifiers.settings import ModelSettings
 from semcont.errors import Declined, InputError
-from semcont.experiment import Explaining
+from semcont.evidence import DELETION_COST, Evidence
+from semcont.experiment import DEFAULT_EXPLAINERS, GROUPS, Explaining
 from semcont.explainers import EXPLAINERS
 from semcont.report import style
 from semcont.series.images import ImageSettings
@@ -21,7 +22,7 @@ from semcont.store import Request
 from semcont.ui import state
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
-from semcont.ui.text import duration
+from semcont.ui.text import duration, plain
 
 OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A timm or torchvision model"
 OWN_IMAGE, OWN_SERIES = "Upload an image", "Upload a series"
@@ -85,7 +86,9 @@ def _model(fields: Fields, draft: Draft) -> None:
 
 
 def _file_setting(fields: Fields, request: Request, label: str, key: str) -> None:
-    if paths := fields.upload(label, key, fields.initial["settings"].get(key)):
+    group, field = key.split(".")
+    hint = GROUPS[group].model_fields[field].description
+    if paths := fields.upload(label, key, fields.initial["settings"].get(key), help=hint):
         request["settings"][key] = paths[0]
 
 
@@ -99,6 +102,7 @@ def _input(fields: Fields, draft: Draft) -> None:
         hint = "Several images, a zip of a folder, a GIF, a multi-page TIFF or an .npz."
         request["series"] = sorted(fields.upload("Frames", "series", initial.get("series"), many=True, help=hint))
         request["settings"] |= fields.group(SeriesSettings)
+        _file_setting(fields, request, "Your own maps (optional)", "series.maps")
         if not request["series"]:
             draft.missing = "Upload the frames in the sidebar."
         return
@@ -131,13 +135,20 @@ def _input(fields: Fields, draft: Draft) -> None:
 
 def _explainers(fields: Fields, draft: Draft) -> None:
     request, initial = draft.request, fields.initial
-    names = st.pills(
-        "Explainers",
-        list(EXPLAINERS),
-        selection_mode="multi",
-        format_func=style.title,
-        **fields.widget("explainers", initial["explainers"], []),
-    )
+
+    def pills(label: str, options: list[str], **more: Any) -> list[str]:
+        start = [name for name in initial["explainers"] if name in options]
+        more |= fields.widget(label, start, [])
+        return st.pills(label, options, selection_mode="multi", format_func=style.title, **more)
+
+    names = pills("Explainers", list(DEFAULT_EXPLAINERS))
+    others = {name: kind for name, kind in EXPLAINERS.items() if name not in DEFAULT_EXPLAINERS}
+    with st.expander("More explainers", expanded=bool(others.keys() & initial["explainers"])):
+        present = [name for name, kind in others.items() if not kind.missing()]
+        names += pills("Further explainers", present, label_visibility="collapsed")
+        for kind in others.values():
+            if note := f"{kind.title} is missing: {kind.missing()}." if kind.missing() else kind.caution:
+                st.caption(plain(note))
     request["explainers"] = [name for name in EXPLAINERS if name in names]
     start = next(
         (name for name, fixed in BUDGETS.items() if fixed and fixed.items() <= initial["settings"].items()), "Standard"
@@ -165,6 +176,7 @@ def _explainers(fields: Fields, draft: Draft) -> None:
             request |= {"target": target} if target >= 0 else {}
         request["seed"] = st.number_input("Seed", 0, 2**32, **fields.widget("seed", initial["seed"], 0))
         request["settings"] |= fields.group(Explaining, defaults=BUDGETS[budget])
+        request["settings"] |= fields.group(Evidence)
     for name in request["explainers"]:
         with st.expander(f"{style.title(name)} settings"):
             st.caption(EXPLAINERS[name].__doc__)
@@ -188,11 +200,8 @@ def _layer(fields: Fields, draft: Draft, key: str) -> dict[str, str]:
 def _estimate(draft: Draft, budget: dict[str, Any]) -> str:
     if not draft.model:
         return ""
-    seconds = (
-        _OVERHEAD
-        * draft.model.seconds
-        * sum(EXPLAINERS[name].parse(budget).cost for name in draft.request["explainers"])
-    )
-    if "steps" in draft.request:
-        return f"about {duration(seconds * (draft.request['steps'] + 1))}"
-    return f"about {duration(seconds * 10)} per ten frames"
+    explainers = [EXPLAINERS[name].parse(budget) for name in draft.request["explainers"]]
+    frames = draft.request.get("steps", 9) + 1
+    pictures = sum(Evidence().cost(explainer, frames) for explainer in explainers) + 2 * DELETION_COST
+    estimate = f"about {duration(_OVERHEAD * draft.model.seconds * pictures)}"
+    return estimate if "steps" in draft.request else f"{estimate} per ten frames"

@@ -54,7 +54,7 @@ def _side_by_side(trace: Trace) -> None:
     st.header("A continuous explainer beside a jumpy one")
     st.markdown(
         "The triangle turns 5 degrees at a time. Grad-CAM's map turns with it. RISE is starved on purpose, with "
-        "only 100 masks that are drawn anew for each frame. Any one of its maps looks meaningful; the row gives it away."
+        "only 100 masks that are drawn anew for each frame. Each of its maps looks meaningful; the row gives it away."
     )
     st.html(strips(trace))
 

@@ -5,12 +5,11 @@ import streamlit as st
 from semcont import store
 from semcont.jobs import CANCELLED
 from semcont.metrics.continuity import Continuity
-from semcont.report import scrubber, style, summary, tables
+from semcont.report import scrubber, style, summary, tables, verdicts
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
-from semcont.scoring import score
 from semcont.trace import Trace
-from semcont.ui import downloads, shell, state, view
+from semcont.ui import downloads, evidence, shell, state, view
 from semcont.ui.text import duration, heading, plain
 
 
@@ -35,7 +34,7 @@ def show(run: str) -> None:
                 for note in notes:
                     st.markdown(plain(note))
         chosen = view.controls(trace)
-        scores = score(trace, normalisation=chosen.normalisation, window=chosen.window)
+        scores = chosen.score(trace)
         downloads.menu(run, trace, scores, chosen, disabled=job is not None)
     with status:
         for failure in trace.failures.values():
@@ -45,15 +44,21 @@ def show(run: str) -> None:
                 st.info(CANCELLED)
                 if store.owns(shell.visitor(), run) and store.request(run):
                     st.button("Resume", on_click=state.jobs().start, args=(run,))
-    _heatmaps(trace, chosen)
-    if trace.maps:
+    side_by_side, one_by_one, proof = st.tabs(["Strips", "Frame by frame", "Evidence"], key="tab", bind="query-params")
+    if proof.open:
+        with proof:
+            evidence.show(trace, scores, chosen)
+    else:
+        left, right = (side_by_side if side_by_side.open else one_by_one).container(key="heatmaps").columns((7, 3))
+        with left:
+            (_strips if side_by_side.open else _scrubber)(chosen.shown(trace), chosen)
+        right.html(verdicts.cards(scores))
+    if trace.maps and not proof.open:
         left, right = st.container(key="panels").columns(2)
         with left:
             plot(trace, scores, chosen.distance)
         with right:
-            table(scores, chosen.driver)
-        with st.expander("The paper's definitions, pair by pair"):
-            st.html(tables.checks_html(trace, scores, chosen.distance))
+            table(scores, chosen.driver_for(scores))
     st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
 
 
@@ -66,17 +71,14 @@ def table(scores: Continuity, driver: str) -> None:
     st.html(f'<p class="lead"><b>{question}</b></p>{tables.as_html(scores, driver)}')
 
 
-def _heatmaps(trace: Trace, chosen: view.View) -> None:
-    side_by_side, one_by_one = st.tabs(["Strips", "Frame by frame"], key="tab", bind="query-params")
-    if side_by_side.open:
-        side_by_side.html(strips(trace, opacity=chosen.opacity, shared=chosen.shared))
-    else:
-        with one_by_one:
-            player = st.components.v2.component("scrubber", js=scrubber.script(), isolate_styles=False)
-            data = scrubber.payload(
-                trace, opacity=chosen.opacity, shared=chosen.shared, normalisation=chosen.normalisation
-            )
-            player(data=data, key="scrubber")
+def _strips(trace: Trace, chosen: view.View) -> None:
+    st.html(strips(trace, opacity=chosen.opacity, shared=chosen.shared, aligned=chosen.align))
+
+
+def _scrubber(trace: Trace, chosen: view.View) -> None:
+    player = st.components.v2.component("scrubber", js=scrubber.script(), isolate_styles=False)
+    data = scrubber.payload(trace, opacity=chosen.opacity, shared=chosen.shared, normalisation=chosen.normalisation)
+    player(data=data, key="scrubber")
 
 
 @st.fragment(run_every=0.4)

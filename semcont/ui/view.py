@@ -2,23 +2,45 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from semcont.experiment import Scoring
-from semcont.report import style, tables
-from semcont.scoring import scoring_for
+from semcont.metrics.continuity import Continuity
+from semcont.report import style
+from semcont.report.aligned import aligned, can_align
+from semcont.scoring import Subjects, rescore, scoring_for, subjects
 from semcont.trace import Trace
+
+_KEPT: WeakKeyDictionary[Trace, Subjects] = WeakKeyDictionary()
+
+
+def kept(trace: Trace) -> Subjects:
+    """Distances are measured once for as long as a run stays open."""
+    if trace not in _KEPT:
+        _KEPT[trace] = subjects(trace)
+    return _KEPT[trace]
 
 
 @dataclass(frozen=True)
 class View:
     distance: str
-    driver: str
+    driver: str | None  # None leaves it to the definition that applies
     normalisation: str
     window: float | None
     opacity: float
     shared: bool
+    align: bool
+
+    def score(self, trace: Trace) -> Continuity:
+        return rescore(trace, kept(trace), scoring_for(trace, self.normalisation, self.window))
+
+    def driver_for(self, scores: Continuity) -> str:
+        return self.driver or scores.model.driver
+
+    def shown(self, trace: Trace) -> Trace:
+        return aligned(trace) if self.align and can_align(trace) else trace
 
 
 def controls(trace: Trace) -> View:
@@ -28,12 +50,12 @@ def controls(trace: Trace) -> View:
 
     bound: dict[str, Any] = {"bind": "query-params"}
     scoring, about = scoring_for(trace), Scoring.model_fields
-    names = {name: key for key, name in style.DISTANCES.items()}
+    names = {name: key for key, name in style.ALL_DISTANCES.items()}
     with st.popover("View", icon=":material/tune:"):
         distance = pick(
-            "Distance", "distance", list(names), "MSD", " ".join(style.HELP[key] for key in style.DISTANCES)
+            "Distance", "distance", list(names), "MSD", "\n\n".join(style.HELP[key] for key in names.values())
         )
-        hint = "Theta is the size of the variation. Auto takes confidence where the series changes class."
+        hint = "Theta is the size of the variation. Auto follows the definition that applies."
         driver = pick("Correlate with", "driver", ["auto", *style.DRIVERS], "auto", hint)
         options = ["auto", "minmax", "raw"]
         normalisation = pick("Normalisation", "normalisation", options, "auto", about["normalisation"].description)
@@ -51,11 +73,14 @@ def controls(trace: Trace) -> View:
         scale = pick(
             "Colour scale", "scale", ["each", "shared"], "each", "A scale for each frame, or one for the series."
         )
+        hint = "Move each frame back to where the reference is. A map that follows the object then stands still."
+        align = can_align(trace) and st.toggle("Align with the reference", key="align", help=hint, **bound)
     return View(
         names[distance],
-        tables.lead_driver(trace) if driver == "auto" else driver,
+        None if driver == "auto" else driver,
         scoring.normalisation if normalisation == "auto" else normalisation,
         window or scoring.window,
         opacity,
         scale == "shared",
+        align,
     )

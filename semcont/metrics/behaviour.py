@@ -1,0 +1,49 @@
+"""What the model itself does along a series, and so which definition its explainers answer to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from semcont.metrics import drivers, pairs
+
+STILL = 0.05  # a probability that moves less than this hardly moves
+_STILL_ODDS = 0.5
+_ORDERLY = 0.95  # of the pairs: Definition 3 holds, but for a stumble
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    definition: int
+    sentence: str
+
+    @property
+    def driver(self) -> str:
+        return "theta" if self.definition == 1 else "confidence"
+
+
+def behaviour(
+    thetas: np.ndarray,
+    log_odds: np.ndarray | None,
+    predicted: np.ndarray | None,
+    inside: np.ndarray,
+    changes_class: bool,
+) -> Behaviour:
+    """`log_odds` are the target's, `predicted` is each frame's class, and `inside` marks the window."""
+    first = "so maps should follow the variation (Definition 1)."
+    fourth = "so maps should follow its confidence (Definition 4)."
+    if log_odds is None or predicted is None:
+        return Behaviour(1, f"The model's confidence is not known, {first}")
+    flips = np.flatnonzero((predicted != predicted[0]) & inside)
+    still = np.ptp(expit(log_odds[inside])) < STILL
+    if not changes_class and flips.size and np.ptp(log_odds[inside]) >= _STILL_ODDS:
+        return Behaviour(4, f"The model flips class at \u03b8 = {thetas[flips[0]]:.4g}, {fourth}")
+    if not changes_class or np.ptp(log_odds[inside]) < _STILL_ODDS:
+        does = "flips class on a near tie" if flips.size else "hardly moves" if still else "keeps its class"
+        return Behaviour(1, f"The model {does}, {first}")
+    share = pairs.check(drivers.theta(thetas).order, drivers.settle(log_odds), inside).share or 0
+    if share < _ORDERLY:
+        return Behaviour(4, f"The model itself breaks Definition 3, in {1 - share:.0%} of pairs, {fourth}")
+    if still:
+        return Behaviour(4, f"The model hardly moves, though its log-odds do, {fourth}")
+    return Behaviour(4, f"The model grows {'steadily' if share == 1 else 'almost steadily'} more confident, {fourth}")

@@ -1,0 +1,36 @@
+"""Does hiding what a map marks lower the model's score? A map can be smooth and still mean nothing.
+
+A deletion curve holds the target's log-odds as each of SHARES of the picture is hidden, the highest values first.
+The map's own curve is row 0. The other rows are its rivals: the same map, moved elsewhere. Random pixels would be
+no fair rival, since speckle upsets a model by itself.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import ndimage
+
+SHARES = np.array([0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1])
+RIVALS = 19
+ENOUGH = 0.75  # of the rivals beaten
+
+
+def orders(values: np.ndarray) -> Iterator[np.ndarray]:
+    """For an (H, W) map and each of its rivals: the share of the picture that is hidden before each pixel is."""
+    rng = np.random.default_rng(0)
+    # Equal values, as in a segment, go in patches, not in speckle or in reading order.
+    ties = ndimage.gaussian_filter(rng.random(values.shape), min(values.shape) / 16)
+    ranks = np.lexsort((ties.ravel(), -values.ravel())).argsort()
+    own = (ranks / values.size).astype(np.float32).reshape(values.shape)
+    yield own
+    for _ in range(RIVALS):
+        flipped = own[:: rng.choice((1, -1)), :: rng.choice((1, -1))]
+        yield np.roll(flipped, (rng.uniform(0.15, 0.85, 2) * values.shape).astype(int), (0, 1))
+
+
+def beaten(curves: np.ndarray) -> float | None:
+    """The share of rivals that leave the score higher than the map does. None if hiding changes nothing."""
+    if np.ptp(curves) <= 1e-4 * max(1, np.abs(curves).max()):
+        return None
+    areas = np.trapezoid(curves, SHARES)
+    return float(np.mean(areas[1:] > areas[0]))

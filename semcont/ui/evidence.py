@@ -1,0 +1,43 @@
+"""The Evidence tab: why each verdict is what it is."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from semcont.metrics.continuity import Continuity
+from semcont.report import style, tables, verdicts
+from semcont.report.plot import deletion_plot, steps_plot
+from semcont.report.strips import strips
+from semcont.trace import Trace
+from semcont.ui import view
+from semcont.ui.text import plain
+
+# The table's buttons open a frame. scrubber.js starts from the one that is left on `window`.
+_GO = """export default function ({ parentElement, data }) {
+  const box = parentElement.querySelector("div") ?? parentElement.appendChild(document.createElement("div"));
+  box.innerHTML = data;
+  for (const button of box.querySelectorAll("[data-frame]")) button.onclick = () => {
+    window.semcontFrame = button.dataset.frame;
+    [...document.querySelectorAll("[role=tab]")].find((tab) => tab.textContent === "Frame by frame").click();
+  };
+}"""
+
+
+def show(trace: Trace, scores: Continuity, chosen: view.View) -> None:
+    controls = {name: one.maps for name, one in view.kept(trace)[1].items()}
+    st.caption(plain(scores.model.sentence))
+    table = st.components.v2.component("evidence", js=_GO, isolate_styles=False)
+    table(data=verdicts.evidence(trace, scores, trace.maps | controls), key="evidence")
+    left, right = st.container(key="panels").columns(2)
+    left.markdown("**Smoothness**: a spike is a jump")
+    left.plotly_chart(steps_plot(trace, scores), config={"displayModeBar": False}, key="steps")
+    if trace.deletion:
+        right.markdown("**Deletion check**: hiding what a faithful map marks beats hiding elsewhere (grey)")
+        right.plotly_chart(deletion_plot(trace), config={"displayModeBar": False}, key="deletion")
+    st.markdown("**The controls**")
+    st.html(strips(replace(trace, maps=controls), opacity=chosen.opacity, shared=chosen.shared))
+    driver = chosen.driver_for(scores)
+    st.markdown(f"**Every measure**, against {style.DRIVERS[driver]}")
+    st.html(tables.as_html(scores, driver, every=True))
+    st.markdown("**The paper's definitions, pair by pair**")
+    st.html(tables.checks_html(trace, scores, chosen.distance))
