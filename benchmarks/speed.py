@@ -1,92 +1,84 @@
-"""Seconds per frame for each explainer, beside the floor: as many bare forward passes at the best batch size.
+"""Seconds per frame, beside the peers and the floor: as many bare forward passes at the best batch size."""
 
-python benchmarks/speed.py [--device cuda] [--samples N]
-"""
-
-import argparse
-import tempfile
-import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
-import torch
-import torchvision
 
-from semcont.classifiers.classifier import Classifier
-from semcont.classifiers.onnx_runtime import OnnxRuntime
-from semcont.experiment import Experiment
-from semcont.explainers import EXPLAINERS, Explainer
-from semcont.inputs import classifier_for, series_for
-from semcont.training.export import export
+from benchmarks import peers
+from benchmarks.workloads import Workload, best_of, resnet, resnet_module, shapes, timed
+from semcont.explainers import GradCam, KernelShap, Lime, Rise
+
+_PEERS = {Rise: peers.dianna_rise, Lime: peers.dianna_lime, KernelShap: peers.captum_kernelshap}
+_ROUNDS = 3
 
 
-def best_of(repeats: int, work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def bare_passes(work: Workload) -> Callable[[], object]:
+    runtime, on_cpu = work.classifier.runtime, work.device == "cpu"
+
+    def passes(size: int) -> object:
+        batch = np.repeat(np.moveaxis(work.frames[:1], -1, 1), size, axis=0)
+        batch, forward = (batch, work.forward) if on_cpu else (runtime.put(batch), runtime.forward_quickly)
+        return lambda: [forward(batch) for _ in range(work.samples // size)][-1].sum().item()
+
+    sizes = (1, 2, 5, 10, 20, 50) if on_cpu else (100, 200, 500, 1000)
+    return min((passes(size) for size in sizes if work.samples % size == 0), key=partial(best_of, 2))  # type: ignore[return-value]
 
 
-def floor(classifier: Classifier, frame: np.ndarray, samples: int) -> float:
-    runtime = classifier.runtime
-    forward = runtime.forward
-    if isinstance(runtime, OnnxRuntime):  # onnxruntime as it comes, on all cores
-        session = onnxruntime.InferenceSession(runtime.model.SerializeToString())
-
-        def forward(batch: np.ndarray) -> np.ndarray:
-            return session.run(None, {session.get_inputs()[0].name: batch})[0]
-
-    def passes(size: int) -> float:
-        batch = classifier.put_frames(np.repeat(frame[None], size, axis=0))
-        count = samples // size
-        return best_of(3, lambda: runtime.get([forward(batch) for _ in range(count)][-1]))
-
-    sizes = (2, 5, 10, 20, 50) if runtime.device == "cpu" else (100, 200, 500, 1000)
-    return min(passes(size) for size in sizes if samples % size == 0)
+def ours(work: Workload, floor: Callable[[], object]) -> tuple[float, list[float]]:
+    """The floor and each explainer, in turns, so that a busy spell of the machine falls on all alike."""
+    explainers = [kind.parse(work.experiment.settings) for kind in _PEERS]
+    rounds = [
+        [best_of(3, floor), *(timed(partial(work.explain, one))[0] / len(work.frames) for one in explainers)]
+        for _ in range(_ROUNDS)
+    ]
+    least, *times = np.min(rounds, axis=0)
+    return least, times
 
 
-def explain_all(explainer: Explainer, classifier: Classifier, frames: np.ndarray) -> np.ndarray:
-    explain = explainer.prepare(classifier, 0)
-    return np.array([explain(frame, 1) for frame in frames])
+def _row(title: str, least: float, times: list[float]) -> None:
+    cells = " | ".join(f"{seconds:.3g}" for seconds in times)
+    print(f"| {title} | {least:.3g} | {cells} | {sum(times) / 3 / least:.2f} |", flush=True)
 
 
-def measure(title: str, model: object, image: str, steps: int, samples: int, device: str) -> None:
-    settings = {"rise.masks": samples, "lime.samples": samples, "kernelshap.samples": samples}
-    experiment = Experiment(model=model, image=image, variation="rotation", steps=steps, settings=settings)
-    classifier = classifier_for(experiment, device)
-    frames = series_for(experiment, classifier.canvas).frames
-    least = floor(classifier, frames[0], samples)
-    print(f"\n{title}, {samples} evaluations, on {classifier.runtime.device}\n  {'floor':12}{least:8.4f} s")
-    for kind in EXPLAINERS.values():
-        work = partial(explain_all, kind.parse(settings), classifier)
-        seconds = best_of(2, partial(work, frames)) / len(frames)
-        line = f"  {kind.title:12}{seconds:8.4f} s {seconds / least:6.2f} x floor"
-        if classifier.runtime.device != "cpu":
-            expected = explain_all(kind.parse(settings), classifier_for(experiment, "cpu"), frames[:1])
-            error = np.abs(work(frames[:1]) - expected).max() / (np.ptp(expected) or 1)
-            line += f", off the CPU's map by {error:.0e} of its range"
-        print(line, flush=True)
+def _error(work: Workload, exact: Workload) -> str:
+    """How far the maps are from those in float32 on the CPU."""
+    pairs = [[one.explain(kind.parse(work.experiment.settings), 1) for one in (work, exact)] for kind in _PEERS]
+    return f"off by {max(np.abs(found - due).max() / np.ptp(due) for found, due in pairs):.0e} of the range"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--samples", type=int, default=200, help="for ResNet-18; a multiple of 100")
-    args = parser.parse_args()
-    measure("shapes, 64x64", "shapes", "triangle", 20, 1000, args.device)
-    torch.manual_seed(0)
-    resnet = torchvision.models.resnet18().eval()  # untrained weights take the same time
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "resnet18.onnx"
-        export(resnet, torch.rand(2, 3, 224, 224), path, {})
-        measure("ResNet-18 as ONNX, 224x224", path, "cat", 3, args.samples, args.device)
-    measure("ResNet-18 as a torch module, 224x224", resnet, "cat", 3, args.samples, args.device)
+def on_cpu(work: Workload, module: object) -> None:
+    floor = bare_passes(work)
+    least, times = ours(work, floor)
+    _row(f"{work.title}, {work.samples} evaluations", least, times)
+    peer_times = [
+        min(best_of(2, partial(peer, work, work.frames[1], work.samples, batch)) for batch in (5, 20, 100))
+        for peer in _PEERS.values()
+    ]
+    _row("  dianna, dianna and Captum", least, peer_times)
+    if module:
+        _row("  as a torch module", *ours(replace(work, model=module), floor))
+        half = replace(work, precision="bfloat16")
+        _row(f"  in {half.classifier.settings.precision}", *ours(half, floor))
+    series = replace(work, steps=20)
+    own, theirs = (
+        best_of(4, one) / len(series.frames)
+        for one in (partial(series.explain, GradCam()), partial(peers.pytorch_grad_cam, series, module))  # type: ignore[arg-type]
+    )
+    print(f"  Grad-CAM: {own * 1000:.2f} ms a frame; pytorch-grad-cam, batched: {theirs * 1000:.2f} ms", flush=True)
 
 
-if __name__ == "__main__":
-    main()
+def main(device: str = "cpu") -> None:
+    print("| Work | Floor | RISE | LIME | KernelSHAP | Times the floor |")
+    if device == "cpu":
+        on_cpu(shapes(), None)
+        on_cpu(resnet(), resnet_module())
+        return
+    for exact in (shapes(), resnet(), replace(resnet(), samples=1000)):
+        for precision in ("float32", "float16", "bfloat16"):
+            work = replace(exact, device=device, precision=precision, steps=20)
+            title = (
+                f"{work.title}, {work.samples}, {work.classifier.runtime.device}, {work.classifier.settings.precision}"
+            )
+            _row(f"{title}, {_error(work, exact)}", *ours(work, bare_passes(work)))

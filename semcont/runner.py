@@ -113,15 +113,15 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
     total, done = sum(costs.values()) + checking * (len(given) + len(CONTROLS)) + 1, 0
     for explainer in queue:
         # The series under the run's seed, then the reference under others.
-        tasks = [(index, experiment.seed) for index in range(count)]
-        tasks += [(0, experiment.seed + 1 + n) for n in range(evidence.seeds * explainer.random)]
-        name, explain = explainer.name, work.explainer(explainer)
+        tasks = [(frame, int(wanted), experiment.seed) for frame, wanted in zip(series.frames, targets, strict=True)]
+        tasks += [(*tasks[0][:2], experiment.seed + 1 + n) for n in range(evidence.seeds * explainer.random)]
+        name, results = explainer.name, work.maps(explainer, tasks)
         maps = np.empty((len(tasks), *classifier.canvas.size))
         try:
-            for place, (index, seed) in enumerate(tasks):
-                doing = f"frame {index + 1} of {count}" if place < count else "noise floor"
+            for place in range(len(tasks)):
+                doing = f"frame {place + 1} of {count}" if place < count else "noise floor"
                 yield Progress(trace, (done + place * explainer.cost) / total, f"{explainer.title}, {doing}")
-                maps[place] = explain(series.frames[index], int(targets[index]), seed)
+                maps[place] = next(results)
         except Exception as error:
             trace = replace(trace, failures={**trace.failures, name: _failure(explainer, error)})
         else:
@@ -182,6 +182,10 @@ def _cautions(
             f"The model's prediction changes from {first} to {classifier.label(predicted[flips[0]])} "
             f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too."
         )
+    if (precision := classifier.settings.precision) != "float32":
+        rough = classifier.stream(lambda rows: classifier.put_frames(series.frames[rows]), len(log_odds), target)
+        error = np.abs(rough - log_odds[:, target]).max()
+        yield f"Altered pictures run in {precision}. On these frames it moves the log-odds by up to {error:.2g}."
     active = {"model", "image", "explain", "evidence", "scoring", experiment.variation or "series"}
     active |= {EXPLAINERS[one].prefix() for one in experiment.explainers if not callable(one)}
     preset = PRESETS.get(experiment.preset or "", {})

@@ -1,8 +1,11 @@
 """A run's calls to the model, each answered from the cache where it can be."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,7 @@ from semcont.errors import Declined
 from semcont.evidence import deletion_curves
 from semcont.explainers import Explainer
 
+Task = tuple[np.ndarray, int, int]  # a frame, a class and a seed
 _DELETION_VERSION = 1
 
 
@@ -31,9 +35,23 @@ class Work:
             self.cache.put(name, result := compute())
         return result
 
-    def explainer(self, explainer: Explainer) -> Callable[[np.ndarray, int, int], np.ndarray]:
-        """A function from a frame, a class and a seed to a map."""
-        prepared = lru_cache(1)(partial(explainer.prepare, self.classifier))  # never called if every map is cached
+    def maps(self, explainer: Explainer, tasks: Iterable[Task]) -> Iterator[np.ndarray]:
+        """A map for each task, in order."""
+        explain = self._explainer(explainer)
+        ahead = self.classifier.runtime.overlap if explainer.overlaps else 1
+        if ahead == 1:
+            yield from starmap(explain, tasks)
+            return
+        with ThreadPoolExecutor(ahead) as pool:
+            started: deque[Future[np.ndarray]] = deque()
+            for task in tasks:
+                started.append(pool.submit(explain, *task))
+                if len(started) == ahead:
+                    yield started.popleft().result()
+            yield from (future.result() for future in started)
+
+    def _explainer(self, explainer: Explainer) -> Callable[[np.ndarray, int, int], np.ndarray]:
+        prepared = lru_cache(2)(partial(explainer.prepare, self.classifier))  # never called if every map is cached
 
         def explain(frame: np.ndarray, target: int, seed: int) -> np.ndarray:
             content = digest(frame)

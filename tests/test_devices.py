@@ -7,11 +7,12 @@ from test_models import EXPORTS
 
 import semcont
 from semcont import InputError
-from semcont.classifiers import catalogue, onnx_on_torch
+from semcont.classifiers import catalogue, onnx_on_torch, torch_device
 from semcont.classifiers.classifier import Classifier
 from semcont.classifiers.devices import choose_device
 from semcont.experiment import DEFAULT_EXPLAINERS
 from semcont.explainers import EXPLAINERS
+from semcont.runner import stream_with
 
 from helpers import QUICK, classifier, frames, small_cnn, to_onnx
 
@@ -67,6 +68,32 @@ def test_the_batch_shrinks_until_it_fits(monkeypatch):
     monkeypatch.setattr(model.runtime, "forward", cramped)
     np.testing.assert_allclose(model.log_odds(frames(20)), expected, atol=1e-5)
     assert model.runtime.batch_size == 2
+
+
+@pytest.mark.parametrize("onnx", [False, True])
+def test_half_precision_is_a_recorded_choice_with_its_error(onnx, tmp_path, monkeypatch):
+    def run(precision):
+        job = {"image": frames()[0], "variation": "blur", "steps": 2, "explainers": ["rise", "gradcam"]}
+        return semcont.run(semcont.Experiment(model=model, **job, settings=QUICK | {"model.precision": precision}))
+
+    model = to_onnx(small_cnn(), tmp_path / "model.onnx") if onnx else small_cnn()
+    monkeypatch.setattr(torch_device, "_has", lambda device, precision: precision == "bfloat16")
+    exact, rough, refused = map(run, ("float32", "bfloat16", "float16"))
+    assert [trace.experiment["settings"]["model.precision"] for trace in (rough, refused)] == ["bfloat16", "float32"]
+    assert "log-odds by up to 0.0" in " ".join(rough.warnings) and "does not have it" in " ".join(refused.warnings)
+    assert 1e-4 < np.abs(rough.maps["rise"] - exact.maps["rise"]).max() / np.ptp(exact.maps["rise"]) < 0.1
+    np.testing.assert_allclose(rough.log_odds, exact.log_odds, atol=1e-5)
+    np.testing.assert_allclose(rough.maps["gradcam"], exact.maps["gradcam"], atol=1e-6)
+    np.testing.assert_array_equal(refused.maps["rise"], exact.maps["rise"])
+
+
+def test_overlapping_frames_give_the_same_maps():
+    job = semcont.Experiment(model=small_cnn(), image=frames()[0], variation="rotation", steps=9, settings=QUICK)
+    model, traces = classifier(job.model), []
+    for model.runtime.overlap in (1, 4):
+        *_, last = stream_with(model, job, cache=False)
+        traces.append(last.trace)
+    np.testing.assert_equal((traces[0].maps, traces[0].repeats), (traces[1].maps, traces[1].repeats))
 
 
 def test_a_missing_device_is_named(monkeypatch):

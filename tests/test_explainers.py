@@ -190,3 +190,23 @@ def test_gradcam_gives_the_expected_values_on_the_papers_model(series):
     for distance, values in expected.items():
         for correlation, value in values.items():
             assert scores.correlation("gradcam", correlation, distance).value == pytest.approx(value, abs=0.01)
+
+
+@pytest.mark.parametrize("keep", [0.5, 0.8])
+def test_paired_masks_are_opposites_with_the_same_share_kept(keep):
+    masks = Rise(masks=401, keep=keep, sampling="paired").draw((32, 32), 0)
+    assert masks.grids[1::2].mean() == pytest.approx(keep, abs=0.02)
+    assert (masks[0:400:2] + masks[1:400:2]).min() == pytest.approx(1)
+
+
+def test_rise_stops_early_near_the_converged_map(monkeypatch):
+    model, counts = classifier(NET), []
+    converged = Rise(masks=20_000).prepare(model, 1)(FRAME, 1)
+    stream = model.stream
+    monkeypatch.setattr(
+        model, "stream", lambda make, count, target: counts.append(count) or stream(make, count, target)
+    )
+    settled = Rise(masks=20_000, settle=0.3).prepare(model, 0)(FRAME, 1)
+    assert 256 <= sum(counts) <= 4096 and np.std(settled - converged) < 0.4 * converged.std()
+    never, plain = (Rise(masks=300, settle=settle).prepare(model, 0)(FRAME, 1) for settle in (1e-9, None))
+    np.testing.assert_allclose(never, plain, rtol=1e-6)

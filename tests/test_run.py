@@ -49,8 +49,8 @@ def test_a_series_that_changes_nothing_is_undefined():
 def test_doubling_the_steps_computes_only_the_new_frames(monkeypatch):
     run(explainers=["rise"])
     calls = []
-    scores = Rise.scores
-    monkeypatch.setattr(Rise, "scores", lambda *args: calls.append(1) or scores(*args))
+    scores = Rise.from_odds
+    monkeypatch.setattr(Rise, "from_odds", lambda *args: calls.append(1) or scores(*args))
     run(explainers=["rise"], steps=8)
     assert len(calls) == 4
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from semcont.classifiers.settings import SCALES, ModelSettings
 from semcont.errors import Declined, InputError
 from semcont.paths import MODELS
 from semcont.series.fitting import Canvas
+
+if TYPE_CHECKING:
+    from semcont.classifiers.torch_device import TensorRuntime
 
 AnySize = Callable[[], tuple[int, int]]
 
@@ -65,6 +68,16 @@ def load_classifier(
     return classifier
 
 
+def _tuned(runtime: "TensorRuntime", settings: ModelSettings) -> ModelSettings:
+    """The settings, with the precision that the runtime could take."""
+    try:
+        runtime.tune(settings.precision)
+    except Declined as reason:
+        runtime.notes.append(f"The model runs in float32, not in {settings.precision}: {reason}.")
+        return settings.model_copy(update={"precision": "float32"})
+    return settings
+
+
 def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) -> Classifier:
     from semcont.classifiers.onnx_file import read_onnx
     from semcont.classifiers.onnx_runtime import OnnxRuntime
@@ -82,13 +95,18 @@ def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) 
     if takes_bytes and settings.scale != "byte":
         raise InputError("The model takes whole numbers from 0 to 255. Set model.scale=byte.")
     runtime: Runtime = cpu
-    if (chosen := choose_device(device)) != "cpu":
+    if (chosen := choose_device(device)) != "cpu" or settings.precision != "float32":
         from semcont.classifiers.onnx_on_torch import OnnxOnTorch
 
         try:
-            runtime = OnnxOnTorch(cpu, chosen)
+            runtime = converted = OnnxOnTorch(cpu, chosen)
         except Declined as reason:
-            cpu.notes.append(f"The model runs on the CPU, not on {chosen.upper()}: {reason}.")
+            wanted = f"in {settings.precision}" if chosen == "cpu" else f"on {chosen.upper()}"
+            cpu.notes.append(f"The model runs on the CPU in float32, not {wanted}: {reason}.")
+            settings = settings.model_copy(update={"precision": "float32"})
+        else:
+            settings = _tuned(converted, settings)
+            runtime = cpu if (chosen, settings.precision) == ("cpu", "float32") else runtime
     return Classifier(runtime, settings.model_copy(update={"output": cpu.output}), card.get("labels"))
 
 
@@ -101,13 +119,12 @@ def _torch(
     from semcont.classifiers.torch_runtime import TorchRuntime
 
     if isinstance(source, torch.nn.Module):
-        return Classifier(
-            TorchRuntime(source, Canvas(settings.shape or any_size(), 3), device, settings.output), settings
-        )
+        runtime = TorchRuntime(source, Canvas(settings.shape or any_size(), 3), device, settings.output)
+        return Classifier(runtime, _tuned(runtime, settings))
     if not isinstance(source, str):
         raise InputError(f"A {type(source).__name__} is no model. Give a name, an ONNX file or a torch module.")
     model = load_hub(source, settings.weights, downloading)
     canvas = replace(model.canvas, size=settings.shape or model.canvas.size)
     mean, std = (values if canvas.channels == 3 else (float(np.mean(values)),) for values in (model.mean, model.std))
     runtime = TorchRuntime(model.module, canvas, device, settings.output)
-    return Classifier(runtime, settings.with_scale(mean, std), model.labels)
+    return Classifier(runtime, _tuned(runtime, settings).with_scale(mean, std), model.labels)

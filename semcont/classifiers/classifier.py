@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,9 +25,6 @@ def probes(size: tuple[int, int], channels: int) -> np.ndarray:
     return (levels * (0.85 * blocks + 0.15 * rng.random(blocks.shape))).astype(np.float32)
 
 
-_pool = cache(ThreadPoolExecutor)
-
-
 class Runtime:
     """Runs a network on scaled (N, C, H, W) batches."""
 
@@ -38,6 +34,7 @@ class Runtime:
     device = "cpu"
     batch_size: int
     workers = 1  # how many batches to run at once
+    overlap = 1  # how many frames to explain at once
     notes: list[str]
 
     def put(self, array: np.ndarray) -> Native:
@@ -53,6 +50,10 @@ class Runtime:
     def forward(self, batch: Native) -> Native:
         """(N, K) outputs."""
         raise NotImplementedError
+
+    def forward_quickly(self, batch: Native) -> Native:
+        """`forward`, at the precision that was chosen."""
+        return self.forward(batch)
 
     def back_off(self, error: Exception) -> bool:
         """Shrink `batch_size` if that may cure the error."""
@@ -86,9 +87,8 @@ class Classifier:
         self.canvas = runtime.canvas
         height, width = self.canvas.size
         self.settings = settings.with_scale((0,), (1,)).model_copy(update={"size": f"{width}x{height}"})
-        gain, bias = self.settings.affine(self.canvas.channels)
-        self._gain = gain
-        self._affine = None if self.settings.scale == "unit" else (runtime.put(gain), runtime.put(bias))
+        self._gain, bias = self.settings.affine(self.canvas.channels)
+        self._affine = None if self.settings.scale == "unit" else (runtime.put(self._gain), runtime.put(bias))
         self.notes = list(runtime.notes)
 
         pictures = runtime.put(probes(self.canvas.size, self.canvas.channels))
@@ -96,8 +96,8 @@ class Classifier:
         self.kind = self._kind(raw)
         self.classes = outputs.log_odds(raw, self.kind).shape[1]
         self.labels = list(labels) if labels and len(labels) == self.classes else None
-        parts = (runtime.digest, runtime.device, self.canvas, self.kind, self.settings.bgr)
-        self.fingerprint = hashlib.sha256(repr(parts).encode() + gain.tobytes() + bias.tobytes()).hexdigest()
+        parts = (runtime.digest, runtime.device, self.canvas, self.kind, self.settings.bgr, self.settings.precision)
+        self.fingerprint = hashlib.sha256(repr(parts).encode() + self._gain.tobytes() + bias.tobytes()).hexdigest()
 
     def _kind(self, raw: np.ndarray) -> outputs.Kind:
         if self.runtime.activation:
@@ -119,23 +119,25 @@ class Classifier:
 
     def _scaled(self, batch: Native) -> Native:
         if self._affine:
-            batch = batch * self._affine[0] + self._affine[1]
+            batch = batch * self._affine[0]
+            batch += self._affine[1]
         return self._ordered(batch)
 
     def _ordered(self, batch: Native) -> Native:
         return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
 
-    def _raw(self, make: Callable[[slice], Native], start: int, stop: int) -> np.ndarray:
+    def _raw(self, make: Callable[[slice], Native], start: int, stop: int, quickly: bool = False) -> np.ndarray:
         def forward(rows: slice) -> Native:
-            return self.runtime.forward(self._scaled(make(rows)))
+            return (self.runtime.forward_quickly if quickly else self.runtime.forward)(self._scaled(make(rows)))
 
         while True:
             size = self.runtime.batch_size
             batches = [slice(first, min(stop, first + size)) for first in range(start, stop, size)]
-            each = _pool(self.runtime.workers).map if min(self.runtime.workers, len(batches)) > 1 else map
+            workers = min(self.runtime.workers, len(batches))
             try:
                 # All are started before any is fetched, so that a GPU never waits between batches.
-                results = list(each(forward, batches))
+                with ThreadPoolExecutor(workers) as pool:  # its own, so that no job queues behind another's batches
+                    results = list((pool.map if workers > 1 else map)(forward, batches))
                 return np.concatenate([self.runtime.get(result) for result in results])
             except InputError:
                 raise
@@ -148,7 +150,7 @@ class Classifier:
     def stream(self, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
         """One class's log-odds for `count` pictures that `make` builds a batch at a time, as (n, C, H, W)."""
         block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
-        parts = (self._raw(make, start, min(count, start + block)) for start in range(0, count, block))
+        parts = (self._raw(make, start, min(count, start + block), True) for start in range(0, count, block))
         return np.concatenate([outputs.class_log_odds(raw, self.kind, target) for raw in parts])
 
     def put_frames(self, frames: np.ndarray) -> Native:

@@ -47,6 +47,9 @@ class ModelSettings(Settings):
     returns: Literal["auto", "logits", "multilabel", "probabilities"] = Field(
         "auto", description="What the outputs are, where the model does not end in a softmax or a sigmoid."
     )
+    precision: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="For the altered pictures that explainers try. 16 bits are faster, and less exact."
+    )
     weights: Annotated[str | None, IsFile] = Field(
         None, description="Your own weights for a timm or torchvision architecture: .safetensors or a state dict."
     )

@@ -1,26 +1,39 @@
 """What every runtime that holds torch tensors shares."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import torch
 
-from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size
-from semcont.classifiers.outputs import logit
-from semcont.errors import Declined
+from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
+from semcont.classifiers.outputs import agree, logit
+from semcont.errors import Declined, brief
+
+# One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
+_PASS = threading.RLock()
 
 
 @contextmanager
 def full_precision() -> Iterator[None]:
     """cuDNN rounds to 10 bits by default. That error would pass for a change in the explanation."""
     convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
-    before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
-    try:
-        yield
-    finally:
-        convolutions.fp32_precision = before
+    with _PASS:
+        before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
+        try:
+            yield
+        finally:
+            convolutions.fp32_precision = before
+
+
+def _has(device: str, precision: str) -> bool:
+    """Whether the hardware computes in this type. Emulated, it is slower than float32."""
+    if device == "cpu":
+        word = "bf16" if precision == "bfloat16" else "fp16"
+        return any(there for name, there in torch.cpu.get_capabilities().items() if word in name)
+    return precision == "float16" or device == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
@@ -31,12 +44,47 @@ def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
 
 
 class TensorRuntime(Runtime):
+    _module: torch.nn.Module
+    _type = torch.float32
+    _channels_last = False
+
     def logits(self, batch: torch.Tensor) -> torch.Tensor:
         raise NotImplementedError
 
     def forward(self, batch: Native) -> Native:
         with torch.no_grad(), full_precision():
             return self.logits(batch)
+
+    def forward_quickly(self, batch: Native) -> Native:
+        if self._channels_last:
+            batch = batch.contiguous(memory_format=torch.channels_last)
+        if self._type == torch.float32:
+            return self.forward(batch)
+        with torch.autocast(self.device, self._type):
+            return self.forward(batch).float()
+
+    def tune(self, precision: str) -> None:
+        """Make `forward_quickly` quick. Raises Declined, and stays in float32, if the precision cannot be had."""
+        sample = self.put(probes(self.canvas.size, self.canvas.channels))
+        expected = self.get(self.forward(sample))
+        # Channels last is the quicker layout, but for float32 on a GPU. Not every model can take it.
+        if self.device == "cpu" or precision != "float32":
+            self._channels_last, fits = True, False
+            with suppress(Exception):
+                fits = agree(expected, self.get(self.forward_quickly(sample)))
+            self._channels_last = fits
+        if precision == "float32":
+            return
+        if not _has(self.device, precision):
+            raise Declined(f"this {self.device.upper()} does not have it")
+        self._type, reason = getattr(torch, precision), "in it, the model gives other outputs"
+        try:
+            if agree(expected, self.get(self.forward_quickly(sample)), 0.1):
+                return
+        except Exception as error:
+            reason = f"the model fails in it ({brief(error)})"
+        self._type = torch.float32
+        raise Declined(reason)
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         def compute(batch: torch.Tensor, target: int) -> np.ndarray:
@@ -51,6 +99,7 @@ class TensorRuntime(Runtime):
         pixels = self.canvas.size[0] * self.canvas.size[1]
         on_gpu = int(np.clip(2**24 // pixels, 8, 2048))
         self.batch_size = cpu_batch_size(self.canvas.size) if self.device == "cpu" else on_gpu
+        self.overlap = 1 if self.device == "cpu" else 4  # so that a GPU never waits for segmenting or fitting
 
     def put(self, array: np.ndarray) -> Native:
         return torch.tensor(array, device=self.device)

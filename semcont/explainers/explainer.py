@@ -1,7 +1,8 @@
 """The contract that every explainer keeps."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -25,11 +26,14 @@ SCORES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "log_odds": np.asarray,
 }
 _LIBRARIES = ThreadpoolController()
+_LIMITING = threading.Lock()  # the limit is a global, which overlapping frames would restore in the wrong order
 
 
-def one_blas_thread() -> AbstractContextManager:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """For the small sums after a model has run. BLAS's other threads would spin on, and slow the next frame."""
-    return _LIBRARIES.limit(limits=1, user_api="blas")
+    with _LIMITING, _LIBRARIES.limit(limits=1, user_api="blas"):
+        yield
 
 
 class Explainer(Settings):
@@ -40,6 +44,7 @@ class Explainer(Settings):
     random: ClassVar[bool] = True
     signed: ClassVar[bool] = False  # zero means no effect, and values lie on both sides of it
     cached: ClassVar[bool] = True
+    overlaps: ClassVar[bool] = False  # several frames may be explained at once, on threads
     caution: ClassVar[str | None] = None  # goes with every run that uses it
 
     @classmethod
@@ -81,15 +86,18 @@ class Explainer(Settings):
 class Perturbing(Explainer):
     """An explainer that hides parts of the picture and watches the score."""
 
+    overlaps = True
     score: Literal["probability", "log_probability", "log_odds"] = Field(
         "probability", description="What is explained. The logarithms still move when a model is saturated."
     )
 
     def scores(self, classifier: Classifier, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
-        odds = classifier.stream(make, count, target)
+        return self.from_odds(classifier.stream(make, count, target))
+
+    def from_odds(self, odds: np.ndarray) -> np.ndarray:
         # Scaling a map would blow mere rounding up into a convincing picture.
         if np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max()):
-            odds = np.full(count, odds[0])
+            odds = np.full(len(odds), odds[0])
         return SCORES[self.score](odds)
 
 
