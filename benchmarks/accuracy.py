@@ -1,14 +1,13 @@
 """Time to equal accuracy: how long semcont takes to come as close to a converged map as a peer does."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from benchmarks import peers
 from benchmarks.workloads import SHARED, Workload, shapes, timed
-from semcont.explainers import Explainer, KernelShap, Lime, Rise
+from semcont.explainers import Explainer, KernelShap, Rise
 from semcont.paths import MODELS
 
 _SEEDS = range(1, 5)
@@ -60,16 +59,3 @@ def main() -> None:
         }
         results = {name: _ours(work, one, converged) for name, one in options.items()}
         print("  RISE: " + "; ".join(f"{name}: {r:.3f} in {seconds:.3g} s" for name, (seconds, r) in results.items()))
-
-
-def precision(device: str = "cpu") -> None:
-    """What 16 bits do to the maps of a trained ResNet-18, beside what another seed does."""
-    exact = Workload("", "timm:resnet18.a1_in1k", "cat", 1, 200, device)
-    half = replace(exact, precision="bfloat16")
-    for kind in (Rise, Lime, KernelShap):
-        explainer = kind.parse(exact.experiment.settings)
-        due, rough, reseeded = exact.explain(explainer, 1), half.explain(explainer, 1), exact.explain(explainer, 1, 1)
-        errors = [f"{np.std(one - due) / due.std():.1%}" for one in (rough, reseeded)]
-        print(
-            f"{kind.title}: {half.classifier.settings.precision} {errors[0]} of the spread, another seed {errors[1]}"
-        )

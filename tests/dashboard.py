@@ -78,7 +78,7 @@ def upload(page, label, files):
 
 
 def fill(page, label, value):
-    page.get_by_role("spinbutton", name=label).fill(str(value))
+    page.get_by_role("spinbutton", name=label, exact=True).fill(str(value))
     page.keyboard.press("Enter")
     settle(page)
 

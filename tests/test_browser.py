@@ -130,7 +130,7 @@ def test_scrubbing_needs_no_server_and_a_link_restores_the_view(page, visit):
     expect(page.get_by_role("heading", name="Transition of circle")).to_be_visible()
     finished(page)
     button(page, "View").click()
-    page.get_by_role("radiogroup", name="Distance").get_by_text("Wasserstein").click()
+    page.get_by_role("radiogroup", name="Distance").get_by_text("Wasserstein", exact=True).click()
     before = table(page)
     fill(page, "Window", 0.5)
     page.keyboard.press("Escape")
@@ -154,6 +154,43 @@ def test_scrubbing_needs_no_server_and_a_link_restores_the_view(page, visit):
     assert shown(page) != shown(other) and page.locator(".semcont-cursor").bounding_box()["x"] > cursor + 100
     button(page, "Play").click()
     expect(page.locator(".scrubber output")).to_contain_text("sees circle")
+
+
+def test_a_verdict_leads_to_its_evidence_and_to_the_jump(page, server):
+    trace = semcont.load(folder_of(page, server))
+    verdicts = semcont.score(trace).verdicts
+    cards = page.get_by_role("list", name="Verdicts")
+    expect(cards).to_be_in_viewport(ratio=1)
+    assert cards.locator(".verdict").all_inner_texts() == [verdict.label for verdict in verdicts.values()]
+
+    unaligned = page.get_by_alt_text("Frame 10", exact=True).get_attribute("src")
+    button(page, "View").click()
+    page.get_by_text("Align with the reference").click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_alt_text("Frame 10", exact=True)).not_to_have_attribute("src", unaligned)
+
+    page.get_by_role("tab", name="Evidence").click()
+    evidence = page.get_by_role("table", name="Evidence")
+    expect(evidence).to_contain_text(f"{verdicts['rise'].over_noise:.1f}\u00d7")
+    expect(evidence.get_by_role("columnheader")).to_contain_text([*ALL, "Edges", "Random"])
+    evidence.get_by_role("button").nth(2).click()
+    expect(page.get_by_role("slider", name="Frame")).to_have_value(str(verdicts["kernelshap"].jump_frame))
+
+
+def test_a_series_is_scored_with_its_own_maps_and_a_further_explainer(page, tmp_path):
+    np.savez(tmp_path / "series.npz", frames=[np.roll(scene(), step, 1) for step in range(8)])
+    np.save(tmp_path / "mine.npy", np.random.default_rng(0).random((8, 48, 64)))
+    pick(page, "Image", "Upload a series")
+    upload(page, "Frames", tmp_path / "series.npz")
+    upload(page, "Your own maps", tmp_path / "mine.npy")
+    page.get_by_text("More explainers").click()
+    expect(page.get_by_text("segment after the one that earned it")).to_be_visible()
+    button(page, "Occlusion").click()
+    settle(page)
+    run(page)
+    finished(page)
+    cards = page.get_by_role("list", name="Verdicts").get_by_role("listitem")
+    expect(cards).to_contain_text([*ALL, "Occlusion", "mine not continuous"])
 
 
 def test_a_run_survives_a_reload_and_a_page_change_and_can_be_cancelled(page, server):

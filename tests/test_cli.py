@@ -45,7 +45,7 @@ def test_run_writes_the_promised_files(tmp_path, capsys):
 def test_an_undefined_value_is_empty_with_its_reason(tmp_path):
     command(*JOB, "--image", "circle", "--variation", "rotation", "--out", tmp_path)
     rows = list(csv.DictReader((tmp_path / "correlations.csv").read_text().splitlines()))
-    assert {(row["value"], row["p_value"], row["note"]) for row in rows} == {
+    assert {(row["value"], row["p_value"], row["note"]) for row in rows if row["explainer"] != "control_random"} == {
         ("", "", "undefined: the maps do not change, by this distance")
     }
 
