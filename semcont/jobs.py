@@ -1,10 +1,12 @@
-"""Runs in the background. One worker serves them a frame at a time, the least served first."""
+"""Runs and studies in the background. One worker serves them a frame at a time, the least served first."""
 
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
 
 from semcont import store
 from semcont.errors import InputError, brief
@@ -14,14 +16,25 @@ from semcont.runner import Progress, stream
 
 log = logging.getLogger(__name__)
 MAX_JOBS = 64
+HEAD_START = 30  # the seconds that a new job may have the worker to itself, beside one that has had far more
 CANCELLED = "The run was cancelled. Running it again picks up where it stopped."
 
 
+class Step(Protocol):
+    @property
+    def share(self) -> float:
+        """1 on the last step, and only then."""
+
+
+S = TypeVar("S", bound=Step)
+
+
 @dataclass
-class Job:
-    run: str
-    steps: Iterator[Progress]
-    progress: Progress | None = None
+class Job(Generic[S]):
+    name: str
+    steps: Iterator[S]
+    finish: Callable[[S], object]  # saves what there is, after the last step or a cancel
+    progress: S | None = None
     error: str | None = None
     cancelled: bool = False
     served: float = 0  # seconds of the worker's time
@@ -38,28 +51,34 @@ class Job:
 
 
 class Jobs:
-    """A job leaves when its run is on disk. One that failed stays, to give its reason."""
+    """A job leaves when its result is on disk. One that failed stays, to give its reason."""
 
     def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[str, Job[Any]] = {}
         self._changed = threading.Condition()
         threading.Thread(target=self._work, name="semcont jobs", daemon=True).start()
 
-    def get(self, run: str) -> Job | None:
-        return self._jobs.get(run)
+    def get(self, name: str) -> Job[Any] | None:
+        return self._jobs.get(name)
 
     def start(self, run: str) -> None:
         """Compute a stored request. Maps that were finished before a crash or a cancel come from the cache."""
+        self.submit(run, stream(Experiment(**store.request(run) or {}), "auto"), partial(_save_run, run))
+
+    def submit(self, name: str, steps: Iterator[S], finish: Callable[[S], object]) -> None:
+        """Does nothing if a job of that name is at work."""
         with self._changed:
-            if (job := self.get(run)) and not job.error:
+            if (job := self.get(name)) and not job.error:
                 return
             if len(self._waiting()) >= MAX_JOBS:
                 raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.")
-            self._jobs[run] = Job(run, stream(Experiment(**store.request(run) or {}), "auto"))
+            # Starting from nothing, a new study would stop an old one until it had run for just as long.
+            served = max([0, *(job.served - HEAD_START for job in self._waiting())])
+            self._jobs[name] = Job(name, steps, finish, served=served)
             self._changed.notify()
 
-    def cancel(self, run: str) -> None:
-        if job := self.get(run):
+    def cancel(self, name: str) -> None:
+        if job := self.get(name):
             job.cancelled = True
 
     def _waiting(self) -> list[Job]:
@@ -85,10 +104,14 @@ class Jobs:
             job.progress = next(job.steps)
             job.marks = [*job.marks[-11:], (time.monotonic(), job.progress.share)]
         if job.cancelled or job.progress.share == 1:
-            trace = job.progress.trace
-            if job.progress.share < 1:
-                trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
-            if store.folder(job.run).exists():  # else it was deleted meanwhile
-                saved.write(saved.contents(trace, with_report=False), store.folder(job.run))
+            job.finish(job.progress)
             with self._changed:
-                del self._jobs[job.run]
+                del self._jobs[job.name]
+
+
+def _save_run(run: str, progress: Progress) -> None:
+    trace = progress.trace
+    if progress.share < 1:
+        trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
+    if store.folder(run).exists():  # else it was deleted meanwhile
+        saved.write(saved.contents(trace, with_report=False), store.folder(run))

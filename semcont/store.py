@@ -1,4 +1,4 @@
-"""The dashboard's files. Whoever knows a run's id may open it, so ids cannot be guessed."""
+"""The dashboard's files. Whoever knows the id of a run or a study may open it, so ids cannot be guessed."""
 
 import hashlib
 import io
@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Literal
 
 from semcont.cache import key
 from semcont.errors import InputError, brief
@@ -23,6 +23,8 @@ from semcont.trace import Trace
 
 # The arguments of an Experiment, as JSON: what the visitor asked for, without the defaults.
 Request = dict[str, Any]
+Kind = Literal["run", "study"]
+_PLURAL = {"run": "runs", "study": "studies"}
 _RESULTS = ("trace.npz", "run.json")
 
 
@@ -34,15 +36,15 @@ def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
 
 
-def folder(run: str) -> Path:
+def folder(run: str, kind: Kind = "run") -> Path:
     if not re.fullmatch("[0-9a-f]{32}", run):
-        raise InputError("This link names no run. Check that it was copied whole.")
-    return data_dir() / "runs" / run
+        raise InputError(f"This link names no {kind}. Check that it was copied whole.")
+    return data_dir() / _PLURAL[kind] / run
 
 
-def _shelf(visitor: str) -> Path:
-    """An empty file for each of the visitor's runs."""
-    return data_dir() / "visitors" / _name(visitor)
+def _shelf(visitor: str, kind: Kind = "run") -> Path:
+    """An empty file for each of the visitor's runs, or studies."""
+    return data_dir() / "visitors" / _name(visitor) / ("" if kind == "run" else _PLURAL[kind])
 
 
 def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
@@ -53,17 +55,17 @@ def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
     return [str(home / name) for name in named]
 
 
-def create(visitor: str, request: Request) -> str:
+def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
     run = _name(visitor, request)
-    saved.write({"request.json": json.dumps(request).encode()}, folder(run))
-    saved.write({run: b""}, _shelf(visitor))
+    saved.write({"request.json": json.dumps(request).encode()}, folder(run, kind))
+    saved.write({run: b""}, _shelf(visitor, kind))
     return run
 
 
-def request(run: str) -> Request | None:
+def request(run: str, kind: Kind = "run") -> Request | None:
     """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
-    path = folder(run) / "request.json"
+    path = folder(run, kind) / "request.json"
     return json.loads(path.read_bytes()) if path.exists() else None
 
 
@@ -71,20 +73,20 @@ def is_saved(run: str) -> bool:
     return (folder(run) / "run.json").exists()
 
 
-def owns(visitor: str, run: str) -> bool:
-    return (_shelf(visitor) / folder(run).name).exists()
+def owns(visitor: str, run: str, kind: Kind = "run") -> bool:
+    return (_shelf(visitor, kind) / folder(run, kind).name).exists()
 
 
-def runs(visitor: str) -> dict[str, float]:
+def runs(visitor: str, kind: Kind = "run") -> dict[str, float]:
     """The visitor's runs and when each was made, newest first."""
-    times = {path.name: path.stat().st_mtime for path in _shelf(visitor).glob("[0-9a-f]*")}
+    times = {path.name: path.stat().st_mtime for path in _shelf(visitor, kind).glob("[0-9a-f]*")}
     return dict(sorted(times.items(), key=lambda item: -item[1]))
 
 
-def delete(visitor: str, run: str) -> None:
-    if owns(visitor, run):
-        (_shelf(visitor) / run).unlink()
-        shutil.rmtree(folder(run), ignore_errors=True)
+def delete(visitor: str, run: str, kind: Kind = "run") -> None:
+    if owns(visitor, run, kind):
+        (_shelf(visitor, kind) / run).unlink()
+        shutil.rmtree(folder(run, kind), ignore_errors=True)
 
 
 def portable(experiment: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Path]]:
