@@ -1,0 +1,64 @@
+"""A study's scores: a dot per series, and each explainer's mean with its interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import plotly.graph_objects as go
+
+from semcont.report import style
+
+
+@dataclass(frozen=True)
+class Distribution:
+    explainer: str
+    names: list[str]
+    values: list[float]
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+def distribution_plot(rows: Sequence[Distribution], axis: str) -> go.Figure:
+    figure = go.Figure()
+    for place, row in enumerate(rows):
+        colour = style.colour(row.explainer)
+        figure.add_scatter(
+            x=row.values,
+            y=(place - 0.14 + np.random.default_rng(0).uniform(-0.17, 0.17, len(row.values))).tolist(),
+            text=[escape(name) for name in row.names],
+            mode="markers",
+            marker={"color": colour, "size": 6, "opacity": 0.55 if len(row.values) < 200 else 0.25},
+            hovertemplate="%{text}: %{x:.3f}<extra></extra>",
+        )
+        if row.mean is None:
+            figure.add_annotation(x=0.5, xref="paper", y=place, text="undefined in every series", showarrow=False)
+            continue
+        if row.low is not None:
+            line = {"color": colour, "width": 3}
+            figure.add_scatter(x=[row.low, row.high], y=[place + 0.22] * 2, mode="lines", line=line, hoverinfo="skip")
+        figure.add_scatter(
+            x=[row.mean],
+            y=[place + 0.22],
+            mode="markers",
+            marker={"color": colour, "size": 11, "symbol": "diamond"},
+            hovertemplate="Mean %{x:.3f}<extra></extra>",
+        )
+    # The axis always spans 0 to 1, so that a small difference looks small.
+    least = min([0, *(min(row.values, default=0) for row in rows)])
+    figure.update_layout(
+        height=70 + 58 * len(rows),
+        margin={"l": 10, "r": 10, "t": 6, "b": 44},
+        showlegend=False,
+        xaxis={"title": escape(axis), "range": [least - 0.04, 1.04], "showgrid": True, "zeroline": True},
+        yaxis={
+            "tickvals": list(range(len(rows))),
+            "ticktext": [escape(style.title(row.explainer)) for row in rows],
+            "range": [len(rows) - 0.5, -0.5],
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+        },
+    )
+    return figure

@@ -1,0 +1,110 @@
+"""Handing series to a Dask cluster. Dask places them, and runs those of a lost worker again."""
+
+import logging
+import socket
+import uuid
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from semcont.cache import key
+from semcont.errors import InputError, brief
+from semcont.study import sources
+from semcont.study.outcome import Outcome, failure
+from semcont.study.plan import Member
+
+try:
+    import distributed
+except ImportError:
+    raise InputError("--scheduler needs Dask. Install it with: pip install 'semcont[cluster]'") from None
+
+from semcont.study.worker import Kit, run_series
+
+CONNECT_SECONDS = 5
+_PER_WORKER = 2  # one running and one ready; more would only hold their files in memory
+_LOST = "The scheduler was lost. Start it again and repeat the command: finished series are kept."
+
+
+@contextmanager
+def connect(address: str) -> Iterator[distributed.Client]:
+    # Dask logs a traceback for each lost connection, and we report those ourselves.
+    logs = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado.application")]
+    levels = [log.level for log in logs]
+    for log in logs:
+        log.setLevel(logging.CRITICAL)
+    try:
+        try:
+            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({brief(error)}). Check the address that `dask scheduler` "
+                "printed, such as tcp://10.0.0.5:8786, or leave out --scheduler to run on this machine."
+            ) from None
+        try:
+            yield client
+        finally:
+            with suppress(Exception):
+                client.close()
+    finally:
+        for log, level in zip(logs, levels, strict=True):
+            log.setLevel(level)
+
+
+def outcomes(
+    client: distributed.Client, kit: Kit, members: Sequence[Member], folder: Path
+) -> Iterator[tuple[Member, Outcome] | str]:
+    """Each series as it finishes and, in between, what the cluster is doing."""
+    # Named after the study, so that resuming replaces the one that a crashed client left behind.
+    name = f"semcont-{key(socket.gethostname(), str(folder.absolute()))[:16]}"
+    try:
+        client.register_plugin(kit, name)
+        yield from _feed(client, name, members)
+    except InputError:
+        raise
+    except Exception as error:
+        if isinstance(error, CancelledError | OSError) or client.status != "running":
+            raise InputError(_LOST) from None
+        raise InputError(
+            f"The cluster cannot run the study ({brief(error)}). "
+            "Install the same semcont[cluster] for the scheduler and every worker."
+        ) from None
+    finally:
+        with suppress(Exception):
+            client.unregister_worker_plugin(name)
+
+
+def _feed(client: distributed.Client, kit: str, members: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | str]:
+    waiting = list(reversed(members))
+    running: dict[Any, Member] = {}
+    while waiting or running:
+        workers = len(client.nthreads())
+        while waiting and len(running) < _PER_WORKER * workers:
+            member = waiting.pop()
+            try:
+                # Inside the task, not scattered: scattered data is lost with the worker that holds it.
+                parcel = sources.pack(member.source) if sources.is_file(member.source) else None
+            except (InputError, OSError) as error:
+                yield member, failure(str(error))
+                continue
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large
+                running[client.submit(run_series, kit, member, parcel, key=f"series-{uuid.uuid4().hex}")] = member
+        yield f"On {workers} worker{'s' * (workers > 1)}" if workers else "Waiting for a worker"
+        with suppress(TimeoutError):
+            if running:
+                distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
+            else:
+                client.wait_for_workers(1, timeout=1)
+        for future in [future for future in running if future.done()]:
+            yield running.pop(future), _result(future)
+
+
+def _result(future: distributed.Future) -> Outcome:
+    try:
+        return future.result()
+    except distributed.KilledWorker:
+        return failure("Several workers died while running it. Give the workers more memory, or run it locally.")
+    except InputError as error:
+        raise InputError(f"A worker cannot load the model. {error}") from None

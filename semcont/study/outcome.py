@@ -1,0 +1,47 @@
+"""One series, run and boiled down to its scores. No map is kept, so memory does not grow with the study."""
+
+import logging
+from collections.abc import Generator, Mapping
+from dataclasses import astuple
+from typing import Any
+
+from semcont.classifiers.classifier import Classifier
+from semcont.errors import InputError, brief
+from semcont.experiment import Experiment
+from semcont.runner import stream_with
+from semcont.scoring import score
+
+log = logging.getLogger(__name__)
+# As JSON. A series that could not be run has only `error`.
+Outcome = dict[str, Any]
+
+
+def failure(message: str) -> Outcome:
+    return {"error": message}
+
+
+def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> Generator[float, None, Outcome]:
+    """Yields the share that is done, a frame at a time."""
+    try:
+        for progress in stream_with(classifier, Experiment(**request), cache):
+            yield progress.share
+        trace = progress.trace
+        if not trace.maps:
+            return failure(" ".join(trace.failures.values()))
+        scores = score(trace)
+    except InputError as error:
+        return failure(str(error))
+    except Exception as error:
+        log.debug("A series failed", exc_info=error)
+        return failure(f"It failed unexpectedly ({brief(error)}).")
+    return {
+        "target": trace.target,
+        "predicted": int(trace.log_odds[-1].argmax()),
+        "confidence": trace.probabilities[[0, -1], trace.target].tolist(),
+        "changes_class": trace.changes_class,
+        "verdicts": {},
+        "failures": trace.failures,
+        "warnings": trace.warnings,
+        "device": trace.device,
+        "correlations": [list(astuple(row)) for row in scores.correlations],
+    }

@@ -1,0 +1,175 @@
+"""What a study will run: which series, under which options."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import Any
+
+from natsort import natsorted, ns
+
+from semcont.errors import InputError
+from semcont.experiment import Experiment
+from semcont.series.decoding import SUFFIXES
+from semcont.series.reading import _litter
+from semcont.series.reference import is_bundled
+
+MAX_SERIES = 20_000
+FACES = "faces"
+_SERIES_SUFFIXES = (*SUFFIXES, "zip", "npz", "npy")
+_SHARED = ("model", "labels", "explainers", "target", "seed", "preset", "steps")
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One series of a study."""
+
+    name: str
+    reference: str  # series that start from the same image are resampled together
+    source: str  # the image, or the ready-made series
+    variation: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    wears_glasses: bool | None = None  # in the last frame; known for the drawn faces
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: dict[str, Any]  # the arguments of an Experiment that all series share
+    members: list[Member]
+    truth: str | None
+    notes: list[str]
+
+
+def request_for(options: Mapping[str, Any], member: Member) -> dict[str, Any]:
+    """The arguments of the Experiment that is this one series."""
+    source = {"image": member.source, "variation": member.variation}
+    settings = {**options["settings"], **member.settings}
+    return {**options, **(source if member.variation else {"series": [member.source]}), "settings": settings}
+
+
+def plan(
+    *,
+    images: str | Sequence[str] | None = None,
+    variations: Sequence[str] = (),
+    series: str | Sequence[str] | None = None,
+    truth: str | None = None,
+    most: int | None = None,
+    **options: Any,
+) -> Plan:
+    """`images` and `series` are a folder or a list. `most` keeps the first few references. `options` are run's."""
+    notes: list[str] = []
+    if series is not None:
+        if images is not None or variations or options.get("steps") is not None:
+            raise InputError("Ready-made series have their frames. Leave out the images, the variation and the steps.")
+        found = _in_folder(series, False, notes) if isinstance(series, str) else _listed(series)
+        members = [Member(name, name, source) for name, source in islice(found.items(), most)]
+    elif images is None or not variations:
+        raise InputError("Give images and a variation, or a folder of series.")
+    else:
+        # An Experiment checks and tidies each name.
+        tidied = (Experiment(model=options["model"], image="circle", variation=name).variation for name in variations)
+        names = list(dict.fromkeys(map(str, tidied)))
+        if isinstance(images, str) and images.lower() == FACES and not (images != FACES and os.path.isdir(images)):
+            members = list(_faces(names, options.get("settings", {}), most))
+        else:
+            found = _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
+            members = [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
+    if not members:
+        raise InputError("The study has no series. Give at least one image or series.")
+    _check_count(len(members))
+    first = Experiment(
+        **request_for({"settings": {}} | options, Member("", "", members[0].source, members[0].variation))
+    )
+    shared = {name: value for name in _SHARED if (value := getattr(first, name)) is not None}
+    shared |= {"explainers": list(first.explainers), "settings": dict(first.settings)}
+    return Plan(shared, members, truth and os.path.abspath(os.path.expanduser(truth)), notes)
+
+
+def _varied(name: str, source: str, variation: str, variations: list[str], **more: Any) -> Member:
+    return Member(f"{name} ({variation})" if variations[1:] else name, name, source, variation, **more)
+
+
+def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None) -> Iterator[Member]:
+    from semcont.series.faces import paper_references
+
+    # With other glasses than the planned ones, the last frame's true class is no longer known.
+    changed = {key.strip().lower() for key in settings if key.strip().lower().startswith("glasses.")}
+    for image, style, wears in paper_references()[:most]:
+        for variation in variations:
+            if variation != "glasses" or "glasses.style" in changed:
+                yield _varied(image, image, variation, variations)
+            else:
+                known = None if changed else wears
+                yield _varied(
+                    image, image, variation, variations, settings={"glasses.style": style}, wears_glasses=known
+                )
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_SERIES:
+        raise InputError(f"A study may have at most {MAX_SERIES} series. Use fewer images or variations.")
+
+
+def _text(name: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return name.encode(errors="backslashreplace").decode()
+
+
+def _listed(sources: Sequence[str]) -> dict[str, str]:
+    names = [source if is_bundled(source) else _text(PurePath(source).name) for source in sources]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"Two of the files are called '{twice[0]}'. Remove or rename one.")
+    return dict(natsorted(zip(names, sources, strict=True), alg=ns.IGNORECASE))
+
+
+def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:
+    seen = set()
+
+    def unreadable(error: OSError) -> None:
+        notes.append(f"The folder '{_text(error.filename)}' was left out ({error.strerror}).")
+
+    for parent, folders, files in os.walk(root, onerror=unreadable, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:  # links can lead in a circle
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _litter(PurePath(name)))
+        if "study.json" not in files or parent == str(root):
+            yield from (Path(parent, name) for name in files)
+        else:
+            folders.clear()
+
+
+def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
+    """Sources by name. Images may lie in subfolders, as in a test set; for series, a subfolder is one series."""
+    root = Path(os.path.abspath(os.path.expanduser(folder)))
+    if not root.is_dir():
+        problem = "is a file, not a folder" if root.exists() else "does not exist"
+        raise InputError(
+            f"The folder '{root}' {problem}. Give a folder of {'images, or `faces`' if images else 'series'}."
+        )
+    if not os.access(root, os.R_OK | os.X_OK):
+        raise InputError(f"The folder '{root}' may not be read. Check its permissions.")
+    found: dict[str, str] = {}
+    others = []
+    for path in _files_below(root, notes) if images else root.iterdir():
+        if _litter(PurePath(path.name)) or os.path.exists(path / "study.json"):
+            continue
+        name = _text(path.relative_to(root).as_posix())
+        if path.is_dir() or path.suffix.lower()[1:] in (SUFFIXES if images else _SERIES_SUFFIXES):
+            found[name] = str(path)
+            _check_count(len(found))
+        else:
+            others.append(name)
+    if not found:
+        wanted = "PNG, JPEG, TIFF or WebP files" if images else "a subfolder, zip, .npz or multi-frame image per series"
+        raise InputError(f"The folder '{root}' holds no {'images' if images else 'series'}. Give one with {wanted}.")
+    if others:
+        notes.append(f"Files of other kinds were left out: {some(sorted(others))}.")
+    return dict(natsorted(found.items(), alg=ns.IGNORECASE))
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

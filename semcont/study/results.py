@@ -1,0 +1,95 @@
+"""What came out of a study: a few facts and a number per measure for each series."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from semcont.study.plan import Member, request_for
+from semcont.study.truth import CASES
+
+ALL = "all"
+
+
+class Measure(NamedTuple):
+    driver: str
+    distance: str
+    correlation: str
+
+
+class Group(NamedTuple):
+    variation: str = ALL
+    case: str = ALL
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Member):
+    """A series in study.json. One with neither a target nor an error has not been run yet."""
+
+    error: str | None = None
+    target: int | None = None
+    predicted: int | None = None  # in the last frame
+    confidence: tuple[float, float] | None = None  # in the target, in the first frame and the last
+    truth: int | None = None
+    case: str | None = None
+    changes_class: bool = False
+    verdicts: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    device: str | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    options: dict[str, Any]
+    labels: list[str] | None
+    positive: int | None  # the class that "positive" means; None if it is each series' target
+    notes: list[str]
+    finished: list[Entry]
+    failed: list[Entry]
+    pending: int
+    measures: list[Measure]
+    values: np.ndarray  # (finished series, measures, explainers), NaN where undefined
+
+    @property
+    def explainers(self) -> list[str]:
+        return self.options["explainers"]
+
+    @property
+    def lead(self) -> Measure:
+        changes_class = all(entry.changes_class for entry in self.finished)
+        return Measure("confidence" if changes_class else "theta", "msd", "kendall")
+
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"class {index}"
+
+    def request(self, entry: Entry) -> dict[str, Any]:
+        return request_for(self.options, entry)
+
+    def variations(self) -> list[Group]:
+        return [Group(variation=name) for name in dict.fromkeys(entry.variation for entry in self.finished) if name]
+
+    def cases(self) -> list[Group]:
+        return [Group(case=case) for case in CASES if any(entry.case == case for entry in self.finished)]
+
+    def groups(self) -> list[Group]:
+        variations = self.variations()
+        return [Group(), *(variations if variations[1:] else ()), *self.cases()]
+
+    def rows(self, group: Group) -> list[int]:
+        return [
+            row
+            for row, entry in enumerate(self.finished)
+            if group.variation in (ALL, entry.variation) and group.case in (ALL, entry.case)
+        ]
+
+    def scores(self, group: Group, measure: Measure, explainer: str) -> list[tuple[Entry, float]]:
+        """The defined scores, the worst first."""
+        column = self.values[:, self.measures.index(measure), self.explainers.index(explainer)]
+        defined = [(self.finished[row], float(column[row])) for row in self.rows(group) if not np.isnan(column[row])]
+        return sorted(defined, key=lambda pair: pair[1])
+
+    def verdicts(self, group: Group, explainer: str) -> Counter[str]:
+        found = (self.finished[row].verdicts.get(explainer) for row in self.rows(group))
+        return Counter(label for label in found if label)

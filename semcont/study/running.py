@@ -1,0 +1,170 @@
+"""Running a plan, here or on a cluster. Each series is saved as it finishes, so a study can always resume."""
+
+import time
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from semcont.cache import key
+from semcont.classifiers.classifier import Classifier
+from semcont.errors import Declined, InputError
+from semcont.experiment import Experiment
+from semcont.explainers import EXPLAINERS
+from semcont.inputs import choose_target, classifier_for
+from semcont.metrics.correlations import CORRELATIONS
+from semcont.metrics.distances import DISTANCES
+from semcont.series.images import ImageSettings
+from semcont.series.reading import find
+from semcont.series.reference import read_picture
+from semcont.study import saved, sources
+from semcont.study.outcome import Outcome, compute, failure
+from semcont.study.plan import Member, Plan, request_for
+from semcont.study.truth import confusion_case, read_truth
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    doing: str
+    seconds_left: float | None = None
+
+
+def first_readable(plan: Plan) -> dict[str, Any]:
+    """The request to load the model with. One that takes any size runs at the size of this picture."""
+    requests = (request_for(plan.options, member) for member in plan.members)
+    readable = (request for request in requests if _is_readable(Experiment(**request)))
+    return next(readable, request_for(plan.options, plan.members[0]))
+
+
+def _is_readable(experiment: Experiment) -> bool:
+    with suppress(InputError, OSError):
+        if experiment.series is None:
+            read_picture(experiment.image, ImageSettings.parse(experiment.settings))
+        else:
+            next(find(experiment.series).pages())
+        return True
+    return False
+
+
+def true_classes(plan: Plan, classifier: Classifier) -> tuple[dict[str, int], list[str]]:
+    if plan.truth:
+        return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes)
+    names = [name.casefold() for name in classifier.labels or ()]
+    if len(names) != 2 or "glasses" not in names:
+        return {}, []
+    classes = {True: names.index("glasses"), False: 1 - names.index("glasses")}
+    return {m.name: classes[m.wears_glasses] for m in plan.members if m.wears_glasses is not None}, []
+
+
+class Study:
+    """Iterate `steps`, for as long as you like, and then `save` what is finished."""
+
+    def __init__(
+        self, plan: Plan, folder: Path, device: str = "auto", cache: bool = True, scheduler: str | None = None
+    ) -> None:
+        self.plan, self.folder, self._device, self._cache, self._scheduler = plan, folder, device, cache, scheduler
+        self.resumed = 0  # how many series an earlier attempt had finished
+        self.errors: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+
+    def steps(self) -> Generator[Progress, None, None]:
+        with ExitStack() as stack:
+            if self._scheduler:
+                from semcont.study import cluster
+
+                client = stack.enter_context(cluster.connect(self._scheduler))
+            device = "cpu" if self._scheduler else self._device
+            classifier = classifier_for(Experiment(**first_readable(self.plan)), device)
+            self._check(classifier)
+            todo = []
+            for member in self.plan.members:
+                if self._is_due(member):
+                    todo.append(member)
+                yield Progress(0, "Reading the inputs")
+            saved.begin(self.folder)
+            if self._scheduler:
+                kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache)
+                events: Any = cluster.outcomes(client, kit, todo, self.folder)
+            else:
+                events = self._here(classifier, todo)
+            yield from self._follow(stack.enter_context(closing(events)), len(todo))
+        if len(self.errors) == len(self.plan.members):
+            name, error = next(iter(self.errors.items()))
+            raise InputError(f"No series could be run. {name}: {error}")
+        yield Progress(1, "Done")
+
+    def _check(self, classifier: Classifier) -> None:
+        """Mistakes that would fail every series are refused before the first."""
+        options = self.plan.options
+        for name in options["explainers"]:
+            with suppress(Declined):
+                EXPLAINERS[name].parse(options["settings"]).resolved(classifier)
+        # The size is written out, so that a series repeated by itself is run as it was in the study.
+        settings = options["settings"] | {"model.size": classifier.settings.size}
+        options = options | {"settings": settings}
+        self._positive = 1 if classifier.classes == 2 else None
+        if "target" in options:
+            unused: Any = None
+            self._positive = options["target"] = choose_target(options["target"], classifier, unused, unused)
+        self._truth, notes = true_classes(self.plan, classifier)
+        self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
+        self._labels = classifier.labels
+        self._shared = key(
+            {name: value for name, value in options.items() if name not in ("model", "labels", "settings")},
+            {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
+            {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
+            [classifier.runtime.digest, classifier.labels],
+            [metadata.version("semcont"), list(DISTANCES), list(CORRELATIONS)],
+            [EXPLAINERS[name].version for name in options["explainers"]],
+        )
+
+    def _is_due(self, member: Member) -> bool:
+        """A result is filed under everything that went into it, so a changed image or setting never reuses one."""
+        try:
+            content = sources.fingerprint(member.source)
+        except (InputError, OSError) as error:
+            self.errors[member.name] = str(error)
+            return False
+        self._keys[member.name] = key(self._shared, member.reference, member.variation, member.settings, content)[:32]
+        finished = saved.kept(self.folder, self._keys[member.name]) is not None
+        self.resumed += finished
+        return not finished
+
+    def _here(self, classifier: Classifier, todo: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | float]:
+        for member in todo:
+            yield member, (yield from compute(classifier, request_for(self.plan.options, member), self._cache))
+
+    def _follow(self, events: Iterator[tuple[Member, Outcome] | float | str], due: int) -> Iterator[Progress]:
+        total, began, done, where = len(self.plan.members), time.monotonic(), 0, ""
+        for event in events:
+            if isinstance(event, tuple):
+                member, outcome = event
+                done += 1
+                if "error" in outcome:
+                    self.errors[member.name] = outcome["error"]
+                else:
+                    saved.keep(self.folder, self._keys[member.name], outcome)
+            elif isinstance(event, str):
+                where = f"{event}: "
+            ran = done + (0 if isinstance(event, tuple | str) else event)
+            left = (time.monotonic() - began) * (due - ran) / ran if done else None
+            share = min((total - due + ran) / total, 0.9999)  # 1 is for when it is all over
+            yield Progress(share, f"{where}{total - due + done} of {total} series done", left)
+
+    def _entry(self, member: Member) -> Outcome:
+        if member.name in self.errors:
+            return failure(self.errors[member.name])
+        outcome = saved.kept(self.folder, self._keys[member.name]) if member.name in self._keys else None
+        if outcome is None:
+            return {}
+        if (truth := self._truth.get(member.name)) is not None:
+            positive = outcome["target"] if self._positive is None else self._positive
+            outcome |= {"truth": truth, "case": confusion_case(truth, outcome["predicted"], positive)}
+        return outcome
+
+    def save(self) -> None:
+        facts: Mapping[str, Any] = {"labels": self._labels, "positive": self._positive}
+        saved.write(self.folder, self.plan, facts, map(self._entry, self.plan.members))

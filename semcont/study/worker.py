@@ -1,0 +1,78 @@
+"""What runs on a Dask worker. It shares no files with the client, so everything arrives as bytes."""
+
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from distributed import WorkerPlugin, get_worker
+
+from semcont.classifiers.catalogue import bundled_models, is_hub, load_classifier
+from semcont.classifiers.classifier import Classifier
+from semcont.classifiers.devices import choose_device
+from semcont.errors import InputError
+from semcont.paths import MODELS
+from semcont.study import sources
+from semcont.study.outcome import Outcome, compute
+from semcont.study.plan import Member, request_for
+
+# One series at a time in a process: a model uses every core by itself, and Grad-CAM's hooks cannot be shared.
+_TURN = threading.Lock()
+
+
+class Kit(WorkerPlugin):
+    """The model and what else all series share. The scheduler hands it to each worker once, latecomers too."""
+
+    def __init__(self, classifier: Classifier, options: Mapping[str, Any], device: str, cache: bool) -> None:
+        source = options["model"]
+        self.network: Any
+        if is_hub(source):
+            self.network = classifier.runtime._module  # type: ignore[attr-defined]
+        else:
+            from semcont.classifiers.onnx_file import read_onnx
+
+            path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
+            self.network = read_onnx(path).SerializeToString()  # with any external weights inside it
+        self.settings, self.labels, self.canvas = classifier.settings, classifier.labels, classifier.canvas
+        self.files = {key: sources.pack(path) for key, path in sources.setting_files(options["settings"]).items()}
+        self.options, self.device, self.cache = dict(options), device, cache
+        self.version = metadata.version("semcont")
+        self._classifier: Classifier | None = None
+
+    def classifier(self) -> Classifier:
+        """Loaded by the first task, since `setup` would hold up the worker's heartbeat."""
+        if (own := metadata.version("semcont")) != self.version:
+            raise InputError(f"It has semcont {own}, not {self.version}. Install the same version everywhere.")
+        if self._classifier is None:
+            self._classifier, self.network = self._load(), None
+        return self._classifier
+
+    def _load(self) -> Classifier:
+        if not isinstance(self.network, bytes):
+            from semcont.classifiers.torch_runtime import TorchRuntime
+
+            runtime = TorchRuntime(self.network, self.canvas, choose_device(self.device), self.settings.output)
+            return Classifier(runtime, self.settings, self.labels)
+        with tempfile.TemporaryDirectory() as folder:
+            path = sources.unpack({"model.onnx": self.network}, Path(folder))
+            return load_classifier(path, self.settings, self.labels, self.device)
+
+
+def run_series(kit_name: str, member: Member, parcel: sources.Parcel | None) -> Outcome:
+    """Raises only if this worker can run no series at all."""
+    kit = get_worker().plugins[kit_name]
+    assert isinstance(kit, Kit)
+    with _TURN, tempfile.TemporaryDirectory() as folder:
+        classifier = kit.classifier()
+        files = {key: sources.unpack(content, Path(folder, key)) for key, content in kit.files.items()}
+        source = sources.unpack(parcel, Path(folder, "source")) if parcel else member.source
+        here = replace(member, source=source, settings={**member.settings, **files})
+        steps = compute(classifier, request_for(kit.options, here), kit.cache)
+        try:
+            while True:
+                next(steps)
+        except StopIteration as end:
+            return end.value
