@@ -15,7 +15,7 @@ from semcont.errors import InputError
 from semcont.explainers import EXPLAINERS
 from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings
-from semcont.series.reference import bundled_images
+from semcont.series.reference import bundled_images, is_bundled
 from semcont.series.series import MAX_FRAMES
 from semcont.series.variations import VARIATIONS
 from semcont.settings import IsFile, Settings
@@ -118,6 +118,8 @@ class Experiment:
 
 
 def _locate(value: Any, bundled: Sequence[str] = ()) -> Any:
+    if isinstance(value, str) and "face" in bundled and is_bundled(value.lower()):
+        bundled = [*bundled, value.lower()]
     if isinstance(value, str) and (is_hub(value) or (value.lower() in bundled and not os.path.isfile(value))):
         return value.lower()
     if isinstance(value, str) and value in bundled:

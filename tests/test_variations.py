@@ -20,7 +20,7 @@ def series(name, image=SCENE, steps=4, **settings):
 
 @pytest.mark.parametrize("name", VARIATIONS)
 def test_every_variation_leaves_the_reference_gradually(name):
-    arguments = {"transition": {"image": "circle"}, "blend": {}}.get(name, {})
+    arguments = {"transition": {"image": "circle"}, "glasses": {"image": "face"}}.get(name, {})
     reference = Reference.load(arguments.get("image", SCENE), Canvas((40, 40), 3), ImageSettings())
     variation = VARIATIONS[name](**({"image": "cat"} if name == "blend" else {}))
     coarse, fine = variation.series(reference, 5), variation.series(reference, 10)

@@ -44,21 +44,35 @@ class Canvas:
         (top, left), (bottom, right) = start * shape[:2] / scaled, (start + self.size) * shape[:2] / scaled
         return left, top, right, bottom
 
+    def _inner(self, shape: tuple[int, ...], fit: Fit) -> tuple[int, int, int, int]:
+        """Where a picture of this shape lands: top, left, height, width."""
+        height, width = self.size
+        if fit == "pad":
+            scale = min(height / shape[0], width / shape[1])
+            height, width = max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+        return (self.size[0] - height) // 2, (self.size[1] - width) // 2, height, width
+
+    def sources(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
+        """Where `place` takes each pixel from, as x + yj in pixels from the picture's top left corner."""
+        top, left, height, width = self._inner(shape, fit)
+        x0, y0, x1, y1 = self.box(shape, fit)
+        x = x0 + (np.arange(self.size[1]) + 0.5 - left) * (x1 - x0) / width
+        y = y0 + (np.arange(self.size[0]) + 0.5 - top) * (y1 - y0) / height
+        return x + 1j * y[:, None]
+
+    def in_channels(self, image: np.ndarray) -> np.ndarray:
+        """A colour picture turned grey, if that is what the model takes."""
+        return (image @ _LUMA)[..., None] if image.shape[-1] > self.channels else image
+
     def place(self, image: np.ndarray, fit: Fit) -> np.ndarray:
         """An (H, W, C) picture in 0..1 as the model sees it."""
-        inner = self.size
-        if fit == "pad":
-            scale = min(self.size[0] / image.shape[0], self.size[1] / image.shape[1])
-            inner = (max(1, round(image.shape[0] * scale)), max(1, round(image.shape[1] * scale)))
+        top, left, height, width = self._inner(image.shape, fit)
         box = self.box(image.shape, fit)
-        planes = [resize(plane, inner, self.resample, box) for plane in np.moveaxis(image, -1, 0)]
-        small = np.stack(planes, axis=-1).clip(0, 1)
-        if small.shape[-1] > self.channels:
-            small = (small @ _LUMA)[..., None]
+        planes = [resize(plane, (height, width), self.resample, box) for plane in np.moveaxis(image, -1, 0)]
+        small = self.in_channels(np.stack(planes, axis=-1).clip(0, 1))
         placed = np.empty((*self.size, self.channels), np.float32)
         placed[:] = border_colour(small)
-        top, left = (self.size[0] - inner[0]) // 2, (self.size[1] - inner[1]) // 2
-        placed[top : top + inner[0], left : left + inner[1]] = small
+        placed[top : top + height, left : left + width] = small
         return placed
 
     def changes(self, shape: tuple[int, ...], fit: Fit) -> list[str]:

@@ -10,12 +10,14 @@ import numpy as np
 from semcont.errors import InputError
 from semcont.files import MB, read_file
 from semcont.paths import ASSETS
-from semcont.series import shapes
+from semcont.series import faces, shapes
 from semcont.series.decoding import pages, split_alpha
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings, pictures
+from semcont.series.looks import Looks
 
 MAX_IMAGE_BYTES = 1024 * MB
+_FACE_SIZE = (224, 224)  # where no model says otherwise
 
 
 def gallery() -> dict[str, dict[str, str]]:
@@ -24,7 +26,11 @@ def gallery() -> dict[str, dict[str, str]]:
 
 
 def bundled_images() -> list[str]:
-    return [*reversed(shapes.SHAPES), *gallery()]
+    return [*reversed(shapes.SHAPES), "face", *gallery()]
+
+
+def is_bundled(name: str) -> bool:
+    return name in bundled_images() or faces.seed_of(name) is not None
 
 
 def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[str]]:
@@ -34,8 +40,12 @@ def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.n
         first = [split_alpha(image)]
     elif image in shapes.SHAPES:
         return 1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None], notes
+    elif (seed := faces.seed_of(image)) is not None:
+        return faces.draw(Looks.of(seed), _FACE_SIZE), notes
     else:
         path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
+        if path.name.lower().startswith("face:") and not path.exists():
+            raise InputError(f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.")
         if not path.suffix and not path.exists():
             raise InputError(f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.")
         first = list(islice(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), 2))
@@ -51,14 +61,24 @@ class Reference:
     settings: ImageSettings
     shape: str | None = None  # set for a drawn shape, which is drawn anew instead of resampled
     notes: tuple[str, ...] = ()
+    face: Looks | None = None  # set for a drawn face
+    photo: str | None = None  # the name of a bundled photo
+    whole: tuple[int, ...] | None = None  # the shape that a picture had before it was fitted; None if drawn
 
     @classmethod
     def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "Reference":
         if isinstance(image, str) and image in shapes.SHAPES:
             return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
+        if isinstance(image, str) and (seed := faces.seed_of(image)) is not None:
+            face = Looks.of(seed)
+            pixels = canvas.in_channels(faces.draw(face, canvas.size)).astype(np.float32)
+            grey = ("turned grey for the model",) if canvas.channels == 1 else ()
+            return cls(pixels, canvas, settings, notes=grey, face=face)
         picture, notes = read_picture(image, settings)
         notes += canvas.changes(picture.shape, settings.fit)
-        return cls(canvas.place(picture, settings.fit), canvas, settings, notes=tuple(notes))
+        photo = image if isinstance(image, str) and image in gallery() else None
+        pixels = canvas.place(picture, settings.fit)
+        return cls(pixels, canvas, settings, notes=tuple(notes), photo=photo, whole=picture.shape)
 
 
 def ink(canvas: Canvas, morph: float, angle: float = 0.0) -> np.ndarray:

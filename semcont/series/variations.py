@@ -8,13 +8,15 @@ from pydantic import AfterValidator, Field
 from scipy import ndimage
 
 from semcont.errors import InputError
+from semcont.series import faces, glasses
 from semcont.series.fitting import border_colour, mean_colour
 from semcont.series.reference import Reference, ink
 from semcont.series.series import Series, check_length
 from semcont.series.shapes import SHAPES
-from semcont.settings import IsFile, Settings
+from semcont.settings import IsFile, Numbers, Settings
 
 Render = Callable[[float], np.ndarray]
+PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202)}
 
 
 def _not_zero(value: float) -> float:
@@ -46,6 +48,9 @@ class Variation(Settings):
     def destination(self, reference: Reference) -> str | None:
         return None
 
+    def remarks(self, reference: Reference) -> list[str]:
+        return []
+
     def series(self, reference: Reference, steps: int) -> Series:
         check_length(steps + 1, reference.canvas.size)
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
@@ -55,7 +60,7 @@ class Variation(Settings):
         frames[0] = reference.pixels
         for index in range(1, steps + 1):
             frames[index] = render(thetas[index]).clip(0, 1)
-        notes = tuple(f"The image was {note}." for note in reference.notes)
+        notes = (*(f"The image was {note}." for note in reference.notes), *self.remarks(reference))
         window, destination = self.window(reference), self.destination(reference)
         return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
 
@@ -262,7 +267,72 @@ class Blend(Variation):
         return lambda theta: (1 - theta) * reference.pixels + theta * second
 
 
+def _two_points(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+    if values and (len(values) != 4 or not all(0 <= value <= 1 for value in values)):
+        raise ValueError("give x and y of one eye, then of the other, each from 0 to 1, such as 0.4,0.45,0.6,0.45")
+    if values and values[:2] == values[2:]:
+        raise ValueError("the two eyes are in one place; move one")
+    return values or None
+
+
+class Glasses(Variation):
+    """Let a pair of glasses appear on a drawn face or a portrait."""
+
+    name = "glasses"
+    axis = "Glasses"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="How solid the last frame's glasses are.")
+    style: glasses.Style = Field(
+        "auto",
+        description="Auto is the face's own pair. The bundled model never saw rimless ones, "
+        "nor partial frames, which have no lenses and count as no glasses.",
+    )
+    eyes: Annotated[Numbers, AfterValidator(_two_points)] = Field(
+        None,
+        description="For a portrait: x and y of the eye on the left, then of the other, as shares of the whole "
+        "picture from its top left, such as 0.4,0.45,0.6,0.45.",
+    )
+
+    def destination(self, reference: Reference) -> str:
+        return "glasses"
+
+    def remarks(self, reference: Reference) -> list[str]:
+        lensless = ["Partial frames have no lenses, so this series does not truly end in glasses."]
+        unused = ["The setting glasses.eyes has no effect on a drawn face."]
+        return lensless * (self.style == "partial") + unused * bool(self.eyes and reference.face)
+
+    def renderer(self, reference: Reference) -> Render:
+        pixels = reference.pixels
+        colour = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
+        if reference.face:
+            worn = faces.with_glasses(colour, reference.face, self.style)
+        else:
+            worn = glasses.wear(colour, self._from_eyes(reference), self.style, 0)
+        worn = reference.canvas.in_channels(worn)
+        return lambda theta: pixels + theta * (worn - pixels)
+
+    def _from_eyes(self, reference: Reference) -> np.ndarray:
+        if reference.whole is None:
+            raise InputError("Glasses need a face. Choose the image face, or a portrait.")
+        shares = self.eyes or PHOTO_EYES.get(reference.photo or "")
+        if not shares:
+            raise InputError(
+                "Glasses need to know where the eyes are. Give glasses.eyes as x,y,x,y in shares of the picture, "
+                "such as 0.4,0.45,0.6,0.45."
+            )
+        left, right = glasses.eyes_in(shares, reference.whole)
+        x0, y0, x1, y1 = reference.canvas.box(reference.whole, reference.settings.fit)
+        if not all(x0 <= eye.real <= x1 and y0 <= eye.imag <= y1 for eye in (left, right)):
+            raise InputError("An eye lies in the part that is cropped away for the model. Set image.fit=pad.")
+        at = glasses.from_eyes(reference.canvas.sources(reference.whole, reference.settings.fit), left, right)
+        if glasses.pixel_size(at) > 1:
+            raise InputError(
+                "The eyes are under 2 pixels apart at the model's size. Place them again, or crop the portrait closer."
+            )
+        return at
+
+
 VARIATIONS: dict[str, type[Variation]] = {
     kind.name: kind
-    for kind in (Rotation, Contrast, Transition, Brightness, Zoom, Shift, Blur, Noise, Hue, Occlusion, Blend)
+    for kind in (Rotation, Contrast, Transition, Glasses, Brightness, Zoom, Shift, Blur, Noise, Hue, Occlusion, Blend)
 }
