@@ -5,13 +5,24 @@ from pathlib import Path
 
 from semcont.commands import check_writable, say
 from semcont.errors import InputError
-from semcont.training import shapes
 
 
 def main(args: Namespace) -> None:
     if not 0 <= args.seed < 2**63:
         raise InputError(f"The seed cannot be {args.seed}. Give a whole number from 0 up.")
+    if args.name != "glasses" and (args.full_width or args.images is not None):
+        raise InputError("--full-width and --images are for `semcont train glasses`. Leave them out.")
     folder = Path(args.out).expanduser()
     check_writable(folder)
-    accuracy = shapes.train(folder, args.seed)
-    say(f"Held-out accuracy {accuracy:.2%}. Saved {folder / 'shapes.onnx'} and its card.")
+    if args.name == "shapes":
+        from semcont.training import shapes
+
+        accuracy = shapes.train(folder, args.seed)
+        say(f"Held-out accuracy {accuracy:.2%}. Saved {folder / 'shapes.onnx'} and its card.")
+    elif args.name == "glasses":
+        from semcont.training import glasses
+
+        images = None if args.images is None else Path(args.images).expanduser()
+        card = glasses.train(folder, args.seed, args.full_width, images)
+        say(f"Test accuracy {card['training']['accuracy']:.2%}, on {card['training']['held_out']}.")
+        say(f"Saved. Use it with: --model {folder / 'glasses.onnx'} --labels {folder / 'glasses.json'}")

@@ -11,14 +11,20 @@ import torch
 from semcont.files import atomic
 
 
-def export(module: torch.nn.Module, example: torch.Tensor, path: Path, card: dict[str, Any]) -> None:
+def export(
+    module: torch.nn.Module,
+    example: torch.Tensor,
+    path: Path,
+    card: dict[str, Any],
+    names: tuple[str, str] = ("image", "logits"),
+) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             module.eval(),
             (example,),
-            input_names=["image"],
-            output_names=["logits"],
+            input_names=names[:1],
+            output_names=names[1:],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
             verbose=False,
         )
