@@ -11,7 +11,14 @@ from semcont.errors import InputError
 from semcont.paths import ASSETS
 from semcont.ui.text import plain
 
-_PAGES = {"Explore": "app.py", "Runs": "pages/runs.py", "Learn": "pages/learn.py"}
+_PAGES = {
+    "Explore": "app.py",
+    "Runs": "pages/runs.py",
+    "Study": "pages/study.py",
+    "Paper": "pages/paper.py",
+    "Learn": "pages/learn.py",
+}
+_SHEETS = ("panels.css", "dashboard.css", "study.css")
 _COOKIE = "semcont_visitor"
 
 
@@ -26,7 +33,7 @@ def visitor() -> str:
 @contextmanager
 def page(title: str) -> Iterator[None]:
     st.set_page_config(page_title=f"{title} \u00b7 semcont", page_icon=ASSETS / "icon.png", layout="wide")
-    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "dashboard.css"))
+    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in _SHEETS)
     st.html(f"<style>{sheets}</style>")
     cookie = f"{_COOKIE}={visitor()}; path=/; max-age=34560000; samesite=lax"
     st.html(f'<span class="unseen"></span><script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)

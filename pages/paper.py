@@ -1,0 +1,4 @@
+from semcont.ui import paper, shell
+
+with shell.page("Paper"):
+    paper.show()

@@ -1,0 +1,4 @@
+from semcont.ui import shell, study
+
+with shell.page("Study"):
+    study.show()

@@ -1,0 +1,108 @@
+"""The Paper page: the published results beside ours, from what `semcont reproduce` made."""
+
+import json
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from semcont.paper import comparison, figures, tables
+from semcont.paper.figures import SETTINGS, Figure
+from semcont.paper.published import FACES, SHAPES
+from semcont.paths import ASSETS
+from semcont.report import summary
+from semcont.study import words
+from semcont.study.results import Group
+from semcont.ui import study_results, study_state
+from semcont.ui.study_results import finding, section
+from semcont.ui.text import heading, plain
+
+_HOME = ASSETS / "paper"
+
+
+@st.cache_resource(show_spinner=False)
+def _figures(name: str) -> tuple[list[Figure], str]:
+    return figures.load(_HOME / name)
+
+
+def show() -> None:
+    heading(
+        "The paper's experiments, repeated",
+        "Huang et al., \u201cBeyond the Veil of Similarity: Quantifying Semantic Continuity in Explainable AI\u201d, "
+        "xAI 2024, arXiv:2407.12950. Nothing here is tuned toward its numbers.",
+    )
+    shapes, faces = st.tabs(["Shapes", "Faces"], key="experiment", bind="query-params")
+    with shapes if shapes.open else faces:
+        (_shapes if shapes.open else _faces)()
+
+
+def _precomputed(command: str, source: str) -> None:
+    st.caption(f"**Precomputed** with `{command}`. {source}")
+
+
+def _shapes() -> None:
+    made, command = _figures("shapes")
+    _precomputed(command, "The model and the series are semcont's own, made after the paper's description.")
+    titles = {name: f"Figure {one.figure}: {one.title}" for name, one in SHAPES.items()}
+    name = st.segmented_control(
+        "Figure",
+        list(titles),
+        default="rotation",
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+    )
+    same = [figure for figure in made if figure.name == name]
+    for figure in same:
+        finding(comparison.findings(figure))
+    st.html(tables.as_html(same))
+    for column, figure in zip(st.container(key="halves-runs").columns(2, gap="medium"), same, strict=True):
+        with column:
+            _run(figure, SETTINGS[figure.setting])
+
+
+def _faces() -> None:
+    made, command = _figures("faces")
+    _precomputed(
+        command,
+        "The authors' faces and model are not public, so these faces are drawn and the model is trained on drawings. "
+        "The explainers have our defaults.",
+    )
+    results = study_state.results(_HOME / "faces")
+    rankings = study_state.rankings(_HOME / "faces", results.lead)
+    section(f"Our ranking over {len(results.finished)} series, beside the paper's")
+    st.caption(f"{words.measure_name(results.lead)}. The paper's order comes from four chosen series.")
+    first, *claims = comparison.ranking_findings(rankings[Group()])
+    finding(first)
+    st.html(f'<ul class="finding">{"".join(f"<li>{escape(claim)}</li>" for claim in claims)}</ul>')
+    study_results.panels(results, rankings, Group(), results.lead)
+    _cases(made)
+
+
+def _cases(made: Sequence[Figure]) -> None:
+    section("The first series of each case")
+    found = {figure.name: figure for figure in made}
+    titles = {name: f"Figure {one.figure}: {one.title}" for name, one in FACES.items()}
+    name = st.segmented_control(
+        "Case",
+        list(titles),
+        default=made[0].name,
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+    )
+    if name not in found:
+        st.info(f"No series was a {name} for this model.")
+        return
+    _run(found[name], summary.headline(found[name].request))
+    st.html(tables.as_html([found[name]]))
+
+
+def _run(figure: Figure, title: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        section(title)
+        if st.button("Run it in Explore", key=f"explore-{figure.setting}"):
+            study_results.explore(figure.request, driver=figure.published.driver)
+    st.html(figure.strips())
+    st.plotly_chart(json.loads(str(figure.plot)), config={"displayModeBar": False}, key=f"plot-{figure.setting}")
+    st.caption(plain(" ".join([figure.prediction, *figure.notes])))

@@ -1,0 +1,125 @@
+"""A study's ranking, distributions, comparisons and worst series."""
+
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from semcont import store
+from semcont.files import MB, read_file
+from semcont.report import style
+from semcont.study import page, saved, sources, tables, words
+from semcont.study.ranking import Ranking
+from semcont.study.results import Group, Measure, Results
+from semcont.ui import shell, study_state
+from semcont.ui.text import heading, plain
+
+_WORST = 3
+
+
+def section(title: str) -> None:
+    st.html(f'<h2 class="section">{escape(title)}</h2>')
+
+
+def finding(*sentences: str) -> None:
+    st.html(f'<p class="finding">{escape(" ".join(sentences))}</p>')
+
+
+def show(name: str) -> None:
+    folder = study_state.folder(name)
+    results = study_state.results(folder)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    if results.pending:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"The study was cancelled with {results.pending} series to go. Resuming keeps the finished ones.")
+            if store.owns(shell.visitor(), name, "study"):
+                st.button("Resume", on_click=study_state.start, args=(name,))
+    if results.failed:
+        with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
+            st.html(tables.failures(results))
+    with top:
+        if not results.finished:
+            heading("No series is finished", "There is nothing to rank yet.")
+        else:
+            title = st.container()
+            if notes := words.notes(results):
+                with st.popover(words.count(len(notes), "note"), icon=":material/warning:"):
+                    for note in notes:
+                        st.markdown(plain(note))
+            group, measure = controls(results)
+            with title:
+                size = len(results.rows(group))
+                heading(words.headline(results), f"{words.group_name(group)} ({size}). {words.measure_name(measure)}.")
+            _downloads(folder)
+        st.button("All studies", on_click=st.query_params.clear)
+    if results.finished:
+        panels(results, study_state.rankings(folder, measure), group, measure)
+
+
+def controls(results: Results) -> tuple[Group, Measure]:
+    def pick(label: str, field: str, names: Mapping[str, str]) -> str:
+        options = list(dict.fromkeys(getattr(measure, field) for measure in results.measures))
+        start = options.index(getattr(results.lead, field))
+        return st.radio(label, options, start, lambda option: names.get(option, option), horizontal=True)
+
+    with st.popover("View", icon=":material/tune:"):
+        group = st.radio("Series", results.groups(), format_func=words.group_name, horizontal=True)
+        driver = pick("Correlate with", "driver", style.DRIVERS)
+        distance = pick("Distance", "distance", style.DISTANCES)
+        return group, Measure(driver, distance, pick("Correlation", "correlation", style.CORRELATIONS))
+
+
+def _downloads(folder: Path) -> None:
+    labels = ("Report (HTML)", "Every series (CSV)", "Ranking (CSV)", "Paired comparisons (CSV)")
+    with st.popover("Download", icon=":material/download:"):
+        for label, file in zip(labels, ("report.html", *saved.TABLES), strict=True):
+            st.download_button(label, (folder / file).read_bytes, file, on_click="ignore", width=230)
+
+
+def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, measure: Measure) -> None:
+    ranking = rankings[group]
+    finding(*words.conclusion(ranking))
+    left, right = st.container(key="halves-ranking").columns(2, gap="medium")
+    left.html(tables.standings(ranking))
+    right.plotly_chart(page.plot(results, group, measure, ranking), config={"displayModeBar": False})
+    right.caption(page.PLOT_LEGEND)
+    left, right = st.container(key="halves-verdicts").columns(2, gap="medium")
+    with left:
+        section("Verdicts")
+        st.html(tables.verdicts(results, group))
+    if ranking.pairs:
+        with right:
+            section("Paired comparisons")
+            st.html(tables.pairs(ranking))
+    if results.variations()[1:]:
+        section("By variation")
+        st.html(tables.overview(results, {one: rankings[one] for one in results.variations()}, "By variation"))
+    if by_case := {one: rankings[one] for one in results.cases()}:
+        section("By case")
+        st.html(tables.overview(results, by_case, "By case", words.positive(results)))
+    section("The worst series: click one to open it in Explore")
+    columns = st.container(key="worst").columns(len(results.explainers))
+    for column, explainer in zip(columns, results.explainers, strict=True):
+        column.html(f'<div class="semcont">{tables.name(explainer)}</div>')
+        scores = results.scores(group, measure, explainer)
+        for place, (entry, value) in enumerate(scores[:_WORST]):
+            label = plain(f"{entry.name}: {words.number(value)}")
+            if column.button(label, key=f"worst-{explainer}-{place}", width="stretch"):
+                explore(results.request(entry), driver=measure.driver, distance=style.DISTANCES[measure.distance])
+        if not scores:
+            column.caption("No series has a score.")
+
+
+def explore(request: store.Request, **view: Any) -> None:
+    """An upload is copied out of the study's batch, since a run's download holds all that came with its inputs."""
+
+    def own(source: str) -> str:
+        if not sources.is_file(source):
+            return source
+        return store.keep_upload(shell.visitor(), {source: read_file(Path(source), "upload", 4096 * MB)})[0]
+
+    source = {"image": own(request["image"])} if "image" in request else {"series": [own(request["series"][0])]}
+    st.session_state.wanted = request | source
+    st.switch_page("app.py", query_params=view)

@@ -1,0 +1,74 @@
+"""The dashboard's studies: starting one in the background, and opening its results."""
+
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from semcont import store
+from semcont.experiment import Experiment
+from semcont.inputs import series_for
+from semcont.jobs import Job
+from semcont.series.fitting import Canvas
+from semcont.study import saved
+from semcont.study.plan import plan
+from semcont.study.ranking import Ranking, rank
+from semcont.study.results import Group, Measure, Results
+from semcont.study.running import Progress, Study
+from semcont.ui import state
+
+
+def folder(name: str) -> Path:
+    return store.folder(name, "study")
+
+
+def start(name: str) -> None:
+    """Series that were finished before a crash or a cancel are not run again."""
+    study = Study(plan(**store.request(name, "study") or {}), folder(name))
+    state.jobs().submit(name, study.steps(), partial(_finish, name, study))
+
+
+def _finish(name: str, study: Study, _: Progress) -> None:
+    if store.request(name, "study"):
+        study.save()
+    else:  # deleted meanwhile, and a series that finished just then has made the folder again
+        shutil.rmtree(folder(name), ignore_errors=True)
+
+
+def running(name: str) -> Job[Progress] | None:
+    """The study's job, or None if it is saved. One that a restart cut short is taken up again."""
+    if not state.jobs().get(name) and not saved.is_saved(folder(name)):
+        start(name)
+    return state.jobs().get(name)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _load(path: Path, written: int) -> Results:
+    return saved.load(path)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _rankings(path: Path, written: int, measure: Measure) -> dict[Group, Ranking]:
+    found = _load(path, written)
+    return {group: rank(found, group, [measure])[measure] for group in found.groups()}
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _ends(request: str, canvas: Canvas) -> np.ndarray:
+    return series_for(Experiment(**json.loads(request)), canvas).frames[[0, -1]]
+
+
+def ends(request: store.Request, canvas: Canvas) -> np.ndarray:
+    """A series' first frame and its last."""
+    return _ends(json.dumps(request | ({"steps": 1} if "steps" in request else {})), canvas)
+
+
+def results(path: Path) -> Results:
+    return _load(path, (path / saved.RECORD).stat().st_mtime_ns)
+
+
+def rankings(path: Path, measure: Measure) -> dict[Group, Ranking]:
+    return _rankings(path, (path / saved.RECORD).stat().st_mtime_ns, measure)

@@ -1,0 +1,323 @@
+"""Studies on this machine: their files, their statistics, and how they resume."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import stats
+
+import semcont
+from semcont import jobs
+from semcont.cli import main
+from semcont.errors import InputError
+from semcont.study import plan as planning
+from semcont.study import saved, words
+from semcont.study.bootstrap import intervals
+from semcont.study.page import report
+from semcont.study.plan import Member
+from semcont.study.ranking import rank
+from semcont.study.results import Entry, Group, Measure, Results
+from semcont.study.truth import read_truth
+
+from dashboard import wait_until
+from helpers import ROOT, small_cnn, to_onnx
+from studies import CHEAP, arguments, draw_images, finished_files, rows, study
+
+LEAD = {"driver": "theta", "distance": "msd", "correlation": "kendall"}
+
+
+@pytest.fixture
+def images(tmp_path):
+    return draw_images(tmp_path / "images", 3)
+
+
+def test_a_study_holds_what_single_runs_give(tmp_path):
+    images, out = draw_images(tmp_path / "images", 6), tmp_path / "out"
+    assert study(images, out, "--no-cache", variation="rotation,Contrast") == 0
+    one = ["--image", str(images / "shape3.png"), "--variation", "rotation", "--steps", "5", *CHEAP]
+    assert main(["run", "--model", "shapes", *one, "--out", str(tmp_path / "run")]) == 0
+    name = {"series": "shape3.png (rotation)"}
+    assert rows(out / "series.csv", **name) == [name | row for row in rows(tmp_path / "run" / "correlations.csv")]
+
+    scores = rows(out / "series.csv", explainer="rise", **LEAD)
+    for variation, count in (("all", 12), ("rotation", 6)):
+        values = [float(row["value"]) for row in scores if variation in (row["series"][12:-1], "all")]
+        (row,) = rows(out / "ranking.csv", variation=variation, explainer="rise", **LEAD)
+        assert (float(row["mean"]), int(row["n"])) == (pytest.approx(np.mean(values)), count)
+        assert min(values) <= float(row["low"]) < np.mean(values) < float(row["high"]) <= max(values)
+    results = saved.load(out)
+    verdicts = semcont.score(semcont.load(tmp_path / "run")).verdicts
+    entry = next(entry for entry in results.finished if entry.name == name["series"])
+    assert entry.verdicts == {explainer: verdict.label for explainer, verdict in verdicts.items()}
+    assert results.verdicts(Group(), "rise").total() == 12
+    assert "By variation" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_an_unreadable_image_is_reported_and_the_rest_go_on(images, tmp_path, capsys):
+    (images / "a-broken.png").write_bytes(b"no picture")
+    (images / "empty.png").touch()
+    (images / "notes.txt").write_text("x")
+    (images / ".DS_Store").write_text("x")
+    draw_images(images / "more", 1)
+    # This model takes any size, so it needs a picture that can be read.
+    model = to_onnx(small_cnn(), tmp_path / "any.onnx", dynamic=(0, 2, 3))
+    assert study(images, tmp_path / "out", model=model) == 0
+    said = capsys.readouterr().err
+    assert "Left out a-broken.png: 'a-broken.png' is damaged" in said and "notes.txt" in said and "DS_" not in said
+    results = saved.load(tmp_path / "out")
+    assert [entry.name for entry in results.failed] == ["a-broken.png", "empty.png"]
+    assert [entry.name for entry in results.finished] == ["more/shape0.png", "shape0.png", "shape1.png", "shape2.png"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_study_resumes_and_recomputes_nothing(tmp_path, stop):
+    images, out = draw_images(tmp_path / "images", 12), tmp_path / "out"
+    command = [sys.executable, "-m", "semcont", *arguments(images, out, "--no-cache")]
+    # A test runner in the background would otherwise hand down an ignored SIGINT.
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        wait_until(lambda: finished_files(out))
+        process.send_signal(stop)
+        said = process.communicate()[1]
+    before = finished_files(out)
+    assert len(before) < 12 and not saved.is_saved(out) and b"Traceback" not in said
+    assert stop == signal.SIGKILL or (process.returncode, b"picks up" in said) == (130, True)
+    assert study(images, out, "--no-cache") == 0
+    assert before.items() < finished_files(out).items() and len(saved.load(out).finished) == 12
+
+
+def test_only_what_has_changed_is_run_again(images, tmp_path):
+    out = tmp_path / "out"
+    study(images, out)
+    first, table = finished_files(out), (out / "series.csv").read_bytes()
+    next(out.glob("finished/*")).write_text('{"target": ')
+    study(shutil.copytree(images, tmp_path / "moved"), out)
+    assert len(first.items() & finished_files(out).items()) == 2 and (out / "series.csv").read_bytes() == table
+
+    shutil.copy(images / "shape1.png", images / "shape0.png")
+    study(images, out)
+    assert len(finished_files(out)) == 4
+    same = [[row["value"] for row in rows(out / "series.csv", series=f"shape{i}.png")] for i in (0, 1)]
+    assert same[0] == same[1]
+    study(images, out, "--seed", 1)
+    assert len(finished_files(out)) == 7
+
+
+def test_ready_made_series_split_by_case(tmp_path):
+    folder = tmp_path / "series"
+    circle, triangle = (Image.open(path) for path in sorted(draw_images(tmp_path / "images", 2).iterdir()))
+
+    def fading(first, last):
+        return [Image.blend(first, last, share) for share in np.linspace(0, 1, 5)]
+
+    (folder / "tp").mkdir(parents=True)
+    for index, frame in enumerate(fading(circle, triangle)):
+        frame.save(folder / "tp" / f"{index}.png")
+    np.savez(folder / "fp.npz", frames=np.stack(fading(circle, triangle)))
+    np.savez(folder / "tn.npz", frames=np.stack(fading(triangle, circle)))
+    triangle.save(folder / "fn.tif", save_all=True, append_images=fading(triangle, circle)[1:])
+    (tmp_path / "truth.csv").write_text("tp,triangle\nfp,circle\nfn,1\ntn,0\n")
+    command = f"study --model shapes --series {folder} --truth {tmp_path}/truth.csv --out {tmp_path}/out".split()
+    assert main([*command, *CHEAP]) == 0
+    cases = {entry.name: entry.case for entry in saved.load(tmp_path / "out").finished}
+    assert cases == {
+        "tp": "true positive",
+        "fp.npz": "false positive",
+        "fn.tif": "false negative",
+        "tn.npz": "true negative",
+    }
+    (by_case,) = rows(tmp_path / "out/ranking.csv", case="false negative", explainer="rise", **LEAD)
+    assert by_case["mean"] == rows(tmp_path / "out/series.csv", series="fn.tif", explainer="rise", **LEAD)[0]["value"]
+    assert main([*command, *CHEAP, "--target", "circle"]) == 0
+    assert saved.load(tmp_path / "out").finished[-1].case == "true negative"
+
+
+def test_names_stay_text(tmp_path):
+    images = draw_images(tmp_path / "images", 3)
+    names = ["=1+1.png", "'=1+1.png", "a;=2,<img src=x>.png"]
+    for path, name in zip(sorted(images.iterdir()), names, strict=True):
+        path.rename(images / name)
+    study(images, tmp_path / "out")
+    assert {row["series"] for row in rows(tmp_path / "out/series.csv")} == {"'=1+1.png", "''=1+1.png", names[2]}
+    assert '\n"a;=2' in (tmp_path / "out/series.csv").read_text()
+    assert {entry.name for entry in saved.load(tmp_path / "out").finished} == set(names)
+    assert "<img src=x>" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--target", "square"], "no class 'square'"),
+        (["--set", "gradcam.layer=nine"], "no feature map 'nine'"),
+        (["--variation", "contrast,spin"], "no variation 'spin'"),
+        (["--variation", "hue"], "No series could be run. shape0.png: The model sees this picture in grey"),
+        (["--images", "/no/such/folder"], "does not exist"),
+        (["--series", "."], "Leave out the images"),
+        (["--truth", "/no/such.csv"], "does not exist"),
+    ],
+)
+def test_mistakes_are_refused(images, tmp_path, capsys, more, message):
+    assert study(images, tmp_path / "out", *more) == 2
+    assert message in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_too_many_series_are_refused(images, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(planning, "MAX_SERIES", 5)
+    assert study(images, tmp_path / "out", variation="blur,noise") == 2
+    assert "at most 5 series" in capsys.readouterr().err
+
+
+def test_a_study_needs_neither_plotly_nor_dask(images, tmp_path):
+    code = f"""
+import sys
+sys.modules.update(streamlit=None, plotly=None, distributed=None)
+from semcont.cli import main
+assert main({arguments(images, tmp_path / "out", "--device", "cpu")}) == 0 and "torch" not in sys.modules
+assert main({arguments(images, tmp_path / "out", "--scheduler", "tcp://127.0.0.1:1")}) == 2
+"""
+    assert b"semcont[cluster]" in subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stderr
+
+
+def test_the_first_format_still_opens(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/saved/study-format-1", tmp_path / "study")
+    results = saved.load(folder)
+    assert (len(results.finished), [entry.name for entry in results.failed]) == (6, ["broken.png"])
+    for one in rank(results, Group(), [results.lead])[results.lead].standings:
+        (row,) = rows(folder / "ranking.csv", variation="all", case="all", explainer=one.explainer, **LEAD)
+        assert (one.mean, one.rank) == (pytest.approx(float(row["mean"])), int(row["rank"]))
+    assert "True positive" in report(results)
+
+    (folder / "series.csv").write_text("series,explainer\n")
+    with pytest.raises(InputError, match="damaged"):
+        saved.load(folder)
+    (folder / "study.json").write_text(json.dumps({"format_version": saved.FORMAT_VERSION + 1}))
+    with pytest.raises(InputError, match="newer semcont"):
+        saved.load(folder)
+
+
+def truth_of(tmp_path, content, names=("a/one.png", "b/007.jpg", "caf\xe9.png")):
+    (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    members = [Member(name, name, name) for name in names]
+    truth, notes = read_truth(tmp_path / "t.csv", members, ["no glasses", "glasses"], 2)
+    return [truth.get(name) for name in names], notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a/one.png,glasses\nb/007.jpg,no glasses\ncaf\xe9.png,glasses",
+        "\ufeffsep=;\r\nMy faces;\r\n;\r\nFile;Class\r\nONE;Glasses \r\n7;no_glasses\r\ncafe\u0301;1,0\r\n",
+        "file\tlabel\nC:\\data\\a\\one.png\tTRUE\n007.jpg\tno\ncaf\xe9.png\tyes\n".encode("utf-16"),
+        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n".encode("cp1252"),
+        "image,predicted class,true class\none,0,1\n007,1,0\ncaf\xe9,1,1\n",
+        "one.png 1\n007.jpg 0\ncaf\xe9.png 1\n",
+    ],
+)
+def test_truth_files_as_people_save_them(tmp_path, content):
+    assert truth_of(tmp_path, content) == ([1, 0, 1], [])
+
+
+def test_a_row_counter_is_not_taken_for_numbered_files(tmp_path):
+    content = ",file,label\n0,1.png,1\n1,0.png,0\n"
+    assert truth_of(tmp_path, content, ["0.png", "1.png"])[0] == [0, 1]
+
+
+def test_series_without_a_truth_are_named(tmp_path):
+    classes, notes = truth_of(tmp_path, "one,1\n007,\nelsewhere/caf\xe9.jpg,1")
+    assert classes == [1, None, None] and "b/007.jpg, caf\xe9.png" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a/x,1\nb/x,2\n", "gives 'b/x' the class '2'"),
+        ("a/x,1\na/x.png,0\n", "two different classes"),
+        ("x.png,1\n", "fits a/x.png, b/x.png"),
+        ("a/x,1,0\nb/x,0,0\n", "several columns"),
+        ("y.png,1\n", "names none of the series"),
+        ("a/x,\n", "no classes"),
+        (b"PK\3\4\0\0", "no plain text"),
+    ],
+)
+def test_doubtful_truth_files_are_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        truth_of(tmp_path, content, ["a/x.png", "b/x.png"])
+
+
+def test_intervals_agree_with_scipy_on_a_large_sample():
+    values = np.random.default_rng(0).beta(5, 1, 300)
+    expected = stats.bootstrap((values,), np.mean, method="percentile", random_state=1).confidence_interval
+    assert intervals(values[:, None], np.arange(300))[:, 0] == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize("count", [6, 12, 48])
+def test_intervals_cover_the_truth(count):
+    low, high = intervals(np.random.default_rng(count).normal(size=(count, 1000)), np.arange(count))
+    assert 0.91 <= np.mean((low <= 0) & (high >= 0)) <= 0.98
+
+
+def test_more_variations_of_the_same_images_add_no_certainty():
+    values = np.random.default_rng(0).random((10, 1))
+    repeated = intervals(np.tile(values, (4, 1)), np.tile(np.arange(10), 4))
+    assert repeated == pytest.approx(intervals(values, np.arange(10)))
+    assert np.isnan(intervals(np.tile(values[:5], (4, 1)), np.tile(np.arange(5), 4))).all()
+
+
+def ranking_of(**scores):
+    values, measure = np.stack(list(scores.values()), axis=1)[:, None], Measure(**LEAD)
+    entries = [Entry(str(index), str(index), "", target=0) for index in range(len(values))]
+    results = Results({"explainers": list(scores)}, None, None, [], entries, [], 0, [measure], values)
+    return rank(results, Group(), [measure])[measure]
+
+
+def test_pairing_finds_a_small_steady_lead_and_no_false_one():
+    rng = np.random.default_rng(0)
+    base, wobble = rng.uniform(0, 0.9, 30), np.tile([0.004, -0.004], 15)
+    ranking = ranking_of(lime=base, rise=base + wobble + 1e-4, gradcam=base + 0.02)
+    assert ranking.of("gradcam").low < ranking.of("lime").mean  # their own intervals overlap
+    assert [(one.explainer, one.rank, words.places(one)) for one in ranking.standings] == [
+        ("gradcam", 1, "1"),
+        ("rise", 2, "2 to 3"),
+        ("lime", 3, "2 to 3"),
+    ]
+    assert words.conclusion(ranking) == ["Grad-CAM scores highest.", "Cannot be told apart: LIME and RISE."]
+
+
+def test_equal_explainers_are_seldom_told_apart():
+    rng = np.random.default_rng(0)
+    studies = (ranking_of(**dict(zip("abcd", rng.random((4, 20)), strict=True))) for _ in range(150))
+    assert np.mean([any(pair.better for pair in ranking.pairs) for ranking in studies]) < 0.1
+
+
+def test_a_mostly_undefined_explainer_is_not_ranked():
+    lucky = np.r_[np.ones(8), np.full(12, np.nan)]
+    ranking = ranking_of(lime=lucky, rise=np.linspace(0.2, 0.6, 20), gradcam=np.full(20, np.nan))
+    assert [(one.explainer, one.rank, one.undefined) for one in ranking.standings] == [
+        ("rise", 1, 0),
+        ("lime", None, 0.6),
+        ("gradcam", None, 1),
+    ]
+    assert ranking.of("gradcam").mean is None and ranking.pairs[0].n == 8
+
+
+def test_a_new_job_does_not_stop_one_that_has_run_for_long():
+    worker, gate = jobs.Jobs(), threading.Event()
+
+    def steps():
+        gate.wait()
+        yield SimpleNamespace(share=1)
+
+    worker.submit("old", steps(), lambda _: None)
+    worker.get("old").served = 3600
+    worker.submit("new", steps(), lambda _: None)
+    assert worker.get("new").served == 3600 - jobs.HEAD_START
+    gate.set()
+    wait_until(lambda: not worker.get("old") and not worker.get("new"))
