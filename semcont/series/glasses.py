@@ -47,7 +47,7 @@ def from_eyes(points: np.ndarray, left: complex, right: complex) -> np.ndarray:
     return (2 * points - left - right) / (right - left)
 
 
-def wear(picture: np.ndarray, at: np.ndarray, style: str, seed: int, turn: float = 0.0) -> np.ndarray:
+def wear(picture: np.ndarray, at: np.ndarray, style: str, seed: int = 0, turn: float = 0.0) -> np.ndarray:
     """The (H, W, 3) picture with glasses on.
 
     `at` is each pixel's place as x + yj, with the eyes at -1 and 1. `turn` is how far the eyes lie

@@ -22,15 +22,21 @@ _FACE_SIZE = (224, 224)  # where no model says otherwise
 
 def gallery() -> dict[str, dict[str, str]]:
     """The bundled photos by name, each with its `file` and `credit`."""
-    return json.loads((ASSETS / "gallery.json").read_text(encoding="utf-8"))
+    photos = json.loads((ASSETS / "gallery.json").read_text(encoding="utf-8"))
+    # A close-up of the astronaut, whose face is too small in the whole photo for glasses to change its class.
+    return photos | {"portrait": photos["astronaut"] | {"file": "portrait.jpg"}}
 
 
 def bundled_images() -> list[str]:
     return [*reversed(shapes.SHAPES), "face", *gallery()]
 
 
+def is_drawn(name: str) -> bool:
+    return name in shapes.SHAPES or faces.seed_of(name) is not None
+
+
 def is_bundled(name: str) -> bool:
-    return name in bundled_images() or faces.seed_of(name) is not None
+    return is_drawn(name) or name in gallery()
 
 
 def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[str]]:

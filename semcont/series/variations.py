@@ -16,7 +16,7 @@ from semcont.series.shapes import SHAPES
 from semcont.settings import IsFile, Numbers, Settings
 
 Render = Callable[[float], np.ndarray]
-PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202)}
+PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202), "portrait": (0.402, 0.451, 0.596, 0.462)}
 
 
 def _not_zero(value: float) -> float:
@@ -307,7 +307,7 @@ class Glasses(Variation):
         if reference.face:
             worn = faces.with_glasses(colour, reference.face, self.style)
         else:
-            worn = glasses.wear(colour, self._from_eyes(reference), self.style, 0)
+            worn = glasses.wear(colour, self._from_eyes(reference), self.style)
         worn = reference.canvas.in_channels(worn)
         return lambda theta: pixels + theta * (worn - pixels)
 
@@ -317,8 +317,8 @@ class Glasses(Variation):
         shares = self.eyes or PHOTO_EYES.get(reference.photo or "")
         if not shares:
             raise InputError(
-                "Glasses need to know where the eyes are. Give glasses.eyes as x,y,x,y in shares of the picture, "
-                "such as 0.4,0.45,0.6,0.45."
+                "Glasses need to know where the eyes are. Place them with glasses.eyes: x,y,x,y in shares of the "
+                "picture, such as 0.4,0.45,0.6,0.45."
             )
         left, right = glasses.eyes_in(shares, reference.whole)
         x0, y0, x1, y1 = reference.canvas.box(reference.whole, reference.settings.fit)

@@ -15,9 +15,10 @@ from semcont.report.strips import spread
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings, pictures
 from semcont.series.reading import find
-from semcont.series.reference import read_picture
+from semcont.series.reference import is_drawn, read_picture
 from semcont.series.series import Series
 from semcont.store import Request
+from semcont.ui import eyes
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery, plain
 
@@ -25,30 +26,45 @@ _SCALES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1", "imagen
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pictures")
-def _preview(request: str, canvas: Canvas) -> tuple[Series, Image.Image]:
-    """The series, and its first picture whole, with what the model will not see dimmed."""
-    experiment = Experiment(**json.loads(request))
-    series = series_for(experiment, canvas)
-    settings = ImageSettings.parse(experiment.settings)
-    if experiment.series is None:
-        whole = read_picture(experiment.image, settings)[0]
+def _series(request: str, canvas: Canvas) -> Series:
+    return series_for(Experiment(**json.loads(request)), canvas)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _first(image: str | None, series: list[str] | None, reading: str) -> tuple[Image.Image, tuple[int, ...]]:
+    """A thumbnail of the first picture, and the picture's own shape."""
+    settings = ImageSettings.model_validate_json(reading)
+    if series is None:
+        whole = read_picture(str(image), settings)[0]
     else:
-        first = next(find(experiment.series).pages())[1]
+        first = next(find(series).pages())[1]
         whole = next(pictures(lambda: [first], settings, []))
-    image = picture(whole)
-    image.thumbnail((512, 512))
-    box = np.array(canvas.box(whole.shape, settings.fit)) * image.width / whole.shape[1]
+    small = picture(whole)
+    small.thumbnail((512, 512))
+    return small, whole.shape
+
+
+def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
+    """The first picture, with what a model of this canvas will not see dimmed."""
+    settings = ImageSettings.parse(request["settings"])
+    image, shape = _first(request.get("image"), request.get("series"), settings.model_dump_json())
+    if canvas is None or is_drawn(request.get("image", "")):  # a drawing is made anew to fit
+        return image
+    box = np.array(canvas.box(shape, settings.fit)) * image.width / shape[1]
     shade = Image.new("L", image.size, 170)
     ImageDraw.Draw(shade).rectangle(box.tolist(), fill=0)
-    return series, Image.composite(Image.new("RGB", image.size, "grey"), image, shade)
+    return Image.composite(Image.new("RGB", image.size, "grey"), image, shade)
 
 
-def preview(request: Request, classifier: Classifier) -> tuple[Series, Image.Image]:
-    return _preview(json.dumps(request), classifier.canvas)
+def preview(request: Request, classifier: Classifier) -> Series:
+    """The series that a run would use. Glasses on a photo need its eyes, so those are asked for first."""
+    if request.get("variation") == "glasses" and not is_drawn(request["image"]):
+        eyes.show(st.session_state.fields, request, _whole(request))
+    return _series(json.dumps(request), classifier.canvas)
 
 
 def show(fields: Fields, request: Request, classifier: Classifier) -> None:
-    series, whole = preview(request, classifier)
+    series, whole = _series(json.dumps(request), classifier.canvas), _whole(request, classifier.canvas)
     left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
         st.markdown("**What the model will see**")

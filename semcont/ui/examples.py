@@ -27,6 +27,15 @@ EXAMPLES = {
     "Rotate": _example("triangle", "rotation"),
     "Fade": _example("triangle", "contrast"),
     "Circle to triangle": _example("circle", "transition"),
+    "Add glasses": _example("face", "glasses", model="glasses"),
     "A real photo": _example("cat", "rotation", model="timm:resnet18.a1_in1k", steps=8, settings=BUDGETS["Quick"]),
+    "Sunglasses on a portrait": _example(
+        "portrait",
+        "glasses",
+        model="timm:resnet18.a1_in1k",
+        steps=8,
+        target=837,  # ImageNet's sunglasses
+        settings=BUDGETS["Quick"] | {"glasses.style": "dark"},
+    ),
 }
 FIRST = EXAMPLES["Rotate"]
