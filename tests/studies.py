@@ -8,7 +8,7 @@ from PIL import Image
 from semcont.cli import main
 from semcont.series import shapes
 
-CHEAP = ["--explainers", "rise,gradcam", "--set", "rise.masks=40"]
+CHEAP = ["--explainers", "rise,gradcam", "--set", "rise.masks=40", "--set", "evidence.deletion=false"]
 
 
 def draw_images(folder, count):

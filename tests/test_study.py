@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import stats
+from studies import CHEAP, arguments, draw_images, finished_files, rows, study
 
 import semcont
 from semcont import jobs
@@ -28,7 +29,6 @@ from semcont.study.truth import read_truth
 
 from dashboard import wait_until
 from helpers import ROOT, small_cnn, to_onnx
-from studies import CHEAP, arguments, draw_images, finished_files, rows, study
 
 LEAD = {"driver": "theta", "distance": "msd", "correlation": "kendall"}
 
@@ -44,7 +44,8 @@ def test_a_study_holds_what_single_runs_give(tmp_path):
     one = ["--image", str(images / "shape3.png"), "--variation", "rotation", "--steps", "5", *CHEAP]
     assert main(["run", "--model", "shapes", *one, "--out", str(tmp_path / "run")]) == 0
     name = {"series": "shape3.png (rotation)"}
-    assert rows(out / "series.csv", **name) == [name | row for row in rows(tmp_path / "run" / "correlations.csv")]
+    alone = [name | row for row in rows(tmp_path / "run" / "correlations.csv") if "control" not in row["explainer"]]
+    assert rows(out / "series.csv", **name) == alone
 
     scores = rows(out / "series.csv", explainer="rise", **LEAD)
     for variation, count in (("all", 12), ("rotation", 6)):
@@ -274,7 +275,7 @@ def test_more_variations_of_the_same_images_add_no_certainty():
 def ranking_of(**scores):
     values, measure = np.stack(list(scores.values()), axis=1)[:, None], Measure(**LEAD)
     entries = [Entry(str(index), str(index), "", target=0) for index in range(len(values))]
-    results = Results({"explainers": list(scores)}, None, None, [], entries, [], 0, [measure], values)
+    results = Results({}, None, None, [], entries, [], 0, list(scores), [measure], values)
     return rank(results, Group(), [measure])[measure]
 
 

@@ -1,7 +1,9 @@
 """Handing series to a Dask cluster. Dask places them, and runs those of a lost worker again."""
 
+import asyncio
 import logging
 import socket
+import threading
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,6 +20,7 @@ from semcont.study.plan import Member
 
 try:
     import distributed
+    from distributed.comm import connect as connect_to
 except ImportError:
     raise InputError("--scheduler needs Dask. Install it with: pip install 'semcont[cluster]'") from None
 
@@ -26,6 +29,12 @@ from semcont.study.worker import Kit, run_series
 CONNECT_SECONDS = 5
 _PER_WORKER = 2  # one running and one ready; more would only hold their files in memory
 _LOST = "The scheduler was lost. Start it again and repeat the command: finished series are kept."
+
+
+async def _greet(address: str) -> None:
+    """A client's own timeout does not cover a port that accepts and then says nothing."""
+    comm = await connect_to(address, **distributed.Security().get_connection_args("client"))
+    await comm.close()
 
 
 @contextmanager
@@ -37,7 +46,8 @@ def connect(address: str) -> Iterator[distributed.Client]:
         log.setLevel(logging.CRITICAL)
     try:
         try:
-            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))
+            client = distributed.Client(address, timeout=3 * CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             raise InputError(
                 f"No Dask scheduler answers at {address} ({brief(error)}). Check the address that `dask scheduler` "
@@ -79,7 +89,10 @@ def outcomes(
 def _feed(client: distributed.Client, kit: str, members: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | str]:
     waiting = list(reversed(members))
     running: dict[Any, Member] = {}
+    arrived = threading.Event()
     while waiting or running:
+        if client.status != "running":
+            raise InputError(_LOST)
         workers = len(client.nthreads())
         while waiting and len(running) < _PER_WORKER * workers:
             member = waiting.pop()
@@ -90,13 +103,12 @@ def _feed(client: distributed.Client, kit: str, members: Sequence[Member]) -> It
                 yield member, failure(str(error))
                 continue
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large
-                running[client.submit(run_series, kit, member, parcel, key=f"series-{uuid.uuid4().hex}")] = member
+                future = client.submit(run_series, kit, member, parcel, key=f"series-{uuid.uuid4().hex}")
+            future.add_done_callback(lambda _: arrived.set())
+            running[future] = member
         yield f"On {workers} worker{'s' * (workers > 1)}" if workers else "Waiting for a worker"
-        with suppress(TimeoutError):
-            if running:
-                distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
-            else:
-                client.wait_for_workers(1, timeout=1)
+        arrived.wait(1)  # not for ever, since workers come and go
+        arrived.clear()
         for future in [future for future in running if future.done()]:
             yield running.pop(future), _result(future)
 

@@ -34,12 +34,15 @@ def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> 
     except Exception as error:
         log.debug("A series failed", exc_info=error)
         return failure(f"It failed unexpectedly ({brief(error)}).")
+    assert scores.controls
+    edges = scores.controls.correlation
     return {
         "target": trace.target,
         "predicted": int(trace.log_odds[-1].argmax()),
         "confidence": trace.probabilities[[0, -1], trace.target].tolist(),
         "changes_class": trace.changes_class,
-        "verdicts": {},
+        "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
+        "edges": {driver: edges("control_edges", driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
         "warnings": trace.warnings,
         "device": trace.device,

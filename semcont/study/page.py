@@ -49,7 +49,7 @@ def report(results: Results) -> str:
     pending = [f"{results.pending} series have not been run yet."] * bool(results.pending)
     parts = [
         paragraphs([*pending, " ".join([f"{words.measure_name(measure)}.", *words.conclusion(whole)])]),
-        tables.standings(whole),
+        tables.standings(whole, *words.control(results, Group(), measure)),
         embedded(plot(results, Group(), measure, whole), True),
         paragraphs([PLOT_LEGEND]),
         "<h2>Verdicts</h2>",

@@ -35,6 +35,7 @@ class Entry(Member):
     case: str | None = None
     changes_class: bool = False
     verdicts: dict[str, str] = field(default_factory=dict)
+    edges: dict[str, float | None] = field(default_factory=dict)  # by driver: the control's Kendall on MSD
     failures: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     device: str | None = None
@@ -49,12 +50,9 @@ class Results:
     finished: list[Entry]
     failed: list[Entry]
     pending: int
+    explainers: list[str]  # those that were asked for, and any whose maps came with a series
     measures: list[Measure]
     values: np.ndarray  # (finished series, measures, explainers), NaN where undefined
-
-    @property
-    def explainers(self) -> list[str]:
-        return self.options["explainers"]
 
     @property
     def lead(self) -> Measure:

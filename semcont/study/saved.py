@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, astuple, fields
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -137,7 +138,7 @@ def _results(record: Mapping[str, Any], folder: Path) -> Results:
     finished = [entry for entry in entries if entry.target is not None]
     failed = [entry for entry in entries if entry.error]
     rows = {as_text(entry.name): row for row, entry in enumerate(finished)}
-    explainers = record["options"]["explainers"]
+    explainers = list(dict.fromkeys(chain(record["options"]["explainers"], *(entry.verdicts for entry in finished))))
     scores: dict[Measure, np.ndarray] = {}
     seen = set()
     with (folder / "series.csv").open(encoding="utf-8", newline="") as file:
@@ -152,4 +153,5 @@ def _results(record: Mapping[str, Any], folder: Path) -> Results:
     values = np.stack(list(scores.values()), axis=1) if scores else np.empty((0, 0, len(explainers)))
     facts = {name: record[name] for name in ("options", "labels", "positive", "notes")}
     pending = len(entries) - len(finished) - len(failed)
-    return Results(**facts, finished=finished, failed=failed, pending=pending, measures=list(scores), values=values)
+    facts |= {"finished": finished, "failed": failed, "pending": pending}
+    return Results(**facts, explainers=explainers, measures=list(scores), values=values)

@@ -34,7 +34,7 @@ def explainer_columns(explainers: Iterable[str]) -> str:
     )
 
 
-def standings(ranking: Ranking) -> str:
+def standings(ranking: Ranking, *notes: str) -> str:
     rows = (
         f"<th>{words.places(one)}</th><th>{name(one.explainer)}</th><td><b>{words.number(one.mean)}</b></td>"
         f"<td>{words.interval(one.low, one.high)}</td><td>{words.number(one.median)}</td>"
@@ -45,6 +45,7 @@ def standings(ranking: Ranking) -> str:
         "Ranking",
         "<th>Rank</th><th>Explainer</th>" + columns("Mean", "95% interval", "Median", "Undefined"),
         rows,
+        *notes,
         "1 is perfectly continuous, which does not show that a map is right. A range of ranks is what the "
         "comparisons leave open. Series without a score, as with flat maps, are left out of the mean.",
     )

@@ -1,5 +1,9 @@
 """A study in sentences, and as a table for the terminal."""
 
+from statistics import fmean
+from typing import get_args
+
+from semcont.metrics.verdict import Label
 from semcont.report import style
 from semcont.report.summary import short_name
 from semcont.study.bootstrap import FEWEST_REFERENCES
@@ -7,7 +11,7 @@ from semcont.study.plan import some
 from semcont.study.ranking import Ranking, Standing
 from semcont.study.results import ALL, Group, Measure, Results
 
-VERDICTS = ("continuous", "partly continuous", "not continuous", "cannot tell")
+VERDICTS = get_args(Label)
 
 
 def count(number: int, noun: str) -> str:
@@ -27,9 +31,9 @@ def group_name(group: Group) -> str:
 
 
 def measure_name(measure: Measure) -> str:
-    correlation = style.CORRELATIONS.get(measure.correlation, measure.correlation)
-    distance = style.DISTANCES.get(measure.distance, measure.distance)
-    return f"{correlation} correlation of {distance} with {style.DRIVERS[measure.driver]}"
+    correlation = style.ALL_CORRELATIONS.get(measure.correlation, measure.correlation)
+    distance = style.ALL_DISTANCES.get(measure.distance, measure.distance)
+    return f"{correlation.removesuffix(' correlation')} correlation of {distance} with {style.DRIVERS[measure.driver]}"
 
 
 def number(value: float | None) -> str:
@@ -67,6 +71,15 @@ def conclusion(ranking: Ranking) -> list[str]:
     return [*sentences, *(f"{title} is not ranked: it has no score for most series." for title in unranked)]
 
 
+def control(results: Results, group: Group, measure: Measure) -> list[str]:
+    """What a map scores that never asks the model."""
+    found = [results.finished[row].edges.get(measure.driver) for row in results.rows(group)]
+    if (measure.distance, measure.correlation) != ("msd", "kendall") or found.count(None) > len(found) / 2:
+        return []
+    mean = number(fmean(value for value in found if value is not None))
+    return [f"For scale, the pictures' own edges, which never ask the model, score {mean}."]
+
+
 def positive(results: Results) -> str:
     meaning = "the class that is explained" if results.positive is None else results.label(results.positive)
     return f"Positive means {meaning}. The case compares the model's prediction for the last frame with the truth."
@@ -78,6 +91,12 @@ def notes(results: Results) -> list[str]:
     for entry in results.finished:
         for text in (*entry.failures.values(), *entry.warnings):
             by_text.setdefault(text, []).append(entry.name)
+    # One variation's setting has no effect on the others' series, and that is no news.
+    by_text = {
+        text: names
+        for text, names in by_text.items()
+        if "no effect on this run" not in text or len(names) == len(results.finished)
+    }
     common = sorted(by_text.items(), key=lambda item: -len(item[1]))
     found = [text if len(names) == len(results.finished) else f"{some(names)}: {text}" for text, names in common[:8]]
     more = [f"study.json has {count(len(common) - 8, 'more note')} on single series."] if common[8:] else []
@@ -93,4 +112,5 @@ def as_text(results: Results, group: Group, ranking: Ranking) -> str:
 
     head = f"Rank    {'Explainer':20}{'Mean':>10}  {'95% interval':18}Undefined  Verdicts"
     title = f"{group_name(group)} ({len(results.rows(group))})"
-    return "\n".join([title, head, *map(line, ranking.standings), *conclusion(ranking)])
+    sentences = [*conclusion(ranking), *control(results, group, results.lead)]
+    return "\n".join([title, head, *map(line, ranking.standings), *sentences])

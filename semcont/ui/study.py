@@ -8,6 +8,7 @@ from scipy.special import expit
 from semcont import store
 from semcont.classifiers.classifier import Classifier
 from semcont.errors import InputError
+from semcont.evidence import Evidence
 from semcont.explainers import EXPLAINERS
 from semcont.report import style, summary
 from semcont.report.pictures import picture
@@ -120,11 +121,10 @@ def _before_running(draft: study_form.Draft, name: str | None) -> None:
 
 def _estimate(plan: Plan, seconds_per_picture: float) -> str:
     options = plan.options
-    pictures = sum(EXPLAINERS[name].parse(options["settings"]).cost for name in options["explainers"])
+    evidence, frames = Evidence.parse(options["settings"]), options.get("steps", 9) + 1
+    pictures = sum(evidence.cost(EXPLAINERS[name].parse(options["settings"]), frames) for name in options["explainers"])
     seconds = form._OVERHEAD * seconds_per_picture * pictures * len(plan.members)
-    if "steps" in options:
-        return f"about {duration(seconds * (options['steps'] + 1))}"
-    return f"about {duration(seconds * 10)} if each has ten frames"
+    return f"about {duration(seconds)}" + " if each has ten frames" * ("steps" not in options)
 
 
 def _preview(plan: Plan, classifier: Classifier) -> None:

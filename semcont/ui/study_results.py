@@ -67,8 +67,8 @@ def controls(results: Results) -> tuple[Group, Measure]:
     with st.popover("View", icon=":material/tune:"):
         group = st.radio("Series", results.groups(), format_func=words.group_name, horizontal=True)
         driver = pick("Correlate with", "driver", style.DRIVERS)
-        distance = pick("Distance", "distance", style.DISTANCES)
-        return group, Measure(driver, distance, pick("Correlation", "correlation", style.CORRELATIONS))
+        distance = pick("Distance", "distance", style.ALL_DISTANCES)
+        return group, Measure(driver, distance, pick("Correlation", "correlation", style.ALL_CORRELATIONS))
 
 
 def _downloads(folder: Path) -> None:
@@ -82,7 +82,7 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     ranking = rankings[group]
     finding(*words.conclusion(ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
-    left.html(tables.standings(ranking))
+    left.html(tables.standings(ranking, *words.control(results, group, measure)))
     right.plotly_chart(page.plot(results, group, measure, ranking), config={"displayModeBar": False})
     right.caption(page.PLOT_LEGEND)
     left, right = st.container(key="halves-verdicts").columns(2, gap="medium")
@@ -107,7 +107,7 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
         for place, (entry, value) in enumerate(scores[:_WORST]):
             label = plain(f"{entry.name}: {words.number(value)}")
             if column.button(label, key=f"worst-{explainer}-{place}", width="stretch"):
-                explore(results.request(entry), driver=measure.driver, distance=style.DISTANCES[measure.distance])
+                explore(results.request(entry), driver=measure.driver, distance=style.ALL_DISTANCES[measure.distance])
         if not scores:
             column.caption("No series has a score.")
 
