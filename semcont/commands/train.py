@@ -26,3 +26,8 @@ def main(args: Namespace) -> None:
         card = glasses.train(folder, args.seed, args.full_width, images)
         say(f"Test accuracy {card['training']['accuracy']:.2%}, on {card['training']['held_out']}.")
         say(f"Saved. Use it with: --model {folder / 'glasses.onnx'} --labels {folder / 'glasses.json'}")
+    else:
+        from semcont.training import generator
+
+        generator.train(folder / "generators", args.seed)
+        say(f"Saved. Use it with: --set latent.generator={folder / 'generators' / 'faces.onnx'}")

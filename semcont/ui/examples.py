@@ -29,7 +29,7 @@ EXAMPLES = {
     "Circle to triangle": _example("circle", "transition"),
     "Add glasses": _example("face", "glasses", model="glasses"),
     "A real photo": _example("cat", "rotation", model="timm:resnet18.a1_in1k", steps=8, settings=BUDGETS["Quick"]),
-    "Sunglasses on a portrait": _example(
+    "Sunglasses": _example(
         "portrait",
         "glasses",
         model="timm:resnet18.a1_in1k",

@@ -5,6 +5,7 @@ import streamlit as st
 from PIL import Image
 
 from semcont.cache import key as digest
+from semcont.errors import InputError
 from semcont.paths import ASSETS
 from semcont.report.pictures import data_url, picture
 from semcont.series import glasses
@@ -49,6 +50,8 @@ def show(fields: Fields, request: Request, whole: Image.Image) -> None:
             )
             if eyes:
                 gallery([(_close_up(shown, eyes, variation.style), "How the glasses will sit")], 14)
+    if not eyes:
+        raise InputError("Glasses need to know where the eyes are. Click on them in the picture above.")
 
 
 def _close_up(image: Image.Image, shares: tuple[float, ...], style: str) -> Image.Image:

@@ -1,0 +1,78 @@
+"""semcont generate"""
+
+import sys
+from argparse import Namespace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from semcont.classifiers.catalogue import load_classifier
+from semcont.classifiers.settings import ModelSettings
+from semcont.commands import check_writable, parse_settings, say
+from semcont.errors import InputError
+from semcont.experiment import Experiment
+from semcont.files import atomic
+from semcont.generative import latent, sega
+from semcont.generative.judge import Generated, Judge
+from semcont.inputs import choose_target
+from semcont.series.images import ImageSettings
+from semcont.series.series import Series
+
+
+def main(args: Namespace) -> None:
+    given = {key.strip().lower(): value for key, value in parse_settings(args.set).items()}
+    for key in given:
+        if key.split(".")[0] not in (args.name, "model", "image") or "." not in key:
+            raise InputError(f"`generate {args.name}` has no setting '{key}'. `semcont list` shows them all.")
+    path = Path(args.out).expanduser()
+    if path.suffix.lower() != ".npz" or path.is_dir():
+        raise InputError("Give --out a file name that ends in .npz, such as series.npz.")
+    check_writable(path.parent)
+    if (args.image is None) == (args.name == "sega"):
+        raise InputError(
+            "SEGA edits a picture. Give --image."
+            if args.name == "sega"
+            else "A latent walk starts from a generated picture. Leave out --image, and choose one with --seed."
+        )
+    if args.model is None and (args.name == "sega" or "latent.generator" in given):
+        raise InputError("Give --model: the classifier that tells whether the series reaches its class.")
+    # An experiment checks the flags that this command shares with `run`. Its image and variation are not run.
+    shared = Experiment(
+        model=args.model or "glasses",
+        image=args.image or "face",
+        variation="contrast",
+        steps=args.steps,
+        labels=args.labels,
+        seed=args.seed or 0,
+        settings={key: value for key, value in given.items() if not key.startswith(args.name)},
+    )
+    assert shared.steps is not None
+    judge_for = cache(lambda size: _judge(shared, args.target, args.device, size))
+    if args.name == "latent":
+        made = latent.walk(latent.LatentSettings.parse(given), judge_for, shared.steps, shared.seed)
+        judge = judge_for(made.frames.shape[1:3])
+    else:
+        settings, judge = sega.SegaSettings.parse(given), judge_for((224, 224))
+        made = sega.edit(settings, shared.image, ImageSettings.parse(given), shared.steps, shared.seed, args.device)
+    _save(made, judge, path)
+
+
+def _judge(shared: Experiment, wanted: str | None, device: str, size: tuple[int, int]) -> Judge:
+    settings = ModelSettings.parse(shared.settings)
+    classifier = load_classifier(shared.model, settings, shared.labels, device, lambda: size)
+    if wanted is None and classifier.classes > 2:
+        raise InputError(f"The model has {classifier.classes} classes. Give --target the one to end in.")
+    nothing = np.empty(0)  # a class that is named needs no series to be found
+    target = choose_target(1 if wanted is None else wanted, classifier, Series(nothing, nothing, ""), nothing)
+    return Judge(classifier, target, ImageSettings.parse(shared.settings).fit)
+
+
+def _save(made: Generated, judge: Judge, path: Path) -> None:
+    frames = made.frames.astype(np.float32)
+    arrays = {"frames": frames, "thetas": made.thetas, "destination": np.array(judge.destination), **made.extras}
+    with atomic(path) as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+    for note in [*judge.classifier.notes, *made.notes, *judge.remarks(frames)]:
+        say(note, sys.stderr if note.startswith("Warning") else None)
+    say(f"Saved {len(frames)} frames in {path}. Explain them with: semcont run --series {path} --model M --out DIR")
