@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from semcont.report.pictures import picture
-from semcont.series import shapes
+from semcont.series.drawn import shapes
 from semcont.study import saved
 
 

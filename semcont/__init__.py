@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from semcont.errors import InputError
     from semcont.experiment import Experiment
+    from semcont.explainers.explainer import Explainer
     from semcont.report.saved import load, save
     from semcont.runner import run
     from semcont.scoring import score, score_arrays
+    from semcont.series.variation import Variation
 
-__all__ = ["Experiment", "InputError", "load", "run", "save", "score", "score_arrays"]
+__all__ = ["Experiment", "Explainer", "InputError", "Variation", "load", "run", "save", "score", "score_arrays"]
 
 _HOMES = {
     "Experiment": "experiment",
+    "Explainer": "explainers.explainer",
     "InputError": "errors",
+    "Variation": "series.variation",
     "load": "report.saved",
     "run": "runner",
     "save": "report.saved",

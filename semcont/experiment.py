@@ -3,13 +3,16 @@
 import operator
 import os
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
+from semcont import plugins
 from semcont.classifiers.catalogue import bundled_models, is_hub
 from semcont.classifiers.settings import ModelSettings
 from semcont.errors import InputError
@@ -79,6 +82,16 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+_register_once = cache(partial(plugins.register, GROUPS))
+_REGISTERING = threading.RLock()
+
+
+def load_plugins() -> dict[str, str]:
+    """Returns why any was left out. Not done on import, since a plug-in imports semcont in turn."""
+    with _REGISTERING:
+        return _register_once()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Experiment:
     """A model, and either an image with a variation or a ready series. The fields mirror `semcont run`."""
@@ -97,6 +110,7 @@ class Experiment:
 
     def __post_init__(self) -> None:
         """Check what can be checked without opening a file, and make paths absolute."""
+        load_plugins()
         tidy: dict[str, Any] = {"model": _locate(self.model, list(bundled_models())), "labels": _locate(self.labels)}
         if self.series is not None:
             if self.image is not None or self.variation is not None or self.steps is not None:
@@ -164,7 +178,8 @@ def _choose(name: str, known: Mapping[str, Any], what: str) -> str:
     for key in known:
         if bare(key) == bare(str(name)):
             return key
-    raise InputError(f"There is no {what} '{name}'. Choose from: {', '.join(known)}.")
+    broken = [reason for key, reason in load_plugins().items() if bare(key) == bare(str(name))]
+    raise InputError(" ".join([f"There is no {what} '{name}'.", *broken, f"Choose from: {', '.join(known)}."]))
 
 
 def _whole(value: Any, what: str, least: int, most: int) -> int:

@@ -16,7 +16,8 @@ from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings, find, read_series
 from semcont.series.reference import Reference, read_picture
 from semcont.series.series import Series
-from semcont.series.variations import VARIATIONS, Variation
+from semcont.series.variation import Variation
+from semcont.series.variations import VARIATIONS
 
 _USUAL_SIDE = 224
 

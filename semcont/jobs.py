@@ -1,14 +1,14 @@
-"""Runs and studies in the background. One worker serves them a frame at a time, the least served first."""
+"""Runs and studies in the background. They take turns of a frame each, the least served first."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from semcont import store
+from semcont.cache import key
 from semcont.errors import InputError, brief
 from semcont.experiment import Experiment
 from semcont.report import saved
@@ -16,7 +16,8 @@ from semcont.runner import Progress, stream
 
 log = logging.getLogger(__name__)
 MAX_JOBS = 64
-HEAD_START = 30  # the seconds that a new job may have the worker to itself, beside one that has had far more
+HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
+PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
 CANCELLED = "The run was cancelled. Running it again picks up where it stopped."
 
 
@@ -29,15 +30,18 @@ class Step(Protocol):
 S = TypeVar("S", bound=Step)
 
 
-@dataclass
+@dataclass(eq=False)
 class Job(Generic[S]):
-    name: str
+    """One piece of work, under the name of each visitor's run that asks for it."""
+
+    work: str
     steps: Iterator[S]
-    finish: Callable[[S], object]  # saves what there is, after the last step or a cancel
+    finish: Callable[[S, list[str]], object]  # saves what there is under these names, at the end or on a cancel
     progress: S | None = None
     error: str | None = None
-    cancelled: bool = False
-    served: float = 0  # seconds of the worker's time
+    cancelled: set[str] = field(default_factory=set)
+    served: float = 0  # seconds
+    began: float | None = None  # when the turn that it is taking began
     marks: list[tuple[float, float]] = field(default_factory=list)  # recent times and shares
 
     @property
@@ -51,67 +55,95 @@ class Job(Generic[S]):
 
 
 class Jobs:
-    """A job leaves when its result is on disk. One that failed stays, to give its reason."""
+    """A name leaves when its result is on disk. One whose job failed stays, to give the reason."""
 
     def __init__(self) -> None:
         self._jobs: dict[str, Job[Any]] = {}
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, name="semcont jobs", daemon=True).start()
+        threading.Thread(target=self._hand_out_turns, name="semcont jobs", daemon=True).start()
 
     def get(self, name: str) -> Job[Any] | None:
         return self._jobs.get(name)
 
     def start(self, run: str) -> None:
         """Compute a stored request. Maps that were finished before a crash or a cancel come from the cache."""
-        self.submit(run, stream(Experiment(**store.request(run) or {}), "auto"), partial(_save_run, run))
+        request = store.request(run) or {}
+        self.submit(run, stream(Experiment(**request), "auto"), _save_runs, key(request))
 
-    def submit(self, name: str, steps: Iterator[S], finish: Callable[[S], object]) -> None:
-        """Does nothing if a job of that name is at work."""
+    def submit(
+        self, name: str, steps: Iterator[S], finish: Callable[[S, list[str]], object], work: str | None = None
+    ) -> None:
+        """If the same `work` is under way, as when a class opens one example, `name` joins it."""
+        work = work or name
         with self._changed:
-            if (job := self.get(name)) and not job.error:
-                return
-            if len(self._waiting()) >= MAX_JOBS:
-                raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.")
-            # Starting from nothing, a new study would stop an old one until it had run for just as long.
-            served = max([0, *(job.served - HEAD_START for job in self._waiting())])
-            self._jobs[name] = Job(name, steps, finish, served=served)
+            live = self._live()
+            job = next((job for job in live if job.work == work), None)
+            if job is None:
+                if len(live) >= MAX_JOBS:
+                    raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.")
+                # Starting from nothing, a new study would stop an old one until it had run for just as long.
+                job = Job(work, steps, finish, served=max([0, *(job.served - HEAD_START for job in live)]))
+            self._jobs[name] = job
             self._changed.notify()
 
     def cancel(self, name: str) -> None:
-        if job := self.get(name):
-            job.cancelled = True
+        with self._changed:
+            if job := self.get(name):
+                job.cancelled.add(name)
 
-    def _waiting(self) -> list[Job]:
-        return [job for job in self._jobs.values() if not job.error]
+    def _live(self) -> list[Job]:
+        return [job for job in dict.fromkeys(self._jobs.values()) if not job.error]
 
-    def _work(self) -> None:
-        while True:
-            with self._changed:
-                job = min(self._changed.wait_for(self._waiting), key=lambda job: (not job.cancelled, job.served))
-            began = time.monotonic()
-            try:
-                self._step(job)
-            except InputError as error:
-                job.error = str(error)
-            except Exception as error:
-                log.exception("A run failed")
-                job.error = f"The run failed unexpectedly ({brief(error)}). The server's log has the details."
+    def _due(self) -> Job | None:
+        live, recent = self._live(), time.monotonic() - PATIENCE
+        if any(job.began is not None and job.began > recent for job in live):
+            return None
+        waiting = (job for job in live if job.began is None)
+        return min(waiting, key=lambda job: (not job.cancelled, job.served), default=None)
+
+    def _hand_out_turns(self) -> None:
+        with self._changed:
+            while True:
+                if job := self._due():
+                    job.began = time.monotonic()
+                    threading.Thread(target=self._turn, args=(job,), daemon=True).start()
+                del job  # so that an idle server holds no model
+                self._changed.wait(PATIENCE if self._live() else None)
+
+    def _turn(self, job: Job) -> None:
+        began = time.monotonic()
+        try:
+            self._step(job)
+        except InputError as error:
+            job.error = str(error)
+        except Exception as error:
+            log.exception("A run failed")
+            job.error = f"The run failed unexpectedly ({brief(error)}). The server's log has the details."
+        with self._changed:
             job.served += time.monotonic() - began
-            del job  # so that an idle worker holds no model
+            job.began = None
+            self._changed.notify()
 
     def _step(self, job: Job) -> None:
-        if job.progress is None or not job.cancelled:
+        if job.progress is None or not (job.cancelled or job.progress.share == 1):
             job.progress = next(job.steps)
             job.marks = [*job.marks[-11:], (time.monotonic(), job.progress.share)]
-        if job.cancelled or job.progress.share == 1:
-            job.finish(job.progress)
+        with self._changed:
+            over = job.progress.share == 1
+            leaving = [name for name, one in self._jobs.items() if one is job and (over or name in job.cancelled)]
+        if leaving:
+            job.finish(job.progress, leaving)
             with self._changed:
-                del self._jobs[job.name]
+                for name in leaving:
+                    del self._jobs[name]
+                    job.cancelled.discard(name)
 
 
-def _save_run(run: str, progress: Progress) -> None:
+def _save_runs(progress: Progress, runs: list[str]) -> None:
     trace = progress.trace
     if progress.share < 1:
         trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
-    if store.folder(run).exists():  # else it was deleted meanwhile
-        saved.write(saved.contents(trace, with_report=False), store.folder(run))
+    files = saved.contents(trace, with_report=False)
+    for run in runs:
+        if store.folder(run).exists():  # else it was deleted meanwhile
+            saved.write(files, store.folder(run))

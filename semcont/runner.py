@@ -91,7 +91,7 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
         axis=series.axis,
         changes_class=series.changes_class,
         device=classifier.runtime.device,
-        versions=_versions(),
+        versions=library_versions(),
         fingerprints={"model": classifier.runtime.digest, "frames": caching.digest(series.frames)},
     )
     yield Progress(trace, 0, "Starting")
@@ -228,7 +228,7 @@ def _written_out(
 
 
 @remember
-def _versions() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in ("semcont", "numpy", "scipy", "scikit-image", "pillow", "onnxruntime", "torch", "timm"):
         with suppress(metadata.PackageNotFoundError):

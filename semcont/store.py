@@ -24,6 +24,7 @@ from semcont.trace import Trace
 # The arguments of an Experiment, as JSON: what the visitor asked for, without the defaults.
 Request = dict[str, Any]
 Kind = Literal["run", "study"]
+KINDS: tuple[Kind, ...] = ("run", "study")
 _PLURAL = {"run": "runs", "study": "studies"}
 _RESULTS = ("trace.npz", "run.json")
 
@@ -47,10 +48,14 @@ def _shelf(visitor: str, kind: Kind = "run") -> Path:
     return data_dir() / "visitors" / _name(visitor) / ("" if kind == "run" else _PLURAL[kind])
 
 
+def _uploads(visitor: str) -> Path:
+    return data_dir() / "uploads" / _name(visitor)
+
+
 def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
     """Files uploaded together share a folder and keep their names, which a model's weights file needs."""
     named = {re.sub(r'[\0-\x1f:*?"|]|^\.*$', "_", PureWindowsPath(name).name): data for name, data in files.items()}
-    home = data_dir() / "uploads" / _name(visitor) / _name(_digests(named))
+    home = _uploads(visitor) / _name(_digests(named))
     saved.write(named, home)
     return [str(home / name) for name in named]
 
@@ -79,14 +84,30 @@ def owns(visitor: str, run: str, kind: Kind = "run") -> bool:
 
 def runs(visitor: str, kind: Kind = "run") -> dict[str, float]:
     """The visitor's runs and when each was made, newest first."""
-    times = {path.name: path.stat().st_mtime for path in _shelf(visitor, kind).glob("[0-9a-f]*")}
+    marks = _shelf(visitor, kind).glob("[0-9a-f]*")
+    # The host may have removed old ones.
+    times = {path.name: path.stat().st_mtime for path in marks if folder(path.name, kind).exists()}
     return dict(sorted(times.items(), key=lambda item: -item[1]))
 
 
 def delete(visitor: str, run: str, kind: Kind = "run") -> None:
-    if owns(visitor, run, kind):
-        (_shelf(visitor, kind) / run).unlink()
-        shutil.rmtree(folder(run, kind), ignore_errors=True)
+    """With it go those of the visitor's uploads that it alone used."""
+    if not owns(visitor, run, kind):
+        return
+    gone = json.dumps(request(run, kind))
+    (_shelf(visitor, kind) / run).unlink()
+    shutil.rmtree(folder(run, kind), ignore_errors=True)
+    kept = json.dumps([request(other, each) for each in KINDS for other in runs(visitor, each)])
+    for home in _uploads(visitor).glob("*"):
+        if home.name in gone and home.name not in kept:
+            shutil.rmtree(home, ignore_errors=True)
+
+
+def delete_all(visitor: str) -> None:
+    """Uploads that no run ever used go too."""
+    folders = [folder(run, kind) for kind in KINDS for run in runs(visitor, kind)]
+    for path in (*folders, _uploads(visitor), _shelf(visitor)):
+        shutil.rmtree(path, ignore_errors=True)
 
 
 def portable(experiment: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Path]]:

@@ -20,19 +20,27 @@ def wait_until(condition):
 
 
 class Server:
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, command=(sys.executable, "-m", "semcont", "--port"), environment=None, folder=None):
+        """`command` ends in the flag that takes the port."""
+        self.home, self._command, self._folder = home, command, folder or home
+        self._environment = {"SEMCONT_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"} | (environment or {})
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.start()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
     def start(self):
         with (self.home / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "semcont", "--port", str(self.port)],
-                cwd=self.home,
-                env=os.environ | {"SEMCONT_HOME": str(self.home), "STREAMLIT_SERVER_HEADLESS": "true"},
+                [*self._command, str(self.port)],
+                cwd=self._folder,
+                env=os.environ | self._environment,
                 stdout=log,
                 stderr=log,
             )

@@ -15,7 +15,7 @@ LAYERS = [
     {"series"},
     {"classifiers"},
     {"explainers", "training", "generative"},
-    {"evidence"},
+    {"evidence", "plugins"},
     {"experiment", "trace", "cache"},
     {"inputs", "scoring", "work"},
     {"runner"},
@@ -68,5 +68,6 @@ def test_help_loads_no_engine():
 
 
 def test_the_public_names():
-    assert {"Experiment", "InputError", "load", "run", "save", "score"} <= set(semcont.__all__)
+    assert {"Experiment", "Explainer", "InputError", "Variation"} <= set(semcont.__all__)
+    assert {"load", "run", "save", "score", "score_arrays"} <= set(semcont.__all__)
     assert all(callable(getattr(semcont, name)) for name in semcont.__all__)

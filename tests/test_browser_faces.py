@@ -8,8 +8,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import semcont
-from semcont.series import faces
-from semcont.series.looks import Looks
+from semcont.series.drawn import faces
+from semcont.series.drawn.looks import Looks
 
 from dashboard import button, fill, finished, pick, run, settle, upload
 

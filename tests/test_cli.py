@@ -72,7 +72,8 @@ def test_format_1_opens_whole_and_repeats(tmp_path):
     scores = semcont.score(trace)
     assert (trace.label(trace.target), list(trace.maps)) == ("triangle", ["rise", "lime", "kernelshap", "gradcam"])
     for row in csv.DictReader((folder / "correlations.csv").read_text().splitlines()):
-        found = scores.correlation(row["explainer"], row["correlation"], row["distance"], row["driver"])
+        among = scores.controls if row["explainer"].startswith("control_") else scores
+        found = among.correlation(row["explainer"], row["correlation"], row["distance"], row["driver"])
         assert found.value == (pytest.approx(float(row["value"])) if row["value"] else None)
     assert command("run", folder / "run.json", "--out", tmp_path) == 0
     np.testing.assert_allclose(semcont.load(tmp_path).maps["rise"], trace.maps["rise"], atol=1e-4)

@@ -13,13 +13,13 @@ import pytest
 import torchvision
 from PIL import Image
 from safetensors.torch import save_file
-from studies import CHEAP, draw_images, finished_files, study
 
 from semcont.cli import main
 from semcont.study import cluster, saved
 
 from dashboard import wait_until
 from helpers import ROOT, small_cnn, to_onnx
+from studies import CHEAP, draw_images, finished_files, study
 
 # Stands in for a separate file system, and tells each time that a model arrives.
 PRELOAD = """

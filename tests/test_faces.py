@@ -9,10 +9,10 @@ from scipy import ndimage
 import semcont
 from semcont import InputError
 from semcont.cli import main
-from semcont.series import faces, glasses
+from semcont.series.drawn import faces, glasses
+from semcont.series.drawn.looks import Looks
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
-from semcont.series.looks import Looks
 from semcont.series.reference import Reference
 from semcont.series.variations import PHOTO_EYES, Glasses
 

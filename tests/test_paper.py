@@ -13,7 +13,7 @@ from semcont.paper import comparison, experiments, figures
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.paths import ASSETS
 from semcont.report.strips import strips
-from semcont.series.faces import paper_references
+from semcont.series.drawn.faces import paper_references
 from semcont.study import saved
 from semcont.study.ranking import Pair, Ranking, Standing
 
@@ -68,7 +68,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
 
 def test_the_faces_fall_into_cases_by_the_models_prediction(tmp_path, capsys, monkeypatch):
     references = paper_references()[:8]
-    monkeypatch.setattr("semcont.series.faces.paper_references", lambda: references)
+    monkeypatch.setattr("semcont.series.drawn.faces.paper_references", lambda: references)
     cheap = ["--steps", "5", "--explainers", "gradcam,rise", "--set", "rise.masks=20", *NO_EVIDENCE]
     assert main(["reproduce", "faces", *cheap, "--out", str(tmp_path)]) == 0
     assert "The paper ranks Grad-CAM, KernelSHAP, RISE, LIME" in capsys.readouterr().out

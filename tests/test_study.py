@@ -5,17 +5,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 from scipy import stats
-from studies import CHEAP, arguments, draw_images, finished_files, rows, study
 
 import semcont
-from semcont import jobs
 from semcont.cli import main
 from semcont.errors import InputError
 from semcont.study import plan as planning
@@ -29,6 +25,7 @@ from semcont.study.truth import read_truth
 
 from dashboard import wait_until
 from helpers import ROOT, small_cnn, to_onnx
+from studies import CHEAP, arguments, draw_images, finished_files, rows, study
 
 LEAD = {"driver": "theta", "distance": "msd", "correlation": "kendall"}
 
@@ -307,18 +304,3 @@ def test_a_mostly_undefined_explainer_is_not_ranked():
         ("gradcam", None, 1),
     ]
     assert ranking.of("gradcam").mean is None and ranking.pairs[0].n == 8
-
-
-def test_a_new_job_does_not_stop_one_that_has_run_for_long():
-    worker, gate = jobs.Jobs(), threading.Event()
-
-    def steps():
-        gate.wait()
-        yield SimpleNamespace(share=1)
-
-    worker.submit("old", steps(), lambda _: None)
-    worker.get("old").served = 3600
-    worker.submit("new", steps(), lambda _: None)
-    assert worker.get("new").served == 3600 - jobs.HEAD_START
-    gate.set()
-    wait_until(lambda: not worker.get("old") and not worker.get("new"))

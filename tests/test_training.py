@@ -8,7 +8,7 @@ from PIL import Image
 from semcont import InputError
 from semcont.cli import main
 from semcont.generative.generator import Generator
-from semcont.series import faces
+from semcont.series.drawn import faces
 from semcont.training import examples, generator, glasses, shapes
 
 from helpers import ROOT, classifier

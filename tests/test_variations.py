@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from semcont import InputError
+from semcont.series.drawn.shapes import draw
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
 from semcont.series.reference import Reference
-from semcont.series.shapes import draw
 from semcont.series.variations import VARIATIONS
 
 from helpers import scene

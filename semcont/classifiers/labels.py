@@ -80,7 +80,7 @@ def _from_text(text: str, classes: int, where: str) -> list[str]:
     lines = [line for line in lines if not re.fullmatch(r'"?sep=."?\s*', line)]
     if len(uncommented := [line for line in lines if not line.lstrip('" ').startswith("#")]) >= classes:
         lines = uncommented
-    tables = [_split(lines, separator) for separator in "\t;,|" if any(separator in line for line in lines)]
+    tables = [split_rows(lines, separator) for separator in "\t;,|" if any(separator in line for line in lines)]
     # "0 cat" and "0: cat"
     numbered = [re.fullmatch(r"\s*(\d{1,9})(?:\s*[:=.)-]\s*|\s+)(\D.*)", line) for line in lines]
     if lines and all(numbered) and _counts([match[1] for match in numbered if match]):
@@ -92,11 +92,13 @@ def _from_text(text: str, classes: int, where: str) -> list[str]:
         if len(rows) == 1 and len(rows[0]) == classes:
             return rows[0]
     # No table: a comma is part of a name, as in "tench, Tinca tinca".
-    rows = [[", ".join(cell for cell in row if cell)] for row in _split([line.strip(" \t;|") for line in lines], ",")]
+    rows = [
+        [", ".join(cell for cell in row if cell)] for row in split_rows([line.strip(" \t;|") for line in lines], ",")
+    ]
     return _from_table(rows, classes, where) or [row[0] for row in rows]
 
 
-def _split(lines: list[str], separator: str) -> Rows:
+def split_rows(lines: list[str], separator: str) -> Rows:
     try:
         reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True)
         return [[cell.strip() for cell in row] for row in reader]

@@ -53,7 +53,7 @@ class OnnxOnTorch(TensorRuntime):
         for self._mapped in (False, True):
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    self._module = _convert(cpu.model).to(device)
+                    self.module = _convert(cpu.model).to(device)
                     results = [self.get(self.forward(self.put(cpu.sample[:count]))) for count in (5, 2, 1)]
                 if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
                     return
@@ -72,9 +72,9 @@ class OnnxOnTorch(TensorRuntime):
         # The converter makes constants as it runs, on the default device.
         with torch.device(self.device):
             if self._mapped:
-                result = torch.vmap(self._module)(batch[:, None] if "N" in layout.axes else batch)
+                result = torch.vmap(self.module)(batch[:, None] if "N" in layout.axes else batch)
             else:
-                result = self._module(batch)
+                result = self.module(batch)
         return result.reshape(len(batch), -1)
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:

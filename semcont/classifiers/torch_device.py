@@ -44,7 +44,7 @@ def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
 
 
 class TensorRuntime(Runtime):
-    _module: torch.nn.Module
+    module: torch.nn.Module
     _type = torch.float32
     _channels_last = False
 

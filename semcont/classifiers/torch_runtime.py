@@ -47,14 +47,14 @@ class TorchRuntime(TensorRuntime):
         self.device = device
         self._output = output
         # A copy, so that the caller's module keeps its device and its training mode.
-        self._module = copy.deepcopy(module).float().eval().to(device)
-        for parameter in self._module.parameters():
+        self.module = copy.deepcopy(module).float().eval().to(device)
+        for parameter in self.module.parameters():
             parameter.requires_grad_(False)
         self.canvas, scores = self._first_run(canvas)
         self.fit_batch_size()
         # The outputs stand in for what weights do not show, such as the module's Python code.
         content = hashlib.sha256(repr(module).encode() + self.get(scores).tobytes())
-        for tensor in (*self._module.parameters(), *self._module.buffers()):
+        for tensor in (*self.module.parameters(), *self.module.buffers()):
             content.update(self.get(tensor).tobytes())
         self.digest = content.hexdigest()
 
@@ -64,7 +64,7 @@ class TorchRuntime(TensorRuntime):
             batch = self.put(probes(canvas.size, channels))
             try:
                 with torch.no_grad(), full_precision(), _LastActivation() as last:
-                    result = self._module(batch)
+                    result = self.module(batch)
             except Exception as error:
                 failures.append(error)
                 continue
@@ -103,9 +103,9 @@ class TorchRuntime(TensorRuntime):
 
     def logits(self, batch: Tensor) -> Tensor:
         if not self.activation:
-            return self._pick(self._module(batch)).reshape(len(batch), -1)
+            return self._pick(self.module(batch)).reshape(len(batch), -1)
         with _LastActivation() as last:
-            self._module(batch)
+            self.module(batch)
         return last.logits.reshape(len(batch), -1)
 
     def _as_map(self, module: nn.Module, output: Any) -> Tensor | None:
@@ -130,7 +130,7 @@ class TorchRuntime(TensorRuntime):
     @cached_property
     def _maps(self) -> dict[str, bool]:
         """The modules that give a feature map, in the order they finish, and whether it is made of tokens."""
-        if isinstance(self._module, torch.jit.ScriptModule):
+        if isinstance(self.module, torch.jit.ScriptModule):
             raise Declined("a TorchScript model hides its layers; give the plain module")
         maps: dict[str, bool] = {}
 
@@ -140,10 +140,10 @@ class TorchRuntime(TensorRuntime):
                 maps[name] = output.ndim == 3
 
         with ExitStack() as hooks:
-            for name, module in self._module.named_modules():
+            for name, module in self.module.named_modules():
                 hooks.enter_context(module.register_forward_hook(partial(record, name)))
             self.forward(self._sample)
-        if not maps or not any(isinstance(module, nn.Conv2d | nn.LayerNorm) for module in self._module.modules()):
+        if not maps or not any(isinstance(module, nn.Conv2d | nn.LayerNorm) for module in self.module.modules()):
             raise Declined("the model has no convolutional feature map")
         return maps
 
@@ -171,12 +171,12 @@ class TorchRuntime(TensorRuntime):
         return compute
 
     def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
-        module = self._module.get_submodule(layer)
+        module = self.module.get_submodule(layer)
 
         def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
             seen = []
 
-            def tap(_module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
+            def tap(module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
                 seen.append(output.detach().requires_grad_())
                 return seen[-1].clone()  # the next layer may work in place
 

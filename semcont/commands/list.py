@@ -4,25 +4,42 @@ import textwrap
 from argparse import Namespace
 from typing import Literal, get_args, get_origin
 
+from semcont import generative
 from semcont.classifiers.catalogue import bundled_models
-from semcont.experiment import GROUPS
+from semcont.commands import say
+from semcont.experiment import GROUPS, load_plugins
 from semcont.explainers import EXPLAINERS
 from semcont.series.reference import bundled_images
 from semcont.series.variations import VARIATIONS
 
 
+def _entry(name: str, text: str | None, indent: int) -> None:
+    first = f"  {name} ".ljust(indent)
+    say(
+        textwrap.fill(" ".join((text or "").split()), 110, initial_indent=first, subsequent_indent=" " * indent)
+        or first
+    )
+
+
 def main(args: Namespace) -> None:
-    print("Models (or an ONNX file, timm:NAME, torchvision:NAME)")
+    broken = load_plugins()
+    say("Models (or an ONNX file, timm:NAME, torchvision:NAME)")
     for name, card in bundled_models().items():
-        print(f"  {name:12}{card['description']}")
-    print(f"\nImages (or a file)\n  {', '.join(bundled_images())}")
+        _entry(name, card["description"], 24)
+    say(f"\nImages (or a file; face:N is another drawn face)\n  {', '.join(bundled_images())}")
     for heading, kinds in (("Variations", VARIATIONS), ("Explainers", EXPLAINERS)):
-        print(f"\n{heading}")
+        say(f"\n{heading}")
         for name, kind in kinds.items():
-            print(f"  {name:12}{kind.__doc__}")
-    print("\nSettings, with their defaults (--set KEY=VALUE)")
-    for name, group in GROUPS.items():
-        for key, info in group.model_fields.items():
-            choices = f"  ({', '.join(get_args(info.annotation))})" if get_origin(info.annotation) is Literal else ""
-            print(f"  {name}.{key}{'' if info.default is None else f'={info.default}'.lower()}{choices}")
-            print(textwrap.fill(str(info.description), 100, initial_indent=" " * 6, subsequent_indent=" " * 6))
+            missing = name in EXPLAINERS and heading == "Explainers" and EXPLAINERS[name].missing()
+            _entry(name, f"Missing: {missing}." if missing else kind.__doc__, 24)
+    for reason in broken.values():
+        say(f"\n{reason}")
+    for heading, groups in (("Settings", GROUPS.values()), ("Settings of `semcont generate`", generative.SETTINGS)):
+        say(f"\n{heading}, with their defaults (--set KEY=VALUE)")
+        for group in groups:
+            for key, info in group.model_fields.items():
+                options = get_args(info.annotation) if get_origin(info.annotation) is Literal else ()
+                choices = f"  ({', '.join(map(str, options))})" if options else ""
+                say(f"  {group.prefix()}.{key}{'' if info.default is None else f'={info.default}'.lower()}{choices}")
+                if info.description:
+                    _entry("", info.description, 6)

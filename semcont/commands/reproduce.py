@@ -85,7 +85,7 @@ def _save(args: Namespace, folder: Path, made: Sequence[Figure], page: str, open
         writer.writerows(comparison.rows(made))
     if find_spec("plotly"):
         from semcont.paper.page import report
-        from semcont.study.page import paragraphs
+        from semcont.report.document import paragraphs
 
         text = report(f"The paper's {args.name}", [paragraphs([*opening, f"Made by: {command}"]), html], made)
         saved.write({page: text.encode(errors="replace")}, folder)

@@ -40,7 +40,7 @@ class Explainer(Settings):
     """A plug-in sets `name` and `title`, declares its settings as fields, and writes `explain`."""
 
     title: ClassVar[str]
-    version: ClassVar[int] = 1  # raise it when the maps change, so that cached ones are not reused
+    version: ClassVar[int | str] = 1  # raise it when the maps change, so that cached ones are not reused
     random: ClassVar[bool] = True
     signed: ClassVar[bool] = False  # zero means no effect, and values lie on both sides of it
     cached: ClassVar[bool] = True

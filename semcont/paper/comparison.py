@@ -7,7 +7,7 @@ from semcont.metrics.continuity import Correlation
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import FACES_ORDER, ROWS, SHAPES
 from semcont.report import style
-from semcont.report.tables import _shown
+from semcont.report.tables import if_significant
 from semcont.study.ranking import Ranking
 
 TOLERANCE = 0.1
@@ -24,7 +24,7 @@ class Cell:
 
     @property
     def text(self) -> str:
-        return "undefined" if self.ours.value is None else text(_shown(self.ours))
+        return "undefined" if self.ours.value is None else text(if_significant(self.ours))
 
 
 def text(value: float | None) -> str:
@@ -37,7 +37,7 @@ def cells(figure: Figure) -> dict[str, list[Cell]]:
     def cell(explainer: str, index: int, ours: Correlation) -> Cell:
         if explainer not in figure.published.values:
             return Cell(ours, False, None, None)
-        theirs, shown = figure.published.values[explainer][index], _shown(ours)
+        theirs, shown = figure.published.values[explainer][index], if_significant(ours)
         agrees = theirs is shown if theirs is None or shown is None else round(abs(theirs - shown), 3) <= TOLERANCE
         return Cell(ours, True, theirs, agrees if figure.name in SHAPES else None)
 
@@ -64,7 +64,7 @@ def findings(figure: Figure) -> str:
     if len(judged) == 1:
         return sentence
     theirs = _order({name: found[_LEAD].published for name, found in judged.items()})
-    ours = _order({name: _shown(found[_LEAD].ours) for name, found in judged.items()})
+    ours = _order({name: if_significant(found[_LEAD].ours) for name, found in judged.items()})
     outcome = "as in the paper" if ours == theirs else f"not the paper's {theirs}"
     return f"{sentence} By Kendall on MSD the order is {ours}, {outcome}."
 

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
-import plotly.io
-
 from semcont.paper import comparison, tables
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import SHAPES
 from semcont.report import summary
-from semcont.study.page import document, embedded, paragraphs
+from semcont.report.document import document, embedded, paragraphs
 
 
 def report(title: str, opening: Sequence[str], figures: Sequence[Figure]) -> str:
@@ -23,5 +21,5 @@ def report(title: str, opening: Sequence[str], figures: Sequence[Figure]) -> str
         for figure in same:
             parts.append(f"<h3>{SETTINGS[figure.setting]}. {escape(summary.headline(figure.request))}</h3>")
             parts += [paragraphs([figure.prediction, *figure.notes]), figure.strips()]
-            parts.append(embedded(plotly.io.from_json(figure.plot), figure is figures[0]))
+            parts.append(embedded(str(figure.plot), figure is figures[0]))
     return document(title, parts)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from semcont.metrics.distances import is_flat
-from semcont.series.variations import VARIATIONS, Warp
+from semcont.series.variation import Warp
+from semcont.series.variations import VARIATIONS
 from semcont.trace import Trace
 
 

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from semcont.classifiers.catalogue import is_hub
 from semcont.errors import InputError, brief
-from semcont.experiment import FILE_KEYS, Experiment
+from semcont.experiment import FILE_KEYS, Experiment, load_plugins
 from semcont.files import MB, atomic, check_file, read_file
 from semcont.metrics.continuity import Continuity, Correlation
 from semcont.scoring import score
@@ -109,6 +109,7 @@ def read_record(path: str | os.PathLike) -> dict[str, Any]:
 
 def load(folder: str | os.PathLike) -> Trace:
     """Open a saved run, to score or draw it again without its model."""
+    load_plugins()  # for their titles and colour maps
     record = read_record(folder)
     path = _record_path(folder).with_name("trace.npz")
     check_file(path, "saved trace", MAX_TRACE_BYTES)

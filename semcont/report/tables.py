@@ -21,7 +21,7 @@ class Cell:
     control: bool = False
 
 
-def _shown(row: Correlation) -> float | None:
+def if_significant(row: Correlation) -> float | None:
     significant = row.p_value is not None and row.p_value < SIGNIFICANCE
     return round(row.value, 3) if significant and row.value is not None else None
 
@@ -38,10 +38,10 @@ def rows(
     measures = (style.ALL_CORRELATIONS, style.ALL_DISTANCES) if every else (style.CORRELATIONS, style.DISTANCES)
     for correlation, distance in product(*measures):
         found = [part.correlation(name, correlation, distance, driver) for name, part in columns(scores, controls)]
-        best = max((_shown(row) or 0 for row in found[: len(scores.distances)]), default=0)
+        best = max((if_significant(row) or 0 for row in found[: len(scores.distances)]), default=0)
         cells = []
         for place, row in enumerate(found):
-            shown, control = _shown(row), place >= len(scores.distances)
+            shown, control = if_significant(row), place >= len(scores.distances)
             if row.value is None:
                 cells.append(Cell("undefined", False, row.note, control))
             else:

@@ -52,7 +52,7 @@ def find(source: Sequence[str] | np.ndarray) -> Stack:
         return _from_array(source, None, "the array")
     paths = [Path(path) for path in source]
     if len(paths) == 1 and paths[0].is_dir():
-        inside = [path for path in paths[0].iterdir() if path.is_file() and not _litter(PurePath(path.name))]
+        inside = [path for path in paths[0].iterdir() if path.is_file() and not is_litter(PurePath(path.name))]
         return _from_entries([_file(path) for path in inside], f"The folder '{paths[0].name}'")
     for path in paths:
         check_file(path, "series", MAX_ARCHIVE_BYTES)
@@ -63,7 +63,7 @@ def find(source: Sequence[str] | np.ndarray) -> Stack:
         return _from_numpy_file(path)
     if path.suffix.lower() == ".zip":
         members = [(PurePosixPath(name.replace("\\", "/")), partial(_unzip, path, name)) for name in _members(path)]
-        return _from_entries([member for member in members if not _litter(member[0])], f"'{path.name}'")
+        return _from_entries([member for member in members if not is_litter(member[0])], f"'{path.name}'")
     return Stack(partial(_decode, [_file(path)]))
 
 
@@ -109,7 +109,7 @@ def _file(path: Path) -> Entry:
     return PurePath(path.name), partial(read_file, path, "frame", MAX_IMAGE_BYTES)
 
 
-def _litter(path: PurePath) -> bool:
+def is_litter(path: PurePath) -> bool:
     return any(part.startswith(".") or part.lower() in ("__macosx", "thumbs.db", "desktop.ini") for part in path.parts)
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from semcont.errors import InputError
 from semcont.files import MB, read_file
 from semcont.paths import ASSETS
-from semcont.series import faces, shapes
 from semcont.series.decoding import pages, split_alpha
+from semcont.series.drawn import faces, shapes
+from semcont.series.drawn.looks import Looks
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings, pictures
-from semcont.series.looks import Looks
 
 MAX_IMAGE_BYTES = 1024 * MB
 _FACE_SIZE = (224, 224)  # where no model says otherwise

@@ -1,21 +1,19 @@
-"""Ways to change a picture gradually. Every frame is rendered from the reference, never from another frame."""
+"""The bundled variations."""
 
-from collections.abc import Callable
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, Field
 from scipy import ndimage
 
 from semcont.errors import InputError
-from semcont.series import faces, glasses
+from semcont.series.drawn import faces, glasses
+from semcont.series.drawn.shapes import SHAPES
 from semcont.series.fitting import border_colour, mean_colour
 from semcont.series.reference import Reference, ink
-from semcont.series.series import Series, check_length
-from semcont.series.shapes import SHAPES
-from semcont.settings import IsFile, Numbers, Settings
+from semcont.series.variation import Render, Variation, Warp
+from semcont.settings import IsFile, Numbers
 
-Render = Callable[[float], np.ndarray]
 PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202), "portrait": (0.402, 0.451, 0.596, 0.462)}
 
 
@@ -26,69 +24,6 @@ def _not_zero(value: float) -> float:
 
 
 Signed = Annotated[float, AfterValidator(_not_zero)]
-
-
-class Variation(Settings):
-    """Theta runs from 0, the reference, to `end`."""
-
-    axis: ClassVar[str]
-    changes_class: ClassVar[bool] = False
-    end: float
-
-    def renderer(self, reference: Reference) -> Render:
-        raise NotImplementedError
-
-    def suited_to(self, shape: str | None) -> Self:
-        """This variation with the defaults that fit a drawn shape, or a photo for None."""
-        return self
-
-    def window(self, reference: Reference) -> float | None:
-        return None
-
-    def destination(self, reference: Reference) -> str | None:
-        return None
-
-    def remarks(self, reference: Reference) -> list[str]:
-        return []
-
-    def series(self, reference: Reference, steps: int) -> Series:
-        check_length(steps + 1, reference.canvas.size)
-        # Dividing first gives a theta the same bits at any step count, and so the same cached map.
-        thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
-        render = self.renderer(reference)
-        frames = np.empty((steps + 1, *reference.pixels.shape), np.float32)
-        frames[0] = reference.pixels
-        for index in range(1, steps + 1):
-            frames[index] = render(thetas[index]).clip(0, 1)
-        notes = (*(f"The image was {note}." for note in reference.notes), *self.remarks(reference))
-        window, destination = self.window(reference), self.destination(reference)
-        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
-
-
-class Warp(Variation):
-    """A variation that moves pixels."""
-
-    fill: Literal["border", "mirror", "black"] = Field(
-        "border", description="What fills the corners that come into view. Black can upset a model by itself."
-    )
-
-    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        """The matrix and offset that take a frame's (row, column), from its centre, to the reference's."""
-        raise NotImplementedError
-
-    def renderer(self, reference: Reference) -> Render:
-        size = reference.canvas.size
-        centre = (np.array(size) - 1) / 2
-        mode = {"border": "nearest", "mirror": "reflect", "black": "grid-constant"}[self.fill]
-
-        def render(theta: float) -> np.ndarray:
-            matrix, offset = self.motion(theta, size)
-            offset = centre + offset - matrix @ centre
-            # Cubic splines: linear interpolation would blur every frame but the reference.
-            planes = np.moveaxis(reference.pixels, -1, 0)
-            return np.stack([ndimage.affine_transform(p, matrix, offset, order=3, mode=mode) for p in planes], -1)
-
-        return render
 
 
 class Rotation(Warp):

@@ -1,13 +1,10 @@
 """A study's plot, and its report.html."""
 
-from collections.abc import Iterable
-from html import escape
 from typing import Any
 
-from semcont.paths import ASSETS
 from semcont.report import style
 from semcont.report.distributions import Distribution, distribution_plot
-from semcont.report.page import _PAGE, stylesheet
+from semcont.report.document import document, embedded, paragraphs
 from semcont.study import tables, words
 from semcont.study.ranking import Ranking, rank
 from semcont.study.results import Group, Measure, Results
@@ -22,24 +19,6 @@ def plot(results: Results, group: Group, measure: Measure, ranking: Ranking) -> 
         names, values = [entry.name for entry, _ in scores], [value for _, value in scores]
         rows.append(Distribution(one.explainer, names, values, one.mean, one.low, one.high))
     return distribution_plot(rows, words.measure_name(measure))
-
-
-def document(title: str, parts: Iterable[str]) -> str:
-    sheet = stylesheet() + (ASSETS / "study.css").read_text(encoding="utf-8")
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>{escape(title)}</title><style>{_PAGE}{sheet}</style>"
-        f"<body><h1>{escape(title)}</h1>{''.join(parts)}</body></html>"
-    )
-
-
-def embedded(figure: Any, with_script: bool) -> str:
-    figure.update_layout(template="plotly_white")
-    return figure.to_html(full_html=False, include_plotlyjs=with_script, config={"displaylogo": False})
-
-
-def paragraphs(texts: Iterable[str]) -> str:
-    return "".join(f"<p>{escape(text)}</p>" for text in texts)
 
 
 def report(results: Results) -> str:

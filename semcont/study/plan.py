@@ -13,7 +13,7 @@ from natsort import natsorted, ns
 from semcont.errors import InputError
 from semcont.experiment import Experiment
 from semcont.series.decoding import SUFFIXES
-from semcont.series.reading import _litter
+from semcont.series.reading import is_litter
 from semcont.series.reference import is_bundled
 
 MAX_SERIES = 20_000
@@ -92,7 +92,7 @@ def _varied(name: str, source: str, variation: str, variations: list[str], **mor
 
 
 def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None) -> Iterator[Member]:
-    from semcont.series.faces import paper_references
+    from semcont.series.drawn.faces import paper_references
 
     # With other glasses than the planned ones, the last frame's true class is no longer known.
     changed = {key.strip().lower() for key in settings if key.strip().lower().startswith("glasses.")}
@@ -135,7 +135,7 @@ def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not _litter(PurePath(name)))
+        folders[:] = sorted(name for name in folders if not is_litter(PurePath(name)))
         if "study.json" not in files or parent == str(root):
             yield from (Path(parent, name) for name in files)
         else:
@@ -155,7 +155,7 @@ def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     others = []
     for path in _files_below(root, notes) if images else root.iterdir():
-        if _litter(PurePath(path.name)) or os.path.exists(path / "study.json"):
+        if is_litter(PurePath(path.name)) or os.path.exists(path / "study.json"):
             continue
         name = _text(path.relative_to(root).as_posix())
         if path.is_dir() or path.suffix.lower()[1:] in (SUFFIXES if images else _SERIES_SUFFIXES):

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 from semcont.errors import InputError, brief
 from semcont.files import MB, atomic, read_file
 from semcont.metrics.continuity import Correlation
-from semcont.runner import _versions
+from semcont.runner import library_versions
 from semcont.study.outcome import Outcome
 from semcont.study.plan import Plan
 from semcont.study.ranking import Pair, Standing, rank
@@ -97,7 +97,7 @@ def write(folder: Path, plan: Plan, facts: Mapping[str, Any], outcomes: Iterable
             writer.writerows([as_text(member.name), *row] for row in outcome.pop("correlations", ()))
             entries.append(asdict(member) | outcome)
     record = {"format_version": FORMAT_VERSION, "options": plan.options, **facts, "notes": plan.notes}
-    record |= {"versions": _versions(), "series": entries}
+    record |= {"versions": library_versions(), "series": entries}
     results = _results(record, folder)
     _write_rankings(results, folder)
     if results.finished and find_spec("plotly"):

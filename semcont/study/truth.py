@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from semcont.classifiers.labels import _split
+from semcont.classifiers.labels import split_rows
 from semcont.errors import InputError
 from semcont.files import MB, read_file
 from semcont.study.plan import Member, some
@@ -36,7 +36,7 @@ def read_truth(
     if "\0" in text:
         raise InputError(f"{where} holds no plain text. Save it as CSV, in UTF-8.")
     names, lines = _Names(members), text.strip("\x1a").splitlines()
-    tables = [_split(lines, separator) for separator in ",;\t| " if separator in text]
+    tables = [split_rows(lines, separator) for separator in ",;\t| " if separator in text]
     rows, column = max(
         ((rows, column) for rows in tables for column in range(min(50, max(map(len, rows))))),
         key=lambda found: names.fit(*found),

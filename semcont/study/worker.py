@@ -30,7 +30,7 @@ class Kit(WorkerPlugin):
         source = options["model"]
         self.network: Any
         if is_hub(source):
-            self.network = classifier.runtime._module  # type: ignore[attr-defined]
+            self.network = classifier.runtime.module  # type: ignore[attr-defined]
         else:
             from semcont.classifiers.onnx_file import read_onnx
 

@@ -8,11 +8,11 @@ import numpy as np
 from tqdm import tqdm
 
 from semcont.errors import InputError
-from semcont.series import faces
 from semcont.series.decoding import SUFFIXES
+from semcont.series.drawn import faces
+from semcont.series.drawn.looks import Looks
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
-from semcont.series.looks import Looks
 from semcont.series.reference import Reference
 
 LEAST_PER_CLASS = 10

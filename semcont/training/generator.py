@@ -9,8 +9,8 @@ import torch
 from torch import nn
 from tqdm import tqdm, trange
 
-from semcont.series import faces
-from semcont.series.looks import Looks
+from semcont.series.drawn import faces
+from semcont.series.drawn.looks import Looks
 from semcont.training.examples import as_bytes
 from semcont.training.export import export
 

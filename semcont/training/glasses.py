@@ -9,7 +9,7 @@ from torch import nn
 from torchvision.models.resnet import BasicBlock, resnet18
 from tqdm import trange
 
-from semcont.series import faces
+from semcont.series.drawn import faces
 from semcont.training.examples import Examples, drawn, from_folders
 from semcont.training.export import export
 

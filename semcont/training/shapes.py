@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from tqdm import trange
 
-from semcont.series.shapes import SHAPES, draw
+from semcont.series.drawn.shapes import SHAPES, draw
 from semcont.training.export import export
 
 SIDE = 64

@@ -8,7 +8,7 @@ from semcont.cache import key as digest
 from semcont.errors import InputError
 from semcont.paths import ASSETS
 from semcont.report.pictures import data_url, picture
-from semcont.series import glasses
+from semcont.series.drawn import glasses
 from semcont.series.variations import PHOTO_EYES, Glasses
 from semcont.store import Request
 from semcont.ui.fields import Fields

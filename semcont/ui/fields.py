@@ -106,7 +106,7 @@ def _widget(field: str, info: FieldInfo, state: dict[str, Any]) -> Any:
     state = state | {"help": info.description}
     kinds = get_args(info.annotation) or (info.annotation,)
     if get_origin(info.annotation) is Literal:
-        return st.selectbox(label, kinds, format_func=lambda option: option.replace("_", " "), **state)
+        return st.selectbox(label, kinds, format_func=lambda option: str(option).replace("_", " "), **state)
     if bool in kinds:
         return st.toggle(label, **state)
     if int not in kinds and float not in kinds:
@@ -119,13 +119,13 @@ def _widget(field: str, info: FieldInfo, state: dict[str, Any]) -> Any:
         if hasattr(rule, bound)
     }
     low, high = (
-        kind(bounds.get("ge", bounds.get("gt", 0))),
+        kind(bounds.get("ge", bounds.get("gt", -_LARGEST))),
         kind(min(_LARGEST, bounds.get("le", bounds.get("lt", _LARGEST)))),
     )
     if (value := st.session_state[state["key"]]) is not None and not isinstance(value, kind):
         st.session_state[state["key"]] = kind(value)
-    if field == "end":
-        step = 1.0 if high > 50 else 0.5 if high > 5 else 0.05
+    if field == "end" and high - low <= 1000:
+        step = kind(1) if high > 50 or kind is int else 0.5 if high > 5 else 0.05 if high > 0.5 else high / 20
         return st.slider(label, low + step * ("gt" in bounds), high, step=step, format="%g", **state)
     more: dict[str, Any] = {"value": None, "placeholder": "automatic"} if info.default is None else {}
     return st.number_input(label, low, high, format="%d" if kind is int else "%g", **more, **state)

@@ -11,13 +11,14 @@ from semcont.classifiers.settings import ModelSettings
 from semcont.errors import Declined, InputError
 from semcont.evidence import DELETION_COST, Evidence
 from semcont.experiment import DEFAULT_EXPLAINERS, GROUPS, Explaining
-from semcont.explainers import EXPLAINERS
+from semcont.explainers import EXPLAINERS, GradCam
 from semcont.report import style
 from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings
 from semcont.series.reference import bundled_images, gallery
 from semcont.series.series import MAX_FRAMES
 from semcont.series.variations import VARIATIONS
+from semcont.settings import IsFile
 from semcont.store import Request
 from semcont.ui import state
 from semcont.ui.examples import BUDGETS
@@ -26,7 +27,7 @@ from semcont.ui.text import duration, plain
 
 OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A timm or torchvision model"
 OWN_IMAGE, OWN_SERIES = "Upload an image", "Upload a series"
-_OVERHEAD = 1.3  # masking and fitting, on top of the model's own time
+OVERHEAD = 1.3  # masking and fitting, on top of the model's own time
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Draft:
 def sidebar(fields: Fields) -> Draft:
     """Every widget is drawn whatever goes wrong, so that no choice is lost to an error."""
     draft = Draft({"settings": {}})
-    _model(fields, draft)
+    choose_model(fields, draft)
     _input(fields, draft)
     draft.error = fields.upload_error
     if not (draft.missing or draft.error):
@@ -51,11 +52,11 @@ def sidebar(fields: Fields) -> Draft:
         except InputError as error:
             draft.error = str(error)
         bar.empty()
-    _explainers(fields, draft)
+    choose_explainers(fields, draft)
     return draft
 
 
-def _model(fields: Fields, draft: Draft) -> None:
+def choose_model(fields: Fields, draft: Draft) -> None:
     request, start = draft.request, fields.initial["model"]
     options = [*bundled_models(), HUB_MODEL, OWN_MODEL]
     kind = fields.choice(
@@ -80,12 +81,12 @@ def _model(fields: Fields, draft: Draft) -> None:
         if labels := fields.upload("Class names", "labels", fields.initial.get("labels"), help="Text, CSV or JSON."):
             request["labels"] = labels[0]
         if kind == HUB_MODEL:
-            _file_setting(fields, request, "Your own weights", "model.weights")
+            file_setting(fields, request, "Your own weights", "model.weights")
         request["settings"] |= fields.group(ModelSettings, scope=request["model"])
         request["settings"] |= fields.group(ImageSettings)
 
 
-def _file_setting(fields: Fields, request: Request, label: str, key: str) -> None:
+def file_setting(fields: Fields, request: Request, label: str, key: str) -> None:
     group, field = key.split(".")
     hint = GROUPS[group].model_fields[field].description
     if paths := fields.upload(label, key, fields.initial["settings"].get(key), help=hint):
@@ -102,7 +103,7 @@ def _input(fields: Fields, draft: Draft) -> None:
         hint = "Several images, a zip of a folder, a GIF, a multi-page TIFF or an .npz."
         request["series"] = sorted(fields.upload("Frames", "series", initial.get("series"), many=True, help=hint))
         request["settings"] |= fields.group(SeriesSettings)
-        _file_setting(fields, request, "Your own maps (optional)", "series.maps")
+        file_setting(fields, request, "Your own maps (optional)", "series.maps")
         if not request["series"]:
             draft.missing = "Upload the frames in the sidebar."
         return
@@ -122,18 +123,18 @@ def _input(fields: Fields, draft: Draft) -> None:
         options = [*bundled_images(), OWN_IMAGE]
         second = fields.choice("Second image", "second", options, second if second in options else OWN_IMAGE)
         if second == OWN_IMAGE:
-            _file_setting(fields, request, "Second image file", "blend.image")
+            file_setting(fields, request, "Second image file", "blend.image")
         else:
             request["settings"]["blend.image"] = second
     request["settings"] |= group(only=["end"])
     steps = fields.widget("steps", initial.get("steps", 20), 20)
     request["steps"] = st.number_input("Steps", 1, MAX_FRAMES - 1, help="Frames after the reference.", **steps)
-    if set(kind.model_fields) - {"end", "image"}:
+    if any(field != "end" and IsFile not in info.metadata for field, info in kind.model_fields.items()):
         with st.expander(f"More about the {name}"):
             request["settings"] |= group(without=["end"])
 
 
-def _explainers(fields: Fields, draft: Draft) -> None:
+def choose_explainers(fields: Fields, draft: Draft) -> None:
     request, initial = draft.request, fields.initial
 
     def pills(label: str, options: list[str], **more: Any) -> list[str]:
@@ -179,9 +180,10 @@ def _explainers(fields: Fields, draft: Draft) -> None:
         request["settings"] |= fields.group(Evidence)
     for name in request["explainers"]:
         with st.expander(f"{style.title(name)} settings"):
-            st.caption(EXPLAINERS[name].__doc__)
-            request["settings"] |= fields.group(EXPLAINERS[name], without=["layer"], defaults=BUDGETS[budget])
-            if "layer" in EXPLAINERS[name].model_fields:
+            st.caption(plain(EXPLAINERS[name].__doc__ or ""))
+            picked = ["layer"] * issubclass(EXPLAINERS[name], GradCam)
+            request["settings"] |= fields.group(EXPLAINERS[name], without=picked, defaults=BUDGETS[budget])
+            if picked:
                 request["settings"] |= _layer(fields, draft, f"{name}.layer")
 
 
@@ -203,5 +205,5 @@ def _estimate(draft: Draft, budget: dict[str, Any]) -> str:
     explainers = [EXPLAINERS[name].parse(budget) for name in draft.request["explainers"]]
     frames = draft.request.get("steps", 9) + 1
     pictures = sum(Evidence().cost(explainer, frames) for explainer in explainers) + 2 * DELETION_COST
-    estimate = f"about {duration(_OVERHEAD * draft.model.seconds * pictures)}"
+    estimate = f"about {duration(OVERHEAD * draft.model.seconds * pictures)}"
     return estimate if "steps" in draft.request else f"{estimate} per ten frames"

@@ -92,7 +92,7 @@ def _progress(run: str, drawn: int | None) -> None:
         st.rerun()
     left = f", about {duration(seconds)} left" if (seconds := job.seconds_left) else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        doing = "Cancelling" if job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
+        doing = "Cancelling" if run in job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
         st.progress(progress.share if progress else 0.0, doing)
         if store.owns(shell.visitor(), run):
             st.button("Cancel", on_click=state.jobs().cancel, args=(run,))

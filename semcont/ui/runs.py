@@ -31,6 +31,14 @@ def _delete(run: str) -> None:
     store.delete(shell.visitor(), run)
 
 
+def _delete_all() -> None:
+    visitor = shell.visitor()
+    for kind in store.KINDS:
+        for name in store.runs(visitor, kind):
+            state.jobs().cancel(name)
+    store.delete_all(visitor)
+
+
 def show() -> None:
     if {"a", "b"} <= set(st.query_params):
         compare.show(st.query_params["a"], st.query_params["b"])
@@ -63,3 +71,6 @@ def show() -> None:
         if files := st.file_uploader("Open a downloaded run", accept_multiple_files=True, help=hint):
             run = store.unpack(shell.visitor(), {file.name: file.getvalue() for file in files})
             st.switch_page("app.py", query_params={"run": run})
+        st.caption("Your uploads stay on the server until you delete the runs and studies that use them.")
+        with st.popover("Remove all my data", type="tertiary"):
+            st.button("Remove my runs, studies and uploads for good", on_click=_delete_all)

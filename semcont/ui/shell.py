@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from semcont.errors import InputError
+from semcont.experiment import load_plugins
 from semcont.paths import ASSETS
 from semcont.ui.text import plain
 
@@ -41,6 +42,8 @@ def page(title: str) -> Iterator[None]:
         st.html('<span class="brand">semcont</span>', width="content")
         for name, path in _PAGES.items():
             st.page_link(path, label=name)
+    for reason in load_plugins().values():
+        st.warning(plain(reason))
     try:
         yield
     except InputError as error:

@@ -75,7 +75,7 @@ def _progress(name: str) -> None:
     progress = job.progress
     left = f", about {duration(progress.seconds_left)} left" if progress and progress.seconds_left else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        doing = "Cancelling" if job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
+        doing = "Cancelling" if name in job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
         st.progress(progress.share if progress else 0.0, doing)
         if store.owns(shell.visitor(), name, "study"):
             st.button("Cancel", on_click=state.jobs().cancel, args=(name,))
@@ -123,7 +123,7 @@ def _estimate(plan: Plan, seconds_per_picture: float) -> str:
     options = plan.options
     evidence, frames = Evidence.parse(options["settings"]), options.get("steps", 9) + 1
     pictures = sum(evidence.cost(EXPLAINERS[name].parse(options["settings"]), frames) for name in options["explainers"])
-    seconds = form._OVERHEAD * seconds_per_picture * pictures * len(plan.members)
+    seconds = form.OVERHEAD * seconds_per_picture * pictures * len(plan.members)
     return f"about {duration(seconds)}" + " if each has ten frames" * ("steps" not in options)
 
 

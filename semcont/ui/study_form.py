@@ -39,7 +39,7 @@ class Draft(form.Draft):
 
 def sidebar(fields: Fields) -> Draft:
     draft = Draft({"settings": {}})
-    form._model(fields, draft)
+    form.choose_model(fields, draft)
     _inputs(fields, draft)
     draft.error = fields.upload_error
     if not (draft.missing or draft.error):
@@ -52,7 +52,7 @@ def sidebar(fields: Fields) -> Draft:
             draft.error = str(error)
         bar.empty()
     st.caption("The times below are for one series.")
-    form._explainers(fields, draft)
+    form.choose_explainers(fields, draft)
     if draft.model:
         try:
             draft.plan = plan(**draft.request)
@@ -102,5 +102,5 @@ def _variations(fields: Fields, draft: Draft, kind: str) -> None:
         if (kind, name) != (DRAWN, "glasses"):  # each drawn face has its own
             with st.expander(f"More about the {name}"):
                 if name == "blend":
-                    form._file_setting(fields, request, "Second image file", "blend.image")
+                    form.file_setting(fields, request, "Second image file", "blend.image")
                 request["settings"] |= fields.group(VARIATIONS[name])

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,10 +27,10 @@ def folder(name: str) -> Path:
 def start(name: str) -> None:
     """Series that were finished before a crash or a cancel are not run again."""
     study = Study(plan(**store.request(name, "study") or {}), folder(name))
-    state.jobs().submit(name, study.steps(), partial(_finish, name, study))
+    state.jobs().submit(name, study.steps(), lambda *_: _finish(name, study))
 
 
-def _finish(name: str, study: Study, _: Progress) -> None:
+def _finish(name: str, study: Study) -> None:
     if store.request(name, "study"):
         study.save()
     else:  # deleted meanwhile, and a series that finished just then has made the folder again

@@ -4,9 +4,9 @@ import colorsys
 
 import numpy as np
 
-from semcont.series.face_parts import head_outline
-from semcont.series.looks import CLOTHS, Looks, dice, pick
-from semcont.series.pen import Pen, curve, mirrored, mix, oval, rgb, stroke
+from semcont.series.drawn.face_parts import head_outline
+from semcont.series.drawn.looks import CLOTHS, Looks, dice, pick
+from semcont.series.drawn.pen import Pen, curve, mirrored, mix, oval, rgb, stroke
 
 _FAR = 40  # beyond the edge of any picture
 

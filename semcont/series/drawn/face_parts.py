@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import ImageChops
 
-from semcont.series.looks import Looks, dice, pick
-from semcont.series.pen import Mask, Pen, curve, mirrored, mix, oval, stroke
+from semcont.series.drawn.looks import Looks, dice, pick
+from semcont.series.drawn.pen import Mask, Pen, curve, mirrored, mix, oval, stroke
 
 _IRISES = ("#3a2216", "#55331c", "#74491f", "#5d7040", "#3f7396", "#66808c")
 _LIPSTICKS = ("#b8323f", "#c4566b", "#9c2f4a", "#cc6152")

@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import ImageChops
 
-from semcont.series.looks import CLOTHS, Looks, dice, pick
-from semcont.series.pen import Mask, Pen, curve, mirrored, mix, oval, rgb, stroke
+from semcont.series.drawn.looks import CLOTHS, Looks, dice, pick
+from semcont.series.drawn.pen import Mask, Pen, curve, mirrored, mix, oval, rgb, stroke
 
 
 def _sheen(looks: Looks) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from semcont.series.pen import mix, rgb
+from semcont.series.drawn.pen import mix, rgb
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ import re
 import numpy as np
 from PIL import Image
 
-from semcont.series import backdrop, face_parts, glasses, hair
-from semcont.series.looks import Looks, dice
-from semcont.series.pen import Pen
+from semcont.series.drawn import backdrop, face_parts, glasses, hair
+from semcont.series.drawn.looks import Looks, dice
+from semcont.series.drawn.pen import Pen
 
 # In both sets, the faces of odd seed wear glasses.
 TEST_SEEDS = range(100)

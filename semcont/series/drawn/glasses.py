@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from semcont.series.looks import dice, pick
-from semcont.series.pen import Colour, mix, rgb
+from semcont.series.drawn.looks import dice, pick
+from semcont.series.drawn.pen import Colour, mix, rgb
 
 Style = Literal["auto", "round", "square", "cat_eye", "aviator", "half_rim", "dark", "rimless", "partial"]
 HARD = ("rimless", "partial")  # never in training

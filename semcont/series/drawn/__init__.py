@@ -1,0 +1,1 @@
+"""The pictures that semcont draws itself: shapes, faces and glasses."""
