@@ -5,7 +5,7 @@ import os
 import tempfile
 from importlib import import_module
 
-NAMES = ("speed", "accuracy", "precision", "memory", "waiting", "verdicts")
+NAMES = ("speed", "accuracy", "precision", "memory", "waiting", "scaling", "verdicts")
 
 
 def main() -> None:

@@ -1,9 +1,5 @@
-"""Time and peak memory of `semcont study` on 48 series and on 480, with a cheap budget.
+"""Time and peak memory of `semcont study` on 48 series and on 480, with a cheap budget."""
 
-python benchmarks/scaling.py [--steps N]
-"""
-
-import argparse
 import os
 import subprocess
 import sys
@@ -41,10 +37,7 @@ def measure(count: int, steps: int) -> tuple[float, float, float]:
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=5)
-    steps = parser.parse_args().steps
+def main(steps: int = 5) -> None:
     print(f"{'series':>8}{'clock s':>10}{'CPU s':>10}{'peak MB':>10}")
     found = {}
     for count in (1, 48, 480):
@@ -53,7 +46,3 @@ def main() -> None:
     print(f"{'480 / 48':8}" + "".join(f"{value:10.2f}" for value in found[480] / found[48]))
     net = (found[480] - found[1]) / (found[48] - found[1])
     print(f"Without what one series takes, which is mostly start-up: {net[0]:.1f} and {net[1]:.1f} times as long.")
-
-
-if __name__ == "__main__":
-    main()

@@ -99,7 +99,8 @@ def delete(visitor: str, run: str, kind: Kind = "run") -> None:
     shutil.rmtree(folder(run, kind), ignore_errors=True)
     kept = json.dumps([request(other, each) for each in KINDS for other in runs(visitor, each)])
     for home in _uploads(visitor).glob("*"):
-        if home.name in gone and home.name not in kept:
+        written = json.dumps(str(home)).strip('"')
+        if written in gone and written not in kept:
             shutil.rmtree(home, ignore_errors=True)
 
 

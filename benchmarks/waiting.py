@@ -1,0 +1,70 @@
+"""How long people wait: at the command line, alone on the dashboard, in a class, and beside a long job."""
+
+import asyncio
+import subprocess
+import sys
+from functools import partial
+from statistics import median
+from typing import Any
+
+from benchmarks.visitors import Wait, cold_server, link_to, visit, watch
+from benchmarks.workloads import best_of
+from semcont import store
+from semcont.paths import cache_dir
+from semcont.ui.examples import BUDGETS, EXAMPLES, FIRST
+
+_CLASS = 30
+
+
+def _link(request: dict[str, Any]) -> str:
+    return f"run={store.create('benchmark', request)}"
+
+
+def _report(title: str, waits: list[Wait]) -> None:
+    firsts, wholes = [wait.first for wait in waits], [wait.whole for wait in waits]
+    computed = len(list((cache_dir() / "maps").iterdir()))
+    print(
+        f"| {title} | {median(firsts):.1f} ({max(firsts):.1f}) | {median(wholes):.1f} ({max(wholes):.1f}) | {computed} |",
+        flush=True,
+    )
+
+
+async def _together(port: int, count: int) -> list[Wait]:
+    return list(await asyncio.gather(*(visit(port) for _ in range(count))))
+
+
+async def _beside_a_long_job(port: int, settings: dict[str, Any]) -> list[Wait]:
+    long = asyncio.create_task(
+        visit(port, _link(EXAMPLES["Add glasses"] | {"steps": 200, "explainers": ["rise"], "settings": settings}))
+    )
+    await asyncio.sleep(10)
+    waits = await _together(port, 1)
+    assert not long.done()
+    long.cancel()
+    return waits
+
+
+async def _redraws(port: int) -> list[float]:
+    """A new session each time, since one that is open keeps its choices whatever the URL says."""
+    run = _link(FIRST | {"steps": 99, "settings": BUDGETS["Quick"]})
+    await visit(port, run)
+    seconds = []
+    for view in ("distance=Wasserstein", "window=30", "normalisation=raw"):
+        async with link_to(port) as link:
+            seconds.append((await watch(link, f"{run}&{view}")).whole)
+    return seconds
+
+
+def main() -> None:
+    helping = partial(subprocess.check_output, [sys.executable, "-m", "semcont", "--help"])
+    print(f"semcont --help: {best_of(3, helping):.2f} s")
+    with cold_server() as port:
+        print("100 frames, redrawn with another distance, window, normalisation: ", end="")
+        print(", ".join(f"{seconds:.2f} s" for seconds in asyncio.run(_redraws(port))))
+    print("| Opening the demo on a cold server | First heatmaps, median (longest) | All four | Arrays computed |")
+    for count in (1, _CLASS):
+        with cold_server() as port:
+            _report(f"{count} at once", asyncio.run(_together(port, count)))
+    for title, masks in (("many frames", 1000), ("very slow frames", 100_000)):
+        with cold_server() as port:
+            _report(f"Beside a job of {title}", asyncio.run(_beside_a_long_job(port, {"rise.masks": masks})))
