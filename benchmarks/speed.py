@@ -8,9 +8,13 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.workloads import Workload, best_of, resnet, resnet_module, shapes, timed
-from semcont.explainers import GradCam, KernelShap, Lime, Rise
+from semcont.explainers import Explainer, GradCam, KernelShap, Lime, Rise
 
-_PEERS = {Rise: peers.dianna_rise, Lime: peers.dianna_lime, KernelShap: peers.captum_kernelshap}
+_PEERS: dict[type[Explainer], Callable[..., np.ndarray]] = {
+    Rise: peers.dianna_rise,
+    Lime: peers.dianna_lime,
+    KernelShap: peers.captum_kernelshap,
+}
 _ROUNDS = 3
 
 

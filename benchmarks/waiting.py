@@ -23,10 +23,8 @@ def _link(request: dict[str, Any]) -> str:
 def _report(title: str, waits: list[Wait]) -> None:
     firsts, wholes = [wait.first for wait in waits], [wait.whole for wait in waits]
     computed = len(list((cache_dir() / "maps").iterdir()))
-    print(
-        f"| {title} | {median(firsts):.1f} ({max(firsts):.1f}) | {median(wholes):.1f} ({max(wholes):.1f}) | {computed} |",
-        flush=True,
-    )
+    cells = " | ".join(f"{median(seconds):.1f} ({max(seconds):.1f})" for seconds in (firsts, wholes))
+    print(f"| {title} | {cells} | {computed} |", flush=True)
 
 
 async def _together(port: int, count: int) -> list[Wait]:
