@@ -25,7 +25,7 @@ def cold_server() -> Iterator[int]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as os.environ["SEMCONT_HOME"]:
         command = [sys.executable, "-m", "semcont", "--port", str(port)]
         headless = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-        with subprocess.Popen(command, env=headless, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(command, env=headless, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             try:
                 while process.poll() is None:
                     with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -62,11 +62,11 @@ async def watch(link: ClientConnection, query: str = "") -> Wait:
             first = time.perf_counter() - began
         if kind == "page_info_changed":
             query = message.page_info_changed.query_string
-        elif kind == "new_session" and not message.new_session.fragment_ids_this_run:
-            polling = None
         elif kind == "auto_rerun":
             polling = message.auto_rerun
-        elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+        elif kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            polling = None
+        elif kind == "script_finished":
             if polling is None:
                 assert first, "the page showed no heatmap"
                 return Wait(first, time.perf_counter() - began)

@@ -12,6 +12,9 @@ import numpy as np
 from semcont.files import MB, atomic
 from semcont.paths import cache_dir
 
+# Bytes since each folder's size was checked. Kept across runs, or a study would list the folder for every series.
+_WRITTEN: dict[Path, int] = {}
+
 
 def digest(array: np.ndarray) -> str:
     return hashlib.sha256(f"{array.shape}{array.dtype}".encode() + array.tobytes()).hexdigest()
@@ -27,7 +30,6 @@ class Cache:
     def __init__(self, folder: Path | None = None, limit: int = 2048 * MB) -> None:
         self.folder = folder or cache_dir() / "maps"
         self.limit = limit
-        self._written = limit  # so that the first write checks the size
 
     def get(self, key: str) -> np.ndarray | None:
         path = self.folder / f"{key}.npz"
@@ -44,9 +46,9 @@ class Cache:
         with suppress(OSError):
             with atomic(self.folder / f"{key}.npz") as file:
                 np.savez(file, map=array)
-            self._written += array.nbytes
-            if self._written > self.limit / 20:
-                self._written = 0
+            _WRITTEN[self.folder] = _WRITTEN.get(self.folder, self.limit) + array.nbytes
+            if _WRITTEN[self.folder] > self.limit / 20:
+                _WRITTEN[self.folder] = 0
                 self._trim()
 
     def _trim(self) -> None:
