@@ -15,7 +15,7 @@ from typing import Any, Literal
 from semcont.cache import key
 from semcont.errors import InputError, brief
 from semcont.experiment import FILE_KEYS
-from semcont.files import MB
+from semcont.files import MB, read_file
 from semcont.paths import data_dir
 from semcont.report import saved, summary
 from semcont.scoring import score
@@ -76,6 +76,13 @@ def request(run: str, kind: Kind = "run") -> Request | None:
 
 def is_saved(run: str) -> bool:
     return (folder(run) / "run.json").exists()
+
+
+def content(run: str) -> str:
+    """A digest of a saved run's results."""
+    return _name(
+        _digests({name: read_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES) for name in _RESULTS})
+    )
 
 
 def owns(visitor: str, run: str, kind: Kind = "run") -> bool:

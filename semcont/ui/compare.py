@@ -44,7 +44,7 @@ def show(*runs: str) -> None:
         with column:
             heading(summary.headline(trace.experiment), summary.prediction(trace))
             st.html(strips(chosen.shown(trace), most=6, opacity=chosen.opacity, shared=chosen.shared))
-            results.plot(trace, scores, chosen.distance, key=f"plot-{side}")
+            results.plot(trace, chosen, key=f"plot-{side}")
             results.table(scores, chosen.driver_for(chosen.score(first)))
             st.html(verdicts.cards(scores))
             for note in [*trace.failures.values(), *trace.warnings]:

@@ -6,14 +6,14 @@ import streamlit as st
 from semcont.classifiers.catalogue import load_classifier
 from semcont.experiment import Experiment
 from semcont.explainers import Lime, Rise
-from semcont.report import style, tables
+from semcont.report import style, tables, verdicts
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import strips
 from semcont.runner import run
-from semcont.scoring import score
 from semcont.trace import Trace
 from semcont.ui import results
 from semcont.ui.text import gallery
+from semcont.ui.view import View
 
 _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 100}
 
@@ -63,7 +63,7 @@ def _side_by_side(trace: Trace) -> None:
 def _definitions(trace: Trace) -> None:
     st.header("The four definitions")
     index = st.slider("Drag to turn the circle into a triangle", 0, len(trace.frames) - 1, 12)
-    scores = score(trace)
+    scores = View().score(trace)
     distances = scores.distances["gradcam"]["msd"]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width=420):
@@ -142,12 +142,18 @@ def _panels(trace: Trace) -> None:
         "**The table** puts a number on that: 1 is a steady climb, 0 no relation, and a dash is too weak to tell "
         "from chance. Point at a dotted term for its meaning."
     )
-    scores = score(trace)
+    scores = View().score(trace)
     left, right = st.container(key="panels").columns(2)
     with left:
-        results.plot(trace, scores, "msd")
+        results.plot(trace, View())
     with right:
         results.table(scores, "theta")
+    st.markdown(
+        "**The verdict** weighs the score against jumps, against the explainer's own noise (the shaded band), and "
+        "against *Edges* and *Random*, two controls that never ask the model. *Cannot tell* is no failure: it says "
+        "what would settle the question. On the Explore page, the Evidence tab gives the reasons."
+    )
+    st.html(verdicts.cards(scores))
     st.header("What a high score does not show")
     st.markdown(
         "- **That the map is right.** The picture itself, passed off as a heatmap, changes smoothly too.\n"

@@ -1,6 +1,7 @@
 """A run's strips, plot and table, filling in while it is computed."""
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from semcont import store
 from semcont.jobs import CANCELLED
@@ -51,19 +52,27 @@ def show(run: str) -> None:
     else:
         left, right = (side_by_side if side_by_side.open else one_by_one).container(key="heatmaps").columns((7, 3))
         with left:
-            (_strips if side_by_side.open else _scrubber)(chosen.shown(trace), chosen)
+            if side_by_side.open:
+                st.html(_strips(trace, chosen))
+            else:
+                _scrubber(chosen.shown(trace), chosen)
         right.html(verdicts.cards(scores))
     if trace.maps and not proof.open:
         left, right = st.container(key="panels").columns(2)
         with left:
-            plot(trace, scores, chosen.distance)
+            plot(trace, chosen)
         with right:
             table(scores, chosen.driver_for(scores))
     st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
 
 
-def plot(trace: Trace, scores: Continuity, distance: str, key: str = "plot") -> None:
-    st.plotly_chart(relational_plot(trace, scores, distance), config={"displayModeBar": False}, key=key)
+@view.once
+def _figure(trace: Trace, chosen: view.View) -> Figure:
+    return relational_plot(trace, chosen.score(trace), chosen.distance)
+
+
+def plot(trace: Trace, chosen: view.View, key: str = "plot") -> None:
+    st.plotly_chart(_figure(trace, chosen), config={"displayModeBar": False}, key=key)
 
 
 def table(scores: Continuity, driver: str) -> None:
@@ -71,8 +80,9 @@ def table(scores: Continuity, driver: str) -> None:
     st.html(f'<p class="lead"><b>{question}</b></p>{tables.as_html(scores, driver)}')
 
 
-def _strips(trace: Trace, chosen: view.View) -> None:
-    st.html(strips(trace, opacity=chosen.opacity, shared=chosen.shared, aligned=chosen.align))
+@view.once
+def _strips(trace: Trace, chosen: view.View) -> str:
+    return strips(chosen.shown(trace), opacity=chosen.opacity, shared=chosen.shared, aligned=chosen.align)
 
 
 def _scrubber(trace: Trace, chosen: view.View) -> None:

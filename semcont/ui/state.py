@@ -1,6 +1,7 @@
 """What the server keeps between reruns: the jobs, loaded models and opened runs."""
 
 import json
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,9 +31,9 @@ class Loaded:
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _slot(key: str) -> list[Loaded]:
+def _slot(key: str) -> tuple[list[Loaded], threading.Lock]:
     """Filled outside the cached function, which could not draw a download's progress."""
-    return []
+    return [], threading.Lock()
 
 
 def _seconds_per_picture(classifier: Classifier) -> float:
@@ -52,22 +53,31 @@ def model(request: store.Request, downloading: Callable[[float], object]) -> Loa
     experiment = Experiment(**request)
     settings = {key: value for key, value in request["settings"].items() if key.startswith("model.")}
     # The picture is part of the key, since a model that takes any size is run at the picture's.
-    slot = _slot(json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))]))
-    if not slot:
-        classifier = classifier_for(experiment, "auto", downloading)
-        slot.append(Loaded(classifier, _seconds_per_picture(classifier)))
+    slot, filling = _slot(
+        json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))])
+    )
+    with filling:
+        if not slot:
+            classifier = classifier_for(experiment, "auto", downloading)
+            slot.append(Loaded(classifier, _seconds_per_picture(classifier)))
     return slot[0]
 
 
+@st.cache_resource(max_entries=1024, show_spinner=False)
+def _content(run: str, written: int) -> str:
+    return store.content(run)
+
+
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _load(run: str, written: int) -> Trace:
-    return saved.load(store.folder(run))
+def _load(content: str, _run: str) -> Trace:
+    """Keyed on the content alone, so that visitors with equal runs share one trace."""
+    return saved.load(store.folder(_run))
 
 
 def saved_trace(run: str) -> Trace:
     if not store.is_saved(run):
         raise InputError("That run is not finished, or was deleted. Choose another.")
-    return _load(run, (store.folder(run) / "run.json").stat().st_mtime_ns)
+    return _load(_content(run, (store.folder(run) / "run.json").stat().st_mtime_ns), run)
 
 
 def running(run: str) -> Job | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -14,6 +15,11 @@ from semcont.scoring import Subjects, rescore, scoring_for, subjects
 from semcont.trace import Trace
 
 _KEPT: WeakKeyDictionary[Trace, Subjects] = WeakKeyDictionary()
+_TOKENS: WeakKeyDictionary[Trace, str] = WeakKeyDictionary()
+# For what is made from a trace: a class that watches one run scores and draws it once. An id() could be used again.
+once = st.cache_resource(
+    max_entries=32, show_spinner=False, hash_funcs={Trace: lambda trace: _TOKENS.setdefault(trace, uuid4().hex)}
+)
 
 
 def kept(trace: Trace) -> Subjects:
@@ -23,18 +29,23 @@ def kept(trace: Trace) -> Subjects:
     return _KEPT[trace]
 
 
+@once
+def _scores(trace: Trace, normalisation: str, window: float | None) -> Continuity:
+    return rescore(trace, kept(trace), scoring_for(trace, normalisation, window))
+
+
 @dataclass(frozen=True)
 class View:
-    distance: str
-    driver: str | None  # None leaves it to the definition that applies
-    normalisation: str
-    window: float | None
-    opacity: float
-    shared: bool
-    align: bool
+    distance: str = "msd"
+    driver: str | None = None  # None leaves it to the definition that applies
+    normalisation: str = "minmax"
+    window: float | None = None
+    opacity: float = 0.7
+    shared: bool = False
+    align: bool = False
 
     def score(self, trace: Trace) -> Continuity:
-        return rescore(trace, kept(trace), scoring_for(trace, self.normalisation, self.window))
+        return _scores(trace, self.normalisation, self.window)
 
     def driver_for(self, scores: Continuity) -> str:
         return self.driver or scores.model.driver
