@@ -10,6 +10,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from onnx.numpy_helper import to_array
 from scipy.special import expit, logsumexp
 from torch import nn
 
@@ -32,6 +33,18 @@ def probabilities(model, **settings):
 def run(model, **changes):
     fields = {"image": scene(), "variation": "contrast", "steps": 1, "settings": QUICK} | changes
     return semcont.run(semcont.Experiment(model=model, **fields))
+
+
+def test_subnormal_weights_are_zeroed_in_a_copy_and_change_no_output(tmp_path):
+    net = small_cnn().requires_grad_(False)
+    first = next(net.parameters())
+    first[0] = 1e-41
+    for model in (net, to_onnx(net, tmp_path / "model.onnx")):
+        runtime = classifier(model).runtime
+        stored = runtime.module.parameters() if model is net else map(to_array, runtime.model.graph.initializer)
+        assert not next(np.asarray(weights) for weights in stored if weights.shape == first.shape)[0].any()
+        np.testing.assert_allclose(probabilities(model), softmax_of(net, frames()), atol=1e-6)
+    assert first[0].all()
 
 
 @given(st.lists(st.floats(-300, 300), min_size=2, max_size=6))

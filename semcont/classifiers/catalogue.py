@@ -68,7 +68,7 @@ def load_classifier(
     return classifier
 
 
-def _tuned(runtime: "TensorRuntime", settings: ModelSettings) -> ModelSettings:
+def tuned(runtime: "TensorRuntime", settings: ModelSettings) -> ModelSettings:
     """The settings, with the precision that the runtime could take."""
     try:
         runtime.tune(settings.precision)
@@ -105,7 +105,7 @@ def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) 
             cpu.notes.append(f"The model runs on the CPU in float32, not {wanted}: {reason}.")
             settings = settings.model_copy(update={"precision": "float32"})
         else:
-            settings = _tuned(converted, settings)
+            settings = tuned(converted, settings)
             runtime = cpu if (chosen, settings.precision) == ("cpu", "float32") else runtime
     return Classifier(runtime, settings.model_copy(update={"output": cpu.output}), card.get("labels"))
 
@@ -120,11 +120,11 @@ def _torch(
 
     if isinstance(source, torch.nn.Module):
         runtime = TorchRuntime(source, Canvas(settings.shape or any_size(), 3), device, settings.output)
-        return Classifier(runtime, _tuned(runtime, settings))
+        return Classifier(runtime, tuned(runtime, settings))
     if not isinstance(source, str):
         raise InputError(f"A {type(source).__name__} is no model. Give a name, an ONNX file or a torch module.")
     model = load_hub(source, settings.weights, downloading)
     canvas = replace(model.canvas, size=settings.shape or model.canvas.size)
     mean, std = (values if canvas.channels == 3 else (float(np.mean(values)),) for values in (model.mean, model.std))
     runtime = TorchRuntime(model.module, canvas, device, settings.output)
-    return Classifier(runtime, _tuned(runtime, settings).with_scale(mean, std), model.labels)
+    return Classifier(runtime, tuned(runtime, settings).with_scale(mean, std), model.labels)

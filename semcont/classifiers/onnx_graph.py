@@ -92,6 +92,16 @@ def widen(graph: onnx.GraphProto) -> bool:
     return bool(tensors) or any(inner)
 
 
+def flush_subnormals(graph: onnx.GraphProto) -> None:
+    """Weight decay leaves weights under 1e-38. They change no output, but slow Intel processors several times over."""
+    for tensor in graph.initializer:
+        if tensor.data_type == TensorProto.FLOAT:
+            weights = numpy_helper.to_array(tensor)
+            subnormal = (weights != 0) & (np.abs(weights) < np.finfo(np.float32).tiny)
+            if weights.size > 1 and subnormal.any():  # a lone number may be an epsilon
+                tensor.CopyFrom(numpy_helper.from_array(np.where(subnormal, np.float32(0), weights), tensor.name))
+
+
 def is_quantised(model: ModelProto) -> bool:
     return any("QuantizeLinear" in node.op_type or node.op_type.startswith("QLinear") for node in model.graph.node)
 

@@ -24,6 +24,7 @@ class OnnxRuntime(Runtime):
         self.notes = []
         if onnx_graph.widen(model.graph):
             self.notes.append("The model's float16 weights are run in float32.")
+        onnx_graph.flush_subnormals(model.graph)
         self.layout, self.canvas, results = self._first_run(model, settings, any_size)
         self.output = self._choose_output(model, results, settings.output)
         self._logits, self.activation = onnx_graph.before_activation(model, self.output)

@@ -50,6 +50,9 @@ class TorchRuntime(TensorRuntime):
         self.module = copy.deepcopy(module).float().eval().to(device)
         for parameter in self.module.parameters():
             parameter.requires_grad_(False)
+            if parameter.is_floating_point() and parameter.numel() > 1:
+                # Subnormal weights change no output, but slow Intel processors several times over.
+                parameter.masked_fill_(parameter.abs() < torch.finfo(torch.float32).tiny, 0)
         self.canvas, scores = self._first_run(canvas)
         self.fit_batch_size()
         # The outputs stand in for what weights do not show, such as the module's Python code.

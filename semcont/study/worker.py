@@ -10,7 +10,7 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-from semcont.classifiers.catalogue import bundled_models, is_hub, load_classifier
+from semcont.classifiers.catalogue import bundled_models, is_hub, load_classifier, tuned
 from semcont.classifiers.classifier import Classifier
 from semcont.classifiers.devices import choose_device
 from semcont.errors import InputError
@@ -55,7 +55,7 @@ class Kit(WorkerPlugin):
             from semcont.classifiers.torch_runtime import TorchRuntime
 
             runtime = TorchRuntime(self.network, self.canvas, choose_device(self.device), self.settings.output)
-            return Classifier(runtime, self.settings, self.labels)
+            return Classifier(runtime, tuned(runtime, self.settings), self.labels)
         with tempfile.TemporaryDirectory() as folder:
             path = sources.unpack({"model.onnx": self.network}, Path(folder))
             return load_classifier(path, self.settings, self.labels, self.device)
