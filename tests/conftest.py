@@ -8,6 +8,10 @@ from playwright.sync_api import sync_playwright
 
 from dashboard import Server, finished
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Before torch loads. Threads that spin while they wait would take the other worker's core.
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -46,7 +50,7 @@ def visit(browser):
 
     def visit(url, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
-        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].set_default_timeout(180_000)
         contexts[-1].route(
             re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: (problems.append(r.request.url), r.abort())
         )

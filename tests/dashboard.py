@@ -6,14 +6,16 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=180_000)
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 180
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.1)
@@ -72,6 +74,14 @@ def settle(page):
 def finished(page):
     expect(button(page, "Download")).to_be_enabled()
     settle(page)
+
+
+def cut_short(page):
+    """For a test that needs a run's first maps, and not the wait for the rest."""
+    expect(page.get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()
+    with suppress(PlaywrightTimeout):  # a quick machine may have finished already
+        button(page, "Cancel").click(timeout=5000)
+    finished(page)
 
 
 def pick(page, label, option):

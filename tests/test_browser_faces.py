@@ -11,16 +11,18 @@ import semcont
 from semcont.series.drawn import faces
 from semcont.series.drawn.looks import Looks
 
-from dashboard import button, fill, finished, pick, run, settle, upload
+from dashboard import button, cut_short, fill, finished, pick, run, settle, upload
 
 
-def test_the_example_adds_glasses_and_an_upload_gets_them_where_it_is_clicked(page, server, tmp_path):
+def test_the_example_adds_glasses_and_an_upload_gets_them_where_it_is_clicked(visit, server, tmp_path):
     def trace():
         return semcont.load(server.home / "runs" / re.search("run=([0-9a-f]+)", page.url)[1])
 
+    page = visit(server.url)
+    cut_short(page)
     button(page, "Add glasses").click()
     expect(page.get_by_role("heading", name="Glasses of face, model glasses")).to_be_visible()
-    finished(page)
+    cut_short(page)
     assert trace().probabilities[0, 1] < 0.5 < trace().probabilities[-1, 1]
 
     looks, (height, width) = Looks.of(20), (200, 300)

@@ -50,12 +50,11 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(visit, server, tmp_pa
     expect(page.get_by_text("broken.png will be left out")).to_be_visible()
 
     page.get_by_text("True classes").click()
-    (tmp_path / "truth.csv").write_text("shape1,square\n")
-    upload(page, "Truth file", tmp_path / "truth.csv")
+    truth = {"name": "truth.csv", "mimeType": "text/csv"}
+    upload(page, "Truth file", truth | {"buffer": b"shape1,square\n"})
     expect(page.get_by_text("the class 'square'")).to_be_visible()
     expect(button(page, "Run the study")).to_be_disabled()
-    (tmp_path / "truth.csv").write_text("shape1,triangle\nshape2,circle\n")
-    upload(page, "Truth file", tmp_path / "truth.csv")
+    upload(page, "Truth file", truth | {"buffer": b"shape1,triangle\nshape2,circle\n"})
     start(page)
     expect(page.get_by_role("table", name="By case")).to_contain_text("True negative")
     expect(page.get_by_text("1 series could not be run")).to_be_visible()

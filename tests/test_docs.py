@@ -48,7 +48,7 @@ def test_its_links_and_settings_exist(page):
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
     groups = GROUPS | {group.name: group for group in SETTINGS}
     for group, key in re.findall(r"(?:`|--set )(\w+)\.(\w+)[`=]", text):
-        assert group not in groups or key in ("csv", "onnx", *groups[group].model_fields), f"{group}.{key}"
+        assert group not in groups or key in ("csv", "npz", "onnx", *groups[group].model_fields), f"{group}.{key}"
 
 
 def test_the_readme_lists_every_page_and_the_architecture_every_part():

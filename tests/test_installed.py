@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import semcont
 
-from dashboard import Server, button, fill, finished, pick, run, settle
+from dashboard import Server, button, cut_short, fill, finished, pick, run, settle
 from helpers import ROOT
 
 SHIPPED = ("semcont", "pages", "assets", "models", ".streamlit")
@@ -73,10 +73,13 @@ def test_a_git_url_installs_what_the_wheel_does_and_runs_anywhere(clone, site, t
 def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, tmp_path):
     with Server(tmp_path, [site / "bin/semcont", "--port"], environment(site)) as server:
         pages = {"paper": "Precomputed", "study": "Run the study", "runs": "Your runs", "learn": "Reading the panels"}
+        page = visit("about:blank")
         for path, text in pages.items():
-            expect(visit(f"{server.url}/{path}").get_by_text(text).first).to_be_visible()
-        page = visit(server.url)
-        finished(page)
+            page.goto(f"{server.url}/{path}")
+            expect(page.get_by_text(text).first).to_be_visible()
+        page.goto(server.url)
+        cut_short(page)
+        page.get_by_text("Quick", exact=True).click()
         pick(page, "Image", "cat")
         page.get_by_role("combobox", name="Variation").fill("Gam")
         page.get_by_role("option", name="Gamma").click()

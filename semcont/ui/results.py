@@ -25,7 +25,9 @@ def show(run: str) -> None:
     top, status = st.container(horizontal=True, vertical_alignment="center"), st.container()
     if job:
         with status:
-            _progress(run, len(trace.maps) if trace else None)
+            # Each poll makes the browser redraw, which takes from the job if both are on one machine.
+            poll = st.fragment(_progress, run_every=1 if trace and trace.maps else 0.3)
+            poll(run, len(trace.maps) if trace else None)
     if trace is None:
         return
     with top:
@@ -91,7 +93,6 @@ def _scrubber(trace: Trace, chosen: view.View) -> None:
     player(data=data, key="scrubber")
 
 
-@st.fragment(run_every=0.4)
 def _progress(run: str, drawn: int | None) -> None:
     """Polls the job, and redraws the page only when there is another explainer to show."""
     job = state.jobs().get(run)

@@ -67,7 +67,7 @@ def _study(name: str, request: store.Request) -> None:
     _shelf()
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=1)
 def _progress(name: str) -> None:
     job = state.jobs().get(name)
     if job is None or job.error:
