@@ -32,7 +32,9 @@ def browser():
             "the browser tests need Chromium on PATH or in $CHROMIUM"
         )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        # No other host resolves. Intercepting requests would do too, but turns the browser's cache off.
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=path, args=offline)
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +53,7 @@ def visit(browser):
     def visit(url, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
         contexts[-1].set_default_timeout(180_000)
-        contexts[-1].route(
-            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda r: (problems.append(r.request.url), r.abort())
-        )
+        contexts[-1].on("request", lambda sent: problems.extend(re.findall(r"^https?://(?!127\.0\.0\.1).*", sent.url)))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.goto(url)

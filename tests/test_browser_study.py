@@ -46,7 +46,7 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(visit, server, tmp_pa
     page.keyboard.press("Backspace")
     page.get_by_role("option", name="Rotation").click()
     page.keyboard.press("Escape")
-    expect(page.get_by_text("<b>_x_ [a](b).png: circle")).to_be_visible()
+    expect(page.get_by_text("<b>_x_ [a](b).png circle")).to_be_visible()
     expect(page.get_by_text("broken.png will be left out")).to_be_visible()
 
     page.get_by_text("True classes").click()

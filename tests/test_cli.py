@@ -146,10 +146,8 @@ def test_list_shows_every_setting(capsys):
 
 def test_the_leaf_is_class_3_at_about_half(tmp_path):
     model, image = shared("leaf/leaf.onnx"), shared("leaf/acer_rubrum.jpg")
-    assert (
-        command(*JOB, "--model", model, "--image", image, "--variation", "rotation", "--steps", 10, "--out", tmp_path)
-        == 0
-    )
+    job = [*JOB, "--model", model, "--image", image, "--variation", "rotation", "--steps", 10]
+    assert command(*job, "--set", "evidence.deletion=false", "--out", tmp_path) == 0
     trace = semcont.load(tmp_path)
     assert (trace.target, len(trace.maps), len(trace.frames)) == (3, 4, 11)
     assert trace.probabilities[0, 3] == pytest.approx(0.5, abs=0.01)

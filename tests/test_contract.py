@@ -8,7 +8,7 @@ from semcont.explainers import EXPLAINERS
 
 from helpers import QUICK, QUICK_MORE, classifier, frames, patch_model, scene, small_cnn, to_onnx
 
-QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1}
+QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1, "evidence.deletion": False}
 # DIANNA's explainers are kept as they are, with their faults.
 own_only = pytest.mark.parametrize("name", [name for name in EXPLAINERS if not name.startswith("dianna")])
 
@@ -102,5 +102,6 @@ def test_a_model_that_ignores_the_image_gives_a_flat_map(name, wrap):
 @pytest.mark.parametrize("variation", ["rotation", "contrast"])
 @own_only
 def test_not_flat_on_the_default_triangle(name, variation):
-    trace = semcont.run(experiment("shapes", name, image="triangle", variation=variation, steps=3, settings={}))
+    only_maps = {"evidence.seeds": 0, "evidence.deletion": False}
+    trace = semcont.run(experiment("shapes", name, image="triangle", variation=variation, steps=3, settings=only_maps))
     assert semcont.score(trace).flat == {name: []}

@@ -22,9 +22,8 @@ from helpers import ROOT, classifier, frames
 
 
 def test_timm_brings_its_own_preprocessing_and_class_names():
-    job = semcont.Experiment(
-        model="timm:resnet18.a1_in1k", image="cat", variation="blur", steps=1, explainers=["gradcam"]
-    )
+    quick = {"steps": 1, "explainers": ["gradcam"], "settings": {"evidence.deletion": False}}
+    job = semcont.Experiment(model="timm:resnet18.a1_in1k", image="cat", variation="blur", **quick)
     try:
         trace = semcont.run(job)
     except InputError as error:

@@ -48,6 +48,26 @@ def test_one_visitors_cancel_leaves_the_shared_work_to_the_other():
     assert saved["stays"] == 1 and saved["leaves"] < 1
 
 
+def test_a_cancelled_run_can_be_resumed_to_its_end(monkeypatch):
+    gate, stream = threading.Event(), jobs.stream
+
+    def held(*arguments):
+        gate.wait(60)
+        yield from stream(*arguments)
+
+    monkeypatch.setattr(jobs, "stream", held)
+    worker, run = jobs.Jobs(), store.create("visitor", REQUEST)
+    worker.start(run)
+    worker.cancel(run)
+    gate.set()
+    wait_until(lambda: not worker.get(run))
+    assert jobs.CANCELLED in semcont.load(store.folder(run)).warnings
+    worker.start(run)
+    wait_until(lambda: not worker.get(run))
+    trace = semcont.load(store.folder(run))
+    assert list(trace.maps) == ["gradcam"] and jobs.CANCELLED not in trace.warnings
+
+
 def test_a_frame_that_takes_long_holds_up_no_other_job():
     worker, gate, done = jobs.Jobs(), threading.Event(), []
     worker.submit("heavy", gated(gate, 1), lambda _, names: done.extend(names))

@@ -55,6 +55,13 @@ def test_doubling_the_steps_computes_only_the_new_frames(monkeypatch):
     assert len(calls) == 4
 
 
+def test_a_repeated_run_takes_its_deletion_check_from_the_cache(monkeypatch):
+    job = semcont.Experiment(model="shapes", image="circle", variation="blur", steps=1, explainers=["gradcam"])
+    first = semcont.run(job)
+    monkeypatch.setattr("semcont.work.deletion_curves", lambda *_: 1 / 0)
+    np.testing.assert_array_equal(semcont.run(job).deletion["gradcam"], first.deletion["gradcam"])
+
+
 def test_the_cache_is_keyed_on_content(tmp_path):
     path = tmp_path / "model.onnx"
     net = small_cnn()

@@ -20,6 +20,8 @@ from semcont.series.fitting import Canvas
 
 
 class OnnxRuntime(Runtime):
+    _last_split: Split | None = None
+
     def __init__(self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> None:
         self.notes = []
         if onnx_graph.widen(model.graph):
@@ -141,7 +143,11 @@ class OnnxRuntime(Runtime):
         return last
 
     def _split(self, layer: str) -> Split:
-        return Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
+        """The last one is kept, since a study asks for it again with every series."""
+        split = self._last_split
+        if split is None or split.layer != layer:
+            split = self._last_split = Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
+        return split
 
     def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
         return self._split(layer).mean_gradients

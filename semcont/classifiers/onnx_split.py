@@ -19,7 +19,7 @@ class Split:
     def __init__(
         self, model: ModelProto, layout: Layout, layer: str, axis: int, like: np.ndarray, sample: np.ndarray
     ) -> None:
-        self._layout, self._layer, self._axis, self._like = layout, layer, axis, like
+        self._layout, self.layer, self._axis, self._like = layout, layer, axis, like
         self._body = Session(onnx_graph.cut(model, [layer]), layout.batch, "N" in layout.axes)
         kind = helper.np_dtype_to_tensor_dtype(like.dtype) if like.dtype.kind == "f" else TensorProto.FLOAT
         start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
@@ -31,7 +31,7 @@ class Split:
         return self._body.run({self._layout.name: self._layout.arrange(batch)}).reshape(-1, *self._like.shape)
 
     def _feeds(self, maps: np.ndarray, batch: np.ndarray) -> Feeds:
-        feeds = {self._layer: maps}
+        feeds = {self.layer: maps}
         if len(self._head.inputs) > 1:  # a head may still read the picture, for its shape
             picture = self._layout.arrange(batch)
             feeds[self._layout.name] = np.resize(picture, (len(maps), *picture.shape[1:]))

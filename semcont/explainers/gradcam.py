@@ -1,6 +1,7 @@
 """Grad-CAM (Selvaraju et al., 2017): a layer's feature maps, weighted by their effect on the class's logit."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,12 @@ from semcont.classifiers.classifier import Classifier
 from semcont.classifiers.outputs import ROUNDING
 from semcont.errors import InputError
 from semcont.explainers.explainer import Explain, Explainer
+
+
+@lru_cache(maxsize=8)
+def _enlarger(cells: int, pixels: int) -> np.ndarray:
+    """Linear interpolation as a matrix, which is much quicker than zooming every map."""
+    return ndimage.zoom(np.eye(cells), (pixels / cells, 1), order=1, mode="nearest", grid_mode=True)
 
 
 class GradCam(Explainer):
@@ -49,7 +56,7 @@ class GradCam(Explainer):
             cam = np.maximum(0, np.tensordot(weights, features, 1))
             if np.ptp(cam) <= ROUNDING * cam.max():
                 return np.full(size, cam.max())
-            return ndimage.zoom(cam, np.divide(size, cam.shape), order=1, mode="nearest", grid_mode=True)
+            return _enlarger(cam.shape[0], size[0]) @ cam @ _enlarger(cam.shape[1], size[1]).T
 
         return explain
 

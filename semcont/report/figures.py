@@ -82,7 +82,7 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
             axes.axhspan(0, line.noise / line.top, color=line.colour, alpha=0.07, lw=0)
             axes.axhline(line.noise / line.top, color=line.colour, lw=0.8, ls=":")
     if any(scores.noise.values()):
-        axes.text(0.01, 0.99, "shaded: noise floors", color=style.NEUTRAL, va="top", transform=axes.transAxes)
+        axes.text(0.5, 0.01, "shaded: noise floors", color=style.NEUTRAL, ha="center", transform=axes.transAxes)
     if scores.used.any() and not scores.used[-1]:
         axes.axvspan(
             trace.thetas[scores.used][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"

@@ -137,8 +137,8 @@ def _preview(plan: Plan, classifier: Classifier) -> None:
         except InputError as error:
             problems.append(f"{member.name} will be left out: {error}")
             continue
-        seen = [f"{classifier.label(odds.argmax())}, {style.percent(expit(odds.max()))}" for odds in log_odds]
-        firsts.append((picture(frames[0]), f"{member.name}: {seen[0]}"))
+        seen = [f"{classifier.label(odds.argmax())}\n{style.percent(expit(odds.max()))}" for odds in log_odds]
+        firsts.append((picture(frames[0]), f"{member.name}\n{seen[0]}"))
         lasts.append((picture(frames[1]), seen[1]))
     if firsts:
         st.caption("The first few references as the model sees them, and what it makes of each")
