@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
 from importlib import import_module
 
@@ -15,10 +17,15 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):
         parser.error(f"there is no benchmark {unknown.pop()}")
-    with tempfile.TemporaryDirectory() as os.environ["SEMCONT_HOME"]:
+    if len(args.names) != 1:
+        # A process each: peak memory is inherited, so one benchmark's would be reported as the next one's.
         for name in args.names or NAMES:
-            print(f"\n## {name}", flush=True)
-            import_module(f"benchmarks.{name}").main(*[args.device] * (name in ("speed", "precision")))
+            subprocess.run([sys.executable, "-m", "benchmarks", name, "--device", args.device], check=True)
+        return
+    name = args.names[0]
+    print(f"\n## {name}", flush=True)
+    with tempfile.TemporaryDirectory() as os.environ["SEMCONT_HOME"]:
+        import_module(f"benchmarks.{name}").main(*[args.device] * (name in ("speed", "precision")))
 
 
 if __name__ == "__main__":

@@ -44,5 +44,5 @@ def main(steps: int = 5) -> None:
         found[count] = np.array(measure(count, steps))
         print(f"{count:8}" + "".join(f"{value:10.1f}" for value in found[count]), flush=True)
     print(f"{'480 / 48':8}" + "".join(f"{value:10.2f}" for value in found[480] / found[48]))
-    net = (found[480] - found[1]) / (found[48] - found[1])
+    net = (found[480] - found[1])[:2] / (found[48] - found[1])[:2]
     print(f"Without what one series takes, which is mostly start-up: {net[0]:.1f} and {net[1]:.1f} times as long.")
