@@ -1,8 +1,29 @@
-"""The two failures that are not bugs."""
+"""What semcont tells a user: notes on a result, and the two failures that are not bugs."""
+
+from typing import Self
+
+
+class Note(str):
+    """Words for the user. A program reads `code`, never the words.
+
+    `settings` are the keys that the words name, such as image.fit, so that each face can name them in its own way.
+    """
+
+    code: str
+    settings: tuple[str, ...]
+
+    def __new__(cls, words: str, code: str = "", *settings: str) -> Self:
+        note = super().__new__(cls, words)
+        note.code, note.settings = code, settings
+        return note
 
 
 class InputError(ValueError):
     """A mistake in what the user gave. The message names the cause and the remedy."""
+
+    def __init__(self, words: object = "", code: str = "", *settings: str) -> None:
+        super().__init__(words)
+        self.note = Note(str(words), code, *settings)
 
 
 class Declined(Exception):
