@@ -165,3 +165,28 @@ def test_crop_pad_and_stretch():
         seen = Canvas((20, 20), 3).place(picture, fit)
         assert seen.shape == (20, 20, 3)
         assert ((seen[:, 10, 0] > 0.3).sum(), (seen[10, :, 0] > 0.3).sum()) == pytest.approx(extent, abs=1)
+
+
+@pytest.mark.parametrize("mode", ["center", "squash", "border"])
+@pytest.mark.parametrize("crop", [1, 0.875])
+@pytest.mark.parametrize("shape", [(48, 64), (47, 21), (40, 40)])
+def test_a_model_sees_what_timm_would_show_it(mode, crop, shape):
+    from timm.data import create_transform
+
+    picture, mean = SCENE[: shape[0], : shape[1]], (0.2, 0.4, 0.6)
+    steps = create_transform(32, crop_pct=crop, crop_mode=mode, interpolation="bilinear", mean=mean, normalize=False)
+    expected = np.moveaxis(steps(Image.fromarray(picture)).numpy(), 0, -1)
+    canvas = Canvas((32, 32), 3, crop, "bilinear", mode, mean)
+    np.testing.assert_allclose(canvas.place(picture / 255, "crop") * 255, expected, atol=1.1)
+
+    # A picture of its own coordinates shows where each pixel came from.
+    y, x = np.indices(shape) + 0.5
+    placed = canvas.place(np.dstack([x, y, y]) / 100, "crop") * 100
+    top, left, height, width = canvas.inner(shape, "crop")
+    within = np.s_[top + 1 : top + height - 1, left + 1 : left + width - 1]
+    seen = placed[..., 0] + 1j * placed[..., 1]
+    np.testing.assert_allclose(seen[within], canvas.sources(shape, "crop")[within], atol=0.15)
+    words = canvas.changes(picture.shape, "crop")[0]
+    assert ("padded" in words) == (min(height, width) < 32)
+    assert ("stretched" in words) == (mode == "squash" and shape != (40, 40))
+    assert ("cropped" in words) == (canvas.box(shape, "crop") != (0, 0, *shape[::-1]))

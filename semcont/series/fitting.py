@@ -6,7 +6,10 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
+from semcont.errors import Note
+
 Fit = Literal["crop", "pad", "stretch"]
+TURNED_GREY = Note("turned grey for the model", "turned_grey")
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -32,29 +35,37 @@ class Canvas:
     channels: int
     crop: float = 1.0  # the central share of a picture that the model was evaluated on
     resample: str = "bicubic"
+    mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border
+    fill: tuple[float, ...] | None = None  # the colour in 0..1 of that border; the picture's own edge if None
+
+    def _scaled(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
+        """A picture's height and width once it is resized. What then juts out is cut, and what lacks is filled."""
+        size, own = np.array(self.size), np.array(shape[:2])
+        # Whole pixels at each stage, as in torchvision's Resize and CenterCrop.
+        wanted = np.floor(size / self.crop + 1e-6) if fit == "crop" else size
+        if fit == "stretch" or (fit == "crop" and self.mode == "squash"):
+            return wanted
+        if fit == "pad" or self.mode == "border":
+            return np.round(own / (own / wanted).max()).clip(min=1)
+        return np.floor(own * (wanted / own).max() + 1e-6)
 
     def box(self, shape: tuple[int, ...], fit: Fit) -> tuple[float, float, float, float]:
         """The part of a picture of this shape that the model sees: left, top, right, bottom."""
-        if fit != "crop":
-            return 0, 0, shape[1], shape[0]
-        # Whole pixels at each stage, as in torchvision's Resize and CenterCrop.
-        wanted = np.floor(np.array(self.size) / self.crop + 1e-6)
-        scaled = np.floor(np.array(shape[:2]) * (wanted / shape[:2]).max() + 1e-6)
-        start = np.round((scaled - self.size) / 2)
-        (top, left), (bottom, right) = start * shape[:2] / scaled, (start + self.size) * shape[:2] / scaled
+        scaled = self._scaled(shape, fit)
+        kept = np.minimum(scaled, self.size)
+        start = np.round((scaled - kept) / 2)
+        top, left = start * shape[:2] / scaled
+        bottom, right = (start + kept) * shape[:2] / scaled
         return left, top, right, bottom
 
-    def _inner(self, shape: tuple[int, ...], fit: Fit) -> tuple[int, int, int, int]:
-        """Where a picture of this shape lands: top, left, height, width."""
-        height, width = self.size
-        if fit == "pad":
-            scale = min(height / shape[0], width / shape[1])
-            height, width = max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+    def inner(self, shape: tuple[int, ...], fit: Fit) -> tuple[int, int, int, int]:
+        """Where that part lands: top, left, height, width."""
+        height, width = np.minimum(self._scaled(shape, fit), self.size).astype(int).tolist()
         return (self.size[0] - height) // 2, (self.size[1] - width) // 2, height, width
 
     def sources(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
         """Where `place` takes each pixel from, as x + yj in pixels from the picture's top left corner."""
-        top, left, height, width = self._inner(shape, fit)
+        top, left, height, width = self.inner(shape, fit)
         x0, y0, x1, y1 = self.box(shape, fit)
         x = x0 + (np.arange(self.size[1]) + 0.5 - left) * (x1 - x0) / width
         y = y0 + (np.arange(self.size[0]) + 0.5 - top) * (y1 - y0) / height
@@ -66,23 +77,31 @@ class Canvas:
 
     def place(self, image: np.ndarray, fit: Fit) -> np.ndarray:
         """An (H, W, C) picture in 0..1 as the model sees it."""
-        top, left, height, width = self._inner(image.shape, fit)
+        top, left, height, width = self.inner(image.shape, fit)
         box = self.box(image.shape, fit)
         planes = [resize(plane, (height, width), self.resample, box) for plane in np.moveaxis(image, -1, 0)]
         small = self.in_channels(np.stack(planes, axis=-1).clip(0, 1))
         placed = np.empty((*self.size, self.channels), np.float32)
-        placed[:] = border_colour(small)
+        placed[:] = self.fill if self.fill and fit == "crop" else border_colour(small)
         placed[top : top + height, left : left + width] = small
         return placed
 
     def changes(self, shape: tuple[int, ...], fit: Fit) -> list[str]:
         """What `place` does to a picture of this shape, in words."""
-        notes = []
+        notes: list[str] = []
         if shape[:2] != self.size or (self.crop < 1 and fit == "crop"):
-            how = "resized"
-            if abs(shape[0] * self.size[1] / (shape[1] * self.size[0]) - 1) > 0.01 or self.crop < 1:
-                how = {"crop": "cropped at the centre and resized", "pad": "padded and resized"}.get(fit, "stretched")
-            notes.append(f"{how} from {shape[1]}x{shape[0]} to the model's {self.size[1]}x{self.size[0]}")
+            sizes = f"from {shape[1]}x{shape[0]} to the model's {self.size[1]}x{self.size[0]}"
+            notes.append(Note(f"{self._how(shape, fit)} {sizes}", "picture_fitted"))
         if shape[2] > self.channels:
-            notes.append("turned grey for the model")
+            notes.append(TURNED_GREY)
         return notes
+
+    def _how(self, shape: tuple[int, ...], fit: Fit) -> str:
+        other_aspect = abs(shape[0] * self.size[1] / (shape[1] * self.size[0]) - 1) > 0.01
+        margin_cut = self.crop < 1 and fit == "crop"
+        way = {"crop": self.mode, "pad": "border", "stretch": "squash"}[fit]
+        if not other_aspect or way == "center":
+            return "cropped at the centre and resized" if other_aspect or margin_cut else "resized"
+        if way == "squash":
+            return "cropped at the centre and stretched" if margin_cut else "stretched"
+        return "cropped at the centre, padded and resized" if margin_cut else "padded and resized"
