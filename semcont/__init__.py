@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from semcont.errors import InputError
     from semcont.experiment import Experiment
     from semcont.explainers.explainer import Explainer
-    from semcont.report.saved import load, save
+    from semcont.report.saved import load
+    from semcont.report.saving import save
     from semcont.runner import run
     from semcont.scoring import score, score_arrays
     from semcont.series.variation import Variation
@@ -24,7 +25,7 @@ _HOMES = {
     "Variation": "series.variation",
     "load": "report.saved",
     "run": "runner",
-    "save": "report.saved",
+    "save": "report.saving",
     "score": "scoring",
     "score_arrays": "scoring",
 }

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from semcont.files import MB, atomic
+from semcont.files import MB
+from semcont.files.replacing import atomic
 from semcont.paths import cache_dir
 
 # Bytes since each folder's size was checked. Kept across runs, or a study would list the folder for every series.
@@ -17,7 +18,10 @@ _WRITTEN: dict[Path, int] = {}
 
 
 def digest(array: np.ndarray) -> str:
-    return hashlib.sha256(f"{array.shape}{array.dtype}".encode() + array.tobytes()).hexdigest()
+    found = hashlib.sha256(f"{array.shape}{array.dtype}".encode())
+    for part in np.array_split(array, 1 + array.nbytes // (16 * MB)):  # never a copy of a whole series
+        found.update(part.tobytes())
+    return found.hexdigest()
 
 
 def key(*parts: Any) -> str:

@@ -9,8 +9,9 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from semcont import store
 from semcont.cache import key
-from semcont.errors import InputError, brief
+from semcont.errors import InputError, Note, brief
 from semcont.experiment import Experiment
+from semcont.files.replacing import replacing
 from semcont.report import saved
 from semcont.runner import Progress, stream
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 MAX_JOBS = 64
 HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
 PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
-CANCELLED = "The run was cancelled. Running it again picks up where it stopped."
+CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
 
 
 class Step(Protocol):
@@ -80,7 +81,7 @@ class Jobs:
             job = next((job for job in live if job.work == work), None)
             if job is None:
                 if len(live) >= MAX_JOBS:
-                    raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.")
+                    raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.", "server_busy")
                 # Starting from nothing, a new study would stop an old one until it had run for just as long.
                 job = Job(work, steps, finish, served=max([0, *(job.served - HEAD_START for job in live)]))
             self._jobs[name] = job
@@ -115,10 +116,10 @@ class Jobs:
         try:
             self._step(job)
         except InputError as error:
-            job.error = str(error)
+            job.error = error.note
         except Exception as error:
             log.exception("A run failed")
-            job.error = f"The run failed unexpectedly ({brief(error)}). The server's log has the details."
+            job.error = Note(f"The run failed unexpectedly ({brief(error)}). The server's log has the details.", "bug")
         with self._changed:
             job.served += time.monotonic() - began
             job.began = None
@@ -143,7 +144,8 @@ def _save_runs(progress: Progress, runs: list[str]) -> None:
     trace = progress.trace
     if progress.share < 1:
         trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
-    files = saved.contents(trace, with_report=False)
+    texts = saved.texts(trace, report=None)
     for run in runs:
         if store.folder(run).exists():  # else it was deleted meanwhile
-            saved.write(files, store.folder(run))
+            with replacing(store.folder(run)) as staged:
+                saved.write(trace, texts, staged)

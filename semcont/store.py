@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -12,13 +13,15 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
+from pydantic import TypeAdapter
+
 from semcont.cache import key
 from semcont.errors import InputError, brief
 from semcont.experiment import FILE_KEYS
-from semcont.files import MB, read_file
+from semcont.files import MB, check_file
+from semcont.files.replacing import reading, replacing
 from semcont.paths import data_dir
-from semcont.report import saved, summary
-from semcont.scoring import score
+from semcont.report import saved
 from semcont.trace import Trace
 
 # The arguments of an Experiment, as JSON: what the visitor asked for, without the defaults.
@@ -26,6 +29,7 @@ Request = dict[str, Any]
 Kind = Literal["run", "study"]
 KINDS: tuple[Kind, ...] = ("run", "study")
 _PLURAL = {"run": "runs", "study": "studies"}
+_REQUEST: TypeAdapter[Request | None] = TypeAdapter(Request | None)
 _RESULTS = ("trace.npz", "run.json")
 
 
@@ -39,7 +43,7 @@ def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
 
 def folder(run: str, kind: Kind = "run") -> Path:
     if not re.fullmatch("[0-9a-f]{32}", run):
-        raise InputError(f"This link names no {kind}. Check that it was copied whole.")
+        raise InputError(f"This link names no {kind}. Check that it was copied whole.", "bad_link")
     return data_dir() / _PLURAL[kind] / run
 
 
@@ -52,37 +56,63 @@ def _uploads(visitor: str) -> Path:
     return data_dir() / "uploads" / _name(visitor)
 
 
+def _keep(files: Mapping[str, bytes], home: Path) -> None:
+    with replacing(home) as staged:
+        for name, content in files.items():
+            (staged / name).write_bytes(content)
+
+
 def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
     """Files uploaded together share a folder and keep their names, which a model's weights file needs."""
-    named = {re.sub(r'[\0-\x1f:*?"|]|^\.*$', "_", PureWindowsPath(name).name): data for name, data in files.items()}
+    unsafe = re.compile(r'[\0-\x1f:*?"|]|^\.*$|^\.(?=semcont-)')
+    named = {unsafe.sub("_", PureWindowsPath(name).name): data for name, data in files.items()}
     home = _uploads(visitor) / _name(_digests(named))
-    saved.write(named, home)
+    if not all(os.path.exists(home / name) for name in named):  # else a job may be reading them
+        _keep(named, home)
     return [str(home / name) for name in named]
 
 
 def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
     run = _name(visitor, request)
-    saved.write({"request.json": json.dumps(request).encode()}, folder(run, kind))
-    saved.write({run: b""}, _shelf(visitor, kind))
+    _keep({"request.json": json.dumps(request).encode()}, folder(run, kind))
+    _keep({run: b""}, _shelf(visitor, kind))
     return run
+
+
+def _request_text(run: str, kind: Kind) -> str:
+    path = folder(run, kind) / "request.json"
+    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else "null"
 
 
 def request(run: str, kind: Kind = "run") -> Request | None:
     """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
-    path = folder(run, kind) / "request.json"
-    return json.loads(path.read_bytes()) if path.exists() else None
+    text = _request_text(run, kind)
+    try:
+        return _REQUEST.validate_python(json.loads(text))
+    except ValueError:
+        raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
 
 
 def is_saved(run: str) -> bool:
     return (folder(run) / "run.json").exists()
 
 
+def written(run: str) -> int | None:
+    """When the run was last saved, if it was."""
+    with reading(folder(run)):
+        return (folder(run) / "run.json").stat().st_mtime_ns if is_saved(run) else None
+
+
 def content(run: str) -> str:
     """A digest of a saved run's results."""
-    return _name(
-        _digests({name: read_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES) for name in _RESULTS})
-    )
+    digests = []
+    with reading(folder(run)):
+        for name in _RESULTS:
+            check_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES)
+            with (folder(run) / name).open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _name(digests)
 
 
 def owns(visitor: str, run: str, kind: Kind = "run") -> bool:
@@ -101,13 +131,13 @@ def delete(visitor: str, run: str, kind: Kind = "run") -> None:
     """With it go those of the visitor's uploads that it alone used."""
     if not owns(visitor, run, kind):
         return
-    gone = json.dumps(request(run, kind))
+    gone = _request_text(run, kind)
     (_shelf(visitor, kind) / run).unlink()
     shutil.rmtree(folder(run, kind), ignore_errors=True)
-    kept = json.dumps([request(other, each) for each in KINDS for other in runs(visitor, each)])
+    kept = "".join(_request_text(other, each) for each in KINDS for other in runs(visitor, each))
     for home in _uploads(visitor).glob("*"):
-        written = json.dumps(str(home)).strip('"')
-        if written in gone and written not in kept:
+        quoted = json.dumps(str(home)).strip('"')
+        if quoted in gone and quoted not in kept:
             shutil.rmtree(home, ignore_errors=True)
 
 
@@ -137,12 +167,14 @@ def portable(experiment: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Path
     return experiment | moved | {"settings": settings}, folders
 
 
-def pack(run: str, trace: Trace) -> bytes:
+def pack(run: str, trace: Trace, report: saved.Report) -> bytes:
     """The run as a zip, with the uploads that repeating it needs."""
     folders = portable(request(run) or {})[1]
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in saved.contents(replace(trace, experiment=portable(trace.experiment)[0]), True).items():
+        with archive.open("trace.npz", "w", force_zip64=True) as file:
+            saved.write_arrays(trace, file)
+        for name, content in saved.texts(replace(trace, experiment=portable(trace.experiment)[0]), report).items():
             archive.writestr(name, content)
         for slot, home in folders.items():
             for path in home.glob("*"):
@@ -161,18 +193,18 @@ def unpack(visitor: str, files: Mapping[str, bytes]) -> str:
                     raise ValueError("it holds several runs, or over 4096 MB")
                 found |= {PureWindowsPath(member.filename).name: archive.read(member) for member in members}
         except Exception as error:
-            raise InputError(f"'{name}' cannot be opened ({brief(error)}). Download the run again.") from None
+            raise InputError(
+                f"'{name}' cannot be opened ({brief(error)}). Download the run again.", "damaged_run"
+            ) from None
     if missing := [name for name in _RESULTS if name not in found]:
-        raise InputError(f"A saved run needs {' and '.join(missing)}. Upload the run's zip, or both files.")
+        raise InputError(
+            f"A saved run needs {' and '.join(missing)}. Upload the run's zip, or both files.", "incomplete_run"
+        )
     found = {name: found[name] for name in _RESULTS}
     with tempfile.TemporaryDirectory() as trial:
-        saved.write(found, Path(trial))
-        trace = saved.load(trial)
-    try:
-        summary.headline(trace.experiment), summary.prediction(trace), score(trace)
-    except (KeyError, TypeError, AttributeError, IndexError):
-        raise InputError("The run's run.json is damaged. Download the run again.") from None
+        _keep(found, Path(trial))
+        saved.load(trial)
     run = _name(visitor, _digests(found))
-    saved.write(found, folder(run))
-    saved.write({run: b""}, _shelf(visitor))
+    _keep(found, folder(run))
+    _keep({run: b""}, _shelf(visitor))
     return run

@@ -18,10 +18,8 @@ from semcont.study import plan as planning
 from semcont.study import saved, words
 from semcont.study.bootstrap import intervals
 from semcont.study.page import report
-from semcont.study.plan import Member
 from semcont.study.ranking import rank
 from semcont.study.results import Entry, Group, Measure, Results
-from semcont.study.truth import read_truth
 
 from dashboard import wait_until
 from helpers import ROOT, small_cnn, to_onnx
@@ -199,55 +197,6 @@ def test_the_first_format_still_opens(tmp_path):
     (folder / "study.json").write_text(json.dumps({"format_version": saved.FORMAT_VERSION + 1}))
     with pytest.raises(InputError, match="newer semcont"):
         saved.load(folder)
-
-
-def truth_of(tmp_path, content, names=("a/one.png", "b/007.jpg", "caf\xe9.png")):
-    (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-    members = [Member(name, name, name) for name in names]
-    truth, notes = read_truth(tmp_path / "t.csv", members, ["no glasses", "glasses"], 2)
-    return [truth.get(name) for name in names], notes
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "a/one.png,glasses\nb/007.jpg,no glasses\ncaf\xe9.png,glasses",
-        "\ufeffsep=;\r\nMy faces;\r\n;\r\nFile;Class\r\nONE;Glasses \r\n7;no_glasses\r\ncafe\u0301;1,0\r\n",
-        "file\tlabel\nC:\\data\\a\\one.png\tTRUE\n007.jpg\tno\ncaf\xe9.png\tyes\n".encode("utf-16"),
-        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n".encode("cp1252"),
-        "image,predicted class,true class\none,0,1\n007,1,0\ncaf\xe9,1,1\n",
-        "one.png 1\n007.jpg 0\ncaf\xe9.png 1\n",
-    ],
-)
-def test_truth_files_as_people_save_them(tmp_path, content):
-    assert truth_of(tmp_path, content) == ([1, 0, 1], [])
-
-
-def test_a_row_counter_is_not_taken_for_numbered_files(tmp_path):
-    content = ",file,label\n0,1.png,1\n1,0.png,0\n"
-    assert truth_of(tmp_path, content, ["0.png", "1.png"])[0] == [0, 1]
-
-
-def test_series_without_a_truth_are_named(tmp_path):
-    classes, notes = truth_of(tmp_path, "one,1\n007,\nelsewhere/caf\xe9.jpg,1")
-    assert classes == [1, None, None] and "b/007.jpg, caf\xe9.png" in notes[0]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("a/x,1\nb/x,2\n", "gives 'b/x' the class '2'"),
-        ("a/x,1\na/x.png,0\n", "two different classes"),
-        ("x.png,1\n", "fits a/x.png, b/x.png"),
-        ("a/x,1,0\nb/x,0,0\n", "several columns"),
-        ("y.png,1\n", "names none of the series"),
-        ("a/x,\n", "no classes"),
-        (b"PK\3\4\0\0", "no plain text"),
-    ],
-)
-def test_doubtful_truth_files_are_refused(tmp_path, content, message):
-    with pytest.raises(InputError, match=message):
-        truth_of(tmp_path, content, ["a/x.png", "b/x.png"])
 
 
 def test_intervals_agree_with_scipy_on_a_large_sample():

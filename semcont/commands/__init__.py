@@ -1,8 +1,6 @@
 """One module per command, each with a `main(args)`."""
 
 import sys
-import tempfile
-from pathlib import Path
 from typing import TextIO
 
 from semcont.errors import InputError
@@ -19,14 +17,5 @@ def say(text: str, stream: TextIO | None = None) -> None:
 def parse_settings(pairs: list[str] | None) -> dict[str, str]:
     for pair in pairs or ():
         if "=" not in pair:
-            raise InputError(f"--set {pair} has no value. Write it as KEY=VALUE, such as rise.masks=500.")
+            raise InputError(f"--set {pair} has no value. Write it as KEY=VALUE, such as rise.masks=500.", "bad_flag")
     return {key: value.strip() for key, _, value in (pair.partition("=") for pair in pairs or ())}
-
-
-def check_writable(folder: Path) -> None:
-    """Find out before the work is done, not after, and without creating anything."""
-    try:
-        existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise InputError(f"Nothing can be written to '{folder}' ({error.strerror}). Choose another --out.") from None

@@ -1,7 +1,9 @@
 """semcont reproduce"""
 
 import shlex
+import shutil
 import sys
+import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -9,18 +11,24 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from semcont.commands import check_writable, parse_settings, say
-from semcont.commands.study import carry_out
+from semcont.commands import parse_settings, say
+from semcont.commands.study import carry_out, tell
 from semcont.errors import InputError
 from semcont.experiment import Experiment
+from semcont.files.output import IsOurs, Output, arrays_named, page_with, table_of
+from semcont.files.replacing import saving_to
 from semcont.paper import comparison, experiments, figures, tables
 from semcont.paper.figures import Figure
+from semcont.paper.published import FACES, SHAPES
 from semcont.report import saved
+from semcont.report.saving import run_report
 from semcont.runner import run
+from semcont.study import saved as saved_study
 from semcont.study import tables as study_tables
 from semcont.study.ranking import rank
 from semcont.study.results import Group
-from semcont.study.saved import table
+from semcont.study.running import Study, input_files
+from semcont.study.saving import study_report
 
 _FIELDS = ("model", "steps", "explainers", "seed")
 
@@ -28,16 +36,44 @@ _FIELDS = ("model", "steps", "explainers", "seed")
 def main(args: Namespace) -> None:
     options = {name: getattr(args, name) for name in _FIELDS if getattr(args, name) is not None}
     folder = Path(args.out).expanduser()
-    check_writable(folder)
-    (_shapes if args.name == "shapes" else _faces)(args, options | {"settings": parse_settings(args.set)}, folder)
+    output = Output(folder, f"`reproduce {args.name}`", _files(args.name))
+    reproduce = _shapes if args.name == "shapes" else _faces
+    # Made aside, so that the folder is not locked for minutes, and then replaced as one.
+    with saving_to(folder), tempfile.TemporaryDirectory() as draft:
+        reproduce(args, options | {"settings": parse_settings(args.set)}, output, Path(draft))
+        with output.replacing() as staged:
+            shutil.copytree(draft, staged, dirs_exist_ok=True)
     say(f"Saved in {folder}")
 
 
-def _shapes(args: Namespace, options: dict[str, Any], folder: Path) -> None:
+def _run_folder(name: str, setting: str) -> str:
+    return f"runs/{name.replace(' ', '-')}-{setting}"
+
+
+def _files(experiment: str) -> dict[str, IsOurs]:
+    files = {figures.FILE: arrays_named("record", "0.log_odds"), "comparison.csv": table_of(comparison.COLUMNS)}
+    page = page_with(f"Made by: semcont reproduce {experiment}")
+    if experiment == "shapes":
+        files["report.html"] = page
+        runs = [_run_folder(name, setting) for name in SHAPES for setting in figures.SETTINGS]
+    else:
+        files |= saved_study.FILES | {"paper.html": page}
+        runs = [_run_folder(name, "defaults") for name in FACES]
+    for folder in runs:
+        files |= {f"{folder}/{name}": is_ours for name, is_ours in saved.FILES.items()}
+    return files
+
+
+def _shapes(args: Namespace, options: dict[str, Any], output: Output, folder: Path) -> None:
     if args.scheduler:
-        raise InputError("The shapes are six runs on this machine. Leave out --scheduler, which is for the faces.")
+        raise InputError(
+            "The shapes are six runs on this machine. Leave out --scheduler, which is for the faces.", "bad_flag"
+        )
     data = Path(args.data).expanduser() if args.data else None
-    made = [_figure(*one, args, folder) for one in experiments.shapes(data, **options)]
+    wanted = list(experiments.shapes(data, **options))
+    for _, _, request in wanted:
+        output.check(saved.inputs(vars(Experiment(**request))))
+    made = [_figure(*one, args, folder) for one in wanted]
     source = "the authors' series" if data else "series that semcont draws, not the authors'"
     model = args.model or ("the authors'" if data else "semcont's own")
     about = f"These values are from {source}. The model is {model}."
@@ -50,10 +86,16 @@ def _shapes(args: Namespace, options: dict[str, Any], folder: Path) -> None:
     say("")
 
 
-def _faces(args: Namespace, options: dict[str, Any], folder: Path) -> None:
+def _faces(args: Namespace, options: dict[str, Any], output: Output, folder: Path) -> None:
     if args.data:
-        raise InputError("The authors' faces are not public. Leave out --data, or give your own to `semcont study`.")
-    results = carry_out(experiments.faces(**options), folder, args)
+        raise InputError(
+            "The authors' faces are not public. Leave out --data, or give your own to `semcont study`.", "bad_flag"
+        )
+    study = Study(experiments.faces(**options), output.folder, args.device, not args.no_cache, args.scheduler)
+    output.check(input_files(study.plan))
+    carry_out(study)
+    results = study.write(folder, study_report())
+    tell(study, results)
     examples = experiments.examples(results)
     made = [_figure(case, "defaults", results.request(entry), args, folder) for case, entry in examples.items()]
     ranking = rank(results, Group(), [results.lead])[results.lead]
@@ -69,10 +111,10 @@ def _figure(name: str, setting: str, request: dict[str, Any], args: Namespace, f
     # The examples of a study on a cluster are drawn here, where its device may be missing.
     trace = run(experiment, device="auto" if args.scheduler else args.device, cache=not args.no_cache, progress=True)
     if not trace.maps:
-        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.")
+        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
     for message in trace.failures.values():
         say(f"Note: {message}", sys.stderr)
-    saved.save(trace, folder / "runs" / f"{name.replace(' ', '-')}-{setting}")
+    saved.write(trace, saved.texts(trace, run_report()), folder / _run_folder(name, setting))
     return figures.figure_of(name, setting, request, trace)
 
 
@@ -81,11 +123,11 @@ def _save(args: Namespace, folder: Path, made: Sequence[Figure], page: str, open
     flags = [word for name, value in given if value is not None for word in (f"--{name}", str(value))]
     command = shlex.join(["semcont", "reproduce", args.name, *flags, "--out", "out"])
     figures.save(folder, made, command)
-    with table(folder / "comparison.csv", comparison.COLUMNS) as writer:
+    with saved_study.table(folder / "comparison.csv", comparison.COLUMNS) as writer:
         writer.writerows(comparison.rows(made))
     if find_spec("plotly"):
         from semcont.paper.page import report
         from semcont.report.document import paragraphs
 
         text = report(f"The paper's {args.name}", [paragraphs([*opening, f"Made by: {command}"]), html], made)
-        saved.write({page: text.encode(errors="replace")}, folder)
+        (folder / page).write_bytes(text.encode(errors="replace"))

@@ -5,14 +5,20 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from semcont.commands import check_writable, parse_settings, say
-from semcont.errors import InputError
+from semcont.commands import parse_settings, say
+from semcont.errors import InputError, Note
 from semcont.experiment import Experiment
+from semcont.record import Repeatable, read_record, to_repeat
 from semcont.report import saved, style, summary, tables, verdicts
+from semcont.report.saving import save
 from semcont.runner import run
 from semcont.scoring import score
 
 _FIELDS = ("model", "image", "variation", "steps", "series", "labels", "explainers", "target", "seed", "preset")
+_CHANGED = {
+    "model": Note("The saved run was made with another model.", "other_model"),
+    "frames": Note("The saved run was made with other frames.", "other_frames"),
+}
 
 
 def main(args: Namespace) -> None:
@@ -20,24 +26,23 @@ def main(args: Namespace) -> None:
     if args.saved:
         if given or args.set:
             flag = next(iter(given), "set")
-            raise InputError(f"A saved run is repeated as it was. Leave out --{flag}, or edit a copy of run.json.")
-        experiment, before = (saved.to_repeat(args.saved), saved.read_record(args.saved).get("fingerprints", {}))
+            raise InputError(
+                f"A saved run is repeated as it was. Leave out --{flag}, or edit a copy of run.json.", "bad_flag"
+            )
+        experiment, before = to_repeat(args.saved), read_record(args.saved, Repeatable).fingerprints
     elif args.model is None:
-        raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.")
+        raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.", "bad_flag")
     else:
         experiment, before = Experiment(**given, settings=parse_settings(args.set)), {}
     folder = Path(args.out).expanduser()
-    check_writable(folder)
+    saved.output(folder).check(saved.inputs(vars(experiment)))
 
     trace = run(experiment, device=args.device, cache=not args.no_cache, progress=True)
     if not trace.maps:
-        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.")
-    changed = [part for part, now in trace.fingerprints.items() if before.get(part, now) != now]
-    notes = [
-        f"The saved run was made with {'another model' if part == 'model' else 'other frames'}." for part in changed
-    ]
+        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
+    notes = [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
-    saved.save(trace, folder)
+    save(trace, folder)
 
     for message in [*trace.failures.values(), *trace.warnings]:
         say(f"Note: {message}", sys.stderr)

@@ -15,7 +15,9 @@ def main(args: Namespace) -> None:
         family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
         socket.create_server((args.host, args.port or 0), family=family).close()
     except (OSError, OverflowError) as error:
-        raise InputError(f"The dashboard cannot listen there ({error}). Choose another --host or --port.") from None
+        raise InputError(
+            f"The dashboard cannot listen there ({error}). Choose another --host or --port.", "cannot_listen"
+        ) from None
     # The rest is in .streamlit/config.toml, beside app.py. A browser address stops Streamlit looking up its own.
     shown = "localhost" if args.host in ("0.0.0.0", "::") else args.host
     options = [f"--server.address={args.host}", f"--browser.serverAddress={shown}"]

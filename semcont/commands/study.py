@@ -7,31 +7,32 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from semcont.commands import check_writable, parse_settings, say
+from semcont.commands import parse_settings, say
 from semcont.errors import InputError
-from semcont.study import saved, words
-from semcont.study.plan import Plan, plan
+from semcont.study import words
+from semcont.study.plan import plan
 from semcont.study.ranking import rank
 from semcont.study.results import Results
 from semcont.study.running import Study
+from semcont.study.saving import study_report
 
 _FIELDS = ("model", "images", "series", "truth", "steps", "labels", "explainers", "target", "seed", "preset")
 
 
 def main(args: Namespace) -> None:
     if args.model is None:
-        raise InputError("Give --model. `semcont list` shows the bundled models.")
+        raise InputError("Give --model. `semcont list` shows the bundled models.", "bad_flag")
     given = {name: getattr(args, name) for name in _FIELDS if getattr(args, name) is not None}
     variations = (args.variation or "").replace(",", " ").split()
     folder = Path(args.out).expanduser()
-    carry_out(plan(**given, variations=variations, settings=parse_settings(args.set)), folder, args)
+    planned = plan(**given, variations=variations, settings=parse_settings(args.set))
+    study = Study(planned, folder, args.device, not args.no_cache, args.scheduler)
+    carry_out(study)
+    tell(study, study.save(study_report()))
     say(f"Saved in {folder}")
 
 
-def carry_out(planned: Plan, folder: Path, args: Namespace) -> Results:
-    """Run the study, save it and print its rankings."""
-    check_writable(folder)
-    study = Study(planned, folder, args.device, not args.no_cache, args.scheduler)
+def carry_out(study: Study) -> None:
     layout = "{desc:<44}{percentage:3.0f}%|{bar}| {elapsed}{postfix}"
     try:
         with closing(study.steps()) as steps:
@@ -45,9 +46,9 @@ def carry_out(planned: Plan, folder: Path, args: Namespace) -> Results:
     except KeyboardInterrupt:
         say("\nFinished series are kept. The same command picks up from here.", sys.stderr)
         raise
-    study.save()
-    results = saved.load(folder)
 
+
+def tell(study: Study, results: Results) -> None:
     if study.resumed:
         say(f"Note: {study.resumed} series were already finished, and were not run again.", sys.stderr)
     for note in words.notes(results):
@@ -61,4 +62,3 @@ def carry_out(planned: Plan, folder: Path, args: Namespace) -> Results:
     for group in results.groups():
         say(f"\n{words.as_text(results, group, rank(results, group, [results.lead])[results.lead])}")
     say("")
-    return results

@@ -3,17 +3,16 @@
 from argparse import Namespace
 from pathlib import Path
 
-from semcont.commands import check_writable, say
+from semcont.commands import say
 from semcont.errors import InputError
 
 
 def main(args: Namespace) -> None:
     if not 0 <= args.seed < 2**63:
-        raise InputError(f"The seed cannot be {args.seed}. Give a whole number from 0 up.")
+        raise InputError(f"The seed cannot be {args.seed}. Give a whole number from 0 up.", "bad_flag")
     if args.name != "glasses" and (args.full_width or args.images is not None):
-        raise InputError("--full-width and --images are for `semcont train glasses`. Leave them out.")
+        raise InputError("--full-width and --images are for `semcont train glasses`. Leave them out.", "bad_flag")
     folder = Path(args.out).expanduser()
-    check_writable(folder)
     if args.name == "shapes":
         from semcont.training import shapes
 

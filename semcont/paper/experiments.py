@@ -28,11 +28,14 @@ def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Itera
     shared: dict[str, Any] = {"model": "shapes", "explainers": ["rise", "lime", "gradcam"], "seed": 0}
     if data is not None:
         if "steps" in options:
-            raise InputError("The authors' series have their frames already. Leave out --steps.")
-        needed = [file for file, _ in _AUTHORS.values()] + [_AUTHORS_MODEL] * ("model" not in options)
+            raise InputError("The authors' series have their frames already. Leave out --steps.", "bad_flag")
+        needed = [file for file, _ in _AUTHORS.values()]
+        if "model" not in options:
+            needed.append(_AUTHORS_MODEL)
         if missing := [file for file in needed if not (data / file).is_file()]:
             raise InputError(
-                f"'{data}' lacks {', '.join(missing)}. Give the folder with the authors' model and series."
+                f"'{data}' lacks {', '.join(missing)}. Give the folder with the authors' model and series.",
+                "no_such_file",
             )
         shared["model"] = str(data / _AUTHORS_MODEL)
         if "model" not in options:

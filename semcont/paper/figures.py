@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from semcont.files import atomic
 from semcont.metrics.continuity import Correlation
 from semcont.metrics.distances import normalise
 from semcont.paper.published import FACES, ROWS, SHAPES, Published
@@ -96,7 +95,7 @@ def figure_of(name: str, setting: str, request: dict[str, Any], trace: Trace) ->
 def save(folder: Path, figures: Sequence[Figure], command: str) -> None:
     arrays: dict[str, Any] = {f"{i}.{key}": array for i, one in enumerate(figures) for key, array in one.arrays.items()}
     record = {"command": command, "figures": [asdict(one) | {"arrays": list(one.arrays)} for one in figures]}
-    with atomic(folder / FILE) as file:
+    with (folder / FILE).open("wb") as file:
         np.savez_compressed(file, record=np.frombuffer(json.dumps(record).encode(), np.uint8), **arrays)
 
 

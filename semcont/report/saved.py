@@ -1,44 +1,82 @@
-"""A run as a folder of files. docs/saved-runs.md describes the format."""
+"""A run as a folder of files, as docs/saved-runs.md describes. Nothing here draws: the caller brings the report."""
 
 import csv
 import io
 import json
 import os
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, astuple, fields
-from importlib.util import find_spec
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from math import isclose
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
-from pydantic import TypeAdapter
 
-from semcont.classifiers.catalogue import is_hub
-from semcont.errors import InputError, brief
-from semcont.experiment import FILE_KEYS, Experiment, load_plugins
-from semcont.files import MB, atomic, check_file, read_file
+from semcont.cache import digest, key
+from semcont.errors import InputError, Note, brief
+from semcont.experiment import FILE_KEYS
+from semcont.files import MB, check_file
+from semcont.files.output import Output, arrays_named, mentions, page_with, table_of
+from semcont.files.replacing import reading
 from semcont.metrics.continuity import Continuity, Correlation
+from semcont.record import FORMAT_VERSION, Record, read_record, record_path
 from semcont.scoring import score
 from semcont.trace import Trace
 
-FORMAT_VERSION = 1
+Report = Callable[[Trace, Continuity], str]
 MAX_TRACE_BYTES = 12288 * MB
-_TRACE = TypeAdapter(Trace)
 _STACKS = {"maps": "map_", "repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
-_RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions", "fingerprints")
+_RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions")
+_COLUMNS = [field.name for field in fields(Correlation)]
+_MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
+FILES = {
+    "run.json": mentions(*_MARKS, least=3),
+    "trace.npz": arrays_named("frames", "thetas", "probabilities", "log_odds"),
+    "correlations.csv": table_of(_COLUMNS),
+    "report.html": page_with('<h2 id="evidence">'),
+}
 
 
-def save(trace: Trace, folder: str | os.PathLike) -> None:
-    """Write run.json, trace.npz, correlations.csv and, where Plotly is installed, report.html."""
-    write(contents(trace, with_report=find_spec("plotly") is not None), Path(folder).expanduser())
+def output(folder: Path) -> Output:
+    return Output(folder, "run", FILES)
 
 
-def contents(trace: Trace, with_report: bool) -> dict[str, bytes]:
-    """The files by name. run.json is last, so that its presence marks a run as whole."""
-    scores = score(trace)
+def inputs(arguments: Mapping[str, Any]) -> Iterator[object]:
+    """Those of an experiment's arguments that may name a file."""
+    yield from (arguments.get(name) for name in ("model", "image", "labels"))
+    yield from (arguments["settings"].get(name) for name in FILE_KEYS)
+    if isinstance(arguments.get("series"), list | tuple):
+        yield from arguments["series"]
+
+
+def save(trace: Trace, folder: Path, report: Report | None) -> None:
+    destination = output(folder)
+    destination.check(inputs(trace.experiment))
+    made = texts(trace, report)
+    with destination.replacing() as staged:
+        write(trace, made, staged)
+
+
+def write(trace: Trace, made: Mapping[str, bytes], folder: Path) -> None:
+    """Into a folder that nobody sees yet. `made` are the trace's `texts`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "trace.npz").open("wb") as file:
+        write_arrays(trace, file)
+    for name, content in made.items():
+        (folder / name).write_bytes(content)
+
+
+def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
+    """Every file but trace.npz, by name."""
+    scores, warnings = score(trace), [*trace.failures.values(), *trace.warnings]
+    digests = _digests(trace)
     record = {
         "format_version": FORMAT_VERSION,
         **{name: getattr(trace, name) for name in _RECORDED},
-        "warnings": [*trace.failures.values(), *trace.warnings],
+        "fingerprints": trace.fingerprints | {"frames": digests["frames"]},
+        "trace_digest": key(digests, trace.target),
+        "warnings": warnings,
+        "codes": {note: [note.code, *note.settings] for note in warnings if isinstance(note, Note) and note.code},
         "model_behaviour": asdict(scores.model),
         "verdicts": {name: asdict(verdict) for name, verdict in scores.verdicts.items()},
         "controls": {name: asdict(verdict) for name, verdict in (scores.controls or scores).verdicts.items()},
@@ -46,118 +84,86 @@ def contents(trace: Trace, with_report: bool) -> dict[str, bytes]:
         "flat_frames": scores.flat,
         "checks": [asdict(check) for check in scores.checks],
     }
-    texts = {"correlations.csv": correlations_csv(scores)}
-    if with_report:
-        from semcont.report.page import report
-
-        texts["report.html"] = report(trace, scores)
-    texts["run.json"] = json.dumps(record, indent=2, allow_nan=False) + "\n"
-    return {"trace.npz": trace_npz(trace)} | {name: text.encode(errors="replace") for name, text in texts.items()}
+    made = {"run.json": json.dumps(record, indent=2, allow_nan=False) + "\n"}
+    made["correlations.csv"] = correlations_csv(scores)
+    if report:
+        made["report.html"] = report(trace, scores)
+    return {name: text.encode(errors="replace") for name, text in made.items()}
 
 
-def trace_npz(trace: Trace) -> bytes:
-    arrays: dict[str, Any] = {name: getattr(trace, name) for name in ("frames", "thetas", "probabilities", "log_odds")}
+def _arrays(trace: Trace) -> dict[str, Any]:
+    arrays = {"frames": trace.frames, "thetas": trace.thetas, "log_odds": trace.log_odds}
     for part, prefix in _STACKS.items():
         arrays |= {prefix + name: stack for name, stack in getattr(trace, part).items()}
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, **arrays)
-    return buffer.getvalue()
+    return arrays
 
 
-def write(files: dict[str, bytes], folder: Path) -> None:
-    try:
-        for name, content in files.items():
-            with atomic(folder / name) as file:
-                file.write(content)
-    except OSError as error:
-        raise InputError(
-            f"The run cannot be written to '{folder}' ({error.strerror}). Choose another folder."
-        ) from None
+def _digests(trace: Trace) -> dict[str, str]:
+    return {name: digest(array) for name, array in _arrays(trace).items()}
+
+
+def write_arrays(trace: Trace, file: IO[bytes]) -> None:
+    np.savez_compressed(file, **_arrays(trace), probabilities=trace.probabilities)
 
 
 def correlations_csv(scores: Continuity) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(Correlation))
-    writer.writerows(map(astuple, scores.correlations + (scores.controls.correlations if scores.controls else [])))
+    writer.writerow(_COLUMNS)
+    writer.writerows(map(astuple, scores.correlations))
+    if scores.controls:
+        writer.writerows(map(astuple, scores.controls.correlations))
     return text.getvalue()
-
-
-def _record_path(path: str | os.PathLike) -> Path:
-    path = Path(path).expanduser()
-    return path / "run.json" if path.is_dir() else path
-
-
-def read_record(path: str | os.PathLike) -> dict[str, Any]:
-    path = _record_path(path)
-    data = read_file(path, "saved run", 64 * MB)
-    try:
-        record = json.loads(data)
-        newer = record["format_version"] > FORMAT_VERSION
-        if not newer:
-            record["experiment"]["settings"].keys()
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError(
-            f"'{path.name}' is damaged or is not a saved run. Give a run.json that semcont wrote."
-        ) from None
-    if newer:
-        raise InputError(
-            f"'{path.name}' was saved by a newer semcont (format {record['format_version']}). Upgrade to open it."
-        )
-    return record
 
 
 def load(folder: str | os.PathLike) -> Trace:
     """Open a saved run, to score or draw it again without its model."""
-    load_plugins()  # for their titles and colour maps
-    record = read_record(folder)
-    path = _record_path(folder).with_name("trace.npz")
+    path = record_path(folder)
+    with reading(path.parent):
+        record = read_record(path, Record)
+        trace = _read_trace(path.with_name("trace.npz"), record)
+    if not _belongs(trace, record):
+        raise InputError(
+            f"trace.npz does not belong to {path.name}: they are from two runs, or one was changed. "
+            "Copy both again, or repeat the run.",
+            "mixed_run",
+        )
+    return trace
+
+
+def _read_trace(path: Path, record: Record) -> Trace:
     check_file(path, "saved trace", MAX_TRACE_BYTES)
     try:
         with path.open("rb") as file:
             arrays = np.load(file, allow_pickle=False)
             if sum(member.file_size for member in arrays.zip.infolist()) > MAX_TRACE_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_TRACE_BYTES // MB} MB")
-            return _TRACE.validate_python(
-                {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
-                | {name: record[name] for name in _RECORDED}
-                | {
-                    part: {key.removeprefix(prefix): arrays[key] for key in arrays.files if key.startswith(prefix)}
-                    for part, prefix in _STACKS.items()
-                }
-                | {
-                    "target": record["experiment"]["target"],
-                    "warnings": [text for text in record["warnings"] if text not in record["failures"].values()],
-                }
-            ).checked()
+            parts = {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
+            for part, prefix in _STACKS.items():
+                parts[part] = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+        parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
+        parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
+        parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
+        return Trace(**parts, target=record.experiment.target).checked()
     except Exception as error:
-        raise InputError(f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.") from None
+        raise InputError(
+            f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.", "damaged_run"
+        ) from None
 
 
-def to_repeat(path: str | os.PathLike) -> Experiment:
-    """The experiment of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
-    folder = _record_path(path).parent
-    saved = read_record(path)["experiment"]
+def _belongs(trace: Trace, record: Record) -> bool:
+    digests = _digests(trace)
+    if record.fingerprints.get("frames") != digests["frames"]:
+        return False
+    if record.trace_digest is not None:
+        return record.trace_digest == key(digests, trace.target)
+    # The first release kept no digest of the maps. But the largest step of each follows from every map, and from
+    # no rule of a verdict, so it tells two runs on the same frames apart.
+    verdicts = score(trace).verdicts
+    if verdicts.keys() != record.verdicts.keys():
+        return False
+    return all(_is_same(verdicts[name].jump, then.jump) for name, then in record.verdicts.items())
 
-    def located(source: Any) -> Any:
-        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
-            return source
-        places = (folder / source, folder / PureWindowsPath(source).name)
-        return str(next((place for place in places if place.exists()), places[0]))
 
-    sources = [(name, saved.get(name)) for name in ("model", "image", "series")]
-    if isinstance(saved.get("explainers"), list):
-        sources += [("explainer", one) for one in saved["explainers"]]
-    for name, source in sources:
-        if isinstance(source, dict):
-            raise InputError(
-                f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python."
-            )
-    saved |= {name: located(saved.get(name)) for name in ("model", "image", "labels")}
-    if isinstance(saved.get("series"), list):
-        saved["series"] = [located(part) for part in saved["series"]]
-    saved["settings"] = {key: located(value) if key in FILE_KEYS else value for key, value in saved["settings"].items()}
-    try:
-        return Experiment(**saved)
-    except TypeError as error:
-        raise InputError(f"The experiment in '{path}' is damaged ({brief(error)}). Correct it.") from None
+def _is_same(now: float | None, then: float | None) -> bool:
+    return now == then if now is None or then is None else isclose(now, then, rel_tol=1e-5)

@@ -6,7 +6,7 @@ import socket
 import threading
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,17 +17,21 @@ from semcont.errors import InputError, brief
 from semcont.study import sources
 from semcont.study.outcome import Outcome, failure
 from semcont.study.plan import Member
+from semcont.study.words import count
 
 try:
     import distributed
     from distributed.comm import connect as connect_to
 except ImportError:
-    raise InputError("--scheduler needs Dask. Install it with: pip install 'semcont[cluster]'") from None
+    raise InputError(
+        "--scheduler needs Dask. Install it with: pip install 'semcont[cluster]'", "missing_extra"
+    ) from None
 
 from semcont.study.worker import Kit, run_series
 
 CONNECT_SECONDS = 5
 _PER_WORKER = 2  # one running and one ready; more would only hold their files in memory
+_KILLS = "Several workers died while running it. Give the workers more memory, or run it locally."
 _LOST = "The scheduler was lost. Start it again and repeat the command: finished series are kept."
 
 
@@ -51,7 +55,8 @@ def connect(address: str) -> Iterator[distributed.Client]:
         except Exception as error:
             raise InputError(
                 f"No Dask scheduler answers at {address} ({brief(error)}). Check the address that `dask scheduler` "
-                "printed, such as tcp://10.0.0.5:8786, or leave out --scheduler to run on this machine."
+                "printed, such as tcp://10.0.0.5:8786, or leave out --scheduler to run on this machine.",
+                "no_scheduler",
             ) from None
         try:
             yield client
@@ -71,28 +76,35 @@ def outcomes(
     name = f"semcont-{key(socket.gethostname(), str(folder.absolute()))[:16]}"
     try:
         client.register_plugin(kit, name)
-        yield from _feed(client, name, members)
+        # Dask blames every series that a dying worker holds, queued ones too. Only one that is alone is to blame.
+        for suspect in (yield from _feed(client, name, members)):
+            if (yield from _feed(client, name, [suspect])):
+                yield suspect, failure(_KILLS)
     except InputError:
         raise
     except Exception as error:
         if isinstance(error, CancelledError | OSError) or client.status != "running":
-            raise InputError(_LOST) from None
+            raise InputError(_LOST, "scheduler_lost") from None
         raise InputError(
             f"The cluster cannot run the study ({brief(error)}). "
-            "Install the same semcont[cluster] for the scheduler and every worker."
+            "Install the same semcont[cluster] for the scheduler and every worker.",
+            "cluster_failed",
         ) from None
     finally:
         with suppress(Exception):
             client.unregister_worker_plugin(name)
 
 
-def _feed(client: distributed.Client, kit: str, members: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | str]:
-    waiting = list(reversed(members))
+def _feed(
+    client: distributed.Client, kit: str, members: Sequence[Member]
+) -> Generator[tuple[Member, Outcome] | str, None, list[Member]]:
+    """Returns the series that Dask gave up on because their workers died."""
+    waiting, suspects = list(reversed(members)), []
     running: dict[Any, Member] = {}
     arrived = threading.Event()
     while waiting or running:
         if client.status != "running":
-            raise InputError(_LOST)
+            raise InputError(_LOST, "scheduler_lost")
         workers = len(client.nthreads())
         while waiting and len(running) < _PER_WORKER * workers:
             member = waiting.pop()
@@ -106,17 +118,20 @@ def _feed(client: distributed.Client, kit: str, members: Sequence[Member]) -> It
                 future = client.submit(run_series, kit, member, parcel, key=f"series-{uuid.uuid4().hex}")
             future.add_done_callback(lambda _: arrived.set())
             running[future] = member
-        yield f"On {workers} worker{'s' * (workers > 1)}" if workers else "Waiting for a worker"
+        yield f"On {count(workers, 'worker')}" if workers else "Waiting for a worker"
         arrived.wait(1)  # not for ever, since workers come and go
         arrived.clear()
         for future in [future for future in running if future.done()]:
-            yield running.pop(future), _result(future)
+            member = running.pop(future)
+            if isinstance(future.exception(), distributed.KilledWorker):
+                suspects.append(member)
+            else:
+                yield member, _result(future)
+    return suspects
 
 
 def _result(future: distributed.Future) -> Outcome:
     try:
         return future.result()
-    except distributed.KilledWorker:
-        return failure("Several workers died while running it. Give the workers more memory, or run it locally.")
     except InputError as error:
-        raise InputError(f"A worker cannot load the model. {error}") from None
+        raise InputError(f"A worker cannot load the model. {error}", "worker_failed") from None

@@ -6,10 +6,11 @@ from dataclasses import astuple
 from typing import Any
 
 from semcont.classifiers.classifier import Classifier
-from semcont.errors import InputError, brief
+from semcont.errors import InputError, Note, brief
 from semcont.experiment import Experiment
 from semcont.runner import stream_with
 from semcont.scoring import score
+from semcont.series.variations import VARIATIONS
 
 log = logging.getLogger(__name__)
 # As JSON. A series that could not be run has only `error`.
@@ -18,6 +19,12 @@ Outcome = dict[str, Any]
 
 def failure(message: str) -> Outcome:
     return {"error": message}
+
+
+def _is_about_others(note: str, variation: str | None) -> bool:
+    """One variation's setting has no effect on the others' series, and that is no news."""
+    groups = {key.split(".")[0] for key in note.settings} if isinstance(note, Note) else set()
+    return bool(groups) and groups <= VARIATIONS.keys() - {variation}
 
 
 def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> Generator[float, None, Outcome]:
@@ -44,7 +51,7 @@ def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> 
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "edges": {driver: edges("control_edges", driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
-        "warnings": trace.warnings,
+        "warnings": [note for note in trace.warnings if not _is_about_others(note, request.get("variation"))],
         "device": trace.device,
         "correlations": [list(astuple(row)) for row in scores.correlations],
     }

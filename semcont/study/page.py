@@ -25,7 +25,7 @@ def report(results: Results) -> str:
     measure = results.lead
     rankings = {group: rank(results, group, [measure])[measure] for group in results.groups()}
     whole = rankings[Group()]
-    pending = [f"{results.pending} series have not been run yet."] * bool(results.pending)
+    pending = [f"{results.pending} series have not been run yet."] if results.pending else []
     parts = [
         paragraphs([*pending, " ".join([f"{words.measure_name(measure)}.", *words.conclusion(whole)])]),
         tables.standings(whole, *words.control(results, Group(), measure)),

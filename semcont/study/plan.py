@@ -10,11 +10,13 @@ from typing import Any
 
 from natsort import natsorted, ns
 
-from semcont.errors import InputError
+from semcont.errors import InputError, Note
 from semcont.experiment import Experiment
 from semcont.series.decoding import SUFFIXES
 from semcont.series.reading import is_litter
 from semcont.series.reference import is_bundled
+from semcont.series.variations import VARIATIONS
+from semcont.study import finished
 
 MAX_SERIES = 20_000
 FACES = "faces"
@@ -62,11 +64,14 @@ def plan(
     notes: list[str] = []
     if series is not None:
         if images is not None or variations or options.get("steps") is not None:
-            raise InputError("Ready-made series have their frames. Leave out the images, the variation and the steps.")
+            raise InputError(
+                "Ready-made series have their frames. Leave out the images, the variation and the steps.",
+                "series_and_image",
+            )
         found = _in_folder(series, False, notes) if isinstance(series, str) else _listed(series)
         members = [Member(name, name, source) for name, source in islice(found.items(), most)]
     elif images is None or not variations:
-        raise InputError("Give images and a variation, or a folder of series.")
+        raise InputError("Give images and a variation, or a folder of series.", "no_input")
     else:
         # An Experiment checks and tidies each name.
         tidied = (Experiment(model=options["model"], image="circle", variation=name).variation for name in variations)
@@ -77,13 +82,17 @@ def plan(
             found = _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
             members = [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
     if not members:
-        raise InputError("The study has no series. Give at least one image or series.")
+        raise InputError("The study has no series. Give at least one image or series.", "no_input")
     _check_count(len(members))
     first = Experiment(
         **request_for({"settings": {}} | options, Member("", "", members[0].source, members[0].variation))
     )
     shared = {name: value for name in _SHARED if (value := getattr(first, name)) is not None}
     shared |= {"explainers": list(first.explainers), "settings": dict(first.settings)}
+    unused = VARIATIONS.keys() - {member.variation for member in members}
+    for key in first.settings:
+        if key.split(".")[0] in unused:
+            notes.append(Note(f"The setting {key} has no effect on this study.", "unused_setting", key))
     return Plan(shared, members, truth and os.path.abspath(os.path.expanduser(truth)), notes)
 
 
@@ -109,7 +118,9 @@ def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None)
 
 def _check_count(count: int) -> None:
     if count > MAX_SERIES:
-        raise InputError(f"A study may have at most {MAX_SERIES} series. Use fewer images or variations.")
+        raise InputError(
+            f"A study may have at most {MAX_SERIES} series. Use fewer images or variations.", "too_many_series"
+        )
 
 
 def _text(name: str) -> str:
@@ -120,15 +131,24 @@ def _text(name: str) -> str:
 def _listed(sources: Sequence[str]) -> dict[str, str]:
     names = [source if is_bundled(source) else _text(PurePath(source).name) for source in sources]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"Two of the files are called '{twice[0]}'. Remove or rename one.")
+        raise InputError(f"Two of the files are called '{twice[0]}'. Remove or rename one.", "duplicate_name")
     return dict(natsorted(zip(names, sources, strict=True), alg=ns.IGNORECASE))
+
+
+def _is_a_study(path: Path) -> bool:
+    """The results may lie among the inputs, whole or stopped, and are no input themselves."""
+    if path.name == finished.FOLDER and finished.is_in(path.parent):
+        return True
+    return os.path.exists(path / "study.json") or (os.path.isdir(path) and finished.is_in(path))
 
 
 def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:
     seen = set()
 
     def unreadable(error: OSError) -> None:
-        notes.append(f"The folder '{_text(error.filename)}' was left out ({error.strerror}).")
+        notes.append(
+            Note(f"The folder '{_text(error.filename)}' was left out ({error.strerror}).", "unreadable_folder")
+        )
 
     for parent, folders, files in os.walk(root, onerror=unreadable, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:  # links can lead in a circle
@@ -136,7 +156,7 @@ def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not is_litter(PurePath(name)))
-        if "study.json" not in files or parent == str(root):
+        if parent == str(root) or not _is_a_study(Path(parent)):
             yield from (Path(parent, name) for name in files)
         else:
             folders.clear()
@@ -148,14 +168,15 @@ def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
     if not root.is_dir():
         problem = "is a file, not a folder" if root.exists() else "does not exist"
         raise InputError(
-            f"The folder '{root}' {problem}. Give a folder of {'images, or `faces`' if images else 'series'}."
+            f"The folder '{root}' {problem}. Give a folder of {'images, or `faces`' if images else 'series'}.",
+            "no_such_folder",
         )
     if not os.access(root, os.R_OK | os.X_OK):
-        raise InputError(f"The folder '{root}' may not be read. Check its permissions.")
+        raise InputError(f"The folder '{root}' may not be read. Check its permissions.", "unreadable_folder")
     found: dict[str, str] = {}
     others = []
     for path in _files_below(root, notes) if images else root.iterdir():
-        if is_litter(PurePath(path.name)) or os.path.exists(path / "study.json"):
+        if is_litter(PurePath(path.name)) or _is_a_study(path):
             continue
         name = _text(path.relative_to(root).as_posix())
         if path.is_dir() or path.suffix.lower()[1:] in (SUFFIXES if images else _SERIES_SUFFIXES):
@@ -165,9 +186,11 @@ def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
             others.append(name)
     if not found:
         wanted = "PNG, JPEG, TIFF or WebP files" if images else "a subfolder, zip, .npz or multi-frame image per series"
-        raise InputError(f"The folder '{root}' holds no {'images' if images else 'series'}. Give one with {wanted}.")
+        raise InputError(
+            f"The folder '{root}' holds no {'images' if images else 'series'}. Give one with {wanted}.", "no_input"
+        )
     if others:
-        notes.append(f"Files of other kinds were left out: {some(sorted(others))}.")
+        notes.append(Note(f"Files of other kinds were left out: {some(sorted(others))}.", "files_left_out"))
     return dict(natsorted(found.items(), alg=ns.IGNORECASE))
 
 

@@ -98,7 +98,7 @@ def _ranked(standings: list[Standing], pairs: list[Pair]) -> list[Standing]:
         if (name := one.explainer) not in means:
             return one
         wins = [pair.better == name for pair in clear if name in (pair.first, pair.second)]
-        place = 1 + sum(mean > means[name] for mean in means.values())
+        place = 1 + len([mean for mean in means.values() if mean > means[name]])
         return replace(one, rank=place, best_rank=1 + wins.count(False), worst_rank=len(means) - wins.count(True))
 
-    return sorted(map(placed, standings), key=lambda one: (one.rank or np.inf, one.undefined))
+    return sorted(map(placed, standings), key=lambda one: (one.rank is None, one.rank, one.undefined))

@@ -13,16 +13,23 @@ from semcont.classifiers.classifier import Classifier
 from semcont.errors import Declined, InputError
 from semcont.experiment import Experiment
 from semcont.explainers import EXPLAINERS
+from semcont.files.output import check_writable
 from semcont.inputs import choose_target, classifier_for
 from semcont.metrics.correlations import CORRELATIONS
 from semcont.metrics.distances import DISTANCES
+from semcont.report.saved import inputs
 from semcont.series.images import ImageSettings
 from semcont.series.reading import find
 from semcont.series.reference import read_picture
-from semcont.study import saved, sources
+from semcont.study import finished, saved, sources
 from semcont.study.outcome import Outcome, compute, failure
 from semcont.study.plan import Member, Plan, request_for
+from semcont.study.results import Results
 from semcont.study.truth import confusion_case, read_truth
+from semcont.tables import TruthSettings
+
+_OUTCOME_VERSION = 2  # raise it when the same inputs give other scores
+_ROUNDS = 3  # how often a series is run whose files change under it
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,31 @@ def _is_readable(experiment: Experiment) -> bool:
 
 def true_classes(plan: Plan, classifier: Classifier) -> tuple[dict[str, int], list[str]]:
     if plan.truth:
-        return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes)
+        reading = TruthSettings.parse(plan.options["settings"])
+        return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes, reading)
     names = [name.casefold() for name in classifier.labels or ()]
     if len(names) != 2 or "glasses" not in names:
         return {}, []
     classes = {True: names.index("glasses"), False: 1 - names.index("glasses")}
     return {m.name: classes[m.wears_glasses] for m in plan.members if m.wears_glasses is not None}, []
+
+
+def _declines(name: str, settings: Mapping[str, Any], classifier: Classifier) -> bool:
+    """Whether the explainer cannot serve this model on any series, so that trying again is of no use."""
+    explainer = EXPLAINERS[name].parse(settings)
+    if explainer.missing():
+        return True
+    try:
+        explainer.resolved(classifier)
+    except InputError:
+        raise
+    except Exception as error:  # each series reports it
+        return isinstance(error, Declined)
+    return False
+
+
+def input_files(plan: Plan) -> list[object]:
+    return [plan.truth, *inputs(plan.options), *(member.source for member in plan.members)]
 
 
 class Study:
@@ -69,8 +95,12 @@ class Study:
         self.resumed = 0  # how many series an earlier attempt had finished
         self.errors: dict[str, str] = {}
         self._keys: dict[str, str] = {}
+        self._stamps: dict[str, object] = {}  # of each series' files, from just before its key was made
+        self._changed: list[Member] = []
 
     def steps(self) -> Generator[Progress, None, None]:
+        saved.output(self.folder).check(input_files(self.plan))
+        check_writable(self.folder / finished.FOLDER)
         with ExitStack() as stack:
             if self._scheduler:
                 from semcont.study import cluster
@@ -79,31 +109,39 @@ class Study:
             device = "cpu" if self._scheduler else self._device
             classifier = classifier_for(Experiment(**first_readable(self.plan)), device)
             self._check(classifier)
-            todo = []
-            for member in self.plan.members:
-                if self._is_due(member):
-                    todo.append(member)
-                yield Progress(0, "Reading the inputs")
-            saved.begin(self.folder)
             if self._scheduler:
                 kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache)
-                events: Any = cluster.outcomes(client, kit, todo, self.folder)
-            else:
-                events = self._here(classifier, todo)
-            yield from self._follow(stack.enter_context(closing(events)), len(todo))
+            waiting = self.plan.members
+            for _ in range(_ROUNDS):
+                todo = []
+                for member in waiting:
+                    if self._is_due(member):
+                        todo.append(member)
+                    yield Progress(0, "Reading the inputs")
+                if self._scheduler:
+                    events: Any = cluster.outcomes(client, kit, todo, self.folder)
+                else:
+                    events = self._here(classifier, todo)
+                with closing(events):
+                    yield from self._follow(events, len(todo))
+                waiting, self._changed = self._changed, []
+                if not waiting:
+                    break
+        for member in waiting:
+            self.errors[member.name] = "Its files kept changing while it was run. Run the study again."
         if len(self.errors) == len(self.plan.members):
             name, error = next(iter(self.errors.items()))
-            raise InputError(f"No series could be run. {name}: {error}")
+            raise InputError(f"No series could be run. {name}: {error}", "no_series_ran")
         yield Progress(1, "Done")
 
     def _check(self, classifier: Classifier) -> None:
         """Mistakes that would fail every series are refused before the first."""
         options = self.plan.options
-        for name in options["explainers"]:
-            with suppress(Declined):
-                EXPLAINERS[name].parse(options["settings"]).resolved(classifier)
+        self._declined = {name for name in options["explainers"] if _declines(name, options["settings"], classifier)}
         # The size is written out, so that a series repeated by itself is run as it was in the study.
         settings = options["settings"] | {"model.size": classifier.settings.size}
+        # How the truth table is read changes no series, so it must not make any run again.
+        settings = {name: value for name, value in settings.items() if not name.startswith("truth.")}
         options = options | {"settings": settings}
         self._positive = 1 if classifier.classes == 2 else None
         if "target" in options:
@@ -112,26 +150,44 @@ class Study:
         self._truth, notes = true_classes(self.plan, classifier)
         self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
         self._labels = classifier.labels
+        self._setting_stamps = {path: sources.stamp(path) for path in sources.setting_files(settings).values()}
         self._shared = key(
             {name: value for name, value in options.items() if name not in ("model", "labels", "settings")},
             {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
             {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
             [classifier.runtime.digest, classifier.labels],
-            [metadata.version("semcont"), list(DISTANCES), list(CORRELATIONS)],
+            [metadata.version("semcont"), _OUTCOME_VERSION, list(DISTANCES), list(CORRELATIONS)],
             [EXPLAINERS[name].version for name in options["explainers"]],
         )
 
     def _is_due(self, member: Member) -> bool:
         """A result is filed under everything that went into it, so a changed image or setting never reuses one."""
+        self._stamps[member.name] = sources.stamp(member.source)
         try:
             content = sources.fingerprint(member.source)
         except (InputError, OSError) as error:
             self.errors[member.name] = str(error)
             return False
         self._keys[member.name] = key(self._shared, member.reference, member.variation, member.settings, content)[:32]
-        finished = saved.kept(self.folder, self._keys[member.name]) is not None
-        self.resumed += finished
-        return not finished
+        outcome = finished.kept(self.folder, self._keys[member.name])
+        # An explainer that failed may have been short of memory, so it gets another try.
+        if outcome is None or outcome["failures"].keys() - self._declined:
+            return True
+        self.resumed += 1
+        return False
+
+    def _record(self, member: Member, outcome: Outcome) -> None:
+        """Scores are kept only if the files were not touched between making their key and now."""
+        for path, stamp in self._setting_stamps.items():
+            if sources.stamp(path) != stamp:
+                raise InputError(f"'{path}' changed while the study ran. Run it again.", "input_changed")
+        if sources.stamp(member.source) != self._stamps[member.name]:
+            del self._keys[member.name]
+            self._changed.append(member)
+        elif "error" in outcome:
+            self.errors[member.name] = outcome["error"]
+        else:
+            finished.keep(self.folder, self._keys[member.name], outcome)
 
     def _here(self, classifier: Classifier, todo: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | float]:
         for member in todo:
@@ -141,12 +197,8 @@ class Study:
         total, began, done, where = len(self.plan.members), time.monotonic(), 0, ""
         for event in events:
             if isinstance(event, tuple):
-                member, outcome = event
+                self._record(*event)
                 done += 1
-                if "error" in outcome:
-                    self.errors[member.name] = outcome["error"]
-                else:
-                    saved.keep(self.folder, self._keys[member.name], outcome)
             elif isinstance(event, str):
                 where = f"{event}: "
             ran = done + (0 if isinstance(event, tuple | str) else event)
@@ -155,9 +207,11 @@ class Study:
             yield Progress(share, f"{where}{total - due + done} of {total} series done", left)
 
     def _entry(self, member: Member) -> Outcome:
+        if member.name not in self._keys and member.name not in self.errors:
+            self._is_due(member)  # stopped before it was looked at, but an earlier attempt may have finished it
         if member.name in self.errors:
             return failure(self.errors[member.name])
-        outcome = saved.kept(self.folder, self._keys[member.name]) if member.name in self._keys else None
+        outcome = finished.kept(self.folder, self._keys[member.name])
         if outcome is None:
             return {}
         if (truth := self._truth.get(member.name)) is not None:
@@ -165,6 +219,11 @@ class Study:
             outcome |= {"truth": truth, "case": confusion_case(truth, outcome["predicted"], positive)}
         return outcome
 
-    def save(self) -> None:
-        facts: Mapping[str, Any] = {"labels": self._labels, "positive": self._positive}
-        saved.write(self.folder, self.plan, facts, map(self._entry, self.plan.members))
+    def write(self, staged: Path, report: saved.Report | None) -> Results:
+        facts = {"labels": self._labels, "positive": self._positive}
+        return saved.write(staged, self.plan, facts, map(self._entry, self.plan.members), report)
+
+    def save(self, report: saved.Report | None) -> Results:
+        """Until this has succeeded, an earlier study in the folder stays whole."""
+        with saved.output(self.folder).replacing() as staged:
+            return self.write(staged, report)

@@ -43,6 +43,17 @@ def fingerprint(source: str) -> str | dict[str, str]:
     return digests
 
 
+def stamp(source: str) -> list[tuple[object, ...]] | None:
+    """Differs after any write to the source, even one that was undone. None if it cannot be looked at."""
+    if not is_file(source):
+        return []
+    try:
+        found = {path.name: path.stat() for path in _files(source)}
+    except OSError:
+        return None
+    return [(name, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in found.items()]
+
+
 def pack(source: str) -> Parcel:
     home = Path(source).parent
     parcel: Parcel = {Path(source).name: None}

@@ -74,9 +74,10 @@ def overview(results: Results, rankings: Mapping[Group, Ranking], label: str, *n
     def cell(one: Standing, ranking: Ranking) -> str:
         best = one.best_rank == 1 and any((other.best_rank or 0) > 1 for other in ranking.standings)
         details = [] if one.mean is None else [words.interval(one.low, one.high)]
-        details += [f"{words.share(one.undefined)} undefined"] * (0 < one.undefined < 1)
+        if 0 < one.undefined < 1:
+            details.append(f"{words.share(one.undefined)} undefined")
         small = "".join(f"<small>{detail}</small>" for detail in details)
-        return f'<td class="{"best" * best}">{words.number(one.mean)}{small}</td>'
+        return f'<td class="{"best" if best else ""}">{words.number(one.mean)}{small}</td>'
 
     rows = (
         f"<th>{escape(words.group_name(group))}<small>{len(results.rows(group))} series</small></th>"

@@ -15,7 +15,7 @@ VERDICTS = get_args(Label)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def headline(results: Results) -> str:
@@ -91,12 +91,6 @@ def notes(results: Results) -> list[str]:
     for entry in results.finished:
         for text in (*entry.failures.values(), *entry.warnings):
             by_text.setdefault(text, []).append(entry.name)
-    # One variation's setting has no effect on the others' series, and that is no news.
-    by_text = {
-        text: names
-        for text, names in by_text.items()
-        if "no effect on this run" not in text or len(names) == len(results.finished)
-    }
     common = sorted(by_text.items(), key=lambda item: -len(item[1]))
     found = [text if len(names) == len(results.finished) else f"{some(names)}: {text}" for text, names in common[:8]]
     more = [f"study.json has {count(len(common) - 8, 'more note')} on single series."] if common[8:] else []

@@ -45,7 +45,9 @@ class Kit(WorkerPlugin):
     def classifier(self) -> Classifier:
         """Loaded by the first task, since `setup` would hold up the worker's heartbeat."""
         if (own := metadata.version("semcont")) != self.version:
-            raise InputError(f"It has semcont {own}, not {self.version}. Install the same version everywhere.")
+            raise InputError(
+                f"It has semcont {own}, not {self.version}. Install the same version everywhere.", "version_mismatch"
+            )
         if self._classifier is None:
             self._classifier, self.network = self._load(), None
         return self._classifier

@@ -50,17 +50,22 @@ def from_folders(folder: Path, side: int, seed: int) -> tuple[list[str], Example
         parts.sort(key=lambda path: (not re.match(r"(no|not|without)(\b|_|glass)", path.name.lower()), path.name))
         files = [sorted(filter(_is_image, part.iterdir())) for part in parts]
     except OSError as error:
-        raise InputError(f"The folder '{folder}' cannot be read ({error.strerror}). Check the path.") from None
+        raise InputError(
+            f"The folder '{folder}' cannot be read ({error.strerror}). Check the path.", "unreadable_folder"
+        ) from None
     if len(parts) != 2:
         raise InputError(
             f"'{folder}' has {len(parts)} subfolders. Give it one for each of two classes, "
-            "such as no_glasses and glasses."
+            "such as no_glasses and glasses.",
+            "not_two_classes",
         )
     for part, paths in zip(parts, files, strict=True):
         if len(paths) < LEAST_PER_CLASS:
-            raise InputError(f"'{part}' holds {len(paths)} images. Give at least {LEAST_PER_CLASS} of each class.")
+            raise InputError(
+                f"'{part}' holds {len(paths)} images. Give at least {LEAST_PER_CLASS} of each class.", "too_few_images"
+            )
     if sum(map(len, files)) > MOST_IMAGES:
-        raise InputError(f"'{folder}' holds over {MOST_IMAGES} images. Use fewer.")
+        raise InputError(f"'{folder}' holds over {MOST_IMAGES} images. Use fewer.", "too_many_images")
 
     canvas, rng = Canvas((side, side), 3), np.random.default_rng(seed)
     reading = tqdm([*files[0], *files[1]], desc="Reading", unit="image")

@@ -12,7 +12,7 @@ from tqdm import tqdm, trange
 from semcont.series.drawn import faces
 from semcont.series.drawn.looks import Looks
 from semcont.training.examples import as_bytes
-from semcont.training.export import export
+from semcont.training.export import export, output
 
 SIDE = 64
 LATENT = 32
@@ -54,6 +54,7 @@ def _error(made: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
 
 def train(folder: Path, seed: int = 0, epochs: int = 24, count: int = 2500) -> dict[str, Any]:
     """Write faces.onnx and faces.json into `folder`, and return the card."""
+    output(folder / "faces.onnx").check()
     first = faces.TRAINING_SEEDS.start
     images = torch.from_numpy(aligned_pairs(range(first, first + count)))
     torch.manual_seed(seed)

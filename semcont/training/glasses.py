@@ -11,7 +11,7 @@ from tqdm import trange
 
 from semcont.series.drawn import faces
 from semcont.training.examples import Examples, drawn, from_folders
-from semcont.training.export import export
+from semcont.training.export import export, output
 
 EPOCHS = 20
 _BATCH = 25
@@ -93,6 +93,7 @@ def train(
     epochs: int = EPOCHS,
 ) -> dict[str, Any]:
     """Write glasses.onnx and glasses.json into `folder`, and return the card."""
+    output(folder / "glasses.onnx").check()
     side = 224 if full_width else 64
     if images is None:
         labels, source = ["no glasses", "glasses"], "drawn faces"
@@ -102,7 +103,9 @@ def train(
     torch.manual_seed(seed)
     module = full_network() if full_width else narrow_network()
     temperature = fit(module, training, epochs)
-    flags = " --full-width" * full_width + " --images FOLDER" * (images is not None)
+    flags = " --full-width" if full_width else ""
+    if images is not None:
+        flags += " --images FOLDER"
     card = {
         "description": f"Tells {labels[1]} from {labels[0]}, on {side}x{side} {source}.",
         "labels": labels,

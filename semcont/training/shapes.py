@@ -8,7 +8,7 @@ from torch import nn
 from tqdm import trange
 
 from semcont.series.drawn.shapes import SHAPES, draw
-from semcont.training.export import export
+from semcont.training.export import export, output
 
 SIDE = 64
 CLEAR_CONTRAST = 0.2
@@ -39,6 +39,7 @@ def network() -> nn.Module:
 
 def train(folder: Path, seed: int = 0, epochs: int = 12, count: int = 12_000) -> float:
     """Write shapes.onnx and shapes.json into `folder`, and return the held-out accuracy."""
+    output(folder / "shapes.onnx").check()
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     images, classes = map(torch.from_numpy, dataset(count, rng, _TRAINING_CONTRAST))

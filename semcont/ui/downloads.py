@@ -1,5 +1,6 @@
 """What a visitor can take away. Each file is made only when it is clicked, as the run is being viewed."""
 
+import io
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,6 +42,11 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
             trace, scores, kind, distance=view.distance, driver=driver, opacity=view.opacity, shared=view.shared
         )
 
+    def arrays() -> bytes:
+        buffer = io.BytesIO()
+        saved.write_arrays(trace, buffer)
+        return buffer.getvalue()
+
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
         "Report (HTML)": ("report.html", lambda: page.report(viewed, scores)),
         "Slide (PNG)": ("slide.png", partial(figure, "png")),
@@ -48,8 +54,8 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
         "Animation (GIF)": ("series.gif", partial(figure, "gif")),
         "Correlations (CSV)": ("correlations.csv", lambda: saved.correlations_csv(scores)),
         "Table (LaTeX)": ("table.tex", lambda: tables.as_latex(scores, driver)),
-        "Raw maps (NumPy)": ("trace.npz", lambda: saved.trace_npz(trace)),
-        "The whole run (zip)": ("semcont-run.zip", lambda: store.pack(run, viewed)),
+        "Raw maps (NumPy)": ("trace.npz", arrays),
+        "The whole run (zip)": ("semcont-run.zip", lambda: store.pack(run, viewed, page.report)),
     }
     with st.popover("Download", icon=":material/download:", disabled=disabled):
         with st.container(horizontal=True, gap="xsmall", width=400):

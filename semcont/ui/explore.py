@@ -55,7 +55,10 @@ def show() -> None:
             start(examples.FIRST)
     run = st.query_params["run"]
     if not _exists(run):
-        raise InputError("This link leads to no run: it was deleted, or made on another server. Start with an example.")
+        raise InputError(
+            "This link leads to no run: it was deleted, or made on another server. Start with an example.",
+            "no_such_run",
+        )
 
     fresh = session.get("form_of") != run
     if fresh:

@@ -1,20 +1,20 @@
 """The Runs page: the visitor's own runs, to reopen, compare or delete."""
 
 from datetime import datetime
-from typing import Any
 
 import streamlit as st
 
 from semcont import store
 from semcont.errors import InputError
-from semcont.report import saved, summary
+from semcont.record import Record, read_record
+from semcont.report import summary
 from semcont.ui import compare, shell, state
 from semcont.ui.text import heading, plain
 
 
 def _describe(run: str) -> tuple[str, str]:
     try:
-        experiment: dict[str, Any] = store.request(run) or saved.read_record(store.folder(run))["experiment"]
+        experiment = store.request(run) or read_record(store.folder(run), Record).experiment.model_dump()
     except InputError as error:
         return "A damaged run", str(error)
     facts = [f"{experiment['steps']} steps"] if experiment.get("steps") else []
@@ -23,7 +23,9 @@ def _describe(run: str) -> tuple[str, str]:
         facts += [f"{key} {summary.short_name(str(value))}" for key, value in experiment["settings"].items()]
     else:
         facts.append("uploaded")
-    return summary.headline(experiment), ", ".join(facts + ["not finished"] * (not store.is_saved(run)))
+    if not store.is_saved(run):
+        facts.append("not finished")
+    return summary.headline(experiment), ", ".join(facts)
 
 
 def _delete(run: str) -> None:

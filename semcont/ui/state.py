@@ -51,7 +51,7 @@ def _seconds_per_picture(classifier: Classifier) -> float:
 
 def model(request: store.Request, downloading: Callable[[float], object]) -> Loaded:
     experiment = Experiment(**request)
-    settings = {key: value for key, value in request["settings"].items() if key.startswith("model.")}
+    settings = {key: value for key, value in request["settings"].items() if key.startswith(("model.", "labels."))}
     # The picture is part of the key, since a model that takes any size is run at the picture's.
     slot, filling = _slot(
         json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))])
@@ -75,13 +75,14 @@ def _load(content: str, _run: str) -> Trace:
 
 
 def saved_trace(run: str) -> Trace:
-    if not store.is_saved(run):
-        raise InputError("That run is not finished, or was deleted. Choose another.")
-    return _load(_content(run, (store.folder(run) / "run.json").stat().st_mtime_ns), run)
+    written = store.written(run)
+    if written is None:
+        raise InputError("That run is not finished, or was deleted. Choose another.", "no_such_run")
+    return _load(_content(run, written), run)
 
 
 def running(run: str) -> Job | None:
     """The run's job, or None if the run is finished. One that a restart cut short is taken up again."""
-    if not jobs().get(run) and not store.is_saved(run):
+    if not jobs().get(run) and store.written(run) is None:
         jobs().start(run)
     return jobs().get(run)

@@ -12,7 +12,7 @@ from semcont.evidence import Evidence
 from semcont.explainers import EXPLAINERS
 from semcont.report import style, summary
 from semcont.report.pictures import picture
-from semcont.study import saved, words
+from semcont.study import words
 from semcont.study.plan import FACES, Plan, request_for
 from semcont.study.running import true_classes
 from semcont.ui import form, shell, state, study_form, study_results, study_state
@@ -28,7 +28,7 @@ def show() -> None:
     request = store.request(name, "study") if name else study_form.FIRST
     if request is None:
         st.button("New study", on_click=st.query_params.clear)
-        raise InputError("This link leads to no study: it was deleted, or made on another server.")
+        raise InputError("This link leads to no study: it was deleted, or made on another server.", "no_such_study")
     fresh = session.get("study_form_of", "") != name
     if fresh:
         session.study_fields = Fields(request)
@@ -124,7 +124,7 @@ def _estimate(plan: Plan, seconds_per_picture: float) -> str:
     evidence, frames = Evidence.parse(options["settings"]), options.get("steps", 9) + 1
     pictures = sum(evidence.cost(EXPLAINERS[name].parse(options["settings"]), frames) for name in options["explainers"])
     seconds = form.OVERHEAD * seconds_per_picture * pictures * len(plan.members)
-    return f"about {duration(seconds)}" + " if each has ten frames" * ("steps" not in options)
+    return f"about {duration(seconds)}" if "steps" in options else f"about {duration(seconds)} if each has ten frames"
 
 
 def _preview(plan: Plan, classifier: Classifier) -> None:
@@ -171,7 +171,8 @@ def _shelf() -> None:
             continue
         facts = [f"{datetime.fromtimestamp(made):%d %b %Y, %H:%M}", f"seed {request['seed']}"]
         facts += [f"{key} {summary.short_name(str(value))}" for key, value in request["settings"].items()]
-        facts += ["not finished"] * (not saved.is_saved(study_state.folder(name)))
+        if not study_state.is_over(name):
+            facts.append("not finished")
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             with st.container(gap="xsmall"):
                 st.markdown(f"**{plain(_describe(request))}**")

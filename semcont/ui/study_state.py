@@ -9,6 +9,7 @@ import streamlit as st
 
 from semcont import store
 from semcont.experiment import Experiment
+from semcont.files.replacing import reading, recover, saving_to
 from semcont.inputs import series_for
 from semcont.jobs import Job
 from semcont.series.fitting import Canvas
@@ -17,7 +18,10 @@ from semcont.study.plan import plan
 from semcont.study.ranking import Ranking, rank
 from semcont.study.results import Group, Measure, Results
 from semcont.study.running import Progress, Study
+from semcont.study.saving import study_report
 from semcont.ui import state
+
+_UNDER_WAY = "under-way"  # an empty file. It tells a study that was being resumed from the cancelled one beside it
 
 
 def folder(name: str) -> Path:
@@ -27,19 +31,27 @@ def folder(name: str) -> Path:
 def start(name: str) -> None:
     """Series that were finished before a crash or a cancel are not run again."""
     study = Study(plan(**store.request(name, "study") or {}), folder(name))
+    with saving_to(folder(name)):
+        (folder(name) / _UNDER_WAY).touch()
     state.jobs().submit(name, study.steps(), lambda *_: _finish(name, study))
 
 
 def _finish(name: str, study: Study) -> None:
     if store.request(name, "study"):
-        study.save()
+        study.save(study_report())
+        (folder(name) / _UNDER_WAY).unlink(missing_ok=True)
     else:  # deleted meanwhile, and a series that finished just then has made the folder again
         shutil.rmtree(folder(name), ignore_errors=True)
 
 
+def is_over(name: str) -> bool:
+    recover(folder(name))
+    return saved.is_saved(folder(name)) and not (folder(name) / _UNDER_WAY).exists()
+
+
 def running(name: str) -> Job[Progress] | None:
     """The study's job, or None if it is saved. One that a restart cut short is taken up again."""
-    if not state.jobs().get(name) and not saved.is_saved(folder(name)):
+    if not state.jobs().get(name) and not is_over(name):
         start(name)
     return state.jobs().get(name)
 
@@ -65,9 +77,14 @@ def ends(request: store.Request, canvas: Canvas) -> np.ndarray:
     return _ends(json.dumps(request | ({"steps": 1} if "steps" in request else {})), canvas)
 
 
+def _written(path: Path) -> int:
+    with reading(path):
+        return (path / saved.RECORD).stat().st_mtime_ns
+
+
 def results(path: Path) -> Results:
-    return _load(path, (path / saved.RECORD).stat().st_mtime_ns)
+    return _load(path, _written(path))
 
 
 def rankings(path: Path, measure: Measure) -> dict[Group, Ranking]:
-    return _rankings(path, (path / saved.RECORD).stat().st_mtime_ns, measure)
+    return _rankings(path, _written(path), measure)
