@@ -7,7 +7,6 @@ import tifffile
 from PIL import Image, ImageOps
 
 from semcont import InputError
-from semcont.series import decoding
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
 from semcont.series.reference import read_picture
@@ -153,7 +152,7 @@ def test_bad_pictures_are_named(tmp_path, monkeypatch):
     tifffile.imwrite(tmp_path / "nan.tif", np.full((9, 9), np.nan, np.float32))
     with pytest.raises(InputError, match="NaN"):
         read(tmp_path / "nan.tif")
-    monkeypatch.setattr(decoding, "MAX_PIXELS", 100)
+    monkeypatch.setattr("semcont.series.page.MAX_PIXELS", 100)
     with pytest.raises(InputError, match="limit"):
         read(tmp_path / "a.jpg")
 

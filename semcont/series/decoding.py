@@ -1,166 +1,121 @@
 """From an image file's bytes to upright pages that still hold the numbers as stored."""
 
 import io
+import re
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image, ImageChops, ImageCms, ImageOps, ImageSequence
+from PIL import Image, ImageFile, ImageOps, ImageSequence
 
 from semcont.errors import InputError, brief
+from semcont.series.colour import from_pillow
+from semcont.series.page import ORIENTATION, TURNED, Page, check_size, from_bands, split_alpha, stated_white, too_large
+from semcont.series.unreadable import SUFFIXES, unreadable
+
+__all__ = ["SUFFIXES", "Page", "pages", "split_alpha"]
 
 with suppress(ImportError):
     import pillow_heif
 
     pillow_heif.register_heif_opener()
 
-SUFFIXES = (
-    "png", "jpg", "jpeg", "jfif", "webp", "avif", "heic", "heif", "tif", "tiff", "gif", "bmp", "pgm", "ppm", "jp2",
-)  # fmt: skip
-MAX_PIXELS = 120_000_000
 # Pillow knows more formats, but hands some of them (EPS) to an outside program.
-_FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP", "PPM", "JPEG2000")
-_ORIENTATION = 0x0112
-_TURNED = "turned upright as its EXIF tag says"
-
-
-@dataclass
-class Page:
-    pixels: np.ndarray  # (H, W, 1 or 3), any numeric type
-    alpha: np.ndarray | None = None  # (H, W, 1) in 0..1
-    profile: bytes | None = None  # a colour profile that is still to be applied
-    notes: list[str] = field(default_factory=list)
-
-
-def split_alpha(array: np.ndarray) -> Page:
-    array = array[..., None] if array.ndim == 2 else array
-    if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
-        raise InputError(f"An array of shape {array.shape} is no grey or colour picture. Save it as grey or RGB.")
-    if array.shape[2] in (1, 3):
-        return Page(array)
-    alpha = array[..., -1:].astype(np.float32)
-    opaque = np.iinfo(array.dtype).max if array.dtype.kind == "u" else 1 if alpha.max() <= 1 else 255
-    return Page(array[..., :-1], alpha / opaque if alpha.min() < opaque else None)
-
-
-def to_srgb(image: Image.Image, profile: bytes, notes: list[str]) -> Image.Image:
-    try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        converted = ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
-    except (OSError, ImageCms.PyCMSError):
-        notes.append("read as sRGB, because its colour profile is unusable")
-        return image
-    # Whether a profile is sRGB already is judged by its effect, since its name can be anything.
-    if converted is None or np.max(ImageChops.difference(converted, image.convert("RGB")).getextrema()) <= 1:
-        return image
-    notes.append("converted from its colour profile to sRGB")
-    return converted
+_FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "PPM", "JPEG2000")
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_JP2, _CODESTREAM = b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51"
 
 
 def pages(data: bytes, name: str) -> Iterator[Page]:
     try:
-        yield from _deep_tiff(data, name) if _is_deep_tiff(data) else _pillow(data, name)
-    except InputError:
+        if data.startswith(_TIFF) and data[128:132] != b"DICM":
+            from semcont.series import tiff
+
+            yield from tiff.pages(data, name)
+        elif data.startswith((_JP2, _CODESTREAM)):
+            yield _jpeg2000(data, name)
+        else:
+            yield from _pillow(data, name)
+    except (InputError, MemoryError):
         raise
     except Image.DecompressionBombError:
-        raise _too_large(name) from None
+        raise too_large(name) from None
     except Image.UnidentifiedImageError:
-        if data[4:8] == b"ftyp" and data[8:12] in (b"heic", b"heix", b"mif1") and "HEIF" not in Image.OPEN:
-            raise InputError(
-                f"'{name}' is a HEIC photo. Install the extra with: pip install '.[heic]', or save it as JPEG."
-            ) from None
-        raise InputError(f"'{name}' is damaged or is not an image. Save it again as PNG, JPEG, TIFF or WebP.") from None
+        raise unreadable(data, name) from None
+    except NotImplementedError as error:
+        raise InputError(
+            f"'{name}' is stored in a way that semcont does not read ({brief(error)}). Export it as PNG.",
+            "format_unsupported",
+        ) from None
     except Exception as error:  # decoders raise anything on a damaged file
-        raise InputError(f"'{name}' is damaged ({brief(error)}). Save or copy it again.") from None
-
-
-def _too_large(name: str) -> InputError:
-    return InputError(f"'{name}' is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down.")
+        raise InputError(f"'{name}' is damaged ({brief(error)}). Save or copy it again.", "picture_damaged") from None
 
 
 def _pillow(data: bytes, name: str) -> Iterator[Page]:
     Image.init()
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         file = Image.open(io.BytesIO(data), formats=[known for known in _FORMATS if known in Image.OPEN])
+    check_size(name, file.width * file.height)
+    # Pillow would bring deep colour down to 8 bits, and little is then left of 12 bits stored in 16.
+    if file.format == "PNG" and data[24] == 16:
+        yield from _deep_png(file, data)
+        return
+    if file.format == "PPM" and data[:2] in (b"P2", b"P3", b"P5", b"P6"):
+        yield _netpbm(file, data)
+        return
     # Phones keep depth maps and previews as further pictures in JPEG and HEIC files.
     for frame in [file] if file.format in ("MPO", "HEIF") else ImageSequence.Iterator(file):
-        if frame.width * frame.height > MAX_PIXELS:
-            raise _too_large(name)
-        orientation = frame.getexif().get(_ORIENTATION, 1)
-        if file.format == "PNG" and data[24] == 16 and frame.mode in ("RGB", "RGBA", "LA"):
-            import imagecodecs  # Pillow would drop the low byte, which is most of a 12-bit picture
-
-            page = split_alpha(_upright(imagecodecs.png_decode(data), orientation))
-            page.profile = frame.info.get("icc_profile")
-        else:
-            page = _from_pillow(ImageOps.exif_transpose(frame))
-        if orientation in range(2, 9):
-            page.notes.append(_TURNED)
+        if frame.info.get("default_image") and frame.tell() == 0:  # an animated PNG's poster
+            continue
+        check_size(name, frame.width * frame.height)
+        turned = frame.getexif().get(ORIENTATION) in range(2, 9)
+        page = from_pillow(ImageOps.exif_transpose(frame), frame.info.get("icc_profile"))
+        if turned:
+            page.notes.append(TURNED)
         yield page
 
 
-def _from_pillow(image: Image.Image) -> Page:
-    if image.mode[0] in "IF":
-        return split_alpha(np.asarray(image))
-    notes: list[str] = []
-    profile = image.info.get("icc_profile")
-    alpha = None
-    if image.has_transparency_data:
-        image = image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA")
-        alpha = split_alpha(np.asarray(image)).alpha
-    if image.mode == "CMYK":
-        notes.append("converted from CMYK")
-    elif image.mode in ("1", "L", "LA"):
-        return Page(np.asarray(image.convert("L"))[..., None], alpha)
+def _deep_png(file: ImageFile.ImageFile, data: bytes) -> Iterator[Page]:
+    import imagecodecs
+
+    count = getattr(file, "n_frames", 1)
+    first = 1 if file.info.get("default_image") else 0
+    for index in range(first, count):
+        page = split_alpha(imagecodecs.png_decode(data) if count == 1 else imagecodecs.apng_decode(data, index))
+        page.profile = file.info.get("icc_profile")
+        page.turn_upright(file.getexif().get(ORIENTATION, 1))
+        yield page
+
+
+def _netpbm(file: ImageFile.ImageFile, data: bytes) -> Page:
+    start = file.tile[0].offset
+    highest = int(re.sub(rb"#.*", b"", data[:start]).split()[-1])
+    shape = (file.height, file.width, len(file.getbands()))
+    kind = np.dtype(np.uint8 if highest < 256 else np.uint16)
+    if data[:2] in (b"P2", b"P3"):
+        values = np.fromstring(re.sub(rb"#.*", b"", data[start:]), kind, sep=" ")
     else:
-        image = image.convert("RGB")
-    if profile:
-        image = to_srgb(image, profile, notes)
-    return Page(np.asarray(image.convert("RGB")), alpha, notes=notes)
+        values = np.frombuffer(data, kind.newbyteorder(">"), np.prod(shape), start).astype(kind)
+    return Page(values.reshape(shape), white=None if highest in (255, 65535) else highest)
 
 
-def _is_deep_tiff(data: bytes) -> bool:
-    if data[:4] not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
-        return False
-    import tifffile
+def _jpeg2000(data: bytes, name: str) -> Page:
+    import imagecodecs
 
-    with tifffile.TiffFile(io.BytesIO(data)) as file:
-        return file.pages.first.bitspersample > 8
-
-
-def _deep_tiff(data: bytes, name: str) -> Iterator[Page]:
-    import tifffile
-
-    with tifffile.TiffFile(io.BytesIO(data)) as file:
-        for entry in file.pages:
-            tiff = entry.aspage()
-            if tiff.is_reduced:
-                continue
-            if tiff.size > 4 * MAX_PIXELS or tiff.imagewidth * tiff.imagelength > MAX_PIXELS:
-                raise _too_large(name)
-            array = tiff.asarray()
-            if "S" in tiff.axes:
-                array = np.moveaxis(array, tiff.axes.index("S"), -1)
-            full = 2**tiff.bitspersample - 1 if array.dtype.kind == "u" else 1
-            kind = tifffile.PHOTOMETRIC(tiff.photometric).name
-            if kind == "MINISWHITE":
-                array = full - array
-            elif kind == "SEPARATED":
-                array = (1 - array[..., :3] / full) * (1 - array[..., 3:4] / full)
-            elif kind not in ("MINISBLACK", "RGB"):
-                raise InputError(f"'{name}' stores its colours as {kind}. Export it as grey or RGB.")
-            orientation = tiff.tags.valueof(_ORIENTATION, 1)
-            page = split_alpha(_upright(array, orientation))
-            page.profile = tiff.iccprofile if kind == "RGB" else None
-            page.notes += [_TURNED] * (orientation in range(2, 9)) + ["converted from CMYK"] * (kind == "SEPARATED")
-            yield page
-
-
-def _upright(array: np.ndarray, orientation: int) -> np.ndarray:
-    if orientation in (5, 6, 7, 8):
-        array = array.swapaxes(0, 1)
-    if orientation in (3, 4, 7, 8):
-        array = array[::-1]
-    return array[:, ::-1] if orientation in (2, 3, 6, 7) else array
+    start = data.index(_CODESTREAM)
+    boxes = data[:start]
+    right, bottom, left, top, bands, depth = struct.unpack_from(">4I16xHB", data, start + 8)
+    check_size(name, (right - left) * (bottom - top), bands)
+    signed, bits = depth > 127, depth % 128 + 1
+    cmyk = b"colr\1\0\0\0\0\0\x0c" in boxes
+    subsampled = set(data[start + 43 : start + 42 + 3 * bands : 3]) != {1}
+    if cmyk or subsampled:
+        return next(_pillow(data, name))
+    array = np.atleast_3d(imagecodecs.jpeg2k_decode(data, planar=False))
+    white = None if signed or b"pclr" in boxes else stated_white(bits)
+    # A fourth band is alpha only where a box defines it so. In aerial photos it is infrared.
+    if bands > 4 or (bands == 4 and boxes and not re.search(rb"(?s)cdef..(.{6})*..\0[\x01\x02]", boxes)):
+        return from_bands(array, name, white)
+    return split_alpha(array, white)

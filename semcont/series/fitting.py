@@ -86,9 +86,9 @@ class Canvas:
         placed[top : top + height, left : left + width] = small
         return placed
 
-    def changes(self, shape: tuple[int, ...], fit: Fit) -> list[str]:
+    def changes(self, shape: tuple[int, ...], fit: Fit) -> list[Note]:
         """What `place` does to a picture of this shape, in words."""
-        notes: list[str] = []
+        notes: list[Note] = []
         if shape[:2] != self.size or (self.crop < 1 and fit == "crop"):
             sizes = f"from {shape[1]}x{shape[0]} to the model's {self.size[1]}x{self.size[0]}"
             notes.append(Note(f"{self._how(shape, fit)} {sizes}", "picture_fitted"))

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from semcont.errors import InputError
+from semcont.errors import InputError, Note
 from semcont.files import MB, read_file
 from semcont.paths import ASSETS
 from semcont.series.decoding import pages, split_alpha
 from semcont.series.drawn import faces, shapes
 from semcont.series.drawn.looks import Looks
-from semcont.series.fitting import Canvas
+from semcont.series.fitting import TURNED_GREY, Canvas
 from semcont.series.images import ImageSettings, pictures
 
 MAX_IMAGE_BYTES = 1024 * MB
@@ -39,9 +39,9 @@ def is_bundled(name: str) -> bool:
     return is_drawn(name) or name in gallery()
 
 
-def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[str]]:
+def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[Note]]:
     """The whole picture, at its own size, and what was changed to read it."""
-    notes: list[str] = []
+    notes: list[Note] = []
     if isinstance(image, np.ndarray):
         first = [split_alpha(image)]
     elif image in shapes.SHAPES:
@@ -51,12 +51,17 @@ def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.n
     else:
         path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
         if path.name.lower().startswith("face:") and not path.exists():
-            raise InputError(f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.")
+            raise InputError(
+                f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.", "unknown_image"
+            )
         if not path.suffix and not path.exists():
-            raise InputError(f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.")
+            raise InputError(
+                f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.",
+                "unknown_image",
+            )
         first = list(islice(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), 2))
         if first[1:]:
-            notes.append("reduced to its first frame (give the file as a series to use them all)")
+            notes.append(Note("reduced to its first frame (give the file as a series to use them all)", "first_frame"))
     return next(pictures(lambda: first[:1], settings, notes)), notes
 
 
@@ -66,7 +71,7 @@ class Reference:
     canvas: Canvas
     settings: ImageSettings
     shape: str | None = None  # set for a drawn shape, which is drawn anew instead of resampled
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     face: Looks | None = None  # set for a drawn face
     photo: str | None = None  # the name of a bundled photo
     whole: tuple[int, ...] | None = None  # the shape that a picture had before it was fitted; None if drawn
@@ -78,7 +83,7 @@ class Reference:
         if isinstance(image, str) and (seed := faces.seed_of(image)) is not None:
             face = Looks.of(seed)
             pixels = canvas.in_channels(faces.draw(face, canvas.size)).astype(np.float32)
-            grey = ("turned grey for the model",) if canvas.channels == 1 else ()
+            grey = (TURNED_GREY,) if canvas.channels == 1 else ()
             return cls(pixels, canvas, settings, notes=grey, face=face)
         picture, notes = read_picture(image, settings)
         notes += canvas.changes(picture.shape, settings.fit)
