@@ -1,3 +1,4 @@
+import math
 from itertools import permutations
 
 import numpy as np
@@ -12,6 +13,7 @@ from semcont.metrics import drivers, pairs
 from semcont.metrics.continuity import continuity
 from semcont.metrics.correlations import distance_correlation
 from semcont.metrics.explanations import Explanations
+from semcont.metrics.rank_tests import kendall, spearman
 
 THETAS = np.linspace(0, 1, 11)
 ODDS = np.linspace(3, -2, 11)
@@ -73,7 +75,37 @@ def test_correlations_are_scipys_without_the_reference_and_within_the_window():
         for name, function in functions.items():
             row = result.correlation("x", name, "wasserstein", driver)
             expected = function(values[1:8], to_reference(maps, "wasserstein")[1:8])
-            assert (row.value, row.p_value, row.n) == pytest.approx((expected.statistic, expected.pvalue, 7))
+            assert (row.value, row.n) == pytest.approx((expected.statistic, 7))
+            if name != "spearman":  # where scipy only approximates
+                assert row.p_value == pytest.approx(expected.pvalue)
+
+
+@pytest.mark.parametrize(("ours", "scipys"), [(spearman, stats.spearmanr), (kendall, stats.kendalltau)])
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        ([1, 2, 3], [1, 2, 3]),
+        ([1, 2, 3, 4], [0, 0, 1, 2]),
+        ([1, 2, 3, 4, 5], [5, 3, 4, 2, 1]),
+        ([1, 1, 2, 3, 3], [1, 2, 2, 2, 9]),
+        ([4, 1, 1, 1, 2], [0, 7, 3, 3, 0]),
+    ],
+)
+def test_p_values_for_few_frames_count_every_order(ours, scipys, x, y):
+    every = np.abs([scipys(x, order).statistic for order in permutations(y)])
+    value, p_value = ours(np.array(x), np.array(y))
+    assert p_value == pytest.approx(np.mean(every >= abs(value) - 1e-9))
+
+
+@pytest.mark.parametrize("test", [spearman, kendall])
+def test_perfect_ranks_have_the_chance_of_their_order(test):
+    for count in (3, 4, 10, 11, 30, 100):
+        assert test(np.arange(count), -np.arange(count)) == pytest.approx(
+            (-1, 2 / math.factorial(count)), rel=1e-6, abs=0
+        )
+    assert test(np.arange(1000), np.arange(1000))[1] > 0
+    last_only = np.arange(20) // 19
+    assert test(last_only, last_only)[1] == pytest.approx(1 / 20)
 
 
 @pytest.mark.parametrize("odds", [np.linspace(40, 90, 11), np.linspace(-20, 200, 11), np.linspace(-800, -900, 11)])

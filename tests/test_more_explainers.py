@@ -1,5 +1,7 @@
 """The further explainers, against Captum, DIANNA and the papers' formulas."""
 
+from functools import partialmethod
+
 import numpy as np
 import pytest
 import torch
@@ -106,6 +108,27 @@ def test_diannas_explainers_give_what_dianna_gives(tmp_path):
         state = np.random.get_state()[1].copy()
         np.testing.assert_allclose(ours.prepare(classifier(NET), 3)(FRAME, 1), theirs, atol=1e-5, err_msg=method)
         np.testing.assert_array_equal(np.random.get_state()[1], state)
+
+
+@needs_dianna
+def test_diannas_kernelshap_keeps_as_many_segments_as_in_the_paper(tmp_path, monkeypatch):
+    import dianna
+    import shap
+
+    ours = DiannaKernelShap(samples=300, segments=36).prepare(classifier(NET), 3)(FRAME, 1)
+    assert len(np.unique(ours[ours != 0])) > 15
+    # Too few samples for AIC.
+    assert DiannaKernelShap(samples=10, segments=36).prepare(classifier(NET), 3)(FRAME, 1).any()
+
+    monkeypatch.setattr(
+        shap.KernelExplainer, "shap_values", partialmethod(shap.KernelExplainer.shap_values, l1_reg="aic")
+    )
+    path = to_onnx(
+        Wrapped(NET, lambda x: x.permute(0, 3, 1, 2), lambda y: y.softmax(1)), tmp_path / "m.onnx", (1, 32, 32, 3)
+    )
+    np.random.seed(3)
+    settings = {"axis_labels": {2: "channels"}, "nsamples": 300, "n_segments": 36}
+    assert_close(ours, dianna.explain_image(str(path), FRAME, "KernelSHAP", [1], **settings)[0], 0.01)
 
 
 @needs_dianna

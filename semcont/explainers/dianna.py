@@ -6,7 +6,9 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from importlib.util import find_spec
+from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, Self
+from unittest.mock import patch
 
 import numpy as np
 from pydantic import Field
@@ -31,8 +33,10 @@ class Dianna(Perturbing):
         return None if find_spec("dianna") else "it needs the dianna package, which installs only on Python below 3.13"
 
     def resolved(self, classifier: Classifier) -> Self:
+        if not self.held:
+            return self
         height, width = classifier.canvas.size
-        most = _MOST_BYTES // (height * width * classifier.canvas.channels * self.held or 1)
+        most = _MOST_BYTES // (height * width * classifier.canvas.channels * self.held)
         if self.cost > most:
             raise Declined(f"DIANNA holds all its samples in memory, and {most} fit at this size; use fewer")
         return self
@@ -108,6 +112,7 @@ class DiannaKernelShap(Dianna):
     name = "dianna_kernelshap"
     title = "DIANNA KernelSHAP"
     caution = "DIANNA's KernelSHAP draws each value on the segment after the one that earned it."
+    version = 2
     signed = True
     held = 12
     samples: int = Field(2248, ge=10, le=100_000, description="Pictures with hidden segments, per frame.")
@@ -118,13 +123,29 @@ class DiannaKernelShap(Dianna):
         return self.samples
 
     def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
-        from dianna.methods.kernelshap_image import KERNELSHAPImage
+        from dianna.methods import kernelshap_image
         from onnx import parser
 
         # It insists on an ONNX file. So our model goes in as the preprocessing, and the file only passes scores on.
         relay = parser.parse_model(
             '<ir_version: 8, opset_import: ["": 17]> relay (double[N, 1] x) => (double[N, 1] y) { y = Identity(x) }'
         )
-        shap = KERNELSHAPImage(_CHANNELS_LAST, model)
+        method = kernelshap_image.KERNELSHAPImage(_CHANNELS_LAST, model)
         file = io.BytesIO(relay.SerializeToString())
-        return shap.explain(file, frame, [0], nsamples=self.samples, n_segments=self.segments)
+        # DIANNA passes no options on to shap, so it is handed another shap for the length of the call.
+        with patch.object(kernelshap_image, "shap", _shap_of_the_paper()):
+            return method.explain(file, frame, [0], nsamples=self.samples, n_segments=self.segments)
+
+
+def _shap_of_the_paper() -> SimpleNamespace:
+    """shap with the choice of segments that it made before 0.47. Since then it keeps only ten."""
+    import shap
+
+    class Explainer(shap.KernelExplainer):
+        def shap_values(self, shown: np.ndarray, nsamples: int) -> np.ndarray:
+            segments = shown.shape[1]
+            # AIC chooses where under a fifth of the coalitions is sampled. It needs more rows than segments.
+            choose = segments + 1 < 2 * nsamples and 5 * nsamples < 2**segments - 2
+            return super().shap_values(shown, nsamples=nsamples, l1_reg="aic" if choose else False)
+
+    return SimpleNamespace(KernelExplainer=Explainer)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special, stats
 
 from semcont.metrics.drivers import Driver
+from semcont.metrics.rank_tests import kendall, spearman
 
 SIGNIFICANCE = 0.05
 FEWEST_FRAMES = 3
@@ -34,8 +35,8 @@ def distance_correlation(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 CORRELATIONS = {
     "pearson": stats.pearsonr,
-    "spearman": stats.spearmanr,
-    "kendall": stats.kendalltau,
+    "spearman": spearman,
+    "kendall": kendall,
     "dcor": distance_correlation,
 }
 
