@@ -22,7 +22,8 @@ def fit(latents: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, float]:
     if scores[order[-quarter]] - scores[order[quarter - 1]] < 1e-4:
         raise InputError(
             "The model gives the generated pictures the same score, so there is no boundary to fit. "
-            "Choose a model and a class that suit the generator."
+            "Choose a model and a class that suit the generator.",
+            "no_boundary",
         )
     clear, sides = latents[np.r_[order[:quarter], order[-quarter:]]], np.repeat([0, 1], quarter)
     svm = LinearSVC(C=0.1, dual=False)
@@ -40,16 +41,18 @@ def load(path: Path, size: int) -> np.ndarray:
     except Exception:
         raise InputError(
             f"'{path.name}' holds no boundary, or a pickled one, which is never opened. "
-            "Give a series made by `semcont generate latent`, or an .npy of one vector."
+            "Give a series made by `semcont generate latent`, or an .npy of one vector.",
+            "boundary_unreadable",
         ) from None
     if normal.dtype.kind not in "uif" or normal.squeeze().shape != (size,):
         raise InputError(
             f"The boundary in '{path.name}' is {normal.dtype} of shape {normal.shape}, but the generator takes "
-            f"{size} numbers. Give a boundary of this generator."
+            f"{size} numbers. Give a boundary of this generator.",
+            "boundary_size",
         )
     normal = normal.ravel().astype(np.float64)
     if not (np.isfinite(normal).all() and normal.any()):
-        raise InputError(f"The boundary in '{path.name}' is zero or not finite. Fit it again.")
+        raise InputError(f"The boundary in '{path.name}' is zero or not finite. Fit it again.", "boundary_not_finite")
     return normal / np.linalg.norm(normal)
 
 
@@ -57,5 +60,9 @@ def holding(normal: np.ndarray, held: np.ndarray) -> np.ndarray:
     """The direction closest to `normal` along which the distance from the `held` boundary stays the same."""
     direction = normal - (normal @ held) * held
     if np.linalg.norm(direction) < 0.05:
-        raise InputError("The attribute to hold is the one to change. Give latent.hold the boundary of another.")
+        raise InputError(
+            "The attribute to hold is the one to change. Give latent.hold the boundary of another.",
+            "hold_is_target",
+            "latent.hold",
+        )
     return direction / np.linalg.norm(direction)

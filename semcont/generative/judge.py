@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.classifiers.classifier import Classifier
+from semcont.errors import Note
 from semcont.series.fitting import Fit
 
 
@@ -42,15 +43,22 @@ class Judge:
             predicted += log_odds.argmax(axis=1).tolist()
         return np.array(own), np.array(predicted)
 
-    def remarks(self, frames: np.ndarray) -> Iterator[str]:
+    def remarks(self, frames: np.ndarray) -> Iterator[Note]:
         """Generators fail at times, and such a series should not be scored as if it changed class."""
         log_odds, (first, last) = self.scores(frames[[0, -1]])
         label = self.classifier.label
-        yield "The model's confidence in {} goes from {:.1%} to {:.1%}.".format(label(self.target), *expit(log_odds))
+        start, end = expit(log_odds)
+        yield Note(
+            f"The model's confidence in {label(self.target)} goes from {start:.1%} to {end:.1%}.", "confidence_range"
+        )
         if last != self.target:
-            yield (
+            yield Note(
                 f"Warning: the series does not end in {label(self.target)}; the model sees {label(last)} in its "
-                "last frame. Look at the frames, then try a larger end or another seed."
+                "last frame. Look at the frames, then try a larger end or another seed.",
+                "destination_missed",
             )
         if first == self.target:
-            yield f"Warning: the model sees {label(first)} in the first frame already. Start from another picture."
+            yield Note(
+                f"Warning: the model sees {label(first)} in the first frame already. Start from another picture.",
+                "destination_at_start",
+            )

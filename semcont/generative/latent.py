@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
-from semcont.errors import InputError
+from semcont.errors import InputError, Note
 from semcont.generative import boundary
 from semcont.generative.judge import Generated, Judge
 from semcont.paths import MODELS
@@ -53,13 +53,20 @@ def walk(settings: LatentSettings, judge_for: Callable[[tuple[int, int]], Judge]
 
     if normal is None:
         if settings.samples > (most := _MAX_SAMPLED_NUMBERS // generator.size):
-            raise InputError(f"latent.samples may be at most {most} for this generator. Use fewer.")
+            raise InputError(
+                f"latent.samples may be at most {most} for this generator. Use fewer.",
+                "too_many_samples",
+                "latent.samples",
+            )
         latents = fitting.standard_normal((settings.samples, generator.size), np.float32)
         scores, _ = judge.scores(map(generator, tqdm(latents, desc="Scoring", unit="picture", disable=None)))
         normal, accuracy = boundary.fit(latents, scores)
-        notes.append(f"The boundary parts {accuracy:.1%} of the clearest held-out samples rightly.")
+        notes.append(
+            Note(f"The boundary parts {accuracy:.1%} of the clearest held-out samples rightly.", "boundary_accuracy")
+        )
         if accuracy < 0.8:
-            notes.append("Warning: that is a weak boundary. Raise latent.samples, or choose another class.")
+            words = "Warning: that is a weak boundary. Raise latent.samples, or choose another class."
+            notes.append(Note(words, "weak_boundary", "latent.samples"))
     direction = normal if held is None else boundary.holding(normal, held)
 
     # As in InterFaceGAN, every walk is centred on the plane through the origin, wherever its sample fell.

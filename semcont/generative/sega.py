@@ -1,4 +1,4 @@
-"""SEGA (Brack et al., 2023): semantic guidance at rising strength, through diffusers' LEDITS++ pipeline."""
+"""Semantic guidance at rising strength, after SEGA (Brack et al., 2023), by diffusers' LEDITS++ pipeline."""
 
 import os
 from typing import Any
@@ -8,7 +8,7 @@ from pydantic import Field
 from tqdm import tqdm
 
 from semcont.classifiers.devices import choose_device
-from semcont.errors import InputError, brief
+from semcont.errors import InputError, Note, brief
 from semcont.generative.judge import Generated
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
@@ -33,11 +33,17 @@ def _pipeline(name: str, device: str) -> Any:
         import transformers  # noqa: F401
         from diffusers import DPMSolverMultistepScheduler, LEditsPPPipelineStableDiffusion
     except ImportError:
-        raise InputError("SEGA needs diffusers and transformers. Run: pip install 'semcont[sega]'") from None
+        raise InputError(
+            "SEGA needs diffusers and transformers. Run: pip install 'semcont[sega]'", "needs_sega"
+        ) from None
 
     name = os.path.expanduser(name)
     if (os.path.isabs(name) or name.startswith(".") or os.path.exists(name)) and not os.path.isdir(name):
-        raise InputError(f"sega.model '{name}' is no folder. Give a folder in diffusers' layout, or a Hub name.")
+        raise InputError(
+            f"sega.model '{name}' is no folder. Give a folder in diffusers' layout, or a Hub name.",
+            "sega_no_folder",
+            "sega.model",
+        )
     kind: Any = LEditsPPPipelineStableDiffusion
     try:
         # Other weight formats are pickles, which could run code.
@@ -45,10 +51,16 @@ def _pipeline(name: str, device: str) -> Any:
     except Exception as error:
         raise InputError(
             f"sega.model '{name}' cannot be loaded ({brief(error)}). "
-            "Give a Stable Diffusion 1.x or 2.x model with safetensors weights."
+            "Give a Stable Diffusion 1.x or 2.x model with safetensors weights.",
+            "sega_unloadable",
+            "sega.model",
         ) from None
     if pipeline.unet.config.addition_embed_type or pipeline.unet.config.in_channels != 4:
-        raise InputError(f"sega.model '{name}' is an XL or inpainting model. Give a plain Stable Diffusion 1.x or 2.x.")
+        raise InputError(
+            f"sega.model '{name}' is an XL or inpainting model. Give a plain Stable Diffusion 1.x or 2.x.",
+            "sega_unsupported",
+            "sega.model",
+        )
     # The inversion is written for this solver, whichever one the model came with.
     pipeline.scheduler = DPMSolverMultistepScheduler.from_config(
         pipeline.scheduler.config, algorithm_type="sde-dpmsolver++", solver_order=2
@@ -60,7 +72,12 @@ def _pipeline(name: str, device: str) -> Any:
 def edit(settings: SegaSettings, image: str, reading: ImageSettings, steps: int, seed: int, device: str) -> Generated:
     """The picture is inverted once, so every frame is denoised from the same noise."""
     if not (settings.model and settings.prompt):
-        raise InputError("SEGA needs a model and an edit. Give --set sega.model=NAME and --set sega.prompt=TEXT.")
+        raise InputError(
+            "SEGA needs a model and an edit. Give --set sega.model=NAME and --set sega.prompt=TEXT.",
+            "sega_incomplete",
+            "sega.model",
+            "sega.prompt",
+        )
     Reference.load(image, Canvas((32, 32), 3), reading)  # a bad picture is found before gigabytes are loaded
     pipeline = _pipeline(settings.model, choose_device(device))
     import torch
@@ -75,8 +92,11 @@ def edit(settings: SegaSettings, image: str, reading: ImageSettings, steps: int,
         # The first frame is made at strength 0, not copied, so that the autoencoder's loss is no jump.
         frames = [_frame(pipeline, settings, theta) for theta in tqdm(thetas, desc="Editing", unit="frame")]
     except RuntimeError as error:
-        raise InputError(f"The diffusion model failed ({brief(error)}). Try another --device or model.") from None
-    return Generated(np.stack(frames), thetas, [f"The image was {note}." for note in reference.notes])
+        raise InputError(
+            f"The diffusion model failed ({brief(error)}). Try another --device or model.", "sega_failed"
+        ) from None
+    notes: list[str] = [Note(f"The image was {note}.", note.code, *note.settings) for note in reference.notes]
+    return Generated(np.stack(frames), thetas, notes)
 
 
 def _frame(pipeline: Any, settings: SegaSettings, strength: float) -> np.ndarray:
@@ -84,12 +104,14 @@ def _frame(pipeline: Any, settings: SegaSettings, strength: float) -> np.ndarray
         editing_prompt=[settings.prompt],
         edit_guidance_scale=float(strength),
         edit_threshold=settings.threshold,
-        use_intersect_mask=False,  # SEGA's own mask, without the attention maps that LEDITS++ adds
+        use_intersect_mask=False,  # mask by the size of the guidance alone, not by attention too
         output_type="np",
     )
     if any(result.nsfw_content_detected or ()) or not np.isfinite(result.images).all():
         raise InputError(
             f"The frame at strength {strength:g} came out blank: the model's safety checker hid it, or its values "
-            "overflowed. Try another prompt, seed or sega.end."
+            "overflowed. Try another prompt, seed or sega.end.",
+            "sega_blank",
+            "sega.end",
         )
     return result.images[0]
