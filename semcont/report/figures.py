@@ -4,15 +4,18 @@ import io
 import textwrap
 
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubFigure
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib.table import Table
+from matplotlib.text import Text
+from PIL import Image
 
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat
 from semcont.report import style, summary, tables
+from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import spread
@@ -34,15 +37,25 @@ def slide(
 ) -> bytes:
     """16:9, as "png" or "pdf"."""
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
-    figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", parse_math=False, size=15)
+    figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", size=15)
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, scores, opacity, shared)
     left, right = bottom.subplots(1, 2)
     _plot(left, trace, scores, distance)
     _table(right, scores, driver)
+    _as_typed(figure)
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind)
     return buffer.getvalue()
+
+
+def _as_typed(figure: Figure) -> None:
+    """Any text may hold a user's label: in any script, and with dollar signs that are no formula."""
+    texts = figure.findobj(Text)
+    for table in figure.findobj(Table):
+        texts += [cell.get_text() for cell in table.get_celld().values()]
+    for text in texts:
+        text.set(family=families(text.get_text()), parse_math=False)
 
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, opacity: float, shared: bool) -> None:
@@ -87,7 +100,7 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
         axes.axvspan(
             trace.thetas[scores.used][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
         )
-    axes.set_xlabel(trace.axis, parse_math=False)
+    axes.set_xlabel(trace.axis)
     axes.set_ylabel(f"{style.ALL_DISTANCES[distance]} from the reference, scaled")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
@@ -118,17 +131,22 @@ def animation(trace: Trace, *, opacity: float, shared: bool) -> bytes:
     rows = _rows(trace, shown, opacity, shared)
     side, gap = 200, 8
     size = side, max(1, min(2 * side, round(side * trace.frames.shape[1] / trace.frames.shape[2])))
-    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 16)
+    width, height = max(2, len(rows)) * (side + gap) + gap, size[1] + 64
+    lefts = [gap + column * (side + gap) for column in range(len(rows))]
+    # matplotlib sets the words, since Pillow cannot mix fonts in a line. At 72 dpi a point is a pixel.
+    canvas = FigureCanvasAgg(Figure(figsize=(width / 72, height / 72), dpi=72))
+    for left, title in zip(lefts, rows, strict=True):
+        canvas.figure.text(left / width, 1 - 21 / height, title, size=16)
+    caption = canvas.figure.text(gap / width, 11 / height, "", size=16)
     pages = []
     for place, index in enumerate(shown):
-        page = Image.new("RGB", (max(2, len(rows)) * (side + gap) + gap, size[1] + 64), "white")
-        pen = ImageDraw.Draw(page)
-        for column, (title, images) in enumerate(rows.items()):
-            page.paste(images[place].resize(size), (gap + column * (side + gap), 30))
-            pen.text((gap + column * (side + gap), 6), title, "black", font)
         confidence = style.percent(trace.probabilities[index, trace.target])
-        caption = f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {confidence}"
-        pen.text((gap, size[1] + 38), caption, "black", font)
+        caption.set_text(f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {confidence}")
+        _as_typed(canvas.figure)
+        canvas.draw()
+        page = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        for left, images in zip(lefts, rows.values(), strict=True):
+            page.paste(images[place].resize(size), (left, 30))
         pages.append(page)
     buffer = io.BytesIO()
     pages[0].save(buffer, "GIF", save_all=True, append_images=pages[1:], duration=max(60, 4000 // len(pages)), loop=0)
