@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from semcont.classifiers.catalogue import load_classifier
 from semcont.classifiers.classifier import Classifier
+from semcont.classifiers.labels import ClassNames
 from semcont.classifiers.settings import SCALES, ModelSettings
 from semcont.errors import InputError
 from semcont.experiment import Experiment
@@ -18,6 +19,7 @@ from semcont.series.reference import Reference, read_picture
 from semcont.series.series import Series
 from semcont.series.variation import Variation
 from semcont.series.variations import VARIATIONS
+from semcont.tables import LabelSettings, quoted
 
 _USUAL_SIDE = 224
 
@@ -33,7 +35,10 @@ def classifier_for(
         return (shape[0], shape[1]) if max(shape[:2]) <= _USUAL_SIDE and min(shape[:2]) >= 8 else (_USUAL_SIDE,) * 2
 
     settings = ModelSettings.parse(experiment.settings)
-    return load_classifier(experiment.model, settings, experiment.labels, device, picture_size, downloading)
+    reading = LabelSettings.parse(experiment.settings)
+    return load_classifier(
+        experiment.model, settings, experiment.labels, device, picture_size, downloading, label_settings=reading
+    )
 
 
 def variation_for(experiment: Experiment) -> Variation:
@@ -51,27 +56,49 @@ def series_for(experiment: Experiment, canvas: Canvas) -> Series:
 
 def choose_target(wanted: int | str | None, classifier: Classifier, series: Series, log_odds: np.ndarray) -> int:
     """The class that was asked for, else where a class-changing series ends, else the reference's prediction."""
-    names = [name.casefold() for name in classifier.labels or ()]
-    if wanted is None:
-        destination = str(series.destination).strip().casefold()
-        if series.destination is not None and destination in names:
-            return names.index(destination)
-        if destination.isdecimal() and len(destination) < 10 and int(destination) < classifier.classes:
-            return int(destination)
-        return int(log_odds[-1 if series.changes_class else 0].argmax())
-    text = str(wanted).strip().casefold()
-    if text.isdecimal() and len(text) < 10 and int(text) < classifier.classes:
-        return int(text)
-    found = [index for index, name in enumerate(names) if name == text and isinstance(wanted, str)]
-    if len(found) > 1:
-        raise InputError(f"Several classes are called '{wanted}'. Give an index: {' or '.join(map(str, found))}.")
-    if not found:
-        near = ", ".join(difflib.get_close_matches(text, names, cutoff=0.3))
-        raise InputError(
-            f"The model has no class '{wanted}'. Give an index from 0 to {classifier.classes - 1}"
-            + (f", or a label such as: {near or names[0]}." if names else ", or give labels to use names.")
-        )
-    return found[0]
+    classes = ClassNames(classifier.labels, classifier.classes)
+    if wanted is not None:
+        return _asked_class(wanted, classes)
+    if series.destination is not None:
+        named, index = _readings(series.destination, classes)
+        if named:
+            return named[0]
+        if index is not None:
+            return index
+    return int(log_odds[-1 if series.changes_class else 0].argmax())
+
+
+def _readings(text: str, classes: ClassNames) -> tuple[list[int], int | None]:
+    """The classes of this name, and the class of this index. A prefix leaves only one of the two."""
+    text = text.strip()
+    prefix, _, rest = text.partition(":")
+    if prefix.lower() == "index" and not classes.named(text):
+        return [], classes.indexed(rest)
+    if prefix.lower() == "name" and not classes.named(text):
+        return classes.named(rest.strip()), None
+    return classes.named(text), classes.indexed(text)
+
+
+def _asked_class(wanted: int | str, classes: ClassNames) -> int:
+    """An int, as in a saved run, is always an index. Typed text may be an index or a name."""
+    text = str(wanted).strip()
+    named, index = _readings(text if isinstance(wanted, str) else f"index:{text}", classes)
+    if index is not None:
+        if named and index not in named:
+            raise InputError(
+                f"The target {quoted(text)} may be the class of that name, or the index of the class "
+                f"{quoted(classes.labels[index])}. Give it as name:{text} or as index:{text}.",
+                "target_ambiguous",
+            )
+        return index
+    if len(named) > 1:
+        indices = " or ".join(f"index:{index}" for index in named[:10])
+        raise InputError(f"Several classes are called {quoted(text)}. Give {indices}.", "target_ambiguous")
+    if not named:
+        near = difflib.get_close_matches(text[:100], classes.labels, cutoff=0.3)
+        advice = classes.choices(near) if classes.labels else f"{classes.choices()}, or give labels to use names"
+        raise InputError(f"The model has no class {quoted(text)}. Give {advice}.", "no_such_class")
+    return named[0]
 
 
 def top_classes(classifier: Classifier, frame: np.ndarray) -> dict[str, list[tuple[str, float]]]:

@@ -12,7 +12,7 @@ from helpers import ROOT
 LAYERS = [
     {"errors", "paths", "metrics"},
     {"files", "settings"},
-    {"series"},
+    {"series", "tables"},
     {"classifiers"},
     {"explainers", "training", "generative"},
     {"evidence", "plugins"},

@@ -15,6 +15,7 @@ from semcont.classifiers.settings import SCALES, ModelSettings
 from semcont.errors import Declined, InputError
 from semcont.paths import MODELS
 from semcont.series.fitting import Canvas
+from semcont.tables import LabelSettings
 
 if TYPE_CHECKING:
     from semcont.classifiers.torch_device import TensorRuntime
@@ -38,6 +39,7 @@ def load_classifier(
     device: str = "cpu",
     any_size: AnySize = lambda: (224, 224),
     downloading: Callable[[float], object] | None = None,
+    label_settings: LabelSettings | None = None,
 ) -> Classifier:
     """`source` is a bundled name, an ONNX file, a hub name or a torch module.
 
@@ -62,7 +64,7 @@ def load_classifier(
             "If it was trained on another, set model.size."
         )
     if isinstance(labels, str):
-        classifier.labels = read_labels(Path(labels), classifier.classes)
+        classifier.labels = read_labels(Path(labels), classifier.classes, label_settings or LabelSettings())
     elif labels is not None:
         classifier.labels = check_count(list(labels), classifier.classes, "The list of labels")
     return classifier

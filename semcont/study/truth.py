@@ -1,24 +1,23 @@
 """The true class of each series' last frame, from a table, and the confusion case that follows from it."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
-from semcont.classifiers.labels import split_rows
-from semcont.errors import InputError
-from semcont.files import MB, read_file
+from semcont import tables
+from semcont.classifiers.labels import ClassNames
+from semcont.errors import InputError, Note
+from semcont.files import MB
+from semcont.series.decoding import SUFFIXES
 from semcont.study.plan import Member, some
+from semcont.study.truth_classes import kind_of, true_values
+from semcont.tables import Column, Rows, TruthSettings, cell_of, quoted
 
 MAX_TRUTH_BYTES = 32 * MB
 CASES = ("true positive", "false positive", "false negative", "true negative")
-_TRUTH_HEADER = re.compile(r"truth|true|actual|\bgt\b")
-_CLASS_HEADER = re.compile(r"class|label|category|target")
-_YES_NO = {"no": 0, "false": 0, "yes": 1, "true": 1}
-Rows = list[list[str]]
+_DEEPEST = 20  # folders in a series' name
+_AUTOMATIC = TruthSettings()
 
 
 def confusion_case(truth: int, predicted: int, positive: int) -> str:
@@ -27,50 +26,70 @@ def confusion_case(truth: int, predicted: int, positive: int) -> str:
 
 
 def read_truth(
-    path: Path, members: Sequence[Member], labels: Sequence[str] | None, classes: int
+    path: Path,
+    members: Sequence[Member],
+    labels: Sequence[str] | None,
+    classes: int,
+    settings: TruthSettings = _AUTOMATIC,
 ) -> tuple[dict[str, int], list[str]]:
     """Classes by series name, and notes. Knowing the series and the classes settles which column is which."""
-    where = f"'{path.name}'"
-    data = read_file(path, "truth file", MAX_TRUTH_BYTES)
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError(f"{where} holds no plain text. Save it as CSV, in UTF-8.")
-    names, lines = _Names(members), text.strip("\x1a").splitlines()
-    tables = [split_rows(lines, separator) for separator in ",;\t| " if separator in text]
-    rows, column = max(
-        ((rows, column) for rows in tables for column in range(min(50, max(map(len, rows))))),
-        key=lambda found: names.fit(*found),
-        default=([], 0),
-    )
-    named = [(row, found) for row in rows if (found := names.find(_cell(row, column)))]
-    if not named:
+    where, names = f"'{path.name}'", _Names(members)
+    table = _table(tables.lines_of(tables.read_text(path, "truth file", MAX_TRUTH_BYTES), where), names, where)
+    if table is None:
         raise InputError(
             f"{where} names none of the series. Give a row for each, with its name and class, "
-            f"such as: {members[0].name},{labels[0] if labels else 0}"
+            f"such as: {members[0].name},{labels[0] if labels else 0}",
+            "truth_no_series",
         )
-    above = rows[: rows.index(named[0][0])]
-    header = next((row for row in reversed(above) if _cell(row, column)), [])
-    values = _classes([row for row, _ in named], column, header, _Classes(labels, classes), where)
+    rows, naming = table
+    known = {cell for cell in set(naming.cells) if names.find(cell)}
+    places = [place for place, cell in enumerate(naming.cells) if cell in known]
+    class_names = ClassNames(labels, classes)
+    header = _header(rows[: places[0]], rows[places[0]], naming, class_names)
+    columns = tables.columns_of([rows[place] for place in places], header, where)
+    others = [column for column in columns if column.number != naming.number]
+    cells = [naming.cells[place] for place in places]
 
     truth: dict[str, int] = {}
-    for (row, found), value in zip(named, values, strict=True):
+    for cell, value in zip(cells, true_values(others, cells, class_names, settings, where), strict=True):
+        found = names.find(cell)
         if len(references := sorted({member.reference for member in found})) > 1:
-            raise InputError(f"'{row[column]}' in {where} fits {some(references)}. Give each its whole name.")
+            words = f"{quoted(cell)} in {where} fits {some(references)}. Give each its whole name."
+            raise InputError(words, "truth_name")
         for member in found:
             if value is not None and truth.setdefault(member.name, value) != value:
-                raise InputError(f"{where} gives '{member.name}' two different classes. Keep one.")
-    missing = [member.name for member in members if member.name not in truth]
-    return truth, [f"{where} gives no class for {some(missing)}, so the split by case leaves them out."] * bool(missing)
+                raise InputError(f"{where} gives '{member.name}' two different classes. Keep one.", "truth_conflict")
+    if missing := [member.name for member in members if member.name not in truth]:
+        words = f"{where} gives no class for {some(missing)}, so the split by case leaves them out."
+        return truth, [Note(words, "truth_missing")]
+    return truth, []
 
 
-def _cell(row: list[str], column: int) -> str:
-    return row[column] if column < len(row) else ""
+def _table(lines: list[str], names: "_Names", where: str) -> tuple[Rows, Column] | None:
+    """The rows, and the column that names the series. Spaces separate only if nothing else does."""
+    for separator in (tables.separator_of(lines, where), " "):
+        rows = tables.split_rows(lines, separator, where)
+        best = max(tables.columns_of(rows, [], where)[:50], key=names.fit, default=None)
+        if best and any(map(names.find, best.cells)):
+            return rows, best
+    return None
 
 
-def _plain(text: str) -> str:
-    """Without what a spreadsheet or a typist changes: case, spaces, a leading quote, zeros around a number."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removeprefix("'").replace("\\", "/")
-    return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", text)
+def _header(above: Rows, first: list[str], naming: Column, classes: ClassNames) -> list[str]:
+    """The last row of titles. Rows for images that are not in the study may lie between it and the first that is."""
+    for row in reversed(above[: tables.MAX_HEADER_ROWS]):
+        others = {place: cell for place, cell in enumerate(row) if cell and place != naming.number - 1}
+        kinds = {place: kind_of(cell, classes) for place, cell in others.items()}
+        # A title may be a class, as "glasses" over yes and no, but it is not of the kind that stands below it.
+        is_like_first = any(kind and kind == kind_of(cell_of(first, place), classes) for place, kind in kinds.items())
+        names_a_file = cell_of(row, naming.number - 1).lower().rpartition(".")[2] in SUFFIXES
+        if others and not (is_like_first or names_a_file or set(kinds.values()) == {"unknown"}):
+            return row
+    return []
+
+
+def _path(text: str) -> str:
+    return tables.plain(text).replace("\\", "/").rstrip("/")
 
 
 class _Names:
@@ -83,60 +102,25 @@ class _Names:
         for member in members:
             for name in {member.name, member.reference}:
                 self._exact[name].append(member)
-                self._whole[_plain(name)].append(member)
-            forms = (member.reference, member.reference.rpartition("/")[2])
-            for name in {_plain(form) for whole in forms for form in (whole, re.sub(r"\.\w+$", "", whole))}:
+                self._whole[_path(name)].append(member)
+            forms = [member.reference, member.reference.rpartition("/")[2]]
+            forms += [re.sub(r"\.\w+$", "", form) for form in forms]
+            for name in set(map(_path, forms)):
                 self._short[name].append(member)
 
     def find(self, cell: str) -> list[Member]:
-        parts = _plain(cell).rstrip("/").split("/")
+        if cell in self._exact:
+            return self._exact[cell]
+        path = _path(cell)
         # A longer path may end in the name. Its file name alone will not do: that may be another folder's.
-        longer = (self._whole.get("/".join(parts[start:])) for start in range(len(parts)))
-        return self._exact.get(cell) or next(filter(None, longer), None) or self._short.get("/".join(parts), [])
+        parts = path.rsplit("/", _DEEPEST)
+        for start in range(len(parts)):
+            if found := self._whole.get("/".join(parts[start:])):
+                return found
+        return self._short.get(path, [])
 
-    def fit(self, rows: Rows, column: int) -> tuple[int, int, bool]:
+    def fit(self, column: Column) -> tuple[int, int, bool]:
         """How well a column serves as the names. Among numbered files, a row counter would fit as well."""
-        cells = [_cell(row, column) for row in rows]
+        cells = set(column.cells)
         found = {member.name for cell in cells for member in self.find(cell)}
-        return len(found), sum(cell in self._exact for cell in cells), bool(cells[0])
-
-
-class _Classes:
-    def __init__(self, labels: Sequence[str] | None, count: int) -> None:
-        self.choices = f"an index from 0 to {count - 1}" + (f", or a label such as {labels[0]}" if labels else "")
-        self._known: dict[str, set[int]] = {str(index): {index} for index in range(count)}
-        if count == 2:
-            self._known |= {word: {index} for word, index in _YES_NO.items()}
-        by_label: dict[str, set[int]] = defaultdict(set)
-        for index, label in enumerate(labels or ()):
-            by_label[_plain(label).replace("_", " ")].add(index)
-        self._known |= by_label
-
-    def find(self, cell: str) -> int | None:
-        found = self._known.get(_plain(cell).replace("_", " "), ())
-        return next(iter(found)) if len(found) == 1 else None
-
-
-def _classes(rows: Rows, names: int, header: list[str], classes: _Classes, where: str) -> list[int | None]:
-    """Each row's class, from the one column that holds classes. An empty cell means unknown."""
-    columns = [c for c in range(max(map(len, rows))) if c != names and any(_cell(row, c) for row in rows)]
-    read = {c: [classes.find(_cell(row, c)) for row in rows] for c in columns}
-    for title in (_TRUTH_HEADER, _CLASS_HEADER, re.compile(".")):
-        if titled := [c for c in columns if title.search(_cell(header, c).lower())]:
-            columns = titled
-            break
-    if not columns:
-        raise InputError(f"{where} has names but no classes. Add a column with {classes.choices}.")
-    wrong = {
-        c: [row for row, value in zip(rows, read[c], strict=True) if value is None and _cell(row, c)] for c in columns
-    }
-    best = min(columns, key=lambda c: read[c].count(None))
-    if wrong[best]:
-        row = wrong[best][0]
-        raise InputError(
-            f"{where} gives '{row[names]}' the class '{row[best][:40]}', which is not one class of the model. "
-            f"Give {classes.choices}."
-        )
-    if any(not wrong[c] and read[c] != read[best] for c in columns):
-        raise InputError(f"{where} has several columns that could hold the class. Head the right one 'truth'.")
-    return read[best]
+        return len(found), len(cells & self._exact.keys()), bool(column.cells[0])

@@ -14,6 +14,7 @@ from semcont.store import Request
 from semcont.study.bootstrap import FEWEST_REFERENCES
 from semcont.study.plan import FACES, Plan, plan
 from semcont.study.running import first_readable
+from semcont.tables import TruthSettings
 from semcont.ui import form, state
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
@@ -88,6 +89,7 @@ def _inputs(fields: Fields, draft: Draft) -> None:
         hint = "A CSV with each file's name and the true class of its last frame. It splits the results by case."
         if paths := fields.upload("Truth file", "truth", initial.get("truth"), help=hint):
             request["truth"] = paths[0]
+            request["settings"] |= fields.group(TruthSettings, scope=paths[0])
 
 
 def _variations(fields: Fields, draft: Draft, kind: str) -> None:
