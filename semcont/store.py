@@ -19,7 +19,7 @@ from semcont.cache import key
 from semcont.errors import InputError, brief
 from semcont.experiment import FILE_KEYS
 from semcont.files import MB, check_file
-from semcont.files.replacing import reading, replacing
+from semcont.files.replacing import read_whole, replacing
 from semcont.paths import data_dir
 from semcont.report import saved
 from semcont.trace import Trace
@@ -100,19 +100,19 @@ def is_saved(run: str) -> bool:
 
 def written(run: str) -> int | None:
     """When the run was last saved, if it was."""
-    with reading(folder(run)):
-        return (folder(run) / "run.json").stat().st_mtime_ns if is_saved(run) else None
+    record = folder(run) / "run.json"
+    return read_whole(record, lambda: record.stat().st_mtime_ns if record.exists() else None)
 
 
 def content(run: str) -> str:
     """A digest of a saved run's results."""
-    digests = []
-    with reading(folder(run)):
-        for name in _RESULTS:
-            check_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES)
-            with (folder(run) / name).open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return _name(digests)
+
+    def digest(name: str) -> str:
+        check_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES)
+        with (folder(run) / name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return read_whole(folder(run) / "run.json", lambda: _name(*map(digest, _RESULTS)))
 
 
 def owns(visitor: str, run: str, kind: Kind = "run") -> bool:

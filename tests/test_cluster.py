@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import distributed
 import numpy as np
@@ -16,6 +17,7 @@ from safetensors.torch import save_file
 
 from semcont.cli import main
 from semcont.study import cluster, saved
+from semcont.study.plan import Member
 
 from dashboard import wait_until
 from helpers import ROOT, small_cnn, to_onnx
@@ -132,6 +134,35 @@ def test_the_results_survive_a_worker_killed_midway(dask, files):
         assert status.result() == 0
     assert study(images, files / "local") == 0
     assert_same(files / "local", out)
+
+
+def test_only_the_series_that_kills_its_worker_is_blamed(tmp_path):
+    """Dask's rule, without the wait for eight workers to start: a death counts against every task that one holds."""
+    held = []
+
+    class Client:
+        status, register_plugin, unregister_worker_plugin = "running", Mock(), Mock()
+
+        def nthreads(self):
+            held.clear()
+            return {"worker": 1}
+
+        def submit(self, function, kit, member, parcel, key):
+            held.append((member, future := Mock()))
+            future.add_done_callback = lambda callback: callback(future)
+            future.result.return_value = {"target": 0}
+            if any(one.name == "killer" for one, _ in held):
+                for _, other in held:
+                    other.exception.return_value = distributed.KilledWorker(key, None, 3)
+            return future
+
+    members = [Member(name, name, "circle") for name in ("killer", "queued", "later")]
+    events = [event for event in cluster.outcomes(Client(), None, members, tmp_path) if isinstance(event, tuple)]
+    assert sorted((member.name, "error" in outcome) for member, outcome in events) == [
+        ("killer", True),
+        ("later", False),
+        ("queued", False),
+    ]
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,9 +14,10 @@ from scipy import stats
 
 import semcont
 from semcont.cli import main
-from semcont.errors import InputError
+from semcont.errors import Declined, InputError
+from semcont.explainers import EXPLAINERS
 from semcont.study import plan as planning
-from semcont.study import saved, words
+from semcont.study import running, saved, words
 from semcont.study.bootstrap import intervals
 from semcont.study.page import report
 from semcont.study.ranking import rank
@@ -105,6 +107,67 @@ def test_only_what_has_changed_is_run_again(images, tmp_path):
     assert same[0] == same[1]
     study(images, out, "--seed", 1)
     assert len(finished_files(out)) == 7
+
+
+def results_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_refused_or_stopped_study_leaves_the_one_before_whole(images, tmp_path, monkeypatch, error):
+    out = shutil.copytree(ROOT / "tests/saved/study-format-1", tmp_path / "out")
+    before = results_in(out)
+    assert study(images, out, variation="transition") == 2 and results_in(out) == before
+    with monkeypatch.context() as patch:
+        patch.setattr(saved, "rank", Mock(side_effect=error))
+        assert study(images, out) in (2, 130) and results_in(out) == before
+    assert study(images, out) == 0 and len(saved.load(out).finished) == 3
+
+
+def test_an_explainer_that_failed_is_tried_again_but_not_one_that_cannot_run(images, tmp_path, monkeypatch):
+    out = tmp_path / "out"
+    with monkeypatch.context() as patch:
+        patch.setattr(EXPLAINERS["rise"], "prepare", Mock(side_effect=MemoryError))
+        assert study(images, out) == 0
+    assert all("rise" in entry.failures for entry in saved.load(out).finished)
+    monkeypatch.setattr(EXPLAINERS["gradcam"], "resolved", Mock(side_effect=Declined("it has no layer")))
+    assert study(images, out) == 0
+    assert [list(entry.verdicts) for entry in saved.load(out).finished] == [["rise"]] * 3
+    before = finished_files(out)
+    assert study(images, out) == 0 and finished_files(out) == before
+
+
+@pytest.mark.parametrize("swapped_back", [False, True])
+def test_an_image_swapped_during_the_study_keeps_no_wrong_scores(tmp_path, monkeypatch, swapped_back):
+    images, out, compute = draw_images(tmp_path / "images", 2), tmp_path / "out", running.compute
+    circle, triangle = ((images / f"shape{i}.png").read_bytes() for i in (0, 1))
+
+    def swapping(*arguments):
+        monkeypatch.setattr(running, "compute", compute)
+        (images / "shape0.png").write_bytes(triangle)
+        outcome = yield from compute(*arguments)
+        if swapped_back:
+            (images / "shape0.png").write_bytes(circle)
+        return outcome
+
+    monkeypatch.setattr(running, "compute", swapping)
+    assert study(images, out) == 0 and saved.load(out).finished[0].target == (0 if swapped_back else 1)
+    (images / "shape0.png").write_bytes(circle)
+    assert study(images, out) == 0 and saved.load(out).finished[0].target == 0
+
+
+def test_a_study_among_its_own_inputs_repeats(tmp_path):
+    folder = draw_images(tmp_path / "series" / "one", 4).parent
+    for _ in range(2):
+        assert main(["study", "--model", "shapes", "--series", str(folder), "--out", str(folder), *CHEAP]) == 0
+        assert (len(saved.load(folder).finished), saved.load(folder).failed) == (1, [])
+
+
+def test_only_a_setting_that_no_series_uses_is_noted(tmp_path):
+    more = ["--set", "blur.end=2", "--set", "rotation.end=9"]
+    assert study(draw_images(tmp_path / "images", 1), tmp_path / "out", *more, variation="blur,contrast") == 0
+    notes = " ".join(words.notes(saved.load(tmp_path / "out")))
+    assert notes.count("rotation.end") == 1 and "blur.end" not in notes
 
 
 def test_ready_made_series_split_by_case(tmp_path):

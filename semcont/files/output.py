@@ -14,7 +14,7 @@ from pathlib import Path
 
 from semcont.errors import InputError
 from semcont.files import MB
-from semcont.files.replacing import reading, replacing
+from semcont.files.replacing import replacing, undisturbed
 
 IsOurs = Callable[[Path], bool]
 
@@ -29,7 +29,7 @@ class Output:
         """Refuse before the work is done, not after, and without creating anything. Inputs count if absolute."""
         for folder in {(self.folder / name).parent for name in self.files}:
             check_writable(folder)
-        with reading(self.folder):
+        with undisturbed(self.folder):
             existing = [self.folder / name for name in self.files if os.path.isfile(self.folder / name)]
             for source in inputs:
                 if existing and isinstance(source, str) and os.path.isabs(source) and os.path.isfile(source):

@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from filelock import FileLock
 
@@ -19,6 +19,7 @@ from semcont.errors import InputError, brief
 
 _LOCK, _NEW, _OLD, _READY = (f".semcont-{name}" for name in ("lock", "new", "old", "ready"))
 _DEPTH = 2  # how many folders down the files of one save may lie
+T = TypeVar("T")
 
 
 @contextmanager
@@ -40,8 +41,21 @@ def replacing(folder: Path, outdated: Callable[[], Iterable[str]] = tuple) -> It
                 raise
 
 
+def read_whole(record: Path, read: Callable[[], T]) -> T:
+    """Call `read` on the files of one save, such as `record`. It locks only if another save gets in the way."""
+    recover(record.parent)
+    with suppress(InputError, OSError):
+        before = record.stat()
+        found = read()
+        after = record.stat()
+        if (before.st_ino, before.st_mtime_ns) == (after.st_ino, after.st_mtime_ns):
+            return found
+    with undisturbed(record.parent):
+        return read()
+
+
 @contextmanager
-def reading(folder: Path) -> Iterator[None]:
+def undisturbed(folder: Path) -> Iterator[None]:
     """Within the block, the files of `folder` are whole and no save changes them."""
     recover(folder)
     with ExitStack() as stack:

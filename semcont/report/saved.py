@@ -17,7 +17,7 @@ from semcont.errors import InputError, Note, brief
 from semcont.experiment import FILE_KEYS
 from semcont.files import MB, check_file
 from semcont.files.output import Output, arrays_named, mentions, page_with, table_of
-from semcont.files.replacing import reading
+from semcont.files.replacing import read_whole
 from semcont.metrics.continuity import Continuity, Correlation
 from semcont.record import FORMAT_VERSION, Record, read_record, record_path
 from semcont.scoring import score
@@ -119,9 +119,12 @@ def correlations_csv(scores: Continuity) -> str:
 def load(folder: str | os.PathLike) -> Trace:
     """Open a saved run, to score or draw it again without its model."""
     path = record_path(folder)
-    with reading(path.parent):
-        record = read_record(path, Record)
-        trace = _read_trace(path.with_name("trace.npz"), record)
+    return read_whole(path, lambda: _read(path))
+
+
+def _read(path: Path) -> Trace:
+    record = read_record(path, Record)
+    trace = _read_trace(path.with_name("trace.npz"), record)
     if not _belongs(trace, record):
         raise InputError(
             f"trace.npz does not belong to {path.name}: they are from two runs, or one was changed. "

@@ -12,7 +12,7 @@ from semcont.study.truth import CASES
 
 class Options(Arguments):
     model: str
-    explainers: list[str]
+    explainers: list[str]  # type: ignore[assignment]
 
 
 class Record(BaseModel):

@@ -14,7 +14,7 @@ import numpy as np
 from semcont.errors import InputError, brief
 from semcont.files import MB
 from semcont.files.output import Output, mentions, page_with, table_of
-from semcont.files.replacing import reading
+from semcont.files.replacing import read_whole
 from semcont.metrics.continuity import Correlation
 from semcont.record import parse
 from semcont.runner import library_versions
@@ -95,8 +95,7 @@ def _write_rankings(results: Results, folder: Path) -> None:
 
 
 def load(folder: Path) -> Results:
-    with reading(folder):
-        return _read(folder)
+    return read_whole(folder / RECORD, lambda: _read(folder))
 
 
 def _read(folder: Path) -> Results:

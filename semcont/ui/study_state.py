@@ -9,7 +9,7 @@ import streamlit as st
 
 from semcont import store
 from semcont.experiment import Experiment
-from semcont.files.replacing import reading, recover, saving_to
+from semcont.files.replacing import read_whole, recover, saving_to
 from semcont.inputs import series_for
 from semcont.jobs import Job
 from semcont.series.fitting import Canvas
@@ -78,8 +78,8 @@ def ends(request: store.Request, canvas: Canvas) -> np.ndarray:
 
 
 def _written(path: Path) -> int:
-    with reading(path):
-        return (path / saved.RECORD).stat().st_mtime_ns
+    record = path / saved.RECORD
+    return read_whole(record, record.stat).st_mtime_ns
 
 
 def results(path: Path) -> Results:
