@@ -30,10 +30,15 @@ import os, sys
 def watch(event, args):
     if event == "open" and str(args[0]).startswith(os.environ["CLIENT_FILES"]):
         raise PermissionError("a worker has none of the client's files")
-    if event == "open" and str(args[0]).endswith("model.onnx") and "w" in str(args[1]):
-        print("MODEL ARRIVED", flush=True)
 
 def dask_setup(worker):
+    from semcont.study import worker as ours
+
+    def load(*args, real=ours.load_classifier):
+        print("MODEL ARRIVED", flush=True)
+        return real(*args)
+
+    ours.load_classifier = load
     sys.addaudithook(watch)
 """
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

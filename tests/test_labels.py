@@ -6,7 +6,7 @@ import pytest
 import semcont
 from semcont import InputError
 from semcont.classifiers.catalogue import load_classifier
-from semcont.classifiers.labels import check_count, names_in, parse_labels, read_labels, says_multilabel
+from semcont.classifiers.labels import check_count, names_in, parse_labels, problem_type, read_labels
 from semcont.cli import main
 from semcont.inputs import choose_target
 from semcont.series.series import Series
@@ -220,7 +220,7 @@ def test_labels_from_python():
 )
 def test_a_config_may_say_multilabel(text, expected, tmp_path):
     (tmp_path / "config.json").write_text(text, encoding="utf-8-sig" if expected else "utf-8")
-    assert says_multilabel(tmp_path / "config.json") is expected
+    assert (problem_type(tmp_path / "config.json") == "multi_label_classification") is expected
 
 
 def target(wanted, labels, destination=None):

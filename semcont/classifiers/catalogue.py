@@ -8,19 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from semcont.classifiers.classifier import Classifier, Runtime
+from semcont.classifiers.classifier import Classifier
 from semcont.classifiers.devices import choose_device
-from semcont.classifiers.labels import check_count, read_labels
+from semcont.classifiers.examination import examine_passes, probes
+from semcont.classifiers.labels import check_count, parse_labels, problem_type, read_labels
+from semcont.classifiers.runtime import Runtime
 from semcont.classifiers.settings import SCALES, ModelSettings
-from semcont.errors import Declined, InputError
+from semcont.classifiers.stated import Stated, settle
+from semcont.errors import Declined, InputError, Note
 from semcont.paths import MODELS
 from semcont.series.fitting import Canvas
 from semcont.tables import LabelSettings
 
 if TYPE_CHECKING:
-    from semcont.classifiers.torch_device import TensorRuntime
+    from onnx import ModelProto
 
 AnySize = Callable[[], tuple[int, int]]
+Downloading = Callable[[float], object] | None
 
 
 def bundled_models() -> dict[str, dict[str, Any]]:
@@ -32,101 +36,141 @@ def is_hub(source: str) -> bool:
     return source.lower().startswith(("timm:", "torchvision:"))
 
 
+def fetch(source: Any, settings: ModelSettings, downloading: Downloading = None) -> Any:
+    """The network that a name or a path stands for, in memory. `load_classifier` takes that too, on any machine."""
+    if not isinstance(source, str):
+        return source
+    if is_hub(source):
+        from semcont.classifiers.hub import load_hub
+
+        return load_hub(source, settings.weights, downloading)
+    from semcont.classifiers.onnx_file import read_onnx
+
+    path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
+    if not path.suffix and not path.exists():
+        words = (
+            f"There is no model '{path.name}'. Give an ONNX file, timm:NAME, torchvision:NAME, "
+            f"or one of: {', '.join(bundled_models())}."
+        )
+        raise InputError(words, "no_such_model")
+    return read_onnx(path)
+
+
 def load_classifier(
     source: Any,
     settings: ModelSettings | None = None,
     labels: str | Sequence[str] | None = None,
     device: str = "cpu",
     any_size: AnySize = lambda: (224, 224),
-    downloading: Callable[[float], object] | None = None,
+    downloading: Downloading = None,
     label_settings: LabelSettings | None = None,
 ) -> Classifier:
     """`source` is a bundled name, an ONNX file, a hub name or a torch module.
 
     `any_size` is asked for a height and width only if neither the model nor the settings give them.
     """
-    settings = settings or ModelSettings()
+    from onnx import ModelProto
+
+    settings, label_settings = settings or ModelSettings(), label_settings or LabelSettings()
     if settings.weights and not (isinstance(source, str) and is_hub(source)):
-        raise InputError("model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME.")
-    guessed = []
+        words = "model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME."
+        raise InputError(words, "weights_without_architecture", "model.weights")
+    device, network, notes = choose_device(device), fetch(source, settings, downloading), []
 
-    def guess() -> tuple[int, int]:
-        guessed.append(any_size())
-        return guessed[-1]
-
-    if isinstance(source, str) and not is_hub(source):
-        classifier = _onnx(source, settings, device, guess)
-    else:
-        classifier = _torch(source, settings, choose_device(device), guess, downloading)
-    if guessed:
-        classifier.notes.append(
-            f"The model does not state its size, so it is run at {classifier.settings.size}. "
+    def guess_size() -> tuple[int, int]:
+        height, width = any_size()
+        words = (
+            f"The model does not state its size, so it is run at {width}x{height}. "
             "If it was trained on another, set model.size."
         )
+        notes[:] = [Note(words, "size_assumed", "model.size")]
+        return height, width
+
+    if isinstance(network, ModelProto):
+        card = bundled_models().get(source, {}) if isinstance(source, str) else {}
+        runtime, stated = _onnx(network, card, settings, guess_size)
+    else:
+        runtime, stated = _torch(network, settings, device, guess_size)
     if isinstance(labels, str):
-        classifier.labels = read_labels(Path(labels), classifier.classes, label_settings or LabelSettings())
+        stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
+    settings, choices = settle(settings, stated, runtime)
+    settings = settings.model_copy(update={"output": runtime.output})
+    findings = examine_passes(runtime, settings.scaled(probes(runtime.canvas.size, runtime.canvas.channels)))
+    classifier = Classifier(*_quickened(runtime, settings, device))
+    if stated.published:
+        classifier.notes = list(classifier.runtime.notes)
+    classifier.notes += [*findings, *choices, *notes]
+
+    if isinstance(labels, str):
+        classifier.labels = read_labels(Path(labels), classifier.classes, label_settings)
     elif labels is not None:
         classifier.labels = check_count(list(labels), classifier.classes, "The list of labels")
+    elif stated.labels:
+        _take_own_labels(classifier, stated.labels, label_settings)
     return classifier
 
 
-def tuned(runtime: "TensorRuntime", settings: ModelSettings) -> ModelSettings:
-    """The settings, with the precision that the runtime could take."""
+def _take_own_labels(classifier: Classifier, labels: list[str] | str, settings: LabelSettings) -> None:
+    where = "The model's own list of classes"
     try:
-        runtime.tune(settings.precision)
-    except Declined as reason:
-        runtime.notes.append(f"The model runs in float32, not in {settings.precision}: {reason}.")
-        return settings.model_copy(update={"precision": "float32"})
-    return settings
+        if isinstance(labels, str):
+            classifier.labels = parse_labels(labels, classifier.classes, where, settings)
+        else:
+            classifier.labels = check_count(labels, classifier.classes, where)
+    except InputError as error:
+        classifier.notes.append(Note(f"The classes go unnamed. {error}", "labels_unread", *error.note.settings))
 
 
-def _onnx(source: str, settings: ModelSettings, device: str, any_size: AnySize) -> Classifier:
-    from semcont.classifiers.onnx_file import read_onnx
+def _onnx(
+    network: "ModelProto", card: dict[str, Any], settings: ModelSettings, any_size: AnySize
+) -> tuple[Runtime, Stated]:
+    from semcont.classifiers.onnx_metadata import read_metadata
     from semcont.classifiers.onnx_runtime import OnnxRuntime
 
-    card = bundled_models().get(source, {})
-    path = MODELS / f"{source}.onnx" if card else Path(source)
-    if not path.suffix and not path.exists():
-        raise InputError(
-            f"There is no model '{path.name}'. Give an ONNX file, timm:NAME, torchvision:NAME, "
-            f"or one of: {', '.join(bundled_models())}."
-        )
-    cpu = OnnxRuntime(read_onnx(path), settings, any_size)
-    takes_bytes = cpu.layout.dtype == np.uint8
-    settings = settings.with_scale(*SCALES["byte" if takes_bytes else card.get("scale", "unit")])
-    if takes_bytes and settings.scale != "byte":
-        raise InputError("The model takes whole numbers from 0 to 255. Set model.scale=byte.")
-    runtime: Runtime = cpu
-    if (chosen := choose_device(device)) != "cpu" or settings.precision != "float32":
-        from semcont.classifiers.onnx_on_torch import OnnxOnTorch
-
-        try:
-            runtime = converted = OnnxOnTorch(cpu, chosen)
-        except Declined as reason:
-            wanted = f"in {settings.precision}" if chosen == "cpu" else f"on {chosen.upper()}"
-            cpu.notes.append(f"The model runs on the CPU in float32, not {wanted}: {reason}.")
-            settings = settings.model_copy(update={"precision": "float32"})
-        else:
-            settings = tuned(converted, settings)
-            runtime = cpu if (chosen, settings.precision) == ("cpu", "float32") else runtime
-    return Classifier(runtime, settings.model_copy(update={"output": cpu.output}), card.get("labels"))
+    stated = read_metadata(network)
+    if card:
+        stated = Stated(scale=SCALES[card["scale"]], labels=card["labels"], published=True)
+    runtime = OnnxRuntime(network, settings, lambda: stated.size or any_size())
+    if runtime.layout.dtype != np.uint8:
+        return runtime, stated
+    if settings.with_scale(*SCALES["byte"]).scale != "byte":
+        words = "The model takes whole numbers from 0 to 255. Set model.scale=byte."
+        raise InputError(words, "scale_must_be_byte", "model.scale")
+    return runtime, replace(stated, scale=SCALES["byte"])
 
 
-def _torch(
-    source: Any, settings: ModelSettings, device: str, any_size: AnySize, downloading: Callable[[float], object] | None
-) -> Classifier:
+def _torch(network: Any, settings: ModelSettings, device: str, any_size: AnySize) -> tuple[Runtime, Stated]:
     import torch
 
-    from semcont.classifiers.hub import load_hub
+    from semcont.classifiers.hub import HubModel
     from semcont.classifiers.torch_runtime import TorchRuntime
 
-    if isinstance(source, torch.nn.Module):
-        runtime = TorchRuntime(source, Canvas(settings.shape or any_size(), 3), device, settings.output)
-        return Classifier(runtime, tuned(runtime, settings))
-    if not isinstance(source, str):
-        raise InputError(f"A {type(source).__name__} is no model. Give a name, an ONNX file or a torch module.")
-    model = load_hub(source, settings.weights, downloading)
-    canvas = replace(model.canvas, size=settings.shape or model.canvas.size)
-    mean, std = (values if canvas.channels == 3 else (float(np.mean(values)),) for values in (model.mean, model.std))
-    runtime = TorchRuntime(model.module, canvas, device, settings.output)
-    return Classifier(runtime, tuned(runtime, settings).with_scale(mean, std), model.labels)
+    if isinstance(network, torch.nn.Module):
+        config = getattr(network, "config", None)  # as transformers' models have
+        stated = Stated(problem=getattr(config, "problem_type", None))
+        network = HubModel(network, Canvas(settings.shape or any_size(), 3), stated)
+    if not isinstance(network, HubModel):
+        words = f"A {type(network).__name__} is no model. Give a name, an ONNX file or a torch module."
+        raise InputError(words, "no_such_model")
+    canvas = replace(network.canvas, size=settings.shape or network.canvas.size)
+    runtime = TorchRuntime(network.module, canvas, device, settings.output)
+    runtime.notes += network.notes
+    return runtime, network.stated
+
+
+def _quickened(runtime: Runtime, settings: ModelSettings, device: str) -> tuple[Runtime, ModelSettings]:
+    """On the device and at the precision that were asked for, as far as that changes no result."""
+    in_float32 = settings.model_copy(update={"precision": "float32"})
+    try:
+        quick = runtime.moved(device, settings.precision)
+    except Declined as reason:
+        wanted = f"in {settings.precision}" if device == "cpu" else f"on {device.upper()}"
+        runtime.notes.append(Note(f"The model runs on the CPU in float32, not {wanted}: {reason}.", "stays_on_cpu"))
+        return runtime, in_float32
+    try:
+        quick.tune(settings.precision)
+    except Declined as reason:
+        words = f"The model runs in float32, not in {settings.precision}: {reason}."
+        runtime.notes.append(Note(words, "stays_in_float32"))
+        return runtime if device == "cpu" else quick, in_float32
+    return quick, settings

@@ -27,7 +27,7 @@ def _may_have_gpu() -> bool:
 
 def choose_device(wanted: str) -> str:
     if wanted not in DEVICES:
-        raise InputError(f"There is no device '{wanted}'. Choose from: {', '.join(DEVICES)}.")
+        raise InputError(f"There is no device '{wanted}'. Choose from: {', '.join(DEVICES)}.", "no_such_device")
     if wanted == "cpu" or (wanted == "auto" and not _may_have_gpu()):
         return "cpu"
     import torch
@@ -36,5 +36,5 @@ def choose_device(wanted: str) -> str:
     if wanted == "auto":
         return next((name for name, there in present.items() if there), "cpu")
     if not present[wanted]:
-        raise InputError(f"torch finds no {wanted.upper()} device here. Use the device auto or cpu.")
+        raise InputError(f"torch finds no {wanted.upper()} device here. Use the device auto or cpu.", "no_such_device")
     return wanted

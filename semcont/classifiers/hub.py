@@ -1,169 +1,151 @@
 """Named timm and torchvision architectures, with their published weights or the user's own."""
 
 import difflib
-import pickle
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from tqdm import tqdm
 
-from semcont.classifiers.onnx_file import MAX_MODEL_BYTES
-from semcont.errors import InputError, brief
-from semcont.files import check_file
+from semcont.classifiers import downloads
+from semcont.classifiers.downloads import Downloading
+from semcont.classifiers.stated import Stated
+from semcont.classifiers.weights import State, fill, read_weights
+from semcont.errors import InputError, Note, brief
 from semcont.series.fitting import Canvas
 
-Downloading = Callable[[float], object]  # told the share that has arrived
-State = dict[str, torch.Tensor]
+# Their published weights turn on a step that rescales the picture, and so do all that were fine-tuned from those.
+_TRANSFORMS_INPUT = ("inception_v3", "googlenet")
 
 
 @dataclass(frozen=True)
 class HubModel:
     module: torch.nn.Module
     canvas: Canvas
-    mean: tuple[float, ...]
-    std: tuple[float, ...]
-    labels: list[str] | None
+    stated: Stated
+    notes: list[Note] = field(default_factory=list)
 
 
-def load_hub(source: str, weights: str | None, downloading: Downloading | None) -> HubModel:
-    library, name = source.split(":", 1)
-    state = read_weights(Path(weights)) if weights else None
-    build = _timm if library.lower() == "timm" else _torchvision
+def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubModel:
+    library, name = source.lower().split(":", 1)
+    state, notes = read_weights(Path(weights)) if weights else (None, [])
+    build = _timm if library == "timm" else _torchvision
     with torch.random.fork_rng(devices=[]):  # building a network draws from the caller's generator
-        return build(name.strip(), state, _bar(downloading))
-
-
-def read_weights(path: Path) -> State:
-    import safetensors.torch
-
-    check_file(path, "weights file", MAX_MODEL_BYTES)
-    try:
-        if path.suffix.lower() == ".safetensors":
-            return safetensors.torch.load_file(path)
-        state = torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError:
-        raise InputError(
-            f"'{path.name}' is damaged, or is a pickle of more than weights, which could run code and is not opened. "
-            "Save model.state_dict() alone, or use .safetensors."
-        ) from None
-    except Exception as error:
-        raise InputError(f"'{path.name}' is damaged or holds no weights ({brief(error)}). Save it again.") from None
-    for key in ("state_dict", "model_state_dict", "model"):
-        if isinstance(state, Mapping) and isinstance(state.get(key), Mapping):
-            state = state[key]
-    if not (isinstance(state, Mapping) and state and all(isinstance(v, torch.Tensor) for v in state.values())):
-        raise InputError(f"'{path.name}' holds no state dict. Save model.state_dict() alone.")
-    return dict(state)
-
-
-def _fill(build: Callable[..., torch.nn.Module], state: State, name: str) -> torch.nn.Module:
-    """The architecture with as many classes as `state` has, and its weights."""
-    # DataParallel, torch.compile and Lightning each put a prefix before every key.
-    for prefix in ("module.", "_orig_mod.", "model.", "module."):
-        if all(key.startswith(prefix) for key in state):
-            state = {key.removeprefix(prefix): value for key, value in state.items()}
-    module = build()
-    head = [key for key, value in module.state_dict().items() if key.endswith("weight") and value.ndim > 1][-1]
-    if head in state and len(state[head]) != len(module.state_dict()[head]):
-        module = build(num_classes=len(state[head]))
-    try:
-        module.load_state_dict(state)
-    except RuntimeError as error:
-        raise InputError(f"The weights do not fit {name} ({brief(error)}). Name their own architecture.") from None
-    return module
-
-
-def _bar(downloading: Downloading | None) -> type[tqdm]:
-    class Bar(tqdm):
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            kwargs.pop("name", None)
-            self._arrived = kwargs.get("initial", 0)
-            super().__init__(*args, **kwargs | {"disable": downloading is not None, "unit": "B", "unit_scale": True})
-
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            self._arrived += n or 0
-            if downloading and self.total:
-                downloading(min(1.0, self._arrived / self.total))
-
-    return Bar
+        model = build(name.strip(), state, downloading)
+    if state is None:
+        return replace(model, stated=replace(model.stated, published=True))
+    words = (
+        f"Weights do not state their preprocessing, so that of the published {source} is taken, unless model.scale, "
+        "model.size and image.fit say otherwise."
+    )
+    assumed = Note(words, "preprocessing_assumed", "model.scale", "model.size", "image.fit")
+    return replace(model, notes=[*notes, *model.notes, assumed])
 
 
 def _unknown(library: str, name: str, known: list[str]) -> InputError:
     near = ", ".join(difflib.get_close_matches(name, known)) or "resnet18"
-    return InputError(f"{library} has no classifier named '{name}'. Try one such as: {near}.")
+    return InputError(f"{library} has no classifier named '{name}'. Try one such as: {near}.", "no_such_model")
 
 
-def _offline(name: str) -> InputError:
-    return InputError(
-        f"The weights of {name} could not be downloaded: this computer is offline or the download was refused. "
-        "Connect once to fetch them, or give a weights file as model.weights."
-    )
+def _from_download(build: Callable[[], torch.nn.Module], file: Path) -> torch.nn.Module:
+    try:
+        return build()
+    except Exception as error:
+        words = f"The downloaded weights in '{file}' cannot be read ({brief(error)}). Delete them, and try again."
+        raise InputError(words, "download_damaged") from None
 
 
-def _timm(name: str, state: State | None, bar: type[tqdm]) -> HubModel:
+def _timm(name: str, state: State | None, downloading: Downloading) -> HubModel:
     import timm
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from timm.data import ImageNetInfo, infer_imagenet_subset
 
-    name = name.lower().removeprefix("timm/")
+    name = name.removeprefix("timm/")
     try:
         config = timm.models.get_pretrained_cfg(name) if timm.is_model(name) else None
     except RuntimeError:  # an unknown tag after the dot
         config = None
     if config is None:
         raise _unknown("timm", name, timm.list_models(pretrained=True) + timm.list_models())
-    channels = config.input_size[0]
-    labels = None
+    crop = min(1.0, config.crop_pct)
+    canvas = Canvas(config.input_size[1:], config.input_size[0], crop, config.interpolation, config.crop_mode)
+    if config.crop_mode == "border":
+        canvas = replace(canvas, fill=config.mean)
+    stated = Stated(scale=(config.mean, config.std))
     if state is None:
-        if not config.hf_hub_id or not config.num_classes:
-            raise InputError(f"timm publishes no trained classifier for {name}. Give your own as model.weights.")
-        cached = try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
-        try:
-            file = (
-                cached
-                if isinstance(cached, str)
-                else hf_hub_download(config.hf_hub_id, "model.safetensors", tqdm_class=bar)
-            )
-        except Exception:
-            raise _offline(f"timm:{name}") from None
-        # timm's own loader knows how each architecture's published weights are laid out.
-        module = timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": file, "custom_load": False})
-        if subset := infer_imagenet_subset(module):
-            info = ImageNetInfo(subset)
-            labels = [info.index_to_description(index).split(",")[0] for index in range(info.num_classes())]
+        module, labels = _published_timm(name, config, downloading)
+        return HubModel(module, canvas, replace(stated, labels=labels))
+
+    def build(classes: int, channels: int) -> torch.nn.Module:
+        return timm.create_model(name, num_classes=classes, in_chans=channels)
+
+    module, notes = fill(build, state, f"timm:{name}")
+    return HubModel(module, canvas, stated, notes)
+
+
+def _is_encoder(config: Any) -> bool:
+    """timm gives an embedding's width as its number of classes. Only widths are multiples of 64."""
+    return config.num_classes % 64 == 0
+
+
+def _published_timm(name: str, config: Any, downloading: Downloading) -> tuple[torch.nn.Module, list[str] | None]:
+    import timm
+    from timm.data import ImageNetInfo, infer_imagenet_subset
+
+    if not config.has_weights:
+        words = f"timm publishes no weights for {name}. Give your own as model.weights."
+        raise InputError(words, "no_published_weights", "model.weights")
+    if _is_encoder(config):
+        siblings = timm.list_pretrained(f"{name.partition('.')[0]}.*")
+        tuned = [tag for tag in siblings if not _is_encoder(timm.models.get_pretrained_cfg(tag))]
+        remedy = f"Use a fine-tuned one, such as timm:{tuned[0]}, or give" if tuned else "Give"
+        words = (
+            f"timm:{name} is an image encoder: it returns an embedding, not a score per class. "
+            f"{remedy} your own classifier's weights as model.weights."
+        )
+        raise InputError(words, "no_classifier", "model.weights")
+    if config.hf_hub_id:
+        file = downloads.from_hugging_face(config.hf_hub_id, f"timm:{name}", downloading)
     else:
-        first = next((value for key, value in state.items() if key.endswith(f"{config.first_conv}.weight")), None)
-        channels = 1 if first is not None and first.ndim == 4 and first.shape[1] == 1 else channels
-        module = _fill(lambda **head: timm.create_model(name, in_chans=channels, **head), state, f"timm:{name}")
-    canvas = Canvas(config.input_size[1:], channels, min(1.0, config.crop_pct), config.interpolation)
-    return HubModel(module, canvas, config.mean, config.std, labels)
+        file = downloads.from_url(config.url, f"timm:{name}", downloading)
+    # timm's own loader knows how each architecture's published weights are laid out.
+    local = {"file": str(file), "custom_load": False}
+    module = _from_download(lambda: timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local), file)
+    if not (subset := infer_imagenet_subset(module)):
+        return module, None
+    info = ImageNetInfo(subset)
+    return module, [info.index_to_description(index).split(",")[0] for index in range(info.num_classes())]
 
 
-def _torchvision(name: str, state: State | None, bar: type[tqdm]) -> HubModel:
-    import pooch
+def _torchvision(name: str, state: State | None, downloading: Downloading) -> HubModel:
     from torchvision import models
 
-    name = name.lower()
     if name not in models.list_models(models):
         raise _unknown("torchvision", name, models.list_models(models))
     published = models.get_model_weights(name)["DEFAULT"]
-    labels = None
-    if state is None:
-        folder, file = Path(torch.hub.get_dir()) / "checkpoints", published.url.rsplit("/", 1)[1]
-        if not (folder / file).exists():
-            pooch.get_logger().setLevel("WARNING")
-            try:
-                pooch.retrieve(published.url, None, file, folder, progressbar=bar(total=1, desc=file))
-            except Exception:
-                raise _offline(f"torchvision:{name}") from None
-        module, labels = models.get_model(name, weights=published), published.meta["categories"]
-    else:
-        module = _fill(lambda **head: models.get_model(name, **head), state, f"torchvision:{name}")
     steps = published.transforms()
     side = steps.crop_size[0]
     canvas = Canvas((side, side), 3, min(1.0, side / steps.resize_size[0]), steps.interpolation.value)
-    return HubModel(module, canvas, tuple(steps.mean), tuple(steps.std), labels)
+    stated = Stated(scale=(tuple(steps.mean), tuple(steps.std)))
+    if state is None:
+        file = downloads.from_url(published.url, f"torchvision:{name}", downloading)
+        module = _from_download(lambda: models.get_model(name, weights=published), file)
+        return HubModel(module, canvas, replace(stated, labels=published.meta["categories"]))
+
+    def build(classes: int, channels: int) -> torch.nn.Module:
+        options = {}
+        if name in _TRANSFORMS_INPUT:
+            options = {"transform_input": channels == 3, "aux_logits": False, "init_weights": False}
+        module = models.get_model(name, num_classes=classes, **options)
+        if channels == 1:
+            first = next(layer for layer in module.modules() if isinstance(layer, torch.nn.Conv2d))
+            first.weight, first.in_channels = torch.nn.Parameter(first.weight[:, :1].clone()), 1
+        return module
+
+    module, notes = fill(build, state, f"torchvision:{name}")
+    if name in _TRANSFORMS_INPUT:
+        words = (
+            "The weights are taken to be fine-tuned from torchvision's, which turns transform_input on. "
+            "If they were trained without it, give the model as ONNX or as a module."
+        )
+        notes.append(Note(words, "transform_input_assumed"))
+    return HubModel(module, canvas, stated, notes)

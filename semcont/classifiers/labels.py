@@ -37,12 +37,12 @@ def parse_labels(text: str, classes: int, where: str, settings: LabelSettings = 
     return check_count(names_in(value, where, settings), classes, where)
 
 
-def says_multilabel(path: Path) -> bool:
-    """Whether this is a Hugging Face config.json for classes that do not exclude each other."""
+def problem_type(path: Path) -> str | None:
+    """What a Hugging Face config.json says that its model's outputs are."""
     with suppress(ValueError, RecursionError):  # what is wrong with the file is for `read_labels` to say
         config = json.loads(read_text(path, "label file", MAX_LABEL_BYTES))
-        return isinstance(config, dict) and config.get("problem_type") == "multi_label_classification"
-    return False
+        return config.get("problem_type") if isinstance(config, dict) else None
+    return None
 
 
 def check_count(names: Sequence[str], classes: int, where: str) -> list[str]:

@@ -6,11 +6,8 @@ import numpy as np
 import onnx
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from semcont.classifiers.outputs import Kind
-
-_KEEPS_VALUES = {"Identity", "Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "QuantizeLinear", "DequantizeLinear"}
-_ACTIVATIONS: dict[str, Kind] = {"Softmax": "softmax", "LogSoftmax": "softmax", "Sigmoid": "sigmoid"}
 _LOSES_LAYOUT = {"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Gather", "Einsum", "Gemm", "Expand", "Tile"}
+_WEIGHTED = {"Conv", "ConvInteger", "MatMul", "Gemm"}
 _READS_NO_VALUES = {"Shape", "Size"}
 
 
@@ -62,17 +59,30 @@ def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None 
     return helper.make_model(graph, ir_version=version, opset_imports=model.opset_import, functions=model.functions)
 
 
-def before_activation(model: ModelProto, output: str) -> tuple[str, Kind | None]:
-    """The tensor that enters the final softmax or sigmoid, and which of them it is."""
-    producers = {name: node for node in model.graph.node for name in node.output}
-    node = producers.get(output)
-    while node is not None:
-        if node.op_type in _ACTIVATIONS:
-            return node.input[0], _ACTIVATIONS[node.op_type]
-        if node.op_type not in _KEEPS_VALUES | {"Log", "Exp"}:
-            break
-        node = producers.get(node.input[0])
-    return output, None
+def stored_tensors(graph: onnx.GraphProto) -> Iterator[TensorProto]:
+    yield from graph.initializer
+    for node in graph.node:
+        yield from (attribute.t for attribute in node.attribute if attribute.HasField("t"))
+        for subgraph in _subgraphs(node):
+            yield from stored_tensors(subgraph)
+
+
+def stem(model: ModelProto) -> str:
+    """The tensor in which the picture reaches the first layer of weights."""
+    weighted = (node for node in picture_flow(model) if node.op_type in _WEIGHTED)
+    return next(weighted).input[0]
+
+
+def mixes_patches(model: ModelProto, layer: str) -> bool:
+    """Whether a transformer's or a mixer's blocks come after this feature map."""
+    before = upstream(model, [layer])
+    made_before = {name for node in before for name in node.output}
+    head = [node for node in picture_flow(model) if node.output[0] not in made_before]
+    if any(node.op_type == "Softmax" or "Attention" in node.op_type for node in head):
+        return True
+    carried = {layer} | {name for node in head for name in node.output}
+    has_shortcuts = any(node.op_type == "Add" and carried.issuperset(node.input) for node in head)
+    return has_shortcuts and sum(node.op_type == "Conv" for node in before) == 1
 
 
 def widen(graph: onnx.GraphProto) -> bool:
@@ -106,16 +116,21 @@ def is_quantised(model: ModelProto) -> bool:
     return any("QuantizeLinear" in node.op_type or node.op_type.startswith("QLinear") for node in model.graph.node)
 
 
-def feature_maps(model: ModelProto) -> dict[str, int]:
-    """The tensors after a convolution that all of the picture flows through, each with its channel axis."""
-    picture = inputs(model)[0].name
-    carries = {picture}
+def picture_flow(model: ModelProto) -> list[NodeProto]:
+    """The nodes that read the picture's values, or what was made from those."""
+    carries = {inputs(model)[0].name}
     flow = []
     for node in model.graph.node:
         if node.op_type not in _READS_NO_VALUES and carries.intersection(_reads(node)):
             carries.update(name for name in node.output if name)
             flow.append(node)
-    last_read = {name: index for index, node in enumerate(flow) for name in _reads(node) if name in carries}
+    return flow
+
+
+def feature_maps(model: ModelProto) -> dict[str, int]:
+    """The tensors after a convolution that all of the picture flows through, each with its channel axis."""
+    picture, flow = inputs(model)[0].name, picture_flow(model)
+    last_read = {name: index for index, node in enumerate(flow) for name in _reads(node)}
     axes: dict[str, int] = {}
     found = {}
     live = {picture}

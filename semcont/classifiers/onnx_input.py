@@ -28,7 +28,8 @@ class Layout:
         free = wanted or ((self.height, self.width) if self.height and self.width else any_size())
         size = self.height or free[0], self.width or free[1]
         if wanted and wanted != size:
-            raise InputError(f"The model takes only {size[1]}x{size[0]} images. Leave model.size unset.")
+            words = f"The model takes only {size[1]}x{size[0]} images. Leave model.size unset."
+            raise InputError(words, "model_size", "model.size")
         return size
 
     def arrange(self, batch: np.ndarray) -> np.ndarray:
@@ -41,13 +42,19 @@ class Layout:
             batch = np.moveaxis(batch, 1, -1)
         return np.ascontiguousarray(batch, dtype=self.dtype)
 
+    def feed_one(self, picture: np.ndarray) -> dict[str, np.ndarray]:
+        """A pass for one (C, H, W) picture, repeated if the batch is fixed."""
+        batch = self.arrange(np.repeat(picture[None], self.batch or 1, axis=0))
+        return {self.name: batch if "N" in self.axes else batch[0]}
+
 
 def layouts(model: ModelProto) -> list[Layout]:
     """Every reading of the graph's input as a grey or colour picture, likeliest first."""
     values = onnx_graph.inputs(model)
     if len(values) != 1:
         names = ", ".join(f"'{value.name}'" for value in values) or "none"
-        raise InputError(f"The model is no image classifier: its inputs are {names}. Export it with the image alone.")
+        words = f"The model is no image classifier: its inputs are {names}. Export it with the image alone."
+        raise InputError(words, "no_classifier")
     tensor = values[0].type.tensor_type
     dims = onnx_graph.dims(values[0]) if tensor.HasField("shape") else [None] * 4
     found = []
@@ -67,6 +74,7 @@ def layouts(model: ModelProto) -> list[Layout]:
         raise InputError(
             f"The model is no image classifier: it takes {TensorProto.DataType.Name(tensor.elem_type).lower()} of "
             f"shape ({shape}). Give one that takes a grey or colour image of up to {MAX_SIDE} pixels a side, "
-            "as float or uint8."
+            "as float or uint8.",
+            "no_classifier",
         )
     return found

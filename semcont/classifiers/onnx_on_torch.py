@@ -8,9 +8,9 @@ import torch
 from onnx import ModelProto
 from onnx2pytorch import ConvertModel
 
-from semcont.classifiers.classifier import Native
 from semcont.classifiers.onnx_runtime import OnnxRuntime
 from semcont.classifiers.outputs import agree
+from semcont.classifiers.runtime import AtLayer, Native
 from semcont.classifiers.torch_device import TensorRuntime, gradient
 from semcont.errors import Declined, brief
 
@@ -43,18 +43,20 @@ class OnnxOnTorch(TensorRuntime):
 
     def __init__(self, cpu: OnnxRuntime, device: str) -> None:
         self._cpu = cpu
-        self.canvas, self.activation, self.notes = cpu.canvas, cpu.activation, cpu.notes
+        self.canvas, self.ending, self.notes = cpu.canvas, cpu.ending, cpu.notes
         self.digest = cpu.digest
         self.device = device
         self.fit_batch_size()
         expected = cpu.forward(cpu.sample)
         reason = "converted to torch, it gives other outputs"
         # vmap serves graphs with a batch of 1 built in: it cannot mix rows, as a rewritten shape can.
-        for self._mapped in (False, True):
+        ways = (False, True) if cpu.batches and cpu.layout.batch is None else (True, False)
+        for self._mapped in ways:
+            self.batches = cpu.batches or self._mapped
             try:
-                with warnings.catch_warnings(action="ignore"):
+                with warnings.catch_warnings(action="ignore"), self.exclusive():
                     self.module = _convert(cpu.model).to(device)
-                    results = [self.get(self.forward(self.put(cpu.sample[:count]))) for count in (5, 2, 1)]
+                    results = [self.outputs(cpu.sample[:count]) for count in (5, 2, 1)]
                 if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
                     return
             except Exception as error:
@@ -89,10 +91,10 @@ class OnnxOnTorch(TensorRuntime):
     def default_layer(self) -> str:
         return self._cpu.default_layer()
 
-    def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
-        compute = self._cpu.gradients(layer)
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
+        compute = self._cpu.mean_layer_gradients(layer)
         return lambda batch, target: compute(self.get(batch), target)
 
-    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
-        compute = self._cpu.slopes(layer)
+    def layer_gradients(self, layer: str) -> AtLayer:
+        compute = self._cpu.layer_gradients(layer)
         return lambda batch, target: compute(self.get(batch), target)

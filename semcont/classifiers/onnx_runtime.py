@@ -9,13 +9,16 @@ import numpy as np
 from onnx import ModelProto
 
 from semcont.classifiers import onnx_graph
-from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
 from semcont.classifiers.devices import cores
+from semcont.classifiers.examination import probes
+from semcont.classifiers.onnx_ending import Endings
 from semcont.classifiers.onnx_input import Layout, layouts
 from semcont.classifiers.onnx_session import Session, open_session
 from semcont.classifiers.onnx_split import Split
+from semcont.classifiers.outputs import undoes
+from semcont.classifiers.runtime import AtLayer, Native, Runtime, cpu_batch_size
 from semcont.classifiers.settings import ModelSettings
-from semcont.errors import Declined, InputError, brief
+from semcont.errors import Declined, InputError, Note, brief
 from semcont.series.fitting import Canvas
 
 
@@ -25,45 +28,56 @@ class OnnxRuntime(Runtime):
     def __init__(self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> None:
         self.notes = []
         if onnx_graph.widen(model.graph):
-            self.notes.append("The model's float16 weights are run in float32.")
+            self.notes.append(Note("The model's float16 weights are run in float32.", "weights_widened"))
         onnx_graph.flush_subnormals(model.graph)
         self.layout, self.canvas, results = self._first_run(model, settings, any_size)
         self.output = self._choose_output(model, results, settings.output)
-        self._logits, self.activation = onnx_graph.before_activation(model, self.output)
-        self.model = onnx_graph.cut(model, [self._logits])
-        if not onnx_graph.inputs(self.model):
-            raise InputError("The model's output does not depend on the image. Export it again.")
+        endings = Endings(model)
+        logits, self.ending = endings.of(self.output)
+        model.graph.node.extend(endings.added)
+        self._end_at(model, logits)
+        # Rounding to 8 bits is what parts a quantised model's scores from its logits'.
+        tolerance = 0.02 if onnx_graph.is_quantised(model) else 1e-4
+        scores = results[self.output].reshape(self.layout.batch or 1, -1)[:1]
+        if not undoes(self.ending, self.run(probes(self.canvas.size, self.canvas.channels)[:1]), scores, tolerance):
+            self.ending = "unknown"
+            self._end_at(model, self.output)
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         self.workers = cores()
-        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes, threads=1)
-        self._session.try_batching(self._feed(self.sample))
         self.batch_size = cpu_batch_size(self.canvas.size, self.layout.batch or 1)
+
+    def _end_at(self, model: ModelProto, tensor: str) -> None:
+        self.model = onnx_graph.cut(model, [tensor])
+        if not onnx_graph.inputs(self.model):
+            raise InputError("The model's output does not depend on the image. Export it again.", "no_classifier")
+        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes, threads=1)
 
     def _first_run(
         self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]
-    ) -> tuple[Layout, Canvas, list]:
+    ) -> tuple[Layout, Canvas, dict]:
         """Where the graph leaves its layout open, the one that runs is the right one."""
         candidates = layouts(model)
         try:
             session = open_session(model)
         except Exception as error:
-            raise InputError(f"onnxruntime cannot load the model ({brief(error)}). Export it again.") from None
+            words = f"onnxruntime cannot load the model ({brief(error)}). Export it again."
+            raise InputError(words, "model_damaged") from None
         failures = []
         for layout in candidates:
             size = layout.size(settings.shape, any_size)
-            one = layout.arrange(probes(size, layout.channels)[[0] * (layout.batch or 1)])
             try:
-                results = session.run(None, {layout.name: one if "N" in layout.axes else one[0]})
+                results = session.run(None, layout.feed_one(probes(size, layout.channels)[0]))
             except Exception as error:
                 failures.append(f"The model does not run on a {size[1]}x{size[0]} image ({brief(error)}).")
             else:
-                return layout, Canvas(size, layout.channels), results
-        raise InputError(f"{failures[0]} Give the size it was trained on as model.size, or export it again.")
+                names = [value.name for value in model.graph.output]
+                return layout, Canvas(size, layout.channels), dict(zip(names, results, strict=True))
+        words = f"{failures[0]} Give the size it was trained on as model.size, or export it again."
+        raise InputError(words, "model_size", "model.size")
 
-    def _choose_output(self, model: ModelProto, results: list, wanted: str | None) -> str:
+    def _choose_output(self, model: ModelProto, every: dict, wanted: str | None) -> str:
         copies = self.layout.batch or 1
-        every = dict(zip((value.name for value in model.graph.output), results, strict=True))
         names = [
             name
             for name, result in every.items()
@@ -74,36 +88,52 @@ class OnnxRuntime(Runtime):
         if not names:
             shapes = ", ".join(f"'{name}' {getattr(result, 'shape', '')}" for name, result in every.items())
             raise InputError(
-                f"The model is no image classifier: it returns {shapes}, not a score per class. Give a model that does."
+                f"The model is no image classifier: it returns {shapes}, not a score per class. Give one that does.",
+                "no_classifier",
             )
         if wanted:
             if wanted not in names:
                 raise InputError(
-                    f"The model has no scores named '{wanted}'. Set model.output to one of: {', '.join(names)}."
+                    f"The model has no scores named '{wanted}'. Set model.output to one of: {', '.join(names)}.",
+                    "no_such_output",
+                    "model.output",
                 )
             return wanted
         # An output that another is computed from is an embedding, or the same scores before their softmax.
         earlier = {name for node in onnx_graph.upstream(model, names) for name in node.input}
         final = [name for name in names if name not in earlier]
-        activated = [name for name in final if onnx_graph.before_activation(model, name)[1]]
+        activated = [name for name in final if Endings(model).of(name)[1] in ("softmax", "sigmoid")]
         named = [name for name in final if re.search("logit|prob|score", name, re.IGNORECASE)]
         for choice in (final, activated, named):
             if len(choice) == 1:
                 if len(names) > 1:
-                    self.notes.append(f"Of the model's outputs, '{choice[0]}' is used; model.output picks another.")
+                    words = f"Of the model's outputs, '{choice[0]}' is used; model.output picks another."
+                    self.notes.append(Note(words, "output_assumed", "model.output"))
                 return choice[0]
-        raise InputError(f"The model has several outputs. Set model.output to the class scores: {', '.join(names)}.")
+        words = f"The model has several outputs. Set model.output to the class scores: {', '.join(names)}."
+        raise InputError(words, "several_outputs", "model.output")
 
     @property
     def sample(self) -> np.ndarray:
         pictures = probes(self.canvas.size, self.canvas.channels)
         return pictures * 255 if self.layout.dtype == np.uint8 else pictures
 
-    def _feed(self, batch: np.ndarray) -> dict[str, np.ndarray]:
-        return {self.layout.name: self.layout.arrange(batch)}
+    def run(self, batch: Native) -> Native:
+        return self._session.together({self.layout.name: self.layout.arrange(batch)})
 
-    def forward(self, batch: Native) -> Native:
-        return self._session.run(self._feed(batch))
+    def moved(self, device: str, precision: str) -> Runtime:
+        if (device, precision) == ("cpu", "float32"):
+            return self
+        from semcont.classifiers.onnx_on_torch import OnnxOnTorch
+
+        return OnnxOnTorch(self, device)
+
+    def stem(self) -> Callable[[np.ndarray], np.ndarray]:
+        tensor = onnx_graph.stem(self.model)
+        if tensor == self.layout.name:
+            return lambda picture: picture
+        session = open_session(onnx_graph.cut(self.model, [tensor]), threads=1)
+        return lambda picture: session.run(None, self.layout.feed_one(picture[0]))[0]
 
     def need_gradients(self, of_pixels: bool = False) -> None:
         if onnx_graph.is_quantised(self.model):
@@ -118,8 +148,7 @@ class OnnxRuntime(Runtime):
         axes = onnx_graph.feature_maps(self.model)
         maps = {}
         if axes:
-            one = self.layout.arrange(self.sample[[0] * (self.layout.batch or 1)])
-            feed = {self.layout.name: one if "N" in self.layout.axes else one[0]}
+            feed = self.layout.feed_one(self.sample[0])
             values = open_session(onnx_graph.cut(self.model, list(axes))).run(None, feed)
             for (name, axis), value in zip(axes.items(), values, strict=True):
                 if value.ndim == 4 and axis > 0 and value[0].size > value.shape[axis]:
@@ -134,11 +163,10 @@ class OnnxRuntime(Runtime):
 
     def default_layer(self) -> str:
         last = self.layers()[-1]
-        head = onnx_graph.upstream(self.model, [self._logits], last)
-        if any(node.op_type == "Softmax" or "Attention" in node.op_type for node in head):
+        if onnx_graph.mixes_patches(self.model, last):
             raise Declined(
-                "in an ONNX transformer only the patch embedding can be reached, which is not the usual Grad-CAM; "
-                f"use the torch model, or set the layer to {last} to take it anyway"
+                "in an ONNX transformer or mixer only the patch embedding can be reached, which is not the usual "
+                f"Grad-CAM; use the torch model, or set the layer to {last} to take it anyway"
             )
         return last
 
@@ -149,14 +177,14 @@ class OnnxRuntime(Runtime):
             split = self._last_split = Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
         return split
 
-    def gradients(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
         return self._split(layer).mean_gradients
 
-    def slopes(self, layer: str) -> Callable[[Native, int], tuple[np.ndarray, np.ndarray]]:
+    def layer_gradients(self, layer: str) -> AtLayer:
         from semcont.classifiers.onnx_on_torch import head_gradients
 
         split = self._split(layer)
-        return partial(split.slopes, head_gradients(split.head_model, self.layout.batch or 1))
+        return partial(split.gradients, head_gradients(split.head_model, self.layout.batch or 1))
 
     @cached_property
     def _on_torch(self) -> Runtime:

@@ -1,5 +1,7 @@
 """An onnxruntime session that takes any number of rows, whatever the graph's batch size."""
 
+import math
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -21,39 +23,37 @@ def open_session(model: onnx.ModelProto, threads: int = 0) -> onnxruntime.Infere
 
 
 class Session:
-    """Rows in, (N, K) out. Rows go in together only once `try_batching` has shown that to be safe."""
+    """Rows in, (N, K) out, from passes of as many rows as the graph takes."""
 
     def __init__(self, model: onnx.ModelProto, fixed: int | None, batch_axis: bool = True, threads: int = 0) -> None:
         self._session = open_session(model, threads)
         self.inputs = [value.name for value in onnx_graph.inputs(model)]
         self._fixed = fixed
         self._batch_axis = batch_axis
-        self.batches = False
 
     def _call(self, feeds: Feeds) -> np.ndarray:
         return self._session.run(None, {name: np.ascontiguousarray(feeds[name]) for name in self.inputs})[0]
 
-    def _one(self, feeds: Feeds, row: int) -> np.ndarray:
-        copies = self._fixed or 1
-        pick = [row] * copies if self._batch_axis else row
-        return self._call({name: rows[pick] for name, rows in feeds.items()}).reshape(copies, -1)[0]
-
-    def _together(self, feeds: Feeds, count: int) -> np.ndarray:
+    def together(self, feeds: Feeds) -> np.ndarray:
+        count = len(feeds[self.inputs[0]])
+        if not self._batch_axis:
+            rows = [self._call({name: rows[index] for name, rows in feeds.items()}) for index in range(count)]
+            return np.stack(rows).reshape(count, -1)
         if self._fixed is None:
             return self._call(feeds).reshape(count, -1)
-        picks = np.resize(np.arange(count), (-(-count // self._fixed), self._fixed))
+        # The last pass is filled up with repeats.
+        picks = np.resize(np.arange(count), (math.ceil(count / self._fixed), self._fixed))
         parts = [self._call({name: rows[pick] for name, rows in feeds.items()}) for pick in picks]
-        return np.concatenate(parts).reshape(picks.size, -1)[:count]
+        return np.stack(parts).reshape(picks.size, -1)[:count]
 
-    def run(self, feeds: Feeds) -> np.ndarray:
+    def alone(self, feeds: Feeds) -> np.ndarray:
         count = len(feeds[self.inputs[0]])
-        return self._together(feeds, count) if self.batches else np.stack([self._one(feeds, i) for i in range(count)])
+        return np.concatenate([self.together({name: rows[[i]] for name, rows in feeds.items()}) for i in range(count)])
 
-    def try_batching(self, feeds: Feeds) -> None:
-        """A graph may accept a batch yet mix its rows, so compare with running them one at a time."""
-        alone = self.run(feeds)
-        if self._batch_axis and self._fixed != 1:
-            try:
-                self.batches = agree(alone, self._together(feeds, len(alone)))
-            except Exception:
-                self.batches = False
+    def batches_safely(self, feeds: Feeds) -> bool:
+        """A graph may accept a batch yet mix its rows."""
+        alone = self.alone(feeds)
+        try:
+            return agree(alone, self.together(feeds))
+        except Exception:
+            return False

@@ -25,10 +25,11 @@ class Split:
         start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
         self.head_model = onnx_graph.cut(model, [model.graph.output[0].name], start)
         self._head = Session(self.head_model, layout.batch)
-        self._head.try_batching(self._feeds(self._features(sample), sample))
+        safe = self._head.batches_safely(self._feeds(self._features(sample), sample))
+        self._logits = self._head.together if safe else self._head.alone
 
     def _features(self, batch: np.ndarray) -> np.ndarray:
-        return self._body.run({self._layout.name: self._layout.arrange(batch)}).reshape(-1, *self._like.shape)
+        return self._body.alone({self._layout.name: self._layout.arrange(batch)}).reshape(-1, *self._like.shape)
 
     def _feeds(self, maps: np.ndarray, batch: np.ndarray) -> Feeds:
         feeds = {self.layer: maps}
@@ -49,14 +50,14 @@ class Split:
             rows = np.arange(first, min(first + chunk, 2 * channels))[:, None]
             nudges = np.where(rows < channels, step, -step) * (rows % channels == np.arange(channels))
             nudged = maps + nudges.reshape(-1, *shape).astype(maps.dtype)
-            scores.append(logit(self._head.run(self._feeds(nudged, batch)), target))
+            scores.append(logit(self._logits(self._feeds(nudged, batch)), target))
         up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
         return np.moveaxis(maps[0], self._axis - 1, 0), (up - down) / (2 * step * size / channels)
 
-    def slopes(
+    def gradients(
         self, differentiate: Callable[[list[np.ndarray], np.ndarray, int], np.ndarray], batch: np.ndarray, target: int
     ) -> tuple[np.ndarray, np.ndarray]:
         maps = self._features(batch)
         feeds = self._feeds(maps, batch)
-        slopes = differentiate(list(feeds.values()), self._head.run(feeds), target)
+        slopes = differentiate(list(feeds.values()), self._logits(feeds), target)
         return np.moveaxis(maps[0], self._axis - 1, 0), np.moveaxis(slopes, self._axis - 1, 0)

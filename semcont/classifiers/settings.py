@@ -10,8 +10,10 @@ from semcont.errors import InputError
 from semcont.settings import IsFile, Numbers, Settings
 
 MAX_SIDE = 2048
-# A model gets (pixel - mean) / std, with pixels in 0..1.
-SCALES: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
+_CUSTOM = ("model.mean", "model.std")
+# A mean and a spread. A model gets (pixel - mean) / std, with pixels in 0..1.
+Scale = tuple[tuple[float, ...], tuple[float, ...]]
+SCALES: dict[str, Scale] = {
     "unit": ((0,), (1,)),
     "byte": ((0,), (1 / 255,)),
     "symmetric": ((0.5,), (0.5,)),
@@ -73,21 +75,29 @@ class ModelSettings(Settings):
                 return self.model_copy(update={"scale": name})
         return self.model_copy(update={"scale": "custom", "mean": tuple(mean), "std": tuple(std)})
 
+    def scaled(self, pictures: np.ndarray) -> np.ndarray:
+        """(N, C, H, W) pictures in 0..1, in the range that the model takes."""
+        gain, bias = self.affine(pictures.shape[1])
+        return pictures * gain + bias
+
     def affine(self, channels: int) -> tuple[np.ndarray, np.ndarray]:
         """The gain and bias, each (C, 1, 1), that scale pixels for the model."""
         if self.scale != "custom":
             if self.mean or self.std:
-                raise InputError(f"model.mean and model.std do nothing with '{self.scale}'. Set model.scale=custom.")
+                words = f"model.mean and model.std do nothing with '{self.scale}'. Set model.scale=custom."
+                raise InputError(words, "scale_not_custom", "model.scale", *_CUSTOM)
             mean, std = (np.array(values, float) for values in SCALES[self.scale])
             if channels == 1:
                 mean, std = mean.mean(keepdims=True), std.mean(keepdims=True)
         else:
             if not (self.mean and self.std):
-                raise InputError("Custom scaling needs both model.mean and model.std. Give them.")
+                words = "Custom scaling needs both model.mean and model.std. Give them."
+                raise InputError(words, "scale_incomplete", *_CUSTOM)
             mean, std = np.array(self.mean), np.array(self.std)
             if {len(mean), len(std)} - {1, channels} or std.min() <= 0:
                 count = "one number" if channels == 1 else "one number or three"
-                raise InputError(f"Give {count} each for model.mean and model.std, with std above 0.")
+                words = f"Give {count} each for model.mean and model.std, with std above 0."
+                raise InputError(words, "scale_malformed", *_CUSTOM)
             if max(mean.max(), std.max()) > 1:  # typed for pixels in 0..255
                 mean, std = mean / 255, std / 255
         gain, bias = np.broadcast_arrays(1 / std, -mean / std, np.empty(channels))[:2]

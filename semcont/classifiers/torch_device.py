@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
 import torch
 
-from semcont.classifiers.classifier import Native, Runtime, cpu_batch_size, probes
+from semcont.classifiers.examination import probes
 from semcont.classifiers.outputs import agree, logit
+from semcont.classifiers.runtime import Native, Runtime, cpu_batch_size
 from semcont.errors import Declined, brief
 
 # One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
 _PASS = threading.RLock()
+# Any two operations at once can crash these (pytorch/pytorch#197805), so there the lock covers all work on tensors.
+_ONE_THREAD_ONLY = {"mps"}
 
 
 @contextmanager
@@ -38,9 +41,10 @@ def _has(device: str, precision: str) -> bool:
 
 def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
     score: Any = logit(logits, target)
-    if not score.requires_grad:
+    slopes = torch.autograd.grad(score.sum(), source, allow_unused=True)[0] if score.requires_grad else None
+    if slopes is None:
         raise Declined("no gradient leads from the class score to there")
-    return torch.autograd.grad(score.sum(), source)[0]
+    return slopes
 
 
 class TensorRuntime(Runtime):
@@ -51,27 +55,30 @@ class TensorRuntime(Runtime):
     def logits(self, batch: torch.Tensor) -> torch.Tensor:
         raise NotImplementedError
 
-    def forward(self, batch: Native) -> Native:
+    def exclusive(self) -> AbstractContextManager[object]:
+        return _PASS if self.device in _ONE_THREAD_ONLY else nullcontext()
+
+    def run(self, batch: Native) -> Native:
         with torch.no_grad(), full_precision():
-            return self.logits(batch)
+            return self.logits(batch).detach()
 
     def forward_quickly(self, batch: Native) -> Native:
-        if self._channels_last:
-            batch = batch.contiguous(memory_format=torch.channels_last)
-        if self._type == torch.float32:
-            return self.forward(batch)
-        with torch.autocast(self.device, self._type):
-            return self.forward(batch).float()
+        with self.exclusive():
+            if self._channels_last:
+                batch = batch.contiguous(memory_format=torch.channels_last)
+            if self._type == torch.float32:
+                return self.forward(batch)
+            with torch.autocast(self.device, self._type):
+                return self.forward(batch).float()
 
     def tune(self, precision: str) -> None:
-        """Make `forward_quickly` quick. Raises Declined, and stays in float32, if the precision cannot be had."""
-        sample = self.put(probes(self.canvas.size, self.canvas.channels))
-        expected = self.get(self.forward(sample))
+        sample = probes(self.canvas.size, self.canvas.channels)
+        expected = self.outputs(sample)
         # Channels last is the quicker layout, but for float32 on a GPU. Not every model can take it.
         if self.device == "cpu" or precision != "float32":
             self._channels_last, fits = True, False
             with suppress(Exception):
-                fits = agree(expected, self.get(self.forward_quickly(sample)))
+                fits = agree(expected, self.get(self.forward_quickly(self.put(sample))))
             self._channels_last = fits
         if precision == "float32":
             return
@@ -79,7 +86,7 @@ class TensorRuntime(Runtime):
             raise Declined(f"this {self.device.upper()} does not have it")
         self._type, reason = getattr(torch, precision), "in it, the model gives other outputs"
         try:
-            if agree(expected, self.get(self.forward_quickly(sample)), 0.1):
+            if agree(expected, self.get(self.forward_quickly(self.put(sample))), 0.1):
                 return
         except Exception as error:
             reason = f"the model fails in it ({brief(error)})"
@@ -88,10 +95,11 @@ class TensorRuntime(Runtime):
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         def compute(batch: torch.Tensor, target: int) -> np.ndarray:
-            source = batch.detach().requires_grad_()
             with torch.enable_grad(), full_precision():
-                # A copy, since the first layer may work in place.
-                return self.get(gradient(self.logits(source.clone()), target, source))
+                source = batch.detach().requires_grad_()
+                copy = source.clone()  # the first layer may work in place
+                parts = [copy] if self.batches else [picture.clone() for picture in copy.split(1)]
+                return self.get(gradient(torch.cat([self.logits(part) for part in parts]), target, source))
 
         return compute
 
@@ -102,10 +110,15 @@ class TensorRuntime(Runtime):
         self.overlap = 1 if self.device == "cpu" else 4  # so that a GPU never waits for segmenting or fitting
 
     def put(self, array: np.ndarray) -> Native:
-        return torch.tensor(array, device=self.device)
+        with self.exclusive():
+            return torch.tensor(array, device=self.device)
 
     def get(self, array: Native) -> np.ndarray:
-        return array.detach().cpu().numpy()
+        with self.exclusive():
+            return array.detach().cpu().numpy()
+
+    def join(self, parts: list[Native]) -> Native:
+        return torch.cat(parts)
 
     def take(self, table: Native, columns: Native) -> Native:
         return table[:, columns]

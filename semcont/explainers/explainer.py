@@ -66,7 +66,7 @@ class Explainer(Settings):
         size = classifier.canvas.size
 
         def predict(frames: Any) -> np.ndarray:
-            return expit(classifier.log_odds(np.asarray(frames)))
+            return expit(classifier.log_odds(np.asarray(frames), altered=True))
 
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
             result = self.explain(predict, frame.copy(), target, seed)

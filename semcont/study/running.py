@@ -155,7 +155,7 @@ class Study:
             {name: value for name, value in options.items() if name not in ("model", "labels", "settings")},
             {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
             {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
-            [classifier.runtime.digest, classifier.labels],
+            [classifier.identity, classifier.labels],
             [metadata.version("semcont"), _OUTCOME_VERSION, list(DISTANCES), list(CORRELATIONS)],
             [EXPLAINERS[name].version for name in options["explainers"]],
         )

@@ -10,11 +10,9 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-from semcont.classifiers.catalogue import bundled_models, is_hub, load_classifier, tuned
+from semcont.classifiers.catalogue import fetch, load_classifier
 from semcont.classifiers.classifier import Classifier
-from semcont.classifiers.devices import choose_device
 from semcont.errors import InputError
-from semcont.paths import MODELS
 from semcont.study import sources
 from semcont.study.outcome import Outcome, compute
 from semcont.study.plan import Member, request_for
@@ -27,16 +25,9 @@ class Kit(WorkerPlugin):
     """The model and what else all series share. The scheduler hands it to each worker once, latecomers too."""
 
     def __init__(self, classifier: Classifier, options: Mapping[str, Any], device: str, cache: bool) -> None:
-        source = options["model"]
-        self.network: Any
-        if is_hub(source):
-            self.network = classifier.runtime.module  # type: ignore[attr-defined]
-        else:
-            from semcont.classifiers.onnx_file import read_onnx
-
-            path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
-            self.network = read_onnx(path).SerializeToString()  # with any external weights inside it
-        self.settings, self.labels, self.canvas = classifier.settings, classifier.labels, classifier.canvas
+        self.network = fetch(options["model"], classifier.settings)
+        self.settings = classifier.settings.model_copy(update={"weights": None})  # they are in the network
+        self.labels, self.notes = classifier.labels, classifier.notes
         self.files = {key: sources.pack(path) for key, path in sources.setting_files(options["settings"]).items()}
         self.options, self.device, self.cache = dict(options), device, cache
         self.version = metadata.version("semcont")
@@ -53,14 +44,11 @@ class Kit(WorkerPlugin):
         return self._classifier
 
     def _load(self) -> Classifier:
-        if not isinstance(self.network, bytes):
-            from semcont.classifiers.torch_runtime import TorchRuntime
-
-            runtime = TorchRuntime(self.network, self.canvas, choose_device(self.device), self.settings.output)
-            return Classifier(runtime, tuned(runtime, self.settings), self.labels)
-        with tempfile.TemporaryDirectory() as folder:
-            path = sources.unpack({"model.onnx": self.network}, Path(folder))
-            return load_classifier(path, self.settings, self.labels, self.device)
+        classifier = load_classifier(self.network, self.settings, self.labels, self.device)
+        # What was assumed was settled by the client. Only what concerns this machine's device is new.
+        own = [note for note in classifier.runtime.notes if note not in self.notes]
+        classifier.notes = [*self.notes, *own]
+        return classifier
 
 
 def run_series(kit_name: str, member: Member, parcel: sources.Parcel | None) -> Outcome:

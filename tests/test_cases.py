@@ -1,0 +1,45 @@
+"""The outside cases in ../shared/cases, each against the value that its own library gave."""
+
+import json
+import runpy
+
+import numpy as np
+import pytest
+
+import semcont
+
+from helpers import shared
+
+MODULES = ["gated", "strips", "keeping", "weight_normed", "scripted", "with_mask", "frozen", "hooking"]
+CASES = [
+    *(f"module_{name}" for name in MODULES),
+    *("weights_inception", "weights_wrapped_head", "weights_checkpoint"),
+    *("multilabel_probabilities", "multilabel_config", "image_metadata", "rescaling_inside", "yolo_style"),
+]
+
+
+def run_case(name, monkeypatch):
+    monkeypatch.chdir(shared("cases"))
+    case = json.loads(shared("cases/expected.json").read_text())[name]
+    call = case["call"]
+    if call["model"].startswith("modules.py:"):
+        call["model"] = runpy.run_path("modules.py")[call["model"].partition(":")[2]]()
+    call["settings"] = call.get("settings", {}) | {"evidence.deletion": False}
+    experiment = semcont.Experiment(**call, variation="blur", steps=1, explainers=["gradcam"])
+    return semcont.run(experiment), case["expected"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_gives_its_right_value(name, monkeypatch):
+    trace, right = run_case(name, monkeypatch)
+    if "gradcam" in right:
+        expected = np.load(right["gradcam"])
+        np.testing.assert_allclose(trace.maps["gradcam"][0], expected, atol=1e-3 * expected.max())
+    else:
+        np.testing.assert_allclose(trace.probabilities[0], right["probabilities"], atol=2e-3)
+    assert trace.labels == right.get("labels")
+
+
+@pytest.mark.parametrize(("name", "word"), [("module_dropping", "random"), ("regression", "regression")])
+def test_a_case_that_has_no_right_map_is_warned_of(name, word, monkeypatch):
+    assert word in " ".join(run_case(name, monkeypatch)[0].warnings)
