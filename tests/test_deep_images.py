@@ -131,6 +131,13 @@ def test_tiff_colour_spaces(mode, compression):
         assert_reads_as(tiff(stored(RGB), compression="jpeg", subsampling=(2, 2)), RGB, 5)
 
 
+@pytest.mark.parametrize("compression", [None, "jpeg"])
+def test_ycbcr_by_plane(compression):
+    planes = np.moveaxis(np.asarray(Image.fromarray(stored(RGB)).convert("YCbCr")), -1, 0)
+    layout = {"photometric": "ycbcr", "planarconfig": "separate", "subsampling": (1, 1)}
+    assert_reads_as(tiff(planes, compression=compression, **layout), RGB, 3)
+
+
 def test_signed_arrays():
     picture, notes = read_picture((RGB * 255 - 128).round().astype(np.int8), ImageSettings())
     np.testing.assert_allclose(picture, RGB, atol=1e-6)
@@ -194,6 +201,10 @@ def test_grey_profiles_are_applied():
         buffer = io.BytesIO()
         Image.fromarray(stored(linear, bits)[..., 0]).save(buffer, "PNG", icc_profile=profile)
         files.append(buffer.getvalue())
+    # A JPEG 2000, with its box for a named colour space swapped for one with the profile.
+    plain = imagecodecs.jpeg2k_encode(stored(linear, 16)[..., 0], level=0)
+    at = plain.index(b"colr") - 4
+    files.append(plain[:at] + (11 + len(profile)).to_bytes(4) + b"colr\x02\0\0" + profile + plain[at + 15 :])
     for data in files:
         assert_reads_as(data, GREY, 1)
         assert "profile_applied" in read(data)[1]

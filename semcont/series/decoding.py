@@ -113,9 +113,14 @@ def _jpeg2000(data: bytes, name: str) -> Page:
     subsampled = set(data[start + 43 : start + 42 + 3 * bands : 3]) != {1}
     if cmyk or subsampled:
         return next(_pillow(data, name))
+    palette, profile = b"pclr" in boxes, None
+    if (at := boxes.find(b"colr\x02")) > 0 and not palette:
+        # The decoder would apply the profile itself, and wrongly to deep data, so it gets the bare pixels.
+        profile, data = boxes[at + 7 : at - 4 + int.from_bytes(boxes[at - 4 : at])], data[start:]
     array = np.atleast_3d(imagecodecs.jpeg2k_decode(data, planar=False))
-    white = None if signed or b"pclr" in boxes else stated_white(bits)
+    white = None if signed or palette else stated_white(bits)
     # A fourth band is alpha only where a box defines it so. In aerial photos it is infrared.
-    if bands > 4 or (bands == 4 and boxes and not re.search(rb"(?s)cdef..(.{6})*..\0[\x01\x02]", boxes)):
-        return from_bands(array, name, white)
-    return split_alpha(array, white)
+    has_alpha = not boxes or re.search(rb"(?s)cdef..(.{6})*..\0[\x01\x02]", boxes)
+    page = from_bands(array, name, white) if bands > 4 or (bands == 4 and not has_alpha) else split_alpha(array, white)
+    page.profile = profile
+    return page

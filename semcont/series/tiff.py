@@ -1,6 +1,7 @@
 """Which pages of a TIFF are its frames, which are channels, and which only thumbnails."""
 
 import io
+import logging
 import math
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from semcont.errors import InputError, Note
 from semcont.series import tiff_page
 from semcont.series.page import Page, check_size, from_bands
 
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # its remarks are not about what we then read
 _SMALLER_LEFT_OUT = Note("read without the file's thumbnails and smaller copies", "thumbnails_left_out")
 
 
@@ -59,6 +61,8 @@ def _page_axes(series: TiffPageSeries) -> list[tuple[str, int]]:
         if length > 1 and pages_left > 1:
             axes.append((axis, length))
             pages_left //= length
+    if axes[1:] == [("Q", 3)]:  # unnamed, as from an array of (frames, 3, height, width)
+        axes[1] = ("C", 3)
     return axes
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageOps
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT, TIFF, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, SAMPLEFORMAT, TIFF, TiffPage
 
 from semcont.errors import InputError, Note
 from semcont.series.colour import from_pillow
@@ -13,6 +13,7 @@ from semcont.series.page import ORIENTATION, TURNED, Page, check_size, from_band
 
 # How many samples of a pixel make its colour.
 _COLOURS = {"MINISBLACK": 1, "MINISWHITE": 1, "PALETTE": 1, "RGB": 3, "YCBCR": 3, "CIELAB": 3, "SEPARATED": 4}
+_FAX = (2, 3, 4)  # the CCITT compressions, whose names differ between versions of tifffile
 
 
 def _kind(tiff: TiffPage) -> str:
@@ -40,17 +41,18 @@ def check(tiff: TiffPage, name: str) -> None:
 
 
 def _needs_pillow(tiff: TiffPage) -> bool:
-    """Lab, fax, and YCbCr that no codec turns into RGB."""
+    """Lab, fax, old-style JPEG, and YCbCr that no codec turns into RGB."""
+    if tiff.compression == COMPRESSION.OJPEG and tiff.bitspersample == 8:
+        return True
     if tiff.photometric == PHOTOMETRIC.YCBCR:
-        return tiff.compression not in TIFF.IMAGE_COMPRESSIONS or tiff.compression == COMPRESSION.OJPEG
-    fax = (COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4)
-    return tiff.photometric == PHOTOMETRIC.CIELAB or tiff.compression in fax
+        return tiff.compression not in TIFF.IMAGE_COMPRESSIONS or tiff.planarconfig == PLANARCONFIG.SEPARATE
+    return tiff.photometric == PHOTOMETRIC.CIELAB or tiff.compression in _FAX
 
 
 def read(tiff: TiffPage, data: bytes, name: str) -> Iterator[Page]:
     if not _needs_pillow(tiff):
         yield from from_array(tiff.asarray(), tiff, name)
-    elif tiff.photometric == PHOTOMETRIC.YCBCR and tiff.subsampling == (1, 1):
+    elif tiff.photometric == PHOTOMETRIC.YCBCR and tiff.subsampling == (1, 1) and tiff.compression != COMPRESSION.OJPEG:
         for samples in _slices(tiff.asarray(), tiff):
             image = Image.frombytes("YCbCr", samples.shape[1::-1], samples[..., :3].tobytes())
             yield _page(np.asarray(image.convert("RGB")), tiff, name)

@@ -24,6 +24,7 @@ _KINDS = (
     ),
     (rb"\xff\x0a|\0\0\0\x0cJXL ", "a JPEG XL picture", _EXPORT),
     (rb"\xff\xd8.*?\xff[\xc1-\xc3]\0[\x0b\x11][\x09-\x10]", "a JPEG of more than 8 bits", _EXPORT),
+    (rb"\xff\xd8(\xff\xf7|\xff\xe8..SPIFF)", "a JPEG-LS picture", _EXPORT),
     (rb"v/1\x01|#\?RADIANCE|PF\s", "a high-dynamic-range picture", _EXPORT),
     (rb"SIMPLE  =", "a FITS file", _EXPORT),
     (rb"8BPS", "a Photoshop document", _EXPORT),
