@@ -21,9 +21,16 @@ class Evidence(Settings):
         True, title="Deletion check", description="Test whether hiding what a map marks lowers the model's score."
     )
 
+    def repeats(self, explainer: Explainer) -> int:
+        return self.seeds if explainer.random else 0
+
+    @property
+    def deletion_cost(self) -> int:
+        return DELETION_COST if self.deletion else 0
+
     def cost(self, explainer: Explainer, frames: int) -> int:
         """The model evaluations that an explainer takes for a series, with its evidence."""
-        return max(1, explainer.cost) * (frames + self.seeds * explainer.random) + DELETION_COST * self.deletion
+        return max(1, explainer.cost) * (frames + self.repeats(explainer)) + self.deletion_cost
 
 
 def deletion_curves(classifier: Classifier, frame: np.ndarray, values: np.ndarray, target: int) -> np.ndarray:

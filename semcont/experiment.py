@@ -24,6 +24,7 @@ from semcont.series.reference import bundled_images, is_bundled
 from semcont.series.series import MAX_FRAMES
 from semcont.series.variations import VARIATIONS
 from semcont.settings import IsFile, Settings
+from semcont.tables import LabelSettings, TruthSettings
 
 DEFAULT_EXPLAINERS = ("rise", "lime", "kernelshap", "gradcam")
 
@@ -53,7 +54,7 @@ class Scoring(Settings):
 GROUPS: dict[str, type[Settings]] = {
     group.prefix(): group
     for kinds in (
-        (ModelSettings, ImageSettings, SeriesSettings, Explaining, Evidence, Scoring),
+        (ModelSettings, LabelSettings, ImageSettings, SeriesSettings, Explaining, Evidence, Scoring, TruthSettings),
         VARIATIONS.values(),
         EXPLAINERS.values(),
     )
@@ -114,10 +115,13 @@ class Experiment:
         tidy: dict[str, Any] = {"model": _locate(self.model, list(bundled_models())), "labels": _locate(self.labels)}
         if self.series is not None:
             if self.image is not None or self.variation is not None or self.steps is not None:
-                raise InputError("A series has its frames already. Leave out the image, the variation and the steps.")
+                raise InputError(
+                    "A series has its frames already. Leave out the image, the variation and the steps.",
+                    "series_and_image",
+                )
             tidy["series"] = _series(self.series)
         elif self.image is None or self.variation is None:
-            raise InputError("Give an image and a variation, or a series.")
+            raise InputError("Give an image and a variation, or a series.", "no_input")
         else:
             image = _locate(self.image, bundled_images())
             tidy["image"] = image if isinstance(image, str) else _array(image, "image")
@@ -128,12 +132,19 @@ class Experiment:
 
         tidy["explainers"] = _explainers(self.explainers)
         if not tidy["explainers"] and self.series is None:  # a series may bring its own maps
-            raise InputError(f"Choose at least one explainer: {', '.join(EXPLAINERS)}.")
+            raise InputError(f"Choose at least one explainer: {', '.join(EXPLAINERS)}.", "no_explainer")
         tidy["seed"] = _whole(self.seed, "The seed", 0, 2**63)
         tidy["preset"] = self.preset and _choose(self.preset, PRESETS, "preset")
         tidy["settings"] = {**PRESETS.get(tidy["preset"], {}), **_settings(self.settings)}
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
+
+
+def with_its_order(stored: dict[str, Any]) -> dict[str, Any]:
+    """The stored arguments of a run. One from before series.order was sorted naturally, and must repeat so."""
+    if not stored.get("series"):
+        return stored
+    return stored | {"settings": {"series.order": "natural"} | stored.get("settings", {})}
 
 
 def _locate(value: Any, bundled: Sequence[str] = ()) -> Any:
@@ -158,9 +169,11 @@ def _array(value: Any, what: str) -> np.ndarray:
         # A Pillow image's own array may hold palette indices or inks.
         array = np.asarray(value.convert("RGBA") if getattr(value, "mode", "") in ("P", "CMYK") else value)
     except ValueError:
-        raise InputError(f"The parts of the {what} differ in size. Bring them to one size.") from None
+        raise InputError(
+            f"The parts of the {what} differ in size. Bring them to one size.", "frame_sizes_differ"
+        ) from None
     if array.dtype.kind not in "buif":
-        raise InputError(f"The {what} is neither a path nor an array of numbers. Give one of those.")
+        raise InputError(f"The {what} is neither a path nor an array of numbers. Give one of those.", "not_an_array")
     return array
 
 
@@ -179,12 +192,14 @@ def _choose(name: str, known: Mapping[str, Any], what: str) -> str:
         if bare(key) == bare(str(name)):
             return key
     broken = [reason for key, reason in load_plugins().items() if bare(key) == bare(str(name))]
-    raise InputError(" ".join([f"There is no {what} '{name}'.", *broken, f"Choose from: {', '.join(known)}."]))
+    raise InputError(
+        " ".join([f"There is no {what} '{name}'.", *broken, f"Choose from: {', '.join(known)}."]), f"unknown_{what}"
+    )
 
 
 def _whole(value: Any, what: str, least: int, most: int) -> int:
     if not hasattr(value, "__index__") or not least <= value <= most:
-        raise InputError(f"{what} cannot be {value!r}. Give a whole number from {least} to {most}.")
+        raise InputError(f"{what} cannot be {value!r}. Give a whole number from {least} to {most}.", "out_of_range")
     return operator.index(value)
 
 
@@ -192,7 +207,7 @@ def _settings(given: Mapping[str, Any]) -> dict[str, Any]:
     settings = {str(key).strip().lower(): value for key, value in given.items()}
     for key in settings:
         if "." not in key or key.split(".")[0] not in GROUPS:
-            raise InputError(f"There is no setting '{key}'. `semcont list` shows them all.")
+            raise InputError(f"There is no setting '{key}'. `semcont list` shows them all.", "unknown_setting")
         if key in FILE_KEYS:
             settings[key] = _locate(settings[key], bundled_images())
     for group in GROUPS.values():

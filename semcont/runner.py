@@ -15,19 +15,20 @@ from tqdm import tqdm
 
 from semcont import cache as caching
 from semcont.classifiers.classifier import Classifier
-from semcont.errors import Declined, InputError, brief
-from semcont.evidence import DELETION_COST, Evidence
+from semcont.errors import Declined, InputError, Note, brief
+from semcont.evidence import Evidence
 from semcont.experiment import GROUPS, PRESETS, Experiment, Explaining, Scoring
 from semcont.explainers import EXPLAINERS, Explainer
-from semcont.explainers.function import from_function, tidy_name
+from semcont.explainers.function import from_function, named_maps
 from semcont.inputs import choose_target, classifier_for, series_for, variation_for
 from semcont.metrics.controls import CONTROLS
 from semcont.metrics.distances import is_flat
 from semcont.series.images import ImageSettings
 from semcont.series.reading import SeriesSettings
 from semcont.series.series import Series
+from semcont.tables import LabelSettings
 from semcont.trace import Trace
-from semcont.work import Work
+from semcont.work import Work, check_room
 
 log = logging.getLogger(__name__)
 
@@ -61,18 +62,22 @@ def stream(
 
 def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = True) -> Iterator[Progress]:
     """`stream`, with the experiment's model already loaded."""
+    check_room(experiment, classifier.canvas)
     series = series_for(experiment, classifier.canvas)
+    check_room(experiment, classifier.canvas, len(series.frames))
     log_odds = classifier.log_odds(series.frames)
     target = choose_target(experiment.target, classifier, series, log_odds)
 
     explainers, failures = _explainers(experiment, classifier)
-    given: dict[str, np.ndarray] = {}
-    for name, maps in series.maps.items():
-        given[tidy_name(name, [*EXPLAINERS, *explainers, *given])] = maps
+    given, renamed = named_maps(series.maps, explainers)
     if not (explainers or given):
-        raise InputError(f"The series brings no maps. Give series.maps, or explainers: {', '.join(EXPLAINERS)}.")
+        raise InputError(
+            f"The series brings no maps. Give series.maps, or explainers: {', '.join(EXPLAINERS)}.",
+            "no_maps",
+            "series.maps",
+        )
 
-    cautions = [explainer.caution for explainer in explainers.values() if explainer.caution]
+    cautions = [Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution]
     trace = Trace(
         frames=series.frames,
         thetas=series.thetas,
@@ -84,6 +89,7 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
         warnings=[
             *classifier.notes,
             *series.notes,
+            *renamed,
             *_cautions(experiment, classifier, series, log_odds, target),
             *cautions,
         ],
@@ -108,13 +114,13 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
         return trace.deletion
 
     queue = sorted((e for name, e in explainers.items() if name not in failures), key=lambda e: e.cost)
-    checking = DELETION_COST * evidence.deletion
+    checking = evidence.deletion_cost
     costs = {e.name: evidence.cost(e, count) for e in queue}
     total, done = sum(costs.values()) + checking * (len(given) + len(CONTROLS)) + 1, 0
     for explainer in queue:
         # The series under the run's seed, then the reference under others.
         tasks = [(frame, int(wanted), experiment.seed) for frame, wanted in zip(series.frames, targets, strict=True)]
-        tasks += [(*tasks[0][:2], experiment.seed + 1 + n) for n in range(evidence.seeds * explainer.random)]
+        tasks += [(*tasks[0][:2], experiment.seed + 1 + n) for n in range(evidence.repeats(explainer))]
         name, results = explainer.name, work.maps(explainer, tasks)
         maps = np.empty((len(tasks), *classifier.canvas.size))
         try:
@@ -145,10 +151,9 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
 def _explainers(experiment: Experiment, classifier: Classifier) -> tuple[dict[str, Explainer], dict[str, str]]:
     """Each explainer by name, and why any of them cannot serve this model."""
     explainers: dict[str, Explainer] = {}
-    failures = {}
+    failures: dict[str, str] = {}
     for one in experiment.explainers:
-        taken = [*EXPLAINERS, *explainers]
-        explainer = from_function(one, taken) if callable(one) else EXPLAINERS[one].parse(experiment.settings)
+        explainer = from_function(one, explainers) if callable(one) else EXPLAINERS[one].parse(experiment.settings)
         try:
             if reason := explainer.missing():
                 raise Declined(reason)
@@ -161,37 +166,47 @@ def _explainers(experiment: Experiment, classifier: Classifier) -> tuple[dict[st
     return explainers, failures
 
 
-def _failure(explainer: Explainer, error: Exception) -> str:
+def _failure(explainer: Explainer, error: Exception) -> Note:
     if isinstance(error, Declined):
-        return f"{explainer.title} cannot run: {error}."
+        return Note(f"{explainer.title} cannot run: {error}.", "explainer_declined")
     log.debug("%s failed", explainer.title, exc_info=error)
-    return f"{explainer.title} failed: {brief(error)}."
+    code = "out_of_memory" if isinstance(error, MemoryError) else "explainer_failed"
+    return Note(f"{explainer.title} failed: {brief(error)}.", code)
 
 
 def _cautions(
     experiment: Experiment, classifier: Classifier, series: Series, log_odds: np.ndarray, target: int
-) -> Iterator[str]:
+) -> Iterator[Note]:
     predicted = log_odds.argmax(axis=1)
     first, last = classifier.label(predicted[0]), classifier.label(predicted[-1])
     if series.changes_class and predicted[0] == predicted[-1]:
-        yield f"The series should change class, but the model sees {first} at both ends."
+        yield Note(f"The series should change class, but the model sees {first} at both ends.", "class_unchanged")
     elif series.changes_class and predicted[-1] != target and experiment.target is None:
-        yield f"The series should end as {classifier.label(target)}, but the model sees {last} there."
+        yield Note(
+            f"The series should end as {classifier.label(target)}, but the model sees {last} there.",
+            "other_destination",
+        )
     elif not series.changes_class and (flips := np.flatnonzero(predicted != predicted[0])).size:
-        yield (
+        yield Note(
             f"The model's prediction changes from {first} to {classifier.label(predicted[flips[0]])} "
-            f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too."
+            f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too.",
+            "prediction_flips",
         )
     if (precision := classifier.settings.precision) != "float32":
         rough = classifier.stream(lambda rows: classifier.put_frames(series.frames[rows]), len(log_odds), target)
         error = np.abs(rough - log_odds[:, target]).max()
-        yield f"Altered pictures run in {precision}. On these frames it moves the log-odds by up to {error:.2g}."
+        yield Note(
+            f"Altered pictures run in {precision}. On these frames it moves the log-odds by up to {error:.2g}.",
+            "reduced_precision",
+        )
     active = {"model", "image", "explain", "evidence", "scoring", experiment.variation or "series"}
     active |= {EXPLAINERS[one].prefix() for one in experiment.explainers if not callable(one)}
+    if isinstance(experiment.labels, str):
+        active.add("labels")
     preset = PRESETS.get(experiment.preset or "", {})
     for key in experiment.settings:
         if key.split(".")[0] in GROUPS.keys() - active and key not in preset:
-            yield f"The setting {key} has no effect on this run."
+            yield Note(f"The setting {key} has no effect on this run.", "unused_setting", key)
 
 
 def _written_out(
@@ -201,6 +216,7 @@ def _written_out(
     scoring = Scoring.parse(given)
     groups = (
         classifier.settings,
+        *([LabelSettings.parse(given)] if isinstance(experiment.labels, str) else []),
         ImageSettings.parse(given),
         variation_for(experiment) if experiment.variation else SeriesSettings.parse(given),
         Explaining.parse(given),

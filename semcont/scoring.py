@@ -16,6 +16,8 @@ from semcont.metrics.explanations import Explanations
 from semcont.series.series import MAX_FRAMES
 from semcont.trace import Trace
 
+MAX_EXPLAINERS = 1000
+MAX_MAP_VALUES = 10_000_000
 # The explainers' maps, and the controls'.
 Subjects = tuple[dict[str, Explanations], dict[str, Explanations]]
 
@@ -69,21 +71,28 @@ def score_arrays(
     """
     scoring = Scoring.parse({"scoring.normalisation": normalisation, "scoring.window": window})
     if not isinstance(maps, Mapping) or not maps:
-        raise InputError("Give the maps as a dict from a name to an array, such as {'mine': attributions}.")
+        raise InputError("Give the maps as a dict from a name to an array, such as {'mine': attributions}.", "bad_maps")
+    if len(maps) > MAX_EXPLAINERS:
+        raise InputError(f"At most {MAX_EXPLAINERS} explainers are scored at once. Give fewer.", "too_many_maps")
     stacks = {name: _numbers(values, f"The maps of '{name}'") for name, values in maps.items()}
     count = len(next(iter(stacks.values())))
     if not 2 <= count <= MAX_FRAMES or any(len(stack) != count or stack.ndim < 2 for stack in stacks.values()):
-        raise InputError(f"Give each explainer the same number of maps, from 2 to {MAX_FRAMES}, along the first axis.")
+        raise InputError(
+            f"Give each explainer the same number of maps, from 2 to {MAX_FRAMES}, along the first axis.", "bad_maps"
+        )
     again = {name: _numbers(values, f"The repeats of '{name}'") for name, values in (repeats or {}).items()}
     for name, stack in again.items():
         if name not in stacks or stack.shape[1:] != stacks[name].shape[1:]:
-            raise InputError(f"The repeats of '{name}' match no maps. Give a stack of arrays, each shaped as its maps.")
-    thetas = _numbers(range(count) if thetas is None else thetas, "The thetas", count)
+            raise InputError(
+                f"The repeats of '{name}' match no maps. Give a stack of arrays, each shaped as its maps.",
+                "bad_repeats",
+            )
+    thetas = _numbers(range(count) if thetas is None else thetas, "The thetas", count).astype(np.float64)
     odds = None
     if probabilities is not None:
-        chances = _numbers(probabilities, "The probabilities", count)
+        chances = _numbers(probabilities, "The probabilities", count).astype(np.float64)
         if chances.min() < 0 or chances.max() > 1:
-            raise InputError("The probabilities leave 0..1. Give probabilities, not logits.")
+            raise InputError("The probabilities leave 0..1. Give probabilities, not logits.", "bad_probabilities")
         odds = logit(chances).clip(-750, 40)
     return continuity(
         {name: Explanations(stack, again.get(name)) for name, stack in stacks.items()},
@@ -96,12 +105,23 @@ def score_arrays(
 
 
 def _numbers(values: Any, what: str, count: int | None = None) -> np.ndarray:
+    """An array of numbers is not copied, since it may fill much of the memory."""
     try:
-        array = np.atleast_1d(np.asarray(values, np.float64))
+        array = np.atleast_1d(np.asarray(values))
+        if array.dtype.kind not in "buif":
+            array = array.astype(np.float64)
     except (ValueError, TypeError, RuntimeError):
-        raise InputError(f"{what} are not one array of numbers. Bring the parts to one shape.") from None
-    if not array.size or not np.isfinite(array).all():
-        raise InputError(f"{what} are empty, or hold NaN or infinite values. Replace those.")
+        raise InputError(
+            f"{what} are not one array of numbers. Bring the parts to one shape.", "not_an_array"
+        ) from None
     if count and array.shape != (count,):
-        raise InputError(f"{what} have shape {array.shape}. Give {count} numbers, one per map.")
+        raise InputError(f"{what} have shape {array.shape}. Give {count} numbers, one per map.", "wrong_count")
+    if len(array) > MAX_FRAMES or array[:1].size > MAX_MAP_VALUES:
+        raise InputError(
+            f"{what} have shape {array.shape}. Give from 2 to {MAX_FRAMES} along the first axis, "
+            f"of at most {MAX_MAP_VALUES:,} values each.",
+            "maps_too_large",
+        )
+    if not array.size or not all(np.isfinite(row).all() for row in array):
+        raise InputError(f"{what} are empty, or hold NaN or infinite values. Replace those.", "maps_not_finite")
     return array

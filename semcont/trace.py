@@ -10,6 +10,9 @@ from scipy.special import expit
 
 from semcont.metrics.faithfulness import RIVALS, SHARES
 
+# Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
+_NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
+
 
 @with_config(arbitrary_types_allowed=True)
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +73,7 @@ class Trace:
             and all(maps.shape == (count, height, width) for maps in self.maps.values())
             and all(maps.size and maps.shape[1:] == (height, width) for maps in self.repeats.values())
             and all(curves.shape == (1 + RIVALS, len(SHARES)) for curves in self.deletion.values())
-            and all(re.fullmatch(r"[a-z][a-z0-9_]*", name) for name in self.maps)
+            and all(name.isprintable() and _NAME.fullmatch(name) for name in self.maps)
             and all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays)
         ):
             raise ValueError("its arrays do not fit together")

@@ -1,4 +1,4 @@
-"""A run's calls to the model, each answered from the cache where it can be."""
+"""A run's calls to the model, each answered from the cache where it can be, and whether their results will fit."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,11 +13,29 @@ import numpy as np
 from semcont.cache import Cache, digest, key
 from semcont.classifiers.classifier import Classifier
 from semcont.errors import Declined
-from semcont.evidence import deletion_curves
-from semcont.explainers import Explainer
+from semcont.evidence import Evidence, deletion_curves
+from semcont.experiment import Experiment
+from semcont.explainers import EXPLAINERS, Explainer
+from semcont.series.fitting import Canvas
+from semcont.series.reading import SeriesSettings, given_maps
+from semcont.series.series import check_length
+from semcont.series.stack import find
 
 Task = tuple[np.ndarray, int, int]  # a frame, a class and a seed
 _DELETION_VERSION = 1
+
+
+def check_room(experiment: Experiment, canvas: Canvas, frames: int = 0) -> None:
+    """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""
+    maps = len(experiment.explainers)
+    if experiment.steps is None:
+        stack = find(experiment.series)
+        frames = max(frames, stack.count)
+        maps += len(given_maps(stack, SeriesSettings.parse(experiment.settings)))
+    else:
+        frames = experiment.steps + 1
+    seeded = [one for one in experiment.explainers if callable(one) or EXPLAINERS[one].random]
+    check_length(frames, canvas.size, canvas.channels, maps, len(seeded) * Evidence.parse(experiment.settings).seeds)
 
 
 @dataclass(frozen=True)
@@ -55,8 +73,10 @@ class Work:
 
         def explain(frame: np.ndarray, target: int, seed: int) -> np.ndarray:
             content = digest(frame)
-            # A fresh seed comes from the frame's content, not its index, so that the step count changes nothing.
-            seed = 0 if not explainer.random else int(key(content, seed)[:15], 16) if self.fresh else seed
+            if not explainer.random:
+                seed = 0
+            elif self.fresh:  # from the frame's content, not its index, so that the step count changes nothing
+                seed = int(key(content, seed)[:15], 16)
 
             def compute() -> np.ndarray:
                 result = prepared(seed)(frame, target)

@@ -94,3 +94,43 @@ def test_maps_in_a_file_of_their_own_and_a_destination(tmp_path, capsys):
         assert cause in capsys.readouterr().err
     assert main(job) == 2
     assert "brings no maps" in capsys.readouterr().err
+
+
+def test_the_names_of_maps_survive_as_text(tmp_path, capsys):
+    names = {"猫": "猫", "Größe": "Größe", "पत्ता": "पत्ता", "A": "A", "a": "a", "Mine": "mine", "=1+1": "own_1_1"}
+    maps = {name: np.random.default_rng(seed).random((3, 64, 64)) for seed, name in enumerate(names)}
+    np.savez(tmp_path / "s.npz", frames=frames(3, 64), **{f"map_{name}": values for name, values in maps.items()})
+    out = tmp_path / "out"
+    assert main(["run", "--model=shapes", f"--series={tmp_path / 's.npz'}", "--explainers=none", f"--out={out}"]) == 0
+    printed, trace = capsys.readouterr(), semcont.load(out)
+    table, report = ((out / name).read_text(encoding="utf-8") for name in ("correlations.csv", "report.html"))
+    for given, name in names.items():
+        np.testing.assert_array_equal(trace.maps[name], maps[given])
+        assert f"\n{name}: " in printed.out and f"\n{name},theta," in table and f"<b>{name}</b>" in report
+    assert "'=1+1' are called own_1_1" in printed.err
+
+
+def test_maps_of_one_name_in_two_files_are_both_kept(tmp_path):
+    first, second = np.random.default_rng(0).random((2, 3, 64, 64))
+    np.savez(tmp_path / "s.npz", frames=frames(3, 64), map_mine=first)
+    np.save(tmp_path / "mine.npy", second)
+    settings = {"series.maps": tmp_path / "mine.npy"}
+    trace = semcont.run(semcont.Experiment(model="shapes", series=tmp_path / "s.npz", explainers=[], settings=settings))
+    np.testing.assert_equal(trace.maps, {"mine": second, "own_mine": first})
+
+
+def test_the_names_of_functions_survive_as_text(tmp_path):
+    functions = [lambda predict, frame, target: frame for _ in range(3)]
+    for function, name in zip(functions, ("猫", "犬", "Mine"), strict=True):
+        function.__name__ = name
+    semcont.save(run(*functions), tmp_path)
+    assert list(semcont.load(tmp_path).maps) == ["猫", "犬", "mine"]
+
+
+def test_arrays_are_scored_in_their_own_type_and_within_limits():
+    along = np.linspace(*np.random.default_rng(0).integers(-128, 128, (2, 12)), 9).astype(np.int8)
+    for maps in (along, along > 0, along.astype(np.float16)):
+        assert semcont.score_arrays({"a": maps}).verdicts == semcont.score_arrays({"a": maps.astype(float)}).verdicts
+    for shape in ((3, 40_000, 40_000), (10**9, 8)):
+        with pytest.raises(InputError, match="at most 10,000,000 values"):
+            semcont.score_arrays({"a": np.broadcast_to(np.uint8(1), shape)})

@@ -1,31 +1,61 @@
-"""Anyone's explainer, given as a plain function."""
+"""Anyone's explainer, given as a plain function or as finished maps."""
 
 import inspect
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from semcont.errors import InputError
+import numpy as np
+
+from semcont.errors import InputError, Note
+from semcont.explainers import EXPLAINERS
 from semcont.explainers.explainer import Explainer
 
 
-def tidy_name(text: str, taken: Collection[str]) -> str:
-    """A name for a user's maps that is safe in any file, and that cannot be mistaken for one of `taken`."""
-    name = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")[:40] or "maps"
-    if name in taken or name.startswith("control_") or not name[0].isalpha():
+def _tidy_name(text: str, taken: Collection[str], keep_case: bool = False) -> str:
+    """A name that is safe in any file, and that cannot be mistaken for another explainer's.
+
+    Programs rely on an ASCII name being in lower case. Any other keeps its letters as they are.
+    """
+    printable = "".join(char if char.isprintable() else "_" for char in text)
+    name = re.sub(r"[^A-Za-z0-9\x80-\U0010ffff]+", "_", printable).strip("_")[:40] or "maps"
+    if name.isascii() and not keep_case:
+        name = name.lower()
+    if name in taken or name.lower() in EXPLAINERS or name.lower().startswith("control_") or name[0].isdecimal():
         name = f"own_{name}"
-    return next(new for new in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if new not in taken)
+    free, number = name, 1
+    while free in taken or free in EXPLAINERS:
+        number += 1
+        free = f"{name}_{number}"
+    return free
+
+
+def named_maps(
+    maps: Sequence[tuple[str, np.ndarray]], taken: Collection[str]
+) -> tuple[dict[str, np.ndarray], list[Note]]:
+    """A user's maps by the names that they have in a run, and a note on each that changed by more than its case."""
+    texts = {text for text, _ in maps}
+    named: dict[str, np.ndarray] = {}
+    notes = []
+    for text, values in maps:
+        has_twin = any(other != text and other.lower() == text.lower() for other in texts)
+        name = _tidy_name(text, [*taken, *named], keep_case=has_twin)
+        named[name] = values
+        if name.lower() != text.lower():
+            notes.append(Note(f"The maps '{text}' are called {name} in the results.", "maps_renamed"))
+    return named, notes
 
 
 def from_function(function: Callable[..., Any], taken: Collection[str]) -> Explainer:
-    own_name = tidy_name(getattr(getattr(function, "func", function), "__name__", type(function).__name__), taken)
+    own_name = _tidy_name(getattr(getattr(function, "func", function), "__name__", type(function).__name__), taken)
     signature = inspect.signature(function)
     seeded = "seed" in signature.parameters
     try:
         signature.bind(None, None, None, **{"seed": 0} if seeded else {})
     except TypeError:
         raise InputError(
-            f"The explainer '{own_name}' must take (predict, frame, target), and may take a seed."
+            f"The explainer '{own_name}' must take (predict, frame, target), and may take a seed.",
+            "explainer_signature",
         ) from None
 
     class Function(Explainer):

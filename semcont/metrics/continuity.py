@@ -93,8 +93,9 @@ def continuity(
     odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
     by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds)}
     causes = {1: by["theta"].order, 4: odds if changes_class else by["confidence"].order}
-    # Where the model's confidence leaps, a faithful map may leap with it.
-    pace = np.maximum(drivers.pace(thetas, inside), drivers.pace(expit(odds), inside, 1) * (model.definition == 4))
+    pace = drivers.pace(thetas, inside)
+    if model.definition == 4:  # where the model's confidence leaps, a faithful map may leap with it
+        pace = np.maximum(pace, drivers.pace(expit(odds), inside, 1))
     course = Course(thetas, used, model.driver, pace, normalisation)
 
     result = Continuity(used, model, sensitivity(explanations, by[model.driver], used))

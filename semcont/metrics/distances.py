@@ -31,12 +31,16 @@ def wasserstein(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @lru_cache(maxsize=2)
-def _slices(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+def _slices(shape: tuple[int, ...]) -> list[tuple[np.ndarray, np.ndarray]]:
     """Along each of a few directions: the order of the cells, and the gaps between them as shares of the long side."""
     angles = np.pi * np.arange(_SLICES) / _SLICES
     directions = np.stack([np.cos(angles), np.sin(angles)], axis=1) if len(shape) == 2 else np.eye(len(shape))
-    places = directions @ np.indices(shape).reshape(len(shape), -1) / max(shape)
-    return places.argsort(axis=1), np.diff(np.sort(places, axis=1), axis=1)
+    axes = np.indices(shape, sparse=True)
+    slices = []
+    for direction in directions:
+        places = np.ravel(sum(step * axis for step, axis in zip(direction, axes, strict=True))) / max(shape)
+        slices.append((places.argsort(), np.diff(np.sort(places))))
+    return slices
 
 
 def spatial_wasserstein(first: np.ndarray, second: np.ndarray) -> float:
@@ -46,16 +50,19 @@ def spatial_wasserstein(first: np.ndarray, second: np.ndarray) -> float:
         sizes = np.abs(values.ravel())
         return sizes / sizes.sum() if sizes.any() else np.full(sizes.size, 1 / sizes.size)
 
-    order, gaps = _slices(first.shape)
-    surplus = (mass(first) - mass(second)).take(order).cumsum(axis=1)
-    return float(np.einsum("ij,ij->", np.abs(surplus[:, :-1]), gaps) / len(order))
+    surplus = mass(first) - mass(second)
+    moved = [
+        np.einsum("i,i->", np.abs(surplus.take(order).cumsum()[:-1]), gaps) for order, gaps in _slices(first.shape)
+    ]
+    return float(np.mean(moved))
 
 
 def ssim(first: np.ndarray, second: np.ndarray) -> float:
     """One minus the structural similarity, on the scale of `second`, which is the reference."""
     from skimage.metrics import structural_similarity
 
-    span = np.ptp(second) or np.ptp(first) or max(np.abs(first).max(), np.abs(second).max()) or 1
+    sizes = (np.ptp(second), np.ptp(first), max(np.abs(first).max(), np.abs(second).max()), 1)
+    span = next(size for size in sizes if size > 0)
     window = min(7, (min(first.shape) - 1) // 2 * 2 + 1)
     alike = structural_similarity(
         first / span, second / span, win_size=window, data_range=1, use_sample_covariance=False

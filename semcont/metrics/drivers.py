@@ -43,4 +43,7 @@ def confidence(log_odds: np.ndarray) -> Driver:
 
 def pace(values: np.ndarray, inside: np.ndarray, whole: float | None = None) -> np.ndarray:
     """Per frame: the step from the frame before, as a share of `whole`, or of the range within the window."""
-    return np.abs(np.diff(values, prepend=values[0])) / (whole or np.ptp(values[inside]) or 1)
+    steps = np.abs(np.diff(values, prepend=values[0]))
+    if whole is None:
+        whole = np.ptp(values[inside])
+    return steps / whole if whole > 0 else steps

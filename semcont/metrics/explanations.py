@@ -28,7 +28,7 @@ class Explanations:
 
     @cached_property
     def flat(self) -> np.ndarray:
-        return np.array([is_flat(one) for one in self.maps])
+        return np.array([is_flat(np.asarray(one, np.float64)) for one in self.maps])
 
     def measured(self, normalisation: str) -> Measured:
         if normalisation not in self._measured:

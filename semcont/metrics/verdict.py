@@ -51,7 +51,9 @@ def judge(explanations: Explanations, taus: dict[str, float | None], course: Cou
     measured = explanations.measured(course.normalisation)
     reach = measured.to_reference["msd"][course.used].max(initial=0)
     # The root of the MSD is a true distance, so a step can be compared with the whole way.
-    shares = np.sqrt(measured.steps * course.used / (reach or np.inf))
+    shares = np.zeros(len(course.used))
+    if reach > 0:
+        shares[course.used] = np.sqrt(measured.steps[course.used] / reach)
     noise = measured.noise.get("msd")
     over_noise = float(reach / noise) if noise else None
     faithful = None if explanations.deletion is None else faithfulness.beaten(explanations.deletion)
@@ -87,7 +89,7 @@ def _continuity(
     measured: Measured, flat: np.ndarray, shares: np.ndarray, taus: dict[str, float | None], course: Course
 ) -> tuple[Label, str]:
     abrupt = measured.steps >= np.maximum(_ABRUPT**2 * measured.spans, _NEGLIGIBLE**2 * measured.variance)
-    jumps = shares * abrupt * (shares >= _OUTRUNS * course.pace)
+    jumps = np.where(abrupt & (shares >= _OUTRUNS * course.pace), shares, 0)
     frame, count = int(jumps.argmax()), int(np.sum(jumps >= _JUMP))
     size = "all" if jumps[frame] > 0.95 else f"{jumps[frame]:.0%}"
     jump = f"jumps {size} of its way" if count < 2 else f"jumps {count} times, by up to {size} of its way"

@@ -34,15 +34,24 @@ def _sample(plane: np.ndarray, places: np.ndarray) -> np.ndarray:
     return ndimage.map_coordinates(plane, places, order=1, mode="nearest")
 
 
+def moved_back(trace: Trace, index: int) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """A frame and its maps. What has left the view is grey, and its map as near zero as the map gets."""
+    places, seen = next(_places(trace, np.array([index])))
+    planes = [np.where(seen, _sample(plane, places), 0.5) for plane in np.moveaxis(trace.frames[index], -1, 0)]
+    maps = {}
+    for name, stack in trace.maps.items():
+        own = stack[index]
+        maps[name] = np.where(seen, _sample(own, places), np.clip(0, own.min(), own.max()))
+    return np.stack(planes, axis=-1), maps
+
+
 def aligned(trace: Trace) -> Trace:
-    """For looking at, not for scoring. What has left the view is grey, and its map as near zero as the map gets."""
+    """For looking at, not for scoring."""
     frames, maps = np.empty_like(trace.frames), {name: np.empty_like(stack) for name, stack in trace.maps.items()}
-    for index, (places, seen) in enumerate(_places(trace, np.arange(len(frames)))):
-        for channel in range(frames.shape[-1]):
-            frames[index, ..., channel] = np.where(seen, _sample(trace.frames[index, ..., channel], places), 0.5)
-        for name, stack in trace.maps.items():
-            own = stack[index]
-            maps[name][index] = np.where(seen, _sample(own, places), np.clip(0, own.min(), own.max()))
+    for index in range(len(frames)):
+        frames[index], moved = moved_back(trace, index)
+        for name, values in moved.items():
+            maps[name][index] = values
     return replace(trace, frames=frames, maps=maps)
 
 

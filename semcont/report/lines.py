@@ -21,7 +21,7 @@ class Line:
 
     @property
     def scaled(self) -> np.ndarray:
-        return self.values / (self.top or 1)
+        return self.values / self.top if self.top > 0 else self.values
 
     @property
     def colour(self) -> str:

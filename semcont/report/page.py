@@ -6,7 +6,7 @@ from html import escape
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.controls import control_maps
 from semcont.report import style, summary, tables, verdicts
-from semcont.report.aligned import aligned, can_align
+from semcont.report.aligned import can_align
 from semcont.report.document import document, embedded, paragraphs
 from semcont.report.plot import deletion_plot, relational_plot, steps_plot
 from semcont.report.scrubber import standalone
@@ -38,7 +38,7 @@ def report(trace: Trace, scores: Continuity) -> str:
         parts += ["<h3>Deletion check</h3>", embedded(deletion_plot(trace))]
     parts += ["<h3>The controls</h3>", strips(replace(trace, maps=controls))]
     if can_align(trace):
-        parts += ["<h3>Aligned with the reference</h3>", strips(aligned(trace), aligned=True)]
+        parts += ["<h3>Aligned with the reference</h3>", strips(trace, move_back=True)]
     parts += ["<h3>Every measure</h3>", tables.as_html(scores, scores.model.driver, every=True)]
     parts += ["<h3>Pairs of frames that satisfy each definition</h3>", tables.checks_html(trace, scores, "msd")]
     return document(summary.headline(trace.experiment), parts)

@@ -44,7 +44,8 @@ class Scale:
         return Scale(-max(-low, high), max(-low, high), True) if self.signed else Scale(low, high, False)
 
     def shares(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.low) / (self.high - self.low or 1)
+        above = values - self.low
+        return above / (self.high - self.low) if self.high > self.low else above
 
     @property
     def colormap(self) -> str:

@@ -40,7 +40,9 @@ def payload(
         whole = Scale.of(name, maps)
         scales = [whole if shared else whole.refit(one) for one in maps]
         reference = normalise(maps[0], normalisation)
-        reach = max(float(np.abs(normalise(one, normalisation) - reference).max()) for one in maps) or 1
+        reach = max(float(np.abs(normalise(one, normalisation) - reference).max()) for one in maps)
+        if reach == 0:  # no map differs, so any scale serves
+            reach = 1
         explainers.append(
             {
                 "title": style.title(name),

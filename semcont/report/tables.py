@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import product
+from unicodedata import east_asian_width
 
 from semcont.metrics.continuity import Check, Continuity, Correlation
 from semcont.metrics.correlations import SIGNIFICANCE
@@ -19,6 +20,12 @@ class Cell:
     best: bool
     detail: str
     control: bool = False
+
+    @property
+    def kind(self) -> str:
+        if self.control:
+            return "control"
+        return "best" if self.best else ""
 
 
 def if_significant(row: Correlation) -> float | None:
@@ -61,12 +68,18 @@ def notes(scores: Continuity, driver: str) -> list[str]:
     ]
 
 
+def _width(text: str) -> int:
+    """In a terminal, where a Chinese character takes two columns."""
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
+
+
 def as_text(scores: Continuity, driver: str) -> str:
-    titles = [f"{style.title(name):>10}" for name, _ in columns(scores, controls=True)]
+    titles = [style.title(name) for name, _ in columns(scores, controls=True)]
+    titles = [" " * (10 - _width(title)) + title for title in titles]
     lines = [f"{'':22}" + "  ".join(titles)]
     for correlation, distance, cells in rows(scores, driver, controls=True):
         values = " ".join(
-            cell.text.replace(DASH, "-").rjust(len(title)) + ("*" if cell.best else " ")
+            cell.text.replace(DASH, "-").rjust(_width(title)) + ("*" if cell.best else " ")
             for cell, title in zip(cells, titles, strict=True)
         )
         lines.append(f"{style.CORRELATIONS[correlation]:10}{style.DISTANCES[distance]:12}{values}")
@@ -89,7 +102,7 @@ def as_latex(scores: Continuity, driver: str) -> str:
 
 def head(first: str, scores: Continuity, controls: bool = False) -> str:
     names = "".join(
-        f'<th scope="col" class="{"control" * (part is not scores)}" style="border-color:{style.colour(name)}">'
+        f'<th scope="col" class="{"" if part is scores else "control"}" style="border-color:{style.colour(name)}">'
         f"{escape(style.title(name))}</th>"
         for name, part in columns(scores, controls)
     )
@@ -117,12 +130,13 @@ def as_html(scores: Continuity, driver: str, every: bool = False) -> str:
         opens = distance == next(iter(distances))
         name = f'<th rowspan="{len(distances)}">{_term(correlation, style.ALL_CORRELATIONS[correlation])}</th>'
         values = "".join(
-            f'<td class="{"best" * cell.best}{"control" * cell.control}" title="{escape(cell.detail)}">'
+            f'<td class="{cell.kind}" title="{escape(cell.detail)}">'
             f"{'n/a' if cell.control and cell.text == 'undefined' else cell.text}</td>"
             for cell in cells
         )
         measure = f"<th>{_term(distance, distances[distance])}</th>"
-        body.append(f'<tr class="{"opens" * opens}">{name * opens}{measure}{values}</tr>')
+        start = f'<tr class="opens">{name}' if opens else '<tr class="">'
+        body.append(f"{start}{measure}{values}</tr>")
     legend = (
         f"1 is a steady climb. The best in each row is marked; {DASH} means p \u2265 {SIGNIFICANCE} (point at it "
         f"for the value). Over {scores.used.sum()} frames, the reference left out. Frames are not independent, so "

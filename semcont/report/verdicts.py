@@ -37,10 +37,12 @@ def as_text(scores: Continuity) -> str:
 
 
 def cards(scores: Continuity) -> str:
+    def doubt(one: Verdict) -> str:
+        return "<span class=doubt>may mean little</span>" if one.unfaithful and one.label in verdict.FAVOURABLE else ""
+
     items = "".join(
         f'<li style="border-color:{style.colour(name)}"><b>{escape(style.title(name))}</b> {badge(one)}'
-        f"{'<span class=doubt>may mean little</span>' * (one.unfaithful and one.label in verdict.FAVOURABLE)}"
-        f"<p>{escape(one.sentence)}</p></li>"
+        f"{doubt(one)}<p>{escape(one.sentence)}</p></li>"
         for name, one in scores.verdicts.items()
     )
     return (
@@ -62,7 +64,8 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> str:
     def noise(name: str, one: Verdict) -> str:
         if one.over_noise is None:
             return "no noise" if name in trace.repeats or style.is_exact(name) else _UNTESTED
-        return f"{one.over_noise:.1f}&times;<small>{'in the noise' * (one.over_noise < verdict.CLEAR_OF_NOISE)}</small>"
+        remark = "in the noise" if one.over_noise < verdict.CLEAR_OF_NOISE else ""
+        return f"{one.over_noise:.1f}&times;<small>{remark}</small>"
 
     def deletion(name: str, one: Verdict) -> str:
         if one.faithfulness is None:

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from semcont.errors import InputError, brief
 from semcont.series.reference import Reference
-from semcont.series.series import Series, check_length
+from semcont.series.series import Series, check_length, reported
 from semcont.settings import Settings
 
 Render = Callable[[float], np.ndarray]
@@ -36,14 +36,22 @@ class Variation(Settings):
             except InputError:
                 raise
             except Exception as error:
-                raise InputError(f"{who} failed ({brief(error)}). Choose another, or tell its author.") from error
+                raise InputError(
+                    f"{who} failed ({brief(error)}). Choose another, or tell its author.", "variation_failed"
+                ) from error
             # A little overshoot is clipped, but a frame in 0..255 would turn white.
             if frame.shape != pixels.shape or not np.all(np.abs(frame) <= 8):
-                raise InputError(f"{who} must return values in 0..1 of shape {pixels.shape}. Tell its author.")
+                raise InputError(
+                    f"{who} must return values in 0..1 of shape {pixels.shape}. Tell its author.",
+                    "variation_out_of_range",
+                )
             return frame
 
         if np.abs(render(0) - pixels).max() > 1 / 255:
-            raise InputError(f"{who} changes the picture at theta 0, which would pass for a jump. Tell its author.")
+            raise InputError(
+                f"{who} changes the picture at theta 0, which would pass for a jump. Tell its author.",
+                "variation_changes_reference",
+            )
         return render
 
     def suited_to(self, shape: str | None) -> Self:
@@ -60,7 +68,7 @@ class Variation(Settings):
         return []
 
     def series(self, reference: Reference, steps: int) -> Series:
-        check_length(steps + 1, reference.canvas.size)
+        check_length(steps + 1, reference.canvas.size, reference.canvas.channels)
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
         render = self.renderer(reference)
@@ -68,7 +76,7 @@ class Variation(Settings):
         frames[0] = reference.pixels
         for index in range(1, steps + 1):
             frames[index] = render(thetas[index]).clip(0, 1)
-        notes = (*(f"The image was {note}." for note in reference.notes), *self.remarks(reference))
+        notes = (*(reported("The image was", note) for note in reference.notes), *self.remarks(reference))
         window, destination = self.window(reference), self.destination(reference)
         return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
 

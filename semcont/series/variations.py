@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy import ndimage
 
-from semcont.errors import InputError
+from semcont.errors import InputError, Note
 from semcont.series.drawn import faces, glasses
 from semcont.series.drawn.shapes import SHAPES
 from semcont.series.fitting import border_colour, mean_colour
@@ -102,7 +102,8 @@ class Transition(Variation):
     def renderer(self, reference: Reference) -> Render:
         if reference.shape is None:
             raise InputError(
-                "The transition reshapes the drawn circle or triangle. For a photo, use the blend variation."
+                "The transition reshapes the drawn circle or triangle. For a photo, use the blend variation.",
+                "needs_drawn_shape",
             )
         return lambda theta: ink(reference.canvas, theta if reference.shape == "circle" else 1 - theta)
 
@@ -157,7 +158,9 @@ class Hue(Variation):
         from skimage.color import hsv2rgb, rgb2hsv
 
         if not np.ptp(reference.pixels, axis=-1).any():
-            raise InputError("The model sees this picture in grey, so it has no hue. Choose another variation.")
+            raise InputError(
+                "The model sees this picture in grey, so it has no hue. Choose another variation.", "no_hue"
+            )
         hue, saturation, value = np.moveaxis(rgb2hsv(reference.pixels.astype(np.float64)), -1, 0)
         return lambda theta: hsv2rgb(np.stack([(hue + theta / 360) % 1, saturation, value], axis=-1))
 
@@ -197,7 +200,9 @@ class Blend(Variation):
 
     def renderer(self, reference: Reference) -> Render:
         if self.image is None:
-            raise InputError("A blend needs a second picture. Give one as blend.image.")
+            raise InputError(
+                "A blend needs a second picture. Give one as blend.image.", "needs_second_image", "blend.image"
+            )
         second = Reference.load(self.image, reference.canvas, reference.settings).pixels
         return lambda theta: (1 - theta) * reference.pixels + theta * second
 
@@ -232,9 +237,16 @@ class Glasses(Variation):
         return "glasses"
 
     def remarks(self, reference: Reference) -> list[str]:
-        lensless = ["Partial frames have no lenses, so this series does not truly end in glasses."]
-        unused = ["The setting glasses.eyes has no effect on a drawn face."]
-        return lensless * (self.style == "partial") + unused * bool(self.eyes and reference.face)
+        notes: list[str] = []
+        if self.style == "partial":
+            notes.append(
+                Note("Partial frames have no lenses, so this series does not truly end in glasses.", "no_lenses")
+            )
+        if self.eyes and reference.face:
+            notes.append(
+                Note("The setting glasses.eyes has no effect on a drawn face.", "unused_setting", "glasses.eyes")
+            )
+        return notes
 
     def renderer(self, reference: Reference) -> Render:
         pixels = reference.pixels
@@ -248,21 +260,28 @@ class Glasses(Variation):
 
     def _from_eyes(self, reference: Reference) -> np.ndarray:
         if reference.whole is None:
-            raise InputError("Glasses need a face. Choose the image face, or a portrait.")
+            raise InputError("Glasses need a face. Choose the image face, or a portrait.", "needs_face")
         shares = self.eyes or PHOTO_EYES.get(reference.photo or "")
         if not shares:
             raise InputError(
                 "Glasses need to know where the eyes are. Place them with glasses.eyes: x,y,x,y in shares of the "
-                "picture, such as 0.4,0.45,0.6,0.45."
+                "picture, such as 0.4,0.45,0.6,0.45.",
+                "needs_eyes",
+                "glasses.eyes",
             )
         left, right = glasses.eyes_in(shares, reference.whole)
         x0, y0, x1, y1 = reference.canvas.box(reference.whole, reference.settings.fit)
         if not all(x0 <= eye.real <= x1 and y0 <= eye.imag <= y1 for eye in (left, right)):
-            raise InputError("An eye lies in the part that is cropped away for the model. Set image.fit=pad.")
+            raise InputError(
+                "An eye lies in the part that is cropped away for the model. Set image.fit=pad.",
+                "eye_cropped",
+                "image.fit",
+            )
         at = glasses.from_eyes(reference.canvas.sources(reference.whole, reference.settings.fit), left, right)
         if glasses.pixel_size(at) > 1:
             raise InputError(
-                "The eyes are under 2 pixels apart at the model's size. Place them again, or crop the portrait closer."
+                "The eyes are under 2 pixels apart at the model's size. Place them again, or crop the portrait closer.",
+                "eyes_too_close",
             )
         return at
 

@@ -1,6 +1,7 @@
 """The check before a run: what the model will see, and what it makes of it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -14,30 +15,41 @@ from semcont.report.pictures import picture
 from semcont.report.strips import spread
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings, pictures
-from semcont.series.reading import find
+from semcont.series.order import Order
+from semcont.series.reading import SeriesSettings, find
 from semcont.series.reference import is_drawn, read_picture
 from semcont.series.series import Series
 from semcont.store import Request
 from semcont.ui import eyes
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery, plain
+from semcont.work import check_room
 
 _SCALES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1", "imagenet": "ImageNet", "custom": "Custom"}
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pictures")
-def _series(request: str, canvas: Canvas) -> Series:
-    return series_for(Experiment(**json.loads(request)), canvas)
+def _series(request: str, canvas: Canvas) -> tuple[Series, int]:
+    """Only the frames that are shown are kept, with the number of all."""
+    experiment = Experiment(**json.loads(request))
+    check_room(experiment, canvas)
+    series = series_for(experiment, canvas)
+    count = len(series.frames)
+    check_room(experiment, canvas, count)
+    shown = spread(count, 11)
+    return replace(series, frames=series.frames[shown], thetas=series.thetas[shown], maps=()), count
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _first(image: str | None, series: list[str] | None, reading: str) -> tuple[Image.Image, tuple[int, ...]]:
+def _first(
+    image: str | None, series: list[str] | None, order: Order, reading: str
+) -> tuple[Image.Image, tuple[int, ...]]:
     """A thumbnail of the first picture, and the picture's own shape."""
     settings = ImageSettings.model_validate_json(reading)
     if series is None:
         whole = read_picture(str(image), settings)[0]
     else:
-        first = next(find(series).pages())[1]
+        first = next(find(series).in_order(order).pages())[1]
         whole = next(pictures(lambda: [first], settings, []))
     small = picture(whole)
     small.thumbnail((512, 512))
@@ -47,7 +59,8 @@ def _first(image: str | None, series: list[str] | None, reading: str) -> tuple[I
 def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
     """The first picture, with what a model of this canvas will not see dimmed."""
     settings = ImageSettings.parse(request["settings"])
-    image, shape = _first(request.get("image"), request.get("series"), settings.model_dump_json())
+    order = SeriesSettings.parse(request["settings"]).order
+    image, shape = _first(request.get("image"), request.get("series"), order, settings.model_dump_json())
     if canvas is None or is_drawn(request.get("image", "")):  # a drawing is made anew to fit
         return image
     box = np.array(canvas.box(shape, settings.fit)) * image.width / shape[1]
@@ -56,15 +69,16 @@ def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
     return Image.composite(Image.new("RGB", image.size, "grey"), image, shade)
 
 
-def preview(request: Request, classifier: Classifier) -> Series:
-    """The series that a run would use. Glasses on a photo need its eyes, so those are asked for first."""
+def preview(request: Request, classifier: Classifier) -> None:
+    """Read the series that a run would use. Glasses on a photo need its eyes, so those are asked for first."""
     if request.get("variation") == "glasses" and not is_drawn(request["image"]):
         eyes.show(st.session_state.fields, request, _whole(request))
-    return _series(json.dumps(request), classifier.canvas)
+    _series(json.dumps(request), classifier.canvas)
 
 
 def show(fields: Fields, request: Request, classifier: Classifier) -> None:
-    series, whole = _series(json.dumps(request), classifier.canvas), _whole(request, classifier.canvas)
+    series, count = _series(json.dumps(request), classifier.canvas)
+    whole = _whole(request, classifier.canvas)
     left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
         st.markdown("**What the model will see**")
@@ -92,9 +106,10 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
             "Choose the scaling that the model was trained with: a wrong one can be the most confident. "
             "A custom mean and spread, and BGR order, are under *Labels and preprocessing*."
         )
-    st.markdown(f"**The series**: {len(series.frames)} frames")
+    st.markdown(f"**The series**: {count} frames")
     gallery(
-        [(picture(series.frames[i]), f"\u03b8 = {series.thetas[i]:.4g}") for i in spread(len(series.frames), 11)], 5.4
+        [(picture(frame), f"\u03b8 = {theta:.4g}") for frame, theta in zip(series.frames, series.thetas, strict=True)],
+        5.4,
     )
 
 

@@ -20,6 +20,7 @@ from semcont.series.series import MAX_FRAMES
 from semcont.series.variations import VARIATIONS
 from semcont.settings import IsFile
 from semcont.store import Request
+from semcont.tables import LabelSettings
 from semcont.ui import state
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
@@ -78,8 +79,10 @@ def choose_model(fields: Fields, draft: Draft) -> None:
         else:
             draft.missing = "Upload one ONNX model in the sidebar."
     with st.expander("Labels and preprocessing"):
-        if labels := fields.upload("Class names", "labels", fields.initial.get("labels"), help="Text, CSV or JSON."):
+        hint = "Text, CSV, JSON or YAML."
+        if labels := fields.upload("Class names", "labels", fields.initial.get("labels"), help=hint):
             request["labels"] = labels[0]
+            request["settings"] |= fields.group(LabelSettings, scope=labels[0])
         if kind == HUB_MODEL:
             file_setting(fields, request, "Your own weights", "model.weights")
         request["settings"] |= fields.group(ModelSettings, scope=request["model"])
@@ -102,7 +105,8 @@ def _input(fields: Fields, draft: Draft) -> None:
     if image == OWN_SERIES:
         hint = "Several images, a zip of a folder, a GIF, a multi-page TIFF or an .npz."
         request["series"] = sorted(fields.upload("Frames", "series", initial.get("series"), many=True, help=hint))
-        request["settings"] |= fields.group(SeriesSettings)
+        # Uploads come in no order of the visitor's, so their names decide.
+        request["settings"] |= {"series.order": "name"} | fields.group(SeriesSettings)
         file_setting(fields, request, "Your own maps (optional)", "series.maps")
         if not request["series"]:
             draft.missing = "Upload the frames in the sidebar."
@@ -181,7 +185,7 @@ def choose_explainers(fields: Fields, draft: Draft) -> None:
     for name in request["explainers"]:
         with st.expander(f"{style.title(name)} settings"):
             st.caption(plain(EXPLAINERS[name].__doc__ or ""))
-            picked = ["layer"] * issubclass(EXPLAINERS[name], GradCam)
+            picked = ["layer"] if issubclass(EXPLAINERS[name], GradCam) else []
             request["settings"] |= fields.group(EXPLAINERS[name], without=picked, defaults=BUDGETS[budget])
             if picked:
                 request["settings"] |= _layer(fields, draft, f"{name}.layer")
