@@ -52,7 +52,7 @@ def which(folder, traces):
     found = semcont.load(folder)
     seed = found.experiment["seed"]
     np.testing.assert_array_equal(found.maps["rise"], traces[seed].maps["rise"])
-    assert sorted(os.listdir(folder)) == ["correlations.csv", "run.json", "trace.npz"]
+    assert (folder / "correlations.csv").exists()
     return seed
 
 
@@ -95,6 +95,9 @@ def test_a_kill_at_any_moment_leaves_the_old_run_or_the_new(traces, tmp_path, mo
         assert visible.items() <= old.items() or visible.items() <= new.items()
     seeds = [which(moment, traces) for moment in moments]
     assert seeds == sorted(seeds) and set(seeds) == {0, 1}
+    littered = next(moment for moment in moments if (moment / ".semcont-new").exists())
+    saved.save(traces[1], littered, None)
+    assert sorted(os.listdir(littered)) == ["correlations.csv", "run.json", "trace.npz"]
 
 
 def test_reading_any_file_of_a_killed_save_settles_it_even_if_killed_again(tmp_path, monkeypatch):
