@@ -14,6 +14,7 @@ from pydantic import Field
 
 from semcont import plugins
 from semcont.classifiers.catalogue import bundled_models, is_hub
+from semcont.classifiers.labels import names_in
 from semcont.classifiers.settings import ModelSettings
 from semcont.errors import InputError
 from semcont.evidence import Evidence
@@ -127,7 +128,9 @@ class Experiment:
             tidy["image"] = image if isinstance(image, str) else _array(image, "image")
             tidy["variation"] = _choose(self.variation, VARIATIONS, "variation")
             tidy["steps"] = _whole(20 if self.steps is None else self.steps, "The number of steps", 1, MAX_FRAMES - 1)
-        if not isinstance(tidy["labels"], str | None):
+        if isinstance(self.labels, Mapping):
+            tidy["labels"] = tuple(names_in(self.labels, "The list of labels"))
+        elif not isinstance(tidy["labels"], str | None):
             tidy["labels"] = tuple(map(str, self.labels))
 
         tidy["explainers"] = _explainers(self.explainers)

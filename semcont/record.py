@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from semcont.classifiers.catalogue import is_hub
 from semcont.errors import InputError, Note, brief
-from semcont.experiment import FILE_KEYS, Experiment, Explaining, Scoring, load_plugins
+from semcont.experiment import FILE_KEYS, Experiment, Explaining, Scoring, load_plugins, with_its_order
 from semcont.files import MB, read_file
 from semcont.series.variations import VARIATIONS
 
@@ -152,4 +152,4 @@ def to_repeat(path: str | os.PathLike) -> Experiment:
     if isinstance(saved.get("series"), list):
         saved["series"] = [located(part) for part in saved["series"]]
     saved["settings"] = {key: located(value) if key in FILE_KEYS else value for key, value in saved["settings"].items()}
-    return Experiment(**saved)
+    return Experiment(**with_its_order(saved))

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 
 from semcont.cache import key
 from semcont.errors import InputError, brief
-from semcont.experiment import FILE_KEYS
+from semcont.experiment import FILE_KEYS, with_its_order
 from semcont.files import MB, check_file
 from semcont.files.replacing import read_whole, replacing
 from semcont.paths import data_dir
@@ -89,9 +89,10 @@ def request(run: str, kind: Kind = "run") -> Request | None:
     """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
     text = _request_text(run, kind)
     try:
-        return _REQUEST.validate_python(json.loads(text))
+        stored = _REQUEST.validate_python(json.loads(text))
     except ValueError:
         raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
+    return with_its_order(stored) if stored and kind == "run" else stored
 
 
 def is_saved(run: str) -> bool:

@@ -18,7 +18,7 @@ LAYERS = [
     {"evidence", "plugins"},
     {"experiment", "trace", "cache"},
     {"inputs", "scoring", "work"},
-    {"runner"},
+    {"runner", "record"},
     {"report"},
     {"store"},
     {"jobs"},

@@ -1,6 +1,7 @@
 """Series as people save them."""
 
 import io
+import json
 import zipfile
 from pathlib import PurePath
 
@@ -10,9 +11,10 @@ import tifffile
 from PIL import Image
 
 import semcont
-from semcont import InputError
+from semcont import InputError, store
 from semcont.experiment import with_its_order
 from semcont.explainers import EXPLAINERS
+from semcont.record import to_repeat
 from semcont.series.fitting import Canvas
 from semcont.series.images import ImageSettings
 from semcont.series.order import arrange
@@ -172,6 +174,9 @@ def test_a_run_stored_without_an_order_keeps_the_one_it_had(tmp_path):
     trace = semcont.run(semcont.Experiment(**with_its_order(stored)))
     assert levels(trace) == [0, 1, 2, 3]
     assert "order_against_names" in [note.code for note in trace.warnings]
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "experiment": stored | {"settings": {}}}))
+    assert levels(semcont.run(to_repeat(tmp_path / "run.json"))) == [0, 1, 2, 3]
+    assert levels(semcont.run(semcont.Experiment(**store.request(store.create("someone", stored))))) == [0, 1, 2, 3]
     listed = semcont.run(semcont.Experiment(**stored))
     assert levels(semcont.run(semcont.Experiment(**with_its_order(listed.experiment)))) == [3, 0, 2, 1]
 

@@ -75,7 +75,8 @@ def load_classifier(
     if settings.weights and not (isinstance(source, str) and is_hub(source)):
         words = "model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME."
         raise InputError(words, "weights_without_architecture", "model.weights")
-    device, network, notes = choose_device(device), fetch(source, settings, downloading), []
+    device, network = choose_device(device), fetch(source, settings, downloading)
+    notes: list[Note] = []
 
     def guess_size() -> tuple[int, int]:
         height, width = any_size()

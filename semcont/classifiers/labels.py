@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,7 @@ def _structure(text: str, classes: int, where: str) -> Any:
         bare = re.sub(r"""(['"])\s+(['"])""", r"\1, \2", bare)
     # Python's and YAML's parsers take far more time and memory than JSON's.
     is_small = len(bare) <= 100_000 + 100 * classes
-    parsers = [json.loads, ast.literal_eval, _yaml] if is_small else [json.loads]
+    parsers: list[Callable[[str], Any]] = [json.loads, ast.literal_eval, _yaml] if is_small else [json.loads]
     problems = []
     for parse in parsers:
         try:
@@ -110,7 +110,8 @@ def names_in(value: Any, where: str, settings: LabelSettings = _AUTOMATIC) -> li
         if not known:
             break
         key, value = known[0], inner[known[0]]
-    header, rows = [], []
+    header: list[str] = []
+    rows: list[list[str]] = []
     if isinstance(value, Mapping):
         header, rows = _mapping_table(value, key in _BY_INDEX, where)
     elif all(isinstance(record, Mapping) for record in value) and value:

@@ -21,6 +21,7 @@ from semcont.inputs import choose_target
 from semcont.report.saved import inputs
 from semcont.series.images import ImageSettings
 from semcont.series.series import Series
+from semcont.tables import LabelSettings
 
 _MARK = b"semcont generate"  # the comment of the zip that an .npz is
 
@@ -72,7 +73,8 @@ def main(args: Namespace) -> None:
 
 def _judge(shared: Experiment, wanted: str | None, device: str, size: tuple[int, int]) -> Judge:
     settings = ModelSettings.parse(shared.settings)
-    classifier = load_classifier(shared.model, settings, shared.labels, device, lambda: size)
+    reading = LabelSettings.parse(shared.settings)
+    classifier = load_classifier(shared.model, settings, shared.labels, device, lambda: size, label_settings=reading)
     if wanted is None and classifier.classes > 2:
         raise InputError(f"The model has {classifier.classes} classes. Give --target the one to end in.", "no_target")
     nothing = np.empty(0)  # a class that is named needs no series to be found
