@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.workloads import SHARED, Workload, shapes, timed
+from semcont.core.paths import MODELS
 from semcont.explainers import Explainer, KernelShap, Rise
-from semcont.paths import MODELS
 
 _SEEDS = range(1, 5)
 _CONVERGED = 20_000

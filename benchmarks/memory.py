@@ -9,8 +9,8 @@ from multiprocessing import get_context
 
 import semcont
 from benchmarks.workloads import Workload, best_of, resnet, shapes
+from semcont.core.files import MB
 from semcont.explainers import Rise
-from semcont.files import MB
 
 
 def _peak() -> float:

@@ -57,7 +57,7 @@ def captum_kernelshap(work: Workload, frame: np.ndarray, samples: int, batch: in
 
 @cache
 def _shapes_module() -> torch.nn.Module:
-    from semcont.training.shapes import network
+    from semcont.paper.training.shapes import network
 
     return network().eval()
 

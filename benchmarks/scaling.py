@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from semcont.modalities.image.drawn import shapes
 from semcont.report.pictures import picture
-from semcont.series.drawn import shapes
 from semcont.study import saved
 
 

@@ -9,15 +9,15 @@ from typing import Any
 
 from benchmarks.visitors import Wait, cold_server, link_to, visit, watch
 from benchmarks.workloads import best_of
-from semcont import store
-from semcont.paths import cache_dir
+from semcont.core.paths import cache_dir
+from semcont.storage import visitors
 from semcont.ui.examples import BUDGETS, EXAMPLES, FIRST
 
 _CLASS = 30
 
 
 def _link(request: dict[str, Any]) -> str:
-    return f"run={store.create('benchmark', request)}"
+    return f"run={visitors.create('benchmark', request)}"
 
 
 def _report(title: str, waits: list[Wait]) -> None:

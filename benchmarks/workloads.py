@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from semcont.classifiers.classifier import Classifier
-from semcont.experiment import Experiment
+from semcont.core.paths import BUNDLE, MODELS
+from semcont.engine.planning import Experiment
+from semcont.engine.target import classifier_for, series_for
+from semcont.engine.work import Work
 from semcont.explainers import Explainer
-from semcont.inputs import classifier_for, series_for
-from semcont.paths import BUNDLE, MODELS
-from semcont.work import Work
+from semcont.models.classifier import Classifier
 
 _FOLDER = tempfile.TemporaryDirectory()
 SHARED = BUNDLE.parent / "shared"
@@ -93,7 +93,7 @@ def resnet_module() -> Any:
 def resnet() -> Workload:
     import torch
 
-    from semcont.training.export import export
+    from semcont.paper.training.export import export
 
     path = Path(_FOLDER.name) / "resnet18.onnx"
     if not path.exists():

@@ -7,27 +7,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from semcont.errors import InputError
-    from semcont.experiment import Experiment
-    from semcont.explainers.explainer import Explainer
-    from semcont.report.saved import load
+    from semcont.core.errors import InputError
+    from semcont.core.explainer import Explainer
+    from semcont.engine.planning import Experiment
+    from semcont.engine.running import run
+    from semcont.engine.scoring import score, score_arrays
+    from semcont.modalities.image.variation import Variation
     from semcont.report.saving import save
-    from semcont.runner import run
-    from semcont.scoring import score, score_arrays
-    from semcont.series.variation import Variation
+    from semcont.storage.saved import load
 
 __all__ = ["Experiment", "Explainer", "InputError", "Variation", "load", "run", "save", "score", "score_arrays"]
 
 _HOMES = {
-    "Experiment": "experiment",
-    "Explainer": "explainers.explainer",
-    "InputError": "errors",
-    "Variation": "series.variation",
-    "load": "report.saved",
-    "run": "runner",
+    "Experiment": "engine.planning",
+    "Explainer": "core.explainer",
+    "InputError": "core.errors",
+    "Variation": "modalities.image.variation",
+    "load": "storage.saved",
+    "run": "engine.running",
     "save": "report.saving",
-    "score": "scoring",
-    "score_arrays": "scoring",
+    "score": "engine.scoring",
+    "score_arrays": "engine.scoring",
 }
 
 

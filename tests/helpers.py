@@ -9,8 +9,8 @@ import torch
 from PIL import Image
 from torch import nn
 
-from semcont.classifiers.catalogue import load_classifier
-from semcont.classifiers.settings import ModelSettings
+from semcont.models.loading import load_classifier
+from semcont.models.settings import ModelSettings
 
 ROOT = Path(__file__).resolve().parent.parent
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from semcont.cli import main
-from semcont.series.drawn import shapes
+from semcont.modalities.image.drawn import shapes
 
 CHEAP = ["--explainers", "rise,gradcam", "--set", "rise.masks=40", "--set", "evidence.deletion=false"]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from semcont import cli
-from semcont.experiment import GROUPS
-from semcont.generative import SETTINGS
+from semcont.engine.planning import GROUPS
+from semcont.paper.generative import SETTINGS
 
 from helpers import ROOT
 

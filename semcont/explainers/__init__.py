@@ -1,13 +1,13 @@
 """The explainers, one file a method."""
 
-from semcont.explainers.dianna import DiannaKernelShap, DiannaLime, DiannaRise
-from semcont.explainers.explainer import Explainer
+from semcont.core.explainer import Explainer
 from semcont.explainers.gradcam import GradCam, GradCamPlusPlus
 from semcont.explainers.gradients import IntegratedGradients, SmoothGrad
 from semcont.explainers.kernelshap import KernelShap
 from semcont.explainers.lime import Lime
 from semcont.explainers.occlusion import Occlusion
 from semcont.explainers.rise import Rise
+from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 
 EXPLAINERS: dict[str, type[Explainer]] = {
     kind.name: kind

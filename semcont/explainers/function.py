@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from semcont.errors import InputError, Note
+from semcont.core.errors import InputError, Note
+from semcont.core.explainer import Explainer
 from semcont.explainers import EXPLAINERS
-from semcont.explainers.explainer import Explainer
 
 
 def _tidy_name(text: str, taken: Collection[str], keep_case: bool = False) -> str:

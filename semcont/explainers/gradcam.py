@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field
 from scipy import ndimage
 
-from semcont.classifiers.classifier import Classifier
-from semcont.classifiers.outputs import ROUNDING
-from semcont.errors import InputError
-from semcont.explainers.explainer import Explain, Explainer
+from semcont.core.errors import InputError
+from semcont.core.explainer import Explain, Explainer
+from semcont.models.classifier import Classifier
+from semcont.models.outputs import ROUNDING
 
 
 @lru_cache(maxsize=8)

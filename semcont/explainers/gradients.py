@@ -6,8 +6,8 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from semcont.classifiers.classifier import Classifier
-from semcont.explainers.explainer import Explain, Explainer, fill_colour
+from semcont.core.explainer import Explain, Explainer, fill_colour
+from semcont.models.classifier import Classifier
 
 
 class Differentiating(Explainer):

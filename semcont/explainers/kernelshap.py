@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from semcont.errors import Declined
+from semcont.core.errors import Declined
 from semcont.explainers.surrogate import Surrogate, uniforms
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from semcont.classifiers.classifier import Classifier, Native
-from semcont.explainers.explainer import Explain, Perturbing, fill_colour
+from semcont.core.explainer import Explain, Perturbing, fill_colour
+from semcont.models.classifier import Classifier, Native
 
 
 class Occlusion(Perturbing):

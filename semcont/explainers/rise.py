@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from semcont.classifiers.classifier import Classifier, Native
-from semcont.explainers.explainer import Explain, Perturbing, fill_colour, one_blas_thread
+from semcont.core.explainer import Explain, Perturbing, fill_colour, one_blas_thread
+from semcont.models.classifier import Classifier, Native
 
 _FIRST_ROUND = 128
 

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from semcont.classifiers.classifier import Classifier, Native
-from semcont.errors import Declined
-from semcont.explainers.explainer import Explain, Perturbing, fill_colour, one_blas_thread
+from semcont.core.errors import Declined
+from semcont.core.explainer import Explain, Perturbing, fill_colour, one_blas_thread
+from semcont.models.classifier import Classifier, Native
 
 MAX_SEGMENTS = 1000
 

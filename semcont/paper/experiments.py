@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from semcont.errors import InputError
-from semcont.experiment import PRESETS
+from semcont.core.errors import InputError
+from semcont.engine.planning import PRESETS
 from semcont.paper.figures import SETTINGS
 from semcont.study.plan import FACES, Plan, plan
 from semcont.study.results import Entry, Results

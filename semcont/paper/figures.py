@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.trace import Trace
+from semcont.engine.scoring import score
 from semcont.metrics.continuity import Correlation
 from semcont.metrics.distances import normalise
 from semcont.paper.published import FACES, ROWS, SHAPES, Published
 from semcont.report import summary
 from semcont.report.strips import spread, strips
-from semcont.scoring import score
-from semcont.trace import Trace
 
 FILE = "figures.npz"
 SETTINGS = {"paper": "Paper preset", "defaults": "Our defaults"}

@@ -6,7 +6,7 @@ from html import escape
 import plotly.io
 from plotly.graph_objects import Figure
 
-from semcont.paths import ASSETS
+from semcont.core.paths import ASSETS
 
 _BODY = "body{font:16px/1.5 system-ui,sans-serif;color:#1d2330;max-width:70rem;margin:2rem auto;padding:0 1rem}"
 

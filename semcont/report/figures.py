@@ -12,6 +12,7 @@ from matplotlib.table import Table
 from matplotlib.text import Text
 from PIL import Image
 
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat
 from semcont.report import style, summary, tables
@@ -19,7 +20,6 @@ from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import spread
-from semcont.trace import Trace
 
 
 def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[str, list[Image.Image]]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from semcont.core.trace import Trace
 from semcont.metrics import drivers
 from semcont.metrics.continuity import Continuity
 from semcont.report import style
-from semcont.trace import Trace
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from html import escape
 
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
-from semcont.metrics.controls import control_maps
+from semcont.modalities.image.aligning import can_align
+from semcont.modalities.image.controls import control_maps
 from semcont.report import style, summary, tables, verdicts
-from semcont.report.aligned import can_align
 from semcont.report.document import document, embedded, paragraphs
 from semcont.report.plot import deletion_plot, relational_plot, steps_plot
 from semcont.report.scrubber import standalone
 from semcont.report.strips import strips
-from semcont.trace import Trace
 
 
 def report(trace: Trace, scores: Continuity) -> str:

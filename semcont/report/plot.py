@@ -7,12 +7,12 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 from plotly.subplots import make_subplots
 
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
-from semcont.metrics.controls import CONTROLS
 from semcont.metrics.faithfulness import SHARES
+from semcont.modalities.image.controls import CONTROLS
 from semcont.report import style, tables
 from semcont.report.lines import lines
-from semcont.trace import Trace
 
 _LEGEND = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
 _FRAME = {"height": 320, "margin": {"l": 50, "r": 10, "t": 46, "b": 40}, "hovermode": "x unified"}

@@ -4,8 +4,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from semcont.report import saved
-from semcont.trace import Trace
+from semcont.core.trace import Trace
+from semcont.storage import saved
 
 
 def run_report() -> saved.Report | None:

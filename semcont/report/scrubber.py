@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.paths import ASSETS
+from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat, normalise
-from semcont.paths import ASSETS
+from semcont.modalities.image.fitting import resize
 from semcont.report import style
 from semcont.report.pictures import Scale
-from semcont.series.fitting import resize
-from semcont.trace import Trace
 
 _MOST_VALUES = 8_000_000  # beyond this, pictures are sent smaller
 

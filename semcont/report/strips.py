@@ -4,11 +4,11 @@ from html import escape
 
 import numpy as np
 
+from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat
+from semcont.modalities.image.aligning import moved_back
 from semcont.report import style
-from semcont.report.aligned import moved_back
 from semcont.report.pictures import Scale, data_url, overlay, picture
-from semcont.trace import Trace
 
 
 def spread(count: int, most: int) -> list[int]:

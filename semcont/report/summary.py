@@ -3,8 +3,8 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
+from semcont.core.trace import Trace
 from semcont.report.style import percent
-from semcont.trace import Trace
 
 
 def short_name(source: Any) -> str:

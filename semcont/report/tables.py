@@ -6,10 +6,10 @@ from html import escape
 from itertools import product
 from unicodedata import east_asian_width
 
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Check, Continuity, Correlation
 from semcont.metrics.correlations import SIGNIFICANCE
 from semcont.report import style
-from semcont.trace import Trace
 
 DASH = "\u2013"
 

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Callable
 from html import escape
 
+from semcont.core.trace import Trace
 from semcont.metrics import faithfulness, verdict
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.verdict import Verdict
+from semcont.modalities.image.aligning import can_align, following
 from semcont.report import style, tables
-from semcont.report.aligned import can_align, following
-from semcont.trace import Trace
 
 _KINDS = {"continuous": "yes", "partly continuous": "partly", "not continuous": "no", "cannot tell": "unknown"}
 _UNTESTED = "not tested"

@@ -12,12 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from semcont.cache import key
-from semcont.errors import InputError, brief
+from semcont.core.errors import InputError, brief, count
+from semcont.engine.cache import key
 from semcont.study import sources
 from semcont.study.outcome import Outcome, failure
 from semcont.study.plan import Member
-from semcont.study.words import count
 
 try:
     import distributed

@@ -5,12 +5,12 @@ from collections.abc import Generator, Mapping
 from dataclasses import astuple
 from typing import Any
 
-from semcont.classifiers.classifier import Classifier
-from semcont.errors import InputError, Note, brief
-from semcont.experiment import Experiment
-from semcont.runner import stream_with
-from semcont.scoring import score
-from semcont.series.variations import VARIATIONS
+from semcont.core.errors import InputError, Note, brief
+from semcont.engine.planning import Experiment
+from semcont.engine.running import stream_with
+from semcont.engine.scoring import score
+from semcont.modalities.image.variations import VARIATIONS
+from semcont.models.classifier import Classifier
 
 log = logging.getLogger(__name__)
 # As JSON. A series that could not be run has only `error`.

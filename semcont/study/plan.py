@@ -10,12 +10,12 @@ from typing import Any
 
 from natsort import natsorted, ns
 
-from semcont.errors import InputError, Note
-from semcont.experiment import Experiment
-from semcont.series.decoding import SUFFIXES
-from semcont.series.reading import is_litter
-from semcont.series.reference import is_bundled
-from semcont.series.variations import VARIATIONS
+from semcont.core.errors import InputError, Note
+from semcont.engine.planning import Experiment
+from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.modalities.image.ready.reading import is_litter
+from semcont.modalities.image.reference import is_bundled
+from semcont.modalities.image.variations import VARIATIONS
 from semcont.study import finished
 
 MAX_SERIES = 20_000
@@ -101,7 +101,7 @@ def _varied(name: str, source: str, variation: str, variations: list[str], **mor
 
 
 def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None) -> Iterator[Member]:
-    from semcont.series.drawn.faces import paper_references
+    from semcont.modalities.image.drawn.faces import paper_references
 
     # With other glasses than the planned ones, the last frame's true class is no longer known.
     changed = {key.strip().lower() for key in settings if key.strip().lower().startswith("glasses.")}

@@ -8,25 +8,25 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from semcont.cache import key
-from semcont.classifiers.classifier import Classifier
-from semcont.errors import Declined, InputError
-from semcont.experiment import Experiment
+from semcont.core.errors import Declined, InputError
+from semcont.core.tables import TruthSettings
+from semcont.engine.cache import key
+from semcont.engine.planning import Experiment
+from semcont.engine.target import choose_target, classifier_for
 from semcont.explainers import EXPLAINERS
-from semcont.files.output import check_writable
-from semcont.inputs import choose_target, classifier_for
 from semcont.metrics.correlations import CORRELATIONS
 from semcont.metrics.distances import DISTANCES
-from semcont.report.saved import inputs
-from semcont.series.images import ImageSettings
-from semcont.series.reading import find
-from semcont.series.reference import read_picture
+from semcont.modalities.image.images import ImageSettings
+from semcont.modalities.image.ready.reading import find
+from semcont.modalities.image.reference import read_picture
+from semcont.models.classifier import Classifier
+from semcont.storage.output import check_writable
+from semcont.storage.saved import inputs
 from semcont.study import finished, saved, sources
 from semcont.study.outcome import Outcome, compute, failure
 from semcont.study.plan import Member, Plan, request_for
 from semcont.study.results import Results
 from semcont.study.truth import confusion_case, read_truth
-from semcont.tables import TruthSettings
 
 _OUTCOME_VERSION = 2  # raise it when the same inputs give other scores
 _ROUNDS = 3  # how often a series is run whose files change under it

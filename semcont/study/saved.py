@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from semcont.errors import InputError, brief
-from semcont.files import MB
-from semcont.files.output import Output, mentions, page_with, table_of
-from semcont.files.replacing import read_whole
+from semcont.core.errors import InputError, brief
+from semcont.core.files import MB
+from semcont.core.replacing import read_whole
+from semcont.engine.running import library_versions
 from semcont.metrics.continuity import Correlation
-from semcont.record import parse
-from semcont.runner import library_versions
+from semcont.storage.output import Output, mentions, page_with, table_of
+from semcont.storage.record import parse
 from semcont.study.outcome import Outcome
 from semcont.study.plan import Plan
 from semcont.study.ranking import Pair, Standing, rank

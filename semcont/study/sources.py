@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from semcont.experiment import FILE_KEYS
-from semcont.files import check_file, read_file
-from semcont.series.decoding import SUFFIXES
-from semcont.series.reading import MAX_ARCHIVE_BYTES
+from semcont.core.files import check_file, read_file
+from semcont.engine.planning import FILE_KEYS
+from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.modalities.image.ready.reading import MAX_ARCHIVE_BYTES
 
 # By path from the source's parent. None stands for the source itself, if it is a folder.
 Parcel = dict[str, bytes | None]

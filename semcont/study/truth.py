@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from semcont import tables
-from semcont.classifiers.labels import ClassNames
-from semcont.errors import InputError, Note
-from semcont.files import MB
-from semcont.series.decoding import SUFFIXES
+from semcont.core import tables
+from semcont.core.errors import InputError, Note
+from semcont.core.files import MB
+from semcont.core.tables import Column, Rows, TruthSettings, cell_of, quoted
+from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.models.labels.names import ClassNames
 from semcont.study.plan import Member, some
 from semcont.study.truth_classes import kind_of, true_values
-from semcont.tables import Column, Rows, TruthSettings, cell_of, quoted
 
 MAX_TRUTH_BYTES = 32 * MB
 CASES = ("true positive", "false positive", "false negative", "true negative")

@@ -2,9 +2,9 @@
 
 import re
 
-from semcont.classifiers.labels import ClassNames
-from semcont.errors import InputError
-from semcont.tables import Column, TruthSettings, find_column, first_few, quoted, words_of
+from semcont.core.errors import InputError
+from semcont.core.tables import Column, TruthSettings, find_column, first_few, quoted, words_of
+from semcont.models.labels.names import ClassNames
 
 _TRUTH_TITLE = re.compile(r"truth|\b(true|actual|gt|gold)\b")
 _CLASS_TITLE = re.compile(r"(class|label|category|target|diagnosis|dx|y)(e?s)?( ?(name|id|idx|index))?")

@@ -10,9 +10,9 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-from semcont.classifiers.catalogue import fetch, load_classifier
-from semcont.classifiers.classifier import Classifier
-from semcont.errors import InputError
+from semcont.core.errors import InputError
+from semcont.models.classifier import Classifier
+from semcont.models.loading import fetch, load_classifier
 from semcont.study import sources
 from semcont.study.outcome import Outcome, compute
 from semcont.study.plan import Member, request_for

@@ -7,23 +7,23 @@ import numpy as np
 import streamlit as st
 from PIL import Image, ImageDraw
 
-from semcont.classifiers.classifier import Classifier
-from semcont.experiment import Experiment
-from semcont.inputs import series_for, top_classes
+from semcont.core.series import Series
+from semcont.engine.planning import Experiment
+from semcont.engine.target import series_for, top_classes
+from semcont.engine.work import check_room
+from semcont.modalities.image.fitting import Canvas
+from semcont.modalities.image.images import ImageSettings, pictures
+from semcont.modalities.image.ready.order import Order
+from semcont.modalities.image.ready.reading import SeriesSettings, find
+from semcont.modalities.image.reference import is_drawn, read_picture
+from semcont.models.classifier import Classifier
 from semcont.report import style
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
-from semcont.series.fitting import Canvas
-from semcont.series.images import ImageSettings, pictures
-from semcont.series.order import Order
-from semcont.series.reading import SeriesSettings, find
-from semcont.series.reference import is_drawn, read_picture
-from semcont.series.series import Series
-from semcont.store import Request
+from semcont.storage.visitors import Request
 from semcont.ui import eyes
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery, plain
-from semcont.work import check_room
 
 _SCALES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1", "imagenet": "ImageNet", "custom": "Custom"}
 

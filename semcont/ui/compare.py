@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from semcont.core.trace import Trace
 from semcont.report import summary, verdicts
 from semcont.report.strips import strips
-from semcont.trace import Trace
 from semcont.ui import results, state, view
 from semcont.ui.text import heading, plain
 

@@ -8,21 +8,21 @@ from functools import partial
 
 import streamlit as st
 
-from semcont import store
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
-from semcont.report import page, saved, tables
-from semcont.trace import Trace
+from semcont.report import page, tables
+from semcont.storage import saved, visitors
 from semcont.ui.view import View
 
 
-def command(request: store.Request) -> str:
+def command(request: visitors.Request) -> str:
     words = ["semcont", "run"]
-    for name, value in store.portable(request)[0].items():
+    for name, value in visitors.portable(request)[0].items():
         if name == "settings":
             continue
         values = [",".join(value)] if name == "explainers" else value if isinstance(value, list) else [value]
         words += [f"--{name}", *map(str, values)]
-    for key, value in store.portable(request)[0]["settings"].items():
+    for key, value in visitors.portable(request)[0]["settings"].items():
         words += ["--set", f"{key}={value}"]
     return shlex.join([*words, "--out", "out"])
 
@@ -55,13 +55,13 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
         "Correlations (CSV)": ("correlations.csv", lambda: saved.correlations_csv(scores)),
         "Table (LaTeX)": ("table.tex", lambda: tables.as_latex(scores, driver)),
         "Raw maps (NumPy)": ("trace.npz", arrays),
-        "The whole run (zip)": ("semcont-run.zip", lambda: store.pack(run, viewed, page.report)),
+        "The whole run (zip)": ("semcont-run.zip", lambda: visitors.pack(run, viewed, page.report)),
     }
     with st.popover("Download", icon=":material/download:", disabled=disabled):
         with st.container(horizontal=True, gap="xsmall", width=400):
             for label, (name, make) in files.items():
                 st.download_button(label, make, name, on_click="ignore", width=190)
-        if request := store.request(run):
+        if request := visitors.request(run):
             changed = {key: value for key, value in scoring.items() if value != trace.experiment["settings"][key]}
             st.caption("To repeat this run, unpack the zip and type in its folder:", width=400)
             st.code(command(request | {"settings": request["settings"] | changed}), "bash", wrap_lines=True, width=400)

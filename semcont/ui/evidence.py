@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.report import style, tables, verdicts
 from semcont.report.plot import deletion_plot, steps_plot
 from semcont.report.strips import strips
-from semcont.trace import Trace
 from semcont.ui import view
 from semcont.ui.text import plain
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from semcont.experiment import DEFAULT_EXPLAINERS, PRESETS
-from semcont.store import Request
+from semcont.engine.planning import DEFAULT_EXPLAINERS, PRESETS
+from semcont.storage.visitors import Request
 
 
 def _samples(count: int) -> dict[str, Any]:

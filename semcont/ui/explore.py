@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from semcont import store
-from semcont.errors import InputError
-from semcont.jobs import CANCELLED
+from semcont.core.errors import InputError
+from semcont.engine.jobs import CANCELLED
 from semcont.report import summary
+from semcont.storage import visitors
 from semcont.ui import check, examples, form, results, shell, state
 from semcont.ui.fields import Fields
 from semcont.ui.text import heading, plain
 
 
-def start(request: store.Request) -> None:
-    run = store.create(shell.visitor(), request)
-    if not store.is_saved(run) or _is_incomplete(run):
+def start(request: visitors.Request) -> None:
+    run = visitors.create(shell.visitor(), request)
+    if not visitors.is_saved(run) or _is_incomplete(run):
         state.jobs().start(run)
     st.query_params["run"] = run
     st.query_params.pop("frame", None)
@@ -33,7 +33,7 @@ def _forget_form() -> None:
 
 
 def _exists(run: str) -> bool:
-    return store.request(run) is not None or store.is_saved(run)
+    return visitors.request(run) is not None or visitors.is_saved(run)
 
 
 def show() -> None:
@@ -62,7 +62,7 @@ def show() -> None:
 
     fresh = session.get("form_of") != run
     if fresh:
-        session.fields = Fields(store.request(run) or examples.FIRST)
+        session.fields = Fields(visitors.request(run) or examples.FIRST)
     with st.sidebar:
         draft = form.sidebar(session.fields)
     if fresh:
@@ -74,7 +74,7 @@ def show() -> None:
         _before_running(draft)
 
 
-def _downloaded(request: store.Request) -> bool:
+def _downloaded(request: visitors.Request) -> bool:
     """Fetch an example's model here, where its progress can be shown."""
     bar = st.empty()
     try:

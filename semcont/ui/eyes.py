@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 from PIL import Image
 
-from semcont.cache import key as digest
-from semcont.errors import InputError
-from semcont.paths import ASSETS
+from semcont.core.errors import InputError
+from semcont.core.paths import ASSETS
+from semcont.engine.cache import key as digest
+from semcont.modalities.image.drawn import glasses
+from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 from semcont.report.pictures import data_url, picture
-from semcont.series.drawn import glasses
-from semcont.series.variations import PHOTO_EYES, Glasses
-from semcont.store import Request
+from semcont.storage.visitors import Request
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery
 

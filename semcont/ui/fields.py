@@ -7,9 +7,9 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from semcont import store
-from semcont.errors import InputError
-from semcont.settings import IsFile, Settings
+from semcont.core.errors import InputError
+from semcont.core.settings import IsFile, Settings
+from semcont.storage import visitors
 from semcont.ui import shell
 from semcont.ui.text import plain
 
@@ -19,7 +19,7 @@ _LARGEST = 2**53 - 1  # that a browser holds exactly
 class Fields:
     """The state of one filling-in of the form. A new one starts every widget afresh from `initial`."""
 
-    def __init__(self, initial: store.Request) -> None:
+    def __init__(self, initial: visitors.Request) -> None:
         self.initial = initial
         self.number = st.session_state.fillings = st.session_state.get("fillings", 0) + 1
         self._first_scopes: dict[str, Any] = {}
@@ -53,7 +53,7 @@ class Fields:
                 self.upload_error = "Two of the uploaded files have the same name. Remove or rename one."
             elif named:
                 try:
-                    self._files[slot] = store.keep_upload(shell.visitor(), named)
+                    self._files[slot] = visitors.keep_upload(shell.visitor(), named)
                 except InputError as error:
                     self.upload_error = str(error)
 

@@ -6,21 +6,21 @@ from typing import Any
 
 import streamlit as st
 
-from semcont.classifiers.catalogue import bundled_models, is_hub
-from semcont.classifiers.settings import ModelSettings
-from semcont.errors import Declined, InputError
-from semcont.evidence import DELETION_COST, Evidence
-from semcont.experiment import DEFAULT_EXPLAINERS, GROUPS, Explaining
+from semcont.core.errors import Declined, InputError
+from semcont.core.series import MAX_FRAMES
+from semcont.core.settings import IsFile
+from semcont.core.tables import LabelSettings
+from semcont.engine.deletion import DELETION_COST, Evidence
+from semcont.engine.planning import DEFAULT_EXPLAINERS, GROUPS, Explaining
 from semcont.explainers import EXPLAINERS, GradCam
+from semcont.modalities.image.images import ImageSettings
+from semcont.modalities.image.ready.reading import SeriesSettings
+from semcont.modalities.image.reference import bundled_images, gallery
+from semcont.modalities.image.variations import VARIATIONS
+from semcont.models.loading import bundled_models, is_hub
+from semcont.models.settings import ModelSettings
 from semcont.report import style
-from semcont.series.images import ImageSettings
-from semcont.series.reading import SeriesSettings
-from semcont.series.reference import bundled_images, gallery
-from semcont.series.series import MAX_FRAMES
-from semcont.series.variations import VARIATIONS
-from semcont.settings import IsFile
-from semcont.store import Request
-from semcont.tables import LabelSettings
+from semcont.storage.visitors import Request
 from semcont.ui import state
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields

@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from semcont.classifiers.catalogue import load_classifier
-from semcont.experiment import Experiment
+from semcont.core.trace import Trace
+from semcont.engine.planning import Experiment
+from semcont.engine.running import run
 from semcont.explainers import Lime, Rise
+from semcont.models.loading import load_classifier
 from semcont.report import style, tables, verdicts
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import strips
-from semcont.runner import run
-from semcont.trace import Trace
 from semcont.ui import results
 from semcont.ui.text import gallery
 from semcont.ui.view import View

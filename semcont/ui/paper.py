@@ -6,12 +6,13 @@ from html import escape
 
 import streamlit as st
 
-from semcont.paper import comparison, figures, tables
+from semcont.core.paths import ASSETS
+from semcont.paper import figures
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import FACES, SHAPES
-from semcont.paths import ASSETS
 from semcont.report import summary
-from semcont.study import words
+from semcont.report.paper import comparison, tables
+from semcont.report.study import words
 from semcont.study.results import Group
 from semcont.ui import study_results, study_state
 from semcont.ui.study_results import finding, section

@@ -3,13 +3,13 @@
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from semcont import store
-from semcont.jobs import CANCELLED
+from semcont.core.trace import Trace
+from semcont.engine.jobs import CANCELLED
 from semcont.metrics.continuity import Continuity
 from semcont.report import scrubber, style, summary, tables, verdicts
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
-from semcont.trace import Trace
+from semcont.storage import visitors
 from semcont.ui import downloads, evidence, shell, state, view
 from semcont.ui.text import duration, heading, plain
 
@@ -45,7 +45,7 @@ def show(run: str) -> None:
         if CANCELLED in trace.warnings:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(CANCELLED)
-                if store.owns(shell.visitor(), run) and store.request(run):
+                if visitors.owns(shell.visitor(), run) and visitors.request(run):
                     st.button("Resume", on_click=state.jobs().start, args=(run,))
     side_by_side, one_by_one, proof = st.tabs(["Strips", "Frame by frame", "Evidence"], key="tab", bind="query-params")
     if proof.open:
@@ -105,5 +105,5 @@ def _progress(run: str, drawn: int | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         doing = "Cancelling" if run in job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
         st.progress(progress.share if progress else 0.0, doing)
-        if store.owns(shell.visitor(), run):
+        if visitors.owns(shell.visitor(), run):
             st.button("Cancel", on_click=state.jobs().cancel, args=(run,))

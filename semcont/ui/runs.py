@@ -4,41 +4,41 @@ from datetime import datetime
 
 import streamlit as st
 
-from semcont import store
-from semcont.errors import InputError
-from semcont.record import Record, read_record
+from semcont.core.errors import InputError
 from semcont.report import summary
+from semcont.storage import visitors
+from semcont.storage.record import Record, read_record
 from semcont.ui import compare, shell, state
 from semcont.ui.text import heading, plain
 
 
 def _describe(run: str) -> tuple[str, str]:
     try:
-        experiment = store.request(run) or read_record(store.folder(run), Record).experiment.model_dump()
+        experiment = visitors.request(run) or read_record(visitors.folder(run), Record).experiment.model_dump()
     except InputError as error:
         return "A damaged run", str(error)
     facts = [f"{experiment['steps']} steps"] if experiment.get("steps") else []
     facts.append(f"seed {experiment.get('seed')}")
-    if store.request(run):
+    if visitors.request(run):
         facts += [f"{key} {summary.short_name(str(value))}" for key, value in experiment["settings"].items()]
     else:
         facts.append("uploaded")
-    if not store.is_saved(run):
+    if not visitors.is_saved(run):
         facts.append("not finished")
     return summary.headline(experiment), ", ".join(facts)
 
 
 def _delete(run: str) -> None:
     state.jobs().cancel(run)
-    store.delete(shell.visitor(), run)
+    visitors.delete(shell.visitor(), run)
 
 
 def _delete_all() -> None:
     visitor = shell.visitor()
-    for kind in store.KINDS:
-        for name in store.runs(visitor, kind):
+    for kind in visitors.KINDS:
+        for name in visitors.runs(visitor, kind):
             state.jobs().cancel(name)
-    store.delete_all(visitor)
+    visitors.delete_all(visitor)
 
 
 def show() -> None:
@@ -48,12 +48,12 @@ def show() -> None:
     with st.container(key="prose"):
         top = st.container(horizontal=True, vertical_alignment="center")
         ticked = []
-        runs = store.runs(shell.visitor())
+        runs = visitors.runs(shell.visitor())
         for run, made in runs.items():
             title, facts = _describe(run)
             with st.container(horizontal=True, vertical_alignment="center", border=True):
                 with st.container():
-                    if st.checkbox(f"**{plain(title)}**", key=f"tick-{run}", disabled=not store.is_saved(run)):
+                    if st.checkbox(f"**{plain(title)}**", key=f"tick-{run}", disabled=not visitors.is_saved(run)):
                         ticked.append(run)
                     st.caption(plain(f"{datetime.fromtimestamp(made):%d %b %Y, %H:%M}, {facts}"))
                 if st.button("Open", key=f"open-{run}"):
@@ -71,7 +71,7 @@ def show() -> None:
                 st.rerun()
         hint = "The zip from the Download menu, or run.json and trace.npz together."
         if files := st.file_uploader("Open a downloaded run", accept_multiple_files=True, help=hint):
-            run = store.unpack(shell.visitor(), {file.name: file.getvalue() for file in files})
+            run = visitors.unpack(shell.visitor(), {file.name: file.getvalue() for file in files})
             st.switch_page("app.py", query_params={"run": run})
         st.caption("Your uploads stay on the server until you delete the runs and studies that use them.")
         with st.popover("Remove all my data", type="tertiary"):

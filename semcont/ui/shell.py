@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from semcont.errors import InputError
-from semcont.experiment import load_plugins
-from semcont.paths import ASSETS
+from semcont.core.errors import InputError
+from semcont.core.paths import ASSETS
+from semcont.engine.planning import load_plugins
 from semcont.ui.text import plain
 
 _PAGES = {

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from semcont import store
-from semcont.classifiers.classifier import Classifier
-from semcont.errors import InputError
-from semcont.experiment import Experiment
-from semcont.inputs import classifier_for
-from semcont.jobs import Job, Jobs
-from semcont.report import saved
-from semcont.trace import Trace
+from semcont.core.errors import InputError
+from semcont.core.trace import Trace
+from semcont.engine.jobs import Job, Jobs
+from semcont.engine.planning import Experiment
+from semcont.engine.target import classifier_for
+from semcont.models.classifier import Classifier
+from semcont.storage import saved, visitors
 
 
 @st.cache_resource(show_spinner=False)
@@ -49,7 +48,7 @@ def _seconds_per_picture(classifier: Classifier) -> float:
     return (clock() - began) / count / runtime.workers
 
 
-def model(request: store.Request, downloading: Callable[[float], object]) -> Loaded:
+def model(request: visitors.Request, downloading: Callable[[float], object]) -> Loaded:
     experiment = Experiment(**request)
     settings = {key: value for key, value in request["settings"].items() if key.startswith(("model.", "labels."))}
     # The picture is part of the key, since a model that takes any size is run at the picture's.
@@ -65,17 +64,17 @@ def model(request: store.Request, downloading: Callable[[float], object]) -> Loa
 
 @st.cache_resource(max_entries=1024, show_spinner=False)
 def _content(run: str, written: int) -> str:
-    return store.content(run)
+    return visitors.content(run)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _load(content: str, _run: str) -> Trace:
     """Keyed on the content alone, so that visitors with equal runs share one trace."""
-    return saved.load(store.folder(_run))
+    return saved.load(visitors.folder(_run))
 
 
 def saved_trace(run: str) -> Trace:
-    written = store.written(run)
+    written = visitors.written(run)
     if written is None:
         raise InputError("That run is not finished, or was deleted. Choose another.", "no_such_run")
     return _load(_content(run, written), run)
@@ -83,6 +82,6 @@ def saved_trace(run: str) -> Trace:
 
 def running(run: str) -> Job | None:
     """The run's job, or None if the run is finished. One that a restart cut short is taken up again."""
-    if not jobs().get(run) and store.written(run) is None:
+    if not jobs().get(run) and visitors.written(run) is None:
         jobs().start(run)
     return jobs().get(run)

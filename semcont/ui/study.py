@@ -5,14 +5,14 @@ from datetime import datetime
 import streamlit as st
 from scipy.special import expit
 
-from semcont import store
-from semcont.classifiers.classifier import Classifier
-from semcont.errors import InputError
-from semcont.evidence import Evidence
+from semcont.core.errors import InputError
+from semcont.engine.deletion import Evidence
 from semcont.explainers import EXPLAINERS
+from semcont.models.classifier import Classifier
 from semcont.report import style, summary
 from semcont.report.pictures import picture
-from semcont.study import words
+from semcont.report.study import words
+from semcont.storage import visitors
 from semcont.study.plan import FACES, Plan, request_for
 from semcont.study.running import true_classes
 from semcont.ui import form, shell, state, study_form, study_results, study_state
@@ -25,7 +25,7 @@ _PREVIEWS = 10
 def show() -> None:
     session = st.session_state
     name = st.query_params.get("study")
-    request = store.request(name, "study") if name else study_form.FIRST
+    request = visitors.request(name, "study") if name else study_form.FIRST
     if request is None:
         st.button("New study", on_click=st.query_params.clear)
         raise InputError("This link leads to no study: it was deleted, or made on another server.", "no_such_study")
@@ -44,7 +44,7 @@ def show() -> None:
         _shelf()
 
 
-def _describe(request: store.Request) -> str:
+def _describe(request: visitors.Request) -> str:
     model = summary.short_name(request["model"])
     if "series" in request:
         return f"{len(request['series'])} ready-made series, model {model}"
@@ -53,7 +53,7 @@ def _describe(request: store.Request) -> str:
     return f"{', '.join(request['variations']).capitalize()} of {what}, model {model}"
 
 
-def _study(name: str, request: store.Request) -> None:
+def _study(name: str, request: visitors.Request) -> None:
     job = study_state.running(name)
     if job is None:
         study_results.show(name)
@@ -77,12 +77,12 @@ def _progress(name: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         doing = "Cancelling" if name in job.cancelled else f"{progress.doing}{left}" if progress else "Starting"
         st.progress(progress.share if progress else 0.0, doing)
-        if store.owns(shell.visitor(), name, "study"):
+        if visitors.owns(shell.visitor(), name, "study"):
             st.button("Cancel", on_click=state.jobs().cancel, args=(name,))
 
 
-def _start(request: store.Request) -> None:
-    name = store.create(shell.visitor(), request, "study")
+def _start(request: visitors.Request) -> None:
+    name = visitors.create(shell.visitor(), request, "study")
     study_state.start(name)
     st.query_params.from_dict({"study": name})
     _forget_form()
@@ -151,7 +151,7 @@ def _preview(plan: Plan, classifier: Classifier) -> None:
 
 def _delete(name: str) -> None:
     state.jobs().cancel(name)
-    store.delete(shell.visitor(), name, "study")
+    visitors.delete(shell.visitor(), name, "study")
     if st.query_params.get("study") == name:
         st.query_params.clear()
 
@@ -162,12 +162,12 @@ def _open(name: str) -> None:
 
 
 def _shelf() -> None:
-    studies = store.runs(shell.visitor(), "study")
+    studies = visitors.runs(shell.visitor(), "study")
     if studies:
         study_results.section("Your studies")
         st.caption("Only this browser lists them. Anyone with a study's link can open it.")
     for name, made in studies.items():
-        if (request := store.request(name, "study")) is None:
+        if (request := visitors.request(name, "study")) is None:
             continue
         facts = [f"{datetime.fromtimestamp(made):%d %b %Y, %H:%M}", f"seed {request['seed']}"]
         facts += [f"{key} {summary.short_name(str(value))}" for key, value in request["settings"].items()]

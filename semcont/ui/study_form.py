@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from semcont.errors import InputError
-from semcont.experiment import DEFAULT_EXPLAINERS
-from semcont.series.reading import SeriesSettings
-from semcont.series.reference import bundled_images
-from semcont.series.series import MAX_FRAMES
-from semcont.series.variations import VARIATIONS
-from semcont.store import Request
+from semcont.core.errors import InputError
+from semcont.core.series import MAX_FRAMES
+from semcont.core.tables import TruthSettings
+from semcont.engine.planning import DEFAULT_EXPLAINERS
+from semcont.modalities.image.ready.reading import SeriesSettings
+from semcont.modalities.image.reference import bundled_images
+from semcont.modalities.image.variations import VARIATIONS
+from semcont.storage.visitors import Request
 from semcont.study.bootstrap import FEWEST_REFERENCES
 from semcont.study.plan import FACES, Plan, plan
 from semcont.study.running import first_readable
-from semcont.tables import TruthSettings
 from semcont.ui import form, state
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields

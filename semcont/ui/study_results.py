@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from semcont import store
-from semcont.files import MB, read_file
+from semcont.core.files import MB, read_file
 from semcont.report import style
-from semcont.study import page, saved, sources, tables, words
+from semcont.report.study import page, tables, words
+from semcont.storage import visitors
+from semcont.study import saved, sources
 from semcont.study.ranking import Ranking
 from semcont.study.results import Group, Measure, Results
 from semcont.ui import shell, study_state
@@ -34,7 +35,7 @@ def show(name: str) -> None:
     if results.pending:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(f"The study was cancelled with {results.pending} series to go. Resuming keeps the finished ones.")
-            if store.owns(shell.visitor(), name, "study"):
+            if visitors.owns(shell.visitor(), name, "study"):
                 st.button("Resume", on_click=study_state.start, args=(name,))
     if results.failed:
         with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
@@ -112,13 +113,13 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
             column.caption("No series has a score.")
 
 
-def explore(request: store.Request, **view: Any) -> None:
+def explore(request: visitors.Request, **view: Any) -> None:
     """An upload is copied out of the study's batch, since a run's download holds all that came with its inputs."""
 
     def own(source: str) -> str:
         if not sources.is_file(source):
             return source
-        return store.keep_upload(shell.visitor(), {source: read_file(Path(source), "upload", 4096 * MB)})[0]
+        return visitors.keep_upload(shell.visitor(), {source: read_file(Path(source), "upload", 4096 * MB)})[0]
 
     source = {"image": own(request["image"])} if "image" in request else {"series": [own(request["series"][0])]}
     st.session_state.wanted = request | source

@@ -7,37 +7,37 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from semcont import store
-from semcont.experiment import Experiment
-from semcont.files.replacing import read_whole, recover, saving_to
-from semcont.inputs import series_for
-from semcont.jobs import Job
-from semcont.series.fitting import Canvas
+from semcont.core.replacing import read_whole, recover, saving_to
+from semcont.engine.jobs import Job
+from semcont.engine.planning import Experiment
+from semcont.engine.target import series_for
+from semcont.modalities.image.fitting import Canvas
+from semcont.report.study.saving import study_report
+from semcont.storage import visitors
 from semcont.study import saved
 from semcont.study.plan import plan
 from semcont.study.ranking import Ranking, rank
 from semcont.study.results import Group, Measure, Results
 from semcont.study.running import Progress, Study
-from semcont.study.saving import study_report
 from semcont.ui import state
 
 _UNDER_WAY = "under-way"  # an empty file. It tells a study that was being resumed from the cancelled one beside it
 
 
 def folder(name: str) -> Path:
-    return store.folder(name, "study")
+    return visitors.folder(name, "study")
 
 
 def start(name: str) -> None:
     """Series that were finished before a crash or a cancel are not run again."""
-    study = Study(plan(**store.request(name, "study") or {}), folder(name))
+    study = Study(plan(**visitors.request(name, "study") or {}), folder(name))
     with saving_to(folder(name)):
         (folder(name) / _UNDER_WAY).touch()
     state.jobs().submit(name, study.steps(), lambda *_: _finish(name, study))
 
 
 def _finish(name: str, study: Study) -> None:
-    if store.request(name, "study"):
+    if visitors.request(name, "study"):
         study.save(study_report())
         (folder(name) / _UNDER_WAY).unlink(missing_ok=True)
     else:  # deleted meanwhile, and a series that finished just then has made the folder again
@@ -72,7 +72,7 @@ def _ends(request: str, canvas: Canvas) -> np.ndarray:
     return series_for(Experiment(**json.loads(request)), canvas).frames[[0, -1]]
 
 
-def ends(request: store.Request, canvas: Canvas) -> np.ndarray:
+def ends(request: visitors.Request, canvas: Canvas) -> np.ndarray:
     """A series' first frame and its last."""
     return _ends(json.dumps(request | ({"steps": 1} if "steps" in request else {})), canvas)
 

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from semcont.experiment import Scoring
+from semcont.core.trace import Trace
+from semcont.engine.planning import Scoring
+from semcont.engine.scoring import Subjects, rescore, scoring_for, subjects
 from semcont.metrics.continuity import Continuity
+from semcont.modalities.image.aligning import aligned, can_align
 from semcont.report import style
-from semcont.report.aligned import aligned, can_align
-from semcont.scoring import Subjects, rescore, scoring_for, subjects
-from semcont.trace import Trace
 
 _KEPT: WeakKeyDictionary[Trace, Subjects] = WeakKeyDictionary()
 _TOKENS: WeakKeyDictionary[Trace, str] = WeakKeyDictionary()

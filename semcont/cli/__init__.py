@@ -1,0 +1,103 @@
+"""The `semcont` command. The engine is imported only once it is needed, so that --help is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from semcont.core.errors import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, *args: str, **kwargs: str) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(*args, **kwargs, allow_abbrev=False)  # type: ignore[arg-type,misc]
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+# Flags that several commands share.
+_FLAGS: dict[str, dict[str, Any]] = {
+    "model": {"metavar": "M", "help": "a bundled name, an ONNX file, timm:NAME or torchvision:NAME"},
+    "image": {"metavar": "I", "help": "a file or a bundled name"},
+    "series": {"metavar": "PATH", "nargs": "+", "help": "a folder, a zip, a multi-frame image, an .npz or many files"},
+    "labels": {"metavar": "FILE", "help": "class names: one per line, CSV or JSON"},
+    "variation": {"metavar": "V", "help": "rotation, contrast, transition, glasses, ..."},
+    "steps": {"metavar": "N", "type": int, "help": "gives N + 1 frames (default: 20)"},
+    "out": {"metavar": "DIR", "required": True, "help": "the folder to write into"},
+    "explainers": {"metavar": "A,B", "help": "default: rise,lime,kernelshap,gradcam"},
+    "target": {"metavar": "CLASS", "help": "the class, as an index or a label"},
+    "seed": {"metavar": "N", "type": int, "help": "default: 0"},
+    "set": {"metavar": "KEY=VALUE", "action": "append", "help": "change a setting; `semcont list` shows them"},
+    "preset": {"metavar": "paper", "help": "the settings of the paper's shape experiments"},
+    "device": {"default": "auto", "type": str.lower, "choices": ("auto", "cpu", "cuda", "mps")},
+    "no-cache": {"action": "store_true", "help": "neither read nor write cached maps"},
+    "scheduler": {"metavar": "ADDRESS", "help": "run on this Dask cluster instead of on this machine"},
+}
+_RUNNING = "steps out labels explainers target seed set preset device no-cache"
+
+
+def _add(parser: argparse.ArgumentParser, flags: str) -> None:
+    for flag in flags.split():
+        parser.add_argument(f"--{flag}", **_FLAGS[flag])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="semcont", description="Do similar inputs get similar explanations? With no command, opens the dashboard."
+    )
+    parser.add_argument("--host", metavar="H", default="127.0.0.1", help="where to listen (default: %(default)s)")
+    parser.add_argument("--port", metavar="N", type=int, help="the port (default: the first free one from 8501)")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    run = commands.add_parser("run", help="explain a series and score it")
+    run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat this saved run")
+    _add(run, f"model image variation series {_RUNNING}")
+
+    check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
+    _add(check, "model image series labels set")
+    check.add_argument("--out", metavar="FILE", help="save the image that the model will see, as PNG")
+
+    study = commands.add_parser("study", help="rank explainers over many series")
+    study.add_argument("--images", metavar="FOLDER", help="the references, or `faces` for the drawn faces")
+    study.add_argument("--variation", metavar="V,W", help="one variation or several")
+    study.add_argument("--series", metavar="FOLDER", help="ready-made series, instead of images and a variation")
+    study.add_argument("--truth", metavar="FILE", help="CSV of each series' name and its last frame's true class")
+    _add(study, f"model {_RUNNING} scheduler")
+
+    reproduce = commands.add_parser("reproduce", help="repeat the paper's experiments")
+    reproduce.add_argument("name", choices=("shapes", "faces"))
+    reproduce.add_argument("--data", metavar="FOLDER", help="for shapes: the authors' model and series")
+    _add(reproduce, "model steps out explainers seed set device no-cache scheduler")
+
+    generate = commands.add_parser("generate", help="make a series with a generative model")
+    generate.add_argument("name", choices=("latent", "sega"))
+    generate.add_argument("--out", metavar="FILE", required=True, help="the .npz to write, for `run --series`")
+    _add(generate, "model image steps labels target seed set device")
+
+    train = commands.add_parser("train", help="make a bundled model again")
+    train.add_argument("name", choices=("shapes", "glasses", "generator"))
+    train.add_argument("--out", metavar="DIR", default="models", help="where to write it (default: %(default)s)")
+    train.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
+    train.add_argument("--full-width", action="store_true", help="for glasses: the paper's ResNet-18, not a narrow one")
+    train.add_argument("--images", metavar="FOLDER", help="for glasses: your own images, in a subfolder per class")
+
+    commands.add_parser("list", help="show the models, images, variations, explainers and settings")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = _parser().parse_args(argv)
+        import_module(f"semcont.cli.{args.command or 'serve'}").main(args)
+    except InputError as error:
+        from semcont.cli.terminal import say
+
+        say(f"semcont: {error}", sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nsemcont: stopped.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,104 @@
+"""semcont generate"""
+
+import os
+import sys
+import zipfile
+from argparse import Namespace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from semcont.cli.terminal import parse_settings, say
+from semcont.core.errors import InputError
+from semcont.core.series import Series
+from semcont.core.tables import LabelSettings
+from semcont.engine.planning import Experiment
+from semcont.engine.target import choose_target
+from semcont.modalities.image.images import ImageSettings
+from semcont.models.loading import load_classifier
+from semcont.models.settings import ModelSettings
+from semcont.paper.generative import latent, sega
+from semcont.paper.generative.judge import Generated, Judge
+from semcont.storage.output import Output
+from semcont.storage.saved import inputs
+
+_MARK = b"semcont generate"  # the comment of the zip that an .npz is
+
+
+def main(args: Namespace) -> None:
+    given = {key.strip().lower(): value for key, value in parse_settings(args.set).items()}
+    for key in given:
+        if key.split(".")[0] not in (args.name, "model", "image") or "." not in key:
+            raise InputError(
+                f"`generate {args.name}` has no setting '{key}'. `semcont list` shows them all.", "unknown_setting"
+            )
+    path = Path(args.out).expanduser()
+    if path.suffix.lower() != ".npz" or os.path.isdir(path):
+        raise InputError("Give --out a file name that ends in .npz, such as series.npz.", "bad_flag")
+    if (args.image is None) == (args.name == "sega"):
+        raise InputError(
+            "SEGA edits a picture. Give --image."
+            if args.name == "sega"
+            else "A latent walk starts from a generated picture. Leave out --image, and choose one with --seed.",
+            "bad_flag",
+        )
+    if args.model is None and (args.name == "sega" or "latent.generator" in given):
+        raise InputError("Give --model: the classifier that tells whether the series reaches its class.", "bad_flag")
+    # An experiment checks the flags that this command shares with `run`. Its image and variation are not run.
+    shared = Experiment(
+        model=args.model or "glasses",
+        image=args.image or "face",
+        variation="contrast",
+        steps=args.steps,
+        labels=args.labels,
+        seed=args.seed or 0,
+        settings={key: value for key, value in given.items() if not key.startswith(args.name)},
+    )
+    output = Output(path.parent, "generated series", {path.name: _is_generated})
+    named = [os.path.abspath(os.path.expanduser(value)) for value in given.values()]  # any setting may name a file
+    output.check([*inputs(vars(shared)), *named])
+    assert shared.steps is not None
+    judge_for = cache(lambda size: _judge(shared, args.target, args.device, size))
+    if args.name == "latent":
+        made = latent.walk(latent.LatentSettings.parse(given), judge_for, shared.steps, shared.seed)
+        judge = judge_for(made.frames.shape[1:3])
+    else:
+        settings, judge = sega.SegaSettings.parse(given), judge_for((224, 224))
+        made = sega.edit(settings, shared.image, ImageSettings.parse(given), shared.steps, shared.seed, args.device)
+    with output.replacing() as staged:
+        _write(made, judge, staged / path.name)
+    _tell(made, judge, path)
+
+
+def _judge(shared: Experiment, wanted: str | None, device: str, size: tuple[int, int]) -> Judge:
+    settings = ModelSettings.parse(shared.settings)
+    reading = LabelSettings.parse(shared.settings)
+    classifier = load_classifier(shared.model, settings, shared.labels, device, lambda: size, label_settings=reading)
+    if wanted is None and classifier.classes > 2:
+        raise InputError(f"The model has {classifier.classes} classes. Give --target the one to end in.", "no_target")
+    nothing = np.empty(0)  # a class that is named needs no series to be found
+    target = choose_target(1 if wanted is None else wanted, classifier, Series(nothing, nothing, ""), nothing)
+    return Judge(classifier, target, ImageSettings.parse(shared.settings).fit)
+
+
+def _is_generated(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        # The first release left no mark, but only a latent walk has these arrays.
+        return archive.comment == _MARK or {"destination.npy", "boundary.npy", "latents.npy"} <= set(archive.namelist())
+
+
+def _write(made: Generated, judge: Judge, path: Path) -> None:
+    frames = made.frames.astype(np.float32)
+    arrays = {"frames": frames, "thetas": made.thetas, "destination": np.array(judge.destination), **made.extras}
+    with path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.comment = _MARK
+
+
+def _tell(made: Generated, judge: Judge, path: Path) -> None:
+    frames = made.frames.astype(np.float32)
+    for note in [*judge.classifier.notes, *made.notes, *judge.remarks(frames)]:
+        say(note, sys.stderr if note.startswith("Warning") else None)
+    say(f"Saved {len(frames)} frames in {path}. Explain them with: semcont run --series {path} --model M --out DIR")

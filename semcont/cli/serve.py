@@ -1,0 +1,29 @@
+"""semcont, with no command: the dashboard."""
+
+import socket
+from argparse import Namespace
+from importlib import import_module
+
+from streamlit.web import cli
+
+from semcont.core.errors import InputError
+from semcont.core.paths import BUNDLE
+
+
+def main(args: Namespace) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
+        socket.create_server((args.host, args.port or 0), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"The dashboard cannot listen there ({error}). Choose another --host or --port.", "cannot_listen"
+        ) from None
+    # The rest is in .streamlit/config.toml, beside app.py. A browser address stops Streamlit looking up its own.
+    shown = "localhost" if args.host in ("0.0.0.0", "::") else args.host
+    options = [f"--server.address={args.host}", f"--browser.serverAddress={shown}"]
+    if args.port is not None:
+        options.append(f"--server.port={args.port}")
+    # Loaded now, so that the first visitor does not wait for them.
+    for module in ("semcont.ui.explore", "semcont.models.onnx.runtime", "skimage.segmentation.slic_superpixels"):
+        import_module(module)
+    cli.main(["run", str(BUNDLE / "app.py"), *options], standalone_mode=False)

@@ -1,0 +1,53 @@
+"""A parameter is declared once, on a `Settings` class. `--set`, forms, run.json and cache keys follow."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from semcont.core.errors import InputError
+
+
+class IsFile:
+    """Marks a setting that names a file: saved as an absolute path, and uploaded in the dashboard."""
+
+
+def _split(value: Any) -> Any:
+    return [part for part in re.split(r"[,;\s]+", value.strip("[]() ")) if part] if isinstance(value, str) else value
+
+
+Numbers = Annotated[tuple[float, ...] | None, BeforeValidator(_split)]
+
+
+class Settings(BaseModel):
+    """A group of parameters whose keys are `<name>.<field>`. A default of None means automatic."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    name: ClassVar[str]
+
+    @classmethod
+    def prefix(cls) -> str:
+        return cls.name
+
+    @classmethod
+    def parse(cls, settings: Mapping[str, Any]) -> Self:
+        """Pick this group's keys out of `settings`, and check them."""
+        prefix = cls.prefix() + "."
+        own = {key.removeprefix(prefix): value for key, value in settings.items() if key.startswith(prefix)}
+        for field, value in own.items():
+            if field not in cls.model_fields:
+                known = ", ".join(prefix + name for name in cls.model_fields) or "`semcont list`"
+                raise InputError(f"There is no setting '{prefix}{field}'. Choose from: {known}.")
+            if isinstance(value, str) and value.lower() in get_args(cls.model_fields[field].annotation):
+                own[field] = value.lower()
+        try:
+            return cls(**own)
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = str(first["loc"][0])
+            rule = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            raise InputError(f"{prefix}{field} cannot be {own[field]!r}: {rule}.") from None
+
+    def flat(self) -> dict[str, Any]:
+        return {f"{self.prefix()}.{field}": value for field, value in self.model_dump(mode="json").items()}

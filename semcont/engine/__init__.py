@@ -1,0 +1,1 @@
+"""A Plan goes in, and a Trace comes out."""

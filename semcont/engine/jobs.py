@@ -1,0 +1,150 @@
+"""Runs and studies in the background. They take turns of a frame each, the least served first."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Protocol, TypeVar
+
+from semcont.core.errors import InputError, Note, brief
+from semcont.core.replacing import replacing
+from semcont.engine.cache import key
+from semcont.engine.planning import Experiment
+from semcont.engine.running import Progress, stream
+from semcont.storage import saved, visitors
+
+log = logging.getLogger(__name__)
+MAX_JOBS = 64
+HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
+PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
+CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
+
+
+class Step(Protocol):
+    @property
+    def share(self) -> float:
+        """1 on the last step, and only then."""
+
+
+S = TypeVar("S", bound=Step)
+
+
+@dataclass(eq=False)
+class Job(Generic[S]):
+    """One piece of work, under the name of each visitor's run that asks for it."""
+
+    work: str
+    steps: Iterator[S]
+    finish: Callable[[S, list[str]], object]  # saves what there is under these names, at the end or on a cancel
+    progress: S | None = None
+    error: str | None = None
+    cancelled: set[str] = field(default_factory=set)
+    served: float = 0  # seconds
+    began: float | None = None  # when the turn that it is taking began
+    marks: list[tuple[float, float]] = field(default_factory=list)  # recent times and shares
+
+    @property
+    def seconds_left(self) -> float | None:
+        """From the recent pace, since cached frames and other visitors' jobs both change it."""
+        marks = self.marks[:]
+        if len(marks) < 4 or marks[-1][1] <= marks[0][1]:
+            return None
+        (then, before), (now, share) = marks[0], marks[-1]
+        return (1 - share) * (now - then) / (share - before)
+
+
+class Jobs:
+    """A name leaves when its result is on disk. One whose job failed stays, to give the reason."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[str, Job[Any]] = {}
+        self._changed = threading.Condition()
+        threading.Thread(target=self._hand_out_turns, name="semcont jobs", daemon=True).start()
+
+    def get(self, name: str) -> Job[Any] | None:
+        return self._jobs.get(name)
+
+    def start(self, run: str) -> None:
+        """Compute a stored request. Maps that were finished before a crash or a cancel come from the cache."""
+        request = visitors.request(run) or {}
+        self.submit(run, stream(Experiment(**request), "auto"), _save_runs, key(request))
+
+    def submit(
+        self, name: str, steps: Iterator[S], finish: Callable[[S, list[str]], object], work: str | None = None
+    ) -> None:
+        """If the same `work` is under way, as when a class opens one example, `name` joins it."""
+        work = work or name
+        with self._changed:
+            live = self._live()
+            job = next((job for job in live if job.work == work), None)
+            if job is None:
+                if len(live) >= MAX_JOBS:
+                    raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.", "server_busy")
+                # Starting from nothing, a new study would stop an old one until it had run for just as long.
+                job = Job(work, steps, finish, served=max([0, *(job.served - HEAD_START for job in live)]))
+            self._jobs[name] = job
+            self._changed.notify()
+
+    def cancel(self, name: str) -> None:
+        with self._changed:
+            if job := self.get(name):
+                job.cancelled.add(name)
+
+    def _live(self) -> list[Job]:
+        return [job for job in dict.fromkeys(self._jobs.values()) if not job.error]
+
+    def _due(self) -> Job | None:
+        live, recent = self._live(), time.monotonic() - PATIENCE
+        if any(job.began is not None and job.began > recent for job in live):
+            return None
+        waiting = (job for job in live if job.began is None)
+        return min(waiting, key=lambda job: (not job.cancelled, job.served), default=None)
+
+    def _hand_out_turns(self) -> None:
+        with self._changed:
+            while True:
+                if job := self._due():
+                    job.began = time.monotonic()
+                    threading.Thread(target=self._turn, args=(job,), daemon=True).start()
+                del job  # so that an idle server holds no model
+                self._changed.wait(PATIENCE if self._live() else None)
+
+    def _turn(self, job: Job) -> None:
+        began = time.monotonic()
+        try:
+            self._step(job)
+        except InputError as error:
+            job.error = error.note
+        except Exception as error:
+            log.exception("A run failed")
+            job.error = Note(f"The run failed unexpectedly ({brief(error)}). The server's log has the details.", "bug")
+        with self._changed:
+            job.served += time.monotonic() - began
+            job.began = None
+            self._changed.notify()
+
+    def _step(self, job: Job) -> None:
+        if job.progress is None or not (job.cancelled or job.progress.share == 1):
+            job.progress = next(job.steps)
+            job.marks = [*job.marks[-11:], (time.monotonic(), job.progress.share)]
+        with self._changed:
+            over = job.progress.share == 1
+            leaving = [name for name, one in self._jobs.items() if one is job and (over or name in job.cancelled)]
+        if leaving:
+            job.finish(job.progress, leaving)
+            with self._changed:
+                for name in leaving:
+                    del self._jobs[name]
+                    job.cancelled.discard(name)
+
+
+def _save_runs(progress: Progress, runs: list[str]) -> None:
+    trace = progress.trace
+    if progress.share < 1:
+        trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
+    texts = saved.texts(trace, report=None)
+    for run in runs:
+        if visitors.folder(run).exists():  # else it was deleted meanwhile
+            with replacing(visitors.folder(run)) as staged:
+                saved.write(trace, texts, staged)

@@ -1,0 +1,151 @@
+"""DIANNA's own RISE, LIME and KernelSHAP, with the paper's settings as their defaults."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr
+from importlib.util import find_spec
+from types import SimpleNamespace
+from typing import Any, ClassVar, Literal, Self
+from unittest.mock import patch
+
+import numpy as np
+from pydantic import Field
+
+from semcont.core.errors import Declined
+from semcont.core.explainer import SCORES, Explain, Perturbing
+from semcont.core.files import MB
+from semcont.models.classifier import Classifier
+
+Model = Callable[[Any], np.ndarray]
+_CHANNELS_LAST = {2: "channels"}
+_MOST_BYTES = 3072 * MB
+_GLOBAL_GENERATOR = threading.Lock()
+
+
+class Dianna(Perturbing):
+    overlaps = False
+    held: ClassVar[int] = 0  # the bytes that DIANNA holds at once, for each value of each sample
+
+    @classmethod
+    def missing(cls) -> str | None:
+        return None if find_spec("dianna") else "it needs the dianna package, which installs only on Python below 3.13"
+
+    def resolved(self, classifier: Classifier) -> Self:
+        if not self.held:
+            return self
+        height, width = classifier.canvas.size
+        most = _MOST_BYTES // (height * width * classifier.canvas.channels * self.held)
+        if self.cost > most:
+            raise Declined(f"DIANNA holds all its samples in memory, and {most} fit at this size; use fewer")
+        return self
+
+    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+        """DIANNA's maps. `model` gives the target's score as class 0."""
+        raise NotImplementedError
+
+    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+            def model(batch: Any) -> np.ndarray:
+                frames = np.asarray(batch)
+                odds = classifier.stream(lambda rows: classifier.put_frames(frames[rows]), len(frames), target)
+                return SCORES[self.score](odds)[:, None]
+
+            # DIANNA draws from NumPy's global generator, and prints a progress bar per frame.
+            with _GLOBAL_GENERATOR, redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
+                before = np.random.get_state()
+                np.random.seed(seed % 2**32)
+                try:
+                    return np.asarray(self.call(model, frame, seed % 2**32)[0], np.float64)
+                finally:
+                    np.random.set_state(before)
+
+        return explain
+
+
+class DiannaRise(Dianna):
+    """DIANNA's RISE as the paper ran it: the plain sum, which needs many masks."""
+
+    name = "dianna_rise"
+    title = "DIANNA RISE"
+    held = 8
+    score: Literal["probability", "log_probability", "log_odds"] = Field(
+        "log_probability", description="What is explained. The paper's model returned log-probabilities."
+    )
+    masks: int = Field(10_000, ge=10, le=100_000, description="Random masks per frame.")
+    cells: int = Field(8, ge=2, le=32, description="Cells along a mask's side.")
+    keep: float = Field(0.8, gt=0, lt=1, description="The share of cells that a mask leaves visible.")
+
+    @property
+    def cost(self) -> int:
+        return self.masks
+
+    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+        from dianna.methods.rise_image import RISEImage
+
+        return RISEImage(self.masks, self.cells, self.keep, _CHANNELS_LAST).explain(model, frame, [0])
+
+
+class DiannaLime(Dianna):
+    """DIANNA's LIME as the paper ran it. It marks ten segments, and is flat on plain shapes."""
+
+    name = "dianna_lime"
+    title = "DIANNA LIME"
+    signed = True
+    samples: int = Field(5000, ge=10, le=100_000, description="Pictures with hidden segments, per frame.")
+
+    @property
+    def cost(self) -> int:
+        return self.samples
+
+    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+        from dianna.methods.lime_image import LIMEImage
+
+        lime = LIMEImage(random_state=seed, axis_labels=_CHANNELS_LAST)
+        return lime.explain(model, frame, [0], num_samples=self.samples, batch_size=100)
+
+
+class DiannaKernelShap(Dianna):
+    """DIANNA's KernelSHAP. It is off by one: each value is drawn on the segment after the one that earned it."""
+
+    name = "dianna_kernelshap"
+    title = "DIANNA KernelSHAP"
+    caution = "DIANNA's KernelSHAP draws each value on the segment after the one that earned it."
+    version = 2
+    signed = True
+    held = 12
+    samples: int = Field(2248, ge=10, le=100_000, description="Pictures with hidden segments, per frame.")
+    segments: int = Field(100, ge=2, le=500, description="About how many segments.")
+
+    @property
+    def cost(self) -> int:
+        return self.samples
+
+    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+        from dianna.methods import kernelshap_image
+        from onnx import parser
+
+        # It insists on an ONNX file. So our model goes in as the preprocessing, and the file only passes scores on.
+        relay = parser.parse_model(
+            '<ir_version: 8, opset_import: ["": 17]> relay (double[N, 1] x) => (double[N, 1] y) { y = Identity(x) }'
+        )
+        method = kernelshap_image.KERNELSHAPImage(_CHANNELS_LAST, model)
+        file = io.BytesIO(relay.SerializeToString())
+        # DIANNA passes no options on to shap, so it is handed another shap for the length of the call.
+        with patch.object(kernelshap_image, "shap", _shap_of_the_paper()):
+            return method.explain(file, frame, [0], nsamples=self.samples, n_segments=self.segments)
+
+
+def _shap_of_the_paper() -> SimpleNamespace:
+    """shap with the choice of segments that it made before 0.47. Since then it keeps only ten."""
+    import shap
+
+    class Explainer(shap.KernelExplainer):
+        def shap_values(self, shown: np.ndarray, nsamples: int) -> np.ndarray:
+            segments = shown.shape[1]
+            # AIC chooses where under a fifth of the coalitions is sampled. It needs more rows than segments.
+            choose = segments + 1 < 2 * nsamples and 5 * nsamples < 2**segments - 2
+            return super().shap_values(shown, nsamples=nsamples, l1_reg="aic" if choose else False)
+
+    return SimpleNamespace(KernelExplainer=Explainer)

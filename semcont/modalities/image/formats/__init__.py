@@ -1,0 +1,1 @@
+"""Picture files, decoded as they describe themselves."""

@@ -1,0 +1,97 @@
+"""The picture that a variation starts from: bundled, a file, or an array."""
+
+import json
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from semcont.core.errors import InputError, Note
+from semcont.core.files import MB, read_file
+from semcont.core.paths import ASSETS
+from semcont.modalities.image.drawn import faces, shapes
+from semcont.modalities.image.drawn.looks import Looks
+from semcont.modalities.image.fitting import TURNED_GREY, Canvas
+from semcont.modalities.image.formats.decoding import pages, split_alpha
+from semcont.modalities.image.images import ImageSettings, pictures
+
+MAX_IMAGE_BYTES = 1024 * MB
+_FACE_SIZE = (224, 224)  # where no model says otherwise
+
+
+def gallery() -> dict[str, dict[str, str]]:
+    """The bundled photos by name, each with its `file` and `credit`."""
+    photos = json.loads((ASSETS / "gallery.json").read_text(encoding="utf-8"))
+    # A close-up of the astronaut, whose face is too small in the whole photo for glasses to change its class.
+    return photos | {"portrait": photos["astronaut"] | {"file": "portrait.jpg"}}
+
+
+def bundled_images() -> list[str]:
+    return [*reversed(shapes.SHAPES), "face", *gallery()]
+
+
+def is_drawn(name: str) -> bool:
+    return name in shapes.SHAPES or faces.seed_of(name) is not None
+
+
+def is_bundled(name: str) -> bool:
+    return is_drawn(name) or name in gallery()
+
+
+def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[Note]]:
+    """The whole picture, at its own size, and what was changed to read it."""
+    notes: list[Note] = []
+    if isinstance(image, np.ndarray):
+        first = [split_alpha(image)]
+    elif image in shapes.SHAPES:
+        return 1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None], notes
+    elif (seed := faces.seed_of(image)) is not None:
+        return faces.draw(Looks.of(seed), _FACE_SIZE), notes
+    else:
+        path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
+        if path.name.lower().startswith("face:") and not path.exists():
+            raise InputError(
+                f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.", "unknown_image"
+            )
+        if not path.suffix and not path.exists():
+            raise InputError(
+                f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.",
+                "unknown_image",
+            )
+        first = list(islice(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), 2))
+        if first[1:]:
+            notes.append(Note("reduced to its first frame (give the file as a series to use them all)", "first_frame"))
+    return next(pictures(lambda: first[:1], settings, notes)), notes
+
+
+@dataclass(frozen=True)
+class Reference:
+    pixels: np.ndarray  # as the model sees it
+    canvas: Canvas
+    settings: ImageSettings
+    shape: str | None = None  # set for a drawn shape, which is drawn anew instead of resampled
+    notes: tuple[Note, ...] = ()
+    face: Looks | None = None  # set for a drawn face
+    photo: str | None = None  # the name of a bundled photo
+    whole: tuple[int, ...] | None = None  # the shape that a picture had before it was fitted; None if drawn
+
+    @classmethod
+    def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "Reference":
+        if isinstance(image, str) and image in shapes.SHAPES:
+            return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
+        if isinstance(image, str) and (seed := faces.seed_of(image)) is not None:
+            face = Looks.of(seed)
+            pixels = canvas.in_channels(faces.draw(face, canvas.size)).astype(np.float32)
+            grey = (TURNED_GREY,) if canvas.channels == 1 else ()
+            return cls(pixels, canvas, settings, notes=grey, face=face)
+        picture, notes = read_picture(image, settings)
+        notes += canvas.changes(picture.shape, settings.fit)
+        photo = image if isinstance(image, str) and image in gallery() else None
+        pixels = canvas.place(picture, settings.fit)
+        return cls(pixels, canvas, settings, notes=tuple(notes), photo=photo, whole=picture.shape)
+
+
+def ink(canvas: Canvas, morph: float, angle: float = 0.0) -> np.ndarray:
+    """A black shape on white."""
+    return np.repeat(1 - shapes.draw(canvas.size, morph, angle)[..., None], canvas.channels, axis=-1)

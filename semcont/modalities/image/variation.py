@@ -1,0 +1,107 @@
+"""A way to change a picture gradually. Every frame is rendered from the reference, never from another frame."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy import ndimage
+
+from semcont.core.errors import InputError, brief
+from semcont.core.series import Series, check_length, reported
+from semcont.core.settings import Settings
+from semcont.modalities.image.reference import Reference
+
+Render = Callable[[float], np.ndarray]
+
+
+class Variation(Settings):
+    """Theta runs from 0, the reference, to `end`. A plug-in sets `name`, declares its settings, and writes `vary`."""
+
+    axis: ClassVar[str] = "Theta"
+    changes_class: ClassVar[bool] = False
+    end: float = Field(1, gt=0, le=1, description="The last frame's theta.")
+
+    def vary(self, image: np.ndarray, theta: float) -> Any:
+        """An (H, W, C) picture in 0..1, changed by theta. At 0 it is unchanged."""
+        raise NotImplementedError
+
+    def renderer(self, reference: Reference) -> Render:
+        """The bundled variations replace this. Here, a plug-in is held to its word."""
+        pixels, who = reference.pixels, f"The variation '{self.name}'"
+
+        def render(theta: float) -> np.ndarray:
+            try:
+                frame = np.asarray(self.vary(pixels.copy(), float(theta)), np.float64)
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(
+                    f"{who} failed ({brief(error)}). Choose another, or tell its author.", "variation_failed"
+                ) from error
+            # A little overshoot is clipped, but a frame in 0..255 would turn white.
+            if frame.shape != pixels.shape or not np.all(np.abs(frame) <= 8):
+                raise InputError(
+                    f"{who} must return values in 0..1 of shape {pixels.shape}. Tell its author.",
+                    "variation_out_of_range",
+                )
+            return frame
+
+        if np.abs(render(0) - pixels).max() > 1 / 255:
+            raise InputError(
+                f"{who} changes the picture at theta 0, which would pass for a jump. Tell its author.",
+                "variation_changes_reference",
+            )
+        return render
+
+    def suited_to(self, shape: str | None) -> Self:
+        """This variation with the defaults that fit a drawn shape, or a photo for None."""
+        return self
+
+    def window(self, reference: Reference) -> float | None:
+        return None
+
+    def destination(self, reference: Reference) -> str | None:
+        return None
+
+    def remarks(self, reference: Reference) -> list[str]:
+        return []
+
+    def series(self, reference: Reference, steps: int) -> Series:
+        check_length(steps + 1, reference.canvas.size, reference.canvas.channels)
+        # Dividing first gives a theta the same bits at any step count, and so the same cached map.
+        thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
+        render = self.renderer(reference)
+        frames = np.empty((steps + 1, *reference.pixels.shape), np.float32)
+        frames[0] = reference.pixels
+        for index in range(1, steps + 1):
+            frames[index] = render(thetas[index]).clip(0, 1)
+        notes = (*(reported("The image was", note) for note in reference.notes), *self.remarks(reference))
+        window, destination = self.window(reference), self.destination(reference)
+        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
+
+
+class Warp(Variation):
+    """A variation that moves pixels."""
+
+    fill: Literal["border", "mirror", "black"] = Field(
+        "border", description="What fills the corners that come into view. Black can upset a model by itself."
+    )
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix and offset that take a frame's (row, column), from its centre, to the reference's."""
+        raise NotImplementedError
+
+    def renderer(self, reference: Reference) -> Render:
+        size = reference.canvas.size
+        centre = (np.array(size) - 1) / 2
+        mode = {"border": "nearest", "mirror": "reflect", "black": "grid-constant"}[self.fill]
+
+        def render(theta: float) -> np.ndarray:
+            matrix, offset = self.motion(theta, size)
+            offset = centre + offset - matrix @ centre
+            # Cubic splines: linear interpolation would blur every frame but the reference.
+            planes = np.moveaxis(reference.pixels, -1, 0)
+            return np.stack([ndimage.affine_transform(p, matrix, offset, order=3, mode=mode) for p in planes], -1)
+
+        return render

@@ -1,0 +1,292 @@
+"""The bundled variations."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field
+from scipy import ndimage
+
+from semcont.core.errors import InputError, Note
+from semcont.core.settings import IsFile, Numbers
+from semcont.modalities.image.drawn import faces, glasses
+from semcont.modalities.image.drawn.shapes import SHAPES
+from semcont.modalities.image.fitting import border_colour, mean_colour
+from semcont.modalities.image.reference import Reference, ink
+from semcont.modalities.image.variation import Render, Variation, Warp
+
+PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202), "portrait": (0.402, 0.451, 0.596, 0.462)}
+
+
+def _not_zero(value: float) -> float:
+    if value == 0:
+        raise ValueError("nothing would change; choose another end")
+    return value
+
+
+Signed = Annotated[float, AfterValidator(_not_zero)]
+
+
+class Rotation(Warp):
+    """Turn the picture clockwise."""
+
+    name = "rotation"
+    axis = "Rotation (degrees)"
+    end: Signed = Field(45, ge=-360, le=360, description="The last frame's angle, in degrees.")
+
+    def suited_to(self, shape: str | None) -> Self:
+        paper = shape == "triangle" and "end" not in self.model_fields_set
+        return self.model_copy(update={"end": 120.0}) if paper else self
+
+    def window(self, reference: Reference) -> float:
+        return 60 if reference.shape == "triangle" else 180
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        cos, sin = np.cos(np.radians(theta)), np.sin(np.radians(theta))
+        return np.array([[cos, -sin], [sin, cos]]), np.zeros(2)
+
+    def renderer(self, reference: Reference) -> Render:
+        if reference.shape is None or self.fill == "black":
+            return super().renderer(reference)
+        morph = SHAPES.index(reference.shape)
+        return lambda theta: ink(reference.canvas, morph, theta)
+
+
+class Zoom(Warp):
+    """Crop ever closer to the centre."""
+
+    name = "zoom"
+    axis = "Zoom (share cropped away)"
+    end: Signed = Field(0.5, ge=-1, le=0.95, description="The share of each side cropped away; below 0 zooms out.")
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        return np.eye(2) * (1 - theta), np.zeros(2)
+
+
+class Shift(Warp):
+    """Slide the picture in one direction."""
+
+    name = "shift"
+    axis = "Shift (share of the side)"
+    end: float = Field(0.25, gt=0, le=1, description="How far the last frame has moved, as a share of the side.")
+    direction: Literal["right", "left", "down", "up"] = Field("right", description="Which way it moves.")
+
+    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        step = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}[self.direction]
+        return np.eye(2), -theta * np.multiply(step, size)
+
+
+class Contrast(Variation):
+    """Fade a shape into its background, or a photo into its mean colour."""
+
+    name = "contrast"
+    axis = "Contrast lost"
+    end: float = Field(0.9, gt=0, le=1, description="The share of contrast lost; at 1 the last frame is blank.")
+
+    def renderer(self, reference: Reference) -> Render:
+        pixels = reference.pixels
+        blank = border_colour(pixels) if reference.shape else mean_colour(pixels)
+        return lambda theta: (1 - theta) * pixels + theta * blank
+
+
+class Transition(Variation):
+    """Reshape the circle into a triangle, or the triangle into a circle."""
+
+    name = "transition"
+    axis = "Transition"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="How far the last frame has become the other shape.")
+
+    def destination(self, reference: Reference) -> str:
+        return "triangle" if reference.shape == "circle" else "circle"
+
+    def renderer(self, reference: Reference) -> Render:
+        if reference.shape is None:
+            raise InputError(
+                "The transition reshapes the drawn circle or triangle. For a photo, use the blend variation.",
+                "needs_drawn_shape",
+            )
+        return lambda theta: ink(reference.canvas, theta if reference.shape == "circle" else 1 - theta)
+
+
+class Brightness(Variation):
+    """Make the picture lighter or darker."""
+
+    name = "brightness"
+    axis = "Brightness added"
+    end: Signed = Field(0.5, ge=-1, le=1, description="What is added to every pixel, of 1; below 0 darkens.")
+
+    def renderer(self, reference: Reference) -> Render:
+        return lambda theta: reference.pixels + theta
+
+
+class Blur(Variation):
+    """Put the picture out of focus."""
+
+    name = "blur"
+    axis = "Blur (% of the side)"
+    end: float = Field(4, gt=0, le=25, description="The Gaussian's sigma, in percent of the shorter side.")
+
+    def renderer(self, reference: Reference) -> Render:
+        unit = min(reference.canvas.size) / 100
+        return lambda theta: ndimage.gaussian_filter(reference.pixels, theta * unit, mode="nearest", axes=(0, 1))
+
+
+class Noise(Variation):
+    """Add one fixed field of grain, ever stronger."""
+
+    name = "noise"
+    axis = "Noise (standard deviation)"
+    end: float = Field(0.2, gt=0, le=1, description="The standard deviation of the noise, of 1.")
+    seed: int = Field(0, ge=0, le=2**32, description="Which noise field.")
+
+    def renderer(self, reference: Reference) -> Render:
+        grain = np.random.default_rng(self.seed).standard_normal(reference.pixels.shape)
+        return lambda theta: reference.pixels + theta * grain
+
+
+class Hue(Variation):
+    """Turn every colour around the colour wheel."""
+
+    name = "hue"
+    axis = "Hue turned (degrees)"
+    end: Signed = Field(180, ge=-360, le=360, description="The turn of the colour wheel, in degrees.")
+
+    def window(self, reference: Reference) -> float:
+        return 180
+
+    def renderer(self, reference: Reference) -> Render:
+        from skimage.color import hsv2rgb, rgb2hsv
+
+        if not np.ptp(reference.pixels, axis=-1).any():
+            raise InputError(
+                "The model sees this picture in grey, so it has no hue. Choose another variation.", "no_hue"
+            )
+        hue, saturation, value = np.moveaxis(rgb2hsv(reference.pixels.astype(np.float64)), -1, 0)
+        return lambda theta: hsv2rgb(np.stack([(hue + theta / 360) % 1, saturation, value], axis=-1))
+
+
+class Occlusion(Variation):
+    """Cover the picture with a growing patch."""
+
+    name = "occlusion"
+    axis = "Patch size (share of the side)"
+    end: float = Field(0.6, gt=0, le=1, description="The last patch's side, as a share of the picture's.")
+    x: float = Field(0.5, ge=0, le=1, description="The patch's centre, from left (0) to right (1).")
+    y: float = Field(0.5, ge=0, le=1, description="The patch's centre, from top (0) to bottom (1).")
+    grey: float = Field(0.5, ge=0, le=1, description="The patch's grey, from black (0) to white (1).")
+
+    def renderer(self, reference: Reference) -> Render:
+        def covered(length: int, centre: float, theta: float) -> np.ndarray:
+            # Edge pixels are covered in part, so that the patch grows smoothly.
+            start, stop = (centre - theta / 2) * length, (centre + theta / 2) * length
+            return np.diff(np.arange(length + 1).clip(start, stop))
+
+        def render(theta: float) -> np.ndarray:
+            height, width = reference.canvas.size
+            cover = np.outer(covered(height, self.y, theta), covered(width, self.x, theta))[..., None]
+            return (1 - cover) * reference.pixels + cover * self.grey
+
+        return render
+
+
+class Blend(Variation):
+    """Cross-fade into a second picture, of another class."""
+
+    name = "blend"
+    axis = "Share of the second image"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="The second picture's share of the last frame.")
+    image: Annotated[str | None, IsFile] = Field(None, description="The second picture: a file or a bundled name.")
+
+    def renderer(self, reference: Reference) -> Render:
+        if self.image is None:
+            raise InputError(
+                "A blend needs a second picture. Give one as blend.image.", "needs_second_image", "blend.image"
+            )
+        second = Reference.load(self.image, reference.canvas, reference.settings).pixels
+        return lambda theta: (1 - theta) * reference.pixels + theta * second
+
+
+def _two_points(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+    if values and (len(values) != 4 or not all(0 <= value <= 1 for value in values)):
+        raise ValueError("give x and y of one eye, then of the other, each from 0 to 1, such as 0.4,0.45,0.6,0.45")
+    if values and values[:2] == values[2:]:
+        raise ValueError("the two eyes are in one place; move one")
+    return values or None
+
+
+class Glasses(Variation):
+    """Let a pair of glasses appear on a drawn face or a portrait."""
+
+    name = "glasses"
+    axis = "Glasses"
+    changes_class = True
+    end: float = Field(1, gt=0, le=1, description="How solid the last frame's glasses are.")
+    style: glasses.Style = Field(
+        "auto",
+        description="Auto is the face's own pair. The bundled model never saw rimless ones, "
+        "nor partial frames, which have no lenses and count as no glasses.",
+    )
+    eyes: Annotated[Numbers, AfterValidator(_two_points)] = Field(
+        None,
+        description="For a portrait: x and y of the eye on the left, then of the other, as shares of the whole "
+        "picture from its top left, such as 0.4,0.45,0.6,0.45.",
+    )
+
+    def destination(self, reference: Reference) -> str:
+        return "glasses"
+
+    def remarks(self, reference: Reference) -> list[str]:
+        notes: list[str] = []
+        if self.style == "partial":
+            notes.append(
+                Note("Partial frames have no lenses, so this series does not truly end in glasses.", "no_lenses")
+            )
+        if self.eyes and reference.face:
+            notes.append(
+                Note("The setting glasses.eyes has no effect on a drawn face.", "unused_setting", "glasses.eyes")
+            )
+        return notes
+
+    def renderer(self, reference: Reference) -> Render:
+        pixels = reference.pixels
+        colour = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
+        if reference.face:
+            worn = faces.with_glasses(colour, reference.face, self.style)
+        else:
+            worn = glasses.wear(colour, self._from_eyes(reference), self.style)
+        worn = reference.canvas.in_channels(worn)
+        return lambda theta: pixels + theta * (worn - pixels)
+
+    def _from_eyes(self, reference: Reference) -> np.ndarray:
+        if reference.whole is None:
+            raise InputError("Glasses need a face. Choose the image face, or a portrait.", "needs_face")
+        shares = self.eyes or PHOTO_EYES.get(reference.photo or "")
+        if not shares:
+            raise InputError(
+                "Glasses need to know where the eyes are. Place them with glasses.eyes: x,y,x,y in shares of the "
+                "picture, such as 0.4,0.45,0.6,0.45.",
+                "needs_eyes",
+                "glasses.eyes",
+            )
+        left, right = glasses.eyes_in(shares, reference.whole)
+        x0, y0, x1, y1 = reference.canvas.box(reference.whole, reference.settings.fit)
+        if not all(x0 <= eye.real <= x1 and y0 <= eye.imag <= y1 for eye in (left, right)):
+            raise InputError(
+                "An eye lies in the part that is cropped away for the model. Set image.fit=pad.",
+                "eye_cropped",
+                "image.fit",
+            )
+        at = glasses.from_eyes(reference.canvas.sources(reference.whole, reference.settings.fit), left, right)
+        if glasses.pixel_size(at) > 1:
+            raise InputError(
+                "The eyes are under 2 pixels apart at the model's size. Place them again, or crop the portrait closer.",
+                "eyes_too_close",
+            )
+        return at
+
+
+VARIATIONS: dict[str, type[Variation]] = {
+    kind.name: kind
+    for kind in (Rotation, Contrast, Transition, Glasses, Brightness, Zoom, Shift, Blur, Noise, Hue, Occlusion, Blend)
+}

@@ -1,0 +1,130 @@
+"""The one face that explainers see of a model."""
+
+import copy
+import hashlib
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from semcont.core.errors import Declined, InputError, Note
+from semcont.models import outputs
+from semcont.models.examination import failed, probes, stays_a_probability
+from semcont.models.runtime import Native, Runtime
+from semcont.models.settings import ModelSettings
+
+
+class Classifier:
+    """Takes pictures in 0..1 and gives each class's log-odds."""
+
+    def __init__(self, runtime: Runtime, settings: ModelSettings, labels: Sequence[str] | None = None) -> None:
+        self.runtime = runtime
+        self.canvas = runtime.canvas
+        self._scale_as(settings)
+        pictures = probes(self.canvas.size, self.canvas.channels)
+        raw = self._raw(lambda rows: runtime.put(pictures[rows]), 0, len(pictures))
+        bounded = stays_a_probability(runtime, self.settings.scaled(pictures), raw)
+        self.kind, assumed = outputs.recognise(raw, runtime.ending, self.settings.returns, bounded)
+        self.notes: list[Note] = [*runtime.notes, *assumed]
+        self.classes = outputs.log_odds(raw, self.kind).shape[1]
+        self.labels = list(labels) if labels and len(labels) == self.classes else None
+
+    def _scale_as(self, settings: ModelSettings) -> None:
+        height, width = self.canvas.size
+        self.settings = settings.with_scale((0,), (1,)).model_copy(update={"size": f"{width}x{height}"})
+        self._gain, self._bias = self.settings.affine(self.canvas.channels)
+        unchanged = self.settings.scale == "unit"
+        self._affine = None if unchanged else (self.runtime.put(self._gain), self.runtime.put(self._bias))
+
+    @property
+    def identity(self) -> str:
+        """A digest of all that decides the scores, but for the device's rounding."""
+        reading = (self.runtime.digest, self.canvas, self.kind, self.settings.bgr, self.settings.precision)
+        return hashlib.sha256(repr(reading).encode() + self._gain.tobytes() + self._bias.tobytes()).hexdigest()
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.identity} {self.runtime.device}"
+
+    def rescaled(self, settings: ModelSettings) -> "Classifier":
+        other = copy.copy(self)
+        other._scale_as(settings)
+        return other
+
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"class {index}"
+
+    def _scaled(self, batch: Native) -> Native:
+        if self._affine:
+            batch = batch * self._affine[0]
+            batch += self._affine[1]
+        return self._ordered(batch)
+
+    def _ordered(self, batch: Native) -> Native:
+        return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
+
+    def _raw(self, make: Callable[[slice], Native], start: int, stop: int, quickly: bool = False) -> np.ndarray:
+        run = self.runtime.forward_quickly if quickly else self.runtime.forward
+
+        def forward(rows: slice) -> Native:
+            with self.runtime.exclusive():
+                return run(self._scaled(make(rows)))
+
+        while True:
+            size = self.runtime.batch_size
+            batches = [slice(first, min(stop, first + size)) for first in range(start, stop, size)]
+            workers = min(self.runtime.workers, len(batches))
+            try:
+                # All are started before any is fetched, so that a GPU never waits between batches.
+                with ThreadPoolExecutor(workers) as pool:  # its own, so that no job queues behind another's batches
+                    results = list((pool.map if workers > 1 else map)(forward, batches))
+                return np.concatenate([self.runtime.get(result) for result in results])
+            except InputError:
+                raise
+            except Exception as error:
+                if not self.runtime.back_off(error):
+                    raise failed(error) from error
+
+    def stream(self, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
+        """One class's log-odds for `count` pictures that `make` builds a batch at a time, as (n, C, H, W)."""
+        block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
+        parts = (self._raw(make, start, min(count, start + block), True) for start in range(0, count, block))
+        return np.concatenate([outputs.class_log_odds(raw, self.kind, target) for raw in parts])
+
+    def put_frames(self, frames: np.ndarray) -> Native:
+        """(..., H, W, C) frames as (..., C, H, W) on the model's device."""
+        return self.runtime.put(np.ascontiguousarray(np.moveaxis(frames, -1, -3), dtype=np.float32))
+
+    def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
+        """(N, K) log-odds of (N, H, W, C) frames. Those that an explainer has altered run at `model.precision`."""
+        raw = self._raw(lambda rows: self.put_frames(frames[rows]), 0, len(frames), altered)
+        return outputs.log_odds(raw, self.kind)
+
+    def _need_logits(self) -> None:
+        if self.kind not in ("softmax", "sigmoid"):
+            raise Declined("the model returns probabilities and its logits cannot be reached; export it without them")
+
+    def gradients(
+        self, layer: str, each_place: bool = False
+    ) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+        """A function from a frame and a class to the layer's features and their gradients, or the means of those."""
+        self._need_logits()
+        compute = self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
+
+        def gradients(frame: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+            with self.runtime.exclusive():
+                return compute(self._scaled(self.put_frames(frame[None])), target)
+
+        return gradients
+
+    def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
+        """A function from (N, H, W, C) frames and a class to the gradient of its logit at each value in 0..1."""
+        self._need_logits()
+        compute = self.runtime.input_gradients()
+
+        def gradients(frames: np.ndarray, target: int) -> np.ndarray:
+            with self.runtime.exclusive():
+                slopes = self._ordered(compute(self._scaled(self.put_frames(frames)), target))
+            return np.moveaxis(slopes.astype(np.float64) * self._gain, 1, -1)
+
+        return gradients

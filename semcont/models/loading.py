@@ -1,0 +1,177 @@
+"""From whatever names a model to a Classifier."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from semcont.core.errors import Declined, InputError, Note
+from semcont.core.paths import MODELS
+from semcont.core.tables import LabelSettings
+from semcont.modalities.image.fitting import Canvas
+from semcont.models.classifier import Classifier
+from semcont.models.devices import choose_device
+from semcont.models.examination import examine_passes, probes
+from semcont.models.labels.names import check_count, parse_labels, problem_type, read_labels
+from semcont.models.runtime import Runtime
+from semcont.models.settings import SCALES, ModelSettings
+from semcont.models.stated import Stated, settle
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+AnySize = Callable[[], tuple[int, int]]
+Downloading = Callable[[float], object] | None
+
+
+def bundled_models() -> dict[str, dict[str, Any]]:
+    """Each bundled model's card, by name."""
+    return {card.stem: json.loads(card.read_text(encoding="utf-8")) for card in sorted(MODELS.glob("*.json"))}
+
+
+def is_hub(source: str) -> bool:
+    return source.lower().startswith(("timm:", "torchvision:"))
+
+
+def fetch(source: Any, settings: ModelSettings, downloading: Downloading = None) -> Any:
+    """The network that a name or a path stands for, in memory. `load_classifier` takes that too, on any machine."""
+    if not isinstance(source, str):
+        return source
+    if is_hub(source):
+        from semcont.models.hubs.hub import load_hub
+
+        return load_hub(source, settings.weights, downloading)
+    from semcont.models.onnx.file import read_onnx
+
+    path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
+    if not path.suffix and not path.exists():
+        words = (
+            f"There is no model '{path.name}'. Give an ONNX file, timm:NAME, torchvision:NAME, "
+            f"or one of: {', '.join(bundled_models())}."
+        )
+        raise InputError(words, "no_such_model")
+    return read_onnx(path)
+
+
+def load_classifier(
+    source: Any,
+    settings: ModelSettings | None = None,
+    labels: str | Sequence[str] | None = None,
+    device: str = "cpu",
+    any_size: AnySize = lambda: (224, 224),
+    downloading: Downloading = None,
+    label_settings: LabelSettings | None = None,
+) -> Classifier:
+    """`source` is a bundled name, an ONNX file, a hub name or a torch module.
+
+    `any_size` is asked for a height and width only if neither the model nor the settings give them.
+    """
+    from onnx import ModelProto
+
+    settings, label_settings = settings or ModelSettings(), label_settings or LabelSettings()
+    if settings.weights and not (isinstance(source, str) and is_hub(source)):
+        words = "model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME."
+        raise InputError(words, "weights_without_architecture", "model.weights")
+    device, network = choose_device(device), fetch(source, settings, downloading)
+    notes: list[Note] = []
+
+    def guess_size() -> tuple[int, int]:
+        height, width = any_size()
+        words = (
+            f"The model does not state its size, so it is run at {width}x{height}. "
+            "If it was trained on another, set model.size."
+        )
+        notes[:] = [Note(words, "size_assumed", "model.size")]
+        return height, width
+
+    if isinstance(network, ModelProto):
+        card = bundled_models().get(source, {}) if isinstance(source, str) else {}
+        runtime, stated = _onnx(network, card, settings, guess_size)
+    else:
+        runtime, stated = _torch(network, settings, device, guess_size)
+    if isinstance(labels, str):
+        stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
+    settings, choices = settle(settings, stated, runtime)
+    settings = settings.model_copy(update={"output": runtime.output})
+    findings = examine_passes(runtime, settings.scaled(probes(runtime.canvas.size, runtime.canvas.channels)))
+    classifier = Classifier(*_quickened(runtime, settings, device))
+    if stated.published:
+        classifier.notes = list(classifier.runtime.notes)
+    classifier.notes += [*findings, *choices, *notes]
+
+    if isinstance(labels, str):
+        classifier.labels = read_labels(Path(labels), classifier.classes, label_settings)
+    elif labels is not None:
+        classifier.labels = check_count(list(labels), classifier.classes, "The list of labels")
+    elif stated.labels:
+        _take_own_labels(classifier, stated.labels, label_settings)
+    return classifier
+
+
+def _take_own_labels(classifier: Classifier, labels: list[str] | str, settings: LabelSettings) -> None:
+    where = "The model's own list of classes"
+    try:
+        if isinstance(labels, str):
+            classifier.labels = parse_labels(labels, classifier.classes, where, settings)
+        else:
+            classifier.labels = check_count(labels, classifier.classes, where)
+    except InputError as error:
+        classifier.notes.append(Note(f"The classes go unnamed. {error}", "labels_unread", *error.note.settings))
+
+
+def _onnx(
+    network: "ModelProto", card: dict[str, Any], settings: ModelSettings, any_size: AnySize
+) -> tuple[Runtime, Stated]:
+    from semcont.models.onnx.metadata import read_metadata
+    from semcont.models.onnx.runtime import OnnxRuntime
+
+    stated = read_metadata(network)
+    if card:
+        stated = Stated(scale=SCALES[card["scale"]], labels=card["labels"], published=True)
+    runtime = OnnxRuntime(network, settings, lambda: stated.size or any_size())
+    if runtime.layout.dtype != np.uint8:
+        return runtime, stated
+    if settings.with_scale(*SCALES["byte"]).scale != "byte":
+        words = "The model takes whole numbers from 0 to 255. Set model.scale=byte."
+        raise InputError(words, "scale_must_be_byte", "model.scale")
+    return runtime, replace(stated, scale=SCALES["byte"])
+
+
+def _torch(network: Any, settings: ModelSettings, device: str, any_size: AnySize) -> tuple[Runtime, Stated]:
+    import torch
+
+    from semcont.models.hubs.hub import HubModel
+    from semcont.models.torch.runtime import TorchRuntime
+
+    if isinstance(network, torch.nn.Module):
+        config = getattr(network, "config", None)  # as transformers' models have
+        stated = Stated(problem=getattr(config, "problem_type", None))
+        network = HubModel(network, Canvas(settings.shape or any_size(), 3), stated)
+    if not isinstance(network, HubModel):
+        words = f"A {type(network).__name__} is no model. Give a name, an ONNX file or a torch module."
+        raise InputError(words, "no_such_model")
+    canvas = replace(network.canvas, size=settings.shape or network.canvas.size)
+    runtime = TorchRuntime(network.module, canvas, device, settings.output)
+    runtime.notes += network.notes
+    return runtime, network.stated
+
+
+def _quickened(runtime: Runtime, settings: ModelSettings, device: str) -> tuple[Runtime, ModelSettings]:
+    """On the device and at the precision that were asked for, as far as that changes no result."""
+    in_float32 = settings.model_copy(update={"precision": "float32"})
+    try:
+        quick = runtime.moved(device, settings.precision)
+    except Declined as reason:
+        wanted = f"in {settings.precision}" if device == "cpu" else f"on {device.upper()}"
+        runtime.notes.append(Note(f"The model runs on the CPU in float32, not {wanted}: {reason}.", "stays_on_cpu"))
+        return runtime, in_float32
+    try:
+        quick.tune(settings.precision)
+    except Declined as reason:
+        words = f"The model runs in float32, not in {settings.precision}: {reason}."
+        runtime.notes.append(Note(words, "stays_in_float32"))
+        return runtime if device == "cpu" else quick, in_float32
+    return quick, settings

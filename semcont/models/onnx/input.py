@@ -1,0 +1,80 @@
+"""How an ONNX graph wants its picture."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from onnx import ModelProto, TensorProto
+
+from semcont.core.errors import InputError
+from semcont.models.onnx import graph
+from semcont.models.settings import MAX_SIDE
+
+_TYPES: dict[int, type] = {TensorProto.FLOAT: np.float32, TensorProto.DOUBLE: np.float64, TensorProto.UINT8: np.uint8}
+_AXES = {4: ("NCHW", "NHWC"), 3: ("NHW", "CHW", "HWC")}
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    axes: str
+    dtype: type
+    channels: int
+    batch: int | None  # None where the graph leaves a dimension open
+    height: int | None
+    width: int | None
+
+    def size(self, wanted: tuple[int, int] | None, any_size: Callable[[], tuple[int, int]]) -> tuple[int, int]:
+        free = wanted or ((self.height, self.width) if self.height and self.width else any_size())
+        size = self.height or free[0], self.width or free[1]
+        if wanted and wanted != size:
+            words = f"The model takes only {size[1]}x{size[0]} images. Leave model.size unset."
+            raise InputError(words, "model_size", "model.size")
+        return size
+
+    def arrange(self, batch: np.ndarray) -> np.ndarray:
+        """(N, C, H, W) floats in the graph's order and type, still with a row per picture."""
+        if self.dtype == np.uint8:
+            batch = batch.round().clip(0, 255)
+        if "C" not in self.axes:
+            batch = batch[:, 0]
+        elif self.axes.endswith("C"):
+            batch = np.moveaxis(batch, 1, -1)
+        return np.ascontiguousarray(batch, dtype=self.dtype)
+
+    def feed_one(self, picture: np.ndarray) -> dict[str, np.ndarray]:
+        """A pass for one (C, H, W) picture, repeated if the batch is fixed."""
+        batch = self.arrange(np.repeat(picture[None], self.batch or 1, axis=0))
+        return {self.name: batch if "N" in self.axes else batch[0]}
+
+
+def layouts(model: ModelProto) -> list[Layout]:
+    """Every reading of the graph's input as a grey or colour picture, likeliest first."""
+    values = graph.inputs(model)
+    if len(values) != 1:
+        names = ", ".join(f"'{value.name}'" for value in values) or "none"
+        words = f"The model is no image classifier: its inputs are {names}. Export it with the image alone."
+        raise InputError(words, "no_classifier")
+    tensor = values[0].type.tensor_type
+    dims = graph.dims(values[0]) if tensor.HasField("shape") else [None] * 4
+    found = []
+    for axes in _AXES.get(len(dims), ()) if tensor.elem_type in _TYPES else ():
+        size = dict(zip(axes, dims, strict=True))
+        if (axes == "NHW" and size["N"] == 3) or any(
+            side is not None and not 5 <= side <= MAX_SIDE for side in (size["H"], size["W"])
+        ):
+            continue
+        found += [
+            Layout(values[0].name, axes, _TYPES[tensor.elem_type], channels, size.get("N", 1), size["H"], size["W"])
+            for channels in (3, 1)
+            if size.get("C", 1) in (channels, None)
+        ]
+    if not found:
+        shape = ", ".join(str(dim or "any") for dim in dims)
+        raise InputError(
+            f"The model is no image classifier: it takes {TensorProto.DataType.Name(tensor.elem_type).lower()} of "
+            f"shape ({shape}). Give one that takes a grey or colour image of up to {MAX_SIDE} pixels a side, "
+            "as float or uint8.",
+            "no_classifier",
+        )
+    return found

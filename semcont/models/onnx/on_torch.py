@@ -1,0 +1,100 @@
+"""ONNX graphs run by torch: for gradients, and for a GPU, as onnxruntime's GPU build clashes with its CPU build."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from onnx import ModelProto
+from onnx2pytorch import ConvertModel
+
+from semcont.core.errors import Declined, brief
+from semcont.models.onnx.runtime import OnnxRuntime
+from semcont.models.outputs import agree
+from semcont.models.runtime import AtLayer, Native
+from semcont.models.torch.device import TensorRuntime, gradient
+
+
+def _convert(model: ModelProto) -> torch.nn.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ConvertModel(model).eval().requires_grad_(False)
+
+
+def head_gradients(head: ModelProto, copies: int) -> Callable[[list[np.ndarray], np.ndarray, int], np.ndarray]:
+    """A function from a graph's inputs for one picture, its due output, and a class to the first input's gradient."""
+    try:
+        module = _convert(head)
+    except Exception as error:
+        raise Declined(f"the model cannot be converted to torch ({brief(error)})") from None
+
+    def compute(inputs: list[np.ndarray], expected: np.ndarray, target: int) -> np.ndarray:
+        source, *others = (torch.tensor(np.repeat(one, copies, axis=0)) for one in inputs)
+        with torch.enable_grad(), warnings.catch_warnings(action="ignore"):
+            logits = module(source.requires_grad_().clone(), *others).reshape(copies, -1)[:1]
+            if not agree(expected, logits.detach().numpy()):
+                raise Declined("converted to torch, the model gives other outputs")
+            return gradient(logits, target, source)[0].numpy()
+
+    return compute
+
+
+class OnnxOnTorch(TensorRuntime):
+    """Raises Declined unless the converted graph gives what onnxruntime gives."""
+
+    def __init__(self, cpu: OnnxRuntime, device: str) -> None:
+        self._cpu = cpu
+        self.canvas, self.ending, self.notes = cpu.canvas, cpu.ending, cpu.notes
+        self.digest = cpu.digest
+        self.device = device
+        self.fit_batch_size()
+        expected = cpu.forward(cpu.sample)
+        reason = "converted to torch, it gives other outputs"
+        # vmap serves graphs with a batch of 1 built in: it cannot mix rows, as a rewritten shape can.
+        ways = (False, True) if cpu.batches and cpu.layout.batch is None else (True, False)
+        for self._mapped in ways:
+            self.batches = cpu.batches or self._mapped
+            try:
+                with warnings.catch_warnings(action="ignore"), self.exclusive():
+                    self.module = _convert(cpu.model).to(device)
+                    results = [self.outputs(cpu.sample[:count]) for count in (5, 2, 1)]
+                if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
+                    return
+            except Exception as error:
+                reason = f"it cannot be converted to torch ({brief(error)})"
+        raise Declined(reason)
+
+    def logits(self, batch: torch.Tensor) -> torch.Tensor:
+        layout = self._cpu.layout
+        if layout.dtype == np.uint8:
+            batch = batch.round().clamp(0, 255).to(torch.uint8)
+        if "C" not in layout.axes:
+            batch = batch[:, 0]
+        elif layout.axes.endswith("C"):
+            batch = batch.movedim(1, -1)
+        # The converter makes constants as it runs, on the default device.
+        with torch.device(self.device):
+            if self._mapped:
+                result = torch.vmap(self.module)(batch[:, None] if "N" in layout.axes else batch)
+            else:
+                result = self.module(batch)
+        return result.reshape(len(batch), -1)
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        self._cpu.need_gradients(of_pixels=True)
+        return super().input_gradients()
+
+    # Grad-CAM is a few passes a frame, and keeps its one route through onnxruntime.
+
+    def layers(self) -> list[str]:
+        return self._cpu.layers()
+
+    def default_layer(self) -> str:
+        return self._cpu.default_layer()
+
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
+        compute = self._cpu.mean_layer_gradients(layer)
+        return lambda batch, target: compute(self.get(batch), target)
+
+    def layer_gradients(self, layer: str) -> AtLayer:
+        compute = self._cpu.layer_gradients(layer)
+        return lambda batch, target: compute(self.get(batch), target)

@@ -1,0 +1,198 @@
+"""ONNX models on the CPU, through onnxruntime."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+from onnx import ModelProto
+
+from semcont.core.errors import Declined, InputError, Note, brief
+from semcont.modalities.image.fitting import Canvas
+from semcont.models.devices import cores
+from semcont.models.examination import probes
+from semcont.models.onnx import graph
+from semcont.models.onnx.ending import Endings
+from semcont.models.onnx.input import Layout, layouts
+from semcont.models.onnx.session import Session, open_session
+from semcont.models.onnx.split import Split
+from semcont.models.outputs import undoes
+from semcont.models.runtime import AtLayer, Native, Runtime, cpu_batch_size
+from semcont.models.settings import ModelSettings
+
+
+class OnnxRuntime(Runtime):
+    _last_split: Split | None = None
+
+    def __init__(self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> None:
+        self.notes = []
+        if graph.widen(model.graph):
+            self.notes.append(Note("The model's float16 weights are run in float32.", "weights_widened"))
+        graph.flush_subnormals(model.graph)
+        self.layout, self.canvas, results = self._first_run(model, settings, any_size)
+        self.output = self._choose_output(model, results, settings.output)
+        endings = Endings(model)
+        logits, self.ending = endings.of(self.output)
+        model.graph.node.extend(endings.added)
+        self._end_at(model, logits)
+        # Rounding to 8 bits is what parts a quantised model's scores from its logits'.
+        tolerance = 0.02 if graph.is_quantised(model) else 1e-4
+        scores = results[self.output].reshape(self.layout.batch or 1, -1)[:1]
+        if not undoes(self.ending, self.run(probes(self.canvas.size, self.canvas.channels)[:1]), scores, tolerance):
+            self.ending = "unknown"
+            self._end_at(model, self.output)
+        self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
+        # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
+        self.workers = cores()
+        self.batch_size = cpu_batch_size(self.canvas.size, self.layout.batch or 1)
+
+    def _end_at(self, model: ModelProto, tensor: str) -> None:
+        self.model = graph.cut(model, [tensor])
+        if not graph.inputs(self.model):
+            raise InputError("The model's output does not depend on the image. Export it again.", "no_classifier")
+        self._session = Session(self.model, self.layout.batch, "N" in self.layout.axes, threads=1)
+
+    def _first_run(
+        self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]
+    ) -> tuple[Layout, Canvas, dict]:
+        """Where the graph leaves its layout open, the one that runs is the right one."""
+        candidates = layouts(model)
+        try:
+            session = open_session(model)
+        except Exception as error:
+            words = f"onnxruntime cannot load the model ({brief(error)}). Export it again."
+            raise InputError(words, "model_damaged") from None
+        failures = []
+        for layout in candidates:
+            size = layout.size(settings.shape, any_size)
+            try:
+                results = session.run(None, layout.feed_one(probes(size, layout.channels)[0]))
+            except Exception as error:
+                failures.append(f"The model does not run on a {size[1]}x{size[0]} image ({brief(error)}).")
+            else:
+                names = [value.name for value in model.graph.output]
+                return layout, Canvas(size, layout.channels), dict(zip(names, results, strict=True))
+        words = f"{failures[0]} Give the size it was trained on as model.size, or export it again."
+        raise InputError(words, "model_size", "model.size")
+
+    def _choose_output(self, model: ModelProto, every: dict, wanted: str | None) -> str:
+        copies = self.layout.batch or 1
+        names = [
+            name
+            for name, result in every.items()
+            if isinstance(result, np.ndarray)
+            and result.dtype.kind == "f"
+            and result.size // copies in (*result.shape, 1)
+        ]
+        if not names:
+            shapes = ", ".join(f"'{name}' {getattr(result, 'shape', '')}" for name, result in every.items())
+            raise InputError(
+                f"The model is no image classifier: it returns {shapes}, not a score per class. Give one that does.",
+                "no_classifier",
+            )
+        if wanted:
+            if wanted not in names:
+                raise InputError(
+                    f"The model has no scores named '{wanted}'. Set model.output to one of: {', '.join(names)}.",
+                    "no_such_output",
+                    "model.output",
+                )
+            return wanted
+        # An output that another is computed from is an embedding, or the same scores before their softmax.
+        earlier = {name for node in graph.upstream(model, names) for name in node.input}
+        final = [name for name in names if name not in earlier]
+        activated = [name for name in final if Endings(model).of(name)[1] in ("softmax", "sigmoid")]
+        named = [name for name in final if re.search("logit|prob|score", name, re.IGNORECASE)]
+        for choice in (final, activated, named):
+            if len(choice) == 1:
+                if len(names) > 1:
+                    words = f"Of the model's outputs, '{choice[0]}' is used; model.output picks another."
+                    self.notes.append(Note(words, "output_assumed", "model.output"))
+                return choice[0]
+        words = f"The model has several outputs. Set model.output to the class scores: {', '.join(names)}."
+        raise InputError(words, "several_outputs", "model.output")
+
+    @property
+    def sample(self) -> np.ndarray:
+        pictures = probes(self.canvas.size, self.canvas.channels)
+        return pictures * 255 if self.layout.dtype == np.uint8 else pictures
+
+    def run(self, batch: Native) -> Native:
+        return self._session.together({self.layout.name: self.layout.arrange(batch)})
+
+    def moved(self, device: str, precision: str) -> Runtime:
+        if (device, precision) == ("cpu", "float32"):
+            return self
+        from semcont.models.onnx.on_torch import OnnxOnTorch
+
+        return OnnxOnTorch(self, device)
+
+    def stem(self) -> Callable[[np.ndarray], np.ndarray]:
+        tensor = graph.stem(self.model)
+        if tensor == self.layout.name:
+            return lambda picture: picture
+        session = open_session(graph.cut(self.model, [tensor]), threads=1)
+        return lambda picture: session.run(None, self.layout.feed_one(picture[0]))[0]
+
+    def need_gradients(self, of_pixels: bool = False) -> None:
+        if graph.is_quantised(self.model):
+            raise Declined("the model is quantised, so its gradients are wrong; use the float model")
+        if of_pixels and self.layout.dtype == np.uint8:
+            raise Declined("the model takes whole numbers, which have no gradient; export it with a float input")
+
+    @cached_property
+    def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
+        """Each feature map with spatial extent: its channel axis, and one value of it."""
+        self.need_gradients()
+        axes = graph.feature_maps(self.model)
+        maps = {}
+        if axes:
+            feed = self.layout.feed_one(self.sample[0])
+            values = open_session(graph.cut(self.model, list(axes))).run(None, feed)
+            for (name, axis), value in zip(axes.items(), values, strict=True):
+                if value.ndim == 4 and axis > 0 and value[0].size > value.shape[axis]:
+                    # Only the shape and type are needed.
+                    maps[name] = axis, np.broadcast_to(value.flat[0], value.shape[1:])
+        if not maps:
+            raise Declined("the model has no convolutional feature map")
+        return maps
+
+    def layers(self) -> list[str]:
+        return list(self._maps)
+
+    def default_layer(self) -> str:
+        last = self.layers()[-1]
+        if graph.mixes_patches(self.model, last):
+            raise Declined(
+                "in an ONNX transformer or mixer only the patch embedding can be reached, which is not the usual "
+                f"Grad-CAM; use the torch model, or set the layer to {last} to take it anyway"
+            )
+        return last
+
+    def _split(self, layer: str) -> Split:
+        """The last one is kept, since a study asks for it again with every series."""
+        split = self._last_split
+        if split is None or split.layer != layer:
+            split = self._last_split = Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
+        return split
+
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
+        return self._split(layer).mean_gradients
+
+    def layer_gradients(self, layer: str) -> AtLayer:
+        from semcont.models.onnx.on_torch import head_gradients
+
+        split = self._split(layer)
+        return partial(split.gradients, head_gradients(split.head_model, self.layout.batch or 1))
+
+    @cached_property
+    def _on_torch(self) -> Runtime:
+        from semcont.models.onnx.on_torch import OnnxOnTorch
+
+        return OnnxOnTorch(self, "cpu")
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        self.need_gradients(of_pixels=True)
+        compute = self._on_torch.input_gradients()
+        return lambda batch, target: compute(self._on_torch.put(batch), target)

@@ -1,0 +1,63 @@
+"""An ONNX graph cut in two at a feature map, for the gradients that Grad-CAM needs."""
+
+from collections.abc import Callable
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper
+
+from semcont.models.onnx import graph
+from semcont.models.onnx.input import Layout
+from semcont.models.onnx.session import Feeds, Session
+from semcont.models.outputs import logit
+
+_STEP = 0.002  # of the features' root mean square: above float32 rounding, below most of the ReLUs' kinks
+
+
+class Split:
+    """`like` has the shape and type of one picture's features. `axis` is their channel axis, counting the batch's."""
+
+    def __init__(
+        self, model: ModelProto, layout: Layout, layer: str, axis: int, like: np.ndarray, sample: np.ndarray
+    ) -> None:
+        self._layout, self.layer, self._axis, self._like = layout, layer, axis, like
+        self._body = Session(graph.cut(model, [layer]), layout.batch, "N" in layout.axes)
+        kind = helper.np_dtype_to_tensor_dtype(like.dtype) if like.dtype.kind == "f" else TensorProto.FLOAT
+        start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
+        self.head_model = graph.cut(model, [model.graph.output[0].name], start)
+        self._head = Session(self.head_model, layout.batch)
+        safe = self._head.batches_safely(self._feeds(self._features(sample), sample))
+        self._logits = self._head.together if safe else self._head.alone
+
+    def _features(self, batch: np.ndarray) -> np.ndarray:
+        return self._body.alone({self._layout.name: self._layout.arrange(batch)}).reshape(-1, *self._like.shape)
+
+    def _feeds(self, maps: np.ndarray, batch: np.ndarray) -> Feeds:
+        feeds = {self.layer: maps}
+        if len(self._head.inputs) > 1:  # a head may still read the picture, for its shape
+            picture = self._layout.arrange(batch)
+            feeds[self._layout.name] = np.resize(picture, (len(maps), *picture.shape[1:]))
+        return feeds
+
+    def mean_gradients(self, batch: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+        """A channel's mean gradient is the slope as the whole channel is nudged, which needs no torch."""
+        maps, size = self._features(batch), self._like.size
+        channels = maps.shape[self._axis]
+        step = _STEP * (float(np.sqrt(np.mean(maps**2))) or 1)
+        shape = [channels if index == self._axis else 1 for index in range(1, 4)]
+        chunk = max(1, 2**19 // size)
+        scores = []
+        for first in range(0, 2 * channels, chunk):
+            rows = np.arange(first, min(first + chunk, 2 * channels))[:, None]
+            nudges = np.where(rows < channels, step, -step) * (rows % channels == np.arange(channels))
+            nudged = maps + nudges.reshape(-1, *shape).astype(maps.dtype)
+            scores.append(logit(self._logits(self._feeds(nudged, batch)), target))
+        up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
+        return np.moveaxis(maps[0], self._axis - 1, 0), (up - down) / (2 * step * size / channels)
+
+    def gradients(
+        self, differentiate: Callable[[list[np.ndarray], np.ndarray, int], np.ndarray], batch: np.ndarray, target: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        maps = self._features(batch)
+        feeds = self._feeds(maps, batch)
+        slopes = differentiate(list(feeds.values()), self._logits(feeds), target)
+        return np.moveaxis(maps[0], self._axis - 1, 0), np.moveaxis(slopes, self._axis - 1, 0)

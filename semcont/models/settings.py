@@ -1,0 +1,104 @@
+"""What a model file cannot tell about itself."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from semcont.core.errors import InputError
+from semcont.core.settings import IsFile, Numbers, Settings
+
+MAX_SIDE = 2048
+_CUSTOM = ("model.mean", "model.std")
+# A mean and a spread. A model gets (pixel - mean) / std, with pixels in 0..1.
+Scale = tuple[tuple[float, ...], tuple[float, ...]]
+SCALES: dict[str, Scale] = {
+    "unit": ((0,), (1,)),
+    "byte": ((0,), (1 / 255,)),
+    "symmetric": ((0.5,), (0.5,)),
+    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+}
+
+
+def _size(value: Any) -> str | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"\W*(\d+)(?:\s*[xX\u00d7,*]\s*(\d+))?\W*", str(value))
+    if not match or not all(8 <= int(side) <= MAX_SIDE for side in match.groups(match[1])):
+        raise ValueError(f"give a side, or WIDTHxHEIGHT, from 8 to {MAX_SIDE}")
+    return "x".join(match.groups(match[1]))
+
+
+class ModelSettings(Settings):
+    name = "model"
+    scale: Literal["auto", "unit", "byte", "symmetric", "imagenet", "custom"] = Field(
+        "auto",
+        description="The pixel values the model was trained on: unit 0..1, byte 0..255, symmetric -1..1, "
+        "ImageNet's mean and spread, or custom. Auto is the model's own where it has one, else unit.",
+    )
+    mean: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
+    std: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
+    bgr: bool = Field(
+        False, title="BGR order", description="The model takes blue, green, red, as OpenCV and Caffe models do."
+    )
+    size: Annotated[str | None, BeforeValidator(_size)] = Field(
+        None, description="The size the model was trained on, such as 224 or 320x240, if it takes any size."
+    )
+    output: str | None = Field(None, description="The output that holds the class scores, if there are several.")
+    returns: Literal["auto", "logits", "multilabel", "probabilities"] = Field(
+        "auto", description="What the outputs are, where the model does not end in a softmax or a sigmoid."
+    )
+    precision: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="For the altered pictures that explainers try. 16 bits are faster, and less exact."
+    )
+    weights: Annotated[str | None, IsFile] = Field(
+        None, description="Your own weights for a timm or torchvision architecture: .safetensors or a state dict."
+    )
+
+    @property
+    def shape(self) -> tuple[int, int] | None:
+        """Height and width."""
+        if self.size is None:
+            return None
+        width, height = self.size.split("x")
+        return int(height), int(width)
+
+    def with_scale(self, mean: tuple[float, ...], std: tuple[float, ...]) -> "ModelSettings":
+        """These settings with `auto` replaced by the model's own scaling."""
+        if self.scale != "auto":
+            return self
+        if self.mean or self.std:
+            return self.model_copy(update={"scale": "custom"})
+        for name, known in SCALES.items():
+            if all(np.allclose(ours, theirs) for ours, theirs in zip(known, (mean, std), strict=True)):
+                return self.model_copy(update={"scale": name})
+        return self.model_copy(update={"scale": "custom", "mean": tuple(mean), "std": tuple(std)})
+
+    def scaled(self, pictures: np.ndarray) -> np.ndarray:
+        """(N, C, H, W) pictures in 0..1, in the range that the model takes."""
+        gain, bias = self.affine(pictures.shape[1])
+        return pictures * gain + bias
+
+    def affine(self, channels: int) -> tuple[np.ndarray, np.ndarray]:
+        """The gain and bias, each (C, 1, 1), that scale pixels for the model."""
+        if self.scale != "custom":
+            if self.mean or self.std:
+                words = f"model.mean and model.std do nothing with '{self.scale}'. Set model.scale=custom."
+                raise InputError(words, "scale_not_custom", "model.scale", *_CUSTOM)
+            mean, std = (np.array(values, float) for values in SCALES[self.scale])
+            if channels == 1:
+                mean, std = mean.mean(keepdims=True), std.mean(keepdims=True)
+        else:
+            if not (self.mean and self.std):
+                words = "Custom scaling needs both model.mean and model.std. Give them."
+                raise InputError(words, "scale_incomplete", *_CUSTOM)
+            mean, std = np.array(self.mean), np.array(self.std)
+            if {len(mean), len(std)} - {1, channels} or std.min() <= 0:
+                count = "one number" if channels == 1 else "one number or three"
+                words = f"Give {count} each for model.mean and model.std, with std above 0."
+                raise InputError(words, "scale_malformed", *_CUSTOM)
+            if max(mean.max(), std.max()) > 1:  # typed for pixels in 0..255
+                mean, std = mean / 255, std / 255
+        gain, bias = np.broadcast_arrays(1 / std, -mean / std, np.empty(channels))[:2]
+        return gain.astype(np.float32)[:, None, None], bias.astype(np.float32)[:, None, None]

@@ -1,0 +1,131 @@
+"""What every runtime that holds torch tensors shares."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any
+
+import numpy as np
+import torch
+
+from semcont.core.errors import Declined, brief
+from semcont.models.examination import probes
+from semcont.models.outputs import agree, logit
+from semcont.models.runtime import Native, Runtime, cpu_batch_size
+
+# One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
+_PASS = threading.RLock()
+# Any two operations at once can crash these (pytorch/pytorch#197805), so there the lock covers all work on tensors.
+_ONE_THREAD_ONLY = {"mps"}
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """cuDNN rounds to 10 bits by default. That error would pass for a change in the explanation."""
+    convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
+    with _PASS:
+        before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
+        try:
+            yield
+        finally:
+            convolutions.fp32_precision = before
+
+
+def _has(device: str, precision: str) -> bool:
+    """Whether the hardware computes in this type. Emulated, it is slower than float32."""
+    if device == "cpu":
+        word = "bf16" if precision == "bfloat16" else "fp16"
+        return any(there for name, there in torch.cpu.get_capabilities().items() if word in name)
+    return precision == "float16" or device == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
+    score: Any = logit(logits, target)
+    slopes = torch.autograd.grad(score.sum(), source, allow_unused=True)[0] if score.requires_grad else None
+    if slopes is None:
+        raise Declined("no gradient leads from the class score to there")
+    return slopes
+
+
+class TensorRuntime(Runtime):
+    module: torch.nn.Module
+    _type = torch.float32
+    _channels_last = False
+
+    def logits(self, batch: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        return _PASS if self.device in _ONE_THREAD_ONLY else nullcontext()
+
+    def run(self, batch: Native) -> Native:
+        with torch.no_grad(), full_precision():
+            return self.logits(batch).detach()
+
+    def forward_quickly(self, batch: Native) -> Native:
+        with self.exclusive():
+            if self._channels_last:
+                batch = batch.contiguous(memory_format=torch.channels_last)
+            if self._type == torch.float32:
+                return self.forward(batch)
+            with torch.autocast(self.device, self._type):
+                return self.forward(batch).float()
+
+    def tune(self, precision: str) -> None:
+        sample = probes(self.canvas.size, self.canvas.channels)
+        expected = self.outputs(sample)
+        # Channels last is the quicker layout, but for float32 on a GPU. Not every model can take it.
+        if self.device == "cpu" or precision != "float32":
+            self._channels_last, fits = True, False
+            with suppress(Exception):
+                fits = agree(expected, self.get(self.forward_quickly(self.put(sample))))
+            self._channels_last = fits
+        if precision == "float32":
+            return
+        if not _has(self.device, precision):
+            raise Declined(f"this {self.device.upper()} does not have it")
+        self._type, reason = getattr(torch, precision), "in it, the model gives other outputs"
+        try:
+            if agree(expected, self.get(self.forward_quickly(self.put(sample))), 0.1):
+                return
+        except Exception as error:
+            reason = f"the model fails in it ({brief(error)})"
+        self._type = torch.float32
+        raise Declined(reason)
+
+    def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
+        def compute(batch: torch.Tensor, target: int) -> np.ndarray:
+            with torch.enable_grad(), full_precision():
+                source = batch.detach().requires_grad_()
+                copy = source.clone()  # the first layer may work in place
+                parts = [copy] if self.batches else [picture.clone() for picture in copy.split(1)]
+                return self.get(gradient(torch.cat([self.logits(part) for part in parts]), target, source))
+
+        return compute
+
+    def fit_batch_size(self) -> None:
+        pixels = self.canvas.size[0] * self.canvas.size[1]
+        on_gpu = int(np.clip(2**24 // pixels, 8, 2048))
+        self.batch_size = cpu_batch_size(self.canvas.size) if self.device == "cpu" else on_gpu
+        self.overlap = 1 if self.device == "cpu" else 4  # so that a GPU never waits for segmenting or fitting
+
+    def put(self, array: np.ndarray) -> Native:
+        with self.exclusive():
+            return torch.tensor(array, device=self.device)
+
+    def get(self, array: Native) -> np.ndarray:
+        with self.exclusive():
+            return array.detach().cpu().numpy()
+
+    def join(self, parts: list[Native]) -> Native:
+        return torch.cat(parts)
+
+    def take(self, table: Native, columns: Native) -> Native:
+        return table[:, columns]
+
+    def back_off(self, error: Exception) -> bool:
+        # MPS reports it as a plain RuntimeError.
+        if "out of memory" not in str(error) or self.batch_size == 1:
+            return False
+        self.batch_size //= 2
+        return True

@@ -1,0 +1,190 @@
+"""torch modules, on any device."""
+
+import copy
+import hashlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from semcont.core.errors import Declined, InputError, brief
+from semcont.modalities.image.fitting import Canvas
+from semcont.models.examination import probes
+from semcont.models.outputs import undoes
+from semcont.models.runtime import AtLayer, Ending
+from semcont.models.torch.device import TensorRuntime, full_precision
+from semcont.models.torch.ending import Endings
+from semcont.models.torch.layers import Layers
+from semcont.models.torch.watching import WEIGHTED, Calls
+
+
+class _CopyingResults(TorchFunctionMode):
+    """torch refuses to copy a computed tensor, such as the features that a module keeps from its last pass."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def _own_copy(module: nn.Module, device: str) -> nn.Module:
+    """Ready to run, while the caller's module keeps its device and its training mode."""
+    try:
+        with torch.no_grad(), _CopyingResults():
+            own = copy.deepcopy(getattr(module, "_orig_mod", module))  # torch.compile would hide the layers
+    except Exception as error:
+        words = f"The module cannot be copied ({brief(error)}). Remove what it holds besides its layers."
+        raise InputError(words, "module_not_copied") from None
+    with suppress(NotImplementedError):  # an exported program has its mode built in
+        own.eval()
+    own.float().to(device)
+    for parameter in own.parameters():
+        parameter.detach_()
+        if parameter.is_floating_point() and parameter.numel() > 1:
+            # Subnormal weights change no output, but slow Intel processors several times over.
+            parameter.masked_fill_(parameter.abs() < torch.finfo(torch.float32).tiny, 0)
+    return own
+
+
+class _StemReached(Exception):
+    """Ends a pass early, with what the first layer of weights was given."""
+
+
+class TorchRuntime(TensorRuntime):
+    _needs_gradients = False  # as a module does that hooks its own features
+    _least_batch = 1  # 2 for a module that squeezes a batch of one away, and then fails
+
+    def __init__(self, module: nn.Module, canvas: Canvas, device: str, output: str | None = None) -> None:
+        """`canvas.channels` is tried first, then the other of grey and colour."""
+        self.notes = []
+        self.device = device
+        self.output = output
+        with self.exclusive():
+            self.module = _own_copy(module, device)
+            self.canvas, scores = self._first_run(canvas)
+            # The outputs stand in for what weights do not show, such as the module's Python code.
+            content = hashlib.sha256(repr(module).encode() + self.get(scores).tobytes())
+            for tensor in (*self.module.parameters(), *self.module.buffers()):
+                content.update(self.get(tensor).tobytes())
+        self.digest = content.hexdigest()
+        self.fit_batch_size()
+
+    def _first_run(self, canvas: Canvas) -> tuple[Canvas, Tensor]:
+        failures = []
+        for self._needs_gradients, channels in product((False, True), (canvas.channels, 4 - canvas.channels)):
+            pictures, results = probes(canvas.size, channels), {}
+            for count in (1, len(pictures)):
+                try:
+                    with torch.no_grad(), full_precision(), Endings() as endings:
+                        results[count] = self._call(self.put(pictures[:count])), endings
+                except Exception as error:
+                    failures.append(error)
+            if results:
+                self._least_batch = 1 if 1 in results else 2
+                result, endings = results[min(results)]
+                self.ending = self._checked_ending(self._pick(result), min(results), endings)
+                return replace(canvas, channels=channels), self._pick(results[max(results)][0])
+        words = (
+            f"The model does not run on a {canvas.size[1]}x{canvas.size[0]} image ({brief(failures[0])}). "
+            "Give the size it was trained on as model.size."
+        )
+        raise InputError(words, "model_size", "model.size")
+
+    def _checked_ending(self, scores: Tensor, count: int, endings: Endings) -> Ending:
+        if not scores.is_floating_point() or scores.numel() / count not in (*scores.shape, 1):
+            words = (
+                f"The model is no image classifier: for a batch of {count} it returns shape "
+                f"{tuple(scores.shape)}, not a score per class. Give a model that does."
+            )
+            raise InputError(words, "no_classifier")
+        logits, ending = endings.of(scores)
+        holds = undoes(ending, self.get(logits).reshape(count, -1), self.get(scores).reshape(count, -1))
+        return ending if holds else "unknown"
+
+    def _call(self, batch: Tensor) -> Any:
+        if not self._needs_gradients:
+            return self.module(batch)
+        with torch.enable_grad():
+            return self.module(batch if batch.requires_grad else batch.detach().requires_grad_().clone())
+
+    def _pick(self, result: Any) -> Tensor:
+        if isinstance(result, Tensor):
+            return result
+        if hasattr(result, "_asdict"):
+            result = result._asdict()
+        if isinstance(result, tuple | list):
+            result = dict(enumerate(result))
+        parts = result.items() if isinstance(result, Mapping) else ()
+        tensors = {str(name): part for name, part in parts if isinstance(part, Tensor)}
+        if not tensors:
+            words = f"The model returns a {type(result).__name__} without scores. Have it return them as a tensor."
+            raise InputError(words, "no_classifier")
+        name = self.output or (next(iter(tensors)) if len(tensors) == 1 else "logits")
+        if name not in tensors:
+            words = f"The model has several outputs. Set model.output to the class scores: {', '.join(tensors)}."
+            raise InputError(words, "several_outputs", "model.output")
+        return tensors[name]
+
+    def logits(self, batch: Tensor) -> Tensor:
+        if len(batch) < self._least_batch:
+            return self.logits(torch.cat([batch, batch]))[:1]
+        if self.ending not in ("softmax", "sigmoid"):
+            return self._pick(self._call(batch)).reshape(len(batch), -1)
+        with Endings() as endings:
+            result = self._call(batch)
+        return endings.of(self._pick(result))[0].reshape(len(batch), -1)
+
+    def stem(self) -> Callable[[np.ndarray], np.ndarray]:
+        def stop(function: str, _number: int, source: Any, result: Tensor) -> Tensor:
+            if function in WEIGHTED:
+                raise _StemReached(source)
+            return result
+
+        def run(picture: np.ndarray) -> np.ndarray:
+            try:
+                with self.exclusive(), Calls(stop):
+                    self.run(self.put(picture))
+            except _StemReached as reached:
+                return self.get(reached.args[0])
+            raise LookupError("no layer of weights was seen")
+
+        return run
+
+    @cached_property
+    def _layers(self) -> Layers:
+        if self._least_batch > 1:
+            raise Declined("the model fails on a single picture; have it keep the batch's axis")
+        with full_precision():
+            return Layers(self.module, self.logits, self.put(probes(self.canvas.size, self.canvas.channels)[:1]))
+
+    def layers(self) -> list[str]:
+        return list(self._layers.by_name)
+
+    def default_layer(self) -> str:
+        if self._layers.default is None:
+            raise Declined("no feature map of the model has a gradient")
+        return self._layers.default
+
+    def layer_gradients(self, layer: str) -> AtLayer:
+        def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
+            with full_precision():
+                features, gradients = self._layers.gradients(layer, batch, target)
+                return self.get(features), self.get(gradients)
+
+        return compute
+
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
+        at_each_place = self.layer_gradients(layer)
+
+        def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
+            features, gradients = at_each_place(batch, target)
+            return features, gradients.mean(axis=(1, 2), dtype=np.float64)
+
+        return compute

@@ -1,0 +1,90 @@
+"""An ONNX generator: a latent vector in, a picture out."""
+
+from pathlib import Path
+
+import numpy as np
+from onnx.helper import tensor_dtype_to_np_dtype
+
+from semcont.core.errors import InputError, Note, brief
+from semcont.models.onnx import graph
+from semcont.models.onnx.file import read_onnx
+from semcont.models.onnx.session import open_session
+
+MAX_LATENT = 16_384
+_LEVELS = {"unit": (0, 1), "symmetric": (-1, 1), "byte": (0, 255)}
+
+
+class Generator:
+    """Runs one latent at a time, so that no picture can depend on the others in a batch."""
+
+    def __init__(self, path: Path, scale: str = "auto") -> None:
+        model = read_onnx(path)
+        inputs = graph.inputs(model)
+        if len(inputs) != 1:
+            raise InputError(
+                f"The generator '{path.name}' has {len(inputs)} inputs. Export it with the latent as its only "
+                "input, and any label or truncation fixed.",
+                "generator_inputs",
+            )
+        dims = graph.dims(inputs[0])
+        self._name = inputs[0].name
+        self._dtype = tensor_dtype_to_np_dtype(inputs[0].type.tensor_type.elem_type)
+        # A latent with no batch axis is a single row.
+        self._copies, row = (dims[0] or 1, dims[1:]) if len(dims) > 1 else (1, dims)
+        self.size = int(np.prod([dim or 0 for dim in row]))
+        if self._dtype.kind != "f" or not 2 <= self.size <= MAX_LATENT or sum(dim != 1 for dim in row) > 1:
+            raise InputError(
+                f"'{path.name}' takes {self._dtype} of shape {dims}, so it is no generator. "
+                f"Give one that takes a vector of 2 to {MAX_LATENT} floats, of fixed length.",
+                "generator_inputs",
+            )
+        self._shape = [dim or 1 for dim in dims]
+        try:
+            self._session = open_session(model)
+        except Exception as error:
+            raise InputError(
+                f"The generator cannot be loaded ({brief(error)}). Export it again.", "generator_unloadable"
+            ) from None
+
+        latents = np.random.default_rng(0).standard_normal((8, self.size))
+        probes = np.stack([self._raw(latent) for latent in latents])
+        self.picture_size = probes.shape[1], probes.shape[2]
+        self.notes: list[str] = []
+        if scale == "auto":
+            scale = "byte" if probes.max() > 8 else "symmetric" if probes.min() < -0.2 else "unit"
+            black, white = _LEVELS[scale]
+            words = f"The generator's output was read as {black} to {white} (latent.scale changes this)."
+            self.notes.append(Note(words, "generator_scale_assumed", "latent.scale"))
+        self._black, self._white = _LEVELS[scale]
+        if np.abs(self._raw(latents[0]) - probes[0]).max() > (self._white - self._black) / 255:
+            words = "The generator adds fresh noise to every picture, so frames jitter. Export it without."
+            self.notes.append(Note(words, "generator_random"))
+
+    def _raw(self, latent: np.ndarray) -> np.ndarray:
+        feed = np.tile(latent, self._copies).reshape(self._shape).astype(self._dtype)
+        try:
+            made = np.asarray(self._session.run(None, {self._name: feed})[0], np.float32)
+        except Exception as error:
+            raise InputError(
+                f"The generator failed while running ({brief(error)}). Export it again.", "generator_failed"
+            ) from None
+        picture = made[0] if made.ndim == 4 else made
+        if picture.ndim == 3 and picture.shape[0] in (1, 3):
+            picture = np.moveaxis(picture, 0, -1)
+        if picture.ndim != 3 or picture.shape[2] not in (1, 3) or min(picture.shape[:2]) < 5:
+            raise InputError(
+                f"The generator returns shape {made.shape}, which is no picture. "
+                "Give one whose first output is a grey or RGB image.",
+                "generator_output",
+            )
+        if not np.isfinite(picture).all():
+            raise InputError(
+                "The generator returned NaN or infinite values. Lower latent.end, or export it again.",
+                "generator_not_finite",
+                "latent.end",
+            )
+        return picture
+
+    def __call__(self, latent: np.ndarray) -> np.ndarray:
+        """(H, W, C) in 0..1."""
+        return ((self._raw(latent) - self._black) / (self._white - self._black)).clip(0, 1)

@@ -1,0 +1,107 @@
+"""A study in sentences, and as a table for the terminal."""
+
+from statistics import fmean
+from typing import get_args
+
+from semcont.core.errors import count
+from semcont.metrics.verdict import Label
+from semcont.report import style
+from semcont.report.summary import short_name
+from semcont.study.bootstrap import FEWEST_REFERENCES
+from semcont.study.plan import some
+from semcont.study.ranking import Ranking, Standing
+from semcont.study.results import ALL, Group, Measure, Results
+
+VERDICTS = get_args(Label)
+
+
+def headline(results: Results) -> str:
+    model = short_name(results.options["model"])
+    if variations := ", ".join(group.variation for group in results.variations()):
+        images = count(len({entry.reference for entry in results.finished}), "image")
+        return f"{variations.capitalize()} of {images}, model {model}"
+    return f"{len(results.finished)} ready-made series, model {model}"
+
+
+def group_name(group: Group) -> str:
+    return next((part for part in group if part != ALL), "all series").capitalize()
+
+
+def measure_name(measure: Measure) -> str:
+    correlation = style.ALL_CORRELATIONS.get(measure.correlation, measure.correlation)
+    distance = style.ALL_DISTANCES.get(measure.distance, measure.distance)
+    return f"{correlation.removesuffix(' correlation')} correlation of {distance} with {style.DRIVERS[measure.driver]}"
+
+
+def number(value: float | None) -> str:
+    return "undefined" if value is None else f"{round(value, 3) + 0:.3f}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "no interval" if low is None else f"{number(low)} to {number(high)}"
+
+
+def share(part: float) -> str:
+    """Never 0% or 100% unless it is so."""
+    return f"{min(max(part, 0.01), 0.99) if 0 < part < 1 else part:.0%}"
+
+
+def places(one: Standing) -> str:
+    if one.rank is None:
+        return "none"
+    return f"{one.best_rank}" if one.best_rank == one.worst_rank else f"{one.best_rank} to {one.worst_rank}"
+
+
+def conclusion(ranking: Ranking) -> list[str]:
+    ranked = {one.explainer: one for one in ranking.standings if one.rank}
+    pairs = [pair for pair in ranking.pairs if {pair.first, pair.second} <= ranked.keys()]
+    ties = [f"{style.title(pair.first)} and {style.title(pair.second)}" for pair in pairs if not pair.better]
+    sentences = []
+    if ranked and all(one.low is None for one in ranked.values()):
+        sentences.append(f"Too few to judge: an interval needs scores from {FEWEST_REFERENCES} images or series.")
+    elif pairs and len(ties) == len(pairs):
+        sentences.append("These series cannot tell the explainers apart.")
+    elif pairs:
+        sentences += [f"{style.title(name)} scores highest." for name, one in ranked.items() if one.worst_rank == 1]
+        sentences.append(f"Cannot be told apart: {'; '.join(ties)}." if ties else "Every difference is clear.")
+    unranked = (style.title(one.explainer) for one in ranking.standings if not one.rank)
+    return [*sentences, *(f"{title} is not ranked: it has no score for most series." for title in unranked)]
+
+
+def control(results: Results, group: Group, measure: Measure) -> list[str]:
+    """What a map scores that never asks the model."""
+    found = [results.finished[row].edges.get(measure.driver) for row in results.rows(group)]
+    if (measure.distance, measure.correlation) != ("msd", "kendall") or found.count(None) > len(found) / 2:
+        return []
+    mean = number(fmean(value for value in found if value is not None))
+    return [f"For scale, the pictures' own edges, which never ask the model, score {mean}."]
+
+
+def positive(results: Results) -> str:
+    meaning = "the class that is explained" if results.positive is None else results.label(results.positive)
+    return f"Positive means {meaning}. The case compares the model's prediction for the last frame with the truth."
+
+
+def notes(results: Results) -> list[str]:
+    """What was left out, and the series' own warnings, each said once."""
+    by_text: dict[str, list[str]] = {}
+    for entry in results.finished:
+        for text in (*entry.failures.values(), *entry.warnings):
+            by_text.setdefault(text, []).append(entry.name)
+    common = sorted(by_text.items(), key=lambda item: -len(item[1]))
+    found = [text if len(names) == len(results.finished) else f"{some(names)}: {text}" for text, names in common[:8]]
+    more = [f"study.json has {count(len(common) - 8, 'more note')} on single series."] if common[8:] else []
+    return [*results.notes, *found, *more]
+
+
+def as_text(results: Results, group: Group, ranking: Ranking) -> str:
+    def line(one: Standing) -> str:
+        verdicts = results.verdicts(group, one.explainer)
+        shares = ", ".join(f"{share(verdicts[v] / verdicts.total())} {v}" for v in VERDICTS if verdicts[v])
+        cells = f"{number(one.mean):>10}  {interval(one.low, one.high):18}{share(one.undefined):>9}"
+        return f"{places(one):8}{style.title(one.explainer):20}{cells}  {shares}".rstrip()
+
+    head = f"Rank    {'Explainer':20}{'Mean':>10}  {'95% interval':18}Undefined  Verdicts"
+    title = f"{group_name(group)} ({len(results.rows(group))})"
+    sentences = [*conclusion(ranking), *control(results, group, results.lead)]
+    return "\n".join([title, head, *map(line, ranking.standings), *sentences])

@@ -1,0 +1,113 @@
+"""What a command may replace: only files that semcont wrote for the same kind of work, and never an input.
+
+A file is known by its content, not by a list kept beside it. So copied folders and those of earlier releases are
+known too, and a file that a user has put in the place of one of ours is not.
+"""
+
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from semcont.core.errors import InputError
+from semcont.core.files import MB
+from semcont.core.replacing import replacing, undisturbed
+
+IsOurs = Callable[[Path], bool]
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+    what: str  # such as "run"
+    files: Mapping[str, IsOurs]  # by path within the folder. A save removes those that it does not write
+
+    def check(self, inputs: Iterable[object] = ()) -> None:
+        """Refuse before the work is done, not after, and without creating anything. Inputs count if absolute."""
+        for folder in {(self.folder / name).parent for name in self.files}:
+            check_writable(folder)
+        with undisturbed(self.folder):
+            existing = [self.folder / name for name in self.files if os.path.isfile(self.folder / name)]
+            for source in inputs:
+                if existing and isinstance(source, str) and os.path.isabs(source) and os.path.isfile(source):
+                    _check_apart(Path(source), existing)
+            self._replaceable()
+
+    def replacing(self) -> AbstractContextManager[Path]:
+        """Checked once more at the end, since a file may have appeared during the work."""
+        return replacing(self.folder, self._replaceable)
+
+    def _replaceable(self) -> list[str]:
+        names = [name for name in self.files if os.path.lexists(self.folder / name)]
+        for name in names:
+            if not _is_replaceable(self.folder / name, self.files[name]):
+                raise InputError(
+                    f"'{self.folder / name}' would be overwritten, and is not from an earlier {self.what} of "
+                    "semcont. Move it away, or choose another --out.",
+                    "foreign_file",
+                )
+        return names
+
+
+def check_writable(folder: Path) -> None:
+    try:
+        existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(
+            f"Nothing can be written to '{folder}' ({error.strerror}). Choose another --out.", "cannot_write"
+        ) from None
+
+
+def _check_apart(source: Path, outputs: list[Path]) -> None:
+    for path in outputs:
+        if path.samefile(source):
+            raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out.", "out_is_input")
+
+
+def _is_replaceable(path: Path, is_ours: IsOurs) -> bool:
+    try:
+        return path.is_file() and (path.stat().st_size == 0 or is_ours(path))
+    except Exception:  # whatever cannot be read as a file of ours is not one
+        return False
+
+
+def _start(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def mentions(*marks: str, least: int | None = None) -> IsOurs:
+    """A text that holds these marks: all of them, or `least` of them where it may have been edited or damaged."""
+
+    def is_ours(path: Path) -> bool:
+        text = _start(path, 64 * MB)
+        found = [mark for mark in marks if mark.encode() in text]
+        return len(found) >= (least or len(marks))
+
+    return is_ours
+
+
+def page_with(mark: str) -> IsOurs:
+    """One of our HTML pages. `mark` tells its kind from the others."""
+    return mentions('<!doctype html><html lang="en"><meta charset="utf-8">', ".semcont ", mark)
+
+
+def table_of(columns: Iterable[str]) -> IsOurs:
+    header = ",".join(columns).encode()
+    return lambda path: _start(path, len(header) + 1).splitlines()[0] == header
+
+
+def arrays_named(first: str, *others: str) -> IsOurs:
+    """An .npz with these arrays, or what is left of one that was cut short."""
+
+    def is_ours(path: Path) -> bool:
+        if not zipfile.is_zipfile(path):
+            return f"{first}.npy".encode() in _start(path, 64)
+        with zipfile.ZipFile(path) as archive:
+            return {f"{name}.npy" for name in (first, *others)} <= set(archive.namelist())
+
+    return is_ours

@@ -1,0 +1,155 @@
+"""Reading run.json. It may be damaged or edited, so every value is checked before it is used."""
+
+import json
+import os
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from semcont.core.errors import InputError, Note, brief
+from semcont.core.files import MB, read_file
+from semcont.engine.planning import FILE_KEYS, Experiment, Explaining, Scoring, load_plugins, with_its_order
+from semcont.modalities.image.variations import VARIATIONS
+from semcont.models.loading import is_hub
+
+FORMAT_VERSION = 1
+InMemory = dict[Literal["in_memory"], str]
+Setting = bool | int | float | str | list[Any] | None
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Arguments(Strict, extra="forbid"):
+    """Those of an Experiment. Someone who edits them may leave some out, or write them as flags."""
+
+    model: str | InMemory
+    image: str | InMemory | None = None
+    series: list[str] | str | InMemory | None = None
+    labels: list[str] | str | InMemory | None = None
+    variation: str | None = None
+    steps: int | None = None
+    explainers: list[str | InMemory] | str = []
+    target: int | str | None = None
+    seed: int = 0
+    preset: str | None = None
+    settings: dict[str, Setting]
+
+
+class WrittenOut(Arguments):
+    """The arguments as a run records them, which scoring and drawing rely on."""
+
+    explainers: list[str | InMemory]
+    target: int
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not (self.model and (self.series or (self.image and self.variation))):
+            raise ValueError("it lacks the model, the image or the series")
+        load_plugins()
+        if self.variation in VARIATIONS:
+            VARIATIONS[self.variation].parse(self.settings)
+        needed = Scoring.parse(self.settings).flat() | Explaining.parse(self.settings).flat()
+        if missing := [key for key in needed if key not in self.settings]:
+            raise ValueError(f"it lacks {missing[0]}")
+        self.settings |= needed
+        return self
+
+
+class Repeatable(Strict):
+    """As much of run.json as a repeat needs."""
+
+    experiment: Arguments
+    fingerprints: dict[str, str] = {}
+
+
+class Verdict(Strict):
+    jump: float | None
+
+
+class Record(Strict):
+    """As much of run.json as opening the run needs."""
+
+    experiment: WrittenOut
+    labels: list[str] | None
+    axis: str
+    changes_class: bool
+    failures: dict[str, str]
+    warnings: list[str]
+    device: str
+    versions: dict[str, str]
+    fingerprints: dict[str, str]
+    verdicts: dict[str, Verdict]
+    # The first release wrote neither of these.
+    trace_digest: str | None = None
+    codes: dict[str, list[str]] = {}
+
+    def note(self, words: str) -> Note:
+        return Note(words, *self.codes.get(words, ()))
+
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def parse(path: Path, shape: type[Shape], what: str, newest: int, limit: int) -> Shape:
+    """A JSON file of ours with a `format_version`."""
+    data = read_file(path, what, limit)
+    try:
+        record = json.loads(data)
+        version = record.get("format_version") if isinstance(record, dict) else None
+        if type(version) is not int:
+            raise ValueError("it has no format_version")
+        if version <= newest:
+            return shape.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = brief(ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}"))
+    except (ValueError, RecursionError) as error:
+        problem = brief(error)
+    else:
+        raise InputError(
+            f"'{path.name}' was saved by a newer semcont (format {version}). Upgrade to open it.", "newer_format"
+        )
+    raise InputError(
+        f"'{path.name}' is damaged or is not a {what} ({problem}). Correct it, or give one that semcont wrote.",
+        "damaged_record",
+    )
+
+
+def record_path(path: str | os.PathLike) -> Path:
+    """A run is named by its folder or by its record."""
+    path = Path(path).expanduser()
+    return path / "run.json" if os.path.isdir(path) else path
+
+
+def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
+    return parse(record_path(path), shape, "saved run", FORMAT_VERSION, 64 * MB)
+
+
+def to_repeat(path: str | os.PathLike) -> Experiment:
+    """The experiment of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
+    folder = record_path(path).parent
+    saved = read_record(path, Repeatable).experiment.model_dump(exclude_unset=True)
+
+    def located(source: Any) -> Any:
+        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
+            return source
+        places = (folder / source, folder / PureWindowsPath(source).name)
+        return str(next((place for place in places if os.path.exists(place)), places[0]))
+
+    sources = [(name, saved.get(name)) for name in ("model", "image", "series", "labels")]
+    if isinstance(saved.get("explainers"), list):
+        sources += [("explainer", one) for one in saved["explainers"]]
+    for name, source in sources:
+        if isinstance(source, dict):
+            raise InputError(
+                f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
+                "not_repeatable",
+            )
+    saved |= {name: located(saved.get(name)) for name in ("model", "image", "labels")}
+    if isinstance(saved.get("series"), list):
+        saved["series"] = [located(part) for part in saved["series"]]
+    saved["settings"] = {key: located(value) if key in FILE_KEYS else value for key, value in saved["settings"].items()}
+    return Experiment(**with_its_order(saved))

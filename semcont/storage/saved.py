@@ -1,0 +1,172 @@
+"""A run as a folder of files, as docs/saved-runs.md describes. Nothing here draws: the caller brings the report."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, astuple, fields
+from math import isclose
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from semcont.core.errors import InputError, Note, brief
+from semcont.core.files import MB, check_file
+from semcont.core.replacing import read_whole
+from semcont.core.trace import Trace
+from semcont.engine.cache import digest, key
+from semcont.engine.planning import FILE_KEYS
+from semcont.engine.scoring import score
+from semcont.metrics.continuity import Continuity, Correlation
+from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
+from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
+
+Report = Callable[[Trace, Continuity], str]
+MAX_TRACE_BYTES = 12288 * MB
+_STACKS = {"maps": "map_", "repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
+_RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions")
+_COLUMNS = [field.name for field in fields(Correlation)]
+_MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
+FILES = {
+    "run.json": mentions(*_MARKS, least=3),
+    "trace.npz": arrays_named("frames", "thetas", "probabilities", "log_odds"),
+    "correlations.csv": table_of(_COLUMNS),
+    "report.html": page_with('<h2 id="evidence">'),
+}
+
+
+def output(folder: Path) -> Output:
+    return Output(folder, "run", FILES)
+
+
+def inputs(arguments: Mapping[str, Any]) -> Iterator[object]:
+    """Those of an experiment's arguments that may name a file."""
+    yield from (arguments.get(name) for name in ("model", "image", "labels"))
+    yield from (arguments["settings"].get(name) for name in FILE_KEYS)
+    if isinstance(arguments.get("series"), list | tuple):
+        yield from arguments["series"]
+
+
+def save(trace: Trace, folder: Path, report: Report | None) -> None:
+    destination = output(folder)
+    destination.check(inputs(trace.experiment))
+    made = texts(trace, report)
+    with destination.replacing() as staged:
+        write(trace, made, staged)
+
+
+def write(trace: Trace, made: Mapping[str, bytes], folder: Path) -> None:
+    """Into a folder that nobody sees yet. `made` are the trace's `texts`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "trace.npz").open("wb") as file:
+        write_arrays(trace, file)
+    for name, content in made.items():
+        (folder / name).write_bytes(content)
+
+
+def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
+    """Every file but trace.npz, by name."""
+    scores, warnings = score(trace), [*trace.failures.values(), *trace.warnings]
+    digests = _digests(trace)
+    record = {
+        "format_version": FORMAT_VERSION,
+        **{name: getattr(trace, name) for name in _RECORDED},
+        "fingerprints": trace.fingerprints | {"frames": digests["frames"]},
+        "trace_digest": key(digests, trace.target),
+        "warnings": warnings,
+        "codes": {note: [note.code, *note.settings] for note in warnings if isinstance(note, Note) and note.code},
+        "model_behaviour": asdict(scores.model),
+        "verdicts": {name: asdict(verdict) for name, verdict in scores.verdicts.items()},
+        "controls": {name: asdict(verdict) for name, verdict in (scores.controls or scores).verdicts.items()},
+        "sensitivity": asdict(scores.sensitivity),
+        "flat_frames": scores.flat,
+        "checks": [asdict(check) for check in scores.checks],
+    }
+    made = {"run.json": json.dumps(record, indent=2, allow_nan=False) + "\n"}
+    made["correlations.csv"] = correlations_csv(scores)
+    if report:
+        made["report.html"] = report(trace, scores)
+    return {name: text.encode(errors="replace") for name, text in made.items()}
+
+
+def _arrays(trace: Trace) -> dict[str, Any]:
+    arrays = {"frames": trace.frames, "thetas": trace.thetas, "log_odds": trace.log_odds}
+    for part, prefix in _STACKS.items():
+        arrays |= {prefix + name: stack for name, stack in getattr(trace, part).items()}
+    return arrays
+
+
+def _digests(trace: Trace) -> dict[str, str]:
+    return {name: digest(array) for name, array in _arrays(trace).items()}
+
+
+def write_arrays(trace: Trace, file: IO[bytes]) -> None:
+    np.savez_compressed(file, **_arrays(trace), probabilities=trace.probabilities)
+
+
+def correlations_csv(scores: Continuity) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    writer.writerows(map(astuple, scores.correlations))
+    if scores.controls:
+        writer.writerows(map(astuple, scores.controls.correlations))
+    return text.getvalue()
+
+
+def load(folder: str | os.PathLike) -> Trace:
+    """Open a saved run, to score or draw it again without its model."""
+    path = record_path(folder)
+    return read_whole(path, lambda: _read(path))
+
+
+def _read(path: Path) -> Trace:
+    record = read_record(path, Record)
+    trace = _read_trace(path.with_name("trace.npz"), record)
+    if not _belongs(trace, record):
+        raise InputError(
+            f"trace.npz does not belong to {path.name}: they are from two runs, or one was changed. "
+            "Copy both again, or repeat the run.",
+            "mixed_run",
+        )
+    return trace
+
+
+def _read_trace(path: Path, record: Record) -> Trace:
+    check_file(path, "saved trace", MAX_TRACE_BYTES)
+    try:
+        with path.open("rb") as file:
+            arrays = np.load(file, allow_pickle=False)
+            if sum(member.file_size for member in arrays.zip.infolist()) > MAX_TRACE_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_TRACE_BYTES // MB} MB")
+            parts = {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
+            for part, prefix in _STACKS.items():
+                parts[part] = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+        parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
+        parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
+        parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
+        return Trace(**parts, target=record.experiment.target).checked()
+    except Exception as error:
+        raise InputError(
+            f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.", "damaged_run"
+        ) from None
+
+
+def _belongs(trace: Trace, record: Record) -> bool:
+    digests = _digests(trace)
+    if record.fingerprints.get("frames") != digests["frames"]:
+        return False
+    if record.trace_digest is not None:
+        return record.trace_digest == key(digests, trace.target)
+    # The first release kept no digest of the maps. But the largest step of each follows from every map, and from
+    # no rule of a verdict, so it tells two runs on the same frames apart.
+    verdicts = score(trace).verdicts
+    if verdicts.keys() != record.verdicts.keys():
+        return False
+    return all(_is_same(verdicts[name].jump, then.jump) for name, then in record.verdicts.items())
+
+
+def _is_same(now: float | None, then: float | None) -> bool:
+    return now == then if now is None or then is None else isclose(now, then, rel_tol=1e-5)

@@ -1,0 +1,125 @@
+"""Visitors share one machine and one disk."""
+
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import semcont
+from semcont.engine import jobs
+from semcont.storage import visitors
+
+from dashboard import wait_until
+
+REQUEST = {"model": "shapes", "image": "circle", "variation": "blur", "steps": 2, "explainers": ["gradcam"]}
+
+
+def gated(gate, *shares):
+    """A step, and the others once the gate opens."""
+    yield SimpleNamespace(share=0)
+    gate.wait(60)
+    yield from (SimpleNamespace(share=share) for share in shares)
+
+
+def test_a_class_that_opens_one_example_computes_it_once(monkeypatch):
+    started, gate, stream = [], threading.Event(), jobs.stream
+
+    def counted(*arguments):
+        started.append(gate.wait(60))
+        yield from stream(*arguments)
+
+    monkeypatch.setattr(jobs, "stream", counted)
+    worker, runs = jobs.Jobs(), [visitors.create(f"visitor {n}", REQUEST) for n in range(jobs.MAX_JOBS + 6)]
+    for run in runs:
+        worker.start(run)
+    gate.set()
+    wait_until(lambda: not any(map(worker.get, runs)))
+    assert started == [True] and len(set(runs)) == len(runs)
+    assert all(list(semcont.load(visitors.folder(run)).maps) == ["gradcam"] for run in runs)
+
+
+def test_one_visitors_cancel_leaves_the_shared_work_to_the_other():
+    worker, gate, saved = jobs.Jobs(), threading.Event(), {}
+    for name in ("stays", "leaves"):
+        worker.submit(name, gated(gate, 0.5, 1), lambda at, names: saved.update(dict.fromkeys(names, at.share)), "same")
+    worker.cancel("leaves")
+    gate.set()
+    wait_until(lambda: not worker.get("stays"))
+    assert saved["stays"] == 1 and saved["leaves"] < 1
+
+
+def test_a_cancelled_run_can_be_resumed_to_its_end(monkeypatch):
+    gate, stream = threading.Event(), jobs.stream
+
+    def held(*arguments):
+        gate.wait(60)
+        yield from stream(*arguments)
+
+    monkeypatch.setattr(jobs, "stream", held)
+    worker, run = jobs.Jobs(), visitors.create("visitor", REQUEST)
+    worker.start(run)
+    worker.cancel(run)
+    gate.set()
+    wait_until(lambda: not worker.get(run))
+    assert jobs.CANCELLED in semcont.load(visitors.folder(run)).warnings
+    worker.start(run)
+    wait_until(lambda: not worker.get(run))
+    trace = semcont.load(visitors.folder(run))
+    assert list(trace.maps) == ["gradcam"] and jobs.CANCELLED not in trace.warnings
+
+
+def test_a_frame_that_takes_long_holds_up_no_other_job():
+    worker, gate, done = jobs.Jobs(), threading.Event(), []
+    worker.submit("heavy", gated(gate, 1), lambda _, names: done.extend(names))
+    wait_until(lambda: worker.get("heavy").progress)
+    worker.submit("light", (SimpleNamespace(share=n / 20) for n in range(21)), lambda _, names: done.extend(names))
+    wait_until(lambda: done)
+    gate.set()
+    wait_until(lambda: not worker.get("heavy"))
+    assert done == ["light", "heavy"]
+
+
+def test_a_new_job_does_not_stop_one_that_has_run_for_long():
+    worker, gate = jobs.Jobs(), threading.Event()
+    worker.submit("old", gated(gate, 1), lambda *_: None)
+    worker.get("old").served = 3600
+    worker.submit("new", gated(gate, 1), lambda *_: None)
+    assert worker.get("new").served == pytest.approx(3600 - jobs.HEAD_START, abs=10)
+    gate.set()
+    wait_until(lambda: not worker.get("old") and not worker.get("new"))
+
+
+def test_a_failed_job_gives_its_reason_and_can_be_tried_again(tmp_path):
+    worker, run = jobs.Jobs(), visitors.create("visitor", REQUEST | {"labels": str(tmp_path / "labels.txt")})
+    worker.start(run)
+    wait_until(lambda: worker.get(run).error)
+    assert "does not exist" in worker.get(run).error
+    (tmp_path / "labels.txt").write_text("round\npointed")
+    worker.start(run)
+    wait_until(lambda: not worker.get(run))
+    assert semcont.load(visitors.folder(run)).labels == ["round", "pointed"]
+
+
+def test_an_upload_goes_with_the_last_run_that_uses_it(home):
+    shared, own, unused = (
+        visitors.keep_upload("a", {name: b"x"})[0] for name in ("shared.png", "own.txt", "unused.png")
+    )
+    theirs = visitors.keep_upload("b", {"shared.png": b"x"})[0]
+    run = visitors.create("a", REQUEST | {"image": shared, "labels": own})
+    study = visitors.create("a", {"images": [shared]}, "study")
+    borrowed = visitors.create("b", REQUEST | {"image": shared})
+
+    def left():
+        return [Path(path).exists() for path in (shared, own, unused, theirs)]
+
+    visitors.delete("b", run)
+    visitors.delete("b", borrowed)
+    assert all(left()) and visitors.request(run)
+    visitors.delete("a", run)
+    assert left() == [True, False, True, True]
+    visitors.delete("a", study, "study")
+    assert left() == [False, False, True, True]
+    visitors.create("a", REQUEST)
+    visitors.delete_all("a")
+    assert [path for path in home.rglob("*") if path.is_file()] == [Path(theirs)]
