@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from semcont.cli.terminal import parse_settings, say
+from semcont.core.digests import digest
 from semcont.core.errors import InputError
-from semcont.engine.cache import digest
 from semcont.engine.planning import Experiment
 from semcont.engine.target import classifier_for, series_for, top_classes
 from semcont.report.pictures import picture

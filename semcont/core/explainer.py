@@ -10,9 +10,9 @@ from pydantic import Field
 from scipy.special import expit, log_expit
 from threadpoolctl import ThreadpoolController
 
+from semcont.core.canvas import border_colour, mean_colour
 from semcont.core.errors import Declined
 from semcont.core.settings import Settings
-from semcont.modalities.image.fitting import border_colour, mean_colour
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.models.classifier import Classifier, Native
 from semcont.models.outputs import ROUNDING

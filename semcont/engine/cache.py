@@ -1,11 +1,8 @@
 """Finished maps on disk, keyed on everything that went into them."""
 
-import hashlib
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,17 +12,6 @@ from semcont.core.replacing import atomic
 
 # Bytes since each folder's size was checked. Kept across runs, or a study would list the folder for every series.
 _WRITTEN: dict[Path, int] = {}
-
-
-def digest(array: np.ndarray) -> str:
-    found = hashlib.sha256(f"{array.shape}{array.dtype}".encode())
-    for part in np.array_split(array, 1 + array.nbytes // (16 * MB)):  # never a copy of a whole series
-        found.update(part.tobytes())
-    return found.hexdigest()
-
-
-def key(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class Cache:

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import Field
 
+from semcont.core.canvas import mean_colour
 from semcont.core.settings import Settings
 from semcont.explainers import Explainer
 from semcont.metrics import faithfulness
-from semcont.modalities.image.fitting import mean_colour
 from semcont.models.classifier import Classifier, Native
 
 DELETION_COST = len(faithfulness.SHARES) * (1 + faithfulness.RIVALS)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Protocol, TypeVar
 
+from semcont.core.digests import key
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.replacing import replacing
-from semcont.engine.cache import key
 from semcont.engine.planning import Experiment
 from semcont.engine.running import Progress, stream
 from semcont.storage import saved, visitors

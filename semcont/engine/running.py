@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from semcont.core.digests import digest
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.series import Series
 from semcont.core.tables import LabelSettings
@@ -98,7 +99,7 @@ def stream_with(classifier: Classifier, experiment: Experiment, cache: bool = Tr
         changes_class=series.changes_class,
         device=classifier.runtime.device,
         versions=library_versions(),
-        fingerprints={"model": classifier.runtime.digest, "frames": caching.digest(series.frames)},
+        fingerprints={"model": classifier.runtime.digest, "frames": digest(series.frames)},
     )
     yield Progress(trace, 0, "Starting")
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError
 from semcont.core.series import Series
 from semcont.core.tables import LabelSettings, quoted
 from semcont.engine.planning import Experiment
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.modalities.image.reference import Reference, read_picture

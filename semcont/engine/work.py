@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.canvas import Canvas
+from semcont.core.digests import digest, key
 from semcont.core.errors import Declined
 from semcont.core.series import check_length
-from semcont.engine.cache import Cache, digest, key
+from semcont.engine.cache import Cache
 from semcont.engine.deletion import Evidence, deletion_curves
 from semcont.engine.planning import Experiment
 from semcont.explainers import EXPLAINERS, Explainer
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.ready.reading import SeriesSettings, given_maps
 from semcont.modalities.image.ready.stack import find
 from semcont.models.classifier import Classifier

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.paths import MODELS
 from semcont.core.tables import LabelSettings
-from semcont.modalities.image.fitting import Canvas
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
 from semcont.models.examination import examine_passes, probes

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import Note
-from semcont.modalities.image.fitting import Canvas
 
 # A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
 Native = Any

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.canvas import resize
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat, normalise
-from semcont.modalities.image.fitting import resize
 from semcont.report import style
 from semcont.report.pictures import Scale
 

@@ -12,11 +12,11 @@ from typing import IO, Any
 
 import numpy as np
 
+from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, check_file
 from semcont.core.replacing import read_whole
 from semcont.core.trace import Trace
-from semcont.engine.cache import digest, key
 from semcont.engine.planning import FILE_KEYS
 from semcont.engine.scoring import score
 from semcont.metrics.continuity import Continuity, Correlation

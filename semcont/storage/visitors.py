@@ -15,12 +15,12 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from semcont.core.digests import key
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB, check_file
 from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole, replacing
 from semcont.core.trace import Trace
-from semcont.engine.cache import key
 from semcont.engine.planning import FILE_KEYS, with_its_order
 from semcont.storage import saved
 

@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from semcont.core.digests import key
 from semcont.core.errors import InputError, brief, count
-from semcont.engine.cache import key
 from semcont.study import sources
 from semcont.study.outcome import Outcome, failure
 from semcont.study.plan import Member

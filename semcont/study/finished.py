@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from semcont.core.digests import key
 from semcont.core.replacing import atomic, saving_to
-from semcont.engine.cache import key
 from semcont.study.outcome import Outcome
 
 FOLDER = "finished"

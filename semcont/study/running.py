@@ -8,9 +8,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError
 from semcont.core.tables import TruthSettings
-from semcont.engine.cache import key
 from semcont.engine.planning import Experiment
 from semcont.engine.target import choose_target, classifier_for
 from semcont.explainers import EXPLAINERS

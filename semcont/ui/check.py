@@ -7,11 +7,11 @@ import numpy as np
 import streamlit as st
 from PIL import Image, ImageDraw
 
+from semcont.core.canvas import Canvas
 from semcont.core.series import Series
 from semcont.engine.planning import Experiment
 from semcont.engine.target import series_for, top_classes
 from semcont.engine.work import check_room
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.images import ImageSettings, pictures
 from semcont.modalities.image.ready.order import Order
 from semcont.modalities.image.ready.reading import SeriesSettings, find

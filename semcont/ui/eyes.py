@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 from PIL import Image
 
+from semcont.core.digests import key as digest
 from semcont.core.errors import InputError
 from semcont.core.paths import ASSETS
-from semcont.engine.cache import key as digest
 from semcont.modalities.image.drawn import glasses
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 from semcont.report.pictures import data_url, picture

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
+from semcont.core.canvas import Canvas
 from semcont.core.replacing import read_whole, recover, saving_to
 from semcont.engine.jobs import Job
 from semcont.engine.planning import Experiment
 from semcont.engine.target import series_for
-from semcont.modalities.image.fitting import Canvas
 from semcont.report.study.saving import study_report
 from semcont.storage import visitors
 from semcont.study import saved

@@ -9,9 +9,9 @@ from scipy import ndimage
 import semcont
 from semcont import InputError
 from semcont.cli import main
+from semcont.core.canvas import Canvas
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses

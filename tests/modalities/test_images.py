@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 from semcont import InputError
-from semcont.modalities.image.fitting import Canvas
+from semcont.core.canvas import Canvas
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import read_picture
 

@@ -12,10 +12,10 @@ from PIL import Image
 
 import semcont
 from semcont import InputError
+from semcont.core.canvas import Canvas
 from semcont.engine.planning import with_its_order
 from semcont.engine.work import check_room
 from semcont.explainers import EXPLAINERS
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
+from semcont.core.canvas import Fit
 from semcont.core.errors import InputError, Note
 from semcont.core.settings import Settings
-from semcont.modalities.image.fitting import Fit
 from semcont.modalities.image.formats.colour import apply_profile
 from semcont.modalities.image.formats.page import Page
 

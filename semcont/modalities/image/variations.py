@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy import ndimage
 
+from semcont.core.canvas import border_colour, mean_colour
 from semcont.core.errors import InputError, Note
 from semcont.core.settings import IsFile, Numbers
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
-from semcont.modalities.image.fitting import border_colour, mean_colour
 from semcont.modalities.image.reference import Reference, ink
 from semcont.modalities.image.variation import Render, Variation, Warp
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note, brief
-from semcont.modalities.image.fitting import Canvas
 from semcont.models.hubs import downloads
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.hubs.weights import State, fill, read_weights

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 import numpy as np
 from onnx import ModelProto
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
-from semcont.modalities.image.fitting import Canvas
 from semcont.models.devices import cores
 from semcont.models.examination import probes
 from semcont.models.onnx import graph

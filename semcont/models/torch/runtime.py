@@ -14,8 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, brief
-from semcont.modalities.image.fitting import Canvas
 from semcont.models.examination import probes
 from semcont.models.outputs import undoes
 from semcont.models.runtime import AtLayer, Ending

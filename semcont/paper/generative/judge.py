@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 from scipy.special import expit
 
+from semcont.core.canvas import Fit
 from semcont.core.errors import Note
-from semcont.modalities.image.fitting import Fit
 from semcont.models.classifier import Classifier
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.series import check_length
 from semcont.core.settings import Settings
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
 from semcont.models.devices import choose_device

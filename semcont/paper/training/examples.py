@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.formats.decoding import SUFFIXES
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference

@@ -7,10 +7,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.series import Series, check_length, reported
 from semcont.core.settings import IsFile, Numbers, Settings
-from semcont.modalities.image.fitting import Canvas
 from semcont.modalities.image.formats.decoding import Page
 from semcont.modalities.image.images import ImageSettings, pictures
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored

@@ -1,4 +1,4 @@
-"""Bringing a picture to a model's size and channels."""
+"""What a picture model looks at, and bringing a picture to it. Here picture models meet the picture modality."""
 
 from dataclasses import dataclass
 from typing import Literal
