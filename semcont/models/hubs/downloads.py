@@ -1,16 +1,20 @@
 """Fetching published weights once, with progress, and naming the true cause when that fails."""
 
 import errno
+import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.request import Request, urlopen
 
 import torch
 from tqdm import tqdm
 
 from semcont.core.errors import InputError
+from semcont.core.files import MB
+from semcont.core.replacing import atomic
 
 Downloading = Callable[[float], object] | None  # told the share that has arrived
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
@@ -19,53 +23,47 @@ _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENO
 def from_hugging_face(repository: str, name: str, downloading: Downloading) -> Path:
     from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-    folder = Path(constants.HF_HUB_CACHE)
-    with _fetching(name, folder, "HF_HOME"):
-        cached = try_to_load_from_cache(repository, "model.safetensors")
-        if isinstance(cached, str):
+    with suppress(OSError):  # a cache that cannot be read is named below
+        if isinstance(cached := try_to_load_from_cache(repository, "model.safetensors"), str):
             return Path(cached)
-        _check_usable(folder, "HF_HOME")
+    with _fetching(name, Path(constants.HF_HUB_CACHE), "HF_HOME"):
         return Path(hf_hub_download(repository, "model.safetensors", tqdm_class=_bar(downloading)))
 
 
 def from_url(url: str, name: str, downloading: Downloading) -> Path:
     """Into the folder where torch looks for it."""
-    import pooch
-
     path = Path(torch.hub.get_dir()) / "checkpoints" / url.rsplit("/", 1)[1]
-    with _fetching(name, path.parent, "TORCH_HOME"):
-        if not path.exists():
-            _check_usable(path.parent, "TORCH_HOME")
-            pooch.get_logger().setLevel("WARNING")
-            pooch.retrieve(url, None, path.name, path.parent, progressbar=_bar(downloading)(total=1, desc=path.name))
+    if os.path.exists(path):
+        return path
+    request = Request(url, headers={"User-Agent": "semcont"})
+    with _fetching(name, path.parent, "TORCH_HOME"), urlopen(request, timeout=30) as response, atomic(path) as file:
+        size = int(response.headers.get("Content-Length", 0))
+        with _bar(downloading)(total=size, desc=path.name) as bar:
+            while chunk := response.read(MB):
+                bar.update(file.write(chunk))
+        if file.tell() < size:  # urllib stops quietly where a connection is cut
+            raise ConnectionError
     return path
-
-
-def _check_usable(folder: Path, variable: str) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise _unusable(folder, variable, error) from None
-
-
-def _unusable(folder: Path, variable: str, error: OSError) -> InputError:
-    words = (
-        f"The cache folder for downloaded models, '{folder}', cannot be used ({error.strerror}). "
-        f"Mend it, or set the environment variable {variable} to another."
-    )
-    return InputError(words, "cache_unusable")
 
 
 @contextmanager
 def _fetching(name: str, folder: Path, variable: str) -> Iterator[None]:
+    """The folder is tried first, so that its faults are not blamed on the network."""
+    is_writable = False
     try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        is_writable = True
         yield
     except InputError:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
-            raise _unusable(folder, variable, error) from None
+        if isinstance(error, OSError) and (not is_writable or error.errno in _DISK_ERRORS):
+            words = (
+                f"The cache folder for downloaded models, '{folder}', cannot be used ({error.strerror}). "
+                f"Mend it, or set the environment variable {variable} to another."
+            )
+            raise InputError(words, "cache_unusable") from None
         words = (
             f"The weights of {name} could not be downloaded: this computer is offline or the download was refused. "
             "Connect once to fetch them, or give a weights file as model.weights."

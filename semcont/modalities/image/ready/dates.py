@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from dateutil.parser import parserinfo
-
-_MONTHS = {word.lower(): month for month, words in enumerate(parserinfo.MONTHS, 1) for word in words}
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTHS = {word: month for month, name in enumerate(_MONTH_NAMES, 1) for word in (name[:3], name)} | {"sept": 9}
 _PARTS = {
     "d": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
     "D": r"(?P<day>\d\d)",
@@ -29,9 +31,16 @@ _TIERS = (
 )
 _NOON = r"[-_ ]?([ap])\.?m(?![a-z])"
 _CLOCK = re.compile(rf"(?<!\d)(1[0-2]|0?\d)(?:[-_.:h]?([0-5]\d))?(?:[-_.:]?([0-5]\d))?{_NOON}")
-_SECONDS = {"ms": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600, "d day": 86400}
-_SECONDS |= {"w wk week": 7 * 86400, "month": 30.4 * 86400, "y yr year": 365.25 * 86400}
-_UNITS = {word: seconds for words, seconds in _SECONDS.items() for word in words.split()}
+_UNITS = {  # in seconds
+    "ms": 0.001,
+    **dict.fromkeys(("s", "sec", "second"), 1),
+    **dict.fromkeys(("min", "minute"), 60),
+    **dict.fromkeys(("h", "hr", "hour"), 3600),
+    **dict.fromkeys(("d", "day"), 86400),
+    **dict.fromkeys(("w", "wk", "week"), 7 * 86400),
+    "month": 30.4 * 86400,
+    **dict.fromkeys(("y", "yr", "year"), 365.25 * 86400),
+}
 _DURATION = re.compile(rf"(\d+(?:[.,]\d+)?)[-_ ]?({'|'.join(_UNITS)})s?(?![^\W\d_])")
 
 
@@ -87,14 +96,18 @@ def _read(names: list[str], layouts: str) -> Dates | None:
         valid = [(match, day) for match in matches if (day := _day(match))]
         if not valid:
             return None
-        found.append(valid[0][0])
-        days.append(valid[0][1])
+        first, its_day = valid[0]
+        found.append(first)
+        days.append(its_day)
     return Dates(found, days)
 
 
 def _day(match: re.Match[str]) -> int | None:
     parts = match.groupdict()
-    year = parserinfo().convertyear(int(parts.get("year", 2000)))  # 2000 has a leap day
+    year = int(parts.get("year", 2000))  # 2000 has a leap day
+    if year < 100:  # the one within 50 years of now
+        earliest = date.today().year - 50
+        year = earliest + (year - earliest) % 100
     month = _MONTHS.get(parts["month"]) or int(parts["month"])
     try:
         return date(year, month, int(parts.get("day", 1))).toordinal()
