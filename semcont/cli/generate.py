@@ -19,7 +19,7 @@ from semcont.modalities.image.images import ImageSettings
 from semcont.models.loading import load_classifier
 from semcont.models.settings import ModelSettings
 from semcont.paper.generative import latent, sega
-from semcont.paper.generative.judge import Generated, Judge
+from semcont.paper.generative.judge import WARNINGS, Generated, Judge
 from semcont.storage.output import Output
 from semcont.storage.saved import inputs
 
@@ -100,5 +100,5 @@ def _write(made: Generated, judge: Judge, path: Path) -> None:
 def _tell(made: Generated, judge: Judge, path: Path) -> None:
     frames = made.frames.astype(np.float32)
     for note in [*judge.classifier.notes, *made.notes, *judge.remarks(frames)]:
-        say(note, sys.stderr if note.startswith("Warning") else None)
+        say(note, sys.stderr if note.code in WARNINGS else None)
     say(f"Saved {len(frames)} frames in {path}. Explain them with: semcont run --series {path} --model M --out DIR")

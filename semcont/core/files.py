@@ -1,9 +1,11 @@
-"""Reading a user's file with a clear error. `output` and `replacing` are the writing side."""
+"""Reading a user's file with a clear error. `replacing` is the writing side."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, brief
 from semcont.core.replacing import recover
 
 MB = 1024 * 1024
@@ -29,3 +31,14 @@ def check_file(path: Path, what: str, limit: int) -> None:
 def read_file(path: Path, what: str, limit: int) -> bytes:
     check_file(path, what, limit)
     return path.read_bytes()
+
+
+@contextmanager
+def refusing(problem: str, remedy: str, code: str, *settings: str) -> Iterator[None]:
+    """Libraries raise anything on a bad file. This quotes their error between `problem` and `remedy`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{problem} ({brief(error)}). {remedy}", code, *settings) from None

@@ -12,8 +12,8 @@ from typing import Annotated, Literal
 import chardet
 from pydantic import Field
 
-from semcont.core.errors import InputError, brief
-from semcont.core.files import read_file
+from semcont.core.errors import InputError
+from semcont.core.files import read_file, refusing
 from semcont.core.settings import Settings
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 1_000_000, 2000, 10_000_000
@@ -95,12 +95,8 @@ def separator_of(lines: list[str], where: str) -> str:
 
 def split_rows(lines: list[str], separator: str, where: str) -> Rows:
     reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True)
-    try:
+    with refusing(f"{where} is no table", "Shorten the cell, or close its quotation mark.", "not_a_table"):
         return [[cell.strip() for cell in row] for row in reader]
-    except csv.Error as error:
-        raise InputError(
-            f"{where} is no table ({brief(error)}). Shorten the cell, or close its quotation mark.", "not_a_table"
-        ) from None
 
 
 def cell_of(row: list[str], place: int) -> str:

@@ -1,7 +1,7 @@
 """Named timm and torchvision architectures, with their published weights or the user's own."""
 
 import difflib
-from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import torch
 
 from semcont.core.canvas import Canvas
-from semcont.core.errors import InputError, Note, brief
+from semcont.core.errors import InputError, Note
+from semcont.core.files import refusing
 from semcont.models.hubs import downloads
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.hubs.weights import State, fill, read_weights
@@ -48,12 +49,9 @@ def _unknown(library: str, name: str, known: list[str]) -> InputError:
     return InputError(f"{library} has no classifier named '{name}'. Try one such as: {near}.", "no_such_model")
 
 
-def _from_download(build: Callable[[], torch.nn.Module], file: Path) -> torch.nn.Module:
-    try:
-        return build()
-    except Exception as error:
-        words = f"The downloaded weights in '{file}' cannot be read ({brief(error)}). Delete them, and try again."
-        raise InputError(words, "download_damaged") from None
+def _reading(file: Path) -> AbstractContextManager[None]:
+    problem = f"The downloaded weights in '{file}' cannot be read"
+    return refusing(problem, "Delete them, and try again.", "download_damaged")
 
 
 def _timm(name: str, state: State | None, downloading: Downloading) -> HubModel:
@@ -109,7 +107,8 @@ def _published_timm(name: str, config: Any, downloading: Downloading) -> tuple[t
         file = downloads.from_url(config.url, f"timm:{name}", downloading)
     # timm's own loader knows how each architecture's published weights are laid out.
     local = {"file": str(file), "custom_load": False}
-    module = _from_download(lambda: timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local), file)
+    with _reading(file):
+        module = timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local)
     if not (subset := infer_imagenet_subset(module)):
         return module, None
     info = ImageNetInfo(subset)
@@ -127,8 +126,8 @@ def _torchvision(name: str, state: State | None, downloading: Downloading) -> Hu
     canvas = Canvas((side, side), 3, min(1.0, side / steps.resize_size[0]), steps.interpolation.value)
     stated = Stated(scale=(tuple(steps.mean), tuple(steps.std)))
     if state is None:
-        file = downloads.from_url(published.url, f"torchvision:{name}", downloading)
-        module = _from_download(lambda: models.get_model(name, weights=published), file)
+        with _reading(downloads.from_url(published.url, f"torchvision:{name}", downloading)):
+            module = models.get_model(name, weights=published)
         return HubModel(module, canvas, replace(stated, labels=published.meta["categories"]))
 
     def build(classes: int, channels: int) -> torch.nn.Module:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from semcont.core.errors import InputError, Note, brief
-from semcont.core.files import check_file
+from semcont.core.files import check_file, refusing
 from semcont.models.onnx.file import MAX_MODEL_BYTES
 
 State = dict[str, torch.Tensor]
@@ -29,8 +29,7 @@ class _Skipped:
 
 def read_weights(path: Path) -> tuple[State, list[Note]]:
     check_file(path, "weights file", MAX_MODEL_BYTES)
-    content = _read(path)
-    found = dict(_states(content, ()))
+    found = dict(_states(_read(path), ()))
     if not found:
         words = (
             f"'{path.name}' holds no state dict. Save model.state_dict(): "
@@ -98,14 +97,9 @@ def fill(build: Callable[[int, int], torch.nn.Module], state: State, name: str) 
     # What a training module keeps beside the network, such as its loss's class weights, holds no matrix.
     parts = {key.partition(".")[0] for key in wanted}
     state = {key: value for key, value in state.items() if value.ndim > 1 or key.partition(".")[0] in parts}
-    try:
+    remedy = "Name their own architecture or, if it was changed, give the model as ONNX."
+    with refusing(f"The weights do not fit {name}", remedy, "weights_misfit"):
         module.load_state_dict(state)
-    except RuntimeError as error:
-        words = (
-            f"The weights do not fit {name} ({brief(error)}). "
-            "Name their own architecture or, if it was changed, give the model as ONNX."
-        )
-        raise InputError(words, "weights_misfit") from None
     return module, notes
 
 

@@ -6,8 +6,8 @@ from pathlib import Path, PureWindowsPath
 import onnx
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
-from semcont.core.errors import InputError, brief
-from semcont.core.files import MB, check_file
+from semcont.core.errors import InputError
+from semcont.core.files import MB, check_file, refusing
 from semcont.models.onnx.graph import stored_tensors
 
 MAX_MODEL_BYTES = 1536 * MB
@@ -31,7 +31,7 @@ def read_onnx(path: Path) -> onnx.ModelProto:
 
 def _bring_in(tensor: onnx.TensorProto, model: Path, room: int) -> int:
     """Read a tensor's bytes from beside the model. onnx's own reader refuses the links that download caches use."""
-    try:
+    with refusing(f"The weights of '{model.name}' cannot be read", "Export or copy them again.", "weights_damaged"):
         info = ExternalDataInfo(tensor)
         location = PureWindowsPath(info.location)  # it splits at either slash
         if location.anchor or ".." in location.parts:
@@ -53,11 +53,6 @@ def _bring_in(tensor: onnx.TensorProto, model: Path, room: int) -> int:
             tensor.raw_data = opened.read(length)
         if len(tensor.raw_data) != length:
             raise ValueError(f"'{file.name}' is cut off")
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        words = f"The weights of '{model.name}' cannot be read ({brief(error)}). Export or copy them again."
-        raise InputError(words, "weights_damaged") from None
     tensor.data_location = onnx.TensorProto.DEFAULT
     del tensor.external_data[:]
     return length

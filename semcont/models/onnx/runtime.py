@@ -10,6 +10,7 @@ from onnx import ModelProto
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
+from semcont.core.files import refusing
 from semcont.models.devices import cores
 from semcont.models.examination import probes
 from semcont.models.onnx import graph
@@ -58,11 +59,8 @@ class OnnxRuntime(Runtime):
     ) -> tuple[Layout, Canvas, dict]:
         """Where the graph leaves its layout open, the one that runs is the right one."""
         candidates = layouts(model)
-        try:
+        with refusing("onnxruntime cannot load the model", "Export it again.", "model_damaged"):
             session = open_session(model)
-        except Exception as error:
-            words = f"onnxruntime cannot load the model ({brief(error)}). Export it again."
-            raise InputError(words, "model_damaged") from None
         failures = []
         for layout in candidates:
             size = layout.size(settings.shape, any_size)

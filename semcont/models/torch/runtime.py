@@ -16,6 +16,7 @@ from torch.overrides import TorchFunctionMode
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, brief
+from semcont.core.files import refusing
 from semcont.models.examination import probes
 from semcont.models.outputs import undoes
 from semcont.models.runtime import AtLayer, Ending
@@ -36,12 +37,9 @@ class _CopyingResults(TorchFunctionMode):
 
 def _own_copy(module: nn.Module, device: str) -> nn.Module:
     """Ready to run, while the caller's module keeps its device and its training mode."""
-    try:
-        with torch.no_grad(), _CopyingResults():
-            own = copy.deepcopy(getattr(module, "_orig_mod", module))  # torch.compile would hide the layers
-    except Exception as error:
-        words = f"The module cannot be copied ({brief(error)}). Remove what it holds besides its layers."
-        raise InputError(words, "module_not_copied") from None
+    remedy = "Remove what it holds besides its layers."
+    with refusing("The module cannot be copied", remedy, "module_not_copied"), torch.no_grad(), _CopyingResults():
+        own = copy.deepcopy(getattr(module, "_orig_mod", module))  # torch.compile would hide the layers
     with suppress(NotImplementedError):  # an exported program has its mode built in
         own.eval()
     own.float().to(device)

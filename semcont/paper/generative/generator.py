@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 from onnx.helper import tensor_dtype_to_np_dtype
 
-from semcont.core.errors import InputError, Note, brief
+from semcont.core.errors import InputError, Note
+from semcont.core.files import refusing
 from semcont.models.onnx import graph
 from semcont.models.onnx.file import read_onnx
 from semcont.models.onnx.session import open_session
@@ -39,17 +40,13 @@ class Generator:
                 "generator_inputs",
             )
         self._shape = [dim or 1 for dim in dims]
-        try:
+        with refusing("The generator cannot be loaded", "Export it again.", "generator_unloadable"):
             self._session = open_session(model)
-        except Exception as error:
-            raise InputError(
-                f"The generator cannot be loaded ({brief(error)}). Export it again.", "generator_unloadable"
-            ) from None
 
         latents = np.random.default_rng(0).standard_normal((8, self.size))
         probes = np.stack([self._raw(latent) for latent in latents])
         self.picture_size = probes.shape[1], probes.shape[2]
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         if scale == "auto":
             scale = "byte" if probes.max() > 8 else "symmetric" if probes.min() < -0.2 else "unit"
             black, white = _LEVELS[scale]
@@ -62,12 +59,8 @@ class Generator:
 
     def _raw(self, latent: np.ndarray) -> np.ndarray:
         feed = np.tile(latent, self._copies).reshape(self._shape).astype(self._dtype)
-        try:
+        with refusing("The generator failed while running", "Export it again.", "generator_failed"):
             made = np.asarray(self._session.run(None, {self._name: feed})[0], np.float32)
-        except Exception as error:
-            raise InputError(
-                f"The generator failed while running ({brief(error)}). Export it again.", "generator_failed"
-            ) from None
         picture = made[0] if made.ndim == 4 else made
         if picture.ndim == 3 and picture.shape[0] in (1, 3):
             picture = np.moveaxis(picture, 0, -1)

@@ -11,12 +11,14 @@ from semcont.core.canvas import Fit
 from semcont.core.errors import Note
 from semcont.models.classifier import Classifier
 
+WARNINGS = ("weak_boundary", "destination_missed", "destination_at_start")  # codes of a series that may be of no use
+
 
 @dataclass(frozen=True)
 class Generated:
     frames: np.ndarray  # (N, H, W, C) in 0..1
     thetas: np.ndarray
-    notes: list[str]
+    notes: list[Note]
     extras: dict[str, np.ndarray] = field(default_factory=dict)  # saved beside the frames
 
 

@@ -8,8 +8,9 @@ from pydantic import Field
 from tqdm import tqdm
 
 from semcont.core.canvas import Canvas
-from semcont.core.errors import InputError, Note, brief
-from semcont.core.series import check_length
+from semcont.core.errors import InputError
+from semcont.core.files import refusing
+from semcont.core.series import check_length, reported
 from semcont.core.settings import Settings
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
@@ -45,16 +46,10 @@ def _pipeline(name: str, device: str) -> Any:
             "sega.model",
         )
     kind: Any = LEditsPPPipelineStableDiffusion
-    try:
+    remedy = "Give a Stable Diffusion 1.x or 2.x model with safetensors weights."
+    with refusing(f"sega.model '{name}' cannot be loaded", remedy, "sega_unloadable", "sega.model"):
         # Other weight formats are pickles, which could run code.
         pipeline = kind.from_pretrained(name, use_safetensors=True)
-    except Exception as error:
-        raise InputError(
-            f"sega.model '{name}' cannot be loaded ({brief(error)}). "
-            "Give a Stable Diffusion 1.x or 2.x model with safetensors weights.",
-            "sega_unloadable",
-            "sega.model",
-        ) from None
     if pipeline.unet.config.addition_embed_type or pipeline.unet.config.in_channels != 4:
         raise InputError(
             f"sega.model '{name}' is an XL or inpainting model. Give a plain Stable Diffusion 1.x or 2.x.",
@@ -86,17 +81,12 @@ def edit(settings: SegaSettings, image: str, reading: ImageSettings, steps: int,
     check_length(steps + 1, (side, side))
     reference = Reference.load(image, Canvas((side, side), 3), reading)
     thetas = settings.end * (np.arange(steps + 1) / steps)
-    try:
+    with refusing("The diffusion model failed", "Try another --device or model.", "sega_failed"):
         noise = torch.Generator().manual_seed(seed)
         pipeline.invert(reference.pixels[None], num_inversion_steps=settings.steps, generator=noise)
         # The first frame is made at strength 0, not copied, so that the autoencoder's loss is no jump.
         frames = [_frame(pipeline, settings, theta) for theta in tqdm(thetas, desc="Editing", unit="frame")]
-    except RuntimeError as error:
-        raise InputError(
-            f"The diffusion model failed ({brief(error)}). Try another --device or model.", "sega_failed"
-        ) from None
-    notes: list[str] = [Note(f"The image was {note}.", note.code, *note.settings) for note in reference.notes]
-    return Generated(np.stack(frames), thetas, notes)
+    return Generated(np.stack(frames), thetas, [reported("The image was", change) for change in reference.notes])
 
 
 def _frame(pipeline: Any, settings: SegaSettings, strength: float) -> np.ndarray:

@@ -11,8 +11,8 @@ from pathlib import Path, PurePath, PurePosixPath
 import numpy as np
 from PIL import Image
 
-from semcont.core.errors import InputError, Note, brief
-from semcont.core.files import MB, check_file, read_file
+from semcont.core.errors import InputError, Note
+from semcont.core.files import MB, check_file, read_file, refusing
 from semcont.core.series import check_count
 from semcont.modalities.image.formats.decoding import SUFFIXES, Page, pages, split_alpha
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored, arrays_in, members_of
@@ -148,13 +148,9 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> byt
             f"A frame in '{path.name}' is over the limit of {MAX_IMAGE_BYTES // MB} MB. Use smaller ones.",
             "frame_too_large",
         )
-    try:
-        with archive.open(member) as file:
-            return file.read(member.file_size)
-    except Exception as error:  # a bad checksum, a password, an unknown compression
-        raise InputError(
-            f"'{path.name}' cannot be unpacked ({brief(error)}). Zip the frames again.", "damaged_archive"
-        ) from None
+    problem = f"'{path.name}' cannot be unpacked"  # a bad checksum, a password, an unknown compression
+    with refusing(problem, "Zip the frames again.", "damaged_archive"), archive.open(member) as file:
+        return file.read(member.file_size)
 
 
 def _from_numpy_file(path: Path) -> Stack:
