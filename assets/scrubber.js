@@ -81,13 +81,16 @@ function column(grid, data, paint, explainer) {
 // A line over each plot. Plotly's own shapes would need its library here, and a redraw per frame.
 function markPlots(theta) {
   for (const plot of document.querySelectorAll(".js-plotly-plot")) {
-    const { xaxis, yaxis } = plot._fullLayout ?? {};
-    if (!xaxis?.l2p || plot.layout.meta?.along === false) continue;
+    const range = plot.layout?.xaxis?.range;
+    const area = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
+    if (!range || !area || plot.layout.meta?.along === false) continue;
     const cursor = plot.querySelector(".semcont-cursor") ?? add(plot, "div", { className: "semcont-cursor" });
     plot.style.position = "relative";
-    const place = theta === null ? -1 : xaxis.l2p(theta);
-    cursor.hidden = place < 0 || place > xaxis._length + 1;
-    Object.assign(cursor.style, { left: `${xaxis._offset + place}px`, top: `${yaxis._offset}px`, height: `${yaxis._length}px` });
+    const whole = plot.getBoundingClientRect();
+    const place = theta === null ? -1 : (area.width * (theta - range[0])) / (range[1] - range[0]);
+    cursor.hidden = place < 0 || place > area.width + 1;
+    const [left, top] = [area.left - whole.left + place, area.top - whole.top];
+    Object.assign(cursor.style, { left: `${left}px`, top: `${top}px`, height: `${area.height}px` });
   }
 }
 

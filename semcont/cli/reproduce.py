@@ -7,7 +7,6 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
 from importlib.util import find_spec
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,10 @@ from semcont.engine.running import run
 from semcont.paper import experiments, figures
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, SHAPES
-from semcont.report.paper import comparison, tables
-from semcont.report.saving import run_report
+from semcont.report.paper import comparison, drawing, tables
+from semcont.report.saving import run_report, study_report
 from semcont.report.study import tables as study_tables
-from semcont.report.study.saving import study_report
+from semcont.report.tabular import Table
 from semcont.storage import saved
 from semcont.storage.output import IsOurs, Output, arrays_named, page_with, table_of
 from semcont.study import saved as saved_study
@@ -78,10 +77,9 @@ def _shapes(args: Namespace, options: dict[str, Any], output: Output, folder: Pa
     source = "the authors' series" if data else "series that semcont draws, not the authors'"
     model = args.model or ("the authors'" if data else "semcont's own")
     about = f"These values are from {source}. The model is {model}."
-    _save(args, folder, made, "report.html", [about], "")
+    _save(args, folder, made, "report.html", [about])
     say(f"\n{about}\n{comparison.RULE}\n! marks a value that does not; - means p >= 0.05.")
-    for _, grouped in groupby(made, lambda figure: figure.name):
-        same = list(grouped)
+    for same in figures.by_series(made):
         say(f"\nFigure {same[0].published.figure}: {same[0].published.title}\n{tables.as_text(same)}")
         say("\n".join(map(comparison.findings, same)))
     say("")
@@ -116,19 +114,28 @@ def _figure(name: str, setting: str, request: dict[str, Any], args: Namespace, f
     for message in trace.failures.values():
         say(f"Note: {message}", sys.stderr)
     saved.write(trace, saved.texts(trace, run_report()), folder / _run_folder(name, setting))
-    return figures.figure_of(name, setting, request, trace)
+    return drawing.figure_of(name, setting, request, trace)
 
 
-def _save(args: Namespace, folder: Path, made: Sequence[Figure], page: str, opening: list[str], html: str) -> None:
-    given = [(name, getattr(args, name)) for name in ("data", *_FIELDS)] + [("set", pair) for pair in args.set or ()]
-    flags = [word for name, value in given if value is not None for word in (f"--{name}", str(value))]
-    command = shlex.join(["semcont", "reproduce", args.name, *flags, "--out", "out"])
+def _command(args: Namespace) -> str:
+    words = ["semcont", "reproduce", args.name]
+    for name in ("data", *_FIELDS):
+        if getattr(args, name) is not None:
+            words += [f"--{name}", str(getattr(args, name))]
+    for pair in args.set or ():
+        words += ["--set", pair]
+    return shlex.join([*words, "--out", "out"])
+
+
+def _save(
+    args: Namespace, folder: Path, made: Sequence[Figure], page: str, opening: list[str], standings: Table | None = None
+) -> None:
+    command = _command(args)
     figures.save(folder, made, command)
     with saved_study.table(folder / "comparison.csv", comparison.COLUMNS) as writer:
         writer.writerows(comparison.rows(made))
     if find_spec("plotly"):
-        from semcont.report.document import paragraphs
         from semcont.report.paper.page import report
 
-        text = report(f"The paper's {args.name}", [paragraphs([*opening, f"Made by: {command}"]), html], made)
+        text = report(f"The paper's {args.name}", opening, command, standings, made)
         (folder / page).write_bytes(text.encode(errors="replace"))

@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from semcont.cli.terminal import parse_settings, say
 from semcont.core.errors import InputError
+from semcont.report.saving import study_report
 from semcont.report.study import words
-from semcont.report.study.saving import study_report
 from semcont.study.plan import plan
 from semcont.study.ranking import rank
 from semcont.study.results import Results

@@ -3,23 +3,17 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from semcont.core.trace import Trace
-from semcont.engine.scoring import score
 from semcont.metrics.continuity import Correlation
-from semcont.metrics.distances import normalise
-from semcont.paper.published import FACES, ROWS, SHAPES, Published
-from semcont.report import summary
-from semcont.report.strips import spread, strips
+from semcont.paper.published import FACES, SHAPES, Published
 
 FILE = "figures.npz"
 SETTINGS = {"paper": "Paper preset", "defaults": "Our defaults"}
-_SHOWN = 11
 
 
 @dataclass(frozen=True)
@@ -39,57 +33,23 @@ class Figure:
     def published(self) -> Published:
         return (SHAPES | FACES)[self.name]
 
-    def strips(self) -> str:
-        arrays, count = self.arrays, len(self.arrays["thetas"])
+    @property
+    def is_comparable(self) -> bool:
+        """The paper's faces are not ours, so their values are not judged."""
+        return self.name in SHAPES
 
-        def among_blanks(shown: np.ndarray) -> np.ndarray:
-            whole = np.zeros((count, *shown.shape[1:]))
-            whole[spread(count, _SHOWN)] = shown
-            return whole
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"class {index}"
 
-        def maps(name: str) -> np.ndarray:
-            low, high = arrays[f"range_{name}"][..., None, None]
-            return among_blanks(low + (high - low) * (arrays[f"map_{name}"] / 255))
-
-        unused: dict[str, Any] = {"failures": {}, "warnings": [], "experiment": {}, "versions": {}, "fingerprints": {}}
-        trace = Trace(
-            frames=among_blanks(arrays["frames"] / 255),
-            thetas=arrays["thetas"],
-            log_odds=arrays["log_odds"],
-            maps={name: maps(name) for name in self.values},
-            target=self.target,
-            labels=self.labels,
-            axis="",
-            changes_class=False,
-            device="",
-            **unused,
-        )
-        return strips(trace, most=_SHOWN)
+    def maps(self, explainer: str) -> np.ndarray:
+        """The shown maps, back on their own scales."""
+        low, high = self.arrays[f"range_{explainer}"][..., None, None]
+        return low + (high - low) * (self.arrays[f"map_{explainer}"] / 255)
 
 
-def _bytes(shares: Any) -> np.ndarray:
-    return (np.asarray(shares) * 255).round().astype(np.uint8)
-
-
-def figure_of(name: str, setting: str, request: dict[str, Any], trace: Trace) -> Figure:
-    scores, driver = score(trace), (SHAPES | FACES)[name].driver
-    shown = spread(len(trace.frames), _SHOWN)
-    arrays = {"thetas": trace.thetas, "log_odds": trace.log_odds, "frames": _bytes(trace.frames[shown])}
-    for explainer, maps in trace.maps.items():
-        arrays[f"map_{explainer}"] = _bytes([normalise(maps[index]) for index in shown])
-        arrays[f"range_{explainer}"] = np.stack([maps[shown].min(axis=(1, 2)), maps[shown].max(axis=(1, 2))])
-    plot = None
-    if find_spec("plotly"):
-        from semcont.report.plot import relational_plot
-
-        # The distance that the paper plots. The template is left to whoever shows it.
-        drawn = relational_plot(trace, scores, "msd" if name in SHAPES else "wasserstein")
-        plot = drawn.update_layout(template=None).to_json()
-    values = {one: [scores.correlation(one, *row, driver) for row in ROWS] for one in trace.maps}
-    notes = [*trace.failures.values(), *trace.warnings]
-    return Figure(
-        name, setting, request, summary.prediction(trace), notes, values, plot, trace.labels, trace.target, arrays
-    )
+def by_series(figures: Sequence[Figure]) -> list[list[Figure]]:
+    """Each series' figures: one for each setting."""
+    return [list(same) for _, same in groupby(figures, lambda figure: figure.name)]
 
 
 def save(folder: Path, figures: Sequence[Figure], command: str) -> None:

@@ -1,31 +1,18 @@
-"""What every HTML report is made of. Each is one file that opens offline."""
+"""A whole report: one file that opens offline, with the style sheets and Plotly inside."""
 
-from collections.abc import Iterable
-from html import escape
-
-import plotly.io
+from markupsafe import Markup
 from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
 
 from semcont.core.paths import ASSETS
+from semcont.report.templating import render
 
-_BODY = "body{font:16px/1.5 system-ui,sans-serif;color:#1d2330;max-width:70rem;margin:2rem auto;padding:0 1rem}"
 
-
-def document(title: str, parts: Iterable[str]) -> str:
+def document(template: str, title: str, **values: object) -> str:
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "study.css"))
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-        f"<title>{escape(title)}</title><style>{_BODY}{sheets}</style>"
-        f"<body><h1>{escape(title)}</h1>{''.join(parts)}</body></html>"
-    )
+    return str(render(template, title=title, sheets=Markup(sheets), plotly=Markup(get_plotlyjs()), **values))
 
 
-def embedded(figure: Figure | str, with_library: bool = False) -> str:
-    """A figure, or its JSON. The first one in a document must bring the library."""
-    drawn = plotly.io.from_json(figure) if isinstance(figure, str) else figure
-    drawn.update_layout(template="plotly_white")
-    return drawn.to_html(full_html=False, include_plotlyjs=with_library, config={"displaylogo": False})
-
-
-def paragraphs(texts: Iterable[str]) -> str:
-    return "".join(f"<p>{escape(text)}</p>" for text in texts)
+def embedded(figure: Figure) -> Markup:
+    figure.update_layout(template="plotly_white")
+    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))

@@ -20,6 +20,7 @@ from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import spread
+from semcont.report.tabular import DASH
 
 
 def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[str, list[Image.Image]]:
@@ -27,7 +28,7 @@ def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
         rows[style.title(name)] = [
-            overlay(trace.frames[i], maps[i], whole if shared else whole.refit(maps[i]), opacity) for i in shown
+            overlay(trace.frames[i], maps[i], whole.for_map(maps[i], shared), opacity) for i in shown
         ]
     return rows
 
@@ -107,20 +108,21 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
 
 
 def _table(axes: Axes, scores: Continuity, driver: str) -> None:
-    rows = list(tables.rows(scores, driver))
+    head, *rows = tables.for_print(scores, driver).grid()
     table = axes.table(
-        [[style.CORRELATIONS[c], style.DISTANCES[d], *(cell.text for cell in cells)] for c, d, cells in rows],
-        colLabels=["Correlation", "Distance", *map(style.title, scores.distances)],
+        [[cell.text for cell in row] for row in rows],
+        colLabels=[cell.text for cell in head],
         bbox=(0, 0.15, 1, 0.85),  # type: ignore[arg-type]
         cellLoc="center",
         edges="horizontal",
     )
     table.auto_set_font_size(False)
-    table.set_fontsize(min(12, 72 / (len(scores.distances) + 2)))
-    for row, (_, _, cells) in enumerate(rows, 1):
-        for column in np.flatnonzero([cell.best for cell in cells]):
-            table[row, int(column) + 2].set_text_props(weight="bold", color="#0B5FA5")
-    notes = " ".join([f"Bold: best in its row. {tables.DASH}: p \u2265 0.05.", *tables.notes(scores, driver)])
+    table.set_fontsize(min(12, 72 / len(head)))
+    for row, cells in enumerate(rows, 1):
+        for column, cell in enumerate(cells):
+            if cell.kind == "best":
+                table[row, column].set_text_props(weight="bold", color="#0B5FA5")
+    notes = " ".join([f"Bold: best in its row. {DASH}: p \u2265 0.05.", *tables.notes(scores, driver)])
     axes.text(0, 0.12, textwrap.fill(notes, 105), va="top", transform=axes.transAxes)
     axes.set_title(f"Correlation with {style.DRIVERS[driver]}")
     axes.set_axis_off()
@@ -130,7 +132,8 @@ def animation(trace: Trace, *, opacity: float, shared: bool) -> bytes:
     shown = spread(len(trace.frames), 101)
     rows = _rows(trace, shown, opacity, shared)
     side, gap = 200, 8
-    size = side, max(1, min(2 * side, round(side * trace.frames.shape[1] / trace.frames.shape[2])))
+    aspect = min(2, trace.frames.shape[1] / trace.frames.shape[2])
+    size = side, max(1, round(side * aspect))
     width, height = max(2, len(rows)) * (side + gap) + gap, size[1] + 64
     lefts = [gap + column * (side + gap) for column in range(len(rows))]
     # matplotlib sets the words, since Pillow cannot mix fonts in a line. At 72 dpi a point is a pixel.

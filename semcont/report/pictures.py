@@ -6,15 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from PIL import Image
 
 from semcont.explainers import EXPLAINERS
 from semcont.metrics.distances import is_flat
 
 
+def as_bytes(shares: np.ndarray) -> np.ndarray:
+    return (shares.clip(0, 1) * 255).round().astype(np.uint8)
+
+
 def picture(frame: np.ndarray) -> Image.Image:
-    pixels = (frame.clip(0, 1) * 255).round().astype(np.uint8)
-    return Image.fromarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy())
+    return Image.fromarray(np.broadcast_to(as_bytes(frame), (*frame.shape[:2], 3)).copy())
 
 
 def data_url(image: Image.Image, longest: int = 224) -> str:
@@ -41,7 +45,11 @@ class Scale:
     def refit(self, values: np.ndarray) -> "Scale":
         """The same colours, spanning these values."""
         low, high = float(values.min()), float(values.max())
-        return Scale(-max(-low, high), max(-low, high), True) if self.signed else Scale(low, high, False)
+        reach = max(-low, high)
+        return Scale(-reach, reach, True) if self.signed else Scale(low, high, False)
+
+    def for_map(self, values: np.ndarray, shared: bool) -> "Scale":
+        return self if shared else self.refit(values)
 
     def shares(self, values: np.ndarray) -> np.ndarray:
         above = values - self.low
@@ -54,9 +62,14 @@ class Scale:
     def colours(self, shares: np.ndarray) -> np.ndarray:
         return colormaps[self.colormap](shares)[..., :3]
 
+    def css_colours(self) -> list[str]:
+        return [to_hex(colour) for colour in self.colours(np.linspace(0, 1, 11))]
+
     def legend(self, shared: bool) -> tuple[str, str]:
         """Where each frame has a scale of its own, no one pair of numbers would be true."""
-        return self.ends() if shared else ("against", "for") if self.signed else ("low", "high")
+        if shared:
+            return self.ends()
+        return ("against", "for") if self.signed else ("low", "high")
 
     def ends(self) -> tuple[str, str]:
         """The two ends, with as many digits as tell them apart."""

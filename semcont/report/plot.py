@@ -1,6 +1,7 @@
 """The relational plot: everything that moves along the series, each scaled to 0..1. And the evidence's plots."""
 
 from html import escape
+from math import ceil
 
 import numpy as np
 import plotly.graph_objects as go
@@ -82,7 +83,7 @@ def _line(name: str) -> dict:
 
 def steps_plot(trace: Trace, scores: Continuity) -> go.Figure:
     figure = go.Figure()
-    for name, part in tables.columns(scores, controls=True):
+    for name, part in tables.with_controls(scores):
         if reach := part.distances[name]["msd"][scores.used].max(initial=0):
             shares = np.sqrt(part.steps[name][1:] / reach)
             figure.add_scatter(x=trace.thetas[1:].tolist(), y=shares.tolist(), **_line(name))
@@ -98,7 +99,7 @@ def steps_plot(trace: Trace, scores: Continuity) -> go.Figure:
 def deletion_plot(trace: Trace) -> go.Figure:
     """A panel per map: its curve, over the band that holds the middle half of its rivals' curves."""
     names = [name for name in (*trace.maps, *CONTROLS) if name in trace.deletion]
-    rows = -(-len(names) // 3)
+    rows = ceil(len(names) / 3)
     titles = [escape(style.title(name)) for name in names]
     figure = make_subplots(
         rows, 3, shared_xaxes="all", shared_yaxes="all", subplot_titles=titles, vertical_spacing=0.3 / rows

@@ -1,7 +1,6 @@
 """The data that assets/scrubber.js plays in the browser, so that moving through frames needs no server."""
 
 import base64
-import json
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat, normalise
 from semcont.report import style
-from semcont.report.pictures import Scale
+from semcont.report.pictures import Scale, as_bytes
 
 _MOST_VALUES = 8_000_000  # beyond this, pictures are sent smaller
 
@@ -21,7 +20,7 @@ def script() -> str:
 
 
 def _bytes(values: np.ndarray) -> str:
-    return base64.b64encode((values.clip(0, 1) * 255).round().astype(np.uint8).tobytes()).decode()
+    return base64.b64encode(as_bytes(values).tobytes()).decode()
 
 
 def payload(
@@ -38,7 +37,7 @@ def payload(
     explainers = []
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
-        scales = [whole if shared else whole.refit(one) for one in maps]
+        scales = [whole.for_map(one, shared) for one in maps]
         reference = normalise(maps[0], normalisation)
         reach = max(float(np.abs(normalise(one, normalisation) - reference).max()) for one in maps)
         if reach == 0:  # no map differs, so any scale serves
@@ -71,11 +70,3 @@ def payload(
         "sequential": _bytes(Scale(0, 1, False).colours(ramp)),
         "diverging": _bytes(Scale(0, 1, True).colours(ramp)),
     }
-
-
-def standalone(trace: Trace) -> str:
-    data = json.dumps(payload(trace)).replace("<", "\\u003c")  # so that no label can close the script
-    return (
-        f'<div id="scrubber"></div><script type="module">{script()}\n'
-        f'mount({{parentElement: document.getElementById("scrubber"), data: {data}}});</script>'
-    )

@@ -52,4 +52,6 @@ def marker(explainer: str) -> str:
 
 def percent(probability: float) -> str:
     """Never 0% or 100%, which a probability only seems to be."""
-    return ">99.9%" if probability > 0.999 else "<0.1%" if probability < 0.001 else f"{probability:.1%}"
+    if probability > 0.999:
+        return ">99.9%"
+    return "<0.1%" if probability < 0.001 else f"{probability:.1%}"

@@ -1,31 +1,14 @@
-"""The correlation table as the paper lays it out, and the pair checks."""
+"""A run's tables: the correlations as the paper lays them out, and the pair checks."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from html import escape
+from dataclasses import replace
 from itertools import product
-from unicodedata import east_asian_width
 
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Check, Continuity, Correlation
 from semcont.metrics.correlations import SIGNIFICANCE
 from semcont.report import style
-
-DASH = "\u2013"
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    best: bool
-    detail: str
-    control: bool = False
-
-    @property
-    def kind(self) -> str:
-        if self.control:
-            return "control"
-        return "best" if self.best else ""
+from semcont.report.tabular import DASH, Cell, Table, explainer_heading
+from semcont.report.templating import part
 
 
 def if_significant(row: Correlation) -> float | None:
@@ -33,138 +16,99 @@ def if_significant(row: Correlation) -> float | None:
     return round(row.value, 3) if significant and row.value is not None else None
 
 
-def columns(scores: Continuity, controls: bool) -> list[tuple[str, Continuity]]:
-    """Each explainer, and each control if wanted, with the scores that hold it."""
-    return [(name, part) for part in (scores, scores.controls if controls else None) if part for name in part.distances]
+def value_cell(row: Correlation, kind: str = "") -> Cell:
+    if row.value is None:
+        return Cell("undefined", kind, hint=row.note, rich="n/a" if kind == "control" else "")
+    text = DASH if if_significant(row) is None else f"{row.value:.3f}"
+    return Cell(text, kind, hint=f"{row.value:.3f}, p = {row.p_value:.2g}, {row.n} frames")
 
 
-def rows(
-    scores: Continuity, driver: str, *, every: bool = False, controls: bool = False
-) -> Iterator[tuple[str, str, list[Cell]]]:
-    """Each row's correlation and distance, and a cell per column."""
-    measures = (style.ALL_CORRELATIONS, style.ALL_DISTANCES) if every else (style.CORRELATIONS, style.DISTANCES)
-    for correlation, distance in product(*measures):
-        found = [part.correlation(name, correlation, distance, driver) for name, part in columns(scores, controls)]
-        best = max((if_significant(row) or 0 for row in found[: len(scores.distances)]), default=0)
-        cells = []
-        for place, row in enumerate(found):
-            shown, control = if_significant(row), place >= len(scores.distances)
-            if row.value is None:
-                cells.append(Cell("undefined", False, row.note, control))
-            else:
-                text = DASH if shown is None else f"{shown:.3f}"
-                detail = f"{row.value:.3f}, p = {row.p_value:.2g}, {row.n} frames"
-                cells.append(Cell(text, shown == best > 0 and not control, detail, control))
-        yield correlation, distance, cells
+def with_controls(scores: Continuity) -> list[tuple[str, Continuity]]:
+    """Each explainer and each control, with the scores that hold it."""
+    holders = [scores, scores.controls] if scores.controls else [scores]
+    return [(name, holder) for holder in holders for name in holder.distances]
+
+
+def columns(scores: Continuity) -> list[Cell]:
+    return [explainer_heading(name, "" if holder is scores else "control") for name, holder in with_controls(scores)]
 
 
 def notes(scores: Continuity, driver: str) -> list[str]:
-    by_note: dict[str, dict[str, None]] = {}
+    titles_by_note: dict[str, dict[str, None]] = {}
     for row in scores.correlations:
         if row.note and row.driver == driver:
-            by_note.setdefault(row.note, {})[style.title(row.explainer)] = None
-    return [
-        f"{', '.join(names)}: {note.replace('undefined:', 'undefined because')}." for note, names in by_note.items()
-    ]
+            note = row.note.replace(":", " because", 1) if row.value is None else row.note
+            titles_by_note.setdefault(note, {})[style.title(row.explainer)] = None
+    return [f"{', '.join(titles)}: {note}." for note, titles in titles_by_note.items()]
 
 
-def _width(text: str) -> int:
-    """In a terminal, where a Chinese character takes two columns."""
-    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
+def _values(scores: Continuity, *measure: str) -> list[Cell]:
+    found = [scores.correlation(name, *measure) for name in scores.distances]
+    shown = [if_significant(row) for row in found]
+    best = max((value for value in shown if value is not None), default=0)
+    cells = []
+    for row, value in zip(found, shown, strict=True):
+        cells.append(value_cell(row, "best" if value == best and best > 0 else ""))
+    if controls := scores.controls:
+        cells += [value_cell(controls.correlation(name, *measure), "control") for name in controls.distances]
+    return cells
 
 
-def as_text(scores: Continuity, driver: str) -> str:
-    titles = [style.title(name) for name, _ in columns(scores, controls=True)]
-    titles = [" " * (10 - _width(title)) + title for title in titles]
-    lines = [f"{'':22}" + "  ".join(titles)]
-    for correlation, distance, cells in rows(scores, driver, controls=True):
-        values = " ".join(
-            cell.text.replace(DASH, "-").rjust(_width(title)) + ("*" if cell.best else " ")
-            for cell, title in zip(cells, titles, strict=True)
-        )
-        lines.append(f"{style.CORRELATIONS[correlation]:10}{style.DISTANCES[distance]:12}{values}")
-    return "\n".join(
-        [*lines, f"* best in its row; - means p >= {SIGNIFICANCE}. {style.CONTROLS_NOTE}", *notes(scores, driver)]
-    )
-
-
-def as_latex(scores: Continuity, driver: str) -> str:
-    names = [style.title(name).replace("_", r"\_") for name in scores.distances]
-    lines = [rf"\begin{{tabular}}{{ll{'r' * len(names)}}}", r"\hline"]
-    lines += [" & ".join(["Correlation", "Distance", *names]) + r" \\", r"\hline"]
-    for correlation, distance, cells in rows(scores, driver):
-        values = [rf"\textbf{{{cell.text}}}" if cell.best else cell.text.replace(DASH, "--") for cell in cells]
-        lines.append(" & ".join([style.CORRELATIONS[correlation], style.DISTANCES[distance], *values]) + r" \\")
-    return "\n".join(
-        [*lines, r"\hline", r"\end{tabular}", f"% Against {style.DRIVERS[driver]}; -- means p >= 0.05", ""]
-    )
-
-
-def head(first: str, scores: Continuity, controls: bool = False) -> str:
-    names = "".join(
-        f'<th scope="col" class="{"" if part is scores else "control"}" style="border-color:{style.colour(name)}">'
-        f"{escape(style.title(name))}</th>"
-        for name, part in columns(scores, controls)
-    )
-    return f"<thead><tr>{first}{names}</tr></thead>"
-
-
-def framed(label: str, heading: str, body: str, footnotes: Sequence[str] = ()) -> str:
-    return (
-        f'<div class="semcont"><div class="scroll"><table class="scores" aria-label="{label}">'
-        f"{heading}<tbody>{body}</tbody></table></div>"
-        + "".join(f'<p class="note">{escape(note)}</p>' for note in footnotes)
-        + "</div>"
-    )
-
-
-def _term(key: str, name: str) -> str:
-    return f'<abbr title="{escape(style.HELP[key])}">{name}</abbr>'
-
-
-def as_html(scores: Continuity, driver: str, every: bool = False) -> str:
+def correlations(scores: Continuity, driver: str, every: bool = False) -> Table:
     """The paper's measures, or `every` one, with the controls beside the explainers."""
-    body = []
+    coefficients = style.ALL_CORRELATIONS if every else style.CORRELATIONS
     distances = style.ALL_DISTANCES if every else style.DISTANCES
-    for correlation, distance, cells in rows(scores, driver, every=every, controls=True):
-        opens = distance == next(iter(distances))
-        name = f'<th rowspan="{len(distances)}">{_term(correlation, style.ALL_CORRELATIONS[correlation])}</th>'
-        values = "".join(
-            f'<td class="{cell.kind}" title="{escape(cell.detail)}">'
-            f"{'n/a' if cell.control and cell.text == 'undefined' else cell.text}</td>"
-            for cell in cells
-        )
-        measure = f"<th>{_term(distance, distances[distance])}</th>"
-        start = f'<tr class="opens">{name}' if opens else '<tr class="">'
-        body.append(f"{start}{measure}{values}</tr>")
+    terms = {}
+    for key, name in (coefficients | distances).items():
+        terms[key] = Cell(name, rich=part("term", name, style.HELP[key]))
+    rows = [
+        [terms[coefficient], terms[distance], *_values(scores, coefficient, distance, driver)]
+        for coefficient, distance in product(coefficients, distances)
+    ]
     legend = (
         f"1 is a steady climb. The best in each row is marked; {DASH} means p \u2265 {SIGNIFICANCE} (point at it "
         f"for the value). Over {scores.used.sum()} frames, the reference left out. Frames are not independent, so "
         f"p-values are only a guide. {style.CONTROLS_NOTE if scores.controls else ''}"
     )
-    heading = head('<th colspan="2"></th>', scores, controls=True)
-    return framed("All measures" if every else "Correlations", heading, "".join(body), [*notes(scores, driver), legend])
+    label = "All measures" if every else "Correlations"
+    return Table(label, ("", ""), columns(scores), rows, [*notes(scores, driver), legend], block=len(distances))
 
 
-def checks_html(trace: Trace, scores: Continuity, distance: str) -> str:
-    def cell(check: Check, span: int = 1) -> str:
+def for_print(scores: Continuity, driver: str) -> Table:
+    """As in the paper: without the controls, and with a heading over every column."""
+    table = correlations(replace(scores, controls=None), driver)
+    return replace(table, stubs=("Correlation", "Distance"))
+
+
+def as_text(scores: Continuity, driver: str) -> str:
+    legend = f"* best in its row; - means p >= {SIGNIFICANCE}. {style.CONTROLS_NOTE}"
+    return replace(correlations(scores, driver), notes=[legend, *notes(scores, driver)]).text()
+
+
+def as_latex(scores: Continuity, driver: str) -> str:
+    legend = f"Against {style.DRIVERS[driver]}; -- means p >= {SIGNIFICANCE}"
+    return replace(for_print(scores, driver), notes=[legend]).latex()
+
+
+def checks(trace: Trace, scores: Continuity, distance: str) -> Table:
+    def cell(check: Check) -> Cell:
+        span = 1 if check.explainer else len(scores.distances)
         if check.share is None:
-            return f'<td colspan="{span}">{escape(check.note or "undefined")}</td>'
+            return Cell(check.note or "undefined", span=span)
         worst = "; ".join(f"{trace.thetas[i]:.4g} and {trace.thetas[j]:.4g}" for i, j in check.worst)
-        offenders = f"<small>worst at &theta; {worst}</small>" if worst else ""
-        return f'<td colspan="{span}">{check.share:.1%} of {check.count} pairs{offenders}</td>'
+        offenders = [f"worst at \u03b8 {worst}"] if worst else []
+        return Cell(f"{check.share:.1%} of {check.count} pairs", span=span, small=offenders)
 
+    cause = "confidence" if trace.changes_class else "change in confidence"
     meanings = {
         1: "More variation, a more distant explanation",
         3: "More variation, a more confident model",
-        4: "More confidence, a more distant explanation"
-        if trace.changes_class
-        else "More change in confidence, a more distant explanation",
+        4: f"More {cause}, a more distant explanation",
     }
-    body = []
+    relevant = [check for check in scores.checks if check.distance in (distance, None)]
+    rows = []
     for definition, meaning in meanings.items():
-        found = [c for c in scores.checks if c.definition == definition and c.distance in (distance, None)]
-        if found:
-            cells = "".join(cell(check, 1 if check.explainer else len(scores.distances)) for check in found)
-            body.append(f'<tr class="opens"><th>Definition {definition}<small>{meaning}</small></th>{cells}</tr>')
-    return framed("Pair checks", head(f"<th>By {style.ALL_DISTANCES[distance]}</th>", scores), "".join(body))
+        if cells := [cell(check) for check in relevant if check.definition == definition]:
+            rows.append([Cell(f"Definition {definition}", small=[meaning]), *cells])
+    explainers = [explainer_heading(name) for name in scores.distances]
+    return Table("Pair checks", [f"By {style.ALL_DISTANCES[distance]}"], explainers, rows)

@@ -2,7 +2,8 @@
 
 import textwrap
 from collections.abc import Callable
-from html import escape
+
+from markupsafe import Markup
 
 from semcont.core.trace import Trace
 from semcont.metrics import faithfulness, verdict
@@ -10,13 +11,16 @@ from semcont.metrics.continuity import Continuity
 from semcont.metrics.verdict import Verdict
 from semcont.modalities.image.aligning import can_align, following
 from semcont.report import style, tables
+from semcont.report.tabular import Cell, Table
+from semcont.report.templating import part, render
 
 _KINDS = {"continuous": "yes", "partly continuous": "partly", "not continuous": "no", "cannot tell": "unknown"}
-_UNTESTED = "not tested"
+_UNTESTED = Cell("not tested")
+_UNDEFINED = Cell("undefined")
 
 
-def badge(found: Verdict) -> str:
-    return f'<span class="verdict {_KINDS[found.label]}">{found.label}</span>'
+def badge(found: Verdict) -> Markup:
+    return part("badge", found.label, _KINDS[found.label])
 
 
 def cautions(scores: Continuity) -> list[str]:
@@ -36,74 +40,62 @@ def as_text(scores: Continuity) -> str:
     return "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in [*lines, *cautions(scores)])
 
 
-def cards(scores: Continuity) -> str:
-    def doubt(one: Verdict) -> str:
-        return "<span class=doubt>may mean little</span>" if one.unfaithful and one.label in verdict.FAVOURABLE else ""
-
-    items = "".join(
-        f'<li style="border-color:{style.colour(name)}"><b>{escape(style.title(name))}</b> {badge(one)}'
-        f"{doubt(one)}<p>{escape(one.sentence)}</p></li>"
-        for name, one in scores.verdicts.items()
-    )
-    return (
-        f'<div class="semcont verdicts"><p>{escape(scores.model.sentence)}</p><ul aria-label="Verdicts">{items}</ul>'
-        f'<p class="note">{escape(" ".join(cautions(scores)))}</p></div>'
-    )
+def cards(scores: Continuity) -> Markup:
+    badges = {name: badge(one) for name, one in scores.verdicts.items()}
+    doubted = [name for name, one in scores.verdicts.items() if one.unfaithful and one.label in verdict.FAVOURABLE]
+    return render("verdicts.html", scores=scores, badges=badges, doubted=doubted, cautions=cautions(scores))
 
 
-def evidence(trace: Trace, scores: Continuity, maps: dict) -> str:
+def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     """A row per test and a column per explainer and control. `maps` holds the maps of both."""
-    ranges = scores.sensitivity.ranges | (scores.controls.sensitivity.ranges if scores.controls else {})
+    holders = dict(tables.with_controls(scores))
 
-    def jump(name: str, one: Verdict) -> str:
+    def steadiness(name: str, one: Verdict) -> Cell:
+        return _UNDEFINED if one.tau is None else Cell(f"{one.tau:.2f}")
+
+    def jump(name: str, one: Verdict) -> Cell:
         if one.jump is None or one.jump_frame is None:
-            return "none"
-        place = f"&theta; = {trace.thetas[one.jump_frame]:.4g}"
-        return f'{one.jump:.0%}<small><button class="go" data-frame="{one.jump_frame}">{place}</button></small>'
+            return Cell("none")
+        return Cell(f"{one.jump:.0%}", small=[part("frame_button", one.jump_frame, trace.thetas[one.jump_frame])])
 
-    def noise(name: str, one: Verdict) -> str:
+    def noise(name: str, one: Verdict) -> Cell:
         if one.over_noise is None:
-            return "no noise" if name in trace.repeats or style.is_exact(name) else _UNTESTED
-        remark = "in the noise" if one.over_noise < verdict.CLEAR_OF_NOISE else ""
-        return f"{one.over_noise:.1f}&times;<small>{remark}</small>"
+            return Cell("no noise") if name in trace.repeats or style.is_exact(name) else _UNTESTED
+        remarks = ["in the noise"] if one.over_noise < verdict.CLEAR_OF_NOISE else []
+        return Cell(f"{one.over_noise:.1f}\u00d7", small=remarks)
 
-    def deletion(name: str, one: Verdict) -> str:
+    def sensitivity(name: str, one: Verdict) -> Cell:
+        taus = holders[name].sensitivity.ranges.get(name)
+        return _UNDEFINED if taus is None else Cell(f"{taus[0]:.2f} to {taus[1]:.2f}")
+
+    def deletion(name: str, one: Verdict) -> Cell:
         if one.faithfulness is None:
             return _UNTESTED
         beaten = round(one.faithfulness * faithfulness.RIVALS)
-        return f"{'fails' if one.unfaithful else 'passes'}<small>beats {beaten} of {faithfulness.RIVALS}</small>"
+        return Cell("fails" if one.unfaithful else "passes", small=[f"beats {beaten} of {faithfulness.RIVALS}"])
 
-    def follows(name: str, one: Verdict) -> str:
+    def follows(name: str, one: Verdict) -> Cell:
         found = following(trace, maps[name], scores.used)
-        return "undefined" if found is None else f"{found[0]:.2f}<small>{found[1]:.2f} unaligned</small>"
+        return _UNDEFINED if found is None else Cell(f"{found[0]:.2f}", small=[f"{found[1]:.2f} unaligned"])
 
     frame = "the last frame" if trace.deletion_frame else "the reference"
-    rows: list[tuple[str, str, Callable[[str, Verdict], str]]] = [
-        ("Verdict", "", lambda name, one: badge(one)),
-        (
-            "Steadiness",
-            f"Kendall's tau of the MSD with {style.DRIVERS[scores.model.driver]}; {verdict.STEADY} is steady",
-            lambda name, one: "undefined" if one.tau is None else f"{one.tau:.2f}",
-        ),
+    driver = style.DRIVERS[scores.model.driver]
+    tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
+        ("Verdict", "", lambda name, one: Cell(one.label, rich=badge(one))),
+        ("Steadiness", f"Kendall's tau of the MSD with {driver}; {verdict.STEADY} is steady", steadiness),
         ("Largest step", "between neighbouring frames, as a share of the map's whole way", jump),
         ("Change over noise", f"the largest MSD over that from reseeding; {verdict.CLEAR_OF_NOISE} clears it", noise),
-        (
-            "Sensitivity",
-            "tau's range over four distances and both normalisations",
-            lambda name, one: "{:.2f} to {:.2f}".format(*ranges[name]) if name in ranges else "undefined",
-        ),
+        ("Sensitivity", "tau's range over four distances and both normalisations", sensitivity),
         ("Deletion check", f"on {frame}: does hiding what the map marks hurt more than hiding elsewhere?", deletion),
     ]
     if can_align(trace):
-        rows.append(("Follows the object", "correlation with the reference's map, once moved back", follows))
-    body = "".join(
-        f'<tr class="opens"><th>{title}<small>{escape(meaning)}</small></th>'
-        + "".join(f"<td>{cell(name, part.verdicts[name])}</td>" for name, part in tables.columns(scores, True))
-        + "</tr>"
-        for title, meaning, cell in rows
-    )
+        tests.append(("Follows the object", "correlation with the reference's map, once moved back", follows))
+    rows = []
+    for title, meaning, test in tests:
+        cells = [test(name, holder.verdicts[name]) for name, holder in holders.items()]
+        rows.append([Cell(title, small=[meaning]), *cells])
     notes = [style.CONTROLS_NOTE]
     if swaps := scores.sensitivity.swaps:
         pairs = "; ".join(" and ".join(map(style.title, pair)) for pair in swaps)
         notes.append(f"These change places under another distance or normalisation: {pairs}.")
-    return tables.framed("Evidence", tables.head("<th></th>", scores, True), body, notes)
+    return Table("Evidence", [""], tables.columns(scores), rows, notes)

@@ -27,7 +27,7 @@ def show(trace: Trace, scores: Continuity, chosen: view.View) -> None:
     controls = {name: one.maps for name, one in view.kept(trace)[1].items()}
     st.caption(plain(scores.model.sentence))
     table = st.components.v2.component("evidence", js=_GO, isolate_styles=False)
-    table(data=verdicts.evidence(trace, scores, trace.maps | controls), key="evidence")
+    table(data=verdicts.evidence(trace, scores, trace.maps | controls).html(), key="evidence")
     left, right = st.container(key="panels").columns(2)
     left.markdown("**Smoothness**: a spike is a jump")
     left.plotly_chart(steps_plot(trace, scores), config={"displayModeBar": False}, key="steps")
@@ -38,6 +38,6 @@ def show(trace: Trace, scores: Continuity, chosen: view.View) -> None:
     st.html(strips(replace(trace, maps=controls), opacity=chosen.opacity, shared=chosen.shared))
     driver = chosen.driver_for(scores)
     st.markdown(f"**Every measure**, against {style.DRIVERS[driver]}")
-    st.html(tables.as_html(scores, driver, every=True))
+    st.html(tables.correlations(scores, driver, every=True).html())
     st.markdown("**The paper's definitions, pair by pair**")
-    st.html(tables.checks_html(trace, scores, chosen.distance))
+    st.html(tables.checks(trace, scores, chosen.distance).html())

@@ -82,7 +82,7 @@ def _definitions(trace: Trace) -> None:
         "the further the map should have.\n\n"
         "One pair of frames in the wrong order breaks a definition, so semcont counts the pairs that hold:"
     )
-    st.html(tables.checks_html(trace, scores, "msd"))
+    st.html(tables.checks(trace, scores, "msd").html())
 
 
 def _explainers(trace: Trace) -> None:

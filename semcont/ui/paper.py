@@ -11,7 +11,7 @@ from semcont.paper import figures
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import FACES, SHAPES
 from semcont.report import summary
-from semcont.report.paper import comparison, tables
+from semcont.report.paper import comparison, drawing, tables
 from semcont.report.study import words
 from semcont.study.results import Group
 from semcont.ui import study_results, study_state
@@ -56,7 +56,7 @@ def _shapes() -> None:
     same = [figure for figure in made if figure.name == name]
     for figure in same:
         finding(comparison.findings(figure))
-    st.html(tables.as_html(same))
+    st.html(tables.beside_published(same).html())
     for column, figure in zip(st.container(key="halves-runs").columns(2, gap="medium"), same, strict=True):
         with column:
             _run(figure, SETTINGS[figure.setting])
@@ -96,7 +96,7 @@ def _cases(made: Sequence[Figure]) -> None:
         st.info(f"No series was a {name} for this model.")
         return
     _run(found[name], summary.headline(found[name].request))
-    st.html(tables.as_html([found[name]]))
+    st.html(tables.beside_published([found[name]]).html())
 
 
 def _run(figure: Figure, title: str) -> None:
@@ -104,6 +104,6 @@ def _run(figure: Figure, title: str) -> None:
         section(title)
         if st.button("Run it in Explore", key=f"explore-{figure.setting}"):
             study_results.explore(figure.request, driver=figure.published.driver)
-    st.html(figure.strips())
+    st.html(drawing.strips(figure))
     st.plotly_chart(json.loads(str(figure.plot)), config={"displayModeBar": False}, key=f"plot-{figure.setting}")
     st.caption(plain(" ".join([figure.prediction, *figure.notes])))

@@ -79,7 +79,7 @@ def plot(trace: Trace, chosen: view.View, key: str = "plot") -> None:
 
 def table(scores: Continuity, driver: str) -> None:
     question = f"Does the distance grow with {style.DRIVERS[driver]}?"
-    st.html(f'<p class="lead"><b>{question}</b></p>{tables.as_html(scores, driver)}')
+    st.html(f'<p class="lead"><b>{question}</b></p>{tables.correlations(scores, driver).html()}')
 
 
 @view.once

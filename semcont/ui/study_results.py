@@ -10,6 +10,7 @@ import streamlit as st
 from semcont.core.files import MB, read_file
 from semcont.report import style
 from semcont.report.study import page, tables, words
+from semcont.report.templating import part
 from semcont.storage import visitors
 from semcont.study import saved, sources
 from semcont.study.ranking import Ranking
@@ -39,7 +40,7 @@ def show(name: str) -> None:
                 st.button("Resume", on_click=study_state.start, args=(name,))
     if results.failed:
         with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
-            st.html(tables.failures(results))
+            st.html(part("failures", results.failed))
     with top:
         if not results.finished:
             heading("No series is finished", "There is nothing to rank yet.")
@@ -83,27 +84,28 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     ranking = rankings[group]
     finding(*words.conclusion(ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
-    left.html(tables.standings(ranking, *words.control(results, group, measure)))
+    left.html(tables.standings(ranking, *words.control(results, group, measure)).html())
     right.plotly_chart(page.plot(results, group, measure, ranking), config={"displayModeBar": False})
     right.caption(page.PLOT_LEGEND)
     left, right = st.container(key="halves-verdicts").columns(2, gap="medium")
     with left:
         section("Verdicts")
-        st.html(tables.verdicts(results, group))
+        st.html(tables.verdicts(results, group).html())
     if ranking.pairs:
         with right:
             section("Paired comparisons")
-            st.html(tables.pairs(ranking))
+            st.html(tables.pairs(ranking).html())
     if results.variations()[1:]:
         section("By variation")
-        st.html(tables.overview(results, {one: rankings[one] for one in results.variations()}, "By variation"))
+        by_variation = {one: rankings[one] for one in results.variations()}
+        st.html(tables.overview(results, by_variation, "By variation").html())
     if by_case := {one: rankings[one] for one in results.cases()}:
         section("By case")
-        st.html(tables.overview(results, by_case, "By case", words.positive(results)))
+        st.html(tables.overview(results, by_case, "By case", words.positive(results)).html())
     section("The worst series: click one to open it in Explore")
     columns = st.container(key="worst").columns(len(results.explainers))
     for column, explainer in zip(columns, results.explainers, strict=True):
-        column.html(f'<div class="semcont">{tables.name(explainer)}</div>')
+        column.html(f'<div class="semcont">{part("explainer", explainer)}</div>')
         scores = results.scores(group, measure, explainer)
         for place, (entry, value) in enumerate(scores[:_WORST]):
             label = plain(f"{entry.name}: {words.number(value)}")

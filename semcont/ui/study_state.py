@@ -12,7 +12,7 @@ from semcont.core.replacing import read_whole, recover, saving_to
 from semcont.engine.jobs import Job
 from semcont.engine.planning import Experiment
 from semcont.engine.target import series_for
-from semcont.report.study.saving import study_report
+from semcont.report.saving import study_report
 from semcont.storage import visitors
 from semcont.study import saved
 from semcont.study.plan import plan

@@ -13,7 +13,7 @@ from semcont.metrics.continuity import Correlation
 from semcont.modalities.image.drawn.faces import paper_references
 from semcont.paper import experiments, figures
 from semcont.paper.published import FACES, ROWS, SHAPES
-from semcont.report.paper import comparison
+from semcont.report.paper import comparison, drawing
 from semcont.report.strips import strips
 from semcont.study import saved
 from semcont.study.ranking import Pair, Ranking, Standing
@@ -68,7 +68,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
         assert (rise["published"], float(rise["value"])) == ("0.947", semcont.score(trace).correlation("rise").value)
         assert (shap["published"], shap["agrees"]) == ("", "")
     # Apart from the pixels, which are rounded, the stored strips are the run's own.
-    assert re.sub('src="[^"]*"', "", made[-1].strips()) == re.sub('src="[^"]*"', "", strips(trace))
+    assert re.sub('src="[^"]*"', "", drawing.strips(made[-1])) == re.sub('src="[^"]*"', "", strips(trace))
 
 
 def test_the_faces_fall_into_cases_by_the_models_prediction(tmp_path, capsys, monkeypatch):
@@ -112,7 +112,7 @@ def test_the_rule_of_agreement():
     ours = [(0.483, 0.01), (0.732, 0.01), (0.3, 0.5), (0.935, 0.5), (0.9, 0.01), (None, None)]
     values = {"rise": [Correlation("rise", "theta", "", "", *one, 16, "") for one in ours]}
     figure = replace(figures.load(SHIPPED / "shapes")[0][0], values=values)
-    assert [cell.agrees for cell in comparison.cells(figure)["rise"]] == [True, False, True, False, False, False]
+    assert [cell.agrees for cell in comparison.compare(figure)["rise"]] == [True, False, True, False, False, False]
     assert comparison.findings(figure) == "Paper preset: 2 of 6 values agree (RISE 2)."
 
 

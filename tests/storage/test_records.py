@@ -13,6 +13,7 @@ from semcont.engine.scoring import scoring_for
 from semcont.modalities.image import aligning
 from semcont.report import summary
 from semcont.report.study import tables, words
+from semcont.report.templating import part
 from semcont.storage import saved
 from semcont.storage.record import Repeatable, read_record, to_repeat
 from semcont.study import finished
@@ -77,7 +78,8 @@ def test_every_key_of_study_json(tmp_path):
         except InputError:
             continue
         words.headline(results), words.notes(results), words.positive(results), results.request(results.finished[0])
-        words.control(results, Group(), results.lead), tables.verdicts(results, Group()), tables.failures(results)
+        words.control(results, Group(), results.lead), tables.verdicts(results, Group()).html()
+        part("failures", results.failed)
         assert len(results.finished) == 6
         opened += 1
     assert opened

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from semcont.metrics.continuity import Correlation
 from semcont.paper.figures import SETTINGS, Figure
-from semcont.paper.published import FACES_ORDER, ROWS, SHAPES
+from semcont.paper.published import FACES_ORDER, ROWS
 from semcont.report import style
 from semcont.report.tables import if_significant
 from semcont.study.ranking import Ranking
@@ -16,38 +17,37 @@ _LEAD = ROWS.index(("kendall", "msd"))
 
 
 @dataclass(frozen=True)
-class Cell:
+class Compared:
     ours: Correlation
-    in_paper: bool
-    published: float | None
-    agrees: bool | None  # None where there is nothing to compare with
-
-    @property
-    def text(self) -> str:
-        return "undefined" if self.ours.value is None else text(if_significant(self.ours))
+    in_paper: bool = False
+    published: float | None = None  # None for a dash
+    agrees: bool | None = None  # None where there is nothing to compare with
 
 
-def text(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
+def compare(figure: Figure) -> dict[str, list[Compared]]:
+    """By explainer, in the order of ROWS."""
 
-
-def cells(figure: Figure) -> dict[str, list[Cell]]:
-    """By explainer, in the order of ROWS. The paper's faces are not ours, so their values are not judged."""
-
-    def cell(explainer: str, index: int, ours: Correlation) -> Cell:
+    def compared(explainer: str, index: int, ours: Correlation) -> Compared:
         if explainer not in figure.published.values:
-            return Cell(ours, False, None, None)
-        theirs, shown = figure.published.values[explainer][index], if_significant(ours)
-        agrees = theirs is shown if theirs is None or shown is None else round(abs(theirs - shown), 3) <= TOLERANCE
-        return Cell(ours, True, theirs, agrees if figure.name in SHAPES else None)
+            return Compared(ours)
+        theirs = figure.published.values[explainer][index]
+        return Compared(ours, True, theirs, _agree(theirs, if_significant(ours)) if figure.is_comparable else None)
 
-    return {name: [cell(name, *one) for one in enumerate(rows)] for name, rows in figure.values.items()}
+    return {name: [compared(name, *one) for one in enumerate(rows)] for name, rows in figure.values.items()}
+
+
+def _agree(theirs: float | None, ours: float | None) -> bool:
+    if theirs is None or ours is None:
+        return theirs is None and ours is None
+    return round(abs(theirs - ours), 3) <= TOLERANCE
 
 
 def _order(values: dict[str, float | None]) -> str:
     """A dash counts as no correlation."""
-    levels = sorted({value or 0 for value in values.values()}, reverse=True)
-    return " > ".join(" = ".join(style.title(name) for name in values if (values[name] or 0) == at) for at in levels)
+    by_value: dict[float, list[str]] = {}
+    for name, value in values.items():
+        by_value.setdefault(0 if value is None else value, []).append(style.title(name))
+    return " > ".join(" = ".join(by_value[value]) for value in sorted(by_value, reverse=True))
 
 
 def _names(explainers: Sequence[str]) -> str:
@@ -55,10 +55,10 @@ def _names(explainers: Sequence[str]) -> str:
 
 
 def findings(figure: Figure) -> str:
-    judged = {name: found for name, found in cells(figure).items() if found[0].agrees is not None}
+    judged = {name: found for name, found in compare(figure).items() if found[0].agrees is not None}
     if not judged:
         return f"{SETTINGS[figure.setting]}: the paper gives no values for these explainers."
-    counts = {name: sum(bool(cell.agrees) for cell in found) for name, found in judged.items()}
+    counts = {name: [one.agrees for one in found].count(True) for name, found in judged.items()}
     each = ", ".join(f"{style.title(name)} {count}" for name, count in counts.items())
     sentence = f"{SETTINGS[figure.setting]}: {sum(counts.values())} of {len(ROWS) * len(judged)} values agree ({each})."
     if len(judged) == 1:
@@ -77,8 +77,9 @@ def ranking_findings(ranking: Ranking) -> list[str]:
     for pair in ranking.pairs:
         if {pair.first, pair.second} <= set(FACES_ORDER):
             higher, lower = sorted((pair.first, pair.second), key=FACES_ORDER.index)
-            clear = pair.better and higher in ours and lower in ours
-            kind = "Not settled here" if not clear else "Confirmed" if pair.better == higher else "Reversed here"
+            kind = "Not settled here"
+            if pair.better and higher in ours and lower in ours:
+                kind = "Confirmed" if pair.better == higher else "Reversed here"
             kinds[kind].append(f"{style.title(higher)} above {style.title(lower)}")
     return sentences + [f"{kind}: {'; '.join(claims)}." for kind, claims in kinds.items() if claims]
 
@@ -92,7 +93,7 @@ COLUMNS = (
 def rows(figures: Sequence[Figure]) -> Iterator[list[object]]:
     """For comparison.csv."""
     for figure in figures:
-        for cell in (cell for found in cells(figure).values() for cell in found):
-            ours, agrees = cell.ours, {True: "yes", False: "no", None: None}[cell.agrees]
+        for one in chain.from_iterable(compare(figure).values()):
+            ours, agrees = one.ours, {True: "yes", False: "no", None: None}[one.agrees]
             where = [figure.published.figure, figure.name, figure.setting, ours.explainer, ours.driver, ours.distance]
-            yield [*where, ours.correlation, cell.published, ours.value, ours.p_value, agrees, ours.note]
+            yield [*where, ours.correlation, one.published, ours.value, ours.p_value, agrees, ours.note]

@@ -1,25 +1,34 @@
-"""The report.html of a reproduction."""
+"""The page of a reproduction."""
 
 from collections.abc import Sequence
-from html import escape
-from itertools import groupby
 
-from semcont.paper.figures import SETTINGS, Figure
-from semcont.paper.published import SHAPES
+import plotly.io
+
+from semcont.paper.figures import SETTINGS, Figure, by_series
 from semcont.report import summary
-from semcont.report.document import document, embedded, paragraphs
-from semcont.report.paper import comparison, tables
+from semcont.report.document import document, embedded
+from semcont.report.paper import comparison, drawing, tables
+from semcont.report.tabular import Table
 
 
-def report(title: str, opening: Sequence[str], figures: Sequence[Figure]) -> str:
-    """`opening` is HTML."""
-    parts = list(opening)
-    for name, grouped in groupby(figures, lambda figure: figure.name):
-        same = list(grouped)
-        parts.append(f"<h2>Figure {same[0].published.figure}: {same[0].published.title}</h2>")
-        parts += [paragraphs(map(comparison.findings, same if name in SHAPES else ())), tables.as_html(same)]
-        for figure in same:
-            parts.append(f"<h3>{SETTINGS[figure.setting]}. {escape(summary.headline(figure.request))}</h3>")
-            parts += [paragraphs([figure.prediction, *figure.notes]), figure.strips()]
-            parts.append(embedded(str(figure.plot), figure is figures[0]))
-    return document(title, parts)
+def report(title: str, opening: Sequence[str], command: str, standings: Table | None, figures: Sequence[Figure]) -> str:
+    sections = [_section(same) for same in by_series(figures)]
+    return document("paper.html", title, opening=opening, command=command, standings=standings, sections=sections)
+
+
+def _section(figures: Sequence[Figure]) -> dict[str, object]:
+    return {
+        "published": figures[0].published,
+        "findings": [comparison.findings(figure) for figure in figures if figure.is_comparable],
+        "table": tables.beside_published(figures),
+        "runs": [_run(figure) for figure in figures],
+    }
+
+
+def _run(figure: Figure) -> dict[str, object]:
+    return {
+        "title": f"{SETTINGS[figure.setting]}. {summary.headline(figure.request)}",
+        "sentences": [figure.prediction, *figure.notes],
+        "strips": drawing.strips(figure),
+        "plot": embedded(plotly.io.from_json(figure.plot)),
+    }

@@ -1,75 +1,53 @@
 """One of the paper's tables with ours beside it. `figures` are of one series, under each setting."""
 
-from collections.abc import Iterator, Sequence
-from html import escape
+from collections.abc import Sequence
+from dataclasses import replace
 
 from semcont.paper.figures import Figure
-from semcont.paper.published import ROWS, SHAPES
+from semcont.paper.published import ROWS
 from semcont.report import style
-from semcont.report.paper import comparison
-from semcont.report.paper.comparison import Cell
-from semcont.report.study.tables import columns, table
-from semcont.report.tables import DASH
+from semcont.report.paper.comparison import RULE, Compared, compare
+from semcont.report.tables import value_cell
+from semcont.report.tabular import DASH, Cell, Table, explainer_heading, headings
 
 _HEADS = {"paper": "Preset", "defaults": "Defaults"}
 
 
-def _explainers(figures: Sequence[Figure]) -> list[str]:
-    return [name for name in figures[0].values if all(name in figure.values for figure in figures)]
+def _published(one: Compared) -> Cell:
+    if not one.in_paper:
+        return Cell("none", "published")
+    return Cell(DASH if one.published is None else f"{one.published:.3f}", "published")
 
 
-def _rows(figures: Sequence[Figure]) -> Iterator[tuple[str, str, list[list[Cell]]]]:
-    found = [comparison.cells(figure) for figure in figures]
+def _ours(one: Compared) -> Cell:
+    cell = value_cell(one.ours)
+    return replace(cell, kind="differs", rich=f"\u2260 {cell.text}") if one.agrees is False else cell
+
+
+def beside_published(figures: Sequence[Figure]) -> Table:
+    first, published = figures[0], figures[0].published
+    names = [name for name in first.values if all(name in figure.values for figure in figures)]
+    by_setting = [compare(figure) for figure in figures]
+    rows = []
     for index, (correlation, distance) in enumerate(ROWS):
-        cells = [[one[name][index] for one in found] for name in _explainers(figures)]
-        yield style.CORRELATIONS[correlation], style.DISTANCES[distance], cells
-
-
-def _published(cell: Cell) -> str:
-    return comparison.text(cell.published) if cell.in_paper else "none"
+        row = [Cell(style.CORRELATIONS[correlation]), Cell(style.DISTANCES[distance])]
+        for name in names:
+            compared = [setting[name][index] for setting in by_setting]
+            row += [_published(compared[0]), *map(_ours, compared)]
+        rows.append(row)
+    if first.is_comparable:
+        ours = [_HEADS[figure.setting] for figure in figures]
+        rule = f"{RULE} Those that do not are marked \u2260."
+    else:
+        ours = ["Ours"] * len(figures)
+        rule = "The paper's values are for another face and another model, so they need not agree."
+    notes = [f"Correlation of the distance with {style.DRIVERS[published.driver]}; {DASH} means p \u2265 0.05. {rule}"]
+    if published.remark:
+        notes.append(published.remark)
+    columns = headings("Paper", *ours) * len(names)
+    groups = [explainer_heading(name, span=1 + len(figures)) for name in names]
+    return Table(f"Figure {published.figure}", ("Correlation", "Distance"), columns, rows, notes, groups, kind="study")
 
 
 def as_text(figures: Sequence[Figure]) -> str:
-    width, names = 10 * (1 + len(figures)), _explainers(figures)
-    heads = "".join(f"{head:>9} " for head in ("Paper", *(_HEADS[figure.setting] for figure in figures)))
-    lines = [f"{'':21}" + "".join(f"{style.title(name):^{width}}" for name in names), f"{'':21}{heads * len(names)}"]
-    for correlation, distance, groups in _rows(figures):
-        values = "".join(
-            f"{_published(cells[0]):>9} " + "".join(f"{c.text:>9}{'!' if c.agrees is False else ' '}" for c in cells)
-            for cells in groups
-        )
-        lines.append(f"{correlation:9}{distance:12}{values}")
-    return "\n".join(line.rstrip() for line in lines)
-
-
-def as_html(figures: Sequence[Figure]) -> str:
-    def dashed(text: str) -> str:
-        return DASH if text == "-" else text
-
-    def ours(cell: Cell) -> str:
-        row = cell.ours
-        detail = row.note if row.value is None else f"{row.value:.3f}, p = {row.p_value:.2g}, {row.n} frames"
-        differs = cell.agrees is False
-        return f'<td class="{"differs" * differs}" title="{escape(detail)}">{"&ne; " * differs}{dashed(cell.text)}</td>'
-
-    names, judged = _explainers(figures), figures[0].name in SHAPES
-    top = "".join(
-        f'<th scope="colgroup" colspan="{1 + len(figures)}" style="border-color:{style.colour(name)};'
-        f'text-align:center">{escape(style.title(name))}</th>'
-        for name in names
-    )
-    under = columns("Paper", *(_HEADS[figure.setting] if judged else "Ours" for figure in figures)) * len(names)
-    rows = (
-        f"<th>{correlation}</th><th>{distance}</th>"
-        + "".join(f'<td class="published">{dashed(_published(c[0]))}</td>{"".join(map(ours, c))}' for c in groups)
-        for correlation, distance, groups in _rows(figures)
-    )
-    published = figures[0].published
-    rule = f"{comparison.RULE} Those that do not are marked \u2260."
-    notes = [
-        f"Correlation of the distance with {style.DRIVERS[published.driver]}; {DASH} means p \u2265 0.05. "
-        + (rule if judged else "The paper's values are for another face and another model, so they need not agree."),
-        *filter(None, [published.remark]),
-    ]
-    head = f'<th colspan="2"></th>{top}</tr><tr><th>Correlation</th><th>Distance</th>{under}'
-    return table(f"Figure {published.figure}", head, rows, *notes)
+    return replace(beside_published(figures), stubs=("", ""), notes=()).text()

@@ -1,10 +1,9 @@
 """A study's plot, and its report.html."""
 
-from typing import Any
+from plotly.graph_objects import Figure
 
-from semcont.report import style
 from semcont.report.distributions import Distribution, distribution_plot
-from semcont.report.document import document, embedded, paragraphs
+from semcont.report.document import document, embedded
 from semcont.report.study import tables, words
 from semcont.study.ranking import Ranking, rank
 from semcont.study.results import Group, Measure, Results
@@ -12,7 +11,7 @@ from semcont.study.results import Group, Measure, Results
 PLOT_LEGEND = "A dot is a series. The diamond is the mean, and the line its 95% interval."
 
 
-def plot(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Any:
+def plot(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Figure:
     rows = []
     for one in ranking.standings:
         scores = results.scores(group, measure, one.explainer)
@@ -25,28 +24,27 @@ def report(results: Results) -> str:
     measure = results.lead
     rankings = {group: rank(results, group, [measure])[measure] for group in results.groups()}
     whole = rankings[Group()]
-    pending = [f"{results.pending} series have not been run yet."] if results.pending else []
-    parts = [
-        paragraphs([*pending, " ".join([f"{words.measure_name(measure)}.", *words.conclusion(whole)])]),
-        tables.standings(whole, *words.control(results, Group(), measure)),
-        embedded(plot(results, Group(), measure, whole), True),
-        paragraphs([PLOT_LEGEND]),
-        "<h2>Verdicts</h2>",
-        tables.verdicts(results, Group()),
-    ]
+    shown = [tables.verdicts(results, Group())]
     if whole.pairs:
-        parts += ["<h2>Paired comparisons</h2>", tables.pairs(whole)]
-    if results.variations()[1:]:
-        by_variation = {group: rankings[group] for group in results.variations()}
-        parts += ["<h2>By variation</h2>", tables.overview(results, by_variation, "By variation")]
+        shown.append(tables.pairs(whole))
+    if len(results.variations()) > 1:
+        shown.append(tables.overview(results, {one: rankings[one] for one in results.variations()}, "By variation"))
     if by_case := {group: rankings[group] for group in results.cases()}:
-        parts += ["<h2>By case</h2>", tables.overview(results, by_case, "By case", words.positive(results))]
-    parts.append("<h2>The worst series</h2>")
+        shown.append(tables.overview(results, by_case, "By case", words.positive(results)))
+    worst = {}
     for explainer in results.explainers:
-        worst = ", ".join(f"{e.name} ({words.number(v)})" for e, v in results.scores(Group(), measure, explainer)[:3])
-        parts.append(paragraphs([f"{style.title(explainer)}: {worst or 'no scores'}"]))
-    if results.failed:
-        parts += ["<h2>Series that could not be run</h2>", tables.failures(results)]
-    if notes := words.notes(results):
-        parts += ["<h2>Notes</h2>", paragraphs(notes)]
-    return document(words.headline(results), parts)
+        scores = results.scores(Group(), measure, explainer)
+        worst[explainer] = [f"{entry.name} ({words.number(value)})" for entry, value in scores[:3]]
+    return document(
+        "study.html",
+        words.headline(results),
+        pending=results.pending,
+        lead=[f"{words.measure_name(measure)}.", *words.conclusion(whole)],
+        standings=tables.standings(whole, *words.control(results, Group(), measure)),
+        plot=embedded(plot(results, Group(), measure, whole)),
+        plot_legend=PLOT_LEGEND,
+        tables=shown,
+        worst=worst,
+        failed=results.failed,
+        notes=words.notes(results),
+    )

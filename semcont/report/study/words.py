@@ -7,12 +7,14 @@ from semcont.core.errors import count
 from semcont.metrics.verdict import Label
 from semcont.report import style
 from semcont.report.summary import short_name
+from semcont.report.tabular import Cell, Table
 from semcont.study.bootstrap import FEWEST_REFERENCES
 from semcont.study.plan import some
 from semcont.study.ranking import Ranking, Standing
 from semcont.study.results import ALL, Group, Measure, Results
 
 VERDICTS = get_args(Label)
+_MOST_NOTES = 8
 
 
 def headline(results: Results) -> str:
@@ -30,11 +32,13 @@ def group_name(group: Group) -> str:
 def measure_name(measure: Measure) -> str:
     correlation = style.ALL_CORRELATIONS.get(measure.correlation, measure.correlation)
     distance = style.ALL_DISTANCES.get(measure.distance, measure.distance)
-    return f"{correlation.removesuffix(' correlation')} correlation of {distance} with {style.DRIVERS[measure.driver]}"
+    if measure.correlation != "dcor":  # whose name says it already
+        correlation += " correlation"
+    return f"{correlation} of {distance} with {style.DRIVERS[measure.driver]}"
 
 
 def number(value: float | None) -> str:
-    return "undefined" if value is None else f"{round(value, 3) + 0:.3f}"
+    return "undefined" if value is None else f"{value:z.3f}"
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -43,7 +47,9 @@ def interval(low: float | None, high: float | None) -> str:
 
 def share(part: float) -> str:
     """Never 0% or 100% unless it is so."""
-    return f"{min(max(part, 0.01), 0.99) if 0 < part < 1 else part:.0%}"
+    if 0 < part < 1:
+        part = min(max(part, 0.01), 0.99)
+    return f"{part:.0%}"
 
 
 def places(one: Standing) -> str:
@@ -84,24 +90,27 @@ def positive(results: Results) -> str:
 
 def notes(results: Results) -> list[str]:
     """What was left out, and the series' own warnings, each said once."""
-    by_text: dict[str, list[str]] = {}
+    series_by_note: dict[str, list[str]] = {}
     for entry in results.finished:
-        for text in (*entry.failures.values(), *entry.warnings):
-            by_text.setdefault(text, []).append(entry.name)
-    common = sorted(by_text.items(), key=lambda item: -len(item[1]))
-    found = [text if len(names) == len(results.finished) else f"{some(names)}: {text}" for text, names in common[:8]]
-    more = [f"study.json has {count(len(common) - 8, 'more note')} on single series."] if common[8:] else []
-    return [*results.notes, *found, *more]
+        for note in (*entry.failures.values(), *entry.warnings):
+            series_by_note.setdefault(note, []).append(entry.name)
+    commonest = sorted(series_by_note.items(), key=lambda item: len(item[1]), reverse=True)
+    found = list(results.notes)
+    for note, names in commonest[:_MOST_NOTES]:
+        found.append(note if len(names) == len(results.finished) else f"{some(names)}: {note}")
+    if left_out := commonest[_MOST_NOTES:]:
+        found.append(f"study.json has {count(len(left_out), 'more note')} on single series.")
+    return found
 
 
 def as_text(results: Results, group: Group, ranking: Ranking) -> str:
-    def line(one: Standing) -> str:
-        verdicts = results.verdicts(group, one.explainer)
-        shares = ", ".join(f"{share(verdicts[v] / verdicts.total())} {v}" for v in VERDICTS if verdicts[v])
-        cells = f"{number(one.mean):>10}  {interval(one.low, one.high):18}{share(one.undefined):>9}"
-        return f"{places(one):8}{style.title(one.explainer):20}{cells}  {shares}".rstrip()
-
-    head = f"Rank    {'Explainer':20}{'Mean':>10}  {'95% interval':18}Undefined  Verdicts"
-    title = f"{group_name(group)} ({len(results.rows(group))})"
+    rows = []
+    for one in ranking.standings:
+        counts = results.verdicts(group, one.explainer)
+        shares = [f"{share(counts[label] / counts.total())} {label}" for label in VERDICTS if counts[label]]
+        values = number(one.mean), interval(one.low, one.high), share(one.undefined), ", ".join(shares)
+        rows.append([Cell(text) for text in (places(one), style.title(one.explainer), *values)])
+    columns = [Cell("Mean"), Cell("95% interval", "words"), Cell("Undefined"), Cell("Verdicts", "words")]
     sentences = [*conclusion(ranking), *control(results, group, results.lead)]
-    return "\n".join([title, head, *map(line, ranking.standings), *sentences])
+    table = Table("Ranking", ("Rank", "Explainer"), columns, rows, sentences)
+    return f"{group_name(group)} ({len(results.rows(group))})\n{table.text()}"

@@ -1,0 +1,51 @@
+"""A run cut down to one of the paper's figures, and that figure's strips."""
+
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+from scipy.special import expit
+
+from semcont.core.trace import Trace
+from semcont.engine.scoring import score
+from semcont.metrics.distances import normalise
+from semcont.paper.figures import Figure
+from semcont.paper.published import FACES, ROWS, SHAPES
+from semcont.report import summary
+from semcont.report.pictures import Scale, as_bytes
+from semcont.report.strips import Column, draw, spread
+
+_SHOWN = 11
+
+
+def figure_of(name: str, setting: str, request: dict[str, Any], trace: Trace) -> Figure:
+    scores, driver = score(trace), (SHAPES | FACES)[name].driver
+    shown = spread(len(trace.frames), _SHOWN)
+    arrays = {"thetas": trace.thetas, "log_odds": trace.log_odds, "frames": as_bytes(trace.frames[shown])}
+    values = {}
+    for explainer, maps in trace.maps.items():
+        arrays[f"map_{explainer}"] = as_bytes(np.array([normalise(maps[index]) for index in shown]))
+        arrays[f"range_{explainer}"] = np.stack([maps[shown].min(axis=(1, 2)), maps[shown].max(axis=(1, 2))])
+        values[explainer] = [scores.correlation(explainer, *row, driver) for row in ROWS]
+    plot = None
+    if find_spec("plotly"):
+        from semcont.report.plot import relational_plot
+
+        # The distance that the paper plots. The template is left to whoever shows it.
+        drawn = relational_plot(trace, scores, "msd" if name in SHAPES else "wasserstein")
+        plot = drawn.update_layout(template=None).to_json()
+    prediction, notes = summary.prediction(trace), [*trace.failures.values(), *trace.warnings]
+    return Figure(name, setting, request, prediction, notes, values, plot, trace.labels, trace.target, arrays)
+
+
+def strips(figure: Figure) -> Markup:
+    thetas, log_odds = figure.arrays["thetas"], figure.arrays["log_odds"]
+    predicted, confidence = log_odds.argmax(axis=1), expit(log_odds[:, figure.target])
+    stacks = {name: figure.maps(name) for name in figure.values}
+    columns = []
+    for place, index in enumerate(spread(len(thetas), _SHOWN)):
+        frame, maps = figure.arrays["frames"][place] / 255, {name: stack[place] for name, stack in stacks.items()}
+        sees, flipped = figure.label(predicted[index]), predicted[index] != predicted[0]
+        columns.append(Column(index, thetas[index], confidence[index], sees, flipped, frame, maps))
+    return draw(columns, {name: Scale.of(name, stack) for name, stack in stacks.items()})

@@ -1,0 +1,19 @@
+"""HTML from the files in templates/. Every value is escaped, unless it is Markup: what these functions return."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from semcont.report import style
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.filters |= {"title_of": style.title, "colour_of": style.colour, "percent": style.percent}
+
+
+def render(template: str, **values: object) -> Markup:
+    return Markup(_TEMPLATES.get_template(template).render(values))
+
+
+def part(macro: str, *values: object) -> Markup:
+    return getattr(_TEMPLATES.get_template("parts.html").module, macro)(*values)
