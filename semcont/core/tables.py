@@ -79,8 +79,8 @@ def lines_of(text: str, where: str) -> list[str]:
     lines = re.sub("[\ufeff\u200b]", "", text).splitlines()
     if len(lines) > MAX_ROWS:
         raise InputError(f"{where} has over {MAX_ROWS:,} rows. Keep only those that are needed.", "table_too_large")
-    filled = (line for line in lines if line.strip(' \t,;|"\xa0') and not _NO_ROW.fullmatch(line.strip(" \t,;")[:200]))
-    return [line.rstrip(" \t,;|\xa0") for line in filled]
+    filled = (line for line in lines if line.strip(' \t,;|"\xa0'))
+    return [line.rstrip(" \t,;|\xa0") for line in filled if not _NO_ROW.fullmatch(line.strip(" \t,;")[:200])]
 
 
 def separator_of(lines: list[str], where: str) -> str:
@@ -88,7 +88,7 @@ def separator_of(lines: list[str], where: str) -> str:
     sample = [line[:1000] for line in lines[:100]]
 
     def splits(separator: str) -> int:
-        return sum(len(row) > 1 for row in split_rows(sample, separator, where))
+        return len([row for row in split_rows(sample, separator, where) if len(row) > 1])
 
     return max((WHOLE_LINES, "\t", ";", "|", ","), key=splits)
 

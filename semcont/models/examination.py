@@ -1,6 +1,5 @@
 """Finding out how a model behaves by running it. Every model is examined as it loads, whatever its runtime."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -68,24 +67,19 @@ def _in_unit_range(values: np.ndarray) -> bool:
 def own_scaling(runtime: Runtime) -> str | None:
     """`byte` or `unit` if the network begins by scaling pixels of that range, however that is written."""
     picture = probes(runtime.canvas.size, runtime.canvas.channels)[:1]
+    picture /= picture.max()
     try:
-        line = _as_line(runtime.stem(), picture / picture.max())
+        stem = runtime.stem()
+        black, dim, bright = (stem(np.float32(level) * picture).astype(np.float64) for level in (0, 1, 255))
+        only_multiplies_and_adds = agree(bright - black, 255 * (dim - black), 0.01)
     except Exception:
         return None
-    if line is None:
+    if not only_multiplies_and_adds:
         return None
-    gain, offset = line
+    gain, offset = np.abs(bright - black).max() / 255, np.abs(black).max()
     divides_bytes = 1 / 300 < gain < 1 / 20
     centres_bytes = 0.5 < gain < 1.5 and offset > 50  # as Caffe's models do
     if divides_bytes or centres_bytes:
         return "byte"
     normalises = 1.5 < gain < 10 and offset > 0.5
     return "unit" if normalises or 250 < gain < 260 else None
-
-
-def _as_line(step: Callable[[np.ndarray], np.ndarray], picture: np.ndarray) -> tuple[float, float] | None:
-    """The largest gain and offset of `step`, if it only multiplies and adds."""
-    black, dim, bright = (step(np.float32(level) * picture).astype(np.float64) for level in (0, 1, 255))
-    if not agree(bright - black, 255 * (dim - black), 0.01):
-        return None
-    return np.abs(bright - black).max() / 255, np.abs(black).max()

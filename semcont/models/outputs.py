@@ -29,8 +29,9 @@ def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[K
     if ending in ("softmax", "sigmoid"):
         return cast(Kind, ending), []
     several = raw.shape[1] > 1
+    as_logits: Kind = "softmax" if several else "sigmoid"
     if told == "logits":
-        return "softmax" if several else "sigmoid", []
+        return as_logits, []
     if told == "multilabel":
         return "independent" if bounded else "sigmoid", []
     totals = raw.sum(axis=1)
@@ -41,7 +42,7 @@ def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[K
     with np.errstate(all="ignore"):
         if several and np.allclose(logsumexp(raw, axis=1), 0, atol=1e-3):
             return "softmax", []  # log-probabilities
-    kind: Kind = "independent" if bounded else "softmax" if several else "sigmoid"
+    kind: Kind = "independent" if bounded else as_logits
     return kind, [Note(_ASSUMED[kind], f"{kind}_assumed", "model.returns")]
 
 
@@ -96,8 +97,9 @@ def log_odds(raw: np.ndarray, kind: Kind) -> np.ndarray:
     shifted = raw - raw.max(axis=1, keepdims=True)
     weights = np.exp(shifted)
     # Subtracting the top class from the total would cancel to zero, so its rivals are summed apart.
-    rivals = np.log(np.where(is_top, 1, weights.sum(axis=1, keepdims=True) - weights))
-    return shifted - np.where(is_top, logsumexp(np.where(is_top, -np.inf, shifted), axis=1, keepdims=True), rivals)
+    rivals_of_top = logsumexp(np.where(is_top, -np.inf, shifted), axis=1, keepdims=True)
+    rivals_of_others = np.log(np.where(is_top, 1, weights.sum(axis=1, keepdims=True) - weights))
+    return shifted - np.where(is_top, rivals_of_top, rivals_of_others)
 
 
 def logit(raw: np.ndarray, target: int) -> np.ndarray:

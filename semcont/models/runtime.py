@@ -94,7 +94,13 @@ class Runtime:
 
     def mean_layer_gradients(self, layer: str) -> AtLayer:
         """The gradient is (C,): its mean over each channel."""
-        raise NotImplementedError
+        at_each_place = self.layer_gradients(layer)
+
+        def compute(batch: Native, target: int) -> tuple[np.ndarray, np.ndarray]:
+            features, gradients = at_each_place(batch, target)
+            return features, gradients.mean(axis=(1, 2), dtype=np.float64)
+
+        return compute
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         """A function from a batch and a class to the gradient of that class's logit, shaped as the batch."""

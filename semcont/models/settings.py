@@ -94,11 +94,11 @@ class ModelSettings(Settings):
                 words = "Custom scaling needs both model.mean and model.std. Give them."
                 raise InputError(words, "scale_incomplete", *_CUSTOM)
             mean, std = np.array(self.mean), np.array(self.std)
-            if {len(mean), len(std)} - {1, channels} or std.min() <= 0:
+            if not {len(mean), len(std)} <= {1, channels} or std.min() <= 0:
                 count = "one number" if channels == 1 else "one number or three"
                 words = f"Give {count} each for model.mean and model.std, with std above 0."
                 raise InputError(words, "scale_malformed", *_CUSTOM)
             if max(mean.max(), std.max()) > 1:  # typed for pixels in 0..255
                 mean, std = mean / 255, std / 255
-        gain, bias = np.broadcast_arrays(1 / std, -mean / std, np.empty(channels))[:2]
-        return gain.astype(np.float32)[:, None, None], bias.astype(np.float32)[:, None, None]
+        gain, bias = np.full(channels, 1 / std, np.float32), np.full(channels, -mean / std, np.float32)
+        return gain[:, None, None], bias[:, None, None]

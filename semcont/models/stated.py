@@ -33,7 +33,7 @@ def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[M
     if scale is not None and runtime.canvas.channels == 1:
         scale = (float(np.mean(scale[0])),), (float(np.mean(scale[1])),)
     chosen = settings.scale != "auto" or bool(settings.mean or settings.std)
-    settings = settings.with_scale(*scale or SCALES["unit"])
+    settings = settings.with_scale(*(scale or SCALES["unit"]))
     if scale is None and not chosen:
         words = (
             "The model does not state how its pixels are scaled, so it is given values from 0 to 1. "

@@ -44,9 +44,8 @@ def names_in_table(rows: Rows, header: list[str], where: str, settings: LabelSet
     index = _index_column(columns, chosen, where, settings)
     if "" in names:
         place = names.index("")
-        row = (
-            f"the index {index.cells[place]}" if index and NUMBER.fullmatch(index.cells[place]) else f"row {place + 1}"
-        )
+        number = index.cells[place] if index else ""
+        row = f"the index {number}" if NUMBER.fullmatch(number) else f"row {place + 1}"
         raise InputError(f"{where} has no name for {row}. Add one.", "label_missing")
     if index is None:
         return names
@@ -96,7 +95,8 @@ def _index_column(columns: list[Column], names: list[Column], where: str, settin
     counts = [column for column in numeric if _is_index(column)]
     titled = [column for column in numeric if is_title(column.title)]
     # Beside a titled column, an untitled one is only pandas' count of rows.
-    likely = [c for c in counts if c in titled] or titled or [c for c in counts if c.title] or counts
+    counts_with_title = [column for column in counts if column.title]
+    likely = [column for column in titled if column in counts] or titled or counts_with_title or counts
     if not likely:
         first = numeric[0]
         seems_index = first is columns[0] or _is_near_count(_wholes(first))
@@ -144,7 +144,7 @@ def _two_orders(column: Column, other: Column | None, where: str) -> InputError:
 
 def is_numeric(column: Column) -> bool:
     """Mostly, so that one slip in an index is reported and not taken for a name."""
-    return sum(bool(NUMBER.fullmatch(cell)) for cell in column.cells) > len(column.cells) / 2
+    return len([cell for cell in column.cells if NUMBER.fullmatch(cell)]) > len(column.cells) / 2
 
 
 def _wholes(column: Column) -> list[int]:

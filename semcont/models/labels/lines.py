@@ -61,11 +61,13 @@ def _side_by_side(rows: Rows, where: str) -> list[Column]:
 
 def _has_decimal_commas(lines: list[str]) -> bool:
     """Lines such as "0,5 mm" and "1,5 mm", which are no index and name."""
-    return all(re.match(r"\d+(,\d| \D)", line) for line in lines) and _are_alike([n.split(",")[-1] for n in lines])
+    are_amounts = all(re.match(r"\d+(,\d| \D)", line) for line in lines)
+    return are_amounts and _are_alike([line.split(",")[-1] for line in lines])
 
 
 def _is_one_numbered_name(row: list[str]) -> bool:
-    return len(row) == 2 and (row[0] in ("0", "1")) != (row[1] in ("0", "1")) and not all(map(NUMBER.fullmatch, row))
+    indices = [cell for cell in row if cell in ("0", "1")]
+    return len(row) == 2 and len(indices) == 1 and not all(map(NUMBER.fullmatch, row))
 
 
 def _are_alike(names: list[str]) -> bool:

@@ -1,9 +1,10 @@
-"""Class names from a file or a model's metadata: JSON, YAML or printed Python here, and text in `label_lines`."""
+"""Class names from a file or a model's metadata: JSON, YAML or printed Python here, and text in `lines`."""
 
 import ast
 import json
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -160,15 +161,15 @@ class ClassNames:
 
     def __init__(self, labels: Sequence[str] | None, count: int) -> None:
         self.labels, self.count = list(labels or ()), count
-        self._exact: dict[str, list[int]] = {}
-        self._loose: dict[str, list[int]] = {}
-        self._parts: dict[str, list[int]] = {}
+        self._exact: dict[str, list[int]] = defaultdict(list)
+        self._loose: dict[str, list[int]] = defaultdict(list)
+        self._parts: dict[str, list[int]] = defaultdict(list)
         for index, label in enumerate(self.labels):
-            self._exact.setdefault(label, []).append(index)
-            self._loose.setdefault(words_of(label), []).append(index)
+            self._exact[label].append(index)
+            self._loose[words_of(label)].append(index)
             without_code = re.sub(r"^[^\s\d]*\d\S*\s+", "", label)
             for part in {words_of(part) for part in [*label.split(", "), *without_code.split(", ")]}:
-                self._parts.setdefault(part, []).append(index)
+                self._parts[part].append(index)
 
     def named(self, text: str) -> list[int]:
         return self._exact.get(text) or self._loose.get(words_of(text)) or self._parts.get(words_of(text), [])

@@ -4,8 +4,7 @@ from onnx import ModelProto, NodeProto, helper
 
 from semcont.models.runtime import Ending
 
-_RESHAPES = {"Reshape", "Flatten", "Squeeze", "Unsqueeze"}
-_KEEPS_VALUES = _RESHAPES | {"Identity", "Cast", "QuantizeLinear", "DequantizeLinear"}
+_KEEPS_VALUES = {"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Cast", "QuantizeLinear", "DequantizeLinear"}
 _ACTIVATIONS: dict[str, Ending] = {"Softmax": "softmax", "LogSoftmax": "softmax", "Sigmoid": "sigmoid"}
 _LINEAR = {"Gemm", "MatMul", "Conv", "QGemm", "QLinearMatMul", "QLinearConv"}
 

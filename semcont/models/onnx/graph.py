@@ -47,10 +47,11 @@ def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None 
     """The part of the model that computes `outputs`, with `start` as a further input."""
     nodes = upstream(model, outputs, start.name if start else None)
     read = {name for node in nodes for name in _reads(node)} | set(outputs)
+    sources = [start, *inputs(model)] if start else inputs(model)
     graph = helper.make_graph(
         nodes,
         "part",
-        [value for value in ([start] if start else []) + inputs(model) if value.name in read],
+        [value for value in sources if value.name in read],
         [ValueInfoProto(name=name) for name in outputs],
         [tensor for tensor in model.graph.initializer if tensor.name in read],
     )
@@ -59,12 +60,18 @@ def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None 
     return helper.make_model(graph, ir_version=version, opset_imports=model.opset_import, functions=model.functions)
 
 
-def stored_tensors(graph: onnx.GraphProto) -> Iterator[TensorProto]:
-    yield from graph.initializer
+def _nested(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
+    """The graph, and those of its branches and loops."""
+    yield graph
     for node in graph.node:
-        yield from (attribute.t for attribute in node.attribute if attribute.HasField("t"))
         for subgraph in _subgraphs(node):
-            yield from stored_tensors(subgraph)
+            yield from _nested(subgraph)
+
+
+def stored_tensors(graph: onnx.GraphProto) -> Iterator[TensorProto]:
+    for part in _nested(graph):
+        yield from part.initializer
+        yield from (attribute.t for node in part.node for attribute in node.attribute if attribute.HasField("t"))
 
 
 def stem(model: ModelProto) -> str:
@@ -88,18 +95,18 @@ def mixes_patches(model: ModelProto, layer: str) -> bool:
 def widen(graph: onnx.GraphProto) -> bool:
     """Turn float16 into float32 in place, and say whether there was any. Its rounding would swamp a gradient."""
     half, single = TensorProto.FLOAT16, TensorProto.FLOAT
-    attributes = [(node, attribute) for node in graph.node for attribute in node.attribute]
-    tensors = [t for t in (*graph.initializer, *(attribute.t for _, attribute in attributes)) if t.data_type == half]
+    tensors = [tensor for tensor in stored_tensors(graph) if tensor.data_type == half]
     for tensor in tensors:
         tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name))
-    for node, attribute in attributes:
-        if node.op_type == "Cast" and attribute.name == "to" and attribute.i == half:
-            attribute.i = single
-    for value in (*graph.input, *graph.output, *graph.value_info):
-        if value.type.tensor_type.elem_type == half:
-            value.type.tensor_type.elem_type = single
-    inner = [widen(subgraph) for node in graph.node for subgraph in _subgraphs(node)]
-    return bool(tensors) or any(inner)
+    for part in _nested(graph):
+        casts = [attribute for node in part.node if node.op_type == "Cast" for attribute in node.attribute]
+        for attribute in casts:
+            if attribute.name == "to" and attribute.i == half:
+                attribute.i = single
+        for value in (*part.input, *part.output, *part.value_info):
+            if value.type.tensor_type.elem_type == half:
+                value.type.tensor_type.elem_type = single
+    return bool(tensors)
 
 
 def flush_subnormals(graph: onnx.GraphProto) -> None:

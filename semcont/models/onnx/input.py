@@ -8,6 +8,7 @@ from onnx import ModelProto, TensorProto
 
 from semcont.core.errors import InputError
 from semcont.models.onnx import graph
+from semcont.models.runtime import Native
 from semcont.models.settings import MAX_SIDE
 
 _TYPES: dict[int, type] = {TensorProto.FLOAT: np.float32, TensorProto.DOUBLE: np.float64, TensorProto.UINT8: np.uint8}
@@ -25,22 +26,26 @@ class Layout:
     width: int | None
 
     def size(self, wanted: tuple[int, int] | None, any_size: Callable[[], tuple[int, int]]) -> tuple[int, int]:
-        free = wanted or ((self.height, self.width) if self.height and self.width else any_size())
-        size = self.height or free[0], self.width or free[1]
+        if self.height and self.width:
+            size = self.height, self.width
+        else:
+            height, width = wanted or any_size()
+            size = self.height or height, self.width or width
         if wanted and wanted != size:
             words = f"The model takes only {size[1]}x{size[0]} images. Leave model.size unset."
             raise InputError(words, "model_size", "model.size")
         return size
 
-    def arrange(self, batch: np.ndarray) -> np.ndarray:
-        """(N, C, H, W) floats in the graph's order and type, still with a row per picture."""
+    def in_axes(self, batch: Native) -> Native:
+        """(N, C, H, W) floats in the graph's order, still with a row per picture. Rounded, if it takes bytes."""
         if self.dtype == np.uint8:
             batch = batch.round().clip(0, 255)
         if "C" not in self.axes:
-            batch = batch[:, 0]
-        elif self.axes.endswith("C"):
-            batch = np.moveaxis(batch, 1, -1)
-        return np.ascontiguousarray(batch, dtype=self.dtype)
+            return batch[:, 0]
+        return batch.swapaxes(1, 2).swapaxes(2, 3) if self.axes.endswith("C") else batch
+
+    def arrange(self, batch: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(self.in_axes(batch), dtype=self.dtype)
 
     def feed_one(self, picture: np.ndarray) -> dict[str, np.ndarray]:
         """A pass for one (C, H, W) picture, repeated if the batch is fixed."""
@@ -57,18 +62,14 @@ def layouts(model: ModelProto) -> list[Layout]:
         raise InputError(words, "no_classifier")
     tensor = values[0].type.tensor_type
     dims = graph.dims(values[0]) if tensor.HasField("shape") else [None] * 4
-    found = []
-    for axes in _AXES.get(len(dims), ()) if tensor.elem_type in _TYPES else ():
+    dtype, found = _TYPES.get(tensor.elem_type), []
+    for axes in _AXES.get(len(dims), ()):
         size = dict(zip(axes, dims, strict=True))
-        if (axes == "NHW" and size["N"] == 3) or any(
-            side is not None and not 5 <= side <= MAX_SIDE for side in (size["H"], size["W"])
-        ):
-            continue
-        found += [
-            Layout(values[0].name, axes, _TYPES[tensor.elem_type], channels, size.get("N", 1), size["H"], size["W"])
-            for channels in (3, 1)
-            if size.get("C", 1) in (channels, None)
-        ]
+        sides_fit = all(side is None or 5 <= side <= MAX_SIDE for side in (size["H"], size["W"]))
+        is_colour_picture = axes == "NHW" and size["N"] == 3  # and so no batch of three grey ones
+        for channels in (3, 1):
+            if dtype and sides_fit and not is_colour_picture and size.get("C", 1) in (channels, None):
+                found.append(Layout(values[0].name, axes, dtype, channels, size.get("N", 1), size["H"], size["W"]))
     if not found:
         shape = ", ".join(str(dim or "any") for dim in dims)
         raise InputError(

@@ -51,8 +51,8 @@ class OnnxOnTorch(TensorRuntime):
         reason = "converted to torch, it gives other outputs"
         # vmap serves graphs with a batch of 1 built in: it cannot mix rows, as a rewritten shape can.
         ways = (False, True) if cpu.batches and cpu.layout.batch is None else (True, False)
-        for self._mapped in ways:
-            self.batches = cpu.batches or self._mapped
+        for mapped in ways:
+            self._mapped, self.batches = mapped, cpu.batches or mapped
             try:
                 with warnings.catch_warnings(action="ignore"), self.exclusive():
                     self.module = _convert(cpu.model).to(device)
@@ -65,12 +65,9 @@ class OnnxOnTorch(TensorRuntime):
 
     def logits(self, batch: torch.Tensor) -> torch.Tensor:
         layout = self._cpu.layout
+        batch = layout.in_axes(batch)
         if layout.dtype == np.uint8:
-            batch = batch.round().clamp(0, 255).to(torch.uint8)
-        if "C" not in layout.axes:
-            batch = batch[:, 0]
-        elif layout.axes.endswith("C"):
-            batch = batch.movedim(1, -1)
+            batch = batch.to(torch.uint8)
         # The converter makes constants as it runs, on the default device.
         with torch.device(self.device):
             if self._mapped:

@@ -76,13 +76,9 @@ class OnnxRuntime(Runtime):
 
     def _choose_output(self, model: ModelProto, every: dict, wanted: str | None) -> str:
         copies = self.layout.batch or 1
-        names = [
-            name
-            for name, result in every.items()
-            if isinstance(result, np.ndarray)
-            and result.dtype.kind == "f"
-            and result.size // copies in (*result.shape, 1)
-        ]
+        floats = {name: one for name, one in every.items() if isinstance(one, np.ndarray) and one.dtype.kind == "f"}
+        # Scores run along one axis, or are a single number.
+        names = [name for name, result in floats.items() if result.size // copies in (*result.shape, 1)]
         if not names:
             shapes = ", ".join(f"'{name}' {getattr(result, 'shape', '')}" for name, result in every.items())
             raise InputError(

@@ -7,7 +7,6 @@ import onnx
 import onnxruntime
 
 from semcont.models.onnx import graph
-from semcont.models.outputs import agree
 
 onnxruntime.disable_telemetry_events()
 Feeds = dict[str, np.ndarray]
@@ -49,11 +48,3 @@ class Session:
     def alone(self, feeds: Feeds) -> np.ndarray:
         count = len(feeds[self.inputs[0]])
         return np.concatenate([self.together({name: rows[[i]] for name, rows in feeds.items()}) for i in range(count)])
-
-    def batches_safely(self, feeds: Feeds) -> bool:
-        """A graph may accept a batch yet mix its rows."""
-        alone = self.alone(feeds)
-        try:
-            return agree(alone, self.together(feeds))
-        except Exception:
-            return False

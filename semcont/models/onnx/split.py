@@ -1,6 +1,7 @@
 """An ONNX graph cut in two at a feature map, for the gradients that Grad-CAM needs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
@@ -8,7 +9,7 @@ from onnx import ModelProto, TensorProto, helper
 from semcont.models.onnx import graph
 from semcont.models.onnx.input import Layout
 from semcont.models.onnx.session import Feeds, Session
-from semcont.models.outputs import logit
+from semcont.models.outputs import agree, logit
 
 _STEP = 0.002  # of the features' root mean square: above float32 rounding, below most of the ReLUs' kinks
 
@@ -25,8 +26,11 @@ class Split:
         start = helper.make_tensor_value_info(layer, kind, [None, *like.shape])
         self.head_model = graph.cut(model, [model.graph.output[0].name], start)
         self._head = Session(self.head_model, layout.batch)
-        safe = self._head.batches_safely(self._feeds(self._features(sample), sample))
-        self._logits = self._head.together if safe else self._head.alone
+        feeds = self._feeds(self._features(sample), sample)
+        alone, self._logits = self._head.alone(feeds), self._head.alone
+        with suppress(Exception):  # a graph may refuse a batch, or accept one yet mix its rows
+            if agree(alone, self._head.together(feeds)):
+                self._logits = self._head.together
 
     def _features(self, batch: np.ndarray) -> np.ndarray:
         return self._body.alone({self._layout.name: self._layout.arrange(batch)}).reshape(-1, *self._like.shape)
@@ -42,14 +46,17 @@ class Split:
         """A channel's mean gradient is the slope as the whole channel is nudged, which needs no torch."""
         maps, size = self._features(batch), self._like.size
         channels = maps.shape[self._axis]
-        step = _STEP * (float(np.sqrt(np.mean(maps**2))) or 1)
+        spread = float(np.sqrt(np.mean(maps**2)))
+        step = _STEP * spread if spread else _STEP
         shape = [channels if index == self._axis else 1 for index in range(1, 4)]
         chunk = max(1, 2**19 // size)
         scores = []
         for first in range(0, 2 * channels, chunk):
-            rows = np.arange(first, min(first + chunk, 2 * channels))[:, None]
-            nudges = np.where(rows < channels, step, -step) * (rows % channels == np.arange(channels))
-            nudged = maps + nudges.reshape(-1, *shape).astype(maps.dtype)
+            # The first half of the rows each nudge one channel up, and the second half down.
+            rows = np.arange(first, min(first + chunk, 2 * channels))
+            nudges = np.zeros((len(rows), channels), maps.dtype)
+            nudges[rows - first, rows % channels] = np.where(rows < channels, step, -step)
+            nudged = maps + nudges.reshape(-1, *shape)
             scores.append(logit(self._logits(self._feeds(nudged, batch)), target))
         up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
         return np.moveaxis(maps[0], self._axis - 1, 0), (up - down) / (2 * step * size / channels)

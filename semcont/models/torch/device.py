@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -74,19 +74,24 @@ class TensorRuntime(Runtime):
     def tune(self, precision: str) -> None:
         sample = probes(self.canvas.size, self.canvas.channels)
         expected = self.outputs(sample)
+
+        def is_unchanged(tolerance: float) -> bool:
+            return agree(expected, self.get(self.forward_quickly(self.put(sample))), tolerance)
+
         # Channels last is the quicker layout, but for float32 on a GPU. Not every model can take it.
         if self.device == "cpu" or precision != "float32":
-            self._channels_last, fits = True, False
-            with suppress(Exception):
-                fits = agree(expected, self.get(self.forward_quickly(self.put(sample))))
-            self._channels_last = fits
+            self._channels_last = True
+            try:
+                self._channels_last = is_unchanged(1e-4)
+            except Exception:
+                self._channels_last = False
         if precision == "float32":
             return
         if not _has(self.device, precision):
             raise Declined(f"this {self.device.upper()} does not have it")
         self._type, reason = getattr(torch, precision), "in it, the model gives other outputs"
         try:
-            if agree(expected, self.get(self.forward_quickly(self.put(sample))), 0.1):
+            if is_unchanged(0.1):
                 return
         except Exception as error:
             reason = f"the model fails in it ({brief(error)})"

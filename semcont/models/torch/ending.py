@@ -32,7 +32,7 @@ class Endings(TorchFunctionMode):
         heads, ending = self._found.get(output, ([], "unknown"))
         if len(heads) > 1:
             return torch.cat([head.reshape(len(output), -1) for head in heads], dim=1), ending
-        return heads[0] if heads else output, ending
+        return (heads[0] if heads else output), ending
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))

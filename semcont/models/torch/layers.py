@@ -29,6 +29,11 @@ class Layer:
     channels_last: bool = False
     tokens: np.ndarray | None = None  # (h, w): the token at each place
 
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Height and width."""
+        return self.shape[1:3] if self.channels_last else self.shape[2:]
+
     def as_map(self, tensor: Tensor) -> Tensor:
         """(C, h, w)"""
         if self.tokens is not None:
@@ -39,6 +44,8 @@ class Layer:
 class Layers:
     """`logits` runs `module` on a batch. The caller holds the lock on passes."""
 
+    _unfreezes = False  # for a module that keeps gradients from its backbone
+
     def __init__(self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor) -> None:
         if isinstance(module, torch.jit.ScriptModule):
             raise Declined("a TorchScript model hides its layers; give the plain module")
@@ -47,10 +54,10 @@ class Layers:
         self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give
         self.by_name: dict[str, Layer] = {}  # in the order that they finish
         try:
-            for self._unfreezes in (False, True):
+            self.default = self._survey()
+            if self.default is None:
+                self._unfreezes = True
                 self.default = self._survey()
-                if self.default:
-                    break
         except Exception as error:
             raise Declined(f"the model's layers cannot be followed ({brief(error)})") from None
         if not self.by_name:
@@ -69,7 +76,8 @@ class Layers:
                 return features.add_(zero) if in_place else features + zero
 
         def tap_call(function: str, number: int, source: Any, result: Tensor) -> Tensor:
-            return tap(result, result is source) if (f"{function}#{number}", result.ndim) == (name, 4) else result
+            is_the_layer = f"{function}#{number}" == name and result.ndim == 4
+            return tap(result, in_place=result is source) if is_the_layer else result
 
         with self._tracking() as stack:
             if layer.is_module:
@@ -106,7 +114,7 @@ class Layers:
             seen.pop(name, None)
             if isinstance(output, Tensor) and not isinstance(module, nn.Dropout):
                 is_norm = "norm" in f"{type(module).__name__} {name.rpartition('.')[2]}".lower()
-                seen[name] = Layer(name, tuple(output.shape), output.grad_fn, True, is_norm)
+                seen[name] = Layer(name, tuple(output.shape), output.grad_fn, is_module=True, is_norm=is_norm)
 
         with self._tracking() as stack:
             for name, module in self._module.named_modules():
@@ -137,13 +145,11 @@ class Layers:
             return None if grid is None else replace(layer, tokens=grid)
         if len(layer.shape) != 4 or layer.shape[0] != 1 or not (self._sizes or self._grids):
             return None
-        readings = {False: layer.shape[2:], True: layer.shape[1:3]}
-        fitting = [last for last, size in readings.items() if size in self._sizes]
+        readings = layer, replace(layer, channels_last=True)
+        fitting = [reading for reading in readings if reading.size in self._sizes]
         if layer.is_module:
-            fitting += [last for last, size in readings.items() if self._has_the_aspect(*size)]
-        if not fitting or readings[fitting[0]] == (1, 1):
-            return None
-        return replace(layer, channels_last=fitting[0])
+            fitting += [reading for reading in readings if self._has_the_aspect(*reading.size)]
+        return fitting[0] if fitting and fitting[0].size != (1, 1) else None
 
     def _has_the_aspect(self, height: int, width: int) -> bool:
         slack = 0 if self._aspect == 1 else 1 + self._aspect

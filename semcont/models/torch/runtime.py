@@ -76,7 +76,8 @@ class TorchRuntime(TensorRuntime):
 
     def _first_run(self, canvas: Canvas) -> tuple[Canvas, Tensor]:
         failures = []
-        for self._needs_gradients, channels in product((False, True), (canvas.channels, 4 - canvas.channels)):
+        for needs_gradients, channels in product((False, True), (3, 1) if canvas.channels == 3 else (1, 3)):
+            self._needs_gradients = needs_gradients
             pictures, results = probes(canvas.size, channels), {}
             for count in (1, len(pictures)):
                 try:
@@ -175,14 +176,5 @@ class TorchRuntime(TensorRuntime):
             with full_precision():
                 features, gradients = self._layers.gradients(layer, batch, target)
                 return self.get(features), self.get(gradients)
-
-        return compute
-
-    def mean_layer_gradients(self, layer: str) -> AtLayer:
-        at_each_place = self.layer_gradients(layer)
-
-        def compute(batch: Tensor, target: int) -> tuple[np.ndarray, np.ndarray]:
-            features, gradients = at_each_place(batch, target)
-            return features, gradients.mean(axis=(1, 2), dtype=np.float64)
 
         return compute
