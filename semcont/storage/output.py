@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from semcont.core.errors import InputError
@@ -30,10 +31,11 @@ class Output:
         for folder in {(self.folder / name).parent for name in self.files}:
             check_writable(folder)
         with undisturbed(self.folder):
-            existing = [self.folder / name for name in self.files if os.path.isfile(self.folder / name)]
-            for source in inputs:
-                if existing and isinstance(source, str) and os.path.isabs(source) and os.path.isfile(source):
-                    _check_apart(Path(source), existing)
+            named = [source for source in inputs if isinstance(source, str) and os.path.isabs(source)]
+            for source, name in product(filter(os.path.isfile, named), self.files):
+                if os.path.isfile(path := self.folder / name) and path.samefile(source):
+                    words = f"'{path}' is an input, and would be overwritten. Choose another --out."
+                    raise InputError(words, "out_is_input")
             self._replaceable()
 
     def replacing(self) -> AbstractContextManager[Path]:
@@ -60,12 +62,6 @@ def check_writable(folder: Path) -> None:
         raise InputError(
             f"Nothing can be written to '{folder}' ({error.strerror}). Choose another --out.", "cannot_write"
         ) from None
-
-
-def _check_apart(source: Path, outputs: list[Path]) -> None:
-    for path in outputs:
-        if path.samefile(source):
-            raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out.", "out_is_input")
 
 
 def _is_replaceable(path: Path, is_ours: IsOurs) -> bool:

@@ -22,7 +22,8 @@ _AUTOMATIC = TruthSettings()
 
 def confusion_case(truth: int, predicted: int, positive: int) -> str:
     called = "positive" if predicted == positive else "negative"
-    return f"{'true' if (truth == positive) == (predicted == positive) else 'false'} {called}"
+    actual = "positive" if truth == positive else "negative"
+    return f"true {called}" if called == actual else f"false {called}"
 
 
 def read_truth(
@@ -31,7 +32,7 @@ def read_truth(
     labels: Sequence[str] | None,
     classes: int,
     settings: TruthSettings = _AUTOMATIC,
-) -> tuple[dict[str, int], list[str]]:
+) -> tuple[dict[str, int], list[Note]]:
     """Classes by series name, and notes. Knowing the series and the classes settles which column is which."""
     where, names = f"'{path.name}'", _Names(members)
     table = _table(tables.lines_of(tables.read_text(path, "truth file", MAX_TRUTH_BYTES), where), names, where)

@@ -89,7 +89,7 @@ def _choose(columns: list[Column], classes: ClassNames, where: str) -> Column:
     if not rivals:
         titled = [column for column in usable if _CLASS_TITLE.fullmatch(_title(column))]
         # Beside a column titled "label", other numbers are no classes, but other class names may be.
-        rivals = [c for c in usable if c in titled or _holds_names(c, classes) or not titled]
+        rivals = [c for c in usable if c in titled or _holds_names(c, classes)] if titled else usable
     fitting = [c for c in rivals if _holds_names(c, classes) or _holds_only_classes(c, classes)] or rivals[:1]
     for other in fitting[1:]:
         if _at_first_sight(other, classes) != _at_first_sight(fitting[0], classes):
@@ -144,14 +144,15 @@ def _meanings(column: Column, classes: ClassNames, settings: TruthSettings, wher
 
     # Where the names are numbers, a cell such as 2 has two meanings. Another cell may rule one of them out.
     torn = sorted(cell for cell in by_name if by_index.get(cell, by_name[cell]) != by_name[cell])
-    if torn and (len(by_name) == len(cells)) == (len(by_index) == len(cells)):
+    all_are_names, all_are_indices = len(by_name) == len(cells), len(by_index) == len(cells)
+    if torn and all_are_names == all_are_indices:
         raise InputError(
             f"In {where}, {quoted(torn[0])} may be the class of that name, or the index of the class "
             f"{quoted(classes.labels[by_index[torn[0]]])}. Set truth.values=names or truth.values=indices.",
             "truth_ambiguous",
             "truth.values",
         )
-    meanings = by_index if len(by_index) == len(cells) else by_index | by_name
+    meanings = by_index if all_are_indices else by_index | by_name
     flags = {cell for cell in cells - meanings.keys() if _are_flags({cell})}
     if flags and classes.count == 2:
         yes = _evident_yes(column, classes, where) if asked is None else asked

@@ -66,7 +66,7 @@ def _stated_white(page: Page) -> int | None:
 def _scaled(page: Page, ranges: dict[str, _Range], chosen: float | None, changes: list[Note]) -> np.ndarray:
     """In 0..1, with 1 as white, and colours that do not depend on alpha."""
     kind, stated = page.pixels.dtype.kind, chosen or _stated_white(page)
-    low, high = (0, stated) if stated else ranges[kind].levels(kind != "f")
+    low, high = (0, stated) if stated else ranges[kind].levels(whole=kind != "f")
     if not chosen and (low, high) != (0, 1) and stated != 255:
         black, white = (high, low) if page.inverted else (low, high)
         words = f"read with {black:g} as black and {white:g} as white (image.white changes this)"

@@ -32,8 +32,9 @@ class Generator:
         self._dtype = tensor_dtype_to_np_dtype(inputs[0].type.tensor_type.elem_type)
         # A latent with no batch axis is a single row.
         self._copies, row = (dims[0] or 1, dims[1:]) if len(dims) > 1 else (1, dims)
-        self.size = int(np.prod([dim or 0 for dim in row]))
-        if self._dtype.kind != "f" or not 2 <= self.size <= MAX_LATENT or sum(dim != 1 for dim in row) > 1:
+        lengths = [dim for dim in row if dim != 1]
+        self.size = lengths[0] if len(lengths) == 1 and lengths[0] else 0  # unless it is one vector of fixed length
+        if self._dtype.kind != "f" or not 2 <= self.size <= MAX_LATENT:
             raise InputError(
                 f"'{path.name}' takes {self._dtype} of shape {dims}, so it is no generator. "
                 f"Give one that takes a vector of 2 to {MAX_LATENT} floats, of fixed length.",
@@ -48,7 +49,8 @@ class Generator:
         self.picture_size = probes.shape[1], probes.shape[2]
         self.notes: list[Note] = []
         if scale == "auto":
-            scale = "byte" if probes.max() > 8 else "symmetric" if probes.min() < -0.2 else "unit"
+            small = "symmetric" if probes.min() < -0.2 else "unit"
+            scale = "byte" if probes.max() > 8 else small
             black, white = _LEVELS[scale]
             words = f"The generator's output was read as {black} to {white} (latent.scale changes this)."
             self.notes.append(Note(words, "generator_scale_assumed", "latent.scale"))

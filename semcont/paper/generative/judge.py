@@ -32,10 +32,10 @@ class Judge:
     def destination(self) -> str:
         """The target's label, or its index where the label could be taken for another class."""
         names = [name.casefold() for name in self.classifier.labels or ()]
-        clear = names and names.count(names[self.target]) == 1 and not names[self.target].isdecimal()
-        if clear:
-            return self.classifier.label(self.target)
-        return f"index:{self.target}" if names else str(self.target)
+        if not names:
+            return str(self.target)
+        is_clear = names.count(names[self.target]) == 1 and not names[self.target].isdecimal()
+        return self.classifier.label(self.target) if is_clear else f"index:{self.target}"
 
     def scores(self, pictures: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each picture's log-odds of the target, and its predicted class."""

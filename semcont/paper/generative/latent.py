@@ -43,10 +43,8 @@ def walk(settings: LatentSettings, judge_for: Callable[[tuple[int, int]], Judge]
 
     generator = Generator(Path(settings.generator or BUNDLED_GENERATOR).expanduser(), settings.scale)
     check_length(steps + 1, generator.picture_size)
-    normal, held = (
-        boundary.load(Path(path).expanduser(), generator.size) if path else None
-        for path in (settings.boundary, settings.hold)
-    )
+    normal = boundary.load(Path(settings.boundary).expanduser(), generator.size) if settings.boundary else None
+    held = boundary.load(Path(settings.hold).expanduser(), generator.size) if settings.hold else None
     judge, notes = judge_for(generator.picture_size), list(generator.notes)
     # Apart, so that a seed starts from the same picture whether the boundary is fitted or loaded.
     fitting, starting = np.random.default_rng(seed).spawn(2)

@@ -69,9 +69,8 @@ def from_folders(folder: Path, side: int, seed: int) -> tuple[list[str], Example
 
     canvas, rng = Canvas((side, side), 3), np.random.default_rng(seed)
     reading = tqdm([*files[0], *files[1]], desc="Reading", unit="image")
-    images = np.stack(
-        [as_bytes(Reference.load(str(path.absolute()), canvas, ImageSettings()).pixels) for path in reading]
-    )
+    references = (Reference.load(str(path.absolute()), canvas, ImageSettings()) for path in reading)
+    images = np.stack([as_bytes(reference.pixels) for reference in references])
     classes = np.repeat([0, 1], [len(paths) for paths in files])
     held = np.concatenate([rng.permutation(len(paths)) < round(len(paths) / 11) for paths in files])
     return [part.name for part in parts], Examples(images[~held], classes[~held]), Examples(images[held], classes[held])

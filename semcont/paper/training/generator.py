@@ -1,5 +1,6 @@
 """The bundled face generator: the decoder of a variational autoencoder, trained on drawn faces."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,7 @@ def train(folder: Path, seed: int = 0, epochs: int = 24, count: int = 2500) -> d
     torch.manual_seed(seed)
     encoder, decoder = _encoder(), _decoder()
     both = nn.ModuleList([encoder, decoder]).to(memory_format=torch.channels_last)
-    batches = -(-len(images) // _BATCH)
+    batches = math.ceil(len(images) / _BATCH)
     optimiser = torch.optim.Adam(both.parameters(), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * batches, pct_start=0.1)
     for _ in trange(epochs, desc="Training", unit="epoch"):

@@ -1,5 +1,6 @@
 """The glasses classifier: a ResNet-18 trained from scratch, as in the paper."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ def _logits(module: nn.Module, images: np.ndarray) -> torch.Tensor:
 def fit(module: nn.Sequential, examples: Examples, epochs: int) -> float:
     """Train `module`, and return the temperature that its logit was then divided by."""
     images, classes = torch.from_numpy(examples.images), torch.from_numpy(examples.classes).float()
-    batches = -(-len(images) // _BATCH)
+    batches = math.ceil(len(images) / _BATCH)
     optimiser = torch.optim.Adam(module.parameters(), weight_decay=1e-3)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * batches)
     loss = nn.BCEWithLogitsLoss(pos_weight=(1 - classes).sum() / classes.sum())

@@ -1,5 +1,6 @@
 """The circle-or-triangle classifier."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def train(folder: Path, seed: int = 0, epochs: int = 12, count: int = 12_000) ->
     module = network()
     batch = 64
     optimiser = torch.optim.Adam(module.parameters(), weight_decay=2e-3)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * -(-count // batch))
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * math.ceil(count / batch))
     for _ in trange(epochs, desc="Training", unit="epoch"):
         for rows in torch.randperm(count).split(batch):
             optimiser.zero_grad()

@@ -40,7 +40,8 @@ def head(pen: Pen, looks: Looks) -> Mask:
     pen.fill(oval(looks.turn + 0.25 * looks.light - 0.45j, 0.5, 0.3), "#fff3e4", 0.2, 0.18, skin)
     front = pen.moved(looks.turn)
     cheeks = front.mask(*(oval(side * 0.56 + 0.43j, 0.2, 0.14) for side in (-1, 1)))
-    front.fill(cheeks, looks.skin * (1, 0.6, 0.62), rng.uniform(0.2, 0.45) + 0.2 * looks.made_up, 0.09, skin)
+    rouge = 0.2 if looks.made_up else 0
+    front.fill(cheeks, looks.skin * (1, 0.6, 0.62), rng.uniform(0.2, 0.45) + rouge, 0.09, skin)
     if rng.random() < 0.16:
         spots = rng.uniform(-0.68, 0.68, 30) + 1j * rng.normal(0.32, 0.055, 30)
         front.fill(front.mask(*(oval(spot, rng.uniform(0.008, 0.017)) for spot in spots)), looks.shade * 0.9, 0.6)
@@ -88,7 +89,7 @@ def brows(pen: Pen, looks: Looks) -> None:
     raised = pick(rng, (0, 0, 0, 0, -1, 1))
     for side in (-1, 1):
         line = curve(-side * 0.19 + 1j * frown, side * 0.05 - 1j * arch, side * 0.23 + 0.015j)
-        line += looks.turn + side * looks.eye_gap - 1j * (height + 0.05 * (side == raised))
+        line += looks.turn + side * looks.eye_gap - 1j * (height + 0.05 if side == raised else height)
         pen.fill(stroke(line, thick, thick, 0.015), mix(looks.hair, _INK, 0.35), 0.92)
 
 
@@ -110,7 +111,8 @@ def beard(pen: Pen, looks: Looks) -> None:
     lip = looks.turn + 0.6j * looks.chin
     if looks.beard != "moustache":
         full, width, outline = looks.beard == "full", looks.width, head_outline(looks)
-        jaw = pen.mask(outline.real * (1 + 0.015 * full) + 1j * outline.imag * (1 + 0.11 * full))
+        wider, longer = (1.015, 1.11) if full else (1, 1)
+        jaw = pen.mask(outline.real * wider + 1j * outline.imag * longer)
         cheek = mirrored(lip.imag * 1j - 0.15j, 0.3 + lip.imag * 1j - 0.09j, 0.62 + 0.56j, 0.85 * width + 0.36j, width)
         line = curve(*cheek[5:], *cheek[:5])
         below = pen.mask(np.r_[line + looks.turn * (1 - np.abs(line.real) / width), 2 + 2j, -2 + 2j])
@@ -125,10 +127,10 @@ def beard(pen: Pen, looks: Looks) -> None:
 def mouth(pen: Pen, looks: Looks) -> None:
     rng = dice(looks.seed, "mouth")
     mood = pick(rng, ("calm", "smile", "smile", "smile", "grin", "grin", "laugh"))
-    half = rng.uniform(0.22, 0.28) + 0.04 * (mood != "calm")
+    half = rng.uniform(0.22, 0.28) + (0 if mood == "calm" else 0.04)
     smile = rng.uniform(-0.005, 0.03) if mood == "calm" else rng.uniform(0.05, 0.09)
     gap = {"grin": 0.1, "laugh": 0.18}.get(mood, 0.0)
-    full = rng.uniform(0.045, 0.07) + 0.02 * looks.made_up
+    full = rng.uniform(0.045, 0.07) + (0.02 if looks.made_up else 0)
     colour = looks.skin * (0.88, 0.6, 0.62)
     if looks.made_up:
         colour = mix(colour, pick(rng, _LIPSTICKS), rng.uniform(0.3, 0.9))

@@ -74,7 +74,8 @@ def wear(picture: np.ndarray, at: np.ndarray, style: str, seed: int = 0, turn: f
         """The share of each pixel under the lenses, and under the frame."""
         x, y = np.abs(at.real), at.imag
         across, down = x - 1.04, y - 0.08 + rise * (x - 1.04)
-        down = down + (0.12 * across**2 * (down > 0) if style in ("cat_eye", "dark") else 0)
+        if style in ("cat_eye", "dark"):
+            down = np.where(down > 0, down + 0.12 * across**2, down)
         level = (np.abs(across / wide) ** power + np.abs(down / tall) ** power) ** (1 / power)
         edge = np.where(level > 0.01, (1 - 1 / level.clip(0.01)) * np.hypot(across, down), -tall)
         lens, upper = ramp(-edge), ramp(-down, 0.25)

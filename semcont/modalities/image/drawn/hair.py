@@ -101,8 +101,9 @@ def _cap(pen: Pen, looks: Looks, skin: Mask, cut: str, side: int, rng: np.random
     width = looks.width
     short = cut in ("short", "quiff", "buzz")
     thick = {"buzz": 0.03, "short": 0.11, "quiff": 0.07}.get(cut, 0.13)
-    low = 0.08 if short else 0.5 if cut in ("long", "waves", "bob") else 0.02
-    lift = rng.uniform(0.12, 0.22) * (cut == "quiff")
+    low = 0.08 if short else {"long": 0.5, "waves": 0.5, "bob": 0.5}.get(cut, 0.02)
+    quiff = rng.uniform(0.12, 0.22)  # drawn for every cut, since all later draws depend on it
+    lift = quiff if cut == "quiff" else 0
     left, right = -0.97 * width + 1j * low, 0.97 * width + 1j * low
     crown = curve(
         left,
@@ -113,7 +114,9 @@ def _cap(pen: Pen, looks: Looks, skin: Mask, cut: str, side: int, rng: np.random
         width + thick - 0.35j,
         right,
     )
-    part = rng.uniform(0.25, 0.5) * (short or rng.random() < 0.6) - 1j * rng.uniform(0.78, 0.9)
+    aside = rng.uniform(0.25, 0.5)
+    is_parted_aside = short or rng.random() < 0.6
+    part = (aside if is_parted_aside else 0) - 1j * rng.uniform(0.78, 0.9)
     if cut in ("buzz", "quiff"):
         brow = -1j * rng.uniform(0.68, 0.8)
         corner = 0.72 * width + brow + 0.06j
@@ -142,8 +145,7 @@ def _cap(pen: Pen, looks: Looks, skin: Mask, cut: str, side: int, rng: np.random
     for end, way in ((left, -1), (right, 1)):
         for out in rng.uniform(0, 0.12) + np.array([0, 0.16, 0.32]):
             bend = (part.real + way * width) / 2 + way * out * 0.7 - (0.7 + out) * 1j
-            strands.append(
-                stroke(placed(curve(part - (0.08 + out) * 1j, bend, end + way * out * 0.3 - 0.3j)), 0, 0.03, 0)
-            )
+            strand = curve(part - (0.08 + out) * 1j, bend, end + way * out * 0.3 - 0.3j)
+            strands.append(stroke(placed(strand), 0, 0.03, 0))
     pen.fill(pen.mask(*strands[::2]), _sheen(looks), 0.4, within=mass)
     pen.fill(pen.mask(*strands[1::2]), looks.hair * 0.6, 0.5, within=mass)

@@ -57,6 +57,12 @@ class Looks:
         old, short = rng.random() < 0.15, rng.random() < 0.47
         natural = _DARK_HAIR + (_LIGHT_HAIR if tone < 3 else ())
         width = rng.uniform(0.88, 1.0)
+
+        def hair_colours() -> tuple[str, ...]:
+            if old:
+                return _GREY_HAIR
+            return _DYED_HAIR if rng.random() < 0.05 else natural
+
         return cls(
             seed=seed,
             centre=complex(rng.uniform(-0.045, 0.045), rng.uniform(-0.06, 0.01)),
@@ -68,7 +74,7 @@ class Looks:
             chin=rng.uniform(1.17, 1.32) if short else rng.uniform(1.13, 1.26),
             eye_gap=width * rng.uniform(0.415, 0.455),
             skin=mix(_SKINS[int(tone)], _SKINS[int(tone) + 1], tone % 1) + rng.uniform(-0.01, 0.01, 3),
-            hair=rgb(pick(rng, _GREY_HAIR if old else _DYED_HAIR if rng.random() < 0.05 else natural)),
+            hair=rgb(pick(rng, hair_colours())),
             cut=pick(rng, _SHORT_CUTS if short else _LONG_CUTS),
             beard=pick(rng, (None, None, None, "stubble", "full", "full", "moustache")) if short else None,
             old=old,

@@ -8,23 +8,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps, ImageSequence
+from PIL import Image, ImageFile, ImageSequence
 
 from semcont.core.errors import InputError, brief
 from semcont.modalities.image.formats.colour import from_pillow
-from semcont.modalities.image.formats.page import (
-    ORIENTATION,
-    TURNED,
-    Page,
-    check_size,
-    from_bands,
-    split_alpha,
-    stated_white,
-    too_large,
-)
-from semcont.modalities.image.formats.unreadable import SUFFIXES, unreadable
+from semcont.modalities.image.formats.page import ORIENTATION, Page, check_size, from_bands, split_alpha, stated_white
+from semcont.modalities.image.formats.unreadable import SUFFIXES, too_large, unreadable
 
-__all__ = ["SUFFIXES", "Page", "pages", "split_alpha"]
+__all__ = ["SUFFIXES", "pages", "split_alpha"]
 
 with suppress(ImportError):
     import pillow_heif
@@ -79,10 +70,8 @@ def _pillow(data: bytes, name: str) -> Iterator[Page]:
         if frame.info.get("default_image") and frame.tell() == 0:  # an animated PNG's poster
             continue
         check_size(name, frame.width * frame.height)
-        turned = frame.getexif().get(ORIENTATION) in range(2, 9)
-        page = from_pillow(ImageOps.exif_transpose(frame), frame.info.get("icc_profile"))
-        if turned:
-            page.notes.append(TURNED)
+        page = from_pillow(frame, frame.info.get("icc_profile"))
+        page.turn_upright(frame.getexif().get(ORIENTATION, 1))
         yield page
 
 
@@ -130,6 +119,7 @@ def _jpeg2000(data: bytes, name: str) -> Page:
     white = None if signed or palette else stated_white(bits)
     # A fourth band is alpha only where a box defines it so. In aerial photos it is infrared.
     has_alpha = not boxes or re.search(rb"(?s)cdef..(.{6})*..\0[\x01\x02]", boxes)
-    page = from_bands(array, name, white) if bands > 4 or (bands == 4 and not has_alpha) else split_alpha(array, white)
+    are_bands = bands > 4 or (bands == 4 and not has_alpha)
+    page = from_bands(array, name, white) if are_bands else split_alpha(array, white)
     page.profile = profile
     return page

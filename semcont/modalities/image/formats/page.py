@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from semcont.core.errors import InputError, Note
+from semcont.modalities.image.formats.unreadable import MAX_PIXELS, too_large
 
-MAX_PIXELS = 120_000_000
 ORIENTATION = 0x0112  # the tag in EXIF and TIFF
 TURNED = Note("turned upright as its EXIF tag says", "turned_upright")
 
@@ -39,12 +39,6 @@ def _upright(array: np.ndarray, orientation: int) -> np.ndarray:
 def check_size(name: str, pixels: int, bands: int = 1) -> None:
     if pixels > MAX_PIXELS or pixels * bands > 4 * MAX_PIXELS:
         raise too_large(name)
-
-
-def too_large(name: str) -> InputError:
-    return InputError(
-        f"'{name}' is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down.", "picture_too_large"
-    )
 
 
 def stated_white(bits: int) -> int | None:

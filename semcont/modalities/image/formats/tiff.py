@@ -82,10 +82,10 @@ def _is_hyperstack(series: TiffPageSeries) -> bool:
 
 def _is_sliced_by_row(series: TiffPageSeries) -> bool:
     """tifffile saves an array of (H, W, 5) as H pages that are 5 pixels wide."""
-    shape = series.shape
-    return (
-        series.kind == "shaped" and len(shape) > 2 and series.keyframe.imagewidth == shape[-1] < 8 <= min(shape[-3:-1])
-    )
+    if series.kind != "shaped" or len(series.shape) < 3:
+        return False
+    height, width, bands = series.shape[-3:]
+    return series.keyframe.imagewidth == bands and bands < 8 <= min(height, width)
 
 
 def _hyperstack(series: TiffPageSeries, name: str) -> Iterator[Page]:

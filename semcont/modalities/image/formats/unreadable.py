@@ -9,6 +9,7 @@ from semcont.core.errors import InputError
 SUFFIXES = (
     "png", "jpg", "jpeg", "jfif", "webp", "avif", "heic", "heif", "tif", "tiff", "gif", "bmp", "pgm", "ppm", "jp2",
 )  # fmt: skip
+MAX_PIXELS = 120_000_000
 _EXPORT = "Export it as PNG or TIFF."
 _FRAMES = "Export its frames as PNG or TIFF, and give those as a series."
 # How a file begins, what it is then, and what to do. The first that matches holds.
@@ -53,6 +54,12 @@ def unreadable(data: bytes, name: str) -> InputError:
             f"'{name}' is damaged or is not an image. Save it again as PNG, JPEG, TIFF or WebP.", "picture_damaged"
         )
     return InputError(f"'{name}' is not an image of a kind that semcont reads. {_EXPORT}", "format_unsupported")
+
+
+def too_large(name: str) -> InputError:
+    return InputError(
+        f"'{name}' is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down.", "picture_too_large"
+    )
 
 
 def _unpacked(data: bytes) -> bytes:

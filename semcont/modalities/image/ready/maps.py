@@ -51,21 +51,26 @@ def place_maps(
     name: str, stack: Stored, count: int, picture: tuple[int, ...], canvas: Canvas, fit: Fit
 ) -> tuple[np.ndarray, str]:
     """The maps as (N, H, W), and what they were taken to cover. `picture` is the shape of the frames as given."""
-    first = as_plane(next(iter(stack))) if len(stack.shape) > 2 and stack.shape[0] == count and stack.size else None
+    one_per_frame = len(stack.shape) > 2 and stack.shape[0] == count and stack.size > 0
+    first = as_plane(next(iter(stack))) if one_per_frame else None
     if first is None:
         raise InputError(
             f"The maps '{name}' have shape {stack.shape}. Give numbers of shape ({count}, height, width).", "bad_maps"
         )
-    seen = first.shape == canvas.size != picture[:2] or not same_aspect(first.shape, picture)
+    only_models_size = first.shape == canvas.size and first.shape != picture[:2]
+    seen = only_models_size or not same_aspect(first.shape, picture)  # they cover what the model sees
     if seen and not same_aspect(first.shape, canvas.size):
         raise InputError(
             f"The maps '{name}' are {first.shape[1]}x{first.shape[0]}, which has the proportions of neither the "
             f"frames ({picture[1]}x{picture[0]}) nor the model's input. Save them at the size of one of those.",
             "map_proportions",
         )
-    scale = np.tile(np.divide(first.shape, picture[:2])[::-1], 2)
-    box = None if seen else tuple(np.minimum(scale * canvas.box(picture, fit), np.tile(first.shape[::-1], 2)))
-    top, left, height, width = (0, 0, *canvas.size) if seen else canvas.inner(picture, fit)
+    box, (top, left, height, width) = None, (0, 0, *canvas.size)
+    if not seen:
+        corner = np.tile(first.shape[::-1], 2)  # as a box is: x, y, x, y
+        scale = corner / np.tile(picture[1::-1], 2)
+        box = tuple(np.minimum(scale * canvas.box(picture, fit), corner))
+        top, left, height, width = canvas.inner(picture, fit)
     placed = np.empty((count, *canvas.size))
     for index, values in enumerate(stack):
         plane = as_plane(values)

@@ -40,8 +40,9 @@ def arrange(paths: Sequence[PurePath], order: Order, listed: bool) -> tuple[list
         places, how = by_name.places, f"by {by_name.how}"
     notes = [Note(f"The frames are in the order {_some(paths, places)}, {how}.", "frame_order")]
     if places is by_name.places:
-        return places, [*notes, by_name.doubt] if by_name.doubt else notes
-    if places != by_name.places and by_name.how != _ALPHABET:
+        if by_name.doubt:
+            notes.append(by_name.doubt)
+    elif places != by_name.places and by_name.how != _ALPHABET:
         ours, theirs = _where_they_part(paths, places, by_name.places)
         words = f"The files' names give another order: {theirs}, where this run has {ours}. For that, set {_KEY}=name."
         notes.append(Note(words, "order_against_names", _KEY))

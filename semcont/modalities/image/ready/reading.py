@@ -11,7 +11,7 @@ from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.series import Series, check_length, reported
 from semcont.core.settings import IsFile, Numbers, Settings
-from semcont.modalities.image.formats.decoding import Page
+from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.images import ImageSettings, pictures
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored
 from semcont.modalities.image.ready.maps import MAX_GIVEN, maps_in, place_maps

@@ -14,7 +14,8 @@ from PIL import Image
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB, check_file, read_file, refusing
 from semcont.core.series import check_count
-from semcont.modalities.image.formats.decoding import SUFFIXES, Page, pages, split_alpha
+from semcont.modalities.image.formats.decoding import SUFFIXES, pages
+from semcont.modalities.image.formats.page import Page, split_alpha
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored, arrays_in, members_of
 from semcont.modalities.image.ready.maps import maps_among
 from semcont.modalities.image.ready.order import Order, arrange
