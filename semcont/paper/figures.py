@@ -38,9 +38,6 @@ class Figure:
         """The paper's faces are not ours, so their values are not judged."""
         return self.name in SHAPES
 
-    def label(self, index: int) -> str:
-        return self.labels[index] if self.labels else f"class {index}"
-
     def maps(self, explainer: str) -> np.ndarray:
         """The shown maps, back on their own scales."""
         low, high = self.arrays[f"range_{explainer}"][..., None, None]

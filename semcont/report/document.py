@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 from plotly.graph_objects import Figure
+from plotly.io import from_json
 from plotly.offline import get_plotlyjs
 
 from semcont.core.paths import ASSETS
@@ -10,9 +11,12 @@ from semcont.report.templating import render
 
 def document(template: str, title: str, **values: object) -> str:
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "study.css"))
-    return str(render(template, title=title, sheets=Markup(sheets), plotly=Markup(get_plotlyjs()), **values))
+    shared = {"title": title, "sheets": Markup(sheets), "plotly": Markup(get_plotlyjs()), "embedded": _embedded}
+    return str(render(template, **shared, **values))
 
 
-def embedded(figure: Figure) -> Markup:
-    figure.update_layout(template="plotly_white")
-    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))
+def _embedded(figure: Figure | str) -> Markup:
+    """A figure, or its JSON."""
+    drawn = from_json(figure) if isinstance(figure, str) else figure
+    drawn.update_layout(template="plotly_white")
+    return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))

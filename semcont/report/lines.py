@@ -38,11 +38,6 @@ def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
         Line("Confidence", trace.probabilities[:, trace.target], 1),
         Line(f"Confidence change ({largest})", change, change.max(), "dash"),
     ]
-    return found + explainer_lines(scores, distance)
-
-
-def explainer_lines(scores: Continuity, distance: str) -> list[Line]:
-    found = []
     for name, distances in scores.distances.items():
         values, noise = distances[distance], scores.noise[name].get(distance, 0)
         title = style.title(name) + ("" if values.any() else " (no change)")

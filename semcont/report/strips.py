@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from markupsafe import Markup
+from scipy.special import expit
 
 from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat
@@ -13,16 +14,15 @@ from semcont.report.templating import render
 
 
 @dataclass(frozen=True)
-class Column:
-    """One frame of the strips."""
+class Excerpt:
+    """What the strips show of a series."""
 
-    index: int
-    theta: float
-    confidence: float
-    sees: str
-    flipped: bool  # whether the model sees another class than in the reference
-    frame: np.ndarray
-    maps: dict[str, np.ndarray]
+    thetas: np.ndarray  # of every frame, like `log_odds`
+    log_odds: np.ndarray
+    target: int
+    labels: list[str] | None
+    frames: list[tuple[np.ndarray, dict[str, np.ndarray]]]  # those that `spread` picks, each with its maps
+    scales: dict[str, Scale]
 
 
 def spread(count: int, most: int) -> list[int]:
@@ -40,30 +40,29 @@ def strips(
     move_back: bool = False,
 ) -> Markup:
     """`aligned` says that the trace is. `move_back` aligns just the frames that are shown, to save a whole copy."""
-    predicted = trace.log_odds.argmax(axis=1)
-    confidence = trace.probabilities[:, trace.target]
-    columns = []
+    frames = []
     for index in spread(len(trace.frames), most):
-        frame, maps = trace.frames[index], {name: stack[index] for name, stack in trace.maps.items()}
-        if move_back:
-            frame, maps = moved_back(trace, index)
-        sees, flipped = trace.label(predicted[index]), predicted[index] != predicted[0]
-        columns.append(Column(index, trace.thetas[index], confidence[index], sees, flipped, frame, maps))
-    scales = {name: Scale.of(name, maps) for name, maps in trace.maps.items()}
-    return draw(columns, scales, opacity=opacity, shared=shared, aligned=aligned or move_back)
+        maps = {name: stack[index] for name, stack in trace.maps.items()}
+        frames.append(moved_back(trace, index) if move_back else (trace.frames[index], maps))
+    scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
+    excerpt = Excerpt(trace.thetas, trace.log_odds, trace.target, trace.labels, frames, scales)
+    return draw(excerpt, opacity=opacity, shared=shared, aligned=aligned or move_back)
 
 
-def draw(
-    columns: list[Column], scales: dict[str, Scale], opacity: float = 0.7, shared: bool = False, aligned: bool = False
-) -> Markup:
-    def cell(column: Column, name: str) -> dict[str, object]:
-        values = column.maps[name]
-        image = overlay(column.frame, values, scales[name].for_map(values, shared), opacity)
+def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligned: bool = False) -> Markup:
+    def heatmap(frame: np.ndarray, values: np.ndarray, scale: Scale) -> dict[str, object]:
+        image = overlay(frame, values, scale.for_map(values, shared), opacity)
         ends = Scale(values.min(), values.max(), signed=False).ends()
         return {"source": data_url(image), "ends": ends, "flat": is_flat(values)}
 
-    inputs = [data_url(picture(column.frame)) for column in columns]
-    cells = {name: [cell(column, name) for column in columns] for name in scales}
     return render(
-        "strips.html", columns=columns, inputs=inputs, cells=cells, scales=scales, shared=shared, aligned=aligned
+        "strips.html",
+        excerpt=excerpt,
+        shown=spread(len(excerpt.thetas), len(excerpt.frames)),
+        predicted=excerpt.log_odds.argmax(axis=1).tolist(),
+        confidence=expit(excerpt.log_odds[:, excerpt.target]),
+        inputs=[data_url(picture(frame)) for frame, _ in excerpt.frames],
+        heatmap=heatmap,
+        shared=shared,
+        aligned=aligned,
     )

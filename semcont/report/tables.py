@@ -44,11 +44,9 @@ def notes(scores: Continuity, driver: str) -> list[str]:
 
 def _values(scores: Continuity, *measure: str) -> list[Cell]:
     found = [scores.correlation(name, *measure) for name in scores.distances]
-    shown = [if_significant(row) for row in found]
-    best = max((value for value in shown if value is not None), default=0)
-    cells = []
-    for row, value in zip(found, shown, strict=True):
-        cells.append(value_cell(row, "best" if value == best and best > 0 else ""))
+    significant = [value for value in map(if_significant, found) if value is not None]
+    best = max(significant, default=0)
+    cells = [value_cell(row, "best" if best > 0 and if_significant(row) == best else "") for row in found]
     if controls := scores.controls:
         cells += [value_cell(controls.correlation(name, *measure), "control") for name in controls.distances]
     return cells
@@ -58,9 +56,8 @@ def correlations(scores: Continuity, driver: str, every: bool = False) -> Table:
     """The paper's measures, or `every` one, with the controls beside the explainers."""
     coefficients = style.ALL_CORRELATIONS if every else style.CORRELATIONS
     distances = style.ALL_DISTANCES if every else style.DISTANCES
-    terms = {}
-    for key, name in (coefficients | distances).items():
-        terms[key] = Cell(name, rich=part("term", name, style.HELP[key]))
+    names = coefficients | distances
+    terms = {key: Cell(name, rich=part("term", name, style.HELP[key])) for key, name in names.items()}
     rows = [
         [terms[coefficient], terms[distance], *_values(scores, coefficient, distance, driver)]
         for coefficient, distance in product(coefficients, distances)

@@ -14,13 +14,8 @@ from semcont.report import style, tables
 from semcont.report.tabular import Cell, Table
 from semcont.report.templating import part, render
 
-_KINDS = {"continuous": "yes", "partly continuous": "partly", "not continuous": "no", "cannot tell": "unknown"}
 _UNTESTED = Cell("not tested")
 _UNDEFINED = Cell("undefined")
-
-
-def badge(found: Verdict) -> Markup:
-    return part("badge", found.label, _KINDS[found.label])
 
 
 def cautions(scores: Continuity) -> list[str]:
@@ -41,9 +36,8 @@ def as_text(scores: Continuity) -> str:
 
 
 def cards(scores: Continuity) -> Markup:
-    badges = {name: badge(one) for name, one in scores.verdicts.items()}
     doubted = [name for name, one in scores.verdicts.items() if one.unfaithful and one.label in verdict.FAVOURABLE]
-    return render("verdicts.html", scores=scores, badges=badges, doubted=doubted, cautions=cautions(scores))
+    return render("verdicts.html", scores=scores, doubted=doubted, cautions=cautions(scores))
 
 
 def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
@@ -81,7 +75,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     frame = "the last frame" if trace.deletion_frame else "the reference"
     driver = style.DRIVERS[scores.model.driver]
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
-        ("Verdict", "", lambda name, one: Cell(one.label, rich=badge(one))),
+        ("Verdict", "", lambda name, one: Cell(one.label, rich=part("badge", one.label))),
         ("Steadiness", f"Kendall's tau of the MSD with {driver}; {verdict.STEADY} is steady", steadiness),
         ("Largest step", "between neighbouring frames, as a share of the map's whole way", jump),
         ("Change over noise", f"the largest MSD over that from reseeding; {verdict.CLEAR_OF_NOISE} clears it", noise),

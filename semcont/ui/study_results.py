@@ -9,7 +9,7 @@ import streamlit as st
 
 from semcont.core.files import MB, read_file
 from semcont.report import style
-from semcont.report.study import page, tables, words
+from semcont.report.study import plot, tables, words
 from semcont.report.templating import part
 from semcont.storage import visitors
 from semcont.study import saved, sources
@@ -85,8 +85,8 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     finding(*words.conclusion(ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
     left.html(tables.standings(ranking, *words.control(results, group, measure)).html())
-    right.plotly_chart(page.plot(results, group, measure, ranking), config={"displayModeBar": False})
-    right.caption(page.PLOT_LEGEND)
+    right.plotly_chart(plot.distributions(results, group, measure, ranking), config={"displayModeBar": False})
+    right.caption(plot.LEGEND)
     left, right = st.container(key="halves-verdicts").columns(2, gap="medium")
     with left:
         section("Verdicts")
@@ -95,13 +95,9 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
         with right:
             section("Paired comparisons")
             st.html(tables.pairs(ranking).html())
-    if results.variations()[1:]:
-        section("By variation")
-        by_variation = {one: rankings[one] for one in results.variations()}
-        st.html(tables.overview(results, by_variation, "By variation").html())
-    if by_case := {one: rankings[one] for one in results.cases()}:
-        section("By case")
-        st.html(tables.overview(results, by_case, "By case", words.positive(results)).html())
+    for table in tables.overviews(results, rankings):
+        section(table.label)
+        st.html(table.html())
     section("The worst series: click one to open it in Explore")
     columns = st.container(key="worst").columns(len(results.explainers))
     for column, explainer in zip(columns, results.explainers, strict=True):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from markupsafe import Markup
-from scipy.special import expit
 
 from semcont.core.trace import Trace
 from semcont.engine.scoring import score
@@ -14,7 +13,7 @@ from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.report import summary
 from semcont.report.pictures import Scale, as_bytes
-from semcont.report.strips import Column, draw, spread
+from semcont.report.strips import Excerpt, draw, spread
 
 _SHOWN = 11
 
@@ -40,12 +39,9 @@ def figure_of(name: str, setting: str, request: dict[str, Any], trace: Trace) ->
 
 
 def strips(figure: Figure) -> Markup:
-    thetas, log_odds = figure.arrays["thetas"], figure.arrays["log_odds"]
-    predicted, confidence = log_odds.argmax(axis=1), expit(log_odds[:, figure.target])
-    stacks = {name: figure.maps(name) for name in figure.values}
-    columns = []
-    for place, index in enumerate(spread(len(thetas), _SHOWN)):
-        frame, maps = figure.arrays["frames"][place] / 255, {name: stack[place] for name, stack in stacks.items()}
-        sees, flipped = figure.label(predicted[index]), predicted[index] != predicted[0]
-        columns.append(Column(index, thetas[index], confidence[index], sees, flipped, frame, maps))
-    return draw(columns, {name: Scale.of(name, stack) for name, stack in stacks.items()})
+    arrays, stacks = figure.arrays, {name: figure.maps(name) for name in figure.values}
+    frames = []
+    for place, frame in enumerate(arrays["frames"] / 255):
+        frames.append((frame, {name: stack[place] for name, stack in stacks.items()}))
+    scales = {name: Scale.of(name, stack) for name, stack in stacks.items()}
+    return draw(Excerpt(arrays["thetas"], arrays["log_odds"], figure.target, figure.labels, frames, scales))

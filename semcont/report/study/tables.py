@@ -1,6 +1,6 @@
 """A study's tables, for the dashboard and report.html alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from semcont.report import style
 from semcont.report.study import words
@@ -39,10 +39,17 @@ def pairs(ranking: Ranking) -> Table:
     return Table("Paired comparisons", ["Pair"], columns, rows, [legend], kind="study")
 
 
-def overview(results: Results, rankings: Mapping[Group, Ranking], label: str, *notes: str) -> Table:
-    """A row per group, a column per explainer."""
+def overviews(results: Results, rankings: Mapping[Group, Ranking]) -> Iterator[Table]:
+    """By variation and by case, where the study has them."""
+    if len(results.variations()) > 1:
+        yield _overview("By variation", results, rankings, results.variations())
+    if results.cases():
+        yield _overview("By case", results, rankings, results.cases(), words.positive(results))
 
-    def cell(one: Standing, ranking: Ranking) -> Cell:
+
+def _overview(label: str, results: Results, ranked: Mapping[Group, Ranking], groups: list[Group], *notes: str) -> Table:
+    def cell(explainer: str, ranking: Ranking) -> Cell:
+        one = ranking.of(explainer)
         any_beaten = any(other.best_rank not in (None, 1) for other in ranking.standings)
         details = [] if one.mean is None else [words.interval(one.low, one.high)]
         if 0 < one.undefined < 1:
@@ -50,9 +57,9 @@ def overview(results: Results, rankings: Mapping[Group, Ranking], label: str, *n
         return Cell(words.number(one.mean), "best" if one.best_rank == 1 and any_beaten else "", small=details)
 
     rows = []
-    for group, ranking in rankings.items():
+    for group in groups:
         name = Cell(words.group_name(group), small=[f"{len(results.rows(group))} series"])
-        rows.append([name, *(cell(ranking.of(explainer), ranking) for explainer in results.explainers)])
+        rows.append([name, *(cell(explainer, ranked[group]) for explainer in results.explainers)])
     legend = "Means with 95% intervals. Where a row has a clear difference, those that nothing beats are marked."
     columns = [explainer_heading(explainer) for explainer in results.explainers]
     return Table(label, [""], columns, rows, [legend, *notes], kind="study")

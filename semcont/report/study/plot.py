@@ -1,35 +1,32 @@
 """A study's scores: a dot per series, and each explainer's mean with its interval."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from html import escape
 
 import numpy as np
 import plotly.graph_objects as go
 
 from semcont.report import style
+from semcont.report.study import words
+from semcont.study.ranking import Ranking
+from semcont.study.results import Group, Measure, Results
+
+LEGEND = "A dot is a series. The diamond is the mean, and the line its 95% interval."
 
 
-@dataclass(frozen=True)
-class Distribution:
-    explainer: str
-    names: list[str]
-    values: list[float]
-    mean: float | None
-    low: float | None
-    high: float | None
-
-
-def distribution_plot(rows: Sequence[Distribution], axis: str) -> go.Figure:
-    figure = go.Figure()
+def distributions(results: Results, group: Group, measure: Measure, ranking: Ranking) -> go.Figure:
+    figure, rows = go.Figure(), ranking.standings
+    least = 0.0  # the axis always spans 0 to 1, so that a small difference looks small
     for place, row in enumerate(rows):
+        scores = results.scores(group, measure, row.explainer)
+        values = [value for _, value in scores]
+        least = min([least, *values])
         colour = style.colour(row.explainer)
         figure.add_scatter(
-            x=row.values,
-            y=(place - 0.14 + np.random.default_rng(0).uniform(-0.17, 0.17, len(row.values))).tolist(),
-            text=[escape(name) for name in row.names],
+            x=values,
+            y=(place - 0.14 + np.random.default_rng(0).uniform(-0.17, 0.17, len(values))).tolist(),
+            text=[escape(entry.name) for entry, _ in scores],
             mode="markers",
-            marker={"color": colour, "size": 6, "opacity": 0.55 if len(row.values) < 200 else 0.25},
+            marker={"color": colour, "size": 6, "opacity": 0.55 if len(values) < 200 else 0.25},
             hovertemplate="%{text}: %{x:.3f}<extra></extra>",
         )
         if row.mean is None:
@@ -45,13 +42,12 @@ def distribution_plot(rows: Sequence[Distribution], axis: str) -> go.Figure:
             marker={"color": colour, "size": 11, "symbol": "diamond"},
             hovertemplate="Mean %{x:.3f}<extra></extra>",
         )
-    # The axis always spans 0 to 1, so that a small difference looks small.
-    least = min([0, *(min(row.values, default=0) for row in rows)])
-    figure.update_layout(
+    title = escape(words.measure_name(measure))
+    return figure.update_layout(
         height=70 + 58 * len(rows),
         margin={"l": 10, "r": 10, "t": 6, "b": 44},
         showlegend=False,
-        xaxis={"title": escape(axis), "range": [least - 0.04, 1.04], "showgrid": True, "zeroline": True},
+        xaxis={"title": title, "range": [least - 0.04, 1.04], "showgrid": True, "zeroline": True},
         yaxis={
             "tickvals": list(range(len(rows))),
             "ticktext": [escape(style.title(row.explainer)) for row in rows],
@@ -61,4 +57,3 @@ def distribution_plot(rows: Sequence[Distribution], axis: str) -> go.Figure:
             "automargin": True,
         },
     )
-    return figure
