@@ -25,6 +25,11 @@ class Layout:
     height: int | None
     width: int | None
 
+    @property
+    def copies(self) -> int:
+        """How many rows one picture must fill."""
+        return self.batch or 1
+
     def size(self, wanted: tuple[int, int] | None, any_size: Callable[[], tuple[int, int]]) -> tuple[int, int]:
         if self.height and self.width:
             size = self.height, self.width
@@ -49,7 +54,7 @@ class Layout:
 
     def feed_one(self, picture: np.ndarray) -> dict[str, np.ndarray]:
         """A pass for one (C, H, W) picture, repeated if the batch is fixed."""
-        batch = self.arrange(np.repeat(picture[None], self.batch or 1, axis=0))
+        batch = self.arrange(np.repeat(picture[None], self.copies, axis=0))
         return {self.name: batch if "N" in self.axes else batch[0]}
 
 

@@ -39,14 +39,14 @@ class OnnxRuntime(Runtime):
         self._end_at(model, logits)
         # Rounding to 8 bits is what parts a quantised model's scores from its logits'.
         tolerance = 0.02 if graph.is_quantised(model) else 1e-4
-        scores = results[self.output].reshape(self.layout.batch or 1, -1)[:1]
+        scores = results[self.output].reshape(self.layout.copies, -1)[:1]
         if not undoes(self.ending, self.run(probes(self.canvas.size, self.canvas.channels)[:1]), scores, tolerance):
             self.ending = "unknown"
             self._end_at(model, self.output)
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         self.workers = cores()
-        self.batch_size = cpu_batch_size(self.canvas.size, self.layout.batch or 1)
+        self.batch_size = cpu_batch_size(self.canvas.size, self.layout.copies)
 
     def _end_at(self, model: ModelProto, tensor: str) -> None:
         self.model = graph.cut(model, [tensor])
@@ -75,10 +75,9 @@ class OnnxRuntime(Runtime):
         raise InputError(words, "model_size", "model.size")
 
     def _choose_output(self, model: ModelProto, every: dict, wanted: str | None) -> str:
-        copies = self.layout.batch or 1
         floats = {name: one for name, one in every.items() if isinstance(one, np.ndarray) and one.dtype.kind == "f"}
         # Scores run along one axis, or are a single number.
-        names = [name for name, result in floats.items() if result.size // copies in (*result.shape, 1)]
+        names = [name for name, result in floats.items() if result.size // self.layout.copies in (*result.shape, 1)]
         if not names:
             shapes = ", ".join(f"'{name}' {getattr(result, 'shape', '')}" for name, result in every.items())
             raise InputError(
@@ -178,7 +177,7 @@ class OnnxRuntime(Runtime):
         from semcont.models.onnx.on_torch import head_gradients
 
         split = self._split(layer)
-        return partial(split.gradients, head_gradients(split.head_model, self.layout.batch or 1))
+        return partial(split.gradients, head_gradients(split.head_model, self.layout.copies))
 
     @cached_property
     def _on_torch(self) -> Runtime:

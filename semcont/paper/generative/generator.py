@@ -30,8 +30,8 @@ class Generator:
         dims = graph.dims(inputs[0])
         self._name = inputs[0].name
         self._dtype = tensor_dtype_to_np_dtype(inputs[0].type.tensor_type.elem_type)
-        # A latent with no batch axis is a single row.
-        self._copies, row = (dims[0] or 1, dims[1:]) if len(dims) > 1 else (1, dims)
+        self._shape = [1 if dim is None else dim for dim in dims]
+        row = dims[1:] if len(dims) > 1 else dims  # a latent with no batch axis is a single row
         lengths = [dim for dim in row if dim != 1]
         self.size = lengths[0] if len(lengths) == 1 and lengths[0] else 0  # unless it is one vector of fixed length
         if self._dtype.kind != "f" or not 2 <= self.size <= MAX_LATENT:
@@ -40,7 +40,6 @@ class Generator:
                 f"Give one that takes a vector of 2 to {MAX_LATENT} floats, of fixed length.",
                 "generator_inputs",
             )
-        self._shape = [dim or 1 for dim in dims]
         with refusing("The generator cannot be loaded", "Export it again.", "generator_unloadable"):
             self._session = open_session(model)
 
@@ -60,7 +59,7 @@ class Generator:
             self.notes.append(Note(words, "generator_random"))
 
     def _raw(self, latent: np.ndarray) -> np.ndarray:
-        feed = np.tile(latent, self._copies).reshape(self._shape).astype(self._dtype)
+        feed = np.resize(latent, self._shape).astype(self._dtype)  # repeated, if the batch is fixed
         with refusing("The generator failed while running", "Export it again.", "generator_failed"):
             made = np.asarray(self._session.run(None, {self._name: feed})[0], np.float32)
         picture = made[0] if made.ndim == 4 else made
