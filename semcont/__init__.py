@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
-    from semcont.engine.planning import Experiment
-    from semcont.engine.running import run
+    from semcont.engine.experiment import Experiment, run
     from semcont.engine.scoring import score, score_arrays
     from semcont.modalities.image.variation import Variation
     from semcont.report.saving import save
@@ -19,12 +18,12 @@ if TYPE_CHECKING:
 __all__ = ["Experiment", "Explainer", "InputError", "Variation", "load", "run", "save", "score", "score_arrays"]
 
 _HOMES = {
-    "Experiment": "engine.planning",
+    "Experiment": "engine.experiment",
     "Explainer": "core.explainer",
     "InputError": "core.errors",
     "Variation": "modalities.image.variation",
     "load": "storage.saved",
-    "run": "engine.running",
+    "run": "engine.experiment",
     "save": "report.saving",
     "score": "engine.scoring",
     "score_arrays": "engine.scoring",

@@ -38,6 +38,14 @@ class Canvas:
     mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border
     fill: tuple[float, ...] | None = None  # the colour in 0..1 of that border; the picture's own edge if None
 
+    @property
+    def frame_shape(self) -> tuple[int, int, int]:
+        return (*self.size, self.channels)
+
+    @property
+    def map_shape(self) -> tuple[int, int]:
+        return self.size
+
     def _scaled(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
         """A picture's height and width once it is resized. What then juts out is cut, and what lacks is filled."""
         size, own = np.array(self.size), np.array(shape[:2])

@@ -1,21 +1,23 @@
 """The frames that an experiment walks along."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
+from semcont.core.model import Form
 
 MAX_FRAMES = 1001
 MAX_RUN_BYTES = 2048 * MB
 _CONTROLS = 2  # maps that every frame gets
-_WORKING_BYTES = 300  # per pixel of one map, to measure its distances
+_WORKING_BYTES = 300  # per value of one map, to measure its distances
 
 
 @dataclass(frozen=True)
 class Series:
-    frames: np.ndarray  # (N, H, W, C) float32 in 0..1, the reference first
+    frames: np.ndarray  # float32, the reference first
     thetas: np.ndarray
     axis: str  # what theta measures
     window: float | None = None  # beyond this distance from the first theta, the variation turns back
@@ -35,18 +37,19 @@ def check_count(frames: int) -> None:
         raise InputError(f"A series may have at most {MAX_FRAMES} frames. Use fewer.", "too_many_frames")
 
 
-def check_length(frames: int, size: tuple[int, int], channels: int = 1, maps: int = 1, repeats: int = 0) -> None:
+def check_length(frames: int, form: Form, maps: int = 1, repeats: int = 0) -> None:
     """Refuse a run that would not fit in memory. It has `maps` for each frame, and `repeats` more in all."""
     check_count(frames)
-    pixels = size[0] * size[1]
-    per_frame = pixels * (4 * channels + 8 * (maps + _CONTROLS))
-    besides = pixels * (8 * repeats + _WORKING_BYTES)
+    places = prod(form.map_shape)
+    per_frame = 4 * prod(form.frame_shape) + 8 * places * (maps + _CONTROLS)
+    besides = places * (8 * repeats + _WORKING_BYTES)
     if (needed := frames * per_frame + besides) <= MAX_RUN_BYTES:
         return
     most = (MAX_RUN_BYTES - besides) // per_frame
     remedy = f"at most {most} frames, fewer explainers or maps" if most > 1 else "fewer explainers, maps or seeds"
+    size = "x".join(map(str, reversed(form.map_shape)))
     raise InputError(
-        f"{frames} frames of {size[1]}x{size[0]} and their maps would take {needed // MB:,} MB of memory, and the "
+        f"{frames} frames of {size} and their maps would take {needed // MB:,} MB of memory, and the "
         f"limit is {MAX_RUN_BYTES // MB:,} MB. Use {remedy}, or a smaller model.size.",
         "run_too_large",
         "model.size",

@@ -38,7 +38,7 @@ class Settings(BaseModel):
         for field, value in own.items():
             if field not in cls.model_fields:
                 known = ", ".join(prefix + name for name in cls.model_fields) or "`semcont list`"
-                raise InputError(f"There is no setting '{prefix}{field}'. Choose from: {known}.")
+                raise InputError(f"There is no setting '{prefix}{field}'. Choose from: {known}.", "unknown_setting")
             if isinstance(value, str) and value.lower() in get_args(cls.model_fields[field].annotation):
                 own[field] = value.lower()
         try:
@@ -47,7 +47,7 @@ class Settings(BaseModel):
             first = error.errors()[0]
             field = str(first["loc"][0])
             rule = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise InputError(f"{prefix}{field} cannot be {own[field]!r}: {rule}.") from None
+            raise InputError(f"{prefix}{field} cannot be {own[field]!r}: {rule}.", "bad_setting", prefix + field) from None
 
     def flat(self) -> dict[str, Any]:
         return {f"{self.prefix()}.{field}": value for field, value in self.model_dump(mode="json").items()}

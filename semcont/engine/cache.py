@@ -1,52 +1,46 @@
 """Finished maps on disk, keyed on everything that went into them."""
 
-import os
+import io
+import shutil
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import diskcache
 import numpy as np
 
 from semcont.core.files import MB
 from semcont.core.paths import cache_dir
-from semcont.core.replacing import atomic
 
-# Bytes since each folder's size was checked. Kept across runs, or a study would list the folder for every series.
-_WRITTEN: dict[Path, int] = {}
+
+class _BytesOnly(diskcache.Disk):
+    """diskcache would unpickle an entry that someone else had put in the folder."""
+
+    def fetch(self, mode: int, *more: Any) -> Any:
+        return None if mode == diskcache.core.MODE_PICKLE else super().fetch(mode, *more)
 
 
 class Cache:
     """Only ever an aid: an entry that cannot be read or written is computed again."""
 
     def __init__(self, folder: Path | None = None, limit: int = 2048 * MB) -> None:
-        self.folder = folder or cache_dir() / "maps"
-        self.limit = limit
+        self.folder, self.limit = folder or cache_dir() / "estimates", limit
+        shutil.rmtree(cache_dir() / "maps", ignore_errors=True)  # the first release's cache, which nothing reads
 
-    def get(self, key: str) -> np.ndarray | None:
-        path = self.folder / f"{key}.npz"
-        try:
-            # An .npz, not an .npy, because its checksum exposes a damaged entry.
-            with path.open("rb") as file:
-                array = np.load(file, allow_pickle=False)["map"]
-            os.utime(path)
-        except Exception:
-            return None
-        return array
+    @cached_property
+    def _store(self) -> diskcache.Cache:
+        policy = "least-recently-used"
+        return diskcache.Cache(self.folder, timeout=5, disk=_BytesOnly, size_limit=self.limit, eviction_policy=policy)
 
-    def put(self, key: str, array: np.ndarray) -> None:
-        with suppress(OSError):
-            with atomic(self.folder / f"{key}.npz") as file:
-                np.savez(file, map=array)
-            _WRITTEN[self.folder] = _WRITTEN.get(self.folder, self.limit) + array.nbytes
-            if _WRITTEN[self.folder] > self.limit / 20:
-                _WRITTEN[self.folder] = 0
-                self._trim()
+    def get(self, key: str) -> list[np.ndarray] | None:
+        with suppress(Exception):
+            # An .npz, because its checksums expose a damaged entry.
+            return list(np.load(io.BytesIO(self._store[key]), allow_pickle=False).values())
+        return None
 
-    def _trim(self) -> None:
-        """Drop the least recently used entries, leaving room for the writes before the next check."""
-        entries = [(entry.stat(), entry.path) for entry in os.scandir(self.folder)]
-        excess = sum(stat.st_size for stat, _ in entries) - 0.95 * self.limit
-        for stat, path in sorted(entries, key=lambda entry: entry[0].st_mtime_ns):
-            if excess <= 0:
-                break
-            Path(path).unlink(missing_ok=True)
-            excess -= stat.st_size
+    def put(self, key: str, arrays: list[np.ndarray]) -> None:
+        file = io.BytesIO()
+        np.savez(file, *arrays)
+        with suppress(Exception):
+            self._store[key] = file.getvalue()

@@ -1,56 +1,88 @@
-"""Explainers and variations that other packages add through entry points. docs/extending.md shows one."""
+"""Every explainer, variation and setting, with those that other packages add through entry points."""
 
 import hashlib
 import inspect
 import re
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import brief
-from semcont.core.settings import Settings
-from semcont.explainers import EXPLAINERS, Explainer
+from semcont.core.explainer import Explainer
+from semcont.core.settings import IsFile, Settings
+from semcont.core.tables import LabelSettings, TruthSettings
+from semcont.engine.settings import Evidence, Explaining, Scoring
+from semcont.explainers import EXPLAINERS
+from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
+from semcont.modalities.image.images import ImageSettings
+from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
+from semcont.models.settings import ModelSettings
+
+_EXPLAINERS = (*EXPLAINERS, DiannaRise, DiannaLime, DiannaKernelShap)
+_GENERAL = (ModelSettings, LabelSettings, ImageSettings, SeriesSettings, Explaining, Evidence, Scoring, TruthSettings)
+_GROUPS = {group.prefix(): group for group in (*_GENERAL, *VARIATIONS.values(), *_EXPLAINERS)}
+FILE_KEYS = [
+    f"{prefix}.{key}"
+    for prefix, group in _GROUPS.items()
+    for key, info in group.model_fields.items()
+    if IsFile in info.metadata
+]
 
 
-def register(groups: dict[str, type[Settings]]) -> dict[str, str]:
-    """Add each plug-in to its catalogue and to `groups`. Returns why any was left out."""
-    broken = {}
-    catalogues: dict[str, tuple[type, dict[str, Any]]] = {
-        "semcont.explainers": (Explainer, EXPLAINERS),
-        "semcont.variations": (Variation, VARIATIONS),
+@dataclass(frozen=True)
+class Catalogue:
+    explainers: Mapping[str, type[Explainer]]
+    variations: Mapping[str, type[Variation]]
+    groups: Mapping[str, type[Settings]]  # by the prefix of their keys
+    editions: Mapping[str, str]  # of each plug-in: its package's version and a digest of its source
+    broken: Mapping[str, str]  # why a plug-in was left out
+
+    def version(self, explainer: Explainer) -> str:
+        """Changes when the maps may, so that an author who edits a plug-in is not shown its cached ones."""
+        return f"{explainer.version} {self.editions.get(explainer.name, '')}"
+
+
+@cache
+def catalogue() -> Catalogue:
+    """Not made on import, since a plug-in imports semcont in turn."""
+    explainers, variations, groups = {kind.name: kind for kind in _EXPLAINERS}, dict(VARIATIONS), dict(_GROUPS)
+    editions, broken = {}, {}
+    shelves: dict[str, tuple[type, dict[str, Any]]] = {
+        "semcont.explainers": (Explainer, explainers),
+        "semcont.variations": (Variation, variations),
     }
-    for group, (base, catalogue) in catalogues.items():
+    for group, (base, shelf) in shelves.items():
         for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
             try:
-                kind = _checked(entry, base, groups)
+                kind = _checked(entry, base, taken={*groups, *explainers, "none"})
             except Exception as error:
                 broken[entry.name] = f"The plug-in '{entry.name}' was left out ({brief(error)}). Update or remove it."
             else:
-                catalogue[kind.name] = groups[kind.name] = kind
-    return broken
+                shelf[kind.name] = groups[kind.name] = kind
+                editions[kind.name] = f"{entry.dist and entry.dist.version} {_source_digest(kind)}"
+    return Catalogue(explainers, variations, groups, editions, broken)
 
 
-def _checked(entry: EntryPoint, base: type, groups: dict[str, type[Settings]]) -> Any:
+def _checked(entry: EntryPoint, base: type, taken: Collection[str]) -> Any:
     kind: Any = entry.load()
     if not (isinstance(kind, type) and issubclass(kind, base)):
         raise ValueError(f"it is no subclass of semcont.{base.__name__}")
     name = getattr(kind, "name", None)
     if name != entry.name or not re.fullmatch(r"(?!control_|own_)[a-z][a-z0-9_]*", entry.name):
         raise ValueError("its class and its entry point must have one name, in lower case")
-    if name in {*groups, *EXPLAINERS, "none"}:
+    if name in taken:
         raise ValueError("its name is taken")
     kind()  # every setting needs a default
-    if issubclass(kind, Explainer):
-        kind.title = getattr(kind, "title", entry.name)
-        kind.version = f"{kind.version} {entry.dist and entry.dist.version} {_source_digest(kind)}"
     return kind
 
 
 def _source_digest(kind: type) -> str:
-    """An author who edits an explainer must not be shown its old maps from the cache."""
     with suppress(OSError, TypeError):
         return hashlib.sha256(Path(inspect.getfile(kind)).read_bytes()).hexdigest()
     return ""

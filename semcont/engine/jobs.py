@@ -4,21 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from semcont.core.digests import key
 from semcont.core.errors import InputError, Note, brief
-from semcont.core.replacing import replacing
-from semcont.engine.planning import Experiment
-from semcont.engine.running import Progress, stream
-from semcont.storage import saved, visitors
 
 log = logging.getLogger(__name__)
 MAX_JOBS = 64
 HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
 PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
-CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
 
 
 class Step(Protocol):
@@ -64,11 +58,6 @@ class Jobs:
 
     def get(self, name: str) -> Job[Any] | None:
         return self._jobs.get(name)
-
-    def start(self, run: str) -> None:
-        """Compute a stored request. Maps that were finished before a crash or a cancel come from the cache."""
-        request = visitors.request(run) or {}
-        self.submit(run, stream(Experiment(**request), "auto"), _save_runs, key(request))
 
     def submit(
         self, name: str, steps: Iterator[S], finish: Callable[[S, list[str]], object], work: str | None = None
@@ -137,14 +126,3 @@ class Jobs:
                 for name in leaving:
                     del self._jobs[name]
                     job.cancelled.discard(name)
-
-
-def _save_runs(progress: Progress, runs: list[str]) -> None:
-    trace = progress.trace
-    if progress.share < 1:
-        trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
-    texts = saved.texts(trace, report=None)
-    for run in runs:
-        if visitors.folder(run).exists():  # else it was deleted meanwhile
-            with replacing(visitors.folder(run)) as staged:
-                saved.write(trace, texts, staged)

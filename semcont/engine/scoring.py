@@ -11,10 +11,9 @@ from scipy.special import logit
 from semcont.core.errors import InputError
 from semcont.core.series import MAX_FRAMES
 from semcont.core.trace import Trace
-from semcont.engine.planning import Scoring
+from semcont.engine.settings import Scoring
 from semcont.metrics.continuity import Continuity, continuity
 from semcont.metrics.explanations import Explanations
-from semcont.modalities.image.controls import control_maps
 
 MAX_EXPLAINERS = 1000
 MAX_MAP_VALUES = 10_000_000
@@ -24,7 +23,16 @@ Subjects = tuple[dict[str, Explanations], dict[str, Explanations]]
 
 def scoring_for(trace: Trace, normalisation: str | None = None, window: float | None = None) -> Scoring:
     changes = {"scoring.normalisation": normalisation, "scoring.window": window}
-    return Scoring.parse(trace.experiment["settings"] | {k: v for k, v in changes.items() if v is not None})
+    return Scoring.parse({**trace.request.settings, **{k: v for k, v in changes.items() if v is not None}})
+
+
+def control_maps(trace: Trace) -> dict[str, np.ndarray]:
+    shape = trace.modality.to_map(trace.frames[0]).shape
+    maps = {name: np.empty((len(trace.frames), *shape)) for name in trace.modality.controls}
+    for name, make in trace.modality.controls.items():
+        for index, frame in enumerate(trace.frames):
+            maps[name][index] = make(frame, index)
+    return maps
 
 
 def subjects(trace: Trace) -> Subjects:
@@ -33,7 +41,7 @@ def subjects(trace: Trace) -> Subjects:
             name: Explanations(maps, trace.repeats.get(name), trace.deletion.get(name)) for name, maps in stacks.items()
         }
 
-    return explanations(trace.maps), explanations(control_maps(trace.frames))
+    return explanations(trace.maps), explanations(control_maps(trace))
 
 
 def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:

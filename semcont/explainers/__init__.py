@@ -7,13 +7,14 @@ from semcont.explainers.kernelshap import KernelShap
 from semcont.explainers.lime import Lime
 from semcont.explainers.occlusion import Occlusion
 from semcont.explainers.rise import Rise
-from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 
-EXPLAINERS: dict[str, type[Explainer]] = {
-    kind.name: kind
-    for kind in (
-        *(Rise, Lime, KernelShap, GradCam),
-        *(Occlusion, GradCamPlusPlus, IntegratedGradients, SmoothGrad),
-        *(DiannaRise, DiannaLime, DiannaKernelShap),
-    )
-}
+EXPLAINERS: tuple[type[Explainer], ...] = (
+    Rise,
+    Lime,
+    KernelShap,
+    GradCam,
+    Occlusion,
+    GradCamPlusPlus,
+    IntegratedGradients,
+    SmoothGrad,
+)

@@ -1,6 +1,5 @@
 """Grad-CAM (Selvaraju et al., 2017): a layer's feature maps, weighted by their effect on the class's logit."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Self
 
@@ -9,9 +8,9 @@ from pydantic import Field
 from scipy import ndimage
 
 from semcont.core.errors import InputError
-from semcont.core.explainer import Explain, Explainer
-from semcont.models.classifier import Classifier
-from semcont.models.outputs import ROUNDING
+from semcont.core.explainer import Explain, Explainer, class_by_class
+from semcont.core.modality import Modality
+from semcont.core.model import ROUNDING, LayerGradients, Model
 
 
 @lru_cache(maxsize=8)
@@ -32,24 +31,26 @@ class GradCam(Explainer):
     def cost(self) -> int:
         return 10
 
-    def resolved(self, classifier: Classifier) -> Self:
+    def resolved(self, model: Model) -> Self:
         if self.layer is None:
-            return self.model_copy(update={"layer": classifier.runtime.default_layer()})
-        layers = classifier.runtime.layers()
+            return self.model_copy(update={"layer": model.default_layer()})
+        layers = model.layers()
         if self.layer not in layers:
             raise InputError(
                 f"The model has no feature map '{self.layer}'. "
-                f"Set {self.name}.layer to one such as: {', '.join(layers[-12:])}."
+                f"Set {self.name}.layer to one such as: {', '.join(layers[-12:])}.",
+                "no_such_layer",
+                f"{self.name}.layer",
             )
         return self
 
-    def weigher(self, classifier: Classifier, layer: str) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+    def weigher(self, model: Model, layer: str) -> LayerGradients:
         """A function from a frame and a class to the layer's features and a weight for each."""
-        return classifier.gradients(layer)
+        return model.layer_gradients(layer)
 
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
-        weigh = self.weigher(classifier, str(self.resolved(classifier).layer))
-        size = classifier.canvas.size
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        weigh = self.weigher(model, str(self.resolved(model).layer))
+        size = model.form.map_shape
 
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
             features, weights = weigh(frame, target)
@@ -58,7 +59,7 @@ class GradCam(Explainer):
                 return np.full(size, cam.max())
             return _enlarger(cam.shape[0], size[0]) @ cam @ _enlarger(cam.shape[1], size[1]).T
 
-        return explain
+        return class_by_class(explain)
 
 
 class GradCamPlusPlus(GradCam):
@@ -67,8 +68,8 @@ class GradCamPlusPlus(GradCam):
     name = "gradcam_plus_plus"
     title = "Grad-CAM++"
 
-    def weigher(self, classifier: Classifier, layer: str) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
-        gradients = classifier.gradients(layer, each_place=True)
+    def weigher(self, model: Model, layer: str) -> LayerGradients:
+        gradients = model.layer_gradients(layer, each_place=True)
 
         def weigh(frame: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
             features, slopes = gradients(frame, target)

@@ -1,4 +1,4 @@
-"""Explainers that average the gradient of the class's logit over many versions of the picture."""
+"""Explainers that average the gradient of the class's logit over many versions of the input."""
 
 from collections.abc import Callable, Iterator
 from typing import Literal, Self
@@ -6,8 +6,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from semcont.core.explainer import Explain, Explainer, fill_colour
-from semcont.models.classifier import Classifier
+from semcont.core.explainer import Explain, Explainer, class_by_class
+from semcont.core.modality import Modality
+from semcont.core.model import Model
 
 
 class Differentiating(Explainer):
@@ -17,14 +18,14 @@ class Differentiating(Explainer):
     def cost(self) -> int:
         return 4 * self.samples
 
-    def resolved(self, classifier: Classifier) -> Self:
-        classifier.input_gradients()
+    def resolved(self, model: Model) -> Self:
+        model.input_gradients()
         return self
 
-    def gradients(self, classifier: Classifier, make: Callable[[int], np.ndarray], target: int) -> Iterator[np.ndarray]:
-        """For each sample, as (H, W, C)."""
-        compute = classifier.input_gradients()
-        size = max(1, classifier.runtime.batch_size // 4)  # a backward pass keeps every layer in memory
+    def gradients(self, model: Model, make: Callable[[int], np.ndarray], target: int) -> Iterator[np.ndarray]:
+        """For each sample, shaped as a frame."""
+        compute = model.input_gradients()
+        size = max(1, model.batch_size // 4)  # a backward pass keeps every layer in memory
         for first in range(0, self.samples, size):
             yield from compute(np.array([make(n) for n in range(first, min(self.samples, first + size))]), target)
 
@@ -40,14 +41,14 @@ class IntegratedGradients(Differentiating):
         "mean", description="The blank picture's colour. Pixels of that colour get no credit."
     )
 
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            blank = fill_colour(frame, self.fill)
+            blank = modality.blank(frame, self.fill)
             way = frame - blank
-            slopes = self.gradients(classifier, lambda n: blank + (n + 0.5) / self.samples * way, target)
-            return np.sum(way * sum(slopes), axis=-1) / self.samples
+            slopes = self.gradients(model, lambda n: blank + (n + 0.5) / self.samples * way, target)
+            return modality.to_map(way * sum(slopes)) / self.samples
 
-        return explain
+        return class_by_class(explain)
 
 
 class SmoothGrad(Differentiating):
@@ -57,11 +58,12 @@ class SmoothGrad(Differentiating):
     title = "SmoothGrad"
     noise: float = Field(0.15, gt=0, le=1, description="The standard deviation of the noise, of 1.")
 
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
             def noisy(sample: int) -> np.ndarray:
                 return frame + self.noise * np.random.default_rng([seed, sample]).standard_normal(frame.shape)
 
-            return np.sum(sum(map(np.abs, self.gradients(classifier, noisy, target))), axis=-1) / self.samples
+            sizes = sum(np.abs(slopes) for slopes in self.gradients(model, noisy, target))
+            return modality.to_map(np.asarray(sizes)) / self.samples
 
-        return explain
+        return class_by_class(explain)

@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 
 from semcont.core.errors import Declined
+from semcont.metrics.noise import BLOCKS
 from semcont.explainers.surrogate import Surrogate, uniforms
 
 
@@ -38,6 +39,13 @@ class KernelShap(Surrogate):
         ranks = uniforms(seed, self.samples // 2, count)[:pairs].argsort(axis=1).argsort(axis=1)
         half = np.vstack([np.zeros(count, bool), *chosen, ranks < drawn[:, None]])
         return np.vstack([half, ~half[::-1]])
+
+    def blocks(self, coalitions: np.ndarray) -> np.ndarray:
+        rows, sizes = np.arange(len(coalitions)), coalitions.sum(axis=1)
+        count = coalitions.shape[1]
+        listed = np.array([drawn >= comb(count, size) for size, drawn in enumerate(np.bincount(sizes).tolist())])
+        # A coalition's complement is as far from the end as it is from the start, and shares its block.
+        return np.where(listed[sizes], -1, np.minimum(rows, rows[::-1]) % BLOCKS)
 
     def fit(self, coalitions: np.ndarray, scores: np.ndarray) -> np.ndarray:
         count = coalitions.shape[1]

@@ -1,4 +1,4 @@
-"""LIME (Ribeiro, Singh and Guestrin, 2016): a linear model of the score, fitted near the picture."""
+"""LIME (Ribeiro, Singh and Guestrin, 2016): a linear model of the score, fitted near the input."""
 
 import numpy as np
 from pydantic import Field

@@ -1,12 +1,16 @@
 """Occlusion (Zeiler and Fergus, 2014): how far does the score fall when a patch is covered?"""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from semcont.core.explainer import Explain, Perturbing, fill_colour
-from semcont.models.classifier import Classifier, Native
+from semcont.core.estimate import Estimate
+from semcont.core.explainer import Explain, Perturbing
+from semcont.core.features import Cut
+from semcont.core.modality import Modality
+from semcont.core.model import Model, Native
 
 
 class Occlusion(Perturbing):
@@ -28,27 +32,16 @@ class Occlusion(Perturbing):
     def cost(self) -> int:
         return self.places**2
 
-    def _bands(self, length: int) -> np.ndarray:
-        """(places, length): the rows, or the columns, that the patch covers at each place."""
-        side = max(1, round(self.size * length))
-        starts = np.unique(np.linspace(0, length - side, max(self.places, -(-length // side))).round())[:, None]
-        return ((starts <= np.arange(length)) & (np.arange(length) < starts + side)).astype(np.float32)
-
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
-        down, across = map(self._bands, classifier.canvas.size)
-        put = classifier.runtime.put
-        # The last sample covers nothing.
-        ys = put(np.vstack([np.repeat(down, len(across), axis=0), 0 * down[:1]]))
-        xs = put(np.vstack([np.tile(across, (len(down), 1)), across[:1]]))
-
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            shown, change = classifier.put_frames(frame), classifier.put_frames(fill_colour(frame, self.fill) - frame)
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+            windows = modality.features(model, frame, Cut("windows", self.fill, self.places, size=self.size))
 
             def covered(rows: slice) -> Native:
-                return shown + ys[rows][:, None, :, None] * xs[rows][:, None, None, :] * change
+                """Sample n covers window n, and the last sample covers nothing."""
+                hidden = np.eye(rows.stop - rows.start, windows.count, rows.start, np.float32)
+                return windows.showing(model.put(1 - hidden))
 
-            scores = self.scores(classifier, covered, len(ys), target)
-            falls = (scores[-1] - scores[:-1]).reshape(len(down), len(across))
-            return down.T @ falls @ across / np.outer(down.sum(axis=0), across.sum(axis=0))
+            by_class = map(self.from_odds, model.stream(covered, windows.count + 1, classes).T)
+            return [Estimate(windows.to_map(scores[-1] - scores[:-1])) for scores in by_class]
 
         return explain

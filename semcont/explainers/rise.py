@@ -1,57 +1,20 @@
 """RISE (Petsiuk, Das and Saenko, 2018): which pixels, when shown, go with a high score?"""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from semcont.core.explainer import Explain, Perturbing, fill_colour, one_blas_thread
-from semcont.models.classifier import Classifier, Native
+from semcont.core.estimate import Estimate, blocks_of
+from semcont.core.explainer import Explain, Perturbing
+from semcont.core.features import Cut, Features, Masks
+from semcont.core.modality import Modality
+from semcont.metrics.noise import BLOCKS
+from semcont.core.model import Model, Native
 
 _FIRST_ROUND = 128
-
-
-def _stretcher(length: int, cells: int) -> np.ndarray:
-    """(shifts, length, cells): linear interpolation from a row of cells to pixels, at each shift."""
-    cell = -(-length // cells)
-    pixels = np.arange(cell)[:, None] + np.arange(length)
-    position = np.abs((pixels + 0.5) * cells / ((cells + 1) * cell) - 0.5)
-    position = cells - 1 - np.abs(cells - 1 - position)  # mirrored at both ends
-    return np.maximum(0, 1 - np.abs(position[..., None] - np.arange(cells)))
-
-
-@dataclass(frozen=True)
-class Masks:
-    """Mask n is `down[y[n]] @ grids[n] @ across[x[n]]`, so only the small grids are ever stored."""
-
-    grids: Native
-    y: Native
-    x: Native
-    down: Native
-    across: Native
-
-    def __getitem__(self, rows: slice) -> Native:
-        return self.down[self.y[rows]] @ self.grids[rows] @ self.across[self.x[rows]]
-
-    def weighted_sum(self, weights: np.ndarray) -> np.ndarray:
-        """Of the first masks. Those with the same shift are summed as grids, and stretched once."""
-        cells, rows = self.grids.shape[1], slice(len(weights))
-        sums = np.zeros((len(self.down), len(self.across), cells, cells))
-        np.add.at(sums, (self.y[rows], self.x[rows]), self.grids[rows] * weights[:, None, None])
-        with one_blas_thread():
-            return np.einsum("yhi,yxij,xjw->hw", self.down, sums, self.across, optimize=["einsum_path", (1, 2), (0, 1)])
-
-    def on(self, classifier: Classifier) -> "Masks":
-        parts = (
-            self.grids.astype(np.float32),
-            self.y,
-            self.x,
-            self.down.astype(np.float32),
-            self.across.astype(np.float32),
-        )
-        return Masks(*map(classifier.runtime.put, parts))
 
 
 class Rise(Perturbing):
@@ -81,37 +44,38 @@ class Rise(Perturbing):
     def cost(self) -> int:
         return self.masks
 
-    def draw(self, size: tuple[int, int], seed: int) -> Masks:
+    def draw(self, cells: Features, seed: int) -> Masks:
         rng = np.random.default_rng(seed)
-        down, across = _stretcher(size[0], self.cells), _stretcher(size[1], self.cells)
-        chances = rng.random((self.masks, self.cells, self.cells), np.float32)
-        y, x = rng.integers(len(down), size=self.masks), rng.integers(len(across), size=self.masks)
+        chances = rng.random((self.masks, cells.count), np.float32)
         if self.sampling == "paired":
-            chances[1::2], y[1::2], x[1::2] = 1 - chances[:-1:2], y[:-1:2], x[:-1:2]
-        return Masks(chances < self.keep, y, x, down, np.ascontiguousarray(across.swapaxes(1, 2)))
+            chances[1::2] = 1 - chances[:-1:2]
+        return cells.masks(chances < self.keep, rng, paired=self.sampling == "paired")
 
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
-        masks = self.draw(classifier.canvas.size, seed)
-        native = masks.on(classifier)
+    def estimate(self, masks: Masks, odds: np.ndarray) -> Estimate:
+        """From one class's log-odds under the first masks."""
+        scores, blocks = self.from_odds(odds), blocks_of(len(odds))
+        centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
+        sums = [masks.weighted_sum(np.where(blocks == block, scores - centre, 0)) for block in range(BLOCKS)]
+        total = np.sum(sums, axis=0)
+        replicas = [(total - sums[block]) / (np.sum(blocks != block) * self.keep) for block in range(BLOCKS)]
+        return Estimate.with_error(centre + total / (len(odds) * self.keep), centre + np.array(replicas))
 
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            colour = fill_colour(frame, self.fill)
-            shown, hidden = classifier.put_frames(frame - colour), classifier.put_frames(colour[None, None])
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+            masks = self.draw(modality.features(model, frame, Cut("cells", self.fill, self.cells)), seed)
 
             def masked(first: int, rows: slice) -> Native:
-                batch = native[first + rows.start : first + rows.stop][:, None] * shown
-                return batch if self.fill == "black" else batch + hidden
+                return masks.inputs(slice(first + rows.start, first + rows.stop))
 
-            odds, before = np.empty(0), None
+            odds, before = np.empty((0, len(classes))), None
             while True:
                 count = min(self.masks, max(_FIRST_ROUND, 2 * len(odds))) if self.settle else self.masks
-                odds = np.append(odds, classifier.stream(partial(masked, len(odds)), count - len(odds), target))
-                scores = self.from_odds(odds)
-                centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
-                result = centre + masks.weighted_sum(scores - centre) / (count * self.keep)
+                odds = np.vstack([odds, model.stream(partial(masked, len(odds)), count - len(odds), classes)])
+                estimates = [self.estimate(masks, column) for column in odds.T]
+                now = estimates[0].map
                 # A map differs from that of its first half by about its own error.
-                if count == self.masks or (before is not None and np.std(result - before) < self.settle * result.std()):
-                    return result
-                before = result
+                if count == self.masks or (before is not None and np.std(now - before) < self.settle * now.std()):
+                    return estimates
+                before = now
 
         return explain

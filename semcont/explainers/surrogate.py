@@ -1,5 +1,6 @@
 """What LIME and KernelSHAP share: hide segments, score the result, and fit a value to each segment."""
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -7,8 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Declined
-from semcont.core.explainer import Explain, Perturbing, fill_colour, one_blas_thread
-from semcont.models.classifier import Classifier, Native
+from semcont.core.estimate import Estimate, blocks_of
+from semcont.core.explainer import Explain, Perturbing, one_blas_thread
+from semcont.core.features import Cut, Features
+from semcont.core.modality import Modality
+from semcont.metrics.noise import BLOCKS
+from semcont.core.model import Model
 
 MAX_SEGMENTS = 1000
 
@@ -36,63 +41,47 @@ class Surrogate(Perturbing):
         """A value per segment."""
         raise NotImplementedError
 
-    def segment(self, frame: np.ndarray) -> np.ndarray:
-        """(H, W) segment numbers from 0, without gaps."""
-        from skimage.segmentation import quickshift, slic
+    def blocks(self, coalitions: np.ndarray) -> np.ndarray:
+        """Each sample's block, or -1 for one that is not drawn at random."""
+        blocks = blocks_of(len(coalitions))
+        blocks[0] = -1
+        return blocks
 
-        height, width, _ = frame.shape
-        colour = np.broadcast_to(frame, (height, width, 3)).astype(np.float64)  # so grey is cut as colour is
-        if self.segmentation == "slic":
-            # Below this compactness, fine texture shatters SLIC's clusters and they merge into a few.
-            labels = slic(colour, self.segments, compactness=20, sigma=0.5, start_label=0)
-        elif self.segmentation == "quickshift":
-            labels = quickshift(colour, kernel_size=4, max_dist=200, ratio=0.2, rng=0)  # as the lime package
-        else:
-            rows = int(np.clip(round((self.segments * height / width) ** 0.5), 1, self.segments))
-            columns = round(self.segments / rows)
-            labels = (np.arange(height) * rows // height)[:, None] * columns + np.arange(width) * columns // width
-        return np.unique(labels, return_inverse=True)[1].reshape(height, width)
+    def estimate(self, segments: Features, coalitions: np.ndarray, odds: np.ndarray) -> Estimate:
+        scores, blocks = self.from_odds(odds), self.blocks(coalitions)
+        whole = segments.to_map(self.fit(coalitions, scores))
+        try:
+            fits = [self.fit(coalitions[blocks != block], scores[blocks != block]) for block in range(BLOCKS)]
+        except Declined:  # there were only just enough samples
+            return Estimate(whole)
+        return Estimate.with_error(whole, map(segments.to_map, fits))
 
-    def hidden(self, frame: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """The frame with every segment hidden."""
-        if self.fill != "segment_mean":
-            return np.broadcast_to(fill_colour(frame, self.fill), frame.shape)
-        sums = np.zeros((labels.max() + 1, frame.shape[-1]))
-        np.add.at(sums, labels, frame)
-        return (sums / np.bincount(labels.ravel())[:, None]).astype(np.float32)[labels]
-
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         draw = lru_cache(maxsize=8)(partial(self.coalitions, seed=seed))
-        put = classifier.runtime.put
 
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            labels = self.segment(frame)
-            count = int(labels.max()) + 1
+        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+            segments = modality.features(model, frame, Cut("segments", self.fill, self.segments, self.segmentation))
+            count = segments.count
             if count > min(MAX_SEGMENTS, self.samples - 1) and 2**count > self.samples:
                 raise Declined(
                     f"{self.samples} samples cannot weigh {count} segments; use more samples or fewer segments"
                 )
             coalitions = draw(count)
-            hidden = self.hidden(frame, labels)
-            # A segment that looks like its fill changes no picture, so samples that differ only there run once.
-            matters = np.bincount(labels.ravel(), (frame != hidden).any(axis=-1).ravel()) > 0
-            keys = np.packbits(coalitions & matters, axis=1)
-            _, first, repeats = np.unique(
-                keys.view(f"V{keys.shape[1]}").ravel(), return_index=True, return_inverse=True
-            )
-            shown, pixels = put(coalitions[first].astype(np.float32)), put(labels)
-            change, base = classifier.put_frames(frame - hidden), classifier.put_frames(hidden)
-
-            def pictures(rows: slice) -> Native:
-                batch = classifier.runtime.take(shown[rows], pixels)[:, None] * change
-                batch += base
-                return batch
-
-            scores = self.scores(classifier, pictures, len(first), target)[repeats]
+            # A segment that looks like its fill changes no input, so samples that differ only there run once.
+            distinct, each = _distinct_rows(coalitions & segments.differ_from_fill())
+            shown = model.put(coalitions[distinct].astype(np.float32))
+            odds = model.stream(lambda rows: segments.showing(shown[rows]), len(distinct), classes)[each]
             with one_blas_thread():
-                return self.fit(coalitions, scores)[labels]
+                return [self.estimate(segments, coalitions, column) for column in odds.T]
 
         return explain
+
+
+def _distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct row of booleans first stands, and which of those each row is."""
+    packed = np.packbits(table, axis=1)
+    as_bytes = packed.view(f"V{packed.shape[1]}").ravel()  # far quicker to sort than rows
+    return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
 
 
 def uniforms(seed: int, samples: int, count: int) -> np.ndarray:

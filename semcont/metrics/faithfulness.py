@@ -16,7 +16,7 @@ ENOUGH = 0.75  # of the rivals beaten
 
 
 def orders(values: np.ndarray) -> Iterator[np.ndarray]:
-    """For an (H, W) map and each of its rivals: the share of the picture that is hidden before each pixel is."""
+    """For a map and each of its rivals: the share of the input that is hidden before each place is."""
     rng = np.random.default_rng(0)
     # Equal values, as in a segment, go in patches, not in speckle or in reading order.
     ties = ndimage.gaussian_filter(rng.random(values.shape), min(values.shape) / 16)
@@ -24,8 +24,9 @@ def orders(values: np.ndarray) -> Iterator[np.ndarray]:
     own = (ranks / values.size).astype(np.float32).reshape(values.shape)
     yield own
     for _ in range(RIVALS):
-        flipped = own[:: rng.choice((1, -1)), :: rng.choice((1, -1))]
-        yield np.roll(flipped, (rng.uniform(0.15, 0.85, 2) * values.shape).astype(int), (0, 1))
+        flipped = own[tuple(slice(None, None, rng.choice((1, -1))) for _ in own.shape)]
+        shifts = rng.uniform(0.15, 0.85, own.ndim) * own.shape
+        yield np.roll(flipped, shifts.astype(int), tuple(range(own.ndim)))
 
 
 def beaten(curves: np.ndarray) -> float | None:

@@ -1,4 +1,4 @@
-"""The one face that explainers see of a model."""
+"""A picture model, whatever runs it."""
 
 import copy
 import hashlib
@@ -6,20 +6,23 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from scipy.special import expit
 
 from semcont.core.errors import Declined, InputError, Note
+from semcont.core.model import Batches, LayerGradients, Model, Native
 from semcont.models import outputs
 from semcont.models.examination import failed, probes, stays_a_probability
-from semcont.models.runtime import Native, Runtime
-from semcont.models.settings import ModelSettings
+from semcont.models.runtime import Runtime
+from semcont.models.settings import SCALES, ModelSettings
 
 
-class Classifier:
+class Classifier(Model):
     """Takes pictures in 0..1 and gives each class's log-odds."""
 
     def __init__(self, runtime: Runtime, settings: ModelSettings, labels: Sequence[str] | None = None) -> None:
         self.runtime = runtime
-        self.canvas = runtime.canvas
+        self.form = self.canvas = runtime.canvas
+        self.digest, self.device, self.overlap = runtime.digest, runtime.device, runtime.overlap
         self._scale_as(settings)
         pictures = probes(self.canvas.size, self.canvas.channels)
         raw = self._raw(lambda rows: runtime.put(pictures[rows]), 0, len(pictures))
@@ -32,9 +35,14 @@ class Classifier:
     def _scale_as(self, settings: ModelSettings) -> None:
         height, width = self.canvas.size
         self.settings = settings.with_scale((0,), (1,)).model_copy(update={"size": f"{width}x{height}"})
+        self.groups, self.precision = [self.settings], settings.precision
         self._gain, self._bias = self.settings.affine(self.canvas.channels)
         unchanged = self.settings.scale == "unit"
         self._affine = None if unchanged else (self.runtime.put(self._gain), self.runtime.put(self._bias))
+
+    @property
+    def batch_size(self) -> int:
+        return self.runtime.batch_size
 
     @property
     def identity(self) -> str:
@@ -51,8 +59,19 @@ class Classifier:
         other._scale_as(settings)
         return other
 
-    def label(self, index: int) -> str:
-        return self.labels[index] if self.labels else f"class {index}"
+    def top_classes(self, frame: np.ndarray) -> dict[str, list[tuple[str, float]]]:
+        """The three likeliest classes under each scaling, so that the user can tell which is the model's."""
+        own = self.settings
+        options = {scale: own.model_copy(update={"scale": scale, "mean": None, "std": None}) for scale in SCALES}
+        result: dict[str, list[tuple[str, float]]] = {}
+        for scale, settings in (options | {own.scale: own}).items():
+            try:
+                log_odds = self.rescaled(settings).log_odds(frame[None])[0]
+            except InputError:  # NaN under a scaling that is not the model's
+                result[scale] = []
+            else:
+                result[scale] = [(self.label(i), expit(log_odds[i])) for i in np.argsort(-log_odds)[:3]]
+        return result
 
     def _scaled(self, batch: Native) -> Native:
         if self._affine:
@@ -63,7 +82,7 @@ class Classifier:
     def _ordered(self, batch: Native) -> Native:
         return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
 
-    def _raw(self, make: Callable[[slice], Native], start: int, stop: int, quickly: bool = False) -> np.ndarray:
+    def _raw(self, make: Batches, start: int, stop: int, quickly: bool = False) -> np.ndarray:
         run = self.runtime.forward_quickly if quickly else self.runtime.forward
 
         def forward(rows: slice) -> Native:
@@ -85,18 +104,25 @@ class Classifier:
                 if not self.runtime.back_off(error):
                     raise failed(error) from error
 
-    def stream(self, make: Callable[[slice], Native], count: int, target: int) -> np.ndarray:
-        """One class's log-odds for `count` pictures that `make` builds a batch at a time, as (n, C, H, W)."""
+    def stream(self, make: Batches, count: int, classes: Sequence[int]) -> np.ndarray:
         block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
-        parts = (self._raw(make, start, min(count, start + block), True) for start in range(0, count, block))
-        return np.concatenate([outputs.class_log_odds(raw, self.kind, target) for raw in parts])
+        parts = []
+        for start in range(0, count, block):
+            raw = self._raw(make, start, min(count, start + block), quickly=True)
+            parts.append(np.column_stack([outputs.class_log_odds(raw, self.kind, target) for target in classes]))
+        return np.concatenate(parts)
+
+    def put(self, array: np.ndarray) -> Native:
+        return self.runtime.put(array)
+
+    def take(self, table: Native, columns: Native) -> Native:
+        return self.runtime.take(table, columns)
 
     def put_frames(self, frames: np.ndarray) -> Native:
         """(..., H, W, C) frames as (..., C, H, W) on the model's device."""
         return self.runtime.put(np.ascontiguousarray(np.moveaxis(frames, -1, -3), dtype=np.float32))
 
     def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
-        """(N, K) log-odds of (N, H, W, C) frames. Those that an explainer has altered run at `model.precision`."""
         raw = self._raw(lambda rows: self.put_frames(frames[rows]), 0, len(frames), altered)
         return outputs.log_odds(raw, self.kind)
 
@@ -104,10 +130,13 @@ class Classifier:
         if self.kind not in ("softmax", "sigmoid"):
             raise Declined("the model returns probabilities and its logits cannot be reached; export it without them")
 
-    def gradients(
-        self, layer: str, each_place: bool = False
-    ) -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
-        """A function from a frame and a class to the layer's features and their gradients, or the means of those."""
+    def layers(self) -> list[str]:
+        return self.runtime.layers()
+
+    def default_layer(self) -> str:
+        return self.runtime.default_layer()
+
+    def layer_gradients(self, layer: str, each_place: bool = False) -> LayerGradients:
         self._need_logits()
         compute = self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
 
@@ -118,7 +147,6 @@ class Classifier:
         return gradients
 
     def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
-        """A function from (N, H, W, C) frames and a class to the gradient of its logit at each value in 0..1."""
         self._need_logits()
         compute = self.runtime.input_gradients()
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.paths import MODELS
+from semcont.core.request import Request
 from semcont.core.tables import LabelSettings
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
@@ -25,6 +26,24 @@ if TYPE_CHECKING:
 
 AnySize = Callable[[], tuple[int, int]]
 Downloading = Callable[[float], object] | None
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The model that a request asks for, not yet loaded."""
+
+    source: Any
+    labels: str | Sequence[str] | None
+    settings: ModelSettings
+    reading: LabelSettings
+
+    @classmethod
+    def of(cls, request: Request) -> "ModelChoice":
+        settings = request.settings
+        return cls(request.model, request.labels, ModelSettings.parse(settings), LabelSettings.parse(settings))
+
+    def load(self, any_size: Callable[[], Any], device: str = "cpu", downloading: Downloading = None) -> Classifier:
+        return load_classifier(self.source, self.settings, self.labels, device, any_size, downloading, self.reading)
 
 
 def bundled_models() -> dict[str, dict[str, Any]]:

@@ -11,8 +11,6 @@ from semcont.core.errors import InputError, Note
 # softmax: logits or log-probabilities of rival classes. sigmoid: logits of independent classes.
 # rivals, independent: their probabilities, squashed by something that could not be taken off.
 Kind = Literal["softmax", "sigmoid", "rivals", "independent"]
-# float32 arithmetic moves a logit by about this share of its size. A smaller change is no change.
-ROUNDING = 1e-5
 _EIGHT_BITS = 0.03  # how far rounding to them can move a sum of probabilities
 _ASSUMED = {
     "softmax": "The model's outputs were read as the logits of rival classes, and put through a softmax. "

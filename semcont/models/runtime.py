@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Note
+from semcont.core.model import Native
 
-# A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
-Native = Any
 # The network's last step. A softmax or a sigmoid has been taken off, so that its logits are what comes out.
 Ending = Literal["softmax", "sigmoid", "linear", "unknown"]
 # From a batch of one and a class to a layer's (C, h, w) features, and the gradient of the class's logit there.

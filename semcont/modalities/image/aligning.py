@@ -13,13 +13,13 @@ from semcont.modalities.image.variations import VARIATIONS
 
 
 def can_align(trace: Trace) -> bool:
-    kind = VARIATIONS.get(trace.experiment.get("variation") or "")
+    kind = VARIATIONS.get(trace.request.variation or "")
     return kind is not None and issubclass(kind, Warp)
 
 
 def _places(trace: Trace, frames: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each frame: where each of the reference's pixels has gone, and whether it is still in view."""
-    warp = VARIATIONS[trace.experiment["variation"]].parse(trace.experiment["settings"])
+    warp = VARIATIONS[str(trace.request.variation)].parse(trace.request.settings)
     assert isinstance(warp, Warp)
     size = trace.frames.shape[1:3]
     centre = (np.array(size)[:, None] - 1) / 2

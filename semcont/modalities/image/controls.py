@@ -16,11 +16,3 @@ def random(frame: np.ndarray, index: int) -> np.ndarray:
 
 
 CONTROLS = {"control_edges": edges, "control_random": random}
-
-
-def control_maps(frames: np.ndarray) -> dict[str, np.ndarray]:
-    maps = {name: np.empty(frames.shape[:3]) for name in CONTROLS}
-    for index, frame in enumerate(frames):
-        for name, make in CONTROLS.items():
-            maps[name][index] = make(frame, index)
-    return maps

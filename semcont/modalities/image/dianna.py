@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from importlib.util import find_spec
+from math import prod
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, Self
 from unittest.mock import patch
@@ -14,11 +15,12 @@ import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Declined
-from semcont.core.explainer import SCORES, Explain, Perturbing
+from semcont.core.explainer import SCORES, Explain, Perturbing, class_by_class
 from semcont.core.files import MB
-from semcont.models.classifier import Classifier
+from semcont.core.modality import Modality
+from semcont.core.model import Model
 
-Model = Callable[[Any], np.ndarray]
+Scorer = Callable[[Any], np.ndarray]
 _CHANNELS_LAST = {2: "channels"}
 _MOST_BYTES = 3072 * MB
 _GLOBAL_GENERATOR = threading.Lock()
@@ -32,36 +34,35 @@ class Dianna(Perturbing):
     def missing(cls) -> str | None:
         return None if find_spec("dianna") else "it needs the dianna package, which installs only on Python below 3.13"
 
-    def resolved(self, classifier: Classifier) -> Self:
+    def resolved(self, model: Model) -> Self:
         if not self.held:
             return self
-        height, width = classifier.canvas.size
-        most = _MOST_BYTES // (height * width * classifier.canvas.channels * self.held)
+        most = _MOST_BYTES // (prod(model.form.frame_shape) * self.held)
         if self.cost > most:
             raise Declined(f"DIANNA holds all its samples in memory, and {most} fit at this size; use fewer")
         return self
 
-    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
-        """DIANNA's maps. `model` gives the target's score as class 0."""
+    def call(self, scorer: Scorer, frame: np.ndarray, seed: int) -> np.ndarray:
+        """DIANNA's maps. `scorer` gives the target's score as class 0."""
         raise NotImplementedError
 
-    def prepare(self, classifier: Classifier, seed: int) -> Explain:
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            def model(batch: Any) -> np.ndarray:
+            def scorer(batch: Any) -> np.ndarray:
                 frames = np.asarray(batch)
-                odds = classifier.stream(lambda rows: classifier.put_frames(frames[rows]), len(frames), target)
-                return SCORES[self.score](odds)[:, None]
+                odds = model.stream(lambda rows: model.put_frames(frames[rows]), len(frames), [target])
+                return SCORES[self.score](odds)
 
             # DIANNA draws from NumPy's global generator, and prints a progress bar per frame.
             with _GLOBAL_GENERATOR, redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
                 before = np.random.get_state()
                 np.random.seed(seed % 2**32)
                 try:
-                    return np.asarray(self.call(model, frame, seed % 2**32)[0], np.float64)
+                    return np.asarray(self.call(scorer, frame, seed % 2**32)[0], np.float64)
                 finally:
                     np.random.set_state(before)
 
-        return explain
+        return class_by_class(explain)
 
 
 class DiannaRise(Dianna):
@@ -81,10 +82,10 @@ class DiannaRise(Dianna):
     def cost(self) -> int:
         return self.masks
 
-    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+    def call(self, scorer: Scorer, frame: np.ndarray, seed: int) -> np.ndarray:
         from dianna.methods.rise_image import RISEImage
 
-        return RISEImage(self.masks, self.cells, self.keep, _CHANNELS_LAST).explain(model, frame, [0])
+        return RISEImage(self.masks, self.cells, self.keep, _CHANNELS_LAST).explain(scorer, frame, [0])
 
 
 class DiannaLime(Dianna):
@@ -99,11 +100,11 @@ class DiannaLime(Dianna):
     def cost(self) -> int:
         return self.samples
 
-    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+    def call(self, scorer: Scorer, frame: np.ndarray, seed: int) -> np.ndarray:
         from dianna.methods.lime_image import LIMEImage
 
         lime = LIMEImage(random_state=seed, axis_labels=_CHANNELS_LAST)
-        return lime.explain(model, frame, [0], num_samples=self.samples, batch_size=100)
+        return lime.explain(scorer, frame, [0], num_samples=self.samples, batch_size=100)
 
 
 class DiannaKernelShap(Dianna):
@@ -122,7 +123,7 @@ class DiannaKernelShap(Dianna):
     def cost(self) -> int:
         return self.samples
 
-    def call(self, model: Model, frame: np.ndarray, seed: int) -> np.ndarray:
+    def call(self, scorer: Scorer, frame: np.ndarray, seed: int) -> np.ndarray:
         from dianna.methods import kernelshap_image
         from onnx import parser
 
@@ -130,7 +131,7 @@ class DiannaKernelShap(Dianna):
         relay = parser.parse_model(
             '<ir_version: 8, opset_import: ["": 17]> relay (double[N, 1] x) => (double[N, 1] y) { y = Identity(x) }'
         )
-        method = kernelshap_image.KERNELSHAPImage(_CHANNELS_LAST, model)
+        method = kernelshap_image.KERNELSHAPImage(_CHANNELS_LAST, scorer)
         file = io.BytesIO(relay.SerializeToString())
         # DIANNA passes no options on to shap, so it is handed another shap for the length of the call.
         with patch.object(kernelshap_image, "shap", _shap_of_the_paper()):

@@ -68,7 +68,7 @@ class Variation(Settings):
         return []
 
     def series(self, reference: Reference, steps: int) -> Series:
-        check_length(steps + 1, reference.canvas.size, reference.canvas.channels)
+        check_length(steps + 1, reference.canvas)
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
         render = self.renderer(reference)

@@ -47,7 +47,7 @@ def given_maps(stack: Stack, settings: SeriesSettings) -> list[tuple[str, Stored
 
 def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: SeriesSettings) -> Series:
     given = given_maps(stack, settings)
-    check_length(stack.count, canvas.size, canvas.channels, len(given))
+    check_length(stack.count, canvas, len(given))
     stack = stack.in_order(settings.order)
     changes: list[Note] = []
     placed, shape = [], canvas.size
@@ -75,7 +75,7 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
 def _checked(stack: Stack, canvas: Canvas, maps: int) -> Iterator[Page]:
     first = None
     for count, (name, page) in enumerate(stack.pages(), 1):
-        check_length(count, canvas.size, canvas.channels, maps)  # a file may hold many pages
+        check_length(count, canvas, maps)  # a file may hold many pages
         size = f"{page.pixels.shape[1]}x{page.pixels.shape[0]}"
         first = first or (name, size)
         if size != first[1]:

@@ -1,0 +1,53 @@
+"""The parts of one input that can be hidden. Explainers that hide things know nothing else of the input."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from semcont.core.model import Batches, Model, Native
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How an explainer wants an input cut up. Each modality does what comes nearest."""
+
+    # cells: a soft grid, used only by `masks`. segments: pieces that belong together. windows: patches that overlap.
+    # points: every place of a map by itself.
+    kind: Literal["cells", "segments", "windows", "points"]
+    fill: str  # what takes a hidden part's place
+    number: int = 0  # of segments in all; of cells or windows along each side
+    method: str = ""  # of finding segments
+    size: float = 0  # of a window, as a share of the side
+
+
+@dataclass(frozen=True)
+class Masks:
+    inputs: Batches  # the input under each mask
+    weighted_sum: Callable[[np.ndarray], np.ndarray]  # from a weight for each of the first masks to a map
+
+
+class Features:
+    def __init__(self, model: Model, count: int) -> None:
+        self.model, self.count = model, count
+
+    def showing(self, shown: Native) -> Native:
+        """A batch of inputs. `shown` is (n, count), on the model's device: 1 where a part stays, and else 0."""
+        raise NotImplementedError
+
+    def to_map(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each part."""
+        raise NotImplementedError
+
+    def differ_from_fill(self) -> np.ndarray:
+        """For each part: whether hiding it changes the input at all."""
+        return np.ones(self.count, bool)
+
+    def masks(self, shown: np.ndarray, rng: np.random.Generator, paired: bool) -> Masks:
+        """Parts with arbitrary borders may be shifted at random for each mask, and alike for both of a pair."""
+        native = self.model.put(shown.astype(np.float32))
+        return Masks(
+            inputs=lambda rows: self.showing(native[rows]),
+            weighted_sum=lambda weights: self.to_map(weights @ shown[: len(weights)]),
+        )

@@ -1,0 +1,90 @@
+"""What the engine and the explainers see of a model, whatever it takes as input."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from semcont.core.errors import Declined, Note
+from semcont.core.settings import Settings
+
+# A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
+Native = Any
+# Builds some rows of a long list of inputs, so that the whole list is never in memory.
+Batches = Callable[[slice], Native]
+# From a frame and a class to a layer's feature maps, and the gradient of the class's logit there.
+LayerGradients = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+# float32 arithmetic moves a logit by about this share of its size. A smaller change is no change.
+ROUNDING = 1e-5
+
+
+class Form(Protocol):
+    """What a model takes. Its modality brings every input to this form."""
+
+    @property
+    def frame_shape(self) -> tuple[int, ...]: ...
+
+    @property
+    def map_shape(self) -> tuple[int, ...]: ...
+
+
+class Model:
+    """A model needs only `form`, `classes` and `log_odds`. It declares more by replacing the rest."""
+
+    form: Form
+    classes: int
+    labels: list[str] | None = None
+    notes: Sequence[Note] = ()
+    groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
+    digest = ""  # of the network's content
+    device = "cpu"
+    precision = "float32"  # of the passes on altered inputs
+    overlap = 1  # how many frames to explain at once
+
+    @property
+    def batch_size(self) -> int:
+        return 64
+
+    @property
+    def fingerprint(self) -> str | None:
+        """A digest of all that decides the scores. Without one, no map is cached."""
+        return None
+
+    def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
+        """(N, K), for N frames. Those that an explainer has altered run at `precision`."""
+        raise NotImplementedError
+
+    def stream(self, make: Batches, count: int, classes: Sequence[int]) -> np.ndarray:
+        """(count, len(classes)): the log-odds of inputs that are built a batch at a time, as `put_frames` lays them."""
+        batches = [slice(first, min(count, first + self.batch_size)) for first in range(0, count, self.batch_size)]
+        return np.concatenate([self.log_odds(make(rows), altered=True)[:, list(classes)] for rows in batches])
+
+    def put(self, array: np.ndarray) -> Native:
+        """On the model's device."""
+        return array
+
+    def put_frames(self, frames: np.ndarray) -> Native:
+        """On the model's device, and in its order of axes."""
+        return self.put(frames)
+
+    def take(self, table: Native, columns: Native) -> Native:
+        """`table[:, columns]`."""
+        return table[:, columns]
+
+    def layers(self) -> list[str]:
+        """The feature maps that a CAM can use, first to last."""
+        raise Declined("the model shows no feature maps")
+
+    def default_layer(self) -> str:
+        return self.layers()[-1]
+
+    def layer_gradients(self, layer: str, each_place: bool = False) -> LayerGradients:
+        """The gradient is its mean over each feature map, unless `each_place`."""
+        raise Declined("the model shows no feature maps")
+
+    def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
+        """A function from frames and a class to the gradient of that class's logit, shaped as the frames."""
+        raise Declined("the model gives no gradients")
+
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"class {index}"

@@ -1,0 +1,156 @@
+"""The start of a run: its frames, its class, the explainers that fit, and the record of all that."""
+
+import logging
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from semcont.core.digests import digest
+from semcont.core.errors import Declined, InputError, Note, brief
+from semcont.core.explainer import Explainer
+from semcont.core.model import Model
+from semcont.core.request import SOURCES, Request
+from semcont.core.series import Series
+from semcont.core.trace import Trace
+from semcont.engine.catalogue import catalogue
+from semcont.engine.planning import Plan
+from semcont.engine.target import choose_target
+from semcont.explainers.function import named_maps
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Opening:
+    trace: Trace  # with no maps yet but those that came with the series
+    series: Series
+    explainers: list[Explainer]  # those that can serve the model, every automatic choice made
+
+
+def opening(plan: Plan, model: Model) -> Opening:
+    plan.check_room(model.form)
+    series = plan.source.series(model.form)
+    plan.check_room(model.form, len(series.frames))
+    log_odds = model.log_odds(series.frames)
+    target = choose_target(plan.request.target, model, series, log_odds)
+
+    explainers, failures = resolved(plan, model)
+    given, renamed = named_maps(series.maps, explainers, catalogue().explainers)
+    if not (explainers or given):
+        words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(catalogue().explainers)}."
+        raise InputError(words, "no_maps", "series.maps")
+    trace = Trace(
+        modality=plan.modality,
+        frames=series.frames,
+        thetas=series.thetas,
+        log_odds=log_odds,
+        maps=given,
+        target=target,
+        labels=model.labels,
+        failures=dict(failures),
+        warnings=[
+            *model.notes,
+            *series.notes,
+            *renamed,
+            *_cautions(plan, model, series, log_odds, target),
+            *plan.notes,
+            *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
+        ],
+        request=_written_out(plan, model, series, explainers, target),
+        axis=series.axis,
+        changes_class=series.changes_class,
+        device=model.device,
+        versions=library_versions(),
+        fingerprints={"model": model.digest, "frames": digest(series.frames)},
+    )
+    return Opening(trace, series, [one for name, one in explainers.items() if name not in failures])
+
+
+def resolved(plan: Plan, model: Model) -> tuple[dict[str, Explainer], dict[str, Note]]:
+    """Each explainer by name, and why any of them cannot serve this model."""
+    explainers, failures = dict(plan.explainers), {}
+    for name, explainer in plan.explainers.items():
+        try:
+            if reason := explainer.missing():
+                raise Declined(reason)
+            explainers[name] = explainer.resolved(model)
+        except InputError:
+            raise
+        except Exception as error:
+            failures[name] = failure(explainer, error)
+    return explainers, failures
+
+
+def failure(explainer: Explainer, error: Exception) -> Note:
+    if isinstance(error, Declined):
+        return Note(f"{explainer.title} cannot run: {error}.", "explainer_declined")
+    log.debug("%s failed", explainer.title, exc_info=error)
+    code = "out_of_memory" if isinstance(error, MemoryError) else "explainer_failed"
+    return Note(f"{explainer.title} failed: {brief(error)}.", code)
+
+
+def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
+    predicted = log_odds.argmax(axis=1)
+    first, last = model.label(predicted[0]), model.label(predicted[-1])
+    if series.changes_class and predicted[0] == predicted[-1]:
+        yield Note(f"The series should change class, but the model sees {first} at both ends.", "class_unchanged")
+    elif series.changes_class and predicted[-1] != target and plan.request.target is None:
+        yield Note(
+            f"The series should end as {model.label(target)}, but the model sees {last} there.",
+            "other_destination",
+        )
+    elif not series.changes_class and (flips := np.flatnonzero(predicted != predicted[0])).size:
+        yield Note(
+            f"The model's prediction changes from {first} to {model.label(predicted[flips[0]])} "
+            f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too.",
+            "prediction_flips",
+        )
+    if (precision := model.precision) != "float32":
+        rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [target])
+        error = np.abs(rough - log_odds[:, [target]]).max()
+        yield Note(
+            f"Altered inputs run in {precision}. On these frames it moves the log-odds by up to {error:.2g}.",
+            "reduced_precision",
+        )
+
+
+def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int) -> Request:
+    """The request with every default and automatic choice in it, so that it repeats in a later release."""
+    groups = (
+        *model.groups,
+        *([plan.model.reading] if isinstance(plan.request.labels, str) else []),
+        *plan.source.groups,
+        plan.explaining,
+        plan.evidence,
+        *explainers.values(),
+        plan.scoring.model_copy(update={"window": plan.scoring.window or series.window}),
+    )
+    return replace(
+        plan.request,
+        **{name: _written(getattr(plan.request, name)) for name in SOURCES},
+        explainers=[name if name in catalogue().explainers else {"in_memory": name} for name in explainers],
+        target=target,
+        settings={key: value for group in groups for key, value in group.flat().items()},
+    )
+
+
+def _written(source: Any) -> Any:
+    """A module or an array cannot be written down, so only its type is."""
+    if isinstance(source, tuple):
+        return list(source)
+    return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in ("semcont", "numpy", "scipy", "scikit-image", "pillow", "onnxruntime", "torch", "timm"):
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

@@ -1,0 +1,60 @@
+"""The settings of a run that belong to no model, input or explainer."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from semcont.core.explainer import Explainer
+from semcont.core.settings import Settings
+
+
+class Explaining(Settings):
+    name = "explain"
+    target: Literal["fixed", "predicted"] = Field(
+        "fixed",
+        title="Class along the series",
+        description="One class for the series, or each frame's own. Then a class flip looks like a jump.",
+    )
+    samples: Literal["shared", "fresh"] = Field(
+        "shared", description="One draw of samples for all frames, or a new one for each. New ones add noise."
+    )
+
+
+class Evidence(Settings):
+    name = "evidence"
+    seeds: int = Field(
+        3, ge=0, le=50, title="Seeds for the noise floor", description="How often the reference is explained again."
+    )
+    deletion: bool = Field(
+        True, title="Deletion check", description="Test whether hiding what a map marks lowers the model's score."
+    )
+
+    def repeats(self, explainer: Explainer) -> int:
+        return self.seeds if explainer.random else 0
+
+
+class Scoring(Settings):
+    name = "scoring"
+    normalisation: Literal["minmax", "raw"] = Field(
+        "minmax", description="Scale each map to 0..1 before measuring distances, or leave it raw."
+    )
+    window: float | None = Field(
+        None, gt=0, description="Correlate only frames up to this theta. If unset, as far as the variation is monotone."
+    )
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {
+        "explain.target": "predicted",
+        "explain.samples": "fresh",
+        "rise.estimator": "plain",
+        "rise.score": "log_probability",
+        "rise.masks": 10_000,
+        "rise.cells": 8,
+        "rise.keep": 0.8,
+        "lime.segmentation": "quickshift",
+        "lime.fill": "segment_mean",
+        "lime.samples": 5000,
+        "lime.top": 10,
+    }
+}

@@ -1,0 +1,154 @@
+"""The ways to cut a picture into parts that can be hidden. Batches are (n, C, H, W)."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from semcont.core.canvas import border_colour, mean_colour
+from semcont.core.explainer import one_blas_thread
+from semcont.core.features import Cut, Features, Masks
+from semcont.core.model import Model, Native
+
+
+def fill_colour(frame: np.ndarray, fill: str) -> np.ndarray:
+    if fill == "black":
+        return np.zeros(frame.shape[-1], np.float32)
+    return mean_colour(frame) if fill == "mean" else border_colour(frame)
+
+
+class _Parts(Features):
+    def __init__(self, model: Model, count: int, frame: np.ndarray, hidden: np.ndarray) -> None:
+        """`hidden` is the frame with every part hidden, or its one colour."""
+        super().__init__(model, count)
+        self.size = frame.shape[:2]
+        self._change = model.put_frames(frame - hidden)
+        self._base = model.put_frames(np.broadcast_to(hidden, frame.shape)) if hidden.any() else None
+
+    def _under(self, masks: Native) -> Native:
+        """From (n, H, W) masks that are 1 where the frame shows."""
+        batch = masks[:, None] * self._change
+        if self._base is not None:
+            batch += self._base
+        return batch
+
+
+class Pixels(_Parts):
+    def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
+        super().__init__(model, frame[..., 0].size, frame, fill_colour(frame, cut.fill))
+
+    def showing(self, shown: Native) -> Native:
+        return self._under(shown.reshape(-1, *self.size))
+
+    def to_map(self, values: np.ndarray) -> np.ndarray:
+        return values.reshape(self.size)
+
+
+class Segments(_Parts):
+    def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
+        self.labels = segment(frame, cut.number, cut.method)
+        hidden = _segment_means(frame, self.labels) if cut.fill == "segment_mean" else fill_colour(frame, cut.fill)
+        super().__init__(model, int(self.labels.max()) + 1, frame, hidden)
+        self._changed = (frame != hidden).any(axis=-1)
+        self._native_labels = model.put(self.labels)
+
+    def showing(self, shown: Native) -> Native:
+        return self._under(self.model.take(shown, self._native_labels))
+
+    def to_map(self, values: np.ndarray) -> np.ndarray:
+        return values[self.labels]
+
+    def differ_from_fill(self) -> np.ndarray:
+        return np.bincount(self.labels.ravel(), self._changed.ravel()) > 0
+
+
+def segment(frame: np.ndarray, number: int, method: str) -> np.ndarray:
+    """(H, W) segment numbers from 0, without gaps."""
+    from skimage.segmentation import quickshift, slic
+
+    height, width, _ = frame.shape
+    colour = np.broadcast_to(frame, (height, width, 3)).astype(np.float64)  # so grey is cut as colour is
+    if method == "slic":
+        # Below this compactness, fine texture shatters SLIC's clusters and they merge into a few.
+        labels = slic(colour, number, compactness=20, sigma=0.5, start_label=0)
+    elif method == "quickshift":
+        labels = quickshift(colour, kernel_size=4, max_dist=200, ratio=0.2, rng=0)  # as the lime package
+    else:
+        rows = int(np.clip(round((number * height / width) ** 0.5), 1, number))
+        columns = round(number / rows)
+        labels = (np.arange(height) * rows // height)[:, None] * columns + np.arange(width) * columns // width
+    return np.unique(labels, return_inverse=True)[1].reshape(height, width)
+
+
+def _segment_means(frame: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sums = np.zeros((labels.max() + 1, frame.shape[-1]))
+    np.add.at(sums, labels, frame)
+    return (sums / np.bincount(labels.ravel())[:, None]).astype(np.float32)[labels]
+
+
+class Windows(_Parts):
+    """Patches that overlap. A pixel's value is the mean of those of the patches on it."""
+
+    def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
+        self.down, self.across = (_bands(length, cut.size, cut.number) for length in frame.shape[:2])
+        super().__init__(model, len(self.down) * len(self.across), frame, fill_colour(frame, cut.fill))
+        self._native = model.put(self.down.T.copy()), model.put(self.across)
+
+    def showing(self, shown: Native) -> Native:
+        hidden = (1 - shown).reshape(-1, len(self.down), len(self.across))
+        covers = self._native[0] @ hidden @ self._native[1]
+        return self._under(1 - covers.clip(0, 1))
+
+    def to_map(self, values: np.ndarray) -> np.ndarray:
+        sums = self.down.T @ values.reshape(len(self.down), -1) @ self.across
+        return sums / np.outer(self.down.sum(axis=0), self.across.sum(axis=0))
+
+
+def _bands(length: int, size: float, places: int) -> np.ndarray:
+    """(places, length): the rows, or the columns, that a patch covers at each place."""
+    side = max(1, round(size * length))
+    without_gaps = -(-length // side)
+    starts = np.unique(np.linspace(0, length - side, max(places, without_gaps)).round())[:, None]
+    return ((starts <= np.arange(length)) & (np.arange(length) < starts + side)).astype(np.float32)
+
+
+class Cells(_Parts):
+    """A coarse grid, stretched smoothly over the picture and shifted for each mask, as in the RISE paper."""
+
+    def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
+        super().__init__(model, cut.number**2, frame, fill_colour(frame, cut.fill))
+        self.side = cut.number
+
+    def masks(self, shown: np.ndarray, rng: np.random.Generator, paired: bool) -> Masks:
+        """Mask n is `down[y[n]] @ grids[n] @ across[x[n]]`, so only the small grids are ever stored."""
+        grids = shown.reshape(-1, self.side, self.side)
+        down = _stretcher(self.size[0], self.side)
+        across = np.ascontiguousarray(_stretcher(self.size[1], self.side).swapaxes(1, 2))
+        y, x = rng.integers(len(down), size=len(grids)), rng.integers(len(across), size=len(grids))
+        if paired:
+            y[1::2], x[1::2] = y[:-1:2], x[:-1:2]
+        put = self.model.put
+        put_down, put_grids, put_across = (put(part.astype(np.float32)) for part in (down, grids, across))
+        put_y, put_x = put(y), put(x)
+
+        def inputs(rows: slice) -> Native:
+            return self._under(put_down[put_y[rows]] @ put_grids[rows] @ put_across[put_x[rows]])
+
+        def weighted_sum(weights: np.ndarray) -> np.ndarray:
+            """Masks with the same shift are summed as grids, and stretched once."""
+            rows = np.flatnonzero(weights)
+            sums = np.zeros((len(down), len(across), self.side, self.side))
+            np.add.at(sums, (y[rows], x[rows]), grids[rows] * weights[rows, None, None])
+            with one_blas_thread():
+                return np.einsum("yhi,yxij,xjw->hw", down, sums, across, optimize=["einsum_path", (1, 2), (0, 1)])
+
+        return Masks(inputs, weighted_sum)
+
+
+@lru_cache(maxsize=4)
+def _stretcher(length: int, cells: int) -> np.ndarray:
+    """(shifts, length, cells): linear interpolation from a row of cells to pixels, at each shift."""
+    cell = -(-length // cells)
+    pixels = np.arange(cell)[:, None] + np.arange(length)
+    position = np.abs((pixels + 0.5) * cells / ((cells + 1) * cell) - 0.5)
+    position = cells - 1 - np.abs(cells - 1 - position)  # mirrored at both ends
+    return np.maximum(0, 1 - np.abs(position[..., None] - np.arange(cells)))
