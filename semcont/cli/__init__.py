@@ -15,7 +15,7 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(*args, **kwargs, allow_abbrev=False)  # type: ignore[arg-type,misc]
 
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.", "bad_flag")
 
 
 # Flags that several commands share.

@@ -9,19 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from semcont.cli.terminal import parse_settings, say
+from semcont.cli.terminal import flags, parse_settings, say
 from semcont.core.errors import InputError
-from semcont.core.series import Series
-from semcont.core.tables import LabelSettings
-from semcont.engine.planning import Experiment
-from semcont.engine.target import choose_target
+from semcont.core.request import Request
+from semcont.engine.target import asked_class
+from semcont.engine.tidying import DEFAULT_STEPS, named_files, tidied
 from semcont.modalities.image.images import ImageSettings
-from semcont.models.loading import load_classifier
-from semcont.models.settings import ModelSettings
+from semcont.models.loading import ModelChoice
 from semcont.paper.generative import latent, sega
 from semcont.paper.generative.judge import WARNINGS, Generated, Judge
 from semcont.storage.output import Output
-from semcont.storage.saved import inputs
 
 _MARK = b"semcont generate"  # the comment of the zip that an .npz is
 
@@ -45,21 +42,13 @@ def main(args: Namespace) -> None:
         )
     if args.model is None and (args.name == "sega" or "latent.generator" in given):
         raise InputError("Give --model: the classifier that tells whether the series reaches its class.", "bad_flag")
-    # An experiment checks the flags that this command shares with `run`. Its image and variation are not run.
-    shared = Experiment(
-        model=args.model or "glasses",
-        image=args.image or "face",
-        variation="contrast",
-        steps=args.steps,
-        labels=args.labels,
-        seed=args.seed or 0,
-        settings={key: value for key, value in given.items() if not key.startswith(args.name)},
-    )
+    general = {key: value for key, value in given.items() if not key.startswith(args.name)}
+    shared = tidied(Request(**{"model": "glasses", "steps": DEFAULT_STEPS} | flags(args), settings=general))
     output = Output(path.parent, "generated series", {path.name: _is_generated})
     named = [os.path.abspath(os.path.expanduser(value)) for value in given.values()]  # any setting may name a file
-    output.check([*inputs(vars(shared)), *named])
+    output.check([*named_files(shared), *named])
     assert shared.steps is not None
-    judge_for = cache(lambda size: _judge(shared, args.target, args.device, size))
+    judge_for = cache(lambda size: _judge(shared, args.device, size))
     if args.name == "latent":
         made = latent.walk(latent.LatentSettings.parse(given), judge_for, shared.steps, shared.seed)
         judge = judge_for(made.frames.shape[1:3])
@@ -71,14 +60,11 @@ def main(args: Namespace) -> None:
     _tell(made, judge, path)
 
 
-def _judge(shared: Experiment, wanted: str | None, device: str, size: tuple[int, int]) -> Judge:
-    settings = ModelSettings.parse(shared.settings)
-    reading = LabelSettings.parse(shared.settings)
-    classifier = load_classifier(shared.model, settings, shared.labels, device, lambda: size, label_settings=reading)
-    if wanted is None and classifier.classes > 2:
+def _judge(shared: Request, device: str, size: tuple[int, int]) -> Judge:
+    classifier = ModelChoice.of(shared).load(lambda: size, device)
+    if shared.target is None and classifier.classes > 2:
         raise InputError(f"The model has {classifier.classes} classes. Give --target the one to end in.", "no_target")
-    nothing = np.empty(0)  # a class that is named needs no series to be found
-    target = choose_target(1 if wanted is None else wanted, classifier, Series(nothing, nothing, ""), nothing)
+    target = asked_class(1 if shared.target is None else shared.target, classifier)
     return Judge(classifier, target, ImageSettings.parse(shared.settings).fit)
 
 

@@ -5,10 +5,8 @@ from argparse import Namespace
 from typing import Literal, get_args, get_origin
 
 from semcont.cli.terminal import say
-from semcont.engine.planning import GROUPS, load_plugins
-from semcont.explainers import EXPLAINERS
+from semcont.engine.catalogue import catalogue
 from semcont.modalities.image.reference import bundled_images
-from semcont.modalities.image.variations import VARIATIONS
 from semcont.models.loading import bundled_models
 from semcont.paper import generative
 
@@ -22,19 +20,20 @@ def _entry(name: str, text: str | None, indent: int) -> None:
 
 
 def main(args: Namespace) -> None:
-    broken = load_plugins()
+    known = catalogue()
     say("Models (or an ONNX file, timm:NAME, torchvision:NAME)")
     for name, card in bundled_models().items():
         _entry(name, card["description"], 24)
     say(f"\nImages (or a file; face:N is another drawn face)\n  {', '.join(bundled_images())}")
-    for heading, kinds in (("Variations", VARIATIONS), ("Explainers", EXPLAINERS)):
-        say(f"\n{heading}")
-        for name, kind in kinds.items():
-            missing = name in EXPLAINERS and heading == "Explainers" and EXPLAINERS[name].missing()
-            _entry(name, f"Missing: {missing}." if missing else kind.__doc__, 24)
-    for reason in broken.values():
+    say("\nVariations")
+    for name, variation in known.variations.items():
+        _entry(name, variation.__doc__, 24)
+    say("\nExplainers")
+    for name, explainer in known.explainers.items():
+        _entry(name, f"Missing: {explainer.missing()}." if explainer.missing() else explainer.__doc__, 24)
+    for reason in known.broken.values():
         say(f"\n{reason}")
-    for heading, groups in (("Settings", GROUPS.values()), ("Settings of `semcont generate`", generative.SETTINGS)):
+    for heading, groups in (("Settings", known.groups.values()), ("Settings of `semcont generate`", generative.SETTINGS)):
         say(f"\n{heading}, with their defaults (--set KEY=VALUE)")
         for group in groups:
             for key, info in group.model_fields.items():

@@ -5,42 +5,50 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from semcont.cli.terminal import parse_settings, say
+from semcont.cli.terminal import flags, request_from, say
 from semcont.core.errors import InputError, Note
-from semcont.engine.planning import Experiment
-from semcont.engine.running import run
+from semcont.core.request import Request
+from semcont.core.trace import Trace
+from semcont.engine.planning import Plan, plan
+from semcont.engine.progress import to_the_end
+from semcont.engine.running import stream
+from semcont.engine.tidying import named_files
 from semcont.engine.scoring import score
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.saving import save
 from semcont.storage import saved
 from semcont.storage.record import Repeatable, read_record, to_repeat
 
-_FIELDS = ("model", "image", "variation", "steps", "series", "labels", "explainers", "target", "seed", "preset")
 _CHANGED = {
     "model": Note("The saved run was made with another model.", "other_model"),
     "frames": Note("The saved run was made with other frames.", "other_frames"),
 }
 
 
+def explain(planned: Plan, device: str, cache: bool) -> Trace:
+    trace = to_the_end(stream(planned, device, cache)).trace
+    if not trace.maps:
+        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
+    return trace
+
+
 def main(args: Namespace) -> None:
-    given = {name: getattr(args, name) for name in _FIELDS if getattr(args, name) is not None}
+    given = flags(args)
     if args.saved:
         if given or args.set:
             flag = next(iter(given), "set")
             raise InputError(
                 f"A saved run is repeated as it was. Leave out --{flag}, or edit a copy of run.json.", "bad_flag"
             )
-        experiment, before = to_repeat(args.saved), read_record(args.saved, Repeatable).fingerprints
+        request, before = to_repeat(args.saved), read_record(args.saved, Repeatable).fingerprints
     elif args.model is None:
         raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.", "bad_flag")
     else:
-        experiment, before = Experiment(**given, settings=parse_settings(args.set)), {}
-    folder = Path(args.out).expanduser()
-    saved.output(folder).check(saved.inputs(vars(experiment)))
+        request, before = request_from(args, Request), {}
+    planned, folder = plan(request), Path(args.out).expanduser()
+    saved.output(folder).check(named_files(planned.request))
 
-    trace = run(experiment, device=args.device, cache=not args.no_cache, progress=True)
-    if not trace.maps:
-        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
+    trace = explain(planned, args.device, not args.no_cache)
     notes = [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
     save(trace, folder)
@@ -49,6 +57,6 @@ def main(args: Namespace) -> None:
         say(f"Note: {message}", sys.stderr)
     scores = score(trace)
     driver = scores.model.driver
-    say(f"\n{summary.headline(trace.experiment)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
+    say(f"\n{summary.headline(trace.request)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
     say(f"Correlation of each explanation's distance from the reference's with {style.DRIVERS[driver]}:")
     say(f"{tables.as_text(scores, driver)}\n\n{verdicts.as_text(scores)}\n\nSaved in {folder}")

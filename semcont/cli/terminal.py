@@ -1,9 +1,14 @@
-"""One module per command, each with a `main(args)`."""
+"""From flags to a request, and words to the terminal."""
 
 import sys
-from typing import TextIO
+from argparse import Namespace
+from dataclasses import fields
+from typing import Any, TextIO, TypeVar
 
 from semcont.core.errors import InputError
+from semcont.core.request import Request
+
+R = TypeVar("R", bound=Request)
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
@@ -12,6 +17,17 @@ def say(text: str, stream: TextIO | None = None) -> None:
     plain = "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
     encoding = stream.encoding or "utf-8"
     print(plain.encode(encoding, "replace").decode(encoding), file=stream)
+
+
+def flags(args: Namespace, shape: type[Request] = Request) -> dict[str, Any]:
+    """Those that were given, and that are fields of a request."""
+    return {one.name: value for one in fields(shape) if (value := getattr(args, one.name, None)) is not None}
+
+
+def request_from(args: Namespace, shape: type[R], **more: Any) -> R:
+    if args.model is None:
+        raise InputError("Give --model. `semcont list` shows the bundled models.", "bad_flag")
+    return shape(**flags(args, shape), settings=parse_settings(args.set), **more)
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, str]:

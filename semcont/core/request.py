@@ -1,8 +1,8 @@
 """What a user asks for, as each face takes it down and as it is stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 DEFAULT_EXPLAINERS = ("rise", "lime", "kernelshap", "gradcam")
 SOURCES = ("model", "image", "series", "labels")  # the fields that may name files
@@ -23,6 +23,9 @@ class Request:
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
     preset: str | None = None
+
+    def adjusted(self, settings: Mapping[str, Any]) -> Self:
+        return replace(self, settings={**self.settings, **settings})
 
     def arguments(self) -> dict[str, Any]:
         """Every field, with lists for tuples as in JSON."""

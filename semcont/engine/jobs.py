@@ -5,23 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic
 
 from semcont.core.errors import InputError, Note, brief
+from semcont.engine.progress import Pace, S
 
 log = logging.getLogger(__name__)
 MAX_JOBS = 64
 HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
 PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
-
-
-class Step(Protocol):
-    @property
-    def share(self) -> float:
-        """1 on the last step, and only then."""
-
-
-S = TypeVar("S", bound=Step)
 
 
 @dataclass(eq=False)
@@ -32,20 +24,11 @@ class Job(Generic[S]):
     steps: Iterator[S]
     finish: Callable[[S, list[str]], object]  # saves what there is under these names, at the end or on a cancel
     progress: S | None = None
-    error: str | None = None
+    error: Note | None = None
     cancelled: set[str] = field(default_factory=set)
     served: float = 0  # seconds
     began: float | None = None  # when the turn that it is taking began
-    marks: list[tuple[float, float]] = field(default_factory=list)  # recent times and shares
-
-    @property
-    def seconds_left(self) -> float | None:
-        """From the recent pace, since cached frames and other visitors' jobs both change it."""
-        marks = self.marks[:]
-        if len(marks) < 4 or marks[-1][1] <= marks[0][1]:
-            return None
-        (then, before), (now, share) = marks[0], marks[-1]
-        return (1 - share) * (now - then) / (share - before)
+    pace: Pace = field(default_factory=Pace)
 
 
 class Jobs:
@@ -116,7 +99,7 @@ class Jobs:
     def _step(self, job: Job) -> None:
         if job.progress is None or not (job.cancelled or job.progress.share == 1):
             job.progress = next(job.steps)
-            job.marks = [*job.marks[-11:], (time.monotonic(), job.progress.share)]
+            job.pace.mark(job.progress.share)
         with self._changed:
             over = job.progress.share == 1
             leaving = [name for name, one in self._jobs.items() if one is job and (over or name in job.cancelled)]

@@ -25,12 +25,14 @@ class Progress:
     doing: str
 
 
-def stream(plan: Plan, model: Model, cache: bool = True) -> Iterator[Progress]:
+def stream(plan: Plan, device: str, cache: bool = True) -> Iterator[Progress]:
     """The cheapest explainer goes first. Stop iterating to cancel."""
-    yield from _Run(plan, model, cache).steps()
+    yield from Run(plan, plan.load_model(device), cache).steps()
 
 
-class _Run:
+class Run:
+    """For a caller that has loaded the model already."""
+
     def __init__(self, plan: Plan, model: Model, cache: bool) -> None:
         self.plan, self.start = plan, opening(plan, model)
         self.trace = self.start.trace

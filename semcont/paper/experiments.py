@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import InputError
-from semcont.engine.planning import PRESETS
+from semcont.core.request import Request
+from semcont.engine.settings import PRESETS
 from semcont.paper.figures import SETTINGS
-from semcont.study.plan import FACES, Plan, plan
+from semcont.study.plan import FACES, StudyPlan, StudyRequest, plan
 from semcont.study.results import Entry, Results
 
 _DRAWN: dict[str, tuple[str, dict[str, Any]]] = {
@@ -23,7 +24,7 @@ _AUTHORS: dict[str, tuple[str, dict[str, Any]]] = {
 _AUTHORS_MODEL = "shapes_retrained.onnx"
 
 
-def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Iterator[tuple[str, str, Request]]:
     """Each figure's name, its setting and its request. `data` holds the authors' files; `options` are run's."""
     shared: dict[str, Any] = {"model": "shapes", "explainers": ["rise", "lime", "gradcam"], "seed": 0}
     if data is not None:
@@ -44,12 +45,12 @@ def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Itera
         source, own = (_DRAWN if data is None else _AUTHORS)[name]
         frames = {"image": source, "variation": name, "steps": 99} if data is None else {"series": [str(data / source)]}
         for setting in SETTINGS:
-            yield name, setting, shared | frames | options | {"settings": PRESETS.get(setting, {}) | own | settings}
+            yield name, setting, Request(**shared | frames | options, settings=PRESETS.get(setting, {}) | own | settings)
 
 
-def faces(**options: Any) -> Plan:
+def faces(**options: Any) -> StudyPlan:
     defaults: dict[str, Any] = {"model": "glasses", "steps": 20}
-    return plan(images=FACES, variations=["glasses"], **defaults | options)
+    return plan(StudyRequest(images=FACES, variations=["glasses"], **defaults | options))
 
 
 def examples(results: Results) -> dict[str, Entry]:

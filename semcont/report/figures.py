@@ -38,7 +38,7 @@ def slide(
 ) -> bytes:
     """16:9, as "png" or "pdf"."""
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
-    figure.suptitle(f"{summary.headline(trace.experiment)}\n{summary.prediction(trace)}", size=15)
+    figure.suptitle(f"{summary.headline(trace.request)}\n{summary.prediction(trace)}", size=15)
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, scores, opacity, shared)
     left, right = bottom.subplots(1, 2)

@@ -15,5 +15,5 @@ def report(trace: Trace, scores: Continuity) -> str:
     controls = replace(trace, maps=control_maps(trace.frames))
     run = {"trace": trace, "scores": scores, "controls": controls, "all_maps": trace.maps | controls.maps}
     views = {"plot": plot, "scrubber": scrubber, "summary": summary, "tables": tables, "verdicts": verdicts}
-    title = summary.headline(trace.experiment)
+    title = summary.headline(trace.request)
     return document("run.html", title, **run, **views, strips=strips, can_align=can_align, drivers=style.DRIVERS)

@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from semcont.explainers import EXPLAINERS
+from semcont.engine.catalogue import catalogue
 from semcont.metrics.distances import is_flat
 
 
@@ -39,7 +39,8 @@ class Scale:
 
     @classmethod
     def of(cls, explainer: str, values: np.ndarray) -> "Scale":
-        signed = EXPLAINERS[explainer].signed if explainer in EXPLAINERS else bool(values.min() < 0 < values.max())
+        kind = catalogue().explainers.get(explainer)
+        signed = kind.signed if kind else bool(values.min() < 0 < values.max())
         return cls(0, 0, signed).refit(values)
 
     def refit(self, values: np.ndarray) -> "Scale":

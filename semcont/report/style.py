@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from semcont.explainers import EXPLAINERS
+from semcont.engine.catalogue import catalogue
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}
@@ -34,11 +34,13 @@ HELP = {
 
 
 def title(explainer: str) -> str:
-    return EXPLAINERS[explainer].title if explainer in EXPLAINERS else _CONTROLS.get(explainer, explainer)
+    kind = catalogue().explainers.get(explainer)
+    return kind.title if kind else _CONTROLS.get(explainer, explainer)
 
 
 def is_exact(explainer: str) -> bool:
-    return explainer == "control_edges" or (explainer in EXPLAINERS and not EXPLAINERS[explainer].random)
+    kind = catalogue().explainers.get(explainer)
+    return not kind.random if kind else explainer == "control_edges"
 
 
 def colour(explainer: str) -> str:

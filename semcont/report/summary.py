@@ -3,6 +3,7 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
+from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.report.style import percent
 
@@ -16,11 +17,11 @@ def short_name(source: Any) -> str:
     return PureWindowsPath(source).name  # it splits at either slash
 
 
-def headline(experiment: dict[str, Any]) -> str:
-    if experiment.get("series"):
-        return f"The series {short_name(experiment['series'])}, model {short_name(experiment['model'])}"
-    variation = experiment["variation"].capitalize()
-    return f"{variation} of {short_name(experiment['image'])}, model {short_name(experiment['model'])}"
+def headline(request: Request) -> str:
+    if request.series:
+        return f"The series {short_name(request.series)}, model {short_name(request.model)}"
+    variation = str(request.variation).capitalize()
+    return f"{variation} of {short_name(request.image)}, model {short_name(request.model)}"
 
 
 def prediction(trace: Trace) -> str:
@@ -29,6 +30,6 @@ def prediction(trace: Trace) -> str:
 
     top = int(trace.log_odds[0].argmax())
     text = f"The model sees {name(top)} in the reference, at {percent(trace.probabilities[0, top])}."
-    if trace.experiment["settings"]["explain.target"] == "predicted":
+    if trace.request.settings["explain.target"] == "predicted":
         return f"{text} Each frame's own prediction is explained; the confidence is that of {name(trace.target)}."
     return f"{text} The maps explain {'that class' if top == trace.target else name(trace.target)}."

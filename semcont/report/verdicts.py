@@ -72,7 +72,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
         found = following(trace, maps[name], scores.used)
         return _UNDEFINED if found is None else Cell(f"{found[0]:.2f}", small=[f"{found[1]:.2f} unaligned"])
 
-    frame = "the last frame" if trace.deletion_frame else "the reference"
+    frame = "the last frame" if trace.checked_frame else "the reference"
     driver = style.DRIVERS[scores.model.driver]
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
         ("Verdict", "", lambda name, one: Cell(one.label, rich=part("badge", one.label))),

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Self, TypeVar
 
@@ -9,12 +11,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
-from semcont.engine.planning import FILE_KEYS, Experiment, Explaining, Scoring, load_plugins, with_its_order
-from semcont.modalities.image.variations import VARIATIONS
+from semcont.core.request import SOURCES, Request
+from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.engine.settings import Explaining, Scoring
 from semcont.models.loading import is_hub
 
 FORMAT_VERSION = 1
 InMemory = dict[Literal["in_memory"], str]
+CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
 Setting = bool | int | float | str | list[Any] | None
 
 
@@ -23,7 +27,7 @@ class Strict(BaseModel):
 
 
 class Arguments(Strict, extra="forbid"):
-    """Those of an Experiment. Someone who edits them may leave some out, or write them as flags."""
+    """Those of a request. Someone who edits them may leave some out, or write them as flags."""
 
     model: str | InMemory
     image: str | InMemory | None = None
@@ -37,6 +41,9 @@ class Arguments(Strict, extra="forbid"):
     preset: str | None = None
     settings: dict[str, Setting]
 
+    def request(self) -> Request:
+        return Request(**self.model_dump(exclude_unset=True))
+
 
 class WrittenOut(Arguments):
     """The arguments as a run records them, which scoring and drawing rely on."""
@@ -48,9 +55,8 @@ class WrittenOut(Arguments):
     def _is_complete(self) -> Self:
         if not (self.model and (self.series or (self.image and self.variation))):
             raise ValueError("it lacks the model, the image or the series")
-        load_plugins()
-        if self.variation in VARIATIONS:
-            VARIATIONS[self.variation].parse(self.settings)
+        if variation := catalogue().variations.get(self.variation or ""):
+            variation.parse(self.settings)
         needed = Scoring.parse(self.settings).flat() | Explaining.parse(self.settings).flat()
         if missing := [key for key in needed if key not in self.settings]:
             raise ValueError(f"it lacks {missing[0]}")
@@ -87,6 +93,8 @@ class Record(Strict):
     codes: dict[str, list[str]] = {}
 
     def note(self, words: str) -> Note:
+        if words == CANCELLED:  # the one note of the first release that a program must know
+            return CANCELLED
         return Note(words, *self.codes.get(words, ()))
 
 
@@ -128,10 +136,15 @@ def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
     return parse(record_path(path), shape, "saved run", FORMAT_VERSION, 64 * MB)
 
 
-def to_repeat(path: str | os.PathLike) -> Experiment:
-    """The experiment of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
+def with_its_order(stored: Request) -> Request:
+    """A run from before series.order was sorted naturally, and must repeat so."""
+    return replace(stored, settings={"series.order": "natural", **stored.settings}) if stored.series else stored
+
+
+def to_repeat(path: str | os.PathLike) -> Request:
+    """The request of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
     folder = record_path(path).parent
-    saved = read_record(path, Repeatable).experiment.model_dump(exclude_unset=True)
+    saved = read_record(path, Repeatable).experiment.request()
 
     def located(source: Any) -> Any:
         if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
@@ -139,17 +152,20 @@ def to_repeat(path: str | os.PathLike) -> Experiment:
         places = (folder / source, folder / PureWindowsPath(source).name)
         return str(next((place for place in places if os.path.exists(place)), places[0]))
 
-    sources = [(name, saved.get(name)) for name in ("model", "image", "series", "labels")]
-    if isinstance(saved.get("explainers"), list):
-        sources += [("explainer", one) for one in saved["explainers"]]
+    sources = [(name, getattr(saved, name)) for name in SOURCES] + [("explainer", one) for one in saved.explainers]
     for name, source in sources:
         if isinstance(source, dict):
             raise InputError(
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    saved |= {name: located(saved.get(name)) for name in ("model", "image", "labels")}
-    if isinstance(saved.get("series"), list):
-        saved["series"] = [located(part) for part in saved["series"]]
-    saved["settings"] = {key: located(value) if key in FILE_KEYS else value for key, value in saved["settings"].items()}
-    return Experiment(**with_its_order(saved))
+    return with_its_order(with_files(saved, lambda source, _: located(source)))
+
+
+def with_files(request: Request, change: Callable[[Any, str], Any]) -> Request:
+    """With each value that may name a file changed. `change` also gets the name of its field or setting."""
+    sources = {name: change(getattr(request, name), name) for name in SOURCES}
+    if isinstance(request.series, list | tuple):
+        sources["series"] = [change(part, "series") for part in request.series]
+    settings = {key: change(value, key) if key in FILE_KEYS else value for key, value in request.settings.items()}
+    return replace(request, **sources, settings=settings)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, fields
 from math import isclose
 from pathlib import Path
@@ -16,9 +16,11 @@ from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, check_file
 from semcont.core.replacing import read_whole
+from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.engine.planning import FILE_KEYS
 from semcont.engine.scoring import score
+from semcont.engine.tidying import named_files
+from semcont.modalities.image.modality import PICTURES
 from semcont.metrics.continuity import Continuity, Correlation
 from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
@@ -26,7 +28,7 @@ from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_p
 Report = Callable[[Trace, Continuity], str]
 MAX_TRACE_BYTES = 12288 * MB
 _STACKS = {"maps": "map_", "repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
-_RECORDED = ("experiment", "labels", "axis", "changes_class", "failures", "device", "versions")
+_RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions")
 _COLUMNS = [field.name for field in fields(Correlation)]
 _MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
 FILES = {
@@ -41,17 +43,9 @@ def output(folder: Path) -> Output:
     return Output(folder, "run", FILES)
 
 
-def inputs(arguments: Mapping[str, Any]) -> Iterator[object]:
-    """Those of an experiment's arguments that may name a file."""
-    yield from (arguments.get(name) for name in ("model", "image", "labels"))
-    yield from (arguments["settings"].get(name) for name in FILE_KEYS)
-    if isinstance(arguments.get("series"), list | tuple):
-        yield from arguments["series"]
-
-
 def save(trace: Trace, folder: Path, report: Report | None) -> None:
     destination = output(folder)
-    destination.check(inputs(trace.experiment))
+    destination.check(named_files(trace.request))
     made = texts(trace, report)
     with destination.replacing() as staged:
         write(trace, made, staged)
@@ -72,6 +66,7 @@ def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
     digests = _digests(trace)
     record = {
         "format_version": FORMAT_VERSION,
+        "experiment": trace.request.arguments(),
         **{name: getattr(trace, name) for name in _RECORDED},
         "fingerprints": trace.fingerprints | {"frames": digests["frames"]},
         "trace_digest": key(digests, trace.target),
@@ -147,7 +142,8 @@ def _read_trace(path: Path, record: Record) -> Trace:
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
         parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
-        return Trace(**parts, target=record.experiment.target).checked()
+        request = Request(**record.experiment.model_dump())
+        return Trace(**parts, modality=PICTURES, request=request, target=record.experiment.target).checked()
     except Exception as error:
         raise InputError(
             f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.", "damaged_run"

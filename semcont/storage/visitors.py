@@ -11,9 +11,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal
-
-from pydantic import TypeAdapter
+from typing import Any, Literal, TypeVar
 
 from semcont.core.digests import key
 from semcont.core.errors import InputError, brief
@@ -21,15 +19,17 @@ from semcont.core.files import MB, check_file
 from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole, replacing
 from semcont.core.trace import Trace
-from semcont.engine.planning import FILE_KEYS, with_its_order
+from semcont.core.request import Request
+from semcont.engine.jobs import Jobs
+from semcont.engine.planning import plan
+from semcont.engine.running import Progress, stream
 from semcont.storage import saved
+from semcont.storage.record import CANCELLED, with_files, with_its_order
 
-# The arguments of an Experiment, as JSON: what the visitor asked for, without the defaults.
-Request = dict[str, Any]
+R = TypeVar("R", bound=Request)
 Kind = Literal["run", "study"]
 KINDS: tuple[Kind, ...] = ("run", "study")
 _PLURAL = {"run": "runs", "study": "studies"}
-_REQUEST: TypeAdapter[Request | None] = TypeAdapter(Request | None)
 _RESULTS = ("trace.npz", "run.json")
 
 
@@ -74,8 +74,8 @@ def keep_upload(visitor: str, files: Mapping[str, bytes]) -> list[str]:
 
 def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
-    run = _name(visitor, request)
-    _keep({"request.json": json.dumps(request).encode()}, folder(run, kind))
+    run = _name(visitor, request.given())
+    _keep({"request.json": json.dumps(request.given()).encode()}, folder(run, kind))
     _keep({run: b""}, _shelf(visitor, kind))
     return run
 
@@ -85,14 +85,37 @@ def _request_text(run: str, kind: Kind) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else "null"
 
 
-def request(run: str, kind: Kind = "run") -> Request | None:
-    """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
+def stored(run: str, kind: Kind, shape: type[R]) -> R | None:
     text = _request_text(run, kind)
     try:
-        stored = _REQUEST.validate_python(json.loads(text))
-    except ValueError:
+        arguments = json.loads(text)
+        return None if arguments is None else shape(**arguments)
+    except (ValueError, TypeError):
         raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
-    return with_its_order(stored) if stored and kind == "run" else stored
+
+
+def request(run: str) -> Request | None:
+    """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
+    found = stored(run, "run", Request)
+    return with_its_order(found) if found else None
+
+
+def start(jobs: Jobs, run: str) -> None:
+    """Compute a stored request. Maps that were finished before a crash or a cancel come from the cache."""
+    if (asked := request(run)) is None:
+        raise InputError("That run was deleted. Choose another.", "no_such_run")
+    jobs.submit(run, stream(plan(asked), "auto"), _save_runs, key(asked.given()))
+
+
+def _save_runs(progress: Progress, runs: list[str]) -> None:
+    trace = progress.trace
+    if progress.share < 1:
+        trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
+    texts = saved.texts(trace, report=None)
+    for run in runs:
+        if folder(run).exists():  # else it was deleted meanwhile
+            with replacing(folder(run)) as staged:
+                saved.write(trace, texts, staged)
 
 
 def is_saved(run: str) -> bool:
@@ -149,33 +172,28 @@ def delete_all(visitor: str) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
-def portable(experiment: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Path]]:
-    """The experiment with its uploads at paths relative to a download, and the folders that hold them here."""
+def portable(asked: Request) -> tuple[Request, dict[str, Path]]:
+    """The request with its uploads at paths relative to a download, and the folders that hold them here."""
     folders: dict[str, Path] = {}
 
     def move(value: Any, slot: str) -> Any:
-        if isinstance(value, list):
-            return [move(part, slot) for part in value]
         if not (isinstance(value, str) and Path(value).is_relative_to(data_dir() / "uploads")):
             return value
         folders[slot] = Path(value).parent
         return f"inputs/{slot}/{Path(value).name}"
 
-    moved = {
-        slot: move(experiment[slot], slot) for slot in ("model", "image", "series", "labels") if slot in experiment
-    }
-    settings = {k: move(v, k) if k in FILE_KEYS else v for k, v in experiment.get("settings", {}).items()}
-    return experiment | moved | {"settings": settings}, folders
+    return with_files(asked, move), folders
 
 
 def pack(run: str, trace: Trace, report: saved.Report) -> bytes:
     """The run as a zip, with the uploads that repeating it needs."""
-    folders = portable(request(run) or {})[1]
+    asked = request(run)
+    folders = portable(asked)[1] if asked else {}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("trace.npz", "w", force_zip64=True) as file:
             saved.write_arrays(trace, file)
-        for name, content in saved.texts(replace(trace, experiment=portable(trace.experiment)[0]), report).items():
+        for name, content in saved.texts(replace(trace, request=portable(trace.request)[0]), report).items():
             archive.writestr(name, content)
         for slot, home in folders.items():
             for path in home.glob("*"):

@@ -1,15 +1,16 @@
 """One series, run and boiled down to its scores. No map is kept, so memory does not grow with the study."""
 
 import logging
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from dataclasses import astuple
 from typing import Any
 
 from semcont.core.errors import InputError, Note, brief
-from semcont.engine.planning import Experiment
-from semcont.engine.running import stream_with
+from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
+from semcont.engine.planning import plan
+from semcont.engine.running import Run
 from semcont.engine.scoring import score
-from semcont.modalities.image.variations import VARIATIONS
 from semcont.models.classifier import Classifier
 
 log = logging.getLogger(__name__)
@@ -24,13 +25,13 @@ def failure(message: str) -> Outcome:
 def _is_about_others(note: str, variation: str | None) -> bool:
     """One variation's setting has no effect on the others' series, and that is no news."""
     groups = {key.split(".")[0] for key in note.settings} if isinstance(note, Note) else set()
-    return bool(groups) and groups <= VARIATIONS.keys() - {variation}
+    return bool(groups) and groups <= catalogue().variations.keys() - {variation}
 
 
-def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> Generator[float, None, Outcome]:
+def compute(classifier: Classifier, request: Request, cache: bool) -> Generator[float, None, Outcome]:
     """Yields the share that is done, a frame at a time."""
     try:
-        for progress in stream_with(classifier, Experiment(**request), cache):
+        for progress in Run(plan(request), classifier, cache).steps():
             yield progress.share
         trace = progress.trace
         if not trace.maps:
@@ -51,7 +52,7 @@ def compute(classifier: Classifier, request: Mapping[str, Any], cache: bool) -> 
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "edges": {driver: edges("control_edges", driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
-        "warnings": [note for note in trace.warnings if not _is_about_others(note, request.get("variation"))],
+        "warnings": [note for note in trace.warnings if not _is_about_others(note, request.variation)],
         "device": trace.device,
         "correlations": [list(astuple(row)) for row in scores.correlations],
     }

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
@@ -11,17 +11,18 @@ from typing import Any
 from natsort import natsorted, ns
 
 from semcont.core.errors import InputError, Note
-from semcont.engine.planning import Experiment
+from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
+from semcont.engine.tidying import runnable, variation_named
 from semcont.modalities.image.formats.decoding import SUFFIXES
 from semcont.modalities.image.ready.reading import is_litter
 from semcont.modalities.image.reference import is_bundled
-from semcont.modalities.image.variations import VARIATIONS
 from semcont.study import finished
 
 MAX_SERIES = 20_000
 FACES = "faces"
 _SERIES_SUFFIXES = (*SUFFIXES, "zip", "npz", "npy")
-_SHARED = ("model", "labels", "explainers", "target", "seed", "preset", "steps")
+_SHARED = ("model", "labels", "explainers", "target", "seed", "preset", "steps", "settings")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,68 +37,70 @@ class Member:
     wears_glasses: bool | None = None  # in the last frame; known for the drawn faces
 
 
+@dataclass(frozen=True, kw_only=True)
+class StudyRequest(Request):
+    """`images` and `series` are a folder or a list."""
+
+    images: str | Sequence[str] | None = None
+    variations: Sequence[str] | None = None
+    truth: str | None = None
+    most: int | None = None  # keeps the first few references
+
+
 @dataclass(frozen=True)
-class Plan:
-    options: dict[str, Any]  # the arguments of an Experiment that all series share
+class StudyPlan:
+    options: Request  # what all series share
     members: list[Member]
     truth: str | None
     notes: list[str]
 
 
-def request_for(options: Mapping[str, Any], member: Member) -> dict[str, Any]:
-    """The arguments of the Experiment that is this one series."""
-    source = {"image": member.source, "variation": member.variation}
-    settings = {**options["settings"], **member.settings}
-    return {**options, **(source if member.variation else {"series": [member.source]}), "settings": settings}
+def request_for(options: Request, member: Member) -> Request:
+    """The run that is this one series."""
+    varied = options.adjusted(member.settings)
+    if member.variation:
+        return replace(varied, image=member.source, variation=member.variation)
+    return replace(varied, series=[member.source])
 
 
-def plan(
-    *,
-    images: str | Sequence[str] | None = None,
-    variations: Sequence[str] = (),
-    series: str | Sequence[str] | None = None,
-    truth: str | None = None,
-    most: int | None = None,
-    **options: Any,
-) -> Plan:
-    """`images` and `series` are a folder or a list. `most` keeps the first few references. `options` are run's."""
+def plan(request: StudyRequest) -> StudyPlan:
     notes: list[str] = []
+    members = _members(request, notes)
+    if not members:
+        raise InputError("The study has no series. Give at least one image or series.", "no_input")
+    _check_count(len(members))
+    shared = Request(**{name: getattr(request, name) for name in _SHARED})
+    first = runnable(request_for(shared, replace(members[0], settings={})))
+    options = replace(first, image=None, variation=None, series=None)
+    unused = catalogue().variations.keys() - {member.variation for member in members}
+    for key in options.settings:
+        if key.split(".")[0] in unused:
+            notes.append(Note(f"The setting {key} has no effect on this study.", "unused_setting", key))
+    return StudyPlan(options, members, request.truth and os.path.abspath(os.path.expanduser(request.truth)), notes)
+
+
+def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
+    images, series, most = request.images, request.series, request.most
     if series is not None:
-        if images is not None or variations or options.get("steps") is not None:
+        if images is not None or request.variations or request.steps is not None:
             raise InputError(
                 "Ready-made series have their frames. Leave out the images, the variation and the steps.",
                 "series_and_image",
             )
         found = _in_folder(series, False, notes) if isinstance(series, str) else _listed(series)
-        members = [Member(name, name, source) for name, source in islice(found.items(), most)]
-    elif images is None or not variations:
+        return [Member(name, name, source) for name, source in islice(found.items(), most)]
+    if images is None or not request.variations:
         raise InputError("Give images and a variation, or a folder of series.", "no_input")
-    else:
-        # An Experiment checks and tidies each name.
-        tidied = (Experiment(model=options["model"], image="circle", variation=name).variation for name in variations)
-        names = list(dict.fromkeys(map(str, tidied)))
-        if isinstance(images, str) and images.lower() == FACES and not (images != FACES and os.path.isdir(images)):
-            members = list(_faces(names, options.get("settings", {}), most))
-        else:
-            found = _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
-            members = [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
-    if not members:
-        raise InputError("The study has no series. Give at least one image or series.", "no_input")
-    _check_count(len(members))
-    first = Experiment(
-        **request_for({"settings": {}} | options, Member("", "", members[0].source, members[0].variation))
-    )
-    shared = {name: value for name in _SHARED if (value := getattr(first, name)) is not None}
-    shared |= {"explainers": list(first.explainers), "settings": dict(first.settings)}
-    unused = VARIATIONS.keys() - {member.variation for member in members}
-    for key in first.settings:
-        if key.split(".")[0] in unused:
-            notes.append(Note(f"The setting {key} has no effect on this study.", "unused_setting", key))
-    return Plan(shared, members, truth and os.path.abspath(os.path.expanduser(truth)), notes)
+    names = list(dict.fromkeys(map(variation_named, request.variations)))
+    # A folder of that name is meant only if it is spelled otherwise, such as Faces.
+    if images == FACES or (isinstance(images, str) and images.lower() == FACES and not os.path.isdir(images)):
+        return list(_faces(names, request.settings, most))
+    found = _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
+    return [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
 
 
 def _varied(name: str, source: str, variation: str, variations: list[str], **more: Any) -> Member:
-    return Member(f"{name} ({variation})" if variations[1:] else name, name, source, variation, **more)
+    return Member(f"{name} ({variation})" if len(variations) > 1 else name, name, source, variation, **more)
 
 
 def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None) -> Iterator[Member]:
@@ -195,4 +198,4 @@ def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
 
 
 def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

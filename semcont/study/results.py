@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from semcont.core.request import Request
 from semcont.study.plan import Member, request_for
 from semcont.study.truth import CASES
 
@@ -43,7 +44,7 @@ class Entry(Member):
 
 @dataclass(frozen=True)
 class Results:
-    options: dict[str, Any]
+    options: Request
     labels: list[str] | None
     positive: int | None  # the class that "positive" means; None if it is each series' target
     notes: list[str]
@@ -62,7 +63,7 @@ class Results:
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else f"class {index}"
 
-    def request(self, entry: Entry) -> dict[str, Any]:
+    def request(self, entry: Entry) -> Request:
         return request_for(self.options, entry)
 
     def variations(self) -> list[Group]:
@@ -73,7 +74,7 @@ class Results:
 
     def groups(self) -> list[Group]:
         variations = self.variations()
-        return [Group(), *(variations if variations[1:] else ()), *self.cases()]
+        return [Group(), *(variations if len(variations) > 1 else ()), *self.cases()]
 
     def rows(self, group: Group) -> list[int]:
         return [

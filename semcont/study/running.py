@@ -1,7 +1,6 @@
 """Running a plan, here or on a cluster. Each series is saved as it finishes, so a study can always resume."""
 
-import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from importlib import metadata
@@ -9,22 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.digests import key
-from semcont.core.errors import Declined, InputError
+from semcont.core.errors import InputError
 from semcont.core.tables import TruthSettings
-from semcont.engine.planning import Experiment
-from semcont.engine.target import choose_target, classifier_for
-from semcont.explainers import EXPLAINERS
+from semcont.engine.catalogue import catalogue
+from semcont.engine.opening import resolved
+from semcont.engine.planning import Plan, plan
+from semcont.engine.target import asked_class
+from semcont.engine.tidying import named_files
 from semcont.metrics.correlations import CORRELATIONS
 from semcont.metrics.distances import DISTANCES
-from semcont.modalities.image.images import ImageSettings
-from semcont.modalities.image.ready.reading import find
-from semcont.modalities.image.reference import read_picture
 from semcont.models.classifier import Classifier
 from semcont.storage.output import check_writable
-from semcont.storage.saved import inputs
 from semcont.study import finished, saved, sources
 from semcont.study.outcome import Outcome, compute, failure
-from semcont.study.plan import Member, Plan, request_for
+from semcont.study.plan import Member, StudyPlan, request_for
 from semcont.study.results import Results
 from semcont.study.truth import confusion_case, read_truth
 
@@ -36,29 +33,21 @@ _ROUNDS = 3  # how often a series is run whose files change under it
 class Progress:
     share: float
     doing: str
-    seconds_left: float | None = None
 
 
-def first_readable(plan: Plan) -> dict[str, Any]:
-    """The request to load the model with. One that takes any size runs at the size of this picture."""
-    requests = (request_for(plan.options, member) for member in plan.members)
-    readable = (request for request in requests if _is_readable(Experiment(**request)))
-    return next(readable, request_for(plan.options, plan.members[0]))
+def first_readable(study: StudyPlan) -> Plan:
+    """The series to load the model with. One that takes any size runs at the size of this picture."""
+    for member in study.members:
+        with suppress(InputError, OSError):
+            found = plan(request_for(study.options, member))
+            found.source.natural_size()
+            return found
+    return plan(request_for(study.options, study.members[0]))
 
 
-def _is_readable(experiment: Experiment) -> bool:
-    with suppress(InputError, OSError):
-        if experiment.series is None:
-            read_picture(experiment.image, ImageSettings.parse(experiment.settings))
-        else:
-            next(find(experiment.series).pages())
-        return True
-    return False
-
-
-def true_classes(plan: Plan, classifier: Classifier) -> tuple[dict[str, int], list[str]]:
+def true_classes(plan: StudyPlan, classifier: Classifier) -> tuple[dict[str, int], list[str]]:
     if plan.truth:
-        reading = TruthSettings.parse(plan.options["settings"])
+        reading = TruthSettings.parse(plan.options.settings)
         return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes, reading)
     names = [name.casefold() for name in classifier.labels or ()]
     if len(names) != 2 or "glasses" not in names:
@@ -67,29 +56,15 @@ def true_classes(plan: Plan, classifier: Classifier) -> tuple[dict[str, int], li
     return {m.name: classes[m.wears_glasses] for m in plan.members if m.wears_glasses is not None}, []
 
 
-def _declines(name: str, settings: Mapping[str, Any], classifier: Classifier) -> bool:
-    """Whether the explainer cannot serve this model on any series, so that trying again is of no use."""
-    explainer = EXPLAINERS[name].parse(settings)
-    if explainer.missing():
-        return True
-    try:
-        explainer.resolved(classifier)
-    except InputError:
-        raise
-    except Exception as error:  # each series reports it
-        return isinstance(error, Declined)
-    return False
-
-
-def input_files(plan: Plan) -> list[object]:
-    return [plan.truth, *inputs(plan.options), *(member.source for member in plan.members)]
+def input_files(plan: StudyPlan) -> list[object]:
+    return [plan.truth, *named_files(plan.options), *(member.source for member in plan.members)]
 
 
 class Study:
     """Iterate `steps`, for as long as you like, and then `save` what is finished."""
 
     def __init__(
-        self, plan: Plan, folder: Path, device: str = "auto", cache: bool = True, scheduler: str | None = None
+        self, plan: StudyPlan, folder: Path, device: str = "auto", cache: bool = True, scheduler: str | None = None
     ) -> None:
         self.plan, self.folder, self._device, self._cache, self._scheduler = plan, folder, device, cache, scheduler
         self.resumed = 0  # how many series an earlier attempt had finished
@@ -107,8 +82,9 @@ class Study:
 
                 client = stack.enter_context(cluster.connect(self._scheduler))
             device = "cpu" if self._scheduler else self._device
-            classifier = classifier_for(Experiment(**first_readable(self.plan)), device)
-            self._check(classifier)
+            first = first_readable(self.plan)
+            classifier = first.load_model(device)
+            self._check(first, classifier)
             if self._scheduler:
                 kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache)
             waiting = self.plan.members
@@ -134,30 +110,29 @@ class Study:
             raise InputError(f"No series could be run. {name}: {error}", "no_series_ran")
         yield Progress(1, "Done")
 
-    def _check(self, classifier: Classifier) -> None:
+    def _check(self, first: Plan, classifier: Classifier) -> None:
         """Mistakes that would fail every series are refused before the first."""
-        options = self.plan.options
-        self._declined = {name for name in options["explainers"] if _declines(name, options["settings"], classifier)}
-        # The size is written out, so that a series repeated by itself is run as it was in the study.
-        settings = options["settings"] | {"model.size": classifier.settings.size}
+        _, failures = resolved(first, classifier)
+        self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
         # How the truth table is read changes no series, so it must not make any run again.
-        settings = {name: value for name, value in settings.items() if not name.startswith("truth.")}
-        options = options | {"settings": settings}
-        self._positive = 1 if classifier.classes == 2 else None
-        if "target" in options:
-            unused: Any = None
-            self._positive = options["target"] = choose_target(options["target"], classifier, unused, unused)
+        settings = {name: value for name, value in self.plan.options.settings.items() if not name.startswith("truth.")}
+        # The size is written out, so that a series repeated by itself is run as it was in the study.
+        settings["model.size"] = classifier.settings.size
+        wanted = self.plan.options.target
+        target = None if wanted is None else asked_class(wanted, classifier)
+        options = replace(self.plan.options, settings=settings, target=target)
+        self._positive = 1 if target is None and classifier.classes == 2 else target
         self._truth, notes = true_classes(self.plan, classifier)
         self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
         self._labels = classifier.labels
         self._setting_stamps = {path: sources.stamp(path) for path in sources.setting_files(settings).values()}
         self._shared = key(
-            {name: value for name, value in options.items() if name not in ("model", "labels", "settings")},
+            {name: value for name, value in options.given().items() if name not in ("model", "labels", "settings")},
             {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
             {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
             [classifier.identity, classifier.labels],
             [metadata.version("semcont"), _OUTCOME_VERSION, list(DISTANCES), list(CORRELATIONS)],
-            [EXPLAINERS[name].version for name in options["explainers"]],
+            [catalogue().version(explainer) for explainer in first.explainers.values()],
         )
 
     def _is_due(self, member: Member) -> bool:
@@ -194,7 +169,7 @@ class Study:
             yield member, (yield from compute(classifier, request_for(self.plan.options, member), self._cache))
 
     def _follow(self, events: Iterator[tuple[Member, Outcome] | float | str], due: int) -> Iterator[Progress]:
-        total, began, done, where = len(self.plan.members), time.monotonic(), 0, ""
+        total, done, where = len(self.plan.members), 0, ""
         for event in events:
             if isinstance(event, tuple):
                 self._record(*event)
@@ -202,9 +177,8 @@ class Study:
             elif isinstance(event, str):
                 where = f"{event}: "
             ran = done + (0 if isinstance(event, tuple | str) else event)
-            left = (time.monotonic() - began) * (due - ran) / ran if done else None
             share = min((total - due + ran) / total, 0.9999)  # 1 is for when it is all over
-            yield Progress(share, f"{where}{total - due + done} of {total} series done", left)
+            yield Progress(share, f"{where}{total - due + done} of {total} series done")
 
     def _entry(self, member: Member) -> Outcome:
         if member.name not in self._keys and member.name not in self.errors:

@@ -14,12 +14,12 @@ import numpy as np
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
-from semcont.engine.running import library_versions
+from semcont.engine.opening import library_versions
 from semcont.metrics.continuity import Correlation
 from semcont.storage.output import Output, mentions, page_with, table_of
 from semcont.storage.record import parse
 from semcont.study.outcome import Outcome
-from semcont.study.plan import Plan
+from semcont.study.plan import StudyPlan
 from semcont.study.ranking import Pair, Standing, rank
 from semcont.study.record import Record
 from semcont.study.results import Group, Measure, Results
@@ -63,7 +63,7 @@ def is_saved(folder: Path) -> bool:
 
 
 def write(
-    folder: Path, plan: Plan, facts: Mapping[str, Any], outcomes: Iterable[Outcome], report: Report | None
+    folder: Path, plan: StudyPlan, facts: Mapping[str, Any], outcomes: Iterable[Outcome], report: Report | None
 ) -> Results:
     """Into a folder that nobody sees yet. One outcome per member, each read only when its turn comes."""
     entries = []
@@ -71,7 +71,7 @@ def write(
         for member, outcome in zip(plan.members, outcomes, strict=True):
             writer.writerows([as_text(member.name), *row] for row in outcome.pop("correlations", ()))
             entries.append(asdict(member) | outcome)
-    record = {"format_version": FORMAT_VERSION, "options": plan.options, **facts, "notes": plan.notes}
+    record = {"format_version": FORMAT_VERSION, "options": plan.options.given(), **facts, "notes": plan.notes}
     record |= {"versions": library_versions(), "series": entries}
     with (folder / RECORD).open("w", encoding="utf-8", newline="") as file:
         json.dump(record, file, indent=1, allow_nan=False)
@@ -117,7 +117,7 @@ def _results(record: Record, folder: Path) -> Results:
     explainers = list(dict.fromkeys(chain(record.options.explainers, *(entry.verdicts for entry in finished))))
     scores = _scores(folder / "series.csv", rows, explainers)
     results = Results(
-        options=record.options.model_dump(exclude_unset=True),
+        options=record.options.request(),
         labels=record.labels,
         positive=record.positive,
         notes=record.notes,

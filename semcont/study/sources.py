@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.files import check_file, read_file
-from semcont.engine.planning import FILE_KEYS
+from semcont.engine.catalogue import FILE_KEYS
 from semcont.modalities.image.formats.decoding import SUFFIXES
 from semcont.modalities.image.ready.reading import MAX_ARCHIVE_BYTES
 

@@ -2,15 +2,14 @@
 
 import tempfile
 import threading
-from collections.abc import Mapping
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
 from semcont.core.errors import InputError
+from semcont.core.request import Request
 from semcont.models.classifier import Classifier
 from semcont.models.loading import fetch, load_classifier
 from semcont.study import sources
@@ -24,12 +23,12 @@ _TURN = threading.Lock()
 class Kit(WorkerPlugin):
     """The model and what else all series share. The scheduler hands it to each worker once, latecomers too."""
 
-    def __init__(self, classifier: Classifier, options: Mapping[str, Any], device: str, cache: bool) -> None:
-        self.network = fetch(options["model"], classifier.settings)
+    def __init__(self, classifier: Classifier, options: Request, device: str, cache: bool) -> None:
+        self.network = fetch(options.model, classifier.settings)
         self.settings = classifier.settings.model_copy(update={"weights": None})  # they are in the network
         self.labels, self.notes = classifier.labels, classifier.notes
-        self.files = {key: sources.pack(path) for key, path in sources.setting_files(options["settings"]).items()}
-        self.options, self.device, self.cache = dict(options), device, cache
+        self.files = {key: sources.pack(path) for key, path in sources.setting_files(options.settings).items()}
+        self.options, self.device, self.cache = options, device, cache
         self.version = metadata.version("semcont")
         self._classifier: Classifier | None = None
 

@@ -1,6 +1,5 @@
 """The check before a run: what the model will see, and what it makes of it."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +8,8 @@ from PIL import Image, ImageDraw
 
 from semcont.core.canvas import Canvas
 from semcont.core.series import Series
-from semcont.engine.planning import Experiment
-from semcont.engine.target import series_for, top_classes
-from semcont.engine.work import check_room
+from semcont.core.request import Request
+from semcont.engine.planning import plan
 from semcont.modalities.image.images import ImageSettings, pictures
 from semcont.modalities.image.ready.order import Order
 from semcont.modalities.image.ready.reading import SeriesSettings, find
@@ -20,22 +18,21 @@ from semcont.models.classifier import Classifier
 from semcont.report import style
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
-from semcont.storage.visitors import Request
 from semcont.ui import eyes
 from semcont.ui.fields import Fields
-from semcont.ui.text import gallery, plain
+from semcont.ui.text import gallery, said
 
 _SCALES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1", "imagenet": "ImageNet", "custom": "Custom"}
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the pictures")
-def _series(request: str, canvas: Canvas) -> tuple[Series, int]:
+@st.cache_resource(max_entries=4, show_spinner="Reading the pictures", hash_funcs={Request: repr})
+def _series(request: Request, canvas: Canvas) -> tuple[Series, int]:
     """Only the frames that are shown are kept, with the number of all."""
-    experiment = Experiment(**json.loads(request))
-    check_room(experiment, canvas)
-    series = series_for(experiment, canvas)
+    planned = plan(request)
+    planned.check_room(canvas)
+    series = planned.source.series(canvas)
     count = len(series.frames)
-    check_room(experiment, canvas, count)
+    planned.check_room(canvas, count)
     shown = spread(count, 11)
     return replace(series, frames=series.frames[shown], thetas=series.thetas[shown], maps=()), count
 
@@ -58,10 +55,10 @@ def _first(
 
 def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
     """The first picture, with what a model of this canvas will not see dimmed."""
-    settings = ImageSettings.parse(request["settings"])
-    order = SeriesSettings.parse(request["settings"]).order
-    image, shape = _first(request.get("image"), request.get("series"), order, settings.model_dump_json())
-    if canvas is None or is_drawn(request.get("image", "")):  # a drawing is made anew to fit
+    settings = ImageSettings.parse(request.settings)
+    order = SeriesSettings.parse(request.settings).order
+    image, shape = _first(request.image, request.series, order, settings.model_dump_json())
+    if canvas is None or is_drawn(request.image or ""):  # a drawing is made anew to fit
         return image
     box = np.array(canvas.box(shape, settings.fit)) * image.width / shape[1]
     shade = Image.new("L", image.size, 170)
@@ -71,13 +68,13 @@ def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
 
 def preview(request: Request, classifier: Classifier) -> None:
     """Read the series that a run would use. Glasses on a photo need its eyes, so those are asked for first."""
-    if request.get("variation") == "glasses" and not is_drawn(request["image"]):
+    if request.variation == "glasses" and not is_drawn(request.image):
         eyes.show(st.session_state.fields, request, _whole(request))
-    _series(json.dumps(request), classifier.canvas)
+    _series(request, classifier.canvas)
 
 
 def show(fields: Fields, request: Request, classifier: Classifier) -> None:
-    series, count = _series(json.dumps(request), classifier.canvas)
+    series, count = _series(request, classifier.canvas)
     whole = _whole(request, classifier.canvas)
     left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
@@ -85,11 +82,11 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
         kind = "grey" if classifier.canvas.channels == 1 else "colour"
         seen = f"As the model sees it: {classifier.settings.size}, {kind}"
         gallery([(whole, "The picture (dimmed: cut off)"), (picture(series.frames[0]), seen)], 12)
-        notes = [*classifier.notes, *series.notes, f"The model runs on the {classifier.runtime.device.upper()}."]
-        st.caption("  \n".join(map(plain, notes)))
+        notes = [*classifier.notes, *series.notes, f"The model runs on the {classifier.device.upper()}."]
+        st.caption("  \n".join(map(said, notes)))
     with right:
         st.markdown("**What it makes of it, under each scaling of the pixels**")
-        for scale, top in top_classes(classifier, series.frames[0]).items():
+        for scale, top in classifier.top_classes(series.frames[0]).items():
             chosen = scale == classifier.settings.scale
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.button(
@@ -98,7 +95,7 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
                     icon=":material/check:" if chosen else None,
                     width=130,
                     on_click=_choose,
-                    args=(fields, request["model"], scale),
+                    args=(fields, request.model, scale),
                 )
                 classes = ", ".join(f"{label} {style.percent(probability)}" for label, probability in top)
                 st.text(classes or "no valid scores", width="stretch")

@@ -9,12 +9,13 @@ from semcont.core.trace import Trace
 from semcont.report import summary, verdicts
 from semcont.report.strips import strips
 from semcont.ui import results, state, view
-from semcont.ui.text import heading, plain
+from semcont.ui.text import heading, said
 
 
 def _choices(trace: Trace) -> dict[str, Any]:
-    experiment = trace.experiment
-    return {key: value for key, value in (experiment | experiment["settings"]).items() if key != "settings"}
+    arguments = trace.request.arguments()
+    settings = arguments.pop("settings")
+    return arguments | settings
 
 
 def differences(first: Trace, second: Trace) -> list[str]:
@@ -42,10 +43,10 @@ def show(*runs: str) -> None:
         # Both are scored alike, or the comparison would mean nothing.
         scores = chosen.score(trace)
         with column:
-            heading(summary.headline(trace.experiment), summary.prediction(trace))
+            heading(summary.headline(trace.request), summary.prediction(trace))
             st.html(strips(chosen.shown(trace), most=6, opacity=chosen.opacity, shared=chosen.shared))
             results.plot(trace, chosen, key=f"plot-{side}")
             results.table(scores, chosen.driver_for(chosen.score(first)))
             st.html(verdicts.cards(scores))
             for note in [*trace.failures.values(), *trace.warnings]:
-                st.caption(plain(note))
+                st.caption(said(note))

@@ -8,6 +8,7 @@ from functools import partial
 
 import streamlit as st
 
+from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.report import page, tables
@@ -15,21 +16,22 @@ from semcont.storage import saved, visitors
 from semcont.ui.view import View
 
 
-def command(request: visitors.Request) -> str:
+def command(request: Request) -> str:
+    request, _ = visitors.portable(request)
     words = ["semcont", "run"]
-    for name, value in visitors.portable(request)[0].items():
+    for name, value in replace(request, explainers=",".join(request.explainers)).given().items():
         if name == "settings":
             continue
-        values = [",".join(value)] if name == "explainers" else value if isinstance(value, list) else [value]
+        values = value if isinstance(value, list) else [value]
         words += [f"--{name}", *map(str, values)]
-    for key, value in visitors.portable(request)[0]["settings"].items():
+    for key, value in request.settings.items():
         words += ["--set", f"{key}={value}"]
     return shlex.join([*words, "--out", "out"])
 
 
 def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool) -> None:
     scoring = {"scoring.normalisation": view.normalisation, "scoring.window": view.window}
-    viewed = replace(trace, experiment=trace.experiment | {"settings": trace.experiment["settings"] | scoring})
+    viewed = replace(trace, request=trace.request.adjusted(scoring))
 
     driver = view.driver_for(scores)
 
@@ -62,6 +64,6 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
             for label, (name, make) in files.items():
                 st.download_button(label, make, name, on_click="ignore", width=190)
         if request := visitors.request(run):
-            changed = {key: value for key, value in scoring.items() if value != trace.experiment["settings"][key]}
+            changed = {key: value for key, value in scoring.items() if value != trace.request.settings[key]}
             st.caption("To repeat this run, unpack the zip and type in its folder:", width=400)
-            st.code(command(request | {"settings": request["settings"] | changed}), "bash", wrap_lines=True, width=400)
+            st.code(command(request.adjusted(changed)), "bash", wrap_lines=True, width=400)

@@ -1,9 +1,10 @@
 """Runs that start with one click, and the budgets."""
 
+from dataclasses import replace
 from typing import Any
 
-from semcont.engine.planning import DEFAULT_EXPLAINERS, PRESETS
-from semcont.storage.visitors import Request
+from semcont.core.request import Request
+from semcont.engine.settings import PRESETS
 
 
 def _samples(count: int) -> dict[str, Any]:
@@ -19,8 +20,7 @@ BUDGETS: dict[str, dict[str, Any]] = {
 
 
 def _example(image: str, variation: str, **changes: Any) -> Request:
-    request = {"model": "shapes", "image": image, "variation": variation, "steps": 20}
-    return request | {"explainers": list(DEFAULT_EXPLAINERS), "seed": 0, "settings": {}} | changes
+    return replace(Request(model="shapes", image=image, variation=variation, steps=20), **changes)
 
 
 EXAMPLES = {

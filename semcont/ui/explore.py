@@ -3,18 +3,19 @@
 import streamlit as st
 
 from semcont.core.errors import InputError
-from semcont.engine.jobs import CANCELLED
+from semcont.core.request import Request
+from semcont.engine.planning import plan
 from semcont.report import summary
 from semcont.storage import visitors
 from semcont.ui import check, examples, form, results, shell, state
 from semcont.ui.fields import Fields
-from semcont.ui.text import heading, plain
+from semcont.ui.text import said
 
 
-def start(request: visitors.Request) -> None:
+def start(request: Request) -> None:
     run = visitors.create(shell.visitor(), request)
     if not visitors.is_saved(run) or _is_incomplete(run):
-        state.jobs().start(run)
+        state.start(run)
     st.query_params["run"] = run
     st.query_params.pop("frame", None)
     _forget_form()
@@ -25,7 +26,7 @@ def _is_incomplete(run: str) -> bool:
         trace = state.saved_trace(run)
     except InputError:
         return True
-    return bool(trace.failures) or CANCELLED in trace.warnings
+    return bool(trace.failures) or trace.noted("cancelled")
 
 
 def _forget_form() -> None:
@@ -74,36 +75,27 @@ def show() -> None:
         _before_running(draft)
 
 
-def _downloaded(request: visitors.Request) -> bool:
+def _downloaded(request: Request) -> bool:
     """Fetch an example's model here, where its progress can be shown."""
-    bar = st.empty()
     try:
-        with st.spinner("Loading the model"):
-            state.model(request, lambda share: bar.progress(share, "Downloading the model"))
+        form.load_model(plan(request))
     except InputError as error:
-        bar.error(plain(str(error)))
+        st.error(said(error.note))
         return False
-    bar.empty()
     return True
 
 
 def _before_running(draft: form.Draft) -> None:
-    request, error = draft.request, draft.error
-    if draft.model and not error:
+    request = draft.request
+    if draft.model and not draft.error:
         try:
             check.preview(request, draft.model.classifier)
         except InputError as problem:
-            error = str(problem)
-    ready = draft.model is not None and not error
-    with st.container(horizontal=True, vertical_alignment="center"):
-        heading("Check, then run", summary.headline(request) if ready else "Your other choices are kept.")
-        st.button("Back to the results", on_click=_forget_form, type="tertiary")
-        if st.button("Run", type="primary", disabled=not ready, width=140):
-            st.session_state.wanted = request
-            st.rerun()
-    if error:
-        st.error(plain(error))
-    elif draft.model:
-        check.show(st.session_state.fields, request, draft.model.classifier)
-    else:
-        st.info(draft.missing)
+            draft.error = problem.note
+    ready = None if draft.error else draft.model
+    lead = summary.headline(request) if ready else "Your other choices are kept."
+    if form.run_bar(draft, "Check, then run", lead, "Run", _forget_form):
+        st.session_state.wanted = request
+        st.rerun()
+    if ready:
+        check.show(st.session_state.fields, request, ready.classifier)

@@ -10,7 +10,7 @@ from semcont.core.paths import ASSETS
 from semcont.modalities.image.drawn import glasses
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 from semcont.report.pictures import data_url, picture
-from semcont.storage.visitors import Request
+from semcont.core.request import Request
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery
 
@@ -27,8 +27,8 @@ _SIDE = 512
 
 def show(fields: Fields, request: Request, whole: Image.Image) -> None:
     """The clicks are written into the sidebar's field, which stays the one source of the setting."""
-    variation = Glasses.parse(request["settings"])
-    eyes = variation.eyes or PHOTO_EYES.get(request["image"], ())
+    variation = Glasses.parse(request.settings)
+    eyes = variation.eyes or PHOTO_EYES.get(request.image, ())
     key = fields.key("eyes")
 
     def keep() -> None:
@@ -40,7 +40,7 @@ def show(fields: Fields, request: Request, whole: Image.Image) -> None:
     with st.container(horizontal=True, gap="medium", border=True):
         script = (ASSETS / "eyes.js").read_text(encoding="utf-8")
         picker = st.components.v2.component("eyes", html=_HTML, css=_CSS, js=script)
-        data = {"picture": data_url(shown, _SIDE), "eyes": list(eyes), "source": digest(request["image"])}
+        data = {"picture": data_url(shown, _SIDE), "eyes": list(eyes), "source": digest(request.image)}
         picker(key=key, data=data, width="content", on_placed_change=keep)
         with st.container(width=260):
             st.markdown("**Place the eyes**")
@@ -51,7 +51,7 @@ def show(fields: Fields, request: Request, whole: Image.Image) -> None:
             if eyes:
                 gallery([(_close_up(shown, eyes, variation.style), "How the glasses will sit")], 14)
     if not eyes:
-        raise InputError("Glasses need to know where the eyes are. Click on them in the picture above.")
+        raise InputError("Glasses need to know where the eyes are. Click on them in the picture above.", "no_eyes")
 
 
 def _close_up(image: Image.Image, shares: tuple[float, ...], style: str) -> Image.Image:

@@ -11,7 +11,7 @@ from semcont.core.errors import InputError
 from semcont.core.settings import IsFile, Settings
 from semcont.storage import visitors
 from semcont.ui import shell
-from semcont.ui.text import plain
+from semcont.ui.text import field_label, plain
 
 _LARGEST = 2**53 - 1  # that a browser holds exactly
 
@@ -19,8 +19,8 @@ _LARGEST = 2**53 - 1  # that a browser holds exactly
 class Fields:
     """The state of one filling-in of the form. A new one starts every widget afresh from `initial`."""
 
-    def __init__(self, initial: visitors.Request) -> None:
-        self.initial = initial
+    def __init__(self, initial: Any) -> None:
+        self.initial = initial  # a run's request, or a study's
         self.number = st.session_state.fillings = st.session_state.get("fillings", 0) + 1
         self._first_scopes: dict[str, Any] = {}
         self._files: dict[str, list[str]] = {}
@@ -64,7 +64,7 @@ class Fields:
             not st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=help)
             and self._files[slot]
         ):
-            more = f" and {len(self._files[slot]) - 1} more" if self._files[slot][1:] else ""
+            more = f" and {len(self._files[slot]) - 1} more" if len(self._files[slot]) > 1 else ""
             st.caption(plain(f"Using {Path(self._files[slot][0]).name}{more}"))
             st.button("Remove", key=self.key(f"remove-{slot}"), on_click=remove, type="tertiary")
         return self._files[slot]
@@ -92,17 +92,24 @@ class Fields:
                 continue
             name = f"{group.prefix()}.{field}"
             default = (defaults or {}).get(name, info.default)
-            start = self.initial["settings"].get(name, default)
+            start = self.initial.settings.get(name, default)
             # A widget whose default moves, as with another budget, starts over from the new one.
             state = self.widget(name, start, default, scope if default == info.default else (scope, default))
-            value = _widget(field, info, state)
+            value = _widget(name, info, state)
             if value not in (default, ""):
                 changed[name] = value
         return changed
 
 
-def _widget(field: str, info: FieldInfo, state: dict[str, Any]) -> Any:
-    label = info.title or field.replace("_", " ").capitalize()
+def _slider_step(high: float) -> float:
+    for above, step in ((50, 1.0), (5, 0.5), (0.5, 0.05)):
+        if high > above:
+            return step
+    return high / 20
+
+
+def _widget(key: str, info: FieldInfo, state: dict[str, Any]) -> Any:
+    label = field_label(key)
     state = state | {"help": info.description}
     kinds = get_args(info.annotation) or (info.annotation,)
     if get_origin(info.annotation) is Literal:
@@ -118,14 +125,13 @@ def _widget(field: str, info: FieldInfo, state: dict[str, Any]) -> Any:
         for bound in ("ge", "gt", "le", "lt")
         if hasattr(rule, bound)
     }
-    low, high = (
-        kind(bounds.get("ge", bounds.get("gt", -_LARGEST))),
-        kind(min(_LARGEST, bounds.get("le", bounds.get("lt", _LARGEST)))),
-    )
+    low = kind(bounds.get("ge", bounds.get("gt", -_LARGEST)))
+    high = kind(min(_LARGEST, bounds.get("le", bounds.get("lt", _LARGEST))))
     if (value := st.session_state[state["key"]]) is not None and not isinstance(value, kind):
         st.session_state[state["key"]] = kind(value)
-    if field == "end" and high - low <= 1000:
-        step = kind(1) if high > 50 or kind is int else 0.5 if high > 5 else 0.05 if high > 0.5 else high / 20
-        return st.slider(label, low + step * ("gt" in bounds), high, step=step, format="%g", **state)
+    if key.endswith(".end") and high - low <= 1000:
+        step = 1 if kind is int else _slider_step(high)
+        lowest = low + step if "gt" in bounds else low
+        return st.slider(label, lowest, high, step=step, format="%g", **state)
     more: dict[str, Any] = {"value": None, "placeholder": "automatic"} if info.default is None else {}
     return st.number_input(label, low, high, format="%d" if kind is int else "%g", **more, **state)

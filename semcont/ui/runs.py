@@ -14,18 +14,18 @@ from semcont.ui.text import heading, plain
 
 def _describe(run: str) -> tuple[str, str]:
     try:
-        experiment = visitors.request(run) or read_record(visitors.folder(run), Record).experiment.model_dump()
+        request = visitors.request(run) or read_record(visitors.folder(run), Record).experiment.request()
     except InputError as error:
         return "A damaged run", str(error)
-    facts = [f"{experiment['steps']} steps"] if experiment.get("steps") else []
-    facts.append(f"seed {experiment.get('seed')}")
+    facts = [f"{request.steps} steps"] if request.steps else []
+    facts.append(f"seed {request.seed}")
     if visitors.request(run):
-        facts += [f"{key} {summary.short_name(str(value))}" for key, value in experiment["settings"].items()]
+        facts += [f"{key} {summary.short_name(str(value))}" for key, value in request.settings.items()]
     else:
         facts.append("uploaded")
     if not visitors.is_saved(run):
         facts.append("not finished")
-    return summary.headline(experiment), ", ".join(facts)
+    return summary.headline(request), ", ".join(facts)
 
 
 def _delete(run: str) -> None:

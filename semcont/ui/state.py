@@ -1,6 +1,5 @@
 """What the server keeps between reruns: the jobs, loaded models and opened runs."""
 
-import json
 import threading
 import time
 from collections.abc import Callable
@@ -12,8 +11,7 @@ import streamlit as st
 from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.engine.jobs import Job, Jobs
-from semcont.engine.planning import Experiment
-from semcont.engine.target import classifier_for
+from semcont.engine.planning import Plan
 from semcont.models.classifier import Classifier
 from semcont.storage import saved, visitors
 
@@ -48,16 +46,12 @@ def _seconds_per_picture(classifier: Classifier) -> float:
     return (clock() - began) / count / runtime.workers
 
 
-def model(request: visitors.Request, downloading: Callable[[float], object]) -> Loaded:
-    experiment = Experiment(**request)
-    settings = {key: value for key, value in request["settings"].items() if key.startswith(("model.", "labels."))}
+def model(plan: Plan, downloading: Callable[[float], object]) -> Loaded:
     # The picture is part of the key, since a model that takes any size is run at the picture's.
-    slot, filling = _slot(
-        json.dumps([settings, *(request.get(name) for name in ("model", "labels", "image", "series"))])
-    )
+    slot, filling = _slot(repr((plan.model, plan.request.image, plan.request.series)))
     with filling:
         if not slot:
-            classifier = classifier_for(experiment, "auto", downloading)
+            classifier = plan.load_model("auto", downloading)
             slot.append(Loaded(classifier, _seconds_per_picture(classifier)))
     return slot[0]
 
@@ -80,8 +74,12 @@ def saved_trace(run: str) -> Trace:
     return _load(_content(run, written), run)
 
 
+def start(run: str) -> None:
+    visitors.start(jobs(), run)
+
+
 def running(run: str) -> Job | None:
     """The run's job, or None if the run is finished. One that a restart cut short is taken up again."""
     if not jobs().get(run) and visitors.written(run) is None:
-        jobs().start(run)
+        start(run)
     return jobs().get(run)

@@ -7,6 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from semcont.core.request import Request
+from dataclasses import replace
 from semcont.core.files import MB, read_file
 from semcont.report import style
 from semcont.report.study import plot, tables, words
@@ -111,7 +113,7 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
             column.caption("No series has a score.")
 
 
-def explore(request: visitors.Request, **view: Any) -> None:
+def explore(request: Request, **view: Any) -> None:
     """An upload is copied out of the study's batch, since a run's download holds all that came with its inputs."""
 
     def own(source: str) -> str:
@@ -119,6 +121,8 @@ def explore(request: visitors.Request, **view: Any) -> None:
             return source
         return visitors.keep_upload(shell.visitor(), {source: read_file(Path(source), "upload", 4096 * MB)})[0]
 
-    source = {"image": own(request["image"])} if "image" in request else {"series": [own(request["series"][0])]}
-    st.session_state.wanted = request | source
+    if request.series:
+        st.session_state.wanted = replace(request, series=[own(request.series[0])])
+    else:
+        st.session_state.wanted = replace(request, image=own(request.image))
     st.switch_page("app.py", query_params=view)

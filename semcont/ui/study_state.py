@@ -1,7 +1,7 @@
 """The dashboard's studies: starting one in the background, and opening its results."""
 
-import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,13 @@ import streamlit as st
 from semcont.core.canvas import Canvas
 from semcont.core.replacing import read_whole, recover, saving_to
 from semcont.engine.jobs import Job
-from semcont.engine.planning import Experiment
-from semcont.engine.target import series_for
+from semcont.core.errors import InputError
+from semcont.core.request import Request
+from semcont.engine import planning
 from semcont.report.saving import study_report
 from semcont.storage import visitors
 from semcont.study import saved
-from semcont.study.plan import plan
+from semcont.study.plan import StudyRequest, plan
 from semcont.study.ranking import Ranking, rank
 from semcont.study.results import Group, Measure, Results
 from semcont.study.running import Progress, Study
@@ -28,16 +29,22 @@ def folder(name: str) -> Path:
     return visitors.folder(name, "study")
 
 
+def request(name: str) -> StudyRequest:
+    if (stored := visitors.stored(name, "study", StudyRequest)) is None:
+        raise InputError("This link leads to no study: it was deleted, or made on another server.", "no_such_study")
+    return stored
+
+
 def start(name: str) -> None:
     """Series that were finished before a crash or a cancel are not run again."""
-    study = Study(plan(**visitors.request(name, "study") or {}), folder(name))
+    study = Study(plan(request(name)), folder(name))
     with saving_to(folder(name)):
         (folder(name) / _UNDER_WAY).touch()
     state.jobs().submit(name, study.steps(), lambda *_: _finish(name, study))
 
 
 def _finish(name: str, study: Study) -> None:
-    if visitors.request(name, "study"):
+    if visitors.stored(name, "study", StudyRequest):
         study.save(study_report())
         (folder(name) / _UNDER_WAY).unlink(missing_ok=True)
     else:  # deleted meanwhile, and a series that finished just then has made the folder again
@@ -67,14 +74,11 @@ def _rankings(path: Path, written: int, measure: Measure) -> dict[Group, Ranking
     return {group: rank(found, group, [measure])[measure] for group in found.groups()}
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _ends(request: str, canvas: Canvas) -> np.ndarray:
-    return series_for(Experiment(**json.loads(request)), canvas).frames[[0, -1]]
-
-
-def ends(request: visitors.Request, canvas: Canvas) -> np.ndarray:
+@st.cache_resource(max_entries=64, show_spinner=False, hash_funcs={Request: repr})
+def ends(series: Request, canvas: Canvas) -> np.ndarray:
     """A series' first frame and its last."""
-    return _ends(json.dumps(request | ({"steps": 1} if "steps" in request else {})), canvas)
+    shortest = replace(series, steps=1) if series.steps else series
+    return planning.plan(shortest).source.series(canvas).frames[[0, -1]]
 
 
 def _written(path: Path) -> int:

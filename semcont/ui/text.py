@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 from PIL import Image
 
+from semcont.engine.catalogue import catalogue
 from semcont.report.pictures import data_url
 
 
@@ -17,6 +18,23 @@ def plain(text: str) -> str:
     """
     text = re.sub(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)", "\u2060", " ".join(text.split()), flags=re.IGNORECASE)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def field_label(key: str) -> str:
+    """What the form calls a setting."""
+    prefix, _, field = key.partition(".")
+    return catalogue().groups[prefix].model_fields[field].title or field.replace("_", " ").capitalize()
+
+
+def said(note: str) -> str:
+    """A note or an error as Markdown. It names the form's fields where the command line names keys."""
+    words = str(note)
+    for key in getattr(note, "settings", ()):
+        prefix, _, field = key.partition(".")
+        if prefix in catalogue().groups and field in catalogue().groups[prefix].model_fields:
+            label = f"\u201c{field_label(key)}\u201d"
+            words = words.replace(f"{key}=", f"{label} to ").replace(key, label)
+    return plain(words)
 
 
 def heading(title: str, lead: str) -> None:

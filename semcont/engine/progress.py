@@ -1,0 +1,58 @@
+"""How far long work has come, and how long it will yet take. Runs and studies alike give steps."""
+
+import sys
+import time
+from collections.abc import Iterator
+from typing import Protocol, TypeVar
+
+from tqdm import tqdm
+
+_RECENT = 30  # seconds
+
+
+class Step(Protocol):
+    @property
+    def share(self) -> float:
+        """1 on the last step, and only then."""
+
+    @property
+    def doing(self) -> str: ...
+
+
+S = TypeVar("S", bound=Step)
+
+
+class Pace:
+    """The recent pace alone counts, since cached frames and other visitors' jobs both change it."""
+
+    def __init__(self) -> None:
+        self._marks: list[tuple[float, float]] = []
+
+    def mark(self, share: float) -> None:
+        now = time.monotonic()
+        if share > 0 and not (self._marks and self._marks[-1][1] == share):
+            older = [mark for mark in self._marks[:-3] if mark[0] > now - _RECENT]
+            self._marks = [*older, *self._marks[-3:], (now, share)]
+
+    @property
+    def seconds_left(self) -> float | None:
+        marks = self._marks
+        if len(marks) < 4 or marks[-1][1] <= marks[0][1]:
+            return None
+        (then, before), (now, share) = marks[0], marks[-1]
+        return (1 - share) * (now - then) / (share - before)
+
+
+def to_the_end(steps: Iterator[S], bar: bool = True) -> S:
+    """The last step, with a bar in the terminal on the way."""
+    step, pace = next(steps), Pace()  # mistakes surface here, before a bar is drawn
+    layout = "{desc:<44}{percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+    interval = 0.1 if sys.stderr.isatty() else 5
+    with tqdm(total=1, disable=not bar, bar_format=layout, mininterval=interval, miniters=0) as shown:
+        for step in steps:
+            pace.mark(step.share)
+            left = pace.seconds_left
+            shown.set_description_str(step.doing, refresh=False)
+            shown.set_postfix_str(f"{tqdm.format_interval(left)} left" if left else "", refresh=False)
+            shown.update(step.share - shown.n)
+    return step
