@@ -11,6 +11,11 @@ from scipy.special import expit, softmax
 
 from benchmarks.workloads import Workload
 from semcont.explainers import Lime
+from semcont.modalities.image.features import segment
+
+
+def _segments(frame: np.ndarray) -> np.ndarray:
+    return segment(frame, Lime().segments, Lime().segmentation)
 
 
 def _probabilities(work: Workload, batch: np.ndarray) -> np.ndarray:
@@ -34,7 +39,7 @@ def dianna_lime(work: Workload, frame: np.ndarray, samples: int, batch: int, see
     from dianna.methods.lime_image import LIMEImage
 
     lime = LIMEImage(random_state=seed, axis_labels={2: "channels"}, feature_selection="none")
-    options = {"segmentation_fn": Lime().segment, "hide_color": frame.mean(), "batch_size": batch}
+    options = {"segmentation_fn": _segments, "hide_color": frame.mean(), "batch_size": batch}
     with redirect_stderr(io.StringIO()):
         return lime.explain(_model(work), frame, [0], num_samples=samples, return_masks=False, **options)[0]
 
@@ -48,7 +53,7 @@ def captum_kernelshap(work: Workload, frame: np.ndarray, samples: int, batch: in
         picture,
         baselines=picture.mean(dim=(2, 3), keepdim=True).expand_as(picture),
         target=work.target,
-        feature_mask=torch.tensor(Lime().segment(frame))[None, None],
+        feature_mask=torch.tensor(_segments(frame))[None, None],
         n_samples=samples,
         perturbations_per_eval=batch,
     )

@@ -3,26 +3,30 @@
 import asyncio
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from typing import Any
 
+import diskcache
+
 from benchmarks.visitors import Wait, cold_server, link_to, visit, watch
 from benchmarks.workloads import best_of
 from semcont.core.paths import cache_dir
+from semcont.core.request import Request
 from semcont.storage import visitors
 from semcont.ui.examples import BUDGETS, EXAMPLES, FIRST
 
 _CLASS = 30
 
 
-def _link(request: dict[str, Any]) -> str:
+def _link(request: Request) -> str:
     return f"run={visitors.create('benchmark', request)}"
 
 
 def _report(title: str, waits: list[Wait]) -> None:
     firsts, wholes = [wait.first for wait in waits], [wait.whole for wait in waits]
-    computed = len(list((cache_dir() / "maps").iterdir()))
+    computed = len(diskcache.Cache(cache_dir() / "estimates"))
     cells = " | ".join(f"{median(seconds):.1f} ({max(seconds):.1f})" for seconds in (firsts, wholes))
     print(f"| {title} | {cells} | {computed} |", flush=True)
 
@@ -33,7 +37,7 @@ async def _together(port: int, count: int) -> list[Wait]:
 
 async def _beside_a_long_job(port: int, settings: dict[str, Any]) -> list[Wait]:
     long = asyncio.create_task(
-        visit(port, _link(EXAMPLES["Add glasses"] | {"steps": 200, "explainers": ["rise"], "settings": settings}))
+        visit(port, _link(replace(EXAMPLES["Add glasses"], steps=200, explainers=["rise"], settings=settings)))
     )
     await asyncio.sleep(10)
     waits = await _together(port, 1)
@@ -44,7 +48,7 @@ async def _beside_a_long_job(port: int, settings: dict[str, Any]) -> list[Wait]:
 
 async def _redraws(port: int) -> list[float]:
     """A new session each time, since one that is open keeps its choices whatever the URL says."""
-    run = _link(FIRST | {"steps": 99, "settings": BUDGETS["Quick"]})
+    run = _link(replace(FIRST, steps=99, settings=BUDGETS["Quick"]))
     await visit(port, run)
     seconds = []
     for view in ("distance=Wasserstein", "window=30", "normalisation=raw"):

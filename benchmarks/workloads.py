@@ -12,10 +12,11 @@ import numpy as np
 import onnxruntime
 
 from semcont.core.paths import BUNDLE, MODELS
-from semcont.engine.planning import Experiment
-from semcont.engine.target import classifier_for, series_for
-from semcont.engine.work import Work
+from semcont.engine.experiment import Experiment
+from semcont.engine.planning import plan
+from semcont.engine.work import Task, Work
 from semcont.explainers import Explainer
+from semcont.modalities.image.modality import PICTURES
 from semcont.models.classifier import Classifier
 
 _FOLDER = tempfile.TemporaryDirectory()
@@ -50,11 +51,11 @@ class Workload:
 
     @cached_property
     def classifier(self) -> Classifier:
-        return classifier_for(self.experiment, self.device)
+        return plan(self.experiment).load_model(self.device)
 
     @cached_property
     def frames(self) -> np.ndarray:
-        return series_for(self.experiment, self.classifier.canvas).frames
+        return plan(self.experiment).source.series(self.classifier.canvas).frames
 
     @cached_property
     def target(self) -> int:
@@ -70,8 +71,9 @@ class Workload:
 
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""
-        tasks = [(frame, self.target, seed) for frame in self.frames[:frames]]
-        return np.array(list(Work(self.classifier, False, None).maps(explainer, tasks)))
+        tasks = [Task(frame, (self.target,), seed) for frame in self.frames[:frames]]
+        work = Work(self.classifier, PICTURES, fresh=False, cache=None)
+        return np.array([estimate.map for (estimate,) in work.estimates(explainer, tasks)])
 
 
 def shapes() -> Workload:

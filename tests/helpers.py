@@ -9,10 +9,13 @@ import torch
 from PIL import Image
 from torch import nn
 
+from semcont.engine.catalogue import catalogue
+from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
 from semcont.models.settings import ModelSettings
 
 ROOT = Path(__file__).resolve().parent.parent
+EXPLAINERS = catalogue().explainers
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
 QUICK_MORE = {"occluder.places": 5, "smoothgrad.samples": 8, "integrated_gradients.samples": 8}
 QUICK_MORE |= {
@@ -34,6 +37,12 @@ def classifier(source, labels=None, device="cpu", **settings):
     source = str(source) if isinstance(source, Path) else source
     model = ModelSettings.parse({f"model.{key}": value for key, value in settings.items()})
     return load_classifier(source, model, labels, device, lambda: (32, 32))
+
+
+def prepared(explainer, model, seed=0):
+    """A function from a picture and a class to a map."""
+    explain = explainer.prepare(model, PICTURES, seed)
+    return lambda frame, target: explain(frame, [target])[0].map
 
 
 def small_cnn(classes=4, channels=3, seed=0):

@@ -1,6 +1,7 @@
 """Imports point one way, and heavy libraries load late."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
@@ -8,28 +9,17 @@ import semcont
 
 from helpers import ROOT
 
-# A part may import only parts of earlier layers.
-LAYERS = [
-    {"errors", "paths", "metrics"},
-    {"files", "settings"},
-    {"series", "tables"},
-    {"classifiers"},
-    {"explainers", "training", "generative"},
-    {"evidence", "plugins"},
-    {"experiment", "trace", "cache"},
-    {"inputs", "scoring", "work"},
-    {"runner", "record"},
-    {"report"},
-    {"store"},
-    {"jobs"},
-    {"study"},
-    {"paper"},
-    {"ui", "commands"},
-    {"cli"},
-    {"__init__", "__main__"},
+# A package imports from lower floors only, but for the few named here.
+FLOORS = [
+    {"core", "metrics"},
+    {"modalities", "models", "explainers"},
+    {"engine", "storage"},
+    {"study", "paper"},
+    {"cli", "ui", "report"},
 ]
-RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
-FILES = sorted((ROOT / "semcont").rglob("*.py"))
+ON_ONE_FLOOR = {("core", "metrics"), ("storage", "engine"), ("paper", "study"), ("cli", "report"), ("ui", "report")}
+FLOOR = {package: floor for floor, packages in enumerate(FLOORS) for package in packages}
+FILES = sorted((ROOT / "semcont").glob("*/**/*.py"))
 
 
 def imports(path):
@@ -40,12 +30,29 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_point_one_way():
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def test_the_package_holds_only_packages_on_five_floors():
+    assert {path.name for path in (ROOT / "semcont").glob("[a-z]*")} == set(FLOOR)
+
+
+def test_there_is_no_cycle():
+    modules = {module_of(path): path for path in FILES}
+    needs = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports(path)} - {module}
+        for module, path in modules.items()
+    }
+    assert set(graphlib.TopologicalSorter(needs).static_order()) >= set(modules)
+
+
+def test_imports_point_down():
     for path in FILES:
-        part = path.relative_to(ROOT / "semcont").parts[0].removesuffix(".py")
+        part = path.relative_to(ROOT / "semcont").parts[0]
         for library, other, *_ in (f"{name}.".split(".") for name in imports(path)):
             if library == "semcont" and other != part:
-                assert part != "metrics" and RANK[other] < RANK[part], f"{path} imports {other}"
+                assert FLOOR[other] < FLOOR[part] or (part, other) in ON_ONE_FLOOR, f"{path} imports {other}"
             assert library != "streamlit" or part == "ui" or path.name == "serve.py", path
             assert library != "plotly" or part in ("ui", "report"), path
 

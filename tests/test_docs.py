@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from semcont import cli
-from semcont.engine.planning import GROUPS
+from semcont.engine.catalogue import catalogue
 from semcont.paper.generative import SETTINGS
 
 from helpers import ROOT
@@ -46,13 +46,17 @@ def test_its_links_and_settings_exist(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-    groups = GROUPS | {group.name: group for group in SETTINGS}
-    for group, key in re.findall(r"(?:`|--set )(\w+)\.(\w+)[`=]", text):
-        assert group not in groups or key in ("csv", "npz", "onnx", *groups[group].model_fields), f"{group}.{key}"
+    groups = {**catalogue().groups, **{group.name: group for group in SETTINGS}}
+    keys = {f"{prefix}.{field}" for prefix, group in groups.items() for field in group.model_fields}
+    typed = set(re.findall(r"(?:`|--set )([a-z_]+\.[a-z_]+)=", text))
+    named = {name for name in re.findall(r"`(\w+\.\w+)`", text) if name.split(".")[0] in groups}
+    files = {name for name in named if name.endswith((".csv", ".npz", ".onnx", ".py"))}
+    plug_ins = {"bands.count"}
+    assert (typed | named) - files - plug_ins <= keys
 
 
 def test_the_readme_lists_every_page_and_the_architecture_every_part():
     readme, parts = ((ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/extending.md"))
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
-    names = [path.stem + "/" * path.is_dir() for path in (ROOT / "semcont").glob("[a-z]*")]
+    names = [f"{path.name}/" for path in (ROOT / "semcont").glob("[a-z]*")]
     assert [name for name in names if f"`{name}`" not in parts] == []

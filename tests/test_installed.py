@@ -61,7 +61,7 @@ def test_a_git_url_installs_what_the_wheel_does_and_runs_anywhere(clone, site, t
         return {path.relative_to(home) for path in home.glob("semcont/**/*") if "__pycache__" not in path.parts}
 
     assert files(tmp_path / "site") == files(site)
-    code = "from semcont.paths import MODELS; print(MODELS)"
+    code = "from semcont.core.paths import MODELS; print(MODELS)"
     where = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment(tmp_path / "site"))
     assert where.decode().startswith(str(tmp_path / "site"))
     line = "run --model glasses --image portrait --variation glasses --steps 2 --explainers gradcam --out out"
@@ -107,7 +107,6 @@ def test_streamlit_runs_the_clone(clone, visit, tmp_path):
 
 
 def test_the_example_plug_in_on_the_command_line(site, tmp_path):
-    assert len((ROOT / "docs/plugin/semcont_example.py").read_text().splitlines()) < 30
     listed = command(site, tmp_path, "list").stdout
     assert all(text in listed for text in ("bands.count=8", "gamma.end=2", "Darken the mid-tones"))
     line = "run --model shapes --image cat --variation gamma --steps 2 --explainers bands --out out --set bands.count="

@@ -4,6 +4,7 @@ import os
 import sys
 import zipfile
 from argparse import Namespace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def main(args: Namespace) -> None:
     if args.model is None and (args.name == "sega" or "latent.generator" in given):
         raise InputError("Give --model: the classifier that tells whether the series reaches its class.", "bad_flag")
     general = {key: value for key, value in given.items() if not key.startswith(args.name)}
-    shared = tidied(Request(**{"model": "glasses", "steps": DEFAULT_STEPS} | flags(args), settings=general))
+    usual = Request(model="glasses", steps=DEFAULT_STEPS)
+    shared = tidied(replace(usual, **flags(args), settings=general))
     output = Output(path.parent, "generated series", {path.name: _is_generated})
     named = [os.path.abspath(os.path.expanduser(value)) for value in given.values()]  # any setting may name a file
     output.check([*named_files(shared), *named])

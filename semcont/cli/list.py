@@ -33,7 +33,10 @@ def main(args: Namespace) -> None:
         _entry(name, f"Missing: {explainer.missing()}." if explainer.missing() else explainer.__doc__, 24)
     for reason in known.broken.values():
         say(f"\n{reason}")
-    for heading, groups in (("Settings", known.groups.values()), ("Settings of `semcont generate`", generative.SETTINGS)):
+    for heading, groups in (
+        ("Settings", known.groups.values()),
+        ("Settings of `semcont generate`", generative.SETTINGS),
+    ):
         say(f"\n{heading}, with their defaults (--set KEY=VALUE)")
         for group in groups:
             for key, info in group.model_fields.items():

@@ -10,12 +10,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from semcont.cli.run import explain
 from semcont.cli.study import carry_out, tell
 from semcont.cli.terminal import parse_settings, say
 from semcont.core.errors import InputError
 from semcont.core.replacing import saving_to
-from semcont.engine.planning import Experiment
-from semcont.engine.running import run
+from semcont.core.request import Request
+from semcont.engine.planning import plan
+from semcont.engine.tidying import named_files, runnable
 from semcont.paper import experiments, figures
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, SHAPES
@@ -72,7 +74,7 @@ def _shapes(args: Namespace, options: dict[str, Any], output: Output, folder: Pa
     data = Path(args.data).expanduser() if args.data else None
     wanted = list(experiments.shapes(data, **options))
     for _, _, request in wanted:
-        output.check(saved.inputs(vars(Experiment(**request))))
+        output.check(named_files(runnable(request)))
     made = [_figure(*one, args, folder) for one in wanted]
     source = "the authors' series" if data else "series that semcont draws, not the authors'"
     model = args.model or ("the authors'" if data else "semcont's own")
@@ -104,13 +106,10 @@ def _faces(args: Namespace, options: dict[str, Any], output: Output, folder: Pat
     say("\n".join(["", *sentences, ""]))
 
 
-def _figure(name: str, setting: str, request: dict[str, Any], args: Namespace, folder: Path) -> Figure:
-    experiment = Experiment(**request)
+def _figure(name: str, setting: str, request: Request, args: Namespace, folder: Path) -> Figure:
     say(f"{name.capitalize()}, {figures.SETTINGS[setting].lower()}", sys.stderr)
     # The examples of a study on a cluster are drawn here, where its device may be missing.
-    trace = run(experiment, device="auto" if args.scheduler else args.device, cache=not args.no_cache, progress=True)
-    if not trace.maps:
-        raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
+    trace = explain(plan(request), "auto" if args.scheduler else args.device, not args.no_cache)
     for message in trace.failures.values():
         say(f"Note: {message}", sys.stderr)
     saved.write(trace, saved.texts(trace, run_report()), folder / _run_folder(name, setting))

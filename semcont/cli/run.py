@@ -12,8 +12,8 @@ from semcont.core.trace import Trace
 from semcont.engine.planning import Plan, plan
 from semcont.engine.progress import to_the_end
 from semcont.engine.running import stream
-from semcont.engine.tidying import named_files
 from semcont.engine.scoring import score
+from semcont.engine.tidying import named_files
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.saving import save
 from semcont.storage import saved

@@ -47,7 +47,9 @@ class Settings(BaseModel):
             first = error.errors()[0]
             field = str(first["loc"][0])
             rule = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise InputError(f"{prefix}{field} cannot be {own[field]!r}: {rule}.", "bad_setting", prefix + field) from None
+            raise InputError(
+                f"{prefix}{field} cannot be {own[field]!r}: {rule}.", "bad_setting", prefix + field
+            ) from None
 
     def flat(self) -> dict[str, Any]:
         return {f"{self.prefix()}.{field}": value for field, value in self.model_dump(mode="json").items()}

@@ -69,7 +69,8 @@ class Column:
 def read_text(path: Path, what: str, limit: int) -> str:
     data = read_file(path, what, limit).rstrip(b"\x1a")  # DOS ends a file so
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=limit)["encoding"]
-    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
+    text = data.decode(encoding or "utf-8", errors="replace")
+    if "\0" in text:
         raise InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
     return text
 

@@ -41,6 +41,7 @@ class Trace:
 
     @property
     def experiment(self) -> dict[str, Any]:
+        """The request as run.json has it."""
         return self.request.arguments()
 
     @property

@@ -24,9 +24,20 @@ from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
 from semcont.models.settings import ModelSettings
 
-_EXPLAINERS = (*EXPLAINERS, DiannaRise, DiannaLime, DiannaKernelShap)
-_GENERAL = (ModelSettings, LabelSettings, ImageSettings, SeriesSettings, Explaining, Evidence, Scoring, TruthSettings)
-_GROUPS = {group.prefix(): group for group in (*_GENERAL, *VARIATIONS.values(), *_EXPLAINERS)}
+_EXPLAINERS: tuple[type[Explainer], ...] = (*EXPLAINERS, DiannaRise, DiannaLime, DiannaKernelShap)
+_GENERAL: tuple[type[Settings], ...] = (
+    ModelSettings,
+    LabelSettings,
+    ImageSettings,
+    SeriesSettings,
+    Explaining,
+    Evidence,
+    Scoring,
+    TruthSettings,
+)
+_GROUPS: dict[str, type[Settings]] = {
+    group.prefix(): group for group in (*_GENERAL, *VARIATIONS.values(), *_EXPLAINERS)
+}
 FILE_KEYS = [
     f"{prefix}.{key}"
     for prefix, group in _GROUPS.items()

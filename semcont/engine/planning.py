@@ -46,7 +46,9 @@ def plan(request: Request) -> Plan:
     settings = request.settings
     explainers: dict[str, Explainer] = {}
     for one in request.explainers:
-        made = from_function(one, explainers, known.explainers) if callable(one) else known.explainers[one].parse(settings)
+        made = (
+            from_function(one, explainers, known.explainers) if callable(one) else known.explainers[one].parse(settings)
+        )
         explainers[made.name] = made
     return Plan(
         request=request,

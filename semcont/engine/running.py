@@ -42,7 +42,9 @@ class Run:
         yield Progress(self.trace, 0, "Starting")
         count, checked = len(self.trace.frames), self.trace.checked_frame
         others = {name: maps[checked] for name, maps in self.trace.maps.items()}
-        others |= {name: make(self.trace.frames[checked], checked) for name, make in self.plan.modality.controls.items()}
+        others |= {
+            name: make(self.trace.frames[checked], checked) for name, make in self.plan.modality.controls.items()
+        }
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
         passes = [costs.of_explainer(self.plan, explainer, count) for explainer in queue]
         total = sum(passes) + len(others) * costs.of_deletion(self.plan) + 1
@@ -58,7 +60,10 @@ class Run:
     def _explain(self, explainer: Explainer) -> Iterator[str]:
         trace, seed, name = self.trace, self.plan.request.seed, explainer.name
         count = len(trace.frames)
-        tasks = [Task(frame, (trace.explained(odds),), seed) for frame, odds in zip(trace.frames, trace.log_odds, strict=True)]
+        tasks = [
+            Task(frame, (trace.explained(odds),), seed)
+            for frame, odds in zip(trace.frames, trace.log_odds, strict=True)
+        ]
         tasks += [tasks[0]._replace(seed=seed + 1 + n) for n in range(self.plan.evidence.repeats(explainer))]
         results = self.work.estimates(explainer, tasks)
         maps = np.empty((len(tasks), *self.work.model.form.map_shape))

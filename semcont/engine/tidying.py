@@ -22,7 +22,9 @@ DEFAULT_STEPS = 20
 
 def tidied(request: Request) -> Request:
     """What the request leaves out stays out. Tidying twice changes nothing."""
-    if request.series is not None and any(part is not None for part in (request.image, request.variation, request.steps)):
+    if request.series is not None and any(
+        part is not None for part in (request.image, request.variation, request.steps)
+    ):
         raise InputError(
             "A series has its frames already. Leave out the image, the variation and the steps.", "series_and_image"
         )

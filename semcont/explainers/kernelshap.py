@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 
 from semcont.core.errors import Declined
-from semcont.metrics.noise import BLOCKS
 from semcont.explainers.surrogate import Surrogate, uniforms
+from semcont.metrics.noise import BLOCKS
 
 
 def _size_weights(count: int, sizes: np.ndarray) -> np.ndarray:

@@ -11,8 +11,8 @@ from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import Explain, Perturbing
 from semcont.core.features import Cut, Features, Masks
 from semcont.core.modality import Modality
-from semcont.metrics.noise import BLOCKS
 from semcont.core.model import Model, Native
+from semcont.metrics.noise import BLOCKS
 
 _FIRST_ROUND = 128
 

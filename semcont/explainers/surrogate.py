@@ -12,8 +12,8 @@ from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import Explain, Perturbing, one_blas_thread
 from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality
-from semcont.metrics.noise import BLOCKS
 from semcont.core.model import Model
+from semcont.metrics.noise import BLOCKS
 
 MAX_SEGMENTS = 1000
 

@@ -45,7 +45,11 @@ def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Itera
         source, own = (_DRAWN if data is None else _AUTHORS)[name]
         frames = {"image": source, "variation": name, "steps": 99} if data is None else {"series": [str(data / source)]}
         for setting in SETTINGS:
-            yield name, setting, Request(**shared | frames | options, settings=PRESETS.get(setting, {}) | own | settings)
+            yield (
+                name,
+                setting,
+                Request(**shared | frames | options, settings=PRESETS.get(setting, {}) | own | settings),
+            )
 
 
 def faces(**options: Any) -> StudyPlan:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.request import Request
 from semcont.metrics.continuity import Correlation
 from semcont.paper.published import FACES, SHAPES, Published
 
@@ -20,7 +21,7 @@ SETTINGS = {"paper": "Paper preset", "defaults": "Our defaults"}
 class Figure:
     name: str  # in published.SHAPES or FACES
     setting: str  # in SETTINGS
-    request: dict[str, Any]  # the arguments of its Experiment
+    request: Request
     prediction: str
     notes: list[str]
     values: dict[str, list[Correlation]]  # by explainer, in the order of ROWS
@@ -51,7 +52,10 @@ def by_series(figures: Sequence[Figure]) -> list[list[Figure]]:
 
 def save(folder: Path, figures: Sequence[Figure], command: str) -> None:
     arrays: dict[str, Any] = {f"{i}.{key}": array for i, one in enumerate(figures) for key, array in one.arrays.items()}
-    record = {"command": command, "figures": [asdict(one) | {"arrays": list(one.arrays)} for one in figures]}
+    record = {
+        "command": command,
+        "figures": [asdict(one) | {"request": one.request.given(), "arrays": list(one.arrays)} for one in figures],
+    }
     with (folder / FILE).open("wb") as file:
         np.savez_compressed(file, record=np.frombuffer(json.dumps(record).encode(), np.uint8), **arrays)
 
@@ -61,6 +65,7 @@ def load(folder: Path) -> tuple[list[Figure], str]:
     with np.load(folder / FILE, allow_pickle=False) as stored:
         record = json.loads(stored["record"].tobytes())
         for index, one in enumerate(record["figures"]):
+            one["request"] = Request(**one["request"])
             one["arrays"] = {key: stored[f"{index}.{key}"] for key in one["arrays"]}
             one["values"] = {name: [Correlation(**row) for row in rows] for name, rows in one["values"].items()}
     return [Figure(**one) for one in record["figures"]], record["command"]

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from semcont.core.trace import Trace
+from semcont.engine.scoring import control_maps
 from semcont.metrics.continuity import Continuity
 from semcont.modalities.image.aligning import can_align
-from semcont.modalities.image.controls import control_maps
 from semcont.report import plot, scrubber, style, summary, tables, verdicts
 from semcont.report.document import document
 from semcont.report.strips import strips
 
 
 def report(trace: Trace, scores: Continuity) -> str:
-    controls = replace(trace, maps=control_maps(trace.frames))
+    controls = replace(trace, maps=control_maps(trace))
     run = {"trace": trace, "scores": scores, "controls": controls, "all_maps": trace.maps | controls.maps}
     views = {"plot": plot, "scrubber": scrubber, "summary": summary, "tables": tables, "verdicts": verdicts}
     title = summary.headline(trace.request)

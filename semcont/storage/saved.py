@@ -20,8 +20,8 @@ from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.scoring import score
 from semcont.engine.tidying import named_files
-from semcont.modalities.image.modality import PICTURES
 from semcont.metrics.continuity import Continuity, Correlation
+from semcont.modalities.image.modality import PICTURES
 from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
 

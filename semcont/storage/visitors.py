@@ -18,8 +18,8 @@ from semcont.core.errors import InputError, brief
 from semcont.core.files import MB, check_file
 from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole, replacing
-from semcont.core.trace import Trace
 from semcont.core.request import Request
+from semcont.core.trace import Trace
 from semcont.engine.jobs import Jobs
 from semcont.engine.planning import plan
 from semcont.engine.running import Progress, stream

@@ -45,7 +45,7 @@ def first_readable(study: StudyPlan) -> Plan:
     return plan(request_for(study.options, study.members[0]))
 
 
-def true_classes(plan: StudyPlan, classifier: Classifier) -> tuple[dict[str, int], list[str]]:
+def true_classes(plan: StudyPlan, classifier: Classifier) -> tuple[dict[str, int], Sequence[str]]:
     if plan.truth:
         reading = TruthSettings.parse(plan.options.settings)
         return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes, reading)

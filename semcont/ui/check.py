@@ -7,8 +7,8 @@ import streamlit as st
 from PIL import Image, ImageDraw
 
 from semcont.core.canvas import Canvas
-from semcont.core.series import Series
 from semcont.core.request import Request
+from semcont.core.series import Series
 from semcont.engine.planning import plan
 from semcont.modalities.image.images import ImageSettings, pictures
 from semcont.modalities.image.ready.order import Order

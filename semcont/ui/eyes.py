@@ -7,10 +7,10 @@ from PIL import Image
 from semcont.core.digests import key as digest
 from semcont.core.errors import InputError
 from semcont.core.paths import ASSETS
+from semcont.core.request import Request
 from semcont.modalities.image.drawn import glasses
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 from semcont.report.pictures import data_url, picture
-from semcont.core.request import Request
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery
 

@@ -1,18 +1,17 @@
 """The sidebar: from the visitor's choices to a request."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, fields as fields_of, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from semcont.core.errors import Declined, InputError
+from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.core.series import MAX_FRAMES
 from semcont.core.settings import IsFile
 from semcont.core.tables import LabelSettings
-from semcont.core.request import DEFAULT_EXPLAINERS, Request
 from semcont.engine import costs
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
@@ -79,7 +78,7 @@ def load_model(planned: Plan) -> state.Loaded:
         bar.empty()
 
 
-def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[], object] | None) -> bool:
+def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[], None] | None) -> bool:
     """The head of the check before a run or a study. Returns whether the visitor has asked for it to start."""
     ready = draft.model is not None and not draft.error
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -248,4 +247,6 @@ def estimate(planned: Plan, model: state.Loaded, series: int = 1) -> str:
 def _estimate(draft: Draft, budget: dict[str, Any]) -> str:
     if not (draft.first and draft.model and draft.request.explainers):
         return ""
-    return estimate(plan(replace(draft.first.request, explainers=draft.request.explainers, settings=budget)), draft.model)
+    return estimate(
+        plan(replace(draft.first.request, explainers=draft.request.explainers, settings=budget)), draft.model
+    )

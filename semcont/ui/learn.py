@@ -1,11 +1,14 @@
 """The Learn page: the idea in five minutes. Every picture and number on it is computed here."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
+from scipy.special import expit
 
+from semcont.core.features import Cut
 from semcont.core.trace import Trace
-from semcont.engine.planning import Experiment
-from semcont.engine.running import run
+from semcont.engine.experiment import Experiment, run
 from semcont.explainers import Lime, Rise
 from semcont.models.loading import load_classifier
 from semcont.report import style, tables, verdicts
@@ -20,8 +23,8 @@ _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 1
 
 @st.cache_resource(show_spinner="Computing the examples")
 def _examples() -> tuple[Trace, Trace, Trace]:
-    def example(image: str, variation: str, steps: int, **more: object) -> Trace:
-        return run(Experiment(model="shapes", image=image, variation=variation, steps=steps, **more), device="cpu")  # type: ignore[arg-type]
+    def example(image: str, variation: str, steps: int, **more: Any) -> Trace:
+        return run(Experiment(model="shapes", image=image, variation=variation, steps=steps, **more), device="cpu")
 
     return (
         example("circle", "transition", 20, explainers=["gradcam"]),
@@ -88,29 +91,24 @@ def _definitions(trace: Trace) -> None:
 def _explainers(trace: Trace) -> None:
     st.header("How each explainer works")
     frame = trace.frames[0]
-    masks = Rise(masks=10).draw(frame.shape[:2], 0)[:4]
-    lime = Lime()
-    labels = lime.segment(frame)
-    hidden = [
-        np.where(row[labels][..., None], frame, lime.hidden(frame, labels))
-        for row in lime.coalitions(labels.max() + 1, 0)[1:9]
-    ]
-    classifier = load_classifier("shapes")
-    features, weights = classifier.gradients(classifier.runtime.default_layer())(frame, trace.target)
+    classifier, rise, lime = load_classifier("shapes"), Rise(), Lime()
+    cells = trace.modality.features(classifier, frame, Cut("cells", rise.fill, rise.cells))
+    masked = rise.draw(cells, 0).inputs(slice(4))
+    segments = trace.modality.features(classifier, frame, Cut("segments", lime.fill, lime.segments, lime.segmentation))
+    hidden = segments.showing(lime.coalitions(segments.count, 0)[1:9].astype(np.float32))
+    features, weights = classifier.layer_gradients(classifier.default_layer())(frame, trace.target)
     strongest = np.argsort(-weights * features.sum(axis=(1, 2)))[:4]
 
-    def scored(frames: list[np.ndarray]) -> list[tuple]:
-        odds = classifier.log_odds(np.array(frames, np.float32))[:, trace.target]
-        return [
-            (picture(one), f"triangle {style.percent(1 / (1 + np.exp(-x)))}")
-            for one, x in zip(frames, odds, strict=True)
-        ]
+    def scored(batch: np.ndarray) -> list[tuple]:
+        frames = np.moveaxis(batch, 1, -1).clip(0, 1)
+        chances = expit(classifier.log_odds(frames)[:, trace.target])
+        return [(picture(one), f"triangle {style.percent(p)}") for one, p in zip(frames, chances, strict=True)]
 
     lessons = {
         "rise": (
             "darkens the picture with a thousand random masks and asks the model about each. A pixel is important "
             "if the score tends to be high when it is visible.",
-            scored([frame * mask[..., None] for mask in masks]),
+            scored(masked),
         ),
         "lime": (
             "cuts the picture into segments, hides them at random, and fits a simple sum to the scores. Red segments "

@@ -15,7 +15,7 @@ def follow(
     name: str,
     kind: visitors.Kind,
     job: Job[Any],
-    restart: Callable[[str], object],
+    restart: Callable[[str], None],
     has_news: Callable[[Any], bool] = lambda progress: False,
     every: float = 1,
 ) -> None:

@@ -9,8 +9,8 @@ import streamlit as st
 
 from semcont.core.errors import InputError
 from semcont.core.paths import ASSETS
-from semcont.engine.planning import load_plugins
-from semcont.ui.text import plain
+from semcont.engine.catalogue import catalogue
+from semcont.ui.text import plain, said
 
 _PAGES = {
     "Explore": "app.py",
@@ -42,9 +42,9 @@ def page(title: str) -> Iterator[None]:
         st.html('<span class="brand">semcont</span>', width="content")
         for name, path in _PAGES.items():
             st.page_link(path, label=name)
-    for reason in load_plugins().values():
+    for reason in catalogue().broken.values():
         st.warning(plain(reason))
     try:
         yield
     except InputError as error:
-        st.error(plain(str(error)))
+        st.error(said(error.note))

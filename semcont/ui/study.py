@@ -75,7 +75,7 @@ def _forget_form() -> None:
 
 
 def _before_running(draft: form.Draft, name: str | None) -> None:
-    planned, notes = None, list[str]()
+    planned = None
     if draft.model and not draft.error:
         try:
             planned = plan(draft.request)
@@ -88,7 +88,9 @@ def _before_running(draft: form.Draft, name: str | None) -> None:
         st.rerun()
     if planned and draft.model and not draft.error:
         count, first = len(planned.members), planning.plan(request_for(planned.options, planned.members[0]))
-        st.markdown(f"**{plain(_describe(draft.request))}**: {count} series, {form.estimate(first, draft.model, count)}.")
+        st.markdown(
+            f"**{plain(_describe(draft.request))}**: {count} series, {form.estimate(first, draft.model, count)}."
+        )
         _preview(planned, draft.model.classifier)
         for note in notes:
             st.warning(said(note))

@@ -1,9 +1,7 @@
 """The Study page's sidebar. A request holds only uploads and bundled names, never a path that a visitor typed."""
 
-
 import streamlit as st
 
-from semcont.core.errors import InputError
 from semcont.core.series import MAX_FRAMES
 from semcont.core.tables import TruthSettings
 from semcont.engine.catalogue import catalogue
@@ -19,7 +17,9 @@ from semcont.ui.form import Draft
 
 DRAWN, BUNDLED, OWN_IMAGES, OWN_SERIES = "The drawn faces", "Bundled images", "Upload images", "Upload series"
 _ALL_FACES = 48
-FIRST = StudyRequest(model="glasses", images=FACES, most=12, variations=["glasses"], steps=10, settings=BUDGETS["Quick"])
+FIRST = StudyRequest(
+    model="glasses", images=FACES, most=12, variations=["glasses"], steps=10, settings=BUDGETS["Quick"]
+)
 
 
 def sidebar(fields: Fields) -> Draft:
@@ -64,7 +64,9 @@ def _inputs(fields: Fields, draft: Draft) -> None:
 def _variations(fields: Fields, draft: Draft, kind: str) -> None:
     initial = fields.initial
     chosen = fields.widget("variations", initial.variations or ["rotation"], [])
-    draft.choose(variations=st.multiselect("Variations", list(catalogue().variations), format_func=str.capitalize, **chosen))
+    draft.choose(
+        variations=st.multiselect("Variations", list(catalogue().variations), format_func=str.capitalize, **chosen)
+    )
     if not draft.request.variations:
         draft.missing = draft.missing or "Choose a variation in the sidebar."
     steps = fields.widget("steps", initial.steps or 10, 10)

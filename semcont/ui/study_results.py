@@ -1,15 +1,15 @@
 """A study's ranking, distributions, comparisons and worst series."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from semcont.core.request import Request
-from dataclasses import replace
 from semcont.core.files import MB, read_file
+from semcont.core.request import Request
 from semcont.report import style
 from semcont.report.study import plot, tables, words
 from semcont.report.templating import part

@@ -8,11 +8,11 @@ import numpy as np
 import streamlit as st
 
 from semcont.core.canvas import Canvas
-from semcont.core.replacing import read_whole, recover, saving_to
-from semcont.engine.jobs import Job
 from semcont.core.errors import InputError
+from semcont.core.replacing import read_whole, recover, saving_to
 from semcont.core.request import Request
 from semcont.engine import planning
+from semcont.engine.jobs import Job
 from semcont.report.saving import study_report
 from semcont.storage import visitors
 from semcont.study import saved

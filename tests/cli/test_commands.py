@@ -57,7 +57,7 @@ def test_a_saved_run_repeats_from_another_folder(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path / "first")
     assert command("run", "run.json", "--out", "../second", "--no-cache") == 0
     first, second = semcont.load(tmp_path / "first"), semcont.load(tmp_path / "second")
-    assert (first.experiment, first.warnings) == (second.experiment, second.warnings)
+    assert (first.request, first.warnings) == (second.request, second.warnings)
     np.testing.assert_equal(first.maps, second.maps)
 
     (tmp_path / "photo.png").unlink()

@@ -1,18 +1,22 @@
 """Visitors share one machine and one disk."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import semcont
+from semcont.core.request import Request
 from semcont.engine import jobs
 from semcont.storage import visitors
+from semcont.storage.record import CANCELLED
+from semcont.study.plan import StudyRequest
 
 from dashboard import wait_until
 
-REQUEST = {"model": "shapes", "image": "circle", "variation": "blur", "steps": 2, "explainers": ["gradcam"]}
+REQUEST = Request(model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
 
 
 def gated(gate, *shares):
@@ -23,16 +27,16 @@ def gated(gate, *shares):
 
 
 def test_a_class_that_opens_one_example_computes_it_once(monkeypatch):
-    started, gate, stream = [], threading.Event(), jobs.stream
+    started, gate, stream = [], threading.Event(), visitors.stream
 
     def counted(*arguments):
         started.append(gate.wait(60))
         yield from stream(*arguments)
 
-    monkeypatch.setattr(jobs, "stream", counted)
+    monkeypatch.setattr(visitors, "stream", counted)
     worker, runs = jobs.Jobs(), [visitors.create(f"visitor {n}", REQUEST) for n in range(jobs.MAX_JOBS + 6)]
     for run in runs:
-        worker.start(run)
+        visitors.start(worker, run)
     gate.set()
     wait_until(lambda: not any(map(worker.get, runs)))
     assert started == [True] and len(set(runs)) == len(runs)
@@ -50,23 +54,23 @@ def test_one_visitors_cancel_leaves_the_shared_work_to_the_other():
 
 
 def test_a_cancelled_run_can_be_resumed_to_its_end(monkeypatch):
-    gate, stream = threading.Event(), jobs.stream
+    gate, stream = threading.Event(), visitors.stream
 
     def held(*arguments):
         gate.wait(60)
         yield from stream(*arguments)
 
-    monkeypatch.setattr(jobs, "stream", held)
+    monkeypatch.setattr(visitors, "stream", held)
     worker, run = jobs.Jobs(), visitors.create("visitor", REQUEST)
-    worker.start(run)
+    visitors.start(worker, run)
     worker.cancel(run)
     gate.set()
     wait_until(lambda: not worker.get(run))
-    assert jobs.CANCELLED in semcont.load(visitors.folder(run)).warnings
-    worker.start(run)
+    assert CANCELLED in semcont.load(visitors.folder(run)).warnings
+    visitors.start(worker, run)
     wait_until(lambda: not worker.get(run))
     trace = semcont.load(visitors.folder(run))
-    assert list(trace.maps) == ["gradcam"] and jobs.CANCELLED not in trace.warnings
+    assert list(trace.maps) == ["gradcam"] and CANCELLED not in trace.warnings
 
 
 def test_a_frame_that_takes_long_holds_up_no_other_job():
@@ -91,12 +95,12 @@ def test_a_new_job_does_not_stop_one_that_has_run_for_long():
 
 
 def test_a_failed_job_gives_its_reason_and_can_be_tried_again(tmp_path):
-    worker, run = jobs.Jobs(), visitors.create("visitor", REQUEST | {"labels": str(tmp_path / "labels.txt")})
-    worker.start(run)
+    worker, run = jobs.Jobs(), visitors.create("visitor", replace(REQUEST, labels=str(tmp_path / "labels.txt")))
+    visitors.start(worker, run)
     wait_until(lambda: worker.get(run).error)
     assert "does not exist" in worker.get(run).error
     (tmp_path / "labels.txt").write_text("round\npointed")
-    worker.start(run)
+    visitors.start(worker, run)
     wait_until(lambda: not worker.get(run))
     assert semcont.load(visitors.folder(run)).labels == ["round", "pointed"]
 
@@ -106,9 +110,9 @@ def test_an_upload_goes_with_the_last_run_that_uses_it(home):
         visitors.keep_upload("a", {name: b"x"})[0] for name in ("shared.png", "own.txt", "unused.png")
     )
     theirs = visitors.keep_upload("b", {"shared.png": b"x"})[0]
-    run = visitors.create("a", REQUEST | {"image": shared, "labels": own})
-    study = visitors.create("a", {"images": [shared]}, "study")
-    borrowed = visitors.create("b", REQUEST | {"image": shared})
+    run = visitors.create("a", replace(REQUEST, image=shared, labels=own))
+    study = visitors.create("a", StudyRequest(model="shapes", images=[shared]), "study")
+    borrowed = visitors.create("b", replace(REQUEST, image=shared))
 
     def left():
         return [Path(path).exists() for path in (shared, own, unused, theirs)]

@@ -8,9 +8,7 @@ import pytest
 
 import semcont
 from semcont.cli import main
-from semcont.engine import catalogue, planning
-from semcont.explainers import EXPLAINERS
-from semcont.modalities.image.variations import VARIATIONS
+from semcont.engine.catalogue import catalogue
 
 EXPLAINER = """
 class Mine(semcont.Explainer):
@@ -30,8 +28,8 @@ JOB = {"model": "shapes", "image": "circle", "variation": "blur", "steps": 2, "e
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     def remove():
-        for known in (EXPLAINERS, VARIATIONS, planning.GROUPS, sys.modules):
-            known.pop("mine", None)
+        sys.modules.pop("mine", None)
+        catalogue.cache_clear()
 
     def install(group, source, name="mine"):
         remove()
@@ -40,10 +38,7 @@ def install(tmp_path, monkeypatch):
         (tmp_path / "mine-1.0.dist-info/entry_points.txt").write_text(f"[semcont.{group}]\n{name} = mine:Mine\n")
         (tmp_path / "mine.py").write_text(f"import semcont\n{source}")
         importlib.invalidate_caches()
-        broken = catalogue.register(planning.GROUPS)
-        monkeypatch.setattr(planning, "_register_once", lambda: broken)
 
-    planning.load_plugins()
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield install
@@ -61,9 +56,9 @@ def install(tmp_path, monkeypatch):
     ],
 )
 def test_a_broken_plug_in_gives_its_reason_and_stops_nothing(install, source, name, reason, capsys):
-    before = dict(EXPLAINERS)
+    before = catalogue().explainers
     install("explainers", source, name)
-    assert before == EXPLAINERS and main(["list"]) == 0
+    assert before == catalogue().explainers and main(["list"]) == 0
     assert reason in capsys.readouterr().out
     if name != "rise":
         with pytest.raises(semcont.InputError, match=reason):

@@ -1,5 +1,8 @@
 """Running, caching and choosing the class."""
 
+import io
+
+import diskcache
 import numpy as np
 import pytest
 
@@ -95,15 +98,24 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(home, monkeypatch, tmp_pa
 
 
 def test_the_cache_stays_within_its_limit(tmp_path):
-    cache = Cache(tmp_path / "maps", limit=100_000)
+    cache = Cache(tmp_path / "maps", limit=1_000_000)
     for index in range(60):
-        cache.put(str(index), np.full(1000, float(index)))
-    assert 50_000 < sum(entry.stat().st_size for entry in cache.folder.iterdir()) <= 100_000
-    assert cache.get("0") is None and cache.get("59")[0] == 59
+        cache.put(str(index), [np.full(10_000, float(index))])
+    assert 100_000 < sum(entry.stat().st_size for entry in cache.folder.rglob("*.val")) <= 1_000_000
+    assert cache.get("0") is None and cache.get("59")[0][0] == 59
+
+
+def test_the_cache_unpickles_nothing(tmp_path):
+    file = io.BytesIO()
+    np.savez(file, np.ones(3))
+    with diskcache.Cache(tmp_path) as other:
+        other["plain"], other["pickled"] = file.getvalue(), bytearray(file.getvalue())
+    assert Cache(tmp_path).get("plain")[0].sum() == 3
+    assert Cache(tmp_path).get("pickled") is None
 
 
 def test_the_paper_preset_yields_to_settings():
-    saved = run({"lime.samples": 50}, preset="paper", steps=1).experiment["settings"]
+    saved = run({"lime.samples": 50}, preset="paper", steps=1).request.settings
     assert (saved["rise.estimator"], saved["lime.top"], saved["lime.samples"]) == ("plain", 10, 50)
 
 

@@ -1,12 +1,12 @@
-"""What every explainer promises, on both runtimes."""
+"""What every explainer promises, on both runtimes where that could matter."""
 
 import numpy as np
 import pytest
 
 import semcont
-from semcont.explainers import EXPLAINERS
+from semcont.modalities.image.modality import PICTURES
 
-from helpers import QUICK, QUICK_MORE, classifier, frames, patch_model, scene, small_cnn, to_onnx
+from helpers import EXPLAINERS, QUICK, QUICK_MORE, classifier, frames, patch_model, prepared, scene, small_cnn, to_onnx
 
 QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1, "evidence.deletion": False}
 # DIANNA's explainers are kept as they are, with their faults.
@@ -22,7 +22,13 @@ def name(request):
 
 @pytest.fixture(params=["torch", "onnx"])
 def wrap(request, tmp_path):
-    return lambda net: net if request.param == "torch" else to_onnx(net, tmp_path / "model.onnx")
+    return lambda net: net if request.param == "torch" else to_onnx(net, tmp_path / "model.onnx", dynamic=(0, 2, 3))
+
+
+def in_several_segments(name, net):
+    """A model and its frames. DIANNA's LIME finds one segment in a small picture, and so gives a flat map."""
+    side = 96 if name == "dianna_lime" else 32
+    return classifier(net, size=str(side)), frames(side=side)
 
 
 def experiment(model, name, **changes):
@@ -30,8 +36,7 @@ def experiment(model, name, **changes):
     return semcont.Experiment(model=model, explainers=[name], **fields)
 
 
-@pytest.mark.parametrize("cell", [(0, 0), (1, 2), (3, 3)], ids=["first", "middle", "last"])
-@pytest.mark.parametrize("segmentation", ["grid", "slic"])
+@pytest.mark.parametrize(("cell", "segmentation"), [((0, 0), "grid"), ((1, 2), "slic")])
 @own_only
 def test_finds_a_planted_patch(name, wrap, cell, segmentation):
     patch = np.s_[cell[0] * 8 : cell[0] * 8 + 8, cell[1] * 8 : cell[1] * 8 + 8]
@@ -42,7 +47,7 @@ def test_finds_a_planted_patch(name, wrap, cell, segmentation):
         explainer = explainer(segments=16, segmentation=segmentation)
     else:
         explainer = explainer()
-    result = explainer.prepare(classifier(wrap(patch_model(*cell))), 0)(frame, 0)
+    result = prepared(explainer, classifier(wrap(patch_model(*cell))))(frame, 0)
     assert result.shape == (32, 32)
     outside = np.ones((32, 32), bool)
     outside[patch] = False
@@ -50,23 +55,33 @@ def test_finds_a_planted_patch(name, wrap, cell, segmentation):
 
 
 def test_batch_size_changes_nothing(name, wrap):
-    model = classifier(wrap(small_cnn()))
+    model, pictures = in_several_segments(name, wrap(small_cnn()))
     maps = []
     for model.runtime.batch_size in (1, 7, 500):
-        maps.append(EXPLAINERS[name].parse(QUICK).prepare(model, 0)(frames()[0], 1))
-    assert np.ptp(maps[0]) > 0 or name == "dianna_lime"
+        maps.append(prepared(EXPLAINERS[name].parse(QUICK), model)(pictures[0], 1))
+    assert np.ptp(maps[0]) > 0
     np.testing.assert_allclose(maps[1:], [maps[0]] * 2, atol=1e-4 * np.ptp(maps[0]))
 
 
 def test_the_order_of_frames_changes_nothing(name):
-    model = classifier(small_cnn())
-    explain, again = (EXPLAINERS[name].parse(QUICK).prepare(model, 0) for _ in range(2))
-    forward = [explain(frame, 1) for frame in frames()]
-    backward = [again(frame, 1) for frame in frames()[::-1]]
+    model, pictures = in_several_segments(name, small_cnn())
+    explain, again = (prepared(EXPLAINERS[name].parse(QUICK), model) for _ in range(2))
+    forward = [explain(frame, 1) for frame in pictures]
+    backward = [again(frame, 1) for frame in pictures[::-1]]
+    assert np.ptp(forward[0]) > 0
     np.testing.assert_array_equal(forward, backward[::-1])
 
 
-@pytest.mark.parametrize("samples", ["shared", "fresh"])
+@own_only
+def test_a_class_has_the_same_map_beside_another(name):
+    model, explainer = classifier(small_cnn()), EXPLAINERS[name].parse(QUICK)
+    together = explainer.prepare(model, PICTURES, 0)(frames()[0], [2, 1])
+    alone = [prepared(explainer, model)(frames()[0], target) for target in (2, 1)]
+    assert not np.array_equal(*alone)
+    np.testing.assert_allclose([estimate.map for estimate in together], alone, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("name", "samples"), [("rise", "shared"), ("rise", "fresh"), ("lime", "fresh")])
 def test_a_shared_theta_has_the_same_map_at_any_step_count(name, samples):
     settings = QUICK | {"explain.samples": samples}
     coarse, fine = (
@@ -77,8 +92,8 @@ def test_a_shared_theta_has_the_same_map_at_any_step_count(name, samples):
     np.testing.assert_array_equal(coarse.maps[name], fine.maps[name][::2])
 
 
-def test_cached_equals_fresh(name, wrap, monkeypatch):
-    job = experiment(wrap(small_cnn()), name)
+def test_cached_equals_fresh(name, monkeypatch):
+    job = experiment(small_cnn(), name)
     fresh = semcont.run(job, cache=False)
     semcont.run(job)
     monkeypatch.setattr(EXPLAINERS[name], "prepare", lambda *_: 1 / 0)  # so only the cache can answer

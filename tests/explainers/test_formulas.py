@@ -12,9 +12,11 @@ from torch import nn
 
 import semcont
 from semcont.core.errors import Declined
+from semcont.core.features import Cut
 from semcont.explainers import GradCam, KernelShap, Lime, Rise
+from semcont.modalities.image.features import Cells, segment
 
-from helpers import Wrapped, classifier, frames, shared, small_cnn, softmax_of, to_onnx
+from helpers import Wrapped, classifier, frames, prepared, shared, small_cnn, softmax_of, to_onnx
 
 NET = small_cnn()
 FRAME = frames()[0]
@@ -37,16 +39,16 @@ def shapley(labels, hidden, target):
 @pytest.mark.parametrize(("segmentation", "segments"), [("grid", 2), ("grid", 6), ("slic", 6)])
 def test_kernelshap_equals_brute_force_shapley(segmentation, segments):
     explainer = KernelShap(segments=segments, segmentation=segmentation)
-    expected = shapley(explainer.segment(FRAME), FRAME.mean(axis=(0, 1)), 2)
-    np.testing.assert_allclose(explainer.prepare(classifier(NET), 0)(FRAME, 2), expected, atol=1e-6)
+    expected = shapley(segment(FRAME, explainer.segments, explainer.segmentation), FRAME.mean(axis=(0, 1)), 2)
+    np.testing.assert_allclose(prepared(explainer, classifier(NET))(FRAME, 2), expected, atol=1e-6)
 
 
 def test_sampled_kernelshap_nears_shapley_and_keeps_its_sum():
     explainer = KernelShap(segments=12, segmentation="grid", samples=1000, fill="black")
-    labels = explainer.segment(FRAME)
+    labels = segment(FRAME, explainer.segments, explainer.segmentation)
     assert 2 ** (labels.max() + 1) > explainer.samples
     expected = shapley(labels, np.float32(0), 2)
-    results = np.array([explainer.prepare(classifier(NET), seed)(FRAME, 2) for seed in range(10)])
+    results = np.array([prepared(explainer, classifier(NET), seed)(FRAME, 2) for seed in range(10)])
     assert np.abs(results.mean(axis=0) - expected).max() < 0.05 * np.abs(expected).max()
     result = results[0]
     whole, none = softmax_of(NET, np.stack([FRAME, FRAME * 0]))[:, 2]
@@ -60,7 +62,7 @@ def test_kernelshap_of_one_segment_is_the_whole_change():
 @pytest.mark.parametrize("kind", [Lime, KernelShap])
 def test_too_few_samples_for_the_segments_is_declined(kind):
     with pytest.raises(Declined, match="more samples"):
-        kind(samples=20, segments=36).prepare(classifier(NET), 0)(FRAME, 0)
+        prepared(kind(samples=20, segments=36), classifier(NET))(FRAME, 0)
 
 
 @pytest.mark.parametrize(("fill", "hide_color"), [("black", 0), ("segment_mean", None)])
@@ -68,7 +70,7 @@ def test_lime_agrees_with_the_lime_package(fill, hide_color):
     from lime.lime_image import LimeImageExplainer
 
     explainer = Lime(samples=200, segments=16, fill=fill)
-    labels = explainer.segment(FRAME)
+    labels = segment(FRAME, explainer.segments, explainer.segmentation)
 
     class SameSamples(np.random.RandomState):
         def randint(self, low, high=None, size=None):
@@ -79,8 +81,8 @@ def test_lime_agrees_with_the_lime_package(fill, hide_color):
     )
     expected = np.array([weight for _, weight in sorted(theirs.local_exp[1])])[labels]
     model = classifier(NET)
-    np.testing.assert_allclose(explainer.prepare(model, 5)(FRAME, 1), expected, atol=1e-4 * np.ptp(expected))
-    top = explainer.model_copy(update={"top": 3}).prepare(model, 5)(FRAME, 1)
+    np.testing.assert_allclose(prepared(explainer, model, 5)(FRAME, 1), expected, atol=1e-4 * np.ptp(expected))
+    top = prepared(explainer.model_copy(update={"top": 3}), model, 5)(FRAME, 1)
     np.testing.assert_array_equal(top, theirs.get_image_and_mask(1, num_features=3)[1])
 
 
@@ -89,13 +91,14 @@ def test_rise_agrees_with_dianna(size, cells, monkeypatch):
     rise_image = pytest.importorskip("dianna.methods.rise_image", reason="dianna needs Python below 3.13")
     frame = frames(side=45)[0, : size[0], : size[1]]
     explainer = Rise(masks=100, cells=cells, keep=0.6, estimator="plain")
-    ours = explainer.prepare(classifier(NET, size=f"{size[1]}x{size[0]}"), 3)(frame, 1)
+    ours = prepared(explainer, classifier(NET, size=f"{size[1]}x{size[0]}"), 3)(frame, 1)
 
     # dianna builds its own masks, from our grids and shifts.
-    masks = explainer.draw(size, 3)
-    shifts = iter(np.stack([masks.y, masks.x], axis=1).ravel())
+    rng = np.random.default_rng(3)
+    grids = rng.random((100, cells, cells), np.float32) < 0.6
+    shifts = iter(np.stack([rng.integers(-(-side // cells), size=100) for side in size], axis=1).ravel())
     with monkeypatch.context() as patch:
-        patch.setattr(np.random, "choice", lambda **_: masks.grids)
+        patch.setattr(np.random, "choice", lambda **_: grids)
         patch.setattr(np.random, "randint", lambda *_: next(shifts))
         theirs = rise_image.RISEImage(100, cells, 0.6, {2: "channels"}).explain(
             lambda x: softmax_of(NET, np.asarray(x)), frame, [1]
@@ -103,15 +106,21 @@ def test_rise_agrees_with_dianna(size, cells, monkeypatch):
     np.testing.assert_allclose(ours, theirs[0], rtol=1e-5)
 
 
+def masks_of(rise):
+    """What is left of a white picture."""
+    cells = Cells(classifier(NET), np.ones_like(FRAME), Cut("cells", "black", rise.cells))
+    return rise.draw(cells, 0).inputs(slice(None))[:, 0].numpy().astype(np.float64)
+
+
 @pytest.mark.parametrize("score", ["probability", "log_probability", "log_odds"])
 def test_centred_rise_is_mean_plus_covariance(score):
     explainer = Rise(masks=50, keep=0.4, fill="mean", score=score)
-    masks = explainer.draw((32, 32), 0)[:]
+    masks = masks_of(explainer)
     pictures = masks[..., None] * FRAME + (1 - masks[..., None]) * FRAME.mean(axis=(0, 1))
     p = softmax_of(NET, pictures.astype(np.float32))[:, 1]
     scores = {"probability": p, "log_probability": np.log(p), "log_odds": np.log(p / (1 - p))}[score]
     covariance = np.mean((scores - scores.mean())[:, None, None] * (masks - masks.mean(axis=0)), axis=0)
-    result = explainer.prepare(classifier(NET), 0)(FRAME, 1)
+    result = prepared(explainer, classifier(NET))(FRAME, 1)
     np.testing.assert_allclose(result, scores.mean() + covariance / 0.4, atol=1e-5)
 
 
@@ -136,7 +145,7 @@ def test_gradcam_agrees_with_autograd(ending, runtime, tmp_path):
     model = Wrapped(NET, after=ENDINGS[ending])
     if runtime != "torch":
         model = to_onnx(model, tmp_path / "model.onnx", dynamic=(0,) if runtime == "onnx" else ())
-    explain = GradCam().prepare(classifier(model), 0)
+    explain = prepared(GradCam(), classifier(model))
     expected = np.array([literal_gradcam(NET[:6], NET[6:], target) for target in range(4)])
     assert expected.max() > 0
     np.testing.assert_allclose([explain(FRAME, target) for target in range(4)], expected, atol=1e-3 * expected.max())
@@ -146,7 +155,7 @@ def test_gradcam_on_an_earlier_layer(tmp_path):
     expected = literal_gradcam(NET[:3], NET[3:], 1)
     assert expected.max() > 0
     for model in (classifier(NET), classifier(to_onnx(NET, tmp_path / "model.onnx"))):
-        result = GradCam(layer=model.runtime.layers()[2]).prepare(model, 0)(FRAME, 1)
+        result = prepared(GradCam(layer=model.runtime.layers()[2]), model)(FRAME, 1)
         np.testing.assert_allclose(result, expected, atol=0.02 * expected.max())
 
 
@@ -154,7 +163,7 @@ def test_gradcam_of_a_single_sigmoid_explains_either_class(tmp_path):
     net = nn.Sequential(*small_cnn(classes=1), nn.Sigmoid())
     expected = [literal_gradcam(net[:6], lambda x, s=sign: s * net[6:-1](x), 0) for sign in (-1, 1)]
     for model in (net, to_onnx(net, tmp_path / "model.onnx")):
-        explain = GradCam().prepare(classifier(model), 0)
+        explain = prepared(GradCam(), classifier(model))
         np.testing.assert_allclose([explain(FRAME, 0), explain(FRAME, 1)], expected, atol=1e-3 * np.max(expected))
 
 
@@ -169,7 +178,7 @@ def test_gradcam_where_the_head_is_channels_last_and_reads_the_pictures_shape(tm
 
     net = Net()
     expected = [literal_gradcam(net.body, lambda x: net.linear(x.permute(0, 2, 3, 1).flatten(1)), t) for t in range(3)]
-    explain = GradCam().prepare(classifier(to_onnx(net, tmp_path / "model.onnx")), 0)
+    explain = prepared(GradCam(), classifier(to_onnx(net, tmp_path / "model.onnx")))
     np.testing.assert_allclose([explain(FRAME, t) for t in range(3)], expected, atol=5e-3 * np.max(expected))
 
 
@@ -178,7 +187,7 @@ def test_gradcam_declines_where_the_logits_are_out_of_reach():
     model = classifier(by_hand)
     np.testing.assert_allclose(expit(model.log_odds(frames())), softmax_of(NET, frames()), atol=1e-6)
     with pytest.raises(Declined, match="logits"):
-        GradCam().prepare(model, 0)
+        prepared(GradCam(), model)
 
 
 @pytest.mark.parametrize("series", ["rotation", "contrast_triangle", "transition"])
@@ -194,19 +203,19 @@ def test_gradcam_gives_the_expected_values_on_the_papers_model(series):
 
 @pytest.mark.parametrize("keep", [0.5, 0.8])
 def test_paired_masks_are_opposites_with_the_same_share_kept(keep):
-    masks = Rise(masks=401, keep=keep, sampling="paired").draw((32, 32), 0)
-    assert masks.grids[1::2].mean() == pytest.approx(keep, abs=0.02)
-    assert (masks[0:400:2] + masks[1:400:2]).min() == pytest.approx(1)
+    masks = masks_of(Rise(masks=401, keep=keep, sampling="paired"))
+    assert masks[1::2].mean() == pytest.approx(keep, abs=0.02)
+    assert (masks[0:400:2] + masks[1:400:2]).min() == pytest.approx(1, abs=1e-5)
 
 
 def test_rise_stops_early_near_the_converged_map(monkeypatch):
     model, counts = classifier(NET), []
-    converged = Rise(masks=20_000).prepare(model, 1)(FRAME, 1)
+    converged = prepared(Rise(masks=20_000), model, 1)(FRAME, 1)
     stream = model.stream
     monkeypatch.setattr(
         model, "stream", lambda make, count, target: counts.append(count) or stream(make, count, target)
     )
-    settled = Rise(masks=20_000, settle=0.3).prepare(model, 0)(FRAME, 1)
+    settled = prepared(Rise(masks=20_000, settle=0.3), model)(FRAME, 1)
     assert 256 <= sum(counts) <= 4096 and np.std(settled - converged) < 0.4 * converged.std()
-    never, plain = (Rise(masks=300, settle=settle).prepare(model, 0)(FRAME, 1) for settle in (1e-9, None))
+    never, plain = (prepared(Rise(masks=300, settle=settle), model)(FRAME, 1) for settle in (1e-9, None))
     np.testing.assert_allclose(never, plain, rtol=1e-6)

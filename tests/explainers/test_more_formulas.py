@@ -9,15 +9,26 @@ from captum import attr
 
 import semcont
 from semcont.core.errors import Declined
-from semcont.explainers import EXPLAINERS, DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.explainers.gradcam import GradCamPlusPlus
 from semcont.explainers.gradients import IntegratedGradients, SmoothGrad
 from semcont.explainers.occlusion import Occlusion
 from semcont.modalities.image import dianna
+from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.models.outputs import logit
 
 from exports import EXPORTS
-from helpers import Wrapped, classifier, frames, patch_model, shared, small_cnn, softmax_of, to_onnx
+from helpers import (
+    EXPLAINERS,
+    Wrapped,
+    classifier,
+    frames,
+    patch_model,
+    prepared,
+    shared,
+    small_cnn,
+    softmax_of,
+    to_onnx,
+)
 
 NET, FRAME = small_cnn(), frames()[0]
 INPUT = torch.tensor(FRAME).permute(2, 0, 1)[None]
@@ -31,7 +42,7 @@ def assert_close(ours, theirs, share=1e-3):
 
 def test_occlusion_agrees_with_captum():
     theirs = attr.Occlusion(lambda x: NET(x).softmax(1)).attribute(INPUT, (3, 8, 8), (3, 4, 4), BLANK, target=1)
-    assert_close(Occlusion(places=7).prepare(classifier(NET), 0)(FRAME, 1), theirs[0, 0].numpy())
+    assert_close(prepared(Occlusion(places=7), classifier(NET))(FRAME, 1), theirs[0, 0].numpy())
 
 
 @pytest.mark.parametrize("onnx", [False, True])
@@ -41,13 +52,13 @@ def test_integrated_gradients_agree_with_captum_through_scaling_and_softmax(onnx
     theirs = attr.IntegratedGradients(whole).attribute(INPUT, BLANK, 1, n_steps=32, method="riemann_middle")
     model = Wrapped(NET, after=lambda y: y.softmax(1))
     model = classifier(to_onnx(model, tmp_path / "m.onnx") if onnx else model, scale="imagenet", bgr=True)
-    assert_close(IntegratedGradients().prepare(model, 0)(FRAME, 1), theirs[0].sum(0).detach().numpy())
+    assert_close(prepared(IntegratedGradients(), model)(FRAME, 1), theirs[0].sum(0).detach().numpy())
 
 
 def test_smoothgrad_is_the_mean_saliency_of_noisy_copies():
     noisy = [FRAME + 0.15 * np.random.default_rng([4, n]).standard_normal(FRAME.shape) for n in range(10)]
     theirs = attr.Saliency(NET).attribute(torch.tensor(np.array(noisy)).float().permute(0, 3, 1, 2).requires_grad_(), 2)
-    assert_close(SmoothGrad(samples=10).prepare(classifier(NET), 4)(FRAME, 2), theirs.sum(1).mean(0).numpy())
+    assert_close(prepared(SmoothGrad(samples=10), classifier(NET), 4)(FRAME, 2), theirs.sum(1).mean(0).numpy())
 
 
 @pytest.mark.parametrize("onnx", [False, True])
@@ -60,7 +71,7 @@ def test_gradcam_plus_plus_is_the_papers_formula(onnx, tmp_path):
     cam = ((alpha * g.relu()).sum((2, 3), keepdim=True) * features).sum(1, keepdim=True).relu()
     theirs = torch.nn.functional.interpolate(cam, 32, mode="bilinear")[0, 0].detach().numpy()
     model = classifier(to_onnx(net, tmp_path / "m.onnx") if onnx else net)
-    assert_close(GradCamPlusPlus().prepare(model, 0)(FRAME, 1), theirs)
+    assert_close(prepared(GradCamPlusPlus(), model)(FRAME, 1), theirs)
 
 
 @pytest.mark.parametrize("kind", EXPORTS)
@@ -69,7 +80,7 @@ def test_gradients_on_any_export_are_right_or_declined(kind, tmp_path):
     model = classifier(model)
     frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
     layer = model.runtime.default_layer()
-    each_place, means = (model.gradients(layer, each)(frame, 1)[1] for each in (True, False))
+    each_place, means = (model.layer_gradients(layer, each)(frame, 1)[1] for each in (True, False))
     assert_close(each_place.mean(axis=(1, 2)), means, 0.01)
     if kind == "uint8":
         with pytest.raises(Declined, match="whole numbers"):
@@ -77,7 +88,7 @@ def test_gradients_on_any_export_are_right_or_declined(kind, tmp_path):
         return
     # Integrated gradients add up to the change in the logit.
     ends = model.runtime.forward(model.put_frames(np.array([frame, 0 * frame])))
-    total = IntegratedGradients(fill="black", samples=200).prepare(model, 0)(frame, 1).sum()
+    total = prepared(IntegratedGradients(fill="black", samples=200), model)(frame, 1).sum()
     assert total == pytest.approx(-np.diff(logit(ends, 1)).item(), rel=0.02)
 
 
@@ -107,7 +118,7 @@ def test_diannas_explainers_give_what_dianna_gives(tmp_path):
         np.random.seed(3)
         theirs = dianna.explain_image(model, FRAME, method, [1], axis_labels={2: "channels"}, **settings)[0]
         state = np.random.get_state()[1].copy()
-        np.testing.assert_allclose(ours.prepare(classifier(NET), 3)(FRAME, 1), theirs, atol=1e-5, err_msg=method)
+        np.testing.assert_allclose(prepared(ours, classifier(NET), 3)(FRAME, 1), theirs, atol=1e-5, err_msg=method)
         np.testing.assert_array_equal(np.random.get_state()[1], state)
 
 
@@ -116,10 +127,10 @@ def test_diannas_kernelshap_keeps_as_many_segments_as_in_the_paper(tmp_path, mon
     import dianna
     import shap
 
-    ours = DiannaKernelShap(samples=300, segments=36).prepare(classifier(NET), 3)(FRAME, 1)
+    ours = prepared(DiannaKernelShap(samples=300, segments=36), classifier(NET), 3)(FRAME, 1)
     assert len(np.unique(ours[ours != 0])) > 15
     # Too few samples for AIC.
-    assert DiannaKernelShap(samples=10, segments=36).prepare(classifier(NET), 3)(FRAME, 1).any()
+    assert prepared(DiannaKernelShap(samples=10, segments=36), classifier(NET), 3)(FRAME, 1).any()
 
     monkeypatch.setattr(
         shap.KernelExplainer, "shap_values", partialmethod(shap.KernelExplainer.shap_values, l1_reg="aic")

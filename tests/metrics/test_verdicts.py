@@ -14,6 +14,7 @@ from semcont.cli import main
 from semcont.engine.deletion import deletion_curves
 from semcont.metrics import faithfulness
 from semcont.modalities.image.aligning import aligned, following
+from semcont.modalities.image.modality import PICTURES
 
 from helpers import QUICK, classifier, frames, patch_model, small_cnn, softmax_of
 
@@ -132,7 +133,7 @@ def test_arrays_that_do_not_fit_are_refused(arguments):
 
 def test_deletion_curves_match_a_loop_over_pixels():
     net, frame, values = small_cnn(), frames()[0], np.random.default_rng(0).random((32, 32))
-    curves = deletion_curves(classifier(net), frame, values, 1)
+    curves = deletion_curves(classifier(net), PICTURES, frame, values, 1)
     for share, found in zip(faithfulness.SHARES, curves[0], strict=True):
         picture = frame.copy()
         for place in np.argsort(-values, axis=None)[: int(np.ceil(share * 1024))]:

@@ -13,16 +13,15 @@ from PIL import Image
 import semcont
 from semcont import InputError
 from semcont.core.canvas import Canvas
-from semcont.engine.planning import with_its_order
-from semcont.engine.work import check_room
-from semcont.explainers import EXPLAINERS
+from semcont.core.request import Request
+from semcont.engine.planning import plan
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.storage import visitors
-from semcont.storage.record import to_repeat
+from semcont.storage.record import to_repeat, with_its_order
 
-from helpers import small_cnn, to_onnx
+from helpers import EXPLAINERS, small_cnn, to_onnx
 
 
 def series(*paths, **settings):
@@ -172,19 +171,14 @@ def test_a_run_stored_without_an_order_keeps_the_one_it_had(tmp_path):
     names = ["a_0.png", "a_5.png", "a_10.png", "a_-5.png"]
     folder_of(names, tmp_path)
     stored = {"model": "shapes", "series": sorted(str(tmp_path / name) for name in names), "explainers": ["gradcam"]}
-    trace = semcont.run(semcont.Experiment(**with_its_order(stored)))
+    trace = semcont.run(with_its_order(Request(**stored)))
     assert levels(trace) == [0, 1, 2, 3]
     assert "order_against_names" in [note.code for note in trace.warnings]
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "experiment": stored | {"settings": {}}}))
     assert levels(semcont.run(to_repeat(tmp_path / "run.json"))) == [0, 1, 2, 3]
-    assert levels(semcont.run(semcont.Experiment(**visitors.request(visitors.create("someone", stored))))) == [
-        0,
-        1,
-        2,
-        3,
-    ]
+    assert levels(semcont.run(visitors.request(visitors.create("someone", Request(**stored))))) == [0, 1, 2, 3]
     listed = semcont.run(semcont.Experiment(**stored))
-    assert levels(semcont.run(semcont.Experiment(**with_its_order(listed.experiment)))) == [3, 0, 2, 1]
+    assert levels(semcont.run(with_its_order(listed.request))) == [3, 0, 2, 1]
 
 
 @pytest.mark.parametrize("suffix", ["gif", "tif", "webp", "png"])
@@ -247,7 +241,8 @@ def test_an_array_in_fortran_order_or_of_the_other_byte_order(tmp_path):
 @pytest.fixture
 def refusal(monkeypatch, tmp_path):
     """The code with which a run is refused. It may not have read a frame by then."""
-    monkeypatch.setattr("semcont.engine.running.series_for", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("semcont.modalities.image.sources.read_series", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("semcont.modalities.image.sources.Reference.load", lambda *_: pytest.fail("work began"))
     model = to_onnx(small_cnn(), tmp_path / "any_size.onnx", dynamic=(0, 2, 3))
 
     def refusal(settings=None, **source):
@@ -273,9 +268,9 @@ def test_a_run_that_would_not_fit_in_memory_is_refused_before_any_work(refusal, 
 def test_ordinary_runs_fit():
     for side, steps, explainers in ((224, 500, "rise lime kernelshap gradcam"), (384, 100, list(EXPLAINERS))):
         job = semcont.Experiment(model="shapes", image="cat", variation="blur", steps=steps, explainers=explainers)
-        check_room(job, Canvas((side, side), 3))
+        plan(job).check_room(Canvas((side, side), 3))
         with pytest.raises(InputError, match="at most"):
-            check_room(job, Canvas((2 * side, 2 * side), 3))
+            plan(job).check_room(Canvas((2 * side, 2 * side), 3))
 
 
 def test_too_many_frames_are_counted_and_not_decoded(refusal, tmp_path):

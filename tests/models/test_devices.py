@@ -6,9 +6,9 @@ import torch
 
 import semcont
 from semcont import InputError
-from semcont.engine.planning import DEFAULT_EXPLAINERS
-from semcont.engine.running import stream_with
-from semcont.explainers import EXPLAINERS
+from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.planning import plan
+from semcont.engine.running import Run
 from semcont.models import loading
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
@@ -16,7 +16,7 @@ from semcont.models.onnx import on_torch
 from semcont.models.torch import device as torch_device
 
 from exports import EXPORTS
-from helpers import QUICK, classifier, frames, small_cnn, to_onnx
+from helpers import EXPLAINERS, QUICK, classifier, frames, prepared, small_cnn, to_onnx
 
 DEVICES = sorted({"cpu", choose_device("auto")})
 
@@ -24,7 +24,7 @@ DEVICES = sorted({"cpu", choose_device("auto")})
 def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
     frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
     for kind in (EXPLAINERS[name] for name in (*DEFAULT_EXPLAINERS, *more)):
-        result, expected = (kind.parse(QUICK).prepare(one, 0)(frame, 1) for one in (model, on_cpu))
+        result, expected = (prepared(kind.parse(QUICK), one)(frame, 1) for one in (model, on_cpu))
         np.testing.assert_allclose(result, expected, atol=2e-3 * np.ptp(expected), err_msg=kind.name)
 
 
@@ -81,7 +81,7 @@ def test_half_precision_is_a_recorded_choice_with_its_error(onnx, tmp_path, monk
     model = to_onnx(small_cnn(), tmp_path / "model.onnx") if onnx else small_cnn()
     monkeypatch.setattr(torch_device, "_has", lambda device, precision: precision == "bfloat16")
     exact, rough, refused = map(run, ("float32", "bfloat16", "float16"))
-    assert [trace.experiment["settings"]["model.precision"] for trace in (rough, refused)] == ["bfloat16", "float32"]
+    assert [trace.request.settings["model.precision"] for trace in (rough, refused)] == ["bfloat16", "float32"]
     assert "log-odds by up to 0.0" in " ".join(rough.warnings) and "does not have it" in " ".join(refused.warnings)
     assert 1e-4 < np.abs(rough.maps["rise"] - exact.maps["rise"]).max() / np.ptp(exact.maps["rise"]) < 0.1
     np.testing.assert_allclose(rough.log_odds, exact.log_odds, atol=1e-5)
@@ -93,7 +93,7 @@ def test_overlapping_frames_give_the_same_maps():
     job = semcont.Experiment(model=small_cnn(), image=frames()[0], variation="rotation", steps=9, settings=QUICK)
     model, traces = classifier(job.model), []
     for model.runtime.overlap in (1, 4):
-        *_, last = stream_with(model, job, cache=False)
+        *_, last = Run(plan(job), model, cache=False).steps()
         traces.append(last.trace)
     np.testing.assert_equal((traces[0].maps, traces[0].repeats), (traces[1].maps, traces[1].repeats))
 

@@ -12,10 +12,10 @@ from torch import nn
 
 import semcont
 from semcont import InputError
-from semcont.explainers import EXPLAINERS, GradCam
+from semcont.explainers import GradCam
 from semcont.models.torch import device
 
-from helpers import QUICK, QUICK_MORE, Wrapped, classifier, frames, small_cnn, softmax_of, to_onnx
+from helpers import EXPLAINERS, QUICK, QUICK_MORE, Wrapped, classifier, frames, prepared, small_cnn, softmax_of, to_onnx
 
 NET = small_cnn().requires_grad_(False)
 BATCH = torch.tensor(frames()).permute(0, 3, 1, 2)
@@ -47,7 +47,7 @@ def test_a_model_that_mixes_its_batch_gives_what_it_gives_alone(load, name):
     assert "model_mixes_batch" in codes(mixing) - codes(honest) and honest.runtime.batches
     np.testing.assert_allclose(probabilities(mixing), probabilities(honest), atol=1e-6)
     explainer = EXPLAINERS[name].parse(QUICK | QUICK_MORE)
-    result, expected = (explainer.prepare(model, 0)(frames()[0], 1) for model in (mixing, honest))
+    result, expected = (prepared(explainer, model)(frames()[0], 1) for model in (mixing, honest))
     np.testing.assert_allclose(result, expected, atol=1e-3 * np.ptp(expected))
 
 
@@ -85,8 +85,8 @@ def test_probabilities_stay_as_the_model_gives_them(load, ending):
     np.testing.assert_allclose(probabilities(model), after(NET(BATCH)), atol=1e-6)
     if has_logits:
         target = 0 if ending == "a sigmoid per head" else 1
-        expected = GradCam().prepare(classifier(NET), 0)(frames()[0], 0)
-        np.testing.assert_allclose(GradCam().prepare(model, 0)(frames()[0], target), expected, atol=1e-3)
+        expected = prepared(GradCam(), classifier(NET))(frames()[0], 0)
+        np.testing.assert_allclose(prepared(GradCam(), model)(frames()[0], target), expected, atol=1e-3)
 
 
 def test_one_calibrated_probability_and_percentages(load):
@@ -232,5 +232,5 @@ def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monk
     monkeypatch.setattr(torch, "tensor", lambda *args, **kwargs: real(*args, **kwargs).as_subclass(Watched))
     model = Classifier(runtime, model.settings)
     for name in ("rise", "lime", "occlusion", "gradcam", "smoothgrad"):
-        EXPLAINERS[name].parse(QUICK | QUICK_MORE).prepare(model, 0)(frames()[0], 1)
+        prepared(EXPLAINERS[name].parse(QUICK | QUICK_MORE), model)(frames()[0], 1)
     assert len(locked) > 100 and all(locked)

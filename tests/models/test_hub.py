@@ -22,7 +22,7 @@ from semcont import InputError
 from semcont.explainers import GradCam
 from semcont.models.loading import load_classifier
 
-from helpers import ROOT, classifier, frames, softmax_of
+from helpers import ROOT, classifier, frames, prepared, softmax_of
 
 
 def test_timm_brings_its_own_preprocessing_and_class_names():
@@ -39,8 +39,8 @@ def test_timm_brings_its_own_preprocessing_and_class_names():
     expected = model(transform(Image.open(ROOT / "assets/cat.jpg"))[None]).softmax(dim=1)[0].detach()
     np.testing.assert_allclose(trace.probabilities[0], expected, atol=0.01)
     assert trace.label(trace.target) in ("tabby", "tiger cat", "Egyptian cat")
-    assert trace.experiment["settings"]["gradcam.layer"] == "layer4"
-    assert trace.experiment["settings"]["model.scale"] == "imagenet"
+    assert trace.request.settings["gradcam.layer"] == "layer4"
+    assert trace.request.settings["model.scale"] == "imagenet"
 
 
 def test_timm_offline(monkeypatch, tmp_path):
@@ -158,7 +158,7 @@ def test_own_weights_for_a_named_architecture(source, file, layer, tmp_path):
     seen = []
     net.get_submodule(layer).register_forward_hook(lambda _module, _inputs, output: seen.append(output))
     logits = net(torch.tensor(frame).permute(2, 0, 1)[None])[0]
-    explain = GradCam().prepare(model, 0)
+    explain = prepared(GradCam(), model)
     peaks = []
     for target in range(3):
         features, slopes = seen[0], torch.autograd.grad(logits[target], seen[0], retain_graph=True)[0]

@@ -9,7 +9,7 @@ from torch import nn
 from semcont.core.errors import Declined
 from semcont.explainers import GradCam
 
-from helpers import classifier, frames, to_onnx
+from helpers import classifier, frames, prepared, to_onnx
 
 
 class Net(nn.Module):
@@ -93,7 +93,7 @@ class Transformer(nn.Module):
 def assert_gradcam(net, features, scores, as_map=lambda found: found):
     frame = frames(1)[0]
     found = features(torch.tensor(frame).permute(2, 0, 1)[None]).detach().requires_grad_()
-    explain, peaks = GradCam().prepare(classifier(net), 0), []
+    explain, peaks = prepared(GradCam(), classifier(net)), []
     for target in range(3):
         slopes = as_map(torch.autograd.grad(scores(found)[0, target], found)[0])
         cam = (slopes.mean((2, 3), keepdim=True) * as_map(found)).sum(1, keepdim=True).relu().detach()

@@ -20,7 +20,7 @@ from semcont.explainers import GradCam
 from semcont.models.outputs import class_log_odds, log_odds
 
 from exports import EXPORTS, NET
-from helpers import QUICK, Wrapped, classifier, frames, scene, shared, small_cnn, softmax_of, to_onnx
+from helpers import QUICK, Wrapped, classifier, frames, prepared, scene, shared, small_cnn, softmax_of, to_onnx
 
 EXPECTED = softmax_of(NET, frames())
 
@@ -85,8 +85,8 @@ def test_onnx_as_exporters_write_it(kind, tmp_path):
     path = to_onnx(module, tmp_path / "MODEL.ONNX", example, dynamic)
     tolerance = 5e-3 if kind == "fp16" else 1e-5
     np.testing.assert_allclose(probabilities(path), EXPECTED, atol=tolerance)
-    expected = GradCam().prepare(classifier(NET), 0)(frames()[0], 1)
-    result = GradCam().prepare(classifier(path), 0)(frames()[0], 1)
+    expected = prepared(GradCam(), classifier(NET))(frames()[0], 1)
+    result = prepared(GradCam(), classifier(path))(frames()[0], 1)
     np.testing.assert_allclose(result, expected, atol=5e-3 * expected.max())
 
 

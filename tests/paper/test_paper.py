@@ -62,7 +62,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
     assert "--steps 8" in command and "rise.masks=30" in (tmp_path / "report.html").read_text(encoding="utf-8")
     for setting, estimator in (("paper", "plain"), ("defaults", "centred")):
         trace = semcont.load(tmp_path / "runs" / f"transition-{setting}")
-        assert trace.experiment["settings"]["rise.estimator"] == estimator
+        assert trace.request.settings["rise.estimator"] == estimator
         where = {"figure": "7", "setting": setting, "distance": "msd", "correlation": "kendall"}
         rise, _, shap = rows(tmp_path / "comparison.csv", **where)
         assert (rise["published"], float(rise["value"])) == ("0.947", semcont.score(trace).correlation("rise").value)
@@ -135,7 +135,7 @@ def test_what_ships_is_small_and_was_made_by_the_plain_commands():
     assert figures.load(SHIPPED / "faces")[1] == "semcont reproduce faces --out out"
     planned, results = experiments.faces(), saved.load(SHIPPED / "faces")
     assert [(m.source, m.settings) for m in planned.members] == [(e.source, e.settings) for e in results.finished]
-    assert (len(results.finished), results.options["steps"]) == (48, 20)
+    assert (len(results.finished), results.options.steps) == (48, 20)
 
 
 @pytest.mark.parametrize("name", ["shapes", "faces"])

@@ -53,7 +53,7 @@ def test_every_key_of_run_json(tmp_path):
             trace = semcont.load(tmp_path)
         except InputError:
             continue
-        summary.headline(trace.experiment), summary.prediction(trace), scoring_for(trace), aligning.can_align(trace)
+        summary.headline(trace.request), summary.prediction(trace), scoring_for(trace), aligning.can_align(trace)
         assert trace.target == record["experiment"]["target"] and trace.device.upper() == changed["device"].upper()
         opened += 1
     assert opened

@@ -48,7 +48,7 @@ def traces():
 
 def which(folder, traces):
     found = semcont.load(folder)
-    seed = found.experiment["seed"]
+    seed = found.request.seed
     np.testing.assert_array_equal(found.maps["rise"], traces[seed].maps["rise"])
     assert (folder / "correlations.csv").exists()
     return seed
@@ -120,7 +120,7 @@ def test_reading_any_file_of_a_killed_save_settles_it_even_if_killed_again(tmp_p
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_a_failure_at_any_moment_leaves_the_old_run_or_the_new(traces, tmp_path, monkeypatch, error):
     texts, seeds = [saved.texts(trace, None) for trace in traces], []
-    monkeypatch.setattr(saved, "texts", lambda trace, report: texts[trace.experiment["seed"]])
+    monkeypatch.setattr(saved, "texts", lambda trace, report: texts[trace.request.seed])
     for moment in range(18):
         out, steps = tmp_path / str(moment), count()
         saved.save(traces[0], out, None)
@@ -142,7 +142,7 @@ def test_writers_and_readers_at_once_never_meet_a_mix(traces, tmp_path):
     def work(number):
         saved.save(traces[number % 2], tmp_path / "out", None)
         found = semcont.load(tmp_path / "out")
-        return np.array_equal(found.maps["rise"], traces[found.experiment["seed"]].maps["rise"])
+        return np.array_equal(found.maps["rise"], traces[found.request.seed].maps["rise"])
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(work, range(12)))
@@ -276,7 +276,7 @@ def test_training_replaces_its_own_model_but_not_one_put_in_its_place(tmp_path):
 
 
 def test_a_downloaded_run_uploads_again_but_not_with_another_trace(traces, tmp_path):
-    zipped = visitors.pack(visitors.create("a", {"settings": {}}), traces[1], lambda trace, scores: "page")
+    zipped = visitors.pack(visitors.create("a", traces[1].request), traces[1], lambda trace, scores: "page")
     kept = visitors.folder(visitors.unpack("a", {"run.zip": zipped}))
     np.testing.assert_array_equal(semcont.load(kept).maps["rise"], traces[1].maps["rise"])
     saved.save(traces[0], tmp_path / "other", None)

@@ -72,14 +72,23 @@ class Cluster:
         return [path.read_text().count("MODEL ARRIVED") for path in sorted(self.home.glob("process*/log"))[1:]]
 
 
-@pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    made = Cluster(tmp_path_factory.mktemp("cluster"))
+def running(home):
+    made = Cluster(home)
     yield made
     made.client.close()
     for process in made.processes:
         process.kill()
         process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    yield from running(tmp_path_factory.mktemp("cluster"))
+
+
+@pytest.fixture
+def doomed(tmp_path_factory):
+    yield from running(tmp_path_factory.mktemp("doomed"))
 
 
 @pytest.fixture
@@ -105,10 +114,12 @@ def test_two_workers_give_the_local_results(dask, files):
     more += ["--set", "model.scale=imagenet"]
     options = {"model": model, "variation": "blend,rotation"}
     dask.grow_to(2)
+    before = np.array(dask.arrivals())
     assert study(images, files / "local", *more, **options) == 0
     assert study(images, files / "dask", *more, "--scheduler", dask.address, **options) == 0
     assert_same(files / "local", files / "dask")
-    assert len(saved.load(files / "dask").finished) == 12 and dask.arrivals() == [1, 1]
+    assert len(saved.load(files / "dask").finished) == 12
+    assert sorted(dask.arrivals() - before)[-2:] == [1, 1], "each worker gets the model once"
     left = dask.client.run(lambda dask_worker: [name for name in dask_worker.plugins if "semcont" in name])
     assert list(left.values()) == [[], []]
 
@@ -183,16 +194,15 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, capsys, monkeypatch
     assert f"No Dask scheduler answers at {address}" in said and "Traceback" not in said
 
 
-def test_a_lost_scheduler_ends_the_study_and_it_resumes_locally(tmp_path, dask, capsys, monkeypatch):
-    """Last, since it ends the cluster."""
+def test_a_lost_scheduler_ends_the_study_and_it_resumes_locally(tmp_path, doomed, capsys, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     images, out = draw_images(tmp_path / "images", 20), tmp_path / "out"
-    dask.grow_to(1)
-    dask.client.close()
+    doomed.grow_to(1)
+    doomed.client.close()
     with ThreadPoolExecutor() as pool:
-        status = pool.submit(study, images, out, "--scheduler", dask.address)
+        status = pool.submit(study, images, out, "--scheduler", doomed.address)
         wait_until(lambda: finished_files(out))
-        dask.scheduler.kill()
+        doomed.scheduler.kill()
         assert status.result() == 2
     assert "The scheduler was lost" in capsys.readouterr().err
     before = finished_files(out)

@@ -15,7 +15,6 @@ from scipy import stats
 import semcont
 from semcont.cli import main
 from semcont.core.errors import Declined, InputError
-from semcont.explainers import EXPLAINERS
 from semcont.report.study import words
 from semcont.report.study.page import report
 from semcont.study import plan as planning
@@ -25,7 +24,7 @@ from semcont.study.ranking import rank
 from semcont.study.results import Entry, Group, Measure, Results
 
 from dashboard import wait_until
-from helpers import ROOT, small_cnn, to_onnx
+from helpers import EXPLAINERS, ROOT, small_cnn, to_onnx
 from studies import CHEAP, arguments, draw_images, finished_files, rows, study
 
 LEAD = {"driver": "theta", "distance": "msd", "correlation": "kendall"}

@@ -98,7 +98,7 @@ def test_own_model_labels_and_series_after_a_bad_upload(page, server, tmp_path):
     run(page)
     finished(page)
     trace = semcont.load(folder_of(page, server))
-    settings = trace.experiment["settings"]
+    settings = trace.request.settings
     assert (trace.labels, settings["model.scale"], settings["rise.masks"]) == (names, "imagenet", 200)
     assert (np.diff(trace.frames.mean(axis=(1, 2, 3))) < 0).all()
     expect(page.locator(".lead").first).to_contain_text(names[trace.target])

@@ -50,5 +50,5 @@ def test_the_example_adds_glasses_and_an_upload_gets_them_where_it_is_clicked(vi
     settle(page)
     run(page)
     finished(page)
-    assert trace().experiment["settings"]["glasses.eyes"] == pytest.approx([*shares[1], *shares[0]], abs=0.006)
+    assert trace().request.settings["glasses.eyes"] == pytest.approx([*shares[1], *shares[0]], abs=0.006)
     assert trace().probabilities[0, 1] < 0.5 < trace().probabilities[-1, 1]

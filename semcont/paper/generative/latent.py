@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
+from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.paths import MODELS
 from semcont.core.series import check_length
@@ -42,7 +43,7 @@ def walk(settings: LatentSettings, judge_for: Callable[[tuple[int, int]], Judge]
     from semcont.paper.generative.generator import Generator
 
     generator = Generator(Path(settings.generator or BUNDLED_GENERATOR).expanduser(), settings.scale)
-    check_length(steps + 1, generator.picture_size)
+    check_length(steps + 1, Canvas(generator.picture_size, 1))
     normal = boundary.load(Path(settings.boundary).expanduser(), generator.size) if settings.boundary else None
     held = boundary.load(Path(settings.hold).expanduser(), generator.size) if settings.hold else None
     judge, notes = judge_for(generator.picture_size), list(generator.notes)

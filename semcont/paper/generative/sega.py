@@ -78,7 +78,7 @@ def edit(settings: SegaSettings, image: str, reading: ImageSettings, steps: int,
     import torch
 
     side = 32 * max(1, pipeline.unet.config.sample_size * pipeline.vae_scale_factor // 32)
-    check_length(steps + 1, (side, side))
+    check_length(steps + 1, Canvas((side, side), 1))
     reference = Reference.load(image, Canvas((side, side), 3), reading)
     thetas = settings.end * (np.arange(steps + 1) / steps)
     with refusing("The diffusion model failed", "Try another --device or model.", "sega_failed"):

@@ -1,11 +1,11 @@
 """A run cut down to one of the paper's figures, and that figure's strips."""
 
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
+from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.scoring import score
 from semcont.metrics.distances import normalise
@@ -18,7 +18,7 @@ from semcont.report.strips import Excerpt, draw, spread
 _SHOWN = 11
 
 
-def figure_of(name: str, setting: str, request: dict[str, Any], trace: Trace) -> Figure:
+def figure_of(name: str, setting: str, request: Request, trace: Trace) -> Figure:
     scores, driver = score(trace), (SHAPES | FACES)[name].driver
     shown = spread(len(trace.frames), _SHOWN)
     arrays = {"thetas": trace.thetas, "log_odds": trace.log_odds, "frames": as_bytes(trace.frames[shown])}

@@ -18,7 +18,7 @@ _MOST_NOTES = 8
 
 
 def headline(results: Results) -> str:
-    model = short_name(results.options["model"])
+    model = short_name(results.options.model)
     if variations := ", ".join(group.variation for group in results.variations()):
         images = count(len({entry.reference for entry in results.finished}), "image")
         return f"{variations.capitalize()} of {images}, model {model}"

@@ -1,0 +1,60 @@
+"""Today's code gives what the first release gave, and opens what its dashboard stored."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import semcont
+from semcont.engine.jobs import Jobs
+from semcont.storage import visitors
+from semcont.study.plan import StudyRequest, plan
+from semcont.ui import examples, study_form
+
+from cases import COMMANDS, HERE, RUNS, arrays, record, save_run, table
+from dashboard import wait_until
+
+RECORDS = json.loads((HERE / "records.json").read_text())
+
+
+@pytest.mark.parametrize("name", [*RUNS, *COMMANDS])
+def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
+    save_run(name, tmp_path)
+    then = {
+        key.partition(".")[2]: values
+        for key, values in np.load(HERE / "arrays.npz").items()
+        if key.startswith(f"{name}.")
+    }
+    now = arrays(semcont.load(tmp_path))
+    assert now.keys() == then.keys()
+    for key, values in then.items():
+        np.testing.assert_allclose(now[key], values, rtol=1e-6, atol=2e-3 * np.ptp(values), err_msg=key)
+
+    written, expected = record(tmp_path), RECORDS[name]
+    settings, old_settings = (one["experiment"].pop("settings") for one in (written, expected))
+    assert written == expected
+    assert {key: settings[key] for key in old_settings} == old_settings
+
+    if name == "scored":
+        for row, old_row in zip(table(tmp_path / "correlations.csv"), table(HERE / "correlations.csv"), strict=True):
+            assert list(row.values())[:4] == list(old_row.values())[:4]
+            assert float(row["value"] or "nan") == pytest.approx(
+                float(old_row["value"] or "nan"), abs=0.01, nan_ok=True
+            )
+
+
+def test_a_dashboards_runs_and_studies_open_under_their_links(home):
+    shutil.copytree(HERE / "home", home)
+    (run,), (study,) = visitors.runs("visitor"), visitors.runs("visitor", "study")
+    assert visitors.create("visitor", examples.FIRST) != run
+    assert visitors.create("visitor", visitors.request(run)) == run
+    assert visitors.create("visitor", study_form.FIRST, "study") == study
+    assert len(plan(visitors.stored(study, "study", StudyRequest)).members) == 12
+
+    assert semcont.load(visitors.folder(run)).noted("cancelled")
+    jobs = Jobs()
+    visitors.start(jobs, run)
+    wait_until(lambda: not jobs.get(run))
+    resumed = semcont.load(visitors.folder(run))
+    assert list(resumed.maps) == ["gradcam"] and not resumed.noted("cancelled")
