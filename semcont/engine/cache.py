@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sqlite3
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -42,5 +43,8 @@ class Cache:
     def put(self, key: str, arrays: list[np.ndarray]) -> None:
         file = io.BytesIO()
         np.savez(file, *arrays)
-        with suppress(Exception):
+        try:
             self._store[key] = file.getvalue()
+        except Exception as error:
+            if type(error) is sqlite3.DatabaseError:  # its index is damaged, and would stay so
+                shutil.rmtree(self.folder, ignore_errors=True)

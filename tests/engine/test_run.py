@@ -88,13 +88,21 @@ def test_the_cache_is_keyed_on_content(tmp_path):
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(home, monkeypatch, tmp_path):
     expected = run().maps["lime"]
-    for index, entry in enumerate((home / "cache/maps").iterdir()):
+    for index, entry in enumerate((home / "cache").rglob("*.val")):
         content = entry.read_bytes()
         entry.write_bytes(content[:500] if index % 2 else content[:5000] + b"12345678" + content[5008:])
     np.testing.assert_array_equal(run().maps["lime"], expected)
+    assert index > 1
     (tmp_path / "file").touch()
     monkeypatch.setenv("SEMCONT_HOME", str(tmp_path / "file"))
     np.testing.assert_array_equal(run().maps["lime"], expected)
+
+
+def test_a_cache_with_a_damaged_index_starts_afresh(tmp_path):
+    (tmp_path / "cache.db").write_bytes(b"no database" * 100)
+    for _ in range(2):
+        Cache(tmp_path).put("key", [np.ones(3)])
+    assert Cache(tmp_path).get("key")[0].sum() == 3
 
 
 def test_the_cache_stays_within_its_limit(tmp_path):

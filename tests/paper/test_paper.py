@@ -142,8 +142,7 @@ def test_what_ships_is_small_and_was_made_by_the_plain_commands():
 def test_what_ships_is_what_the_bundled_models_give_today(name):
     """If a model or a drawing has changed, make assets/paper again: docs/paper.md says how."""
     for figure in figures.load(SHIPPED / name)[0][::2]:
-        settings = figure.request["settings"] | {"evidence.deletion": False}
-        request = figure.request | {"explainers": ["gradcam"], "settings": settings}
-        scores = semcont.score(semcont.run(semcont.Experiment(**request)))
+        request = replace(figure.request, explainers=["gradcam"]).adjusted({"evidence.deletion": False})
+        scores = semcont.score(semcont.run(request))
         today = [scores.correlation("gradcam", *row, figure.published.driver).value for row in ROWS]
         assert today == pytest.approx([row.value for row in figure.values["gradcam"]], abs=0.02)
