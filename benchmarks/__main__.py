@@ -7,13 +7,14 @@ import sys
 import tempfile
 from importlib import import_module
 
-NAMES = ("speed", "accuracy", "precision", "memory", "waiting", "scaling", "verdicts")
+NAMES = ("speed", "accuracy", "precision", "memory", "waiting", "scaling", "verdicts", "gauntlet")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure semcont, the peers and the floor. With no name, everything.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
     parser.add_argument("--device", default="cpu", help="for speed and precision")
+    parser.add_argument("--keep", metavar="DIR", help="cache maps here, so that a changed rule is soon measured again")
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):
         parser.error(f"there is no benchmark {unknown.pop()}")
@@ -24,8 +25,10 @@ def main() -> None:
         return
     name = args.names[0]
     print(f"\n## {name}", flush=True)
-    with tempfile.TemporaryDirectory() as os.environ["SEMCONT_HOME"]:
-        import_module(f"benchmarks.{name}").main(*[args.device] * (name in ("speed", "precision")))
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SEMCONT_HOME"] = args.keep or scratch
+        arguments = [args.device] if name in ("speed", "precision") else []
+        import_module(f"benchmarks.{name}").main(*arguments)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from semcont.metrics.continuity import continuity
-from semcont.metrics.verdict import Label
+from semcont.metrics.label import Label
 
 _Y, _X = np.mgrid[:24, :24] / 24
 

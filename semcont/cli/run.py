@@ -1,6 +1,7 @@
 """semcont run"""
 
 import sys
+import textwrap
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -57,6 +58,8 @@ def main(args: Namespace) -> None:
         say(f"Note: {message}", sys.stderr)
     scores = score(trace)
     driver = scores.model.driver
-    say(f"\n{summary.headline(trace.request)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
+    say(f"\n{textwrap.fill(scores.answer.sentence, 100)}\n")
+    say(f"{summary.headline(trace.request)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
+    say(f"{verdicts.as_text(scores)}\n\n{scores.model.sentence}")
     say(f"Correlation of each explanation's distance from the reference's with {style.DRIVERS[driver]}:")
-    say(f"{tables.as_text(scores, driver)}\n\n{verdicts.as_text(scores)}\n\nSaved in {folder}")
+    say(f"{tables.as_text(scores, driver)}\n\nSaved in {folder}")

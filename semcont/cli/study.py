@@ -41,7 +41,7 @@ def tell(study: Study, results: Results) -> None:
     for entry in results.failed:
         say(f"Left out {entry.name}: {entry.error}", sys.stderr)
     left_out = f" {len(results.failed)} series could not be run." if results.failed else ""
-    say(f"\n{words.headline(results)}.{left_out}\n{words.measure_name(results.lead)}.")
+    say(f"\n{words.headline(results)}.{left_out}")
     if results.cases():
         say(words.positive(results))
     for group in results.groups():

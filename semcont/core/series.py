@@ -1,5 +1,6 @@
 """The frames that an experiment walks along."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
 
@@ -25,6 +26,7 @@ class Series:
     destination: str | None = None  # the label that a class-changing series ends in, where it is known
     notes: tuple[str, ...] = ()
     maps: tuple[tuple[str, np.ndarray], ...] = ()  # that the user computed elsewhere, under her names
+    render: Callable[[float], np.ndarray] | None = None  # the frame at any theta; None if they are ready-made
 
 
 def reported(opening: str, change: Note) -> Note:

@@ -10,6 +10,8 @@ from scipy.special import expit
 from semcont.core.modality import Modality
 from semcont.core.request import Request
 from semcont.metrics.faithfulness import RIVALS, SHARES
+from semcont.metrics.findings import Findings
+from semcont.metrics.label import Label
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
 _NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
@@ -38,6 +40,8 @@ class Trace:
     # The evidence for verdicts, by explainer, where it was gathered.
     repeats: dict[str, np.ndarray] = field(default_factory=dict)  # the reference's map under other seeds
     deletion: dict[str, np.ndarray] = field(default_factory=dict)  # curves, for the controls too
+    findings: dict[str, Findings] = field(default_factory=dict)
+    saved_labels: dict[str, Label] = field(default_factory=dict)  # in a run that was saved under an earlier rule
 
     @property
     def experiment(self) -> dict[str, Any]:
@@ -85,6 +89,7 @@ class Trace:
             and all(maps.shape == (count, *shape) for maps in self.maps.values())
             and all(maps.size and maps.shape[1:] == shape for maps in self.repeats.values())
             and all(curves.shape == (1 + RIVALS, len(SHARES)) for curves in self.deletion.values())
+            and all(found.fits(self.frames, self.log_odds, shape) for found in self.findings.values())
             and all(name.isprintable() and _NAME.fullmatch(name) for name in self.maps)
             and all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays)
         ):

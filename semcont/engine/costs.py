@@ -3,6 +3,7 @@
 from semcont.core.explainer import Explainer
 from semcont.engine.planning import Plan
 from semcont.metrics import faithfulness
+from semcont.metrics.label import FEWEST_STEPS
 
 _OVERHEAD = 1.3  # masking and fitting, on top of the model's own time
 ASSUMED_FRAMES = 10  # of a ready-made series that has not been read
@@ -13,8 +14,10 @@ def of_deletion(plan: Plan) -> int:
 
 
 def of_explainer(plan: Plan, explainer: Explainer, frames: int) -> int:
-    """The model's passes for a series, with the evidence for its verdict."""
-    return max(1, explainer.cost) * (frames + plan.evidence.repeats(explainer)) + of_deletion(plan)
+    """The model's passes for a series, with the evidence for its verdict. Bisection may need fewer."""
+    added = plan.evidence.added_frames(explainer) if (plan.request.steps or 0) >= FEWEST_STEPS else 0
+    maps = frames + added + plan.evidence.repeats(explainer)
+    return max(1, explainer.cost) * maps + 2 * of_deletion(plan)  # the tests of trust take about as many
 
 
 def seconds(plan: Plan, seconds_per_pass: float) -> float:

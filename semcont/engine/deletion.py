@@ -1,28 +1,48 @@
-"""Hiding what a map marks, and watching the score."""
+"""Hiding what a map marks, and watching the scores."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from semcont.core.features import Cut
 from semcont.core.modality import Modality
 from semcont.core.model import Model, Native
-from semcont.metrics import faithfulness
+from semcont.metrics import faithfulness, trust
+from semcont.metrics.distances import is_flat
 
 
-def deletion_curves(model: Model, modality: Modality, frame: np.ndarray, values: np.ndarray, target: int) -> np.ndarray:
-    """The curves that faithfulness.py describes."""
+def _hidden(
+    model: Model, modality: Modality, frame: np.ndarray, orders: np.ndarray, shares: np.ndarray, classes: Sequence[int]
+) -> np.ndarray:
+    """(orders, shares, classes): the log-odds with each share of the frame hidden, in each order."""
     points = modality.features(model, frame, Cut("points", "mean"))
-    orders = np.array([order.ravel() for order in faithfulness.orders(values)])
-    # Every curve starts on the whole frame and ends on a blank one, so only the first has those run.
-    wanted = np.ones((len(orders), len(faithfulness.SHARES)), bool)
-    wanted[1:, [0, -1]] = False
-    curve, step = np.nonzero(wanted)
-    ranks, curves, shares = map(model.put, (orders, curve, faithfulness.SHARES[step].astype(np.float32)))
+    order, step = np.indices((len(orders), len(shares))).reshape(2, -1)
+    ranks, which, limits = map(model.put, (orders.reshape(len(orders), -1), order, shares[step].astype(np.float32)))
     one = model.put(np.ones(1, np.float32))
 
     def inputs(rows: slice) -> Native:
-        shown = ranks[curves[rows]] >= shares[rows][:, None]
+        shown = ranks[which[rows]] >= limits[rows][:, None]
         return points.showing(shown * one)  # as float32, in NumPy and in torch alike
 
-    odds = np.empty(wanted.shape)
-    odds[wanted] = model.stream(inputs, len(curve), [target])[:, 0]
-    return np.where(wanted, odds, odds[0])
+    return model.stream(inputs, len(order), classes).reshape(len(orders), len(shares), -1)
+
+
+def deletion_curves(
+    model: Model, modality: Modality, frame: np.ndarray, values: np.ndarray, classes: Sequence[int]
+) -> np.ndarray:
+    """The first class's curves, as faithfulness.py describes them."""
+    orders = np.array(list(faithfulness.orders(values)))
+    # Every curve starts on the whole frame and ends on a blank one, so those are run once.
+    whole, blank = _hidden(model, modality, frame, orders[:1], faithfulness.SHARES[[0, -1]], classes[:1]).ravel()
+    inner = _hidden(model, modality, frame, orders, faithfulness.SHARES[1:-1], classes[:1])[..., 0]
+    return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (whole, blank)))
+
+
+def two_sided_curves(
+    model: Model, modality: Modality, frame: np.ndarray, values: np.ndarray, classes: Sequence[int]
+) -> np.ndarray:
+    """(2, shares, classes), as trust.py describes them. A flat map ranks nothing, so it hides nothing."""
+    if is_flat(values):
+        return np.tile(model.log_odds(frame[None], altered=True)[0, list(classes)], (2, len(trust.SHARES), 1))
+    orders = np.array([next(faithfulness.orders(side)) for side in (values, -values)])
+    return _hidden(model, modality, frame, orders, trust.SHARES, classes)

@@ -37,7 +37,9 @@ class Plan:
     def check_room(self, form: Form, frames: int = 0) -> None:
         """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""
         least, given = self.source.extent()
-        repeats = sum(map(self.evidence.repeats, self.explainers.values()))
+        added = sum(map(self.evidence.added_frames, self.explainers.values())) if self.request.steps else 0
+        # An added frame is kept too, and weighs less than its map.
+        repeats = sum(map(self.evidence.repeats, self.explainers.values())) + 2 * added
         check_length(max(frames, least), form, len(self.explainers) + given, repeats)
 
 

@@ -1,21 +1,21 @@
 """Carrying out a plan, a frame at a time."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
 from semcont.core.model import Model
 from semcont.core.trace import Trace
 from semcont.engine import costs
 from semcont.engine.cache import Cache
+from semcont.engine.checks import Checks, Maps
+from semcont.engine.explaining import Explanation
 from semcont.engine.opening import failure, opening
 from semcont.engine.planning import Plan
-from semcont.engine.work import Task, Work
-from semcont.metrics.distances import is_flat
+from semcont.engine.work import Work
+from semcont.metrics.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -36,55 +36,54 @@ class Run:
     def __init__(self, plan: Plan, model: Model, cache: bool) -> None:
         self.plan, self.start = plan, opening(plan, model)
         self.trace = self.start.trace
-        self.work = Work(model, plan.modality, plan.explaining.samples == "fresh", Cache() if cache else None)
+        work = Work(model, plan.modality, plan.explaining.samples == "fresh", Cache() if cache else None)
+        self.checks = Checks(self.trace, work)
 
     def steps(self) -> Iterator[Progress]:
         yield Progress(self.trace, 0, "Starting")
-        count, checked = len(self.trace.frames), self.trace.checked_frame
-        others = {name: maps[checked] for name, maps in self.trace.maps.items()}
-        others |= {
-            name: make(self.trace.frames[checked], checked) for name, make in self.plan.modality.controls.items()
-        }
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
-        passes = [costs.of_explainer(self.plan, explainer, count) for explainer in queue]
-        total = sum(passes) + len(others) * costs.of_deletion(self.plan) + 1
+        passes = [costs.of_explainer(self.plan, explainer, len(self.trace.frames)) for explainer in queue]
+        others = len(self.start.trace.maps) + len(self.plan.modality.controls)
+        total = sum(passes) + others * costs.of_deletion(self.plan) + 1
         for place, explainer in enumerate(queue):
             for made, doing in enumerate(self._explain(explainer)):
-                done = sum(passes[:place]) + made * explainer.cost
+                done = sum(passes[:place]) + min(made * explainer.cost, passes[place])
                 yield Progress(self.trace, done / total, f"{explainer.title}, {doing}")
-        for name, values in others.items():
-            yield Progress(self.trace, sum(passes) / total, "Deletion checks")
-            self._check_deletion(name, values)
+        for _ in self._check_the_others():
+            yield Progress(self.trace, sum(passes) / total, "Checking the controls")
         yield Progress(self.trace, 1, "Done")
 
     def _explain(self, explainer: Explainer) -> Iterator[str]:
-        trace, seed, name = self.trace, self.plan.request.seed, explainer.name
-        count = len(trace.frames)
-        tasks = [
-            Task(frame, (trace.explained(odds),), seed)
-            for frame, odds in zip(trace.frames, trace.log_odds, strict=True)
-        ]
-        tasks += [tasks[0]._replace(seed=seed + 1 + n) for n in range(self.plan.evidence.repeats(explainer))]
-        results = self.work.estimates(explainer, tasks)
-        maps = np.empty((len(tasks), *self.work.model.form.map_shape))
+        trace, name = self.trace, explainer.name
+        made = Explanation(explainer, self.start.series, self.checks, self.plan.evidence)
         try:
-            for place in range(len(tasks)):
-                yield f"frame {place + 1} of {count}" if place < count else "noise floor"
-                maps[place] = next(results)[0].map
+            yield from made.steps()
         except Exception as error:
             self.trace = replace(trace, failures={**trace.failures, name: failure(explainer, error)})
             return
-        finished = {**trace.maps, name: maps[:count]}
+        finished = {**trace.maps, name: made.maps}
         self.trace = replace(
             trace,
             maps={one: finished[one] for one in (*self.plan.explainers, *self.start.trace.maps) if one in finished},
-            repeats=trace.repeats | ({name: maps[count:]} if len(maps) > count else {}),
+            repeats=trace.repeats | ({name: np.array(made.repeats)} if made.repeats else {}),
+            warnings=[*trace.warnings, *made.notes],
         )
-        self._check_deletion(name, maps[trace.checked_frame])
+        self._keep(name, made.maps, made.findings)
 
-    def _check_deletion(self, name: str, values: np.ndarray) -> None:
-        trace, checked = self.trace, self.trace.checked_frame
-        if self.plan.evidence.deletion and not is_flat(values):
-            with suppress(InputError):  # a model may give NaN on a blank input, and the maps are still good
-                curves = self.work.deletion(trace.frames[checked], values, trace.explained(trace.log_odds[checked]))
-                self.trace = replace(trace, deletion=trace.deletion | {name: curves})
+    def _check_the_others(self) -> Iterator[None]:
+        """The maps that came with the series, and the controls."""
+        if not self.plan.evidence.deletion:
+            return
+        for name, maps in self.start.trace.maps.items():
+            yield
+            self._keep(name, maps, self.checks.with_hiding(Findings(checked=np.array(self.checks.numbers)), maps))
+        needed = {*self.checks.numbers, self.trace.checked_frame}
+        for name, make in self.plan.modality.controls.items():
+            yield
+            some = {number: make(self.trace.frames[number], number) for number in needed}
+            self._keep(name, some, self.checks.of_control(some))
+
+    def _keep(self, name: str, maps: Maps, findings: Findings) -> None:
+        curves = self.checks.deletion(maps) if self.plan.evidence.deletion else None
+        deletion = self.trace.deletion | ({} if curves is None else {name: curves})
+        self.trace = replace(self.trace, deletion=deletion, findings=self.trace.findings | {name: findings})

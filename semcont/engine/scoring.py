@@ -11,9 +11,14 @@ from scipy.special import logit
 from semcont.core.errors import InputError
 from semcont.core.series import MAX_FRAMES
 from semcont.core.trace import Trace
+from semcont.engine.bisecting import points_of
+from semcont.engine.profiles import profile
 from semcont.engine.settings import Scoring
 from semcont.metrics.continuity import Continuity, continuity
 from semcont.metrics.explanations import Explanations
+from semcont.metrics.findings import Findings
+from semcont.metrics.path import points_along
+from semcont.metrics.verdict import Course, Verdict, judge
 
 MAX_EXPLAINERS = 1000
 MAX_MAP_VALUES = 10_000_000
@@ -36,12 +41,26 @@ def control_maps(trace: Trace) -> dict[str, np.ndarray]:
 
 
 def subjects(trace: Trace) -> Subjects:
-    def explanations(stacks: dict[str, np.ndarray]) -> dict[str, Explanations]:
-        return {
-            name: Explanations(maps, trace.repeats.get(name), trace.deletion.get(name)) for name, maps in stacks.items()
-        }
+    named = [one["in_memory"] if isinstance(one, dict) else one for one in trace.request.explainers]
 
-    return explanations(trace.maps), explanations(control_maps(trace))
+    def explanations(name: str, maps: np.ndarray) -> Explanations:
+        findings = trace.findings.get(name, Findings())
+        odds = None
+        if findings.checked is not None:
+            odds = np.array([row[trace.explained(row)] for row in trace.log_odds[findings.checked]])
+        return Explanations(
+            maps=maps,
+            points=points_of(trace, maps, findings),
+            repeats=trace.repeats.get(name),
+            deletion=trace.deletion.get(name),
+            findings=findings,
+            checked_odds=odds,
+            is_given=name in trace.maps and name not in named,
+            saved_label=trace.saved_labels.get(name),
+        )
+
+    explainers = {name: explanations(name, maps) for name, maps in trace.maps.items()}
+    return explainers, {name: explanations(name, maps) for name, maps in control_maps(trace).items()}
 
 
 def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
@@ -54,6 +73,7 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         window=scoring.window,
         normalisation=scoring.normalisation,
         changes_class=trace.changes_class,
+        profiles={name: profile(name, trace.request) for name in trace.maps},
     )
     return replace(scored(kept[0]), controls=scored(kept[1]))
 
@@ -61,6 +81,13 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
 def score(trace: Trace, *, normalisation: str | None = None, window: float | None = None) -> Continuity:
     """Distances, correlations and verdicts. What is not given is as in the run's `scoring.*` settings."""
     return rescore(trace, subjects(trace), scoring_for(trace, normalisation, window))
+
+
+def verdicts_of(trace: Trace) -> dict[str, Verdict]:
+    """Without `tau`, and far quicker for that."""
+    scoring = scoring_for(trace)
+    course = Course(scoring.window, scoring.normalisation, trace.changes_class)
+    return {name: judge(one, None, course, profile(name, trace.request)) for name, one in subjects(trace)[0].items()}
 
 
 def score_arrays(
@@ -103,7 +130,10 @@ def score_arrays(
             raise InputError("The probabilities leave 0..1. Give probabilities, not logits.", "bad_probabilities")
         odds = logit(chances).clip(-750, 40)
     return continuity(
-        {name: Explanations(stack, again.get(name)) for name, stack in stacks.items()},
+        {
+            name: Explanations(stack, points_along(stack, thetas, odds), again.get(name))
+            for name, stack in stacks.items()
+        },
         thetas,
         odds,
         window=scoring.window,

@@ -22,15 +22,27 @@ class Explaining(Settings):
 
 class Evidence(Settings):
     name = "evidence"
-    seeds: int = Field(
-        3, ge=0, le=50, title="Seeds for the noise floor", description="How often the reference is explained again."
+    seeds: int | None = Field(
+        None,
+        ge=0,
+        le=50,
+        title="Seeds for the noise floor",
+        description="How often the reference is explained again. If unset, once, and only by an explainer that gives "
+        "no error of its own.",
     )
+    bisection: bool = Field(True, description="Add frames inside large steps, to tell a jump from a fast change.")
     deletion: bool = Field(
-        True, title="Deletion check", description="Test whether hiding what a map marks lowers the model's score."
+        True, title="Tests of trust", description="Hide what a map marks, and ask for other classes' maps."
     )
 
     def repeats(self, explainer: Explainer) -> int:
-        return self.seeds if explainer.random else 0
+        return (self.seeds or 0) if explainer.random else 0
+
+    def added_frames(self, explainer: Explainer) -> int:
+        """At most. Ten keep a default run within a third more passes; cheap maps can have more."""
+        if not self.bisection:
+            return 0
+        return 24 if explainer.cost <= 100 else 10
 
 
 class Scoring(Settings):

@@ -1,11 +1,11 @@
 """A run's calls to the model, each answered from the cache where it can be."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.engine.cache import Cache
 from semcont.engine.catalogue import catalogue
-from semcont.engine.deletion import deletion_curves
 
-_DELETION_VERSION = 1
+Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[int]], np.ndarray]
+_CURVES_VERSION = 1
 
 
 class Task(NamedTuple):
@@ -34,15 +34,6 @@ class Work:
     modality: Modality
     fresh: bool  # new samples for each frame
     cache: Cache | None
-
-    def _remembered(self, compute: Callable[[], list[np.ndarray]], *parts: Any) -> list[np.ndarray]:
-        if self.cache is None or self.model.fingerprint is None:
-            return compute()
-        name = key(self.model.fingerprint, *parts)
-        result = self.cache.get(name)
-        if result is None:
-            self.cache.put(name, result := compute())
-        return result
 
     def estimates(self, explainer: Explainer, tasks: Iterable[Task]) -> Iterator[list[Estimate]]:
         """For each task in turn, an estimate for each of its classes."""
@@ -70,19 +61,31 @@ class Work:
             elif self.fresh:  # from the frame's content, not its index, so that the step count changes nothing
                 seed = int(key(content, seed)[:15], 16)
 
-            def compute() -> list[np.ndarray]:
+            def compute() -> list[Estimate]:
                 found = prepared(seed)(task.frame, task.classes)
                 if not all(np.isfinite(estimate.map).all() for estimate in found):
                     raise Declined("its map holds NaN or infinite values")
-                return [array for estimate in found for array in (estimate.map, estimate.wobble)]
+                return found
 
-            arrays = self._remembered(compute, content, identity, task.classes, seed) if explainer.cached else compute()
-            return [Estimate(*pair) for pair in zip(arrays[::2], arrays[1::2], strict=True)]
+            if not explainer.cached or self.cache is None or self.model.fingerprint is None:
+                return compute()
+            # An entry a class, so that a frame's map is found again whichever others were wanted beside it.
+            names = [key(self.model.fingerprint, content, identity, task.classes[0], one, seed) for one in task.classes]
+            kept = [Estimate(*arrays) for arrays in map(self.cache.get, names) if arrays]
+            if len(kept) == len(names):
+                return kept
+            found = compute()
+            for name, estimate in zip(names, found, strict=True):
+                self.cache.put(name, [estimate.map, estimate.wobble])
+            return found
 
         return explain
 
-    def deletion(self, frame: np.ndarray, values: np.ndarray, target: int) -> np.ndarray:
-        def compute() -> list[np.ndarray]:
-            return [deletion_curves(self.model, self.modality, frame, values, target)]
-
-        return self._remembered(compute, digest(frame), digest(values), target, _DELETION_VERSION)[0]
+    def curves(self, measure: Measure, frame: np.ndarray, values: np.ndarray, classes: Sequence[int]) -> np.ndarray:
+        """One of the measures of deletion.py."""
+        if self.cache is None or self.model.fingerprint is None:
+            return measure(self.model, self.modality, frame, values, classes)
+        name = key(self.model.fingerprint, measure.__name__, digest(frame), digest(values), classes, _CURVES_VERSION)
+        if (kept := self.cache.get(name)) is None:
+            self.cache.put(name, kept := [measure(self.model, self.modality, frame, values, classes)])
+        return kept[0]

@@ -30,8 +30,8 @@ def behaviour(
     changes_class: bool,
 ) -> Behaviour:
     """`log_odds` are the target's, `predicted` is each frame's class, and `inside` marks the window."""
-    first = "so maps should follow the variation (Definition 1)."
-    fourth = "so maps should follow its confidence (Definition 4)."
+    first = "so the table correlates with the variation (Definition 1)."
+    fourth = "so the table correlates with its confidence (Definition 4)."
     if log_odds is None or predicted is None:
         return Behaviour(1, f"The model's confidence is not known, {first}")
     flips = np.flatnonzero((predicted != predicted[0]) & inside)

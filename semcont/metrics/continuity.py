@@ -1,18 +1,20 @@
 """Scoring explanations along a series."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
-from scipy.special import expit
 
 from semcont.metrics import drivers, pairs
+from semcont.metrics.advice import Profile
+from semcont.metrics.answer import Answer, conclude
 from semcont.metrics.behaviour import Behaviour, behaviour
 from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.metrics.explanations import Explanations
+from semcont.metrics.path import points_along, within
 from semcont.metrics.sensitivity import Sensitivity, sensitivity
-from semcont.metrics.verdict import Course, Verdict, judge
+from semcont.metrics.verdict import Course, Verdict, judge, noise_floor
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Continuity:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     correlations: list[Correlation] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    answer: Answer = field(default_factory=Answer)
     controls: "Continuity | None" = None  # maps that ignore the model, scored in the same way
 
     def correlation(
@@ -68,10 +71,6 @@ class Continuity:
         raise KeyError(wanted)
 
 
-def within(thetas: np.ndarray, window: float | None) -> np.ndarray:
-    return drivers.theta(thetas).values <= (np.inf if window is None else window * (1 + 1e-9))
-
-
 def continuity(
     maps: Mapping[str, np.ndarray | Explanations],
     thetas: np.ndarray,
@@ -81,9 +80,14 @@ def continuity(
     window: float | None = None,
     normalisation: str = "minmax",
     changes_class: bool = False,
+    profiles: Mapping[str, Profile] | None = None,
 ) -> Continuity:
     """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes."""
-    explanations = {name: one if isinstance(one, Explanations) else Explanations(one) for name, one in maps.items()}
+    explanations = {
+        name: one if isinstance(one, Explanations) else Explanations(one, points_along(one, thetas, log_odds))
+        for name, one in maps.items()
+    }
+    profiles = {name: Profile(name) for name in maps} | dict(profiles or {})
     inside = within(thetas, window)
     # The reference's zero distance would give even pure noise a correlation.
     used = inside & (np.arange(len(thetas)) > 0)
@@ -93,10 +97,7 @@ def continuity(
     odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
     by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds)}
     causes = {1: by["theta"].order, 4: odds if changes_class else by["confidence"].order}
-    pace = drivers.pace(thetas, inside)
-    if model.definition == 4:  # where the model's confidence leaps, a faithful map may leap with it
-        pace = np.maximum(pace, drivers.pace(expit(odds), inside, 1))
-    course = Course(thetas, used, model.driver, pace, normalisation)
+    course = Course(window, normalisation, changes_class)
 
     result = Continuity(used, model, sensitivity(explanations, by[model.driver], used))
     if changes_class and log_odds is not None:
@@ -105,12 +106,13 @@ def continuity(
         measured = one.measured(normalisation)
         result.flat[name] = np.flatnonzero(one.flat).tolist()
         result.distances[name], result.steps[name] = measured.to_reference, measured.steps
-        result.noise[name] = measured.noise
+        floor = noise_floor(one, one.path(normalisation, window))
+        result.noise[name] = measured.noise | ({"msd": floor} if floor else {})
         result.correlations.extend(_correlations(name, measured.to_reference, one.flat, by, used))
         result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))
-        taus = {driver: result.correlation(name, driver=driver).value for driver in by}
-        result.verdicts[name] = judge(one, taus, course)
-    return result
+        tau = result.correlation(name, driver=model.driver).value
+        result.verdicts[name] = judge(one, tau, course, profiles[name])
+    return replace(result, answer=conclude(result.verdicts, profiles))
 
 
 def _correlations(

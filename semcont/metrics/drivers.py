@@ -39,11 +39,3 @@ def confidence(log_odds: np.ndarray) -> Driver:
     keys = np.stack([values, np.abs(odds - odds[0])], axis=1)
     order = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
     return Driver(values, order.astype(np.float64), "the model's confidence is constant")
-
-
-def pace(values: np.ndarray, inside: np.ndarray, whole: float | None = None) -> np.ndarray:
-    """Per frame: the step from the frame before, as a share of `whole`, or of the range within the window."""
-    steps = np.abs(np.diff(values, prepend=values[0]))
-    if whole is None:
-        whole = np.ptp(values[inside])
-    return steps / whole if whole > 0 else steps

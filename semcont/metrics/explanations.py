@@ -1,30 +1,45 @@
 """One explainer's maps along a series, and the distances between them. These are the slow part of scoring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from semcont.metrics.distances import DISTANCES, distances, is_flat, msd, normalise
+from semcont.metrics.distances import DISTANCES, distances, is_flat, normalise
+from semcont.metrics.findings import Findings
+from semcont.metrics.label import Label
+from semcont.metrics.path import Path, Point, Ruler, within
 
 
 @dataclass(frozen=True)
 class Measured:
     to_reference: dict[str, np.ndarray]  # by distance: one per frame
     steps: np.ndarray  # each frame's MSD from the one before
-    spans: np.ndarray  # per frame: the MSD across that step and its two neighbours
     noise: dict[str, float]  # by distance: the furthest that another seed moves the reference's map; empty if untried
-    variance: float  # of the reference's map
 
 
+@dataclass(eq=False)
 class Explanations:
     """Remembers what it has measured, so that another window or normalisation is quick."""
 
-    def __init__(self, maps: np.ndarray, repeats: np.ndarray | None = None, deletion: np.ndarray | None = None) -> None:
-        self.maps = maps
-        self.repeats = repeats  # the reference, explained again under other seeds
-        self.deletion = deletion  # curves, as faithfulness.py describes them
+    maps: np.ndarray
+    points: list[Point]  # the same maps and any that were added, in the order of the series
+    repeats: np.ndarray | None = None  # the reference, explained again under other seeds
+    deletion: np.ndarray | None = None  # curves, as faithfulness.py describes them
+    findings: Findings = field(default_factory=Findings)
+    checked_odds: np.ndarray | None = None  # the explained class's log-odds on the frames where trust was tested
+    is_given: bool = False  # the user computed the maps elsewhere
+    saved_label: Label | None = None  # by an earlier rule
+
+    def __post_init__(self) -> None:
         self._measured: dict[str, Measured] = {}
+        self._rulers: dict[str, Ruler] = {}
+
+    def path(self, normalisation: str, window: float | None) -> Path:
+        inside = within(np.array([point.theta for point in self.points]), window)
+        ruler = self._rulers.setdefault(normalisation, Ruler(normalisation))
+        return Path(list(compress(self.points, inside)), ruler)
 
     @cached_property
     def flat(self) -> np.ndarray:
@@ -37,18 +52,15 @@ class Explanations:
 
     def _measure(self, how: str) -> Measured:
         reference = normalise(self.maps[0], how)
-        recent = [reference] * 3
-        rows, steps, threes = [], [], []
+        previous, rows, steps = reference, [], []
         for one in self.maps:
             current = normalise(one, how)
             rows.append(distances(current, reference))
-            steps += distances(current, recent[-1], ("msd",))
-            threes.append(msd(current, recent[0]))
-            recent = [*recent[1:], current]
-        spans = np.array(threes)[np.minimum(np.maximum(np.arange(len(threes)) + 1, 3), len(threes) - 1)]
+            steps += distances(current, previous, ("msd",))
+            previous = current
         noise = {}
         if self.repeats is not None:
             reseeded = [distances(normalise(one, how), reference) for one in self.repeats]
             noise = dict(zip(DISTANCES, np.max(reseeded, axis=0).tolist(), strict=True))
         to_reference = dict(zip(DISTANCES, np.transpose(rows), strict=True))
-        return Measured(to_reference, np.array(steps), spans, noise, float(reference.var()))
+        return Measured(to_reference, np.array(steps), noise)

@@ -1,34 +1,43 @@
-"""From the evidence to a label and a sentence. docs/results.md states the rule."""
+"""An explainer's verdict on one series: its label, whether it can be trusted, and why."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import get_args
 
-import numpy as np
+from semcont.metrics import faithfulness, trust
+from semcont.metrics.advice import Profile
+from semcont.metrics.distances import msd, normalise
+from semcont.metrics.explanations import Explanations
+from semcont.metrics.jumps import Step
+from semcont.metrics.label import FAVOURABLE, Label, Reading, read
+from semcont.metrics.path import Path
+from semcont.metrics.trust import Test
 
-from semcont.metrics import faithfulness
-from semcont.metrics.explanations import Explanations, Measured
-
-Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
-FAVOURABLE = ("continuous", "partly continuous")
-FEWEST_FRAMES = 5
-CLEAR_OF_NOISE = 2  # times the noise floor, in MSD: there the change is as large as the noise in it
-STEADY, LOOSE = 0.8, 0.4  # Kendall's tau
-_NEGLIGIBLE = 0.05  # of the spread of the reference's map
-_JUMP, _LEAP = 0.1, 0.5  # of the whole way
-# Of the way across three steps. Smooth motion gives a third, a moving sharp edge 0.58, and noise 1.
-_ABRUPT, _SHEER = 0.7, 0.85
-_OUTRUNS = 3  # times the series' own pace
+_WELL_REPEATED = 0.85  # the agreement between seeds that advice aims at
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """run.json holds each field as it is here. Shares are of the way: the furthest distance from the reference."""
+
     label: Label
     sentence: str
     tau: float | None  # Kendall's, of the MSD with the driver that applies
-    jump: float | None  # the largest step between neighbours, as a share of the furthest distance from the reference
+    jump: float | None  # the largest step between two frames of the series, whether or not it is among `jumps`
     jump_frame: int | None  # where that step arrives
     over_noise: float | None  # the largest MSD over the noise floor; None without noise
     faithfulness: float | None  # the share of rivals beaten in the deletion check
+    trusted: bool | None = None
+    reason: str = ""  # for `trusted`
+    borderline: bool = False
+    between: list[Label] = field(default_factory=list, hash=False)  # the two labels of a borderline verdict
+    remedy: str | None = None
+    fall_back: float | None = None
+    error: float | None = None  # the standard error of the figure that decides the label
+    jumps: list[Step] = field(default_factory=list, hash=False)
+    excused: list[Step] = field(default_factory=list, hash=False)  # large steps that are no jumps
+    tests: dict[str, Test] = field(default_factory=dict, hash=False)
+    saved_label: Label | None = None  # what an earlier rule had saved, where that differs
 
     @property
     def unfaithful(self) -> bool:
@@ -39,76 +48,101 @@ class Verdict:
 class Course:
     """What the verdicts on one series share."""
 
-    thetas: np.ndarray
-    used: np.ndarray
-    driver: str
-    pace: np.ndarray  # per frame: the share of the whole way that the step to it accounts for
+    window: float | None
     normalisation: str
+    changes_class: bool
 
 
-def judge(explanations: Explanations, taus: dict[str, float | None], course: Course) -> Verdict:
-    """`taus` are Kendall's, of the MSD with each driver."""
-    measured = explanations.measured(course.normalisation)
-    reach = measured.to_reference["msd"][course.used].max(initial=0)
-    # The root of the MSD is a true distance, so a step can be compared with the whole way.
-    shares = np.zeros(len(course.used))
-    if reach > 0:
-        shares[course.used] = np.sqrt(measured.steps[course.used] / reach)
-    noise = measured.noise.get("msd")
-    over_noise = float(reach / noise) if noise else None
-    faithful = None if explanations.deletion is None else faithfulness.beaten(explanations.deletion)
+def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
+    path = one.path(course.normalisation, course.window)
+    noise = noise_floor(one, path)
+    over_noise = path.way**2 / noise if noise else None
+    reading = read(path, over_noise, one.findings.thetas is not None, course.changes_class, profile)
+    tests = trust.tests(one.findings, one.deletion, one.checked_odds) if one.checked_odds is not None else {}
+    trusted, reason = _trust(reading, tests, one.is_given)
 
-    label: Label = "cannot tell"
-    sentence = _obstacle(explanations.flat, reach, over_noise, course)
-    if not sentence:
-        label, sentence = _continuity(measured, explanations.flat, shares, taus, course)
-        if label != "continuous" and reach < _NEGLIGIBLE**2 * measured.variance:
-            label, sentence = "cannot tell", "Its map hardly changes along this series; try a stronger variation"
-    if label in FAVOURABLE and faithful is not None and faithful < faithfulness.ENOUGH:
-        sentence += "; it may mean little, as it fails the deletion check"
-    jump, frame = (float(shares.max()), int(shares.argmax())) if reach else (None, None)
-    return Verdict(label, sentence + ".", taus[course.driver], jump, frame, over_noise, faithful)
+    sentence = f"{reading.words}."
+    between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
+    if between:
+        sentence += f" It is borderline, between {' and '.join(between)}."
+    saved_label = one.saved_label if one.saved_label != reading.label else None
+    if saved_label:
+        sentence += f" It was saved as {saved_label}, by an earlier rule."
+    jump, jump_frame = _largest_step(path)
+    return Verdict(
+        label=reading.label,
+        sentence=sentence,
+        tau=tau,
+        jump=jump,
+        jump_frame=jump_frame,
+        over_noise=over_noise,
+        faithfulness=None if one.deletion is None else faithfulness.beaten(one.deletion),
+        trusted=trusted,
+        reason=reason,
+        borderline=bool(between),
+        between=between,
+        remedy=_remedy(reading, tests, profile),
+        fall_back=reading.fall_back,
+        error=reading.error,
+        jumps=reading.steps.jumps,
+        excused=reading.steps.excused,
+        tests=tests,
+        saved_label=saved_label,
+    )
 
 
-def _obstacle(flat: np.ndarray, reach: float, over_noise: float | None, course: Course) -> str:
-    """Why there can be no verdict, if so."""
-    if course.used.sum() < FEWEST_FRAMES:
-        return f"There are too few frames to judge; use {FEWEST_FRAMES} steps or more within the window"
-    if flat[course.used].all():
-        return "Its maps are flat: they point nowhere"
-    if not reach:
-        return "Its map never changes along this series, so there is nothing to judge"
-    if flat[0] and course.normalisation == "minmax":
-        return "The reference's map is flat, so any other looks like a jump; try raw maps or another class"
-    if over_noise is not None and over_noise < CLEAR_OF_NOISE:
-        return "Its change does not clear its own sampling noise; use more samples or a stronger variation"
-    return ""
+def noise_floor(one: Explanations, path: Path) -> float:
+    """The MSD that sampling alone puts between the reference's map and a distant frame's. 0 if there is none."""
+    findings, how = one.findings, path.ruler.normalisation
+    if findings.wobble is not None:
+        return path.furthest.noise**2
+    if findings.reseeded is None or findings.checked is None:
+        return 0 if one.repeats is None else one.measured(how).noise["msd"]
+    # Noise that all frames share moves no map away from the reference's.
+    first, *others = (
+        normalise(one.maps[number], how) - normalise(again, how)
+        for number, again in zip(findings.checked, findings.reseeded, strict=True)
+    )
+    return max((msd(first, other) / 2 for other in others), default=0)
 
 
-def _continuity(
-    measured: Measured, flat: np.ndarray, shares: np.ndarray, taus: dict[str, float | None], course: Course
-) -> tuple[Label, str]:
-    abrupt = measured.steps >= np.maximum(_ABRUPT**2 * measured.spans, _NEGLIGIBLE**2 * measured.variance)
-    jumps = np.where(abrupt & (shares >= _OUTRUNS * course.pace), shares, 0)
-    frame, count = int(jumps.argmax()), int(np.sum(jumps >= _JUMP))
-    size = "all" if jumps[frame] > 0.95 else f"{jumps[frame]:.0%}"
-    jump = f"jumps {size} of its way" if count < 2 else f"jumps {count} times, by up to {size} of its way"
-    if flat[frame] != flat[frame - 1]:
-        jump = "goes flat" if flat[frame] else "appears from nothing"
-    jump += f" at \u03b8 = {course.thetas[frame]:.4g}"
-    if measured.steps[frame] < measured.noise.get("msd", 0):
-        jump += ", within its sampling noise"
+def _largest_step(path: Path) -> tuple[float | None, int | None]:
+    """Of the series' own frames. Saved runs of the first release are known by this figure, so its formula stays."""
+    points = [point for point in path.points if point.number is not None]
+    way = max(path.ruler.between(points[0], point).size for point in points)
+    if not way:
+        return None, None
+    first, last = max(pairwise(points), key=lambda pair: path.ruler.between(*pair).size)
+    return path.ruler.between(first, last).size / way, last.number
 
-    follows = "the variation" if course.driver == "theta" else "the model's confidence"
-    tau = taus[course.driver] or 0
-    if np.any((jumps >= _LEAP) & (measured.steps >= _SHEER**2 * measured.spans)):
-        return "not continuous", f"Its map {jump}"
-    if tau < LOOSE and (taus["theta"] or 0) >= STEADY:
-        return "partly continuous", "Its map follows the variation, but not the model's confidence"
-    if tau < LOOSE:
-        return "not continuous", f"Its map does not keep moving away from the reference's with {follows}"
-    if count:
-        return "partly continuous", f"Its map follows {follows}, but {jump}"
-    if tau < STEADY:
-        return "partly continuous", f"Its map has no jumps, but follows {follows} only loosely"
-    return "continuous", f"Its map changes steadily with {follows}, without jumps"
+
+def _trust(reading: Reading, tests: dict[str, Test], is_given: bool) -> tuple[bool | None, str]:
+    if not tests:
+        return None, "The tests of trust were not run on these maps."
+    failed = [test["words"] for test in tests.values() if test["passed"] is False]
+    undecided = list(dict.fromkeys(test["words"] for test in tests.values() if test["passed"] is None))
+    if reading.label == "not continuous":
+        failed.insert(0, "similar inputs do not get similar maps")
+    if is_given:
+        against = f" Against them: {', and '.join(failed)}." if failed else ""
+        return None, f"Finished maps cannot be tested for another class or seed.{against}"
+    if failed:
+        return False, _sentence(failed)
+    if reading.label not in FAVOURABLE:
+        undecided.insert(0, "its continuity cannot be told")
+    if undecided:
+        return None, _sentence(undecided)
+    return True, "It is faithful, about this class, and repeatable."
+
+
+def _sentence(findings: list[str]) -> str:
+    words = ", and ".join(findings)
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _remedy(reading: Reading, tests: dict[str, Test], profile: Profile) -> str | None:
+    agreement = tests["repeatable"]["value"] if tests else None
+    if reading.label == "cannot tell" or agreement is None or agreement >= trust.REPEATABLE:
+        return reading.remedy
+    noise_over_signal = (1 - agreement) / max(agreement, 0.15)
+    return profile.more_samples(noise_over_signal * _WELL_REPEATED / (1 - _WELL_REPEATED))

@@ -15,7 +15,7 @@ from PIL import Image
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat
-from semcont.report import style, summary, tables
+from semcont.report import style, summary, tables, verdicts
 from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale, overlay, picture
@@ -38,7 +38,10 @@ def slide(
 ) -> bytes:
     """16:9, as "png" or "pdf"."""
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
-    figure.suptitle(f"{summary.headline(trace.request)}\n{summary.prediction(trace)}", size=15)
+    figure.suptitle(
+        f"{summary.headline(trace.request)}. {summary.prediction(trace)}\n{textwrap.fill(scores.answer.sentence, 150)}",
+        size=15,
+    )
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, scores, opacity, shared)
     left, right = bottom.subplots(1, 2)
@@ -79,8 +82,8 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, opacity: float,
         bar = axes.inset_axes((len(shown) - 0.4, row - 0.35, 0.08, 0.7), transform=axes.transData)
         figure.colorbar(ScalarMappable(cmap=scale.colormap), cax=bar).set_ticks([0, 1], labels=scale.legend(shared))
         verdict = scores.verdicts[name]
-        axes.text(len(shown) + 0.5, row - 0.22, verdict.label, weight="bold", size=12)
-        axes.text(len(shown) + 0.5, row - 0.14, textwrap.fill(verdict.sentence, 52), va="top")
+        axes.text(len(shown) + 0.5, row - 0.22, verdicts.standing(verdict), weight="bold", size=11)
+        axes.text(len(shown) + 0.5, row - 0.14, textwrap.fill(verdict.sentence, 64, max_lines=4), va="top", size=9)
         for column, index in enumerate(shown):
             if is_flat(maps[index]):
                 axes.text(column, row + 0.4, "flat", ha="center", backgroundcolor="white", size=8)
@@ -92,6 +95,7 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
         axes.plot(
             trace.thetas, line.scaled, dash, color=line.colour, lw=2.5 if line.explainer else 1.4, label=line.name
         )
+        axes.plot(line.jumps, line.heights(trace.thetas), "x", color=line.colour, ms=11, mew=3)
         if line.noise:
             axes.axhspan(0, line.noise / line.top, color=line.colour, alpha=0.07, lw=0)
             axes.axhline(line.noise / line.top, color=line.colour, lw=0.8, ls=":")

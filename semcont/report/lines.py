@@ -18,10 +18,16 @@ class Line:
     dash: str = "solid"
     explainer: str | None = None
     noise: float = 0  # the noise floor, on the scale of `values`
+    jumps: tuple[float, ...] = ()  # their thetas
 
     @property
     def scaled(self) -> np.ndarray:
         return self.values / self.top if self.top > 0 else self.values
+
+    def heights(self, thetas: np.ndarray) -> np.ndarray:
+        """Where the line passes its jumps."""
+        order = np.argsort(thetas)
+        return np.interp(self.jumps, thetas[order], self.scaled[order])
 
     @property
     def colour(self) -> str:
@@ -41,5 +47,6 @@ def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
     for name, distances in scores.distances.items():
         values, noise = distances[distance], scores.noise[name].get(distance, 0)
         title = style.title(name) + ("" if values.any() else " (no change)")
-        found.append(Line(title, values, max(values.max(), noise), explainer=name, noise=noise))
+        jumps = tuple(jump["thetas"][1] for jump in scores.verdicts[name].jumps)
+        found.append(Line(title, values, max(values.max(), noise), explainer=name, noise=noise, jumps=jumps))
     return found

@@ -9,11 +9,18 @@ from semcont.modalities.image.aligning import can_align
 from semcont.report import plot, scrubber, style, summary, tables, verdicts
 from semcont.report.document import document
 from semcont.report.strips import strips
+from semcont.report.witnesses import witnesses
 
 
 def report(trace: Trace, scores: Continuity) -> str:
     controls = replace(trace, maps=control_maps(trace))
-    run = {"trace": trace, "scores": scores, "controls": controls, "all_maps": trace.maps | controls.maps}
+    run = {
+        "trace": trace,
+        "scores": scores,
+        "controls": controls,
+        "witnesses": witnesses(trace, scores),
+        "all_maps": trace.maps | controls.maps,
+    }
     views = {"plot": plot, "scrubber": scrubber, "summary": summary, "tables": tables, "verdicts": verdicts}
     title = summary.headline(trace.request)
     return document("run.html", title, **run, **views, strips=strips, can_align=can_align, drivers=style.DRIVERS)

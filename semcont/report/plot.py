@@ -12,11 +12,22 @@ from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.faithfulness import SHARES
 from semcont.modalities.image.controls import CONTROLS
-from semcont.report import style, tables
+from semcont.report import style
 from semcont.report.lines import lines
 
 _LEGEND = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
 _FRAME = {"height": 320, "margin": {"l": 50, "r": 10, "t": 46, "b": 40}, "hovermode": "x unified"}
+_JUMP, _EXCUSED = "x-thin", "circle-open"
+
+
+def _marks(colour: str, symbol: str) -> dict:
+    marker = {
+        "symbol": symbol,
+        "size": 11,
+        "color": colour,
+        "line": {"color": colour, "width": 3 if symbol == _JUMP else 1.5},
+    }
+    return {"mode": "markers", "marker": marker, "showlegend": False}
 
 
 def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figure:
@@ -44,13 +55,20 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
             mode="lines+markers" if line.explainer and len(line.values) <= 41 else "lines",
             line={"color": line.colour, "dash": line.dash, "width": 2.5 if line.explainer else 1.6},
             marker={"size": 6, "symbol": style.marker(line.explainer or "")},
-            legendgroup=line.name if line.noise else None,
+            legendgroup=line.name if line.noise or line.jumps else None,
             legend="legend" if line.explainer else "legend2",
             hovertemplate="%{customdata:.3g}",
         )
+        if line.jumps:
+            marks = {"x": line.jumps, "y": line.heights(trace.thetas).tolist(), "legendgroup": line.name}
+            figure.add_scatter(**marks, **_marks(line.colour, _JUMP), hoverinfo="skip")
     _shade_unscored(figure, trace, scores)
-    if any(line.noise for line in drawn):
-        note = {"text": "shaded: noise floors", "font": {"color": style.NEUTRAL, "size": 11}, "showarrow": False}
+    keys = {
+        "shaded: noise floors": any(line.noise for line in drawn),
+        "\u2715 a jump": any(line.jumps for line in drawn),
+    }
+    if text := "; ".join(key for key, is_drawn in keys.items() if is_drawn):
+        note = {"text": text, "font": {"color": style.NEUTRAL, "size": 11}, "showarrow": False}
         figure.add_annotation(note, xref="paper", yref="paper", x=0, y=1, xanchor="left", yanchor="top")
     figure.update_layout(
         _FRAME,
@@ -82,11 +100,24 @@ def _line(name: str) -> dict:
 
 
 def steps_plot(trace: Trace, scores: Continuity) -> go.Figure:
+    """Each step between two frames, with the verdict's jumps as crosses and its excused steps as rings."""
     figure = go.Figure()
-    for name, part in tables.with_controls(scores):
-        if reach := part.distances[name]["msd"][scores.used].max(initial=0):
-            shares = np.sqrt(part.steps[name][1:] / reach)
-            figure.add_scatter(x=trace.thetas[1:].tolist(), y=shares.tolist(), **_line(name))
+    for name, verdict in scores.verdicts.items():
+        if reach := scores.distances[name]["msd"][scores.used].max(initial=0):
+            shares = np.sqrt(scores.steps[name][1:] / reach)
+            figure.add_scatter(
+                x=trace.thetas[1:].tolist(), y=shares.tolist(), legendgroup=name, opacity=0.6, **_line(name)
+            )
+        for steps, symbol in ((verdict.jumps, _JUMP), (verdict.excused, _EXCUSED)):
+            figure.add_scatter(
+                x=[step["thetas"][1] for step in steps],
+                y=[step["size"] for step in steps],
+                text=[f"no jump: {step['excuse']}" if step["excuse"] else "a jump" for step in steps],
+                hovertemplate="%{y:.0%}, %{text}",
+                name=escape(style.title(name)),
+                legendgroup=name,
+                **_marks(style.colour(name), symbol),
+            )
     _shade_unscored(figure, trace, scores)
     return figure.update_layout(
         _FRAME,

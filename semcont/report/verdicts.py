@@ -6,8 +6,9 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 from semcont.core.trace import Trace
-from semcont.metrics import faithfulness, verdict
+from semcont.metrics import faithfulness, label, trust
 from semcont.metrics.continuity import Continuity
+from semcont.metrics.jumps import Step
 from semcont.metrics.verdict import Verdict
 from semcont.modalities.image.aligning import can_align, following
 from semcont.report import style, tables
@@ -16,28 +17,28 @@ from semcont.report.templating import part, render
 
 _UNTESTED = Cell("not tested")
 _UNDEFINED = Cell("undefined")
+TRUST = {True: "trusted", False: "not trusted", None: "trust unknown"}
+_MOST_STEPS = 3
 
 
-def cautions(scores: Continuity) -> list[str]:
-    """What the controls and the other measures say against taking the scores at face value."""
-    found = []
-    edges = scores.controls.verdicts["control_edges"].tau if scores.controls else None
-    if edges is not None and edges >= verdict.STEADY:
-        found.append(f"The picture's edges alone score {edges:.2f} here, so a high score is easy to get.")
-    if scores.sensitivity.swaps:
-        found.append("The ranking of the explainers depends on the distance and the normalisation.")
-    return found
+def standing(one: Verdict) -> str:
+    return f"{one.label}{' (borderline)' if one.borderline else ''}, {TRUST[one.trusted]}"
 
 
 def as_text(scores: Continuity) -> str:
-    lines = [scores.model.sentence]
-    lines += [f"{style.title(name)}: {one.label}. {one.sentence}" for name, one in scores.verdicts.items()]
-    return "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in [*lines, *cautions(scores)])
+    lines = []
+    for name, one in scores.verdicts.items():
+        trusted = f"{TRUST[one.trusted].capitalize()}. {one.reason}"
+        lines.append(f"{style.title(name)}: {one.label}. {one.sentence} {trusted} {one.remedy or ''}")
+    return "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in lines)
 
 
-def cards(scores: Continuity) -> Markup:
-    doubted = [name for name, one in scores.verdicts.items() if one.unfaithful and one.label in verdict.FAVOURABLE]
-    return render("verdicts.html", scores=scores, doubted=doubted, cautions=cautions(scores))
+def answer(scores: Continuity, say: Callable[[str], str] = str) -> Markup:
+    return part("answer", say(scores.answer.sentence), scores.answer.use is not None)
+
+
+def cards(scores: Continuity, say: Callable[[str], str] = str) -> Markup:
+    return render("verdicts.html", scores=scores, say=say)
 
 
 def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
@@ -47,15 +48,45 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     def steadiness(name: str, one: Verdict) -> Cell:
         return _UNDEFINED if one.tau is None else Cell(f"{one.tau:.2f}")
 
-    def jump(name: str, one: Verdict) -> Cell:
-        if one.jump is None or one.jump_frame is None:
-            return Cell("none")
-        return Cell(f"{one.jump:.0%}", small=[part("frame_button", one.jump_frame, trace.thetas[one.jump_frame])])
+    def trusted(name: str, one: Verdict) -> Cell:
+        return Cell(TRUST[one.trusted], rich=part("trust_badge", one.trusted))
+
+    def fall_back(name: str, one: Verdict) -> Cell:
+        return _UNDEFINED if one.fall_back is None else Cell(f"{one.fall_back:.0%}")
+
+    def link(step: Step) -> Markup:
+        return part("frame_button", min(step["frame"], len(trace.thetas) - 1), step["thetas"][1])
+
+    def jumps(name: str, one: Verdict) -> Cell:
+        if one.fall_back is None:
+            return _UNDEFINED
+        shown = one.jumps[:_MOST_STEPS]
+        return Cell(", ".join(f"{step['size']:.0%}" for step in shown) or "none", small=[link(step) for step in shown])
+
+    def excused(name: str, one: Verdict) -> Cell:
+        if not one.excused:
+            return _UNDEFINED if one.fall_back is None else Cell("none")
+        step = one.excused[0]
+        return Cell(f"{step['size']:.0%}", "wraps", small=[link(step), str(step["excuse"])])
+
+    def error(name: str, one: Verdict) -> Cell:
+        return Cell(f"\u00b1{one.error:.0%}") if one.error else Cell("none")
+
+    def of_trust(key: str) -> Callable[[str, Verdict], Cell]:
+        def cell(name: str, one: Verdict) -> Cell:
+            if key not in one.tests:
+                return _UNTESTED
+            test = one.tests[key]
+            outcome = {True: "passes", False: "fails", None: "unknown"}[test["passed"]]
+            return Cell(outcome, hint=test["words"], small=[] if test["value"] is None else [f"{test['value']:z.2f}"])
+
+        return cell
 
     def noise(name: str, one: Verdict) -> Cell:
         if one.over_noise is None:
-            return Cell("no noise") if name in trace.repeats or style.is_exact(name) else _UNTESTED
-        remarks = ["in the noise"] if one.over_noise < verdict.CLEAR_OF_NOISE else []
+            measured = name in trace.repeats or (name in trace.findings and trace.findings[name].wobble is not None)
+            return Cell("no noise") if measured or style.is_exact(name) else _UNTESTED
+        remarks = ["in the noise"] if one.over_noise < label.CLEAR_OF_NOISE else []
         return Cell(f"{one.over_noise:.1f}\u00d7", small=remarks)
 
     def sensitivity(name: str, one: Verdict) -> Cell:
@@ -66,7 +97,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
         if one.faithfulness is None:
             return _UNTESTED
         beaten = round(one.faithfulness * faithfulness.RIVALS)
-        return Cell("fails" if one.unfaithful else "passes", small=[f"beats {beaten} of {faithfulness.RIVALS}"])
+        return Cell(f"beats {beaten} of {faithfulness.RIVALS}")
 
     def follows(name: str, one: Verdict) -> Cell:
         found = following(trace, maps[name], scores.used)
@@ -75,12 +106,33 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     frame = "the last frame" if trace.checked_frame else "the reference"
     driver = style.DRIVERS[scores.model.driver]
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
-        ("Verdict", "", lambda name, one: Cell(one.label, rich=part("badge", one.label))),
-        ("Steadiness", f"Kendall's tau of the MSD with {driver}; {verdict.STEADY} is steady", steadiness),
-        ("Largest step", "between neighbouring frames, as a share of the map's whole way", jump),
-        ("Change over noise", f"the largest MSD over that from reseeding; {verdict.CLEAR_OF_NOISE} clears it", noise),
+        (
+            "Verdict",
+            "",
+            lambda name, one: Cell(
+                one.label, rich=part("badge", one.label), small=["borderline"] if one.borderline else []
+            ),
+        ),
+        ("Fall-back", "the most that the map comes back towards the reference's, of its whole way", fall_back),
+        ("Jumps", f"what is left of a large step after bisection; under {label.STEADY:.0%} is none", jumps),
+        ("Largest excused step", "a large step that is no jump, and why", excused),
+        ("Sampling error", "of the fall-back or the jump, whichever is larger", error),
+        ("Change over noise", f"the largest MSD over that from sampling; {label.CLEAR_OF_NOISE} clears it", noise),
+        ("Trust", "a favourable verdict, and the next three tests", trusted),
+        (
+            "Faithful",
+            f"hiding what it ranks highest against lowest, over chance; {trust.FAITHFUL} passes",
+            of_trust("faithful"),
+        ),
+        (
+            "About this class",
+            f"likeness to other classes' maps; from {trust.ALIKE} it fails, or if theirs serve as well",
+            of_trust("about_class"),
+        ),
+        ("Repeatable", f"correlation with another seed's map; {trust.REPEATABLE} passes", of_trust("repeatable")),
+        ("Tau", f"Kendall's, of the MSD with {driver}. It and the rows below do not enter the verdict", steadiness),
         ("Sensitivity", "tau's range over four distances and both normalisations", sensitivity),
-        ("Deletion check", f"on {frame}: does hiding what the map marks hurt more than hiding elsewhere?", deletion),
+        ("Deletion check", f"on {frame}: hiding what the map marks, against displaced copies of it", deletion),
     ]
     if can_align(trace):
         tests.append(("Follows the object", "correlation with the reference's map, once moved back", follows))

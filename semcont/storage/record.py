@@ -14,6 +14,7 @@ from semcont.core.files import MB, read_file
 from semcont.core.request import SOURCES, Request
 from semcont.engine.catalogue import FILE_KEYS, catalogue
 from semcont.engine.settings import Explaining, Scoring
+from semcont.metrics.label import Label
 from semcont.models.loading import is_hub
 
 FORMAT_VERSION = 1
@@ -72,7 +73,9 @@ class Repeatable(Strict):
 
 
 class Verdict(Strict):
+    label: Label
     jump: float | None
+    saved_label: Label | None = None
 
 
 class Record(Strict):
@@ -91,6 +94,14 @@ class Record(Strict):
     # The first release wrote neither of these.
     trace_digest: str | None = None
     codes: dict[str, list[str]] = {}
+
+    def earlier_labels(self) -> dict[str, Label]:
+        """Those of the first release's rule. They stay with a run that is opened and saved again."""
+        found = {
+            name: one.saved_label if "saved_label" in one.model_fields_set else one.label
+            for name, one in self.verdicts.items()
+        }
+        return {name: label for name, label in found.items() if label}
 
     def note(self, words: str) -> Note:
         if words == CANCELLED:  # the one note of the first release that a program must know

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, fields
 from math import isclose
@@ -18,9 +19,10 @@ from semcont.core.files import MB, check_file
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.engine.scoring import score
+from semcont.engine.scoring import score, verdicts_of
 from semcont.engine.tidying import named_files
 from semcont.metrics.continuity import Continuity, Correlation
+from semcont.metrics.findings import Findings
 from semcont.modalities.image.modality import PICTURES
 from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
@@ -74,6 +76,7 @@ def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
         "codes": {note: [note.code, *note.settings] for note in warnings if isinstance(note, Note) and note.code},
         "model_behaviour": asdict(scores.model),
         "verdicts": {name: asdict(verdict) for name, verdict in scores.verdicts.items()},
+        "answer": asdict(scores.answer),
         "controls": {name: asdict(verdict) for name, verdict in (scores.controls or scores).verdicts.items()},
         "sensitivity": asdict(scores.sensitivity),
         "flat_frames": scores.flat,
@@ -90,6 +93,8 @@ def _arrays(trace: Trace) -> dict[str, Any]:
     arrays = {"frames": trace.frames, "thetas": trace.thetas, "log_odds": trace.log_odds}
     for part, prefix in _STACKS.items():
         arrays |= {prefix + name: stack for name, stack in getattr(trace, part).items()}
+    for name, findings in trace.findings.items():
+        arrays |= {f"{part}.{name}": array for part, array in findings.arrays().items()}
     return arrays
 
 
@@ -139,6 +144,8 @@ def _read_trace(path: Path, record: Record) -> Trace:
             parts = {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
             for part, prefix in _STACKS.items():
                 parts[part] = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+            parts["findings"] = _findings(arrays)
+        parts["saved_labels"] = record.earlier_labels()
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
         parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
@@ -150,6 +157,14 @@ def _read_trace(path: Path, record: Record) -> Trace:
         ) from None
 
 
+def _findings(arrays: Mapping[str, np.ndarray]) -> dict[str, Findings]:
+    by_name: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for part, _, name in (entry.partition(".") for entry in arrays):
+        if name:
+            by_name[name][part] = arrays[f"{part}.{name}"]
+    return {name: Findings(**parts) for name, parts in by_name.items()}
+
+
 def _belongs(trace: Trace, record: Record) -> bool:
     digests = _digests(trace)
     if record.fingerprints.get("frames") != digests["frames"]:
@@ -158,7 +173,7 @@ def _belongs(trace: Trace, record: Record) -> bool:
         return record.trace_digest == key(digests, trace.target)
     # The first release kept no digest of the maps. But the largest step of each follows from every map, and from
     # no rule of a verdict, so it tells two runs on the same frames apart.
-    verdicts = score(trace).verdicts
+    verdicts = verdicts_of(trace)
     if verdicts.keys() != record.verdicts.keys():
         return False
     return all(_is_same(verdicts[name].jump, then.jump) for name, then in record.verdicts.items())

@@ -50,6 +50,7 @@ def compute(classifier: Classifier, request: Request, cache: bool) -> Generator[
         "confidence": trace.probabilities[[0, -1], trace.target].tolist(),
         "changes_class": trace.changes_class,
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
+        "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},
         "edges": {driver: edges("control_edges", driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
         "warnings": [note for note in trace.warnings if not _is_about_others(note, request.variation)],

@@ -4,7 +4,7 @@ from typing import Self, get_args
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from semcont.metrics.verdict import Label
+from semcont.metrics.label import Label
 from semcont.storage.record import Arguments
 from semcont.study.results import Entry
 from semcont.study.truth import CASES

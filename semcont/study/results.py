@@ -36,6 +36,7 @@ class Entry(Member):
     case: str | None = None
     changes_class: bool = False
     verdicts: dict[str, str] = field(default_factory=dict)
+    trusted: dict[str, bool | None] = field(default_factory=dict)  # the first release had none
     edges: dict[str, float | None] = field(default_factory=dict)  # by driver: the control's Kendall on MSD
     failures: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -25,7 +25,7 @@ from semcont.study.plan import Member, StudyPlan, request_for
 from semcont.study.results import Results
 from semcont.study.truth import confusion_case, read_truth
 
-_OUTCOME_VERSION = 2  # raise it when the same inputs give other scores
+_OUTCOME_VERSION = 3  # raise it when the same inputs give other scores
 _ROUNDS = 3  # how often a series is run whose files change under it
 
 

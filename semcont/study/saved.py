@@ -23,6 +23,7 @@ from semcont.study.plan import StudyPlan
 from semcont.study.ranking import Pair, Standing, rank
 from semcont.study.record import Record
 from semcont.study.results import Group, Measure, Results
+from semcont.study.trust import Share, shares
 
 Report = Callable[[Results], str]
 FORMAT_VERSION = 1
@@ -31,6 +32,7 @@ TABLES = {
     "series.csv": ["series", *(field.name for field in fields(Correlation))],
     "ranking.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Standing))],
     "pairs.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Pair))],
+    "trust.csv": [*Group._fields, *(field.name for field in fields(Share))],
 }
 FILES = {
     RECORD: mentions(
@@ -87,8 +89,10 @@ def _write_rankings(results: Results, folder: Path) -> None:
     with (
         table(folder / "ranking.csv", TABLES["ranking.csv"]) as standings,
         table(folder / "pairs.csv", TABLES["pairs.csv"]) as pairs,
+        table(folder / "trust.csv", TABLES["trust.csv"]) as trust,
     ):
         for group in results.groups() if results.finished else ():
+            trust.writerows([*group, *astuple(row)] for row in shares(results, group))
             for measure, ranking in rank(results, group, measures).items():
                 standings.writerows([*group, *measure, *astuple(row)] for row in ranking.standings)
                 pairs.writerows([*group, *measure, *astuple(row)] for row in ranking.pairs)

@@ -9,7 +9,7 @@ from semcont.core.trace import Trace
 from semcont.report import summary, verdicts
 from semcont.report.strips import strips
 from semcont.ui import results, state, view
-from semcont.ui.text import heading, said
+from semcont.ui.text import heading, in_fields, said
 
 
 def _choices(trace: Trace) -> dict[str, Any]:
@@ -47,6 +47,6 @@ def show(*runs: str) -> None:
             st.html(strips(chosen.shown(trace), most=6, opacity=chosen.opacity, shared=chosen.shared))
             results.plot(trace, chosen, key=f"plot-{side}")
             results.table(scores, chosen.driver_for(chosen.score(first)))
-            st.html(verdicts.cards(scores))
+            st.html(verdicts.answer(scores, in_fields) + verdicts.cards(scores, in_fields))
             for note in [*trace.failures.values(), *trace.warnings]:
                 st.caption(said(note))

@@ -9,8 +9,8 @@ from semcont.metrics.continuity import Continuity
 from semcont.report import style, tables, verdicts
 from semcont.report.plot import deletion_plot, steps_plot
 from semcont.report.strips import strips
+from semcont.report.witnesses import witnesses
 from semcont.ui import view
-from semcont.ui.text import plain
 
 # The table's buttons open a frame. scrubber.js starts from the one that is left on `window`.
 _GO = """export default function ({ parentElement, data }) {
@@ -25,11 +25,13 @@ _GO = """export default function ({ parentElement, data }) {
 
 def show(trace: Trace, scores: Continuity, chosen: view.View) -> None:
     controls = {name: one.maps for name, one in view.kept(trace)[1].items()}
-    st.caption(plain(scores.model.sentence))
     table = st.components.v2.component("evidence", js=_GO, isolate_styles=False)
     table(data=verdicts.evidence(trace, scores, trace.maps | controls).html(), key="evidence")
+    if shown := witnesses(trace, scores):
+        st.markdown("**The jumps**: nearly equal inputs, different maps")
+        st.html(shown)
     left, right = st.container(key="panels").columns(2)
-    left.markdown("**Smoothness**: a spike is a jump")
+    left.markdown("**Steps between frames**: a cross is a jump, and a ring a large step that is none")
     left.plotly_chart(steps_plot(trace, scores), config={"displayModeBar": False}, key="steps")
     if trace.deletion:
         right.markdown("**Deletion check**: hiding what a faithful map marks beats hiding elsewhere (grey)")

@@ -9,28 +9,57 @@ from scipy.special import expit
 from semcont.core.features import Cut
 from semcont.core.trace import Trace
 from semcont.engine.experiment import Experiment, run
-from semcont.explainers import Lime, Rise
+from semcont.explainers import GradCam, Lime, Rise
+from semcont.metrics.distances import normalise
+from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
 from semcont.report import style, tables, verdicts
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import strips
+from semcont.report.witnesses import witnesses
 from semcont.ui import results
-from semcont.ui.text import gallery
+from semcont.ui.text import gallery, in_fields
 from semcont.ui.view import View
 
+_SWERVE = 1.5
 _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 100}
+
+
+def _example(image: str, variation: str, steps: int, **more: Any) -> Trace:
+    return run(Experiment(model="shapes", image=image, variation=variation, steps=steps, **more), device="cpu")
 
 
 @st.cache_resource(show_spinner="Computing the examples")
 def _examples() -> tuple[Trace, Trace, Trace]:
-    def example(image: str, variation: str, steps: int, **more: Any) -> Trace:
-        return run(Experiment(model="shapes", image=image, variation=variation, steps=steps, **more), device="cpu")
-
     return (
-        example("circle", "transition", 20, explainers=["gradcam"]),
-        example("triangle", "rotation", 10, explainers=["gradcam", "rise"], settings=_NOISY | {"rotation.end": 50}),
-        example("triangle", "contrast", 1),
+        _example("circle", "transition", 20, explainers=["gradcam"]),
+        _example("triangle", "rotation", 10, explainers=["gradcam", "rise"], settings=_NOISY | {"rotation.end": 50}),
+        _example("triangle", "contrast", 1),
     )
+
+
+@st.cache_resource(show_spinner="Computing the examples")
+def _worked() -> Trace:
+    """One verdict of each kind."""
+    classifier = load_classifier("shapes")
+    explain = GradCam().prepare(classifier, PICTURES, 0)
+
+    def cam(frame: np.ndarray, target: int) -> np.ndarray:
+        return normalise(explain(frame, [target])[0].map)
+
+    def leans(frame: np.ndarray) -> float:
+        """From 0 to 1 as the triangle turns, by where its ink lies."""
+        y, x = np.indices(frame.shape[:2]) - (len(frame) - 1) / 2
+        return float(np.angle(-np.sum((1 - frame[..., 0]) * (y - 1j * x) ** 3)) % (2 * np.pi) / np.pi)
+
+    def wavering(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
+        return cam(frame, target) + _SWERVE * np.sin(np.pi * leans(frame)) ** 2 * np.linspace(1, 0, len(frame))
+
+    def jumpy(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
+        return np.roll(cam(frame, target), 12, axis=1) if 0.45 < leans(frame) < 1.5 else cam(frame, target)
+
+    explainers = ["gradcam", wavering, jumpy, "rise"]
+    return _example("triangle", "rotation", 10, explainers=explainers, settings=_NOISY | {"rotation.end": 50})
 
 
 def _map(trace: Trace, name: str, index: int) -> tuple:
@@ -51,6 +80,7 @@ def show() -> None:
         _definitions(morph)
         _explainers(still)
         _panels(turning)
+        _verdicts(turning)
 
 
 def _side_by_side(trace: Trace) -> None:
@@ -146,15 +176,35 @@ def _panels(trace: Trace) -> None:
         results.plot(trace, View())
     with right:
         results.table(scores, "theta")
+
+
+def _verdicts(turning: Trace) -> None:
+    st.header("The verdict")
     st.markdown(
-        "**The verdict** weighs the score against jumps, against the explainer's own noise (the shaded band), and "
-        "against *Edges* and *Random*, two controls that never ask the model. *Cannot tell* is no failure: it says "
-        "what would settle the question. On the Explore page, the Evidence tab gives the reasons."
+        "A correlation is easy to fool, so the verdict asks two plainer things, each as a share of the map's *way*, "
+        "the furthest that it gets from the first map. Does it **fall back** towards the first? And does it **jump**? "
+        "semcont halves each large step again and again: a fast change shrinks, and a jump stays. With both under "
+        "20% a map is *continuous*, and under 40% *partly continuous*. Here is one of each kind, on the turning "
+        "triangle. The first is Grad-CAM, and the next two are its maps with a fault planted in them."
     )
-    st.html(verdicts.cards(scores))
-    st.header("What a high score does not show")
+    worked = _worked()
+    scores = View().score(worked)
+    st.html(strips(worked))
+    st.html(verdicts.cards(scores, in_fields))
+    st.markdown("A jump always has a *witness*: two nearly equal pictures with two different maps.")
+    st.html(witnesses(worked, scores))
+    st.header("Trust")
     st.markdown(
-        "- **That the map is right.** The picture itself, passed off as a heatmap, changes smoothly too.\n"
-        "- **That the change is smooth.** A line can keep rising and still make one great leap.\n"
+        "The picture's own edges change smoothly too, and explain nothing. So a map is **trusted** only if it also "
+        "passes three tests.\n\n"
+        "1. **Faithful**: hiding what it ranks highest hurts the score more than hiding what it ranks lowest.\n"
+        "2. **About this class**: asked about another class, it gives another map.\n"
+        "3. **Repeatable**: with other random samples, it gives much the same map.\n\n"
+        "Every run ends with one sentence. For Grad-CAM and the starved RISE at the top of this page:"
+    )
+    st.html(verdicts.answer(View().score(turning), in_fields))
+    st.header("What a good verdict does not show")
+    st.markdown(
+        "- **That the map is the whole truth.** The tests catch maps that mean nothing, not every flaw in one.\n"
         "- **That it holds elsewhere.** One series is one example. Try other pictures, variations and seeds."
     )

@@ -12,7 +12,7 @@ from semcont.report.strips import strips
 from semcont.storage import visitors
 from semcont.storage.record import CANCELLED
 from semcont.ui import downloads, evidence, polling, shell, state, view
-from semcont.ui.text import heading, plain, said
+from semcont.ui.text import heading, in_fields, plain, said
 
 
 def show(run: str) -> None:
@@ -37,6 +37,8 @@ def show(run: str) -> None:
         scores = chosen.score(trace)
         downloads.menu(run, trace, scores, chosen, disabled=job is not None)
     with status:
+        if trace.maps and not job:
+            st.html(verdicts.answer(scores, in_fields))
         for failure in trace.failures.values():
             st.warning(said(failure))
         if trace.noted(CANCELLED.code):
@@ -55,13 +57,14 @@ def show(run: str) -> None:
                 st.html(_strips(trace, chosen))
             else:
                 _scrubber(chosen.shown(trace), chosen)
-        right.html(verdicts.cards(scores))
+        right.html(verdicts.cards(scores, in_fields))
     if trace.maps and not proof.open:
         left, right = st.container(key="panels").columns(2)
         with left:
             plot(trace, chosen)
         with right:
             table(scores, chosen.driver_for(scores))
+            st.caption(plain(scores.model.sentence))
     st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
 
 

@@ -55,7 +55,7 @@ def show(name: str) -> None:
             group, measure = controls(results)
             with title:
                 size = len(results.rows(group))
-                heading(words.headline(results), f"{words.group_name(group)} ({size}). {words.measure_name(measure)}.")
+                heading(words.headline(results), f"{words.group_name(group)} ({size}).")
             _downloads(folder)
         st.button("All studies", on_click=st.query_params.clear)
     if results.finished:
@@ -76,27 +76,26 @@ def controls(results: Results) -> tuple[Group, Measure]:
 
 
 def _downloads(folder: Path) -> None:
-    labels = ("Report (HTML)", "Every series (CSV)", "Ranking (CSV)", "Paired comparisons (CSV)")
+    labels = ("Report (HTML)", "Every series (CSV)", "Ranking (CSV)", "Paired comparisons (CSV)", "Trust (CSV)")
     with st.popover("Download", icon=":material/download:"):
         for label, file in zip(labels, ("report.html", *saved.TABLES), strict=True):
-            st.download_button(label, (folder / file).read_bytes, file, on_click="ignore", width=230)
+            if (folder / file).exists():  # the first release wrote no trust.csv
+                st.download_button(label, (folder / file).read_bytes, file, on_click="ignore", width=230)
 
 
 def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, measure: Measure) -> None:
     ranking = rankings[group]
-    finding(*words.conclusion(ranking))
+    finding(words.most_trusted(results, group))
+    st.html(tables.verdicts(results, group).html())
+    section("Ranking by correlation")
+    finding(f"{words.measure_name(measure)}.", *words.conclusion(results, group, ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
     left.html(tables.standings(ranking, *words.control(results, group, measure)).html())
     right.plotly_chart(plot.distributions(results, group, measure, ranking), config={"displayModeBar": False})
     right.caption(plot.LEGEND)
-    left, right = st.container(key="halves-verdicts").columns(2, gap="medium")
-    with left:
-        section("Verdicts")
-        st.html(tables.verdicts(results, group).html())
     if ranking.pairs:
-        with right:
-            section("Paired comparisons")
-            st.html(tables.pairs(ranking).html())
+        section("Paired comparisons")
+        st.html(tables.pairs(ranking).html())
     for table in tables.overviews(results, rankings):
         section(table.label)
         st.html(table.html())

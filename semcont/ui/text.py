@@ -26,15 +26,21 @@ def field_label(key: str) -> str:
     return catalogue().groups[prefix].model_fields[field].title or field.replace("_", " ").capitalize()
 
 
+def in_fields(words: str) -> str:
+    """With the form's fields where the command line has keys, such as rise.masks=500."""
+
+    def field(key: re.Match[str]) -> str:
+        group = catalogue().groups.get(key["prefix"])
+        if group is None or key["field"] not in group.model_fields:
+            return key[0]
+        return f"\u201c{field_label(f'{key[1]}.{key[2]}')}\u201d{' to ' if key['equals'] else ''}"
+
+    return re.sub(r"\b(?P<prefix>[a-z_]+)\.(?P<field>[a-z_]+)\b(?P<equals>=?)", field, words)
+
+
 def said(note: str) -> str:
-    """A note or an error as Markdown. It names the form's fields where the command line names keys."""
-    words = str(note)
-    for key in getattr(note, "settings", ()):
-        prefix, _, field = key.partition(".")
-        if prefix in catalogue().groups and field in catalogue().groups[prefix].model_fields:
-            label = f"\u201c{field_label(key)}\u201d"
-            words = words.replace(f"{key}=", f"{label} to ").replace(key, label)
-    return plain(words)
+    """A note or an error as Markdown. One that concerns no setting may quote a file whose name looks like a key."""
+    return plain(in_fields(note) if getattr(note, "settings", ()) else note)
 
 
 def heading(title: str, lead: str) -> None:

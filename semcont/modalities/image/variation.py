@@ -72,13 +72,17 @@ class Variation(Settings):
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
         render = self.renderer(reference)
+
+        def frame_at(theta: float) -> np.ndarray:
+            return np.broadcast_to(render(theta).clip(0, 1), reference.pixels.shape).astype(np.float32)
+
         frames = np.empty((steps + 1, *reference.pixels.shape), np.float32)
         frames[0] = reference.pixels
         for index in range(1, steps + 1):
-            frames[index] = render(thetas[index]).clip(0, 1)
+            frames[index] = frame_at(thetas[index])
         notes = (*(reported("The image was", note) for note in reference.notes), *self.remarks(reference))
         window, destination = self.window(reference), self.destination(reference)
-        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes)
+        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes, render=frame_at)
 
 
 class Warp(Variation):

@@ -6,6 +6,7 @@ from semcont.report import style
 from semcont.report.study import words
 from semcont.report.tabular import DASH, Cell, Table, explainer_heading, headings
 from semcont.report.templating import part
+from semcont.study import trust
 from semcont.study.ranking import Pair, Ranking, Standing
 from semcont.study.results import Group, Results
 
@@ -18,7 +19,7 @@ def standings(ranking: Ranking, *notes: str) -> Table:
         return [Cell(words.places(one)), name, mean, *map(Cell, others)]
 
     legend = (
-        "1 is perfectly continuous, which does not show that a map is right. A range of ranks is what the "
+        "1 means that the distance only ever rises, which a map with jumps can reach too. A range of ranks is what the "
         "comparisons leave open. Series without a score, as with flat maps, are left out of the mean."
     )
     columns, rows = headings("Mean", "95% interval", "Median", "Undefined"), [row(one) for one in ranking.standings]
@@ -66,13 +67,22 @@ def _overview(label: str, results: Results, ranked: Mapping[Group, Ranking], gro
 
 
 def verdicts(results: Results, group: Group) -> Table:
+    trusted = {one.explainer: one for one in trust.shares(results, group)}
     rows = []
-    for explainer in results.explainers:
+    for explainer in trusted or results.explainers:
         counts = results.verdicts(group, explainer)
         shares = [counts[label] / counts.total() for label in words.VERDICTS] if counts else []
         texts = [words.share(share) for share in shares] if counts else [DASH] * len(words.VERDICTS)
-        rows.append([Cell(style.title(explainer), rich=part("verdict_shares", explainer, shares)), *map(Cell, texts)])
+        lead = Cell("unknown")
+        if one := trusted.get(explainer):
+            text = words.share(one.trusted)
+            lead = Cell(text, rich=part("bold", text), small=[words.trust_interval(one)])
+        name = Cell(style.title(explainer), rich=part("verdict_shares", explainer, shares))
+        rows.append([name, lead, *map(Cell, texts)])
     titles = [label.capitalize() for label in words.VERDICTS]
     columns = [Cell(title, "plain", rich=part("verdict_key", place, title)) for place, title in enumerate(titles)]
-    note = "The share of series with each verdict. A verdict also weighs noise and jumps, which a correlation does not."
-    return Table("Verdicts", ["Explainer"], columns, rows, [note], kind="study")
+    note = (
+        "Shares of the series. Trusted, with its 95% interval, means a favourable verdict and a map that is faithful, "
+        "about its class and repeatable."
+    )
+    return Table("Verdicts", ["Explainer"], [Cell("Trusted"), *columns], rows, [note], kind="study")

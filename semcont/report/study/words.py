@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import get_args
 
 from semcont.core.errors import count
-from semcont.metrics.verdict import Label
+from semcont.metrics.label import FAVOURABLE, Label
 from semcont.report import style
 from semcont.report.summary import short_name
 from semcont.report.tabular import Cell, Table
@@ -12,6 +12,7 @@ from semcont.study.bootstrap import FEWEST_REFERENCES
 from semcont.study.plan import some
 from semcont.study.ranking import Ranking, Standing
 from semcont.study.results import ALL, Group, Measure, Results
+from semcont.study.trust import Share, shares
 
 VERDICTS = get_args(Label)
 _MOST_NOTES = 8
@@ -58,7 +59,37 @@ def places(one: Standing) -> str:
     return f"{one.best_rank}" if one.best_rank == one.worst_rank else f"{one.best_rank} to {one.worst_rank}"
 
 
-def conclusion(ranking: Ranking) -> list[str]:
+def trust_interval(one: Share) -> str:
+    return f"{share(one.low)} to {share(one.high)}"
+
+
+def most_trusted(results: Results, group: Group) -> str:
+    """What a study leads with."""
+    found = shares(results, group)
+    if not found:
+        return "This study was saved without the tests of trust, so go by its verdicts, or run it again."
+    best, *others = found
+    if not best.trusted:
+        return "No explainer is trusted on any of these series."
+    opening = (
+        f"{style.title(best.explainer)} is trusted"
+        if best.trusted >= 0.5
+        else f"None is trusted on most series. The best, {style.title(best.explainer)}, is"
+    )
+    words = f"{opening} on {share(best.trusted)} of the series ({trust_interval(best)})."
+    if close := [style.title(one.explainer) for one in others if one.high >= best.low and one.trusted]:
+        words += f" These series cannot tell it from {' or '.join(close)}."
+    return words
+
+
+def _has_highest_correlation(results: Results, group: Group, name: str) -> str:
+    counts = results.verdicts(group, name)
+    favourable = sum(counts[label] for label in FAVOURABLE) / max(1, counts.total())
+    caveat = f", but a favourable verdict on only {share(favourable)} of the series" if favourable < 0.9 else ""
+    return f"{style.title(name)} has the highest correlation{caveat}."
+
+
+def conclusion(results: Results, group: Group, ranking: Ranking) -> list[str]:
     ranked = {one.explainer: one for one in ranking.standings if one.rank}
     pairs = [pair for pair in ranking.pairs if {pair.first, pair.second} <= ranked.keys()]
     ties = [f"{style.title(pair.first)} and {style.title(pair.second)}" for pair in pairs if not pair.better]
@@ -66,9 +97,11 @@ def conclusion(ranking: Ranking) -> list[str]:
     if ranked and all(one.low is None for one in ranked.values()):
         sentences.append(f"Too few to judge: an interval needs scores from {FEWEST_REFERENCES} images or series.")
     elif pairs and len(ties) == len(pairs):
-        sentences.append("These series cannot tell the explainers apart.")
+        sentences.append("These series cannot tell the correlations apart.")
     elif pairs:
-        sentences += [f"{style.title(name)} scores highest." for name, one in ranked.items() if one.worst_rank == 1]
+        sentences += [
+            _has_highest_correlation(results, group, name) for name, one in ranked.items() if one.worst_rank == 1
+        ]
         sentences.append(f"Cannot be told apart: {'; '.join(ties)}." if ties else "Every difference is clear.")
     unranked = (style.title(one.explainer) for one in ranking.standings if not one.rank)
     return [*sentences, *(f"{title} is not ranked: it has no score for most series." for title in unranked)]
@@ -104,13 +137,22 @@ def notes(results: Results) -> list[str]:
 
 
 def as_text(results: Results, group: Group, ranking: Ranking) -> str:
+    trust = {one.explainer: one for one in shares(results, group)}
+    verdict_rows = []
+    for name in trust or results.explainers:
+        counts = results.verdicts(group, name)
+        labels = ", ".join(f"{share(counts[label] / counts.total())} {label}" for label in VERDICTS if counts[label])
+        trusted = (share(trust[name].trusted), trust_interval(trust[name])) if trust else ("unknown", "")
+        verdict_rows.append([Cell(text) for text in (style.title(name), *trusted, labels)])
+    columns = [Cell("Trusted"), Cell("95% interval", "words"), Cell("Verdicts", "words")]
+    verdicts = Table("Verdicts", ["Explainer"], columns, verdict_rows)
+
     rows = []
     for one in ranking.standings:
-        counts = results.verdicts(group, one.explainer)
-        shares = [f"{share(counts[label] / counts.total())} {label}" for label in VERDICTS if counts[label]]
-        values = number(one.mean), interval(one.low, one.high), share(one.undefined), ", ".join(shares)
+        values = number(one.mean), interval(one.low, one.high), share(one.undefined)
         rows.append([Cell(text) for text in (places(one), style.title(one.explainer), *values)])
-    columns = [Cell("Mean"), Cell("95% interval", "words"), Cell("Undefined"), Cell("Verdicts", "words")]
-    sentences = [*conclusion(ranking), *control(results, group, results.lead)]
+    columns = [Cell("Mean"), Cell("95% interval", "words"), Cell("Undefined")]
+    sentences = [*conclusion(results, group, ranking), *control(results, group, results.lead)]
     table = Table("Ranking", ("Rank", "Explainer"), columns, rows, sentences)
-    return f"{group_name(group)} ({len(results.rows(group))})\n{table.text()}"
+    heading = f"{group_name(group)} ({len(results.rows(group))})\n{most_trusted(results, group)}"
+    return f"{heading}\n{verdicts.text()}\n{measure_name(results.lead)}:\n{table.text()}"

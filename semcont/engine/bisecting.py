@@ -1,0 +1,79 @@
+"""Adding frames inside an explainer's large steps. They lie beside the series, whose arrays stay as they are."""
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import compress
+
+import numpy as np
+
+from semcont.core.estimate import Estimate
+from semcont.core.trace import Trace
+from semcont.metrics.bisection import next_step
+from semcont.metrics.findings import Findings
+from semcont.metrics.path import Path, Point, Ruler, within
+
+# From a theta to the frame there, the model's log-odds for it, and the explainer's estimate.
+Probe = Callable[[float], tuple[np.ndarray, np.ndarray, Estimate]]
+
+
+def _point(trace: Trace, theta: float, frame: np.ndarray, odds: np.ndarray, values: np.ndarray) -> Point:
+    return Point(float(theta), values, frame=frame, log_odds=float(odds[trace.target]), explained=trace.explained(odds))
+
+
+def _in_order(points: list[Point]) -> list[Point]:
+    return sorted(points, key=lambda point: abs(point.theta))
+
+
+def points_of(trace: Trace, maps: np.ndarray, findings: Findings) -> list[Point]:
+    """An explainer's maps along the series, with those that were added between them."""
+    rows = zip(trace.thetas, trace.frames, trace.log_odds, maps, strict=True)
+    points = [replace(_point(trace, *row), number=number) for number, row in enumerate(rows)]
+    added = [findings.thetas, findings.frames, findings.log_odds, findings.maps]
+    if columns := [column for column in added if column is not None]:
+        points += [_point(trace, *row) for row in zip(*columns, strict=True)]
+    if findings.wobble is not None:
+        points = [replace(point, wobble=wobble) for point, wobble in zip(points, findings.wobble, strict=True)]
+    return _in_order(points) if columns else points
+
+
+def bisect(
+    trace: Trace, maps: np.ndarray, findings: Findings, probe: Probe, most: int
+) -> Generator[str, None, Findings]:
+    """Yields before each frame that it adds. Returns the findings with those frames."""
+    window, ruler = trace.request.settings["scoring.window"], Ruler(trace.request.settings["scoring.normalisation"])
+    inside = within(trace.thetas, window)
+    points = list(compress(points_of(trace, maps, findings), inside))
+    added: list[Point] = []
+    all_odds = []
+    # A window that ends between two frames gets its last one, so that every step count covers the same range.
+    ends_short = not inside.all() and not np.isclose(abs(points[-1].theta), window)
+    theta = float(np.copysign(window, trace.thetas[-1])) if ends_short else None
+    while True:
+        if theta is None:
+            step = next_step(Path(points, ruler), added[-1].theta if added else None, most - len(added))
+            if step is None:
+                break
+            theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))
+        yield "between frames"
+        frame, odds, estimate = probe(theta)
+        if findings.wobble is not None and not estimate.wobble.size:
+            break  # this frame had too few samples for an error bar, and the others' would be of no use beside it
+        wobble = None if findings.wobble is None else estimate.wobble
+        added.append(replace(_point(trace, theta, frame, odds, estimate.map), wobble=wobble))
+        all_odds.append(odds)
+        points, theta = _in_order([*points, added[-1]]), None
+    return replace(
+        findings,
+        thetas=np.array([point.theta for point in added]),
+        frames=np.array([point.frame for point in added], np.float16).reshape(-1, *trace.frames.shape[1:]),
+        log_odds=np.array(all_odds).reshape(-1, trace.log_odds.shape[1]),
+        maps=np.array([point.map for point in added]).reshape(-1, *maps.shape[1:]),
+        wobble=None if findings.wobble is None else np.array([*findings.wobble, *(point.wobble for point in added)]),
+    )
+
+
+def _middle(first: float, last: float, end: float) -> float:
+    """With the bits that a longer series would give it, so that either finds the other's map in the cache."""
+    share = Fraction((first + last) / 2 / end).limit_denominator(1_000_000)
+    return end * (share.numerator / share.denominator)

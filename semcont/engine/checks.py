@@ -1,0 +1,74 @@
+"""Gathering what the tests of trust need: a few frames, explained for other classes and under another seed."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from semcont.core.errors import InputError
+from semcont.core.trace import Trace
+from semcont.engine.deletion import deletion_curves, two_sided_curves
+from semcont.engine.work import Work
+from semcont.metrics import noise
+from semcont.metrics.distances import is_flat
+from semcont.metrics.findings import Findings
+from semcont.metrics.path import within
+from semcont.metrics.trust import correlation
+
+Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
+_RANKS = (0.25, 0.5, 1)  # of the other classes, from the likeliest. A runner-up may rightly have the same map
+
+
+class Checks:
+    def __init__(self, trace: Trace, work: Work) -> None:
+        self.trace, self.work = trace, work
+        last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
+        self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
+
+    def classes(self, number: int) -> tuple[int, ...]:
+        """The class that is explained on a frame, then those that it is set against."""
+        odds = self.trace.log_odds[number]
+        own = self.trace.explained(odds)
+        others = [int(index) for index in np.argsort(-odds, kind="stable") if index != own]
+        places = sorted({round(rank * (len(others) - 1)) for rank in _RANKS})
+        return own, *(others[place] for place in places)
+
+    def deletion(self, maps: Maps) -> np.ndarray | None:
+        number = self.trace.checked_frame
+        if not is_flat(maps[number]):
+            with suppress(InputError):  # a model may give NaN on a blank input, and the maps are still good
+                return self.work.curves(
+                    deletion_curves, self.trace.frames[number], maps[number], self.classes(number)[:1]
+                )
+        return None
+
+    def _curves(self, number: int, values: np.ndarray) -> np.ndarray:
+        return self.work.curves(two_sided_curves, self.trace.frames[number], values, self.classes(number))
+
+    def with_hiding(self, findings: Findings, maps: Maps) -> Findings:
+        with suppress(InputError):
+            return replace(findings, hiding=np.array([[self._curves(number, maps[number])] for number in self.numbers]))
+        return findings
+
+    def with_other_classes(self, findings: Findings, maps: Maps, others: Mapping[int, list[np.ndarray]]) -> Findings:
+        if findings.hiding is None:
+            return findings
+        likeness = [[correlation(maps[number], other) for other in others[number]] for number in self.numbers]
+        curves = [[self._curves(number, other) for other in others[number]] for number in self.numbers]
+        return replace(findings, likeness=np.array(likeness), hiding=np.hstack([findings.hiding, np.array(curves)]))
+
+    def of_control(self, maps: Maps) -> Findings:
+        """A control never asks the model, so it has one map for every class and seed."""
+        findings = self.with_hiding(Findings(checked=np.array(self.numbers)), maps)
+        others = len(self.classes(0)) - 1
+        hiding = None if findings.hiding is None else np.repeat(findings.hiding, 1 + others, axis=1)
+        return replace(findings, hiding=hiding, likeness=np.ones((len(self.numbers), others)))
+
+    def agreement(self, maps: np.ndarray, findings: Findings) -> np.ndarray | None:
+        if findings.wobble is not None:
+            return np.array([noise.agreement(maps[number], findings.wobble[number]) for number in self.numbers])
+        if findings.reseeded is not None:
+            pairs = zip(self.numbers, findings.reseeded, strict=True)
+            return np.array([correlation(maps[number], again) for number, again in pairs])
+        return None

@@ -1,0 +1,111 @@
+"""One explainer's part of a run: its maps along the series, and then the evidence for its verdict."""
+
+import logging
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from semcont.core.errors import Note, brief
+from semcont.core.estimate import Estimate
+from semcont.core.explainer import Explainer, Perturbing
+from semcont.core.series import Series
+from semcont.engine.bisecting import bisect
+from semcont.engine.checks import Checks
+from semcont.engine.settings import Evidence
+from semcont.engine.work import Task
+from semcont.metrics.findings import Findings
+from semcont.metrics.label import FEWEST_STEPS
+
+log = logging.getLogger(__name__)
+
+
+class Explanation:
+    """Iterate `steps`, which yields before each map with what it is doing. Then the attributes hold the results."""
+
+    def __init__(self, explainer: Explainer, series: Series, checks: Checks, evidence: Evidence) -> None:
+        self.explainer, self.series, self.checks, self.evidence = explainer, series, checks, evidence
+        self.trace, self.work, self.seed = checks.trace, checks.work, checks.trace.request.seed
+        self.maps = np.empty((len(series.frames), *self.work.model.form.map_shape))
+        self.repeats: list[np.ndarray] = []
+        self.findings = Findings(checked=np.array(checks.numbers))
+        self.notes: list[Note] = []
+        self._explain = self.work.explaining(explainer)
+        self._other_classes: dict[int, list[np.ndarray]] = {}  # their maps, by checked frame
+
+    def steps(self) -> Iterator[str]:
+        """Raises only if the series' own maps cannot be had. Evidence that fails leaves a note."""
+        yield from self._along_the_series()
+        for part in (self._other_seeds, self._between_frames, self._trust):
+            try:
+                yield from part()
+            except Exception as error:
+                log.debug("Evidence for %s failed", self.explainer.title, exc_info=error)
+                words = f"Some evidence for {self.explainer.title}'s verdict is missing: {brief(error)}."
+                self.notes.append(Note(words, "evidence_failed"))
+
+    def _task(self, number: int, seed: int, every_class: bool = False) -> Task:
+        trace = self.trace
+        classes = self.checks.classes(number) if every_class else (trace.explained(trace.log_odds[number]),)
+        return Task(trace.frames[number], classes, seed)
+
+    def _along_the_series(self) -> Iterator[str]:
+        count = len(self.maps)
+        # For an explainer that hides things, other classes come with the same passes.
+        free = self.checks.numbers if isinstance(self.explainer, Perturbing) and self.evidence.deletion else []
+        results = self.work.estimates(self.explainer, [self._task(n, self.seed, n in free) for n in range(count)])
+        wobbles = []
+        for number in range(count):
+            yield f"frame {number + 1} of {count}"
+            own, *others = next(results)
+            self.maps[number] = own.map
+            wobbles.append(own.wobble)
+            if others:
+                self._other_classes[number] = [other.map for other in others]
+        if all(wobble.size for wobble in wobbles):
+            self.findings = replace(self.findings, wobble=np.array(wobbles))
+
+    def _maps(self, tasks: Sequence[Task], doing: str) -> Generator[str, None, list[np.ndarray]]:
+        found = []
+        for task in tasks:
+            yield doing
+            found.append(self._explain(task)[0].map)
+        return found
+
+    def _other_seeds(self) -> Iterator[str]:
+        if not self.explainer.random:
+            self.findings = replace(self.findings, agreement=np.ones(len(self.checks.numbers)))
+            return
+        seeds = range(self.seed + 1, self.seed + 1 + self.evidence.repeats(self.explainer))
+        self.repeats = yield from self._maps([self._task(0, seed) for seed in seeds], "noise floor")
+        if self.findings.wobble is None and self.evidence.seeds != 0:
+            tasks = [self._task(number, self.seed + 1) for number in self.checks.numbers]
+            self.repeats = self.repeats or (yield from self._maps(tasks[:1], "noise floor"))
+            later = yield from self._maps(tasks[1:], "noise floor")
+            self.findings = replace(self.findings, reseeded=np.array([self.repeats[0], *later]))
+        self.findings = replace(self.findings, agreement=self.checks.agreement(self.maps, self.findings))
+
+    def _between_frames(self) -> Iterator[str]:
+        render, most = self.series.render, self.evidence.added_frames(self.explainer)
+        if render is None or not most or len(self.maps) <= FEWEST_STEPS:
+            return
+
+        def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:
+            frame = render(theta)
+            odds = self.work.model.log_odds(frame[None])[0]
+            return frame, odds, self._explain(Task(frame, (self.trace.explained(odds),), self.seed))[0]
+
+        self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, most)
+
+    def _trust(self) -> Iterator[str]:
+        if not self.evidence.deletion:
+            return
+        yield "tests of trust"
+        # First by itself, since an explainer that serves only one class can still be found unfaithful.
+        self.findings = self.checks.with_hiding(self.findings, self.maps)
+        for number in self.checks.numbers:
+            if number not in self._other_classes:
+                frame, (_, *others), seed = self._task(number, self.seed, every_class=True)
+                tasks = [Task(frame, (other,), seed) for other in others]
+                self._other_classes[number] = yield from self._maps(tasks, "other classes")
+        self.findings = self.checks.with_other_classes(self.findings, self.maps, self._other_classes)

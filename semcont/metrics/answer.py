@@ -1,0 +1,62 @@
+"""The conclusion of a run: which explainer to use for this series."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from semcont.metrics.advice import Profile
+from semcont.metrics.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Answer:
+    use: str | None = None
+    sentence: str = ""
+
+
+def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> Answer:
+    trusted = [name for name, verdict in verdicts.items() if verdict.trusted]
+    if not trusted:
+        return Answer(None, _what_to_try(verdicts, profiles))
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        """A smaller lead than a label's would change with the seed, so among equals the cheapest wins."""
+        verdict = verdicts[name]
+        may_fail = bool({"not continuous", "cannot tell"} & set(verdict.between))
+        return may_fail, verdict.label != "continuous", profiles[name].cost
+
+    best, *others = sorted(trusted, key=rank)
+    verdict = verdicts[best]
+    label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
+    also = f"; {_listed([profiles[name].title for name in others])} can be trusted too" if others else ""
+    words = (
+        f"Use {profiles[best].title} for this series: it is {label}, faithful, about this class and repeatable{also}."
+    )
+    return Answer(best, words)
+
+
+def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> str:
+    if not verdicts:
+        return "No explainer has given maps."
+    if not any(verdict.tests for verdict in verdicts.values()):
+        return (
+            "Trust is unknown, since its tests were not run on these maps; run the explainers in semcont to find out."
+        )
+
+    def faults(name: str) -> int:
+        verdict = verdicts[name]
+        return sum(test["passed"] is False for test in verdict.tests.values()) + (verdict.label == "not continuous")
+
+    unknown = all(verdict.trusted is None for verdict in verdicts.values())
+    opening = (
+        "No explainer could be confirmed for this series" if unknown else "No explainer can be trusted on this series"
+    )
+    if curable := [name for name, verdict in verdicts.items() if verdict.remedy]:
+        name = min(curable, key=faults)
+        remedy = str(verdicts[name].remedy)
+        return f"{opening}; for {profiles[name].title}, {remedy[0].lower()}{remedy[1:]}"
+    such_as = "" if "occlusion" in verdicts else ", such as Occlusion"
+    return f"{opening}; try another explainer{such_as}, or another input."
+
+
+def _listed(titles: list[str]) -> str:
+    return titles[0] if len(titles) == 1 else f"{', '.join(titles[:-1])} and {titles[-1]}"

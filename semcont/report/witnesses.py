@@ -1,0 +1,39 @@
+"""The witness of a jump: two nearly equal inputs, with their two different maps."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from semcont.core.trace import Trace
+from semcont.engine.bisecting import points_of
+from semcont.metrics.continuity import Continuity
+from semcont.metrics.findings import Findings
+from semcont.metrics.jumps import Step
+from semcont.report.pictures import Scale, data_url, overlay, picture
+from semcont.report.templating import render
+
+_MOST = 2  # for each explainer
+
+
+def _sides(trace: Trace, name: str, jump: Step) -> Iterator[dict[str, object]]:
+    points = points_of(trace, trace.maps[name], trace.findings.get(name, Findings()))
+    if jump["bisected"]:
+        pair = [point for point in points if point.theta in jump["thetas"]]
+    else:  # the thetas of ready-made frames may repeat
+        pair = [point for point in points if point.number in (jump["frame"] - 1, jump["frame"])]
+    whole = Scale.of(name, trace.maps[name])
+    for point in pair:
+        assert point.frame is not None
+        frame = point.frame.astype("float32")
+        heatmap = overlay(frame, point.map, whole.refit(point.map), 0.7)
+        yield {"theta": point.theta, "input": data_url(picture(frame)), "map": data_url(heatmap)}
+
+
+def witnesses(trace: Trace, scores: Continuity) -> Markup:
+    """Empty if no map jumps."""
+    found = [
+        {"name": name, "jump": jump, "sides": list(_sides(trace, name, jump))}
+        for name, verdict in scores.verdicts.items()
+        for jump in verdict.jumps[:_MOST]
+    ]
+    return render("witnesses.html", witnesses=found) if found else Markup()
