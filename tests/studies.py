@@ -9,6 +9,7 @@ from semcont.cli import main
 from semcont.modalities.image.drawn import shapes
 
 CHEAP = ["--explainers", "rise,gradcam", "--set", "rise.masks=40", "--set", "evidence.deletion=false"]
+CHEAP += ["--set", "evidence.bisection=false"]
 
 
 def draw_images(folder, count):

@@ -9,6 +9,7 @@ from benchmarks.gauntlet.impostors import impostors
 from benchmarks.gauntlet.series import PER_PICTURE, Case
 from semcont.engine.scoring import verdicts_of
 from semcont.metrics.verdict import Verdict
+from semcont.ui.examples import BUDGETS
 
 SMALL = ("shapes", "glasses")
 SAMPLING = ("rise", "lime", "kernelshap")
@@ -26,16 +27,17 @@ class Trial:
 
 
 def _honest_explainers(case: Case) -> list[str]:
-    """On the large models a sampled map takes many seconds, so the leaf has those on one series and ResNet-18 on none."""
+    """On the large models a sampled map takes many seconds, so the leaf has those on one series, with few samples, and ResNet-18 on none."""
     if case.arena.name in SMALL:
         return ["gradcam", "occlusion", "integrated_gradients", *SAMPLING]
     if case.arena.name == "leaf" and case.number == 2:
-        return ["gradcam", "occlusion", "rise", "lime"]
+        return ["gradcam", "occlusion", *SAMPLING]
     return ["gradcam", "occlusion"] if case.number in (0, 3) else ["gradcam"]
 
 
-def honest(case: Case, names: list[str] | None = None, **settings: Any) -> Iterator[Trial]:
-    names = names or _honest_explainers(case)
+def honest(case: Case) -> Iterator[Trial]:
+    names = _honest_explainers(case)
+    settings: dict[str, Any] = {} if case.arena.name in SMALL else BUDGETS["Quick"]
     for name, verdict in verdicts_of(case.run(case.request(names, 12, **settings))).items():
         yield Trial(case, "honest", name, verdict)
         if verdict.label == "cannot tell" and (advice := re.fullmatch(r"Set (\S+)=(\S+)\.", verdict.remedy or "")):

@@ -17,6 +17,7 @@ FAVOURABLE = ("continuous", "partly continuous")
 FEWEST_STEPS = 5
 STEADY, LOOSE = 0.2, 0.4  # fall-back and jumps, as shares of the way
 CLEAR_OF_NOISE = 2  # in MSD: there the change is as large as the noise in it
+_OF_PURE_NOISE = 1.4  # rather than 1, since the furthest of many noisy maps is taken
 _NEGLIGIBLE = 0.05  # of the spread of the reference's map
 _MARGIN = 0.02  # for where the frames happen to lie
 _ERRORS = 0.85  # standard errors in the margin, where they come to more
@@ -64,8 +65,8 @@ def read(path: Path, over_noise: float | None, bisected: bool, changes_class: bo
 
 def _samples_needed(over_noise: float) -> float:
     """As a multiple of those that it has. Noise falls with their number, and the aim is well clear of the bar."""
-    signal = max(over_noise - 1, 0.2)
-    return max(2, (3 * CLEAR_OF_NOISE - 1) / signal)
+    signal = max(over_noise - _OF_PURE_NOISE, 0.2)
+    return (3 * CLEAR_OF_NOISE - 1) / signal
 
 
 def _obstacle(path: Path, profile: Profile) -> Reading | None:

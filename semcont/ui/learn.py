@@ -21,7 +21,6 @@ from semcont.ui import results
 from semcont.ui.text import gallery, in_fields
 from semcont.ui.view import View
 
-_SWERVE = 1.5
 _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 100}
 
 
@@ -44,19 +43,22 @@ def _worked() -> Trace:
     classifier = load_classifier("shapes")
     explain = GradCam().prepare(classifier, PICTURES, 0)
 
+    first = normalise(_examples()[1].maps["gradcam"][0])
+
     def cam(frame: np.ndarray, target: int) -> np.ndarray:
         return normalise(explain(frame, [target])[0].map)
 
     def leans(frame: np.ndarray) -> float:
         """From 0 to 1 as the triangle turns, by where its ink lies."""
         y, x = np.indices(frame.shape[:2]) - (len(frame) - 1) / 2
-        return float(np.angle(-np.sum((1 - frame[..., 0]) * (y - 1j * x) ** 3)) % (2 * np.pi) / np.pi)
+        return float(abs(np.angle(-np.sum((1 - frame[..., 0]) * (y - 1j * x) ** 3))) / np.pi)
 
     def wavering(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
-        return cam(frame, target) + _SWERVE * np.sin(np.pi * leans(frame)) ** 2 * np.linspace(1, 0, len(frame))
+        regret = np.interp(leans(frame), (0.55, 0.85), (0, 0.4))
+        return (1 - regret) * cam(frame, target) + regret * first
 
     def jumpy(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
-        return np.roll(cam(frame, target), 12, axis=1) if 0.45 < leans(frame) < 1.5 else cam(frame, target)
+        return np.roll(cam(frame, target), 12, axis=1) if leans(frame) > 0.45 else cam(frame, target)
 
     explainers = ["gradcam", wavering, jumpy, "rise"]
     return _example("triangle", "rotation", 10, explainers=explainers, settings=_NOISY | {"rotation.end": 50})

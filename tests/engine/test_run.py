@@ -50,18 +50,19 @@ def test_a_series_that_changes_nothing_is_undefined():
 
 
 def test_doubling_the_steps_computes_only_the_new_frames(monkeypatch):
-    run(explainers=["rise"])
+    only_maps = {"evidence.bisection": False, "evidence.deletion": False}
+    run(only_maps, explainers=["rise"])
     calls = []
     scores = Rise.from_odds
     monkeypatch.setattr(Rise, "from_odds", lambda *args: calls.append(1) or scores(*args))
-    run(explainers=["rise"], steps=8)
+    run(only_maps, explainers=["rise"], steps=8)
     assert len(calls) == 4
 
 
 def test_a_repeated_run_takes_its_deletion_check_from_the_cache(monkeypatch):
     job = semcont.Experiment(model="shapes", image="circle", variation="blur", steps=1, explainers=["gradcam"])
     first = semcont.run(job)
-    monkeypatch.setattr("semcont.engine.work.deletion_curves", lambda *_: 1 / 0)
+    monkeypatch.setattr("semcont.engine.deletion._hidden", lambda *_: 1 / 0)
     np.testing.assert_array_equal(semcont.run(job).deletion["gradcam"], first.deletion["gradcam"])
 
 

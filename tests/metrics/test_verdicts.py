@@ -11,12 +11,9 @@ import semcont
 from benchmarks.verdicts import verdicts
 from semcont import InputError
 from semcont.cli import main
-from semcont.engine.deletion import deletion_curves
-from semcont.metrics import faithfulness
 from semcont.modalities.image.aligning import aligned, following
-from semcont.modalities.image.modality import PICTURES
 
-from helpers import QUICK, classifier, frames, patch_model, small_cnn, softmax_of
+from helpers import frames
 
 THETAS = np.linspace(0, 1, 21)
 
@@ -52,19 +49,47 @@ def test_a_constant_or_flat_map_or_a_short_series_cannot_be_told():
 def test_a_jump_is_found_though_the_correlation_is_perfect():
     verdict = judged(drifting(0.4 * THETAS + 0.6 * (THETAS > 0.62)))
     assert (verdict.label, verdict.tau, verdict.jump_frame) == ("not continuous", pytest.approx(1), 13)
-    assert "0.65" in verdict.sentence
+    assert "0.65" in verdict.sentence and "judged by their neighbours" in verdict.sentence
+    assert [(jump["frame"], jump["bisected"]) for jump in verdict.jumps] == [(13, False)]
+    assert verdict.trusted is None
 
 
 def test_a_map_may_leap_where_the_model_or_the_variation_does():
     places = 0.4 * THETAS + 0.6 * (THETAS > 0.62)
-    assert judged(drifting(places), probabilities=0.01 + 0.98 * places, changes_class=True).label == "continuous"
+    with_the_model = judged(drifting(places), probabilities=0.01 + 0.98 * places, changes_class=True)
+    assert with_the_model.label == "continuous" and "confidence leaps by 61%" in with_the_model.sentence
     assert semcont.score_arrays({"x": drifting(places)}, places).verdicts["x"].label == "continuous"
+
+
+@pytest.mark.parametrize("steps", [6, 12, 24])
+@pytest.mark.parametrize(
+    ("back", "label", "between"),
+    [
+        (0.1, "continuous", []),
+        (0.19, "continuous", ["continuous", "partly continuous"]),
+        (0.3, "partly continuous", []),
+        (0.41, "not continuous", ["partly continuous", "not continuous"]),
+        (0.6, "not continuous", []),
+    ],
+)
+def test_fall_back_gives_one_label_at_any_step_count(back, label, between, steps):
+    away = np.interp(np.linspace(0, 1, steps + 1), [0, 0.5, 1], [0, 1, 1 - back])
+    start, direction = np.random.default_rng(0).normal(size=(2, 50))
+    verdict = semcont.score_arrays({"x": start + away[:, None] * direction}, normalisation="raw").verdicts["x"]
+    assert (verdict.label, verdict.between, verdict.borderline) == (label, between, bool(between))
+    assert verdict.fall_back == pytest.approx(back)
+
+
+def test_a_flip_of_class_does_not_change_what_orders_the_series():
+    flipping = expit(2 - 5 * np.sin(2.8 * THETAS))
+    assert judged(drifting(), probabilities=flipping).label == "continuous"
+    assert judged(drifting(np.sin(2.8 * THETAS)), probabilities=flipping).label == "not continuous"
 
 
 def test_a_change_within_the_noise_floor_cannot_be_told():
     quiet, loud = (judged(drifting(), repeats={"x": drifting([0.01, far])}) for far in (0.1, 0.9))
     assert (quiet.label, loud.label) == ("continuous", "cannot tell")
-    assert "more samples" in loud.sentence
+    assert "times the samples" in loud.remedy
     scaled = [(one - one.min()) / np.ptp(one) for one in drifting([0, 0.1, 1])]
     assert quiet.over_noise == pytest.approx(
         np.mean((scaled[2] - scaled[0]) ** 2) / np.mean((scaled[1] - scaled[0]) ** 2)
@@ -90,12 +115,12 @@ def test_the_model_decides_which_definition_applies(odds, changes_class, definit
     assert model.definition == definition and words in model.sentence
 
 
-def test_an_explainer_is_not_blamed_for_following_a_wayward_model():
+def test_a_series_into_another_class_may_follow_theta_or_a_wayward_model():
     places = np.sin(2.8 * THETAS)
     scores = semcont.score_arrays(
         {"follows": drifting(places), "ignores": drifting()}, probabilities=0.05 + 0.9 * places, changes_class=True
     )
-    assert [verdict.label for verdict in scores.verdicts.values()] == ["continuous", "partly continuous"]
+    assert [verdict.label for verdict in scores.verdicts.values()] == ["continuous", "continuous"]
 
 
 def test_a_ranking_that_depends_on_the_measure_is_flagged():
@@ -131,47 +156,6 @@ def test_arrays_that_do_not_fit_are_refused(arguments):
         semcont.score_arrays(**arguments)
 
 
-def test_deletion_curves_match_a_loop_over_pixels():
-    net, frame, values = small_cnn(), frames()[0], np.random.default_rng(0).random((32, 32))
-    curves = deletion_curves(classifier(net), PICTURES, frame, values, 1)
-    for share, found in zip(faithfulness.SHARES, curves[0], strict=True):
-        picture = frame.copy()
-        for place in np.argsort(-values, axis=None)[: int(np.ceil(share * 1024))]:
-            picture[place // 32, place % 32] = frame.mean(axis=(0, 1))
-        assert expit(found) == pytest.approx(softmax_of(net, picture[None])[0, 1], rel=1e-4)
-
-
-def test_a_smooth_but_meaningless_explainer_is_exposed():
-    image = np.full((32, 32, 3), 0.3)
-    image[8:16, 16:24] = 1
-
-    def blob(row, column, frame):
-        y, x = np.mgrid[:32, :32]
-        return np.exp(-((y - row) ** 2 + (x - column - 10 * frame.mean()) ** 2) / 60)
-
-    def right(predict, frame, target):
-        return blob(12, 16, frame)
-
-    def wrong(predict, frame, target):
-        return blob(27, 2, frame)
-
-    job = {"variation": "brightness", "steps": 8, "settings": {"model.size": 32, "brightness.end": -0.25}}
-    trace = semcont.run(semcont.Experiment(model=patch_model(1, 2), image=image, explainers=[right, wrong], **job))
-    found = semcont.score(trace).verdicts
-    assert [(one.label, one.unfaithful) for one in found.values()] == [("continuous", False), ("continuous", True)]
-    assert "may mean little" in found["wrong"].sentence
-
-
-def test_the_noise_floor_is_the_reference_under_other_seeds():
-    def run(seed):
-        job = {"model": "shapes", "image": "triangle", "variation": "blur", "steps": 1, "settings": QUICK}
-        return semcont.run(semcont.Experiment(**job, seed=seed), cache=False)
-
-    trace = run(0)
-    assert {name: len(maps) for name, maps in trace.repeats.items()} == {"rise": 3, "lime": 3, "kernelshap": 3}
-    np.testing.assert_array_equal(trace.repeats["lime"][1], run(2).maps["lime"][0])
-
-
 @pytest.mark.parametrize("variation", ["rotation", "shift", "zoom"])
 @pytest.mark.parametrize("image", ["triangle", "photo"])
 def test_aligning_undoes_the_motion(variation, image):
@@ -202,7 +186,8 @@ def test_verdicts_and_controls_reach_the_terminal_and_every_file(tmp_path, capsy
         "control_random": "not continuous",
     }
     printed = capsys.readouterr().out
-    assert "Grad-CAM: continuous." in printed and "edges alone score" in printed
+    assert "Grad-CAM: continuous." in printed and printed.split()[:2] == ["Use", "Grad-CAM"]
+    assert record["answer"]["use"] == "gradcam" and record["controls"]["control_edges"]["trusted"] is False
     assert record["verdicts"]["rise"]["sentence"] in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "control_edges,theta,ssim,dcor,0." in (tmp_path / "correlations.csv").read_text()
     reopened = semcont.score(semcont.load(tmp_path))

@@ -281,11 +281,14 @@ def test_more_variations_of_the_same_images_add_no_certainty():
     assert np.isnan(intervals(np.tile(values[:5], (4, 1)), np.tile(np.arange(5), 4))).all()
 
 
-def ranking_of(**scores):
+def results_of(**scores):
     values, measure = np.stack(list(scores.values()), axis=1)[:, None], Measure(**LEAD)
     entries = [Entry(str(index), str(index), "", target=0) for index in range(len(values))]
-    results = Results({}, None, None, [], entries, [], 0, list(scores), [measure], values)
-    return rank(results, Group(), [measure])[measure]
+    return Results(None, None, None, [], entries, [], 0, list(scores), [measure], values)
+
+
+def ranking_of(**scores):
+    return rank(results_of(**scores), Group(), [Measure(**LEAD)])[Measure(**LEAD)]
 
 
 def test_pairing_finds_a_small_steady_lead_and_no_false_one():
@@ -298,7 +301,41 @@ def test_pairing_finds_a_small_steady_lead_and_no_false_one():
         ("rise", 2, "2 to 3"),
         ("lime", 3, "2 to 3"),
     ]
-    assert words.conclusion(ranking) == ["Grad-CAM scores highest.", "Cannot be told apart: LIME and RISE."]
+    results = results_of(gradcam=base)
+    for entry in results.finished:
+        entry.verdicts["gradcam"] = "cannot tell"
+    assert words.conclusion(results, Group(), ranking) == [
+        "Grad-CAM has the highest correlation, but a favourable verdict on only 0% of the series.",
+        "Cannot be told apart: LIME and RISE.",
+    ]
+    assert "without the tests of trust" in words.most_trusted(results, Group())
+
+
+def test_a_study_leads_with_the_share_trusted_and_agrees_with_its_runs(tmp_path, capsys):
+    images, out = draw_images(tmp_path / "images", 4), tmp_path / "out"
+    assert (
+        study(
+            images,
+            out,
+            "--set",
+            "evidence.deletion=true",
+            "--explainers",
+            "gradcam,smoothgrad",
+            "--set",
+            "smoothgrad.samples=2",
+        )
+        == 0
+    )
+    results = saved.load(out)
+    alone = [
+        semcont.score(semcont.run(results.request(entry))).verdicts["gradcam"].trusted for entry in results.finished
+    ]
+    best, blind = rows(out / "trust.csv", variation="all", case="all")
+    share = alone.count(True) / 4
+    assert (best["explainer"], float(best["trusted"]), float(blind["trusted"])) == ("gradcam", share, 0)
+    assert float(best["low"]) < share <= float(best["high"]) and float(blind["high"]) > 0.3
+    said = capsys.readouterr().out
+    assert said.index(f"on {share:.0%} of the series") < said.index("Rank")
 
 
 def test_equal_explainers_are_seldom_told_apart():

@@ -160,8 +160,8 @@ def test_a_verdict_leads_to_its_evidence_and_to_the_jump(page, server):
     trace = semcont.load(folder_of(page, server))
     verdicts = semcont.score(trace).verdicts
     cards = page.get_by_role("list", name="Verdicts")
-    expect(cards).to_be_in_viewport(ratio=1)
-    assert cards.locator(".verdict").all_inner_texts() == [verdict.label for verdict in verdicts.values()]
+    expect(page.get_by_text(semcont.score(trace).answer.sentence)).to_be_in_viewport(ratio=1)
+    assert cards.locator(".verdict").all_inner_texts()[::2] == [verdict.label for verdict in verdicts.values()]
 
     unaligned = page.get_by_alt_text("Frame 10", exact=True).get_attribute("src")
     button(page, "View").click()
@@ -173,8 +173,10 @@ def test_a_verdict_leads_to_its_evidence_and_to_the_jump(page, server):
     evidence = page.get_by_role("table", name="Evidence")
     expect(evidence).to_contain_text(f"{verdicts['rise'].over_noise:.1f}\u00d7")
     expect(evidence.get_by_role("columnheader")).to_contain_text([*ALL, "Edges", "Random"])
-    evidence.get_by_role("button").nth(2).click()
-    expect(page.get_by_role("slider", name="Frame")).to_have_value(str(verdicts["kernelshap"].jump_frame))
+    jump = next(verdict.jumps[0] for verdict in verdicts.values() if verdict.jumps)
+    expect(page.get_by_alt_text("witness map 2").first).to_be_visible()
+    evidence.get_by_role("button", name=f"{jump['thetas'][1]:.4g}").first.click()
+    expect(page.get_by_role("slider", name="Frame")).to_have_value(str(jump["frame"]))
 
 
 def test_a_series_is_scored_with_its_own_maps_and_a_further_explainer(page, tmp_path):

@@ -1,0 +1,101 @@
+"""Jumps and fast changes, planted where the right answer is known. The picture's brightness tells theta."""
+
+import json
+
+import numpy as np
+import pytest
+
+import semcont
+from semcont.report.page import report
+from semcont.report.plot import relational_plot, steps_plot
+
+from helpers import patch_model
+
+PLACES = np.linspace(-1, 2, 32)
+AT = 0.537
+
+
+def along(progress):
+    """An explainer whose blob lies at `progress(theta)`."""
+
+    def planted(predict, frame, target):
+        theta = (frame.mean(dtype=float) - 0.25) / 0.5
+        return np.tile(np.exp(-((PLACES - 0.5 * progress(theta)) ** 2)), (32, 1))
+
+    return planted
+
+
+def run(progress, steps, **settings):
+    job = {"model": patch_model(1, 2), "image": np.full((32, 32, 3), 0.25), "variation": "brightness", "steps": steps}
+    settings = {"model.size": 32, "evidence.deletion": False} | settings
+    return semcont.run(semcont.Experiment(**job, explainers=[along(progress)], settings=settings))
+
+
+def jumping(theta):
+    return (theta + (theta > AT)) / 2
+
+
+def fast(theta):
+    return (theta + np.clip((theta - AT) / 0.03, 0, 1)) / 2
+
+
+@pytest.mark.parametrize("steps", [6, 12, 24])
+def test_a_jump_has_a_witness_and_the_series_keeps_its_arrays(steps):
+    trace = run(jumping, steps)
+    verdict = semcont.score(trace).verdicts["planted"]
+    (jump,) = verdict.jumps
+    before, after = np.array(jump["thetas"]) / 0.5
+    assert verdict.label == "not continuous" and jump["size"] == pytest.approx(0.5, abs=0.03)
+    assert before <= AT <= after and after - before <= 1 / 150
+    assert len(trace.thetas) == len(trace.frames) == len(trace.maps["planted"]) == steps + 1
+
+
+@pytest.mark.parametrize("steps", [6, 12, 24])
+def test_a_fast_smooth_change_is_no_jump_and_the_verdict_says_why(steps):
+    verdict = semcont.score(run(fast, steps)).verdicts["planted"]
+    assert (verdict.label, verdict.jumps, verdict.borderline) == ("continuous", [], False)
+    assert verdict.excused[0]["size"] > 0.4 and "only fast" in verdict.sentence
+
+
+def test_without_bisection_the_neighbours_decide():
+    trace = run(fast, 12, **{"evidence.bisection": False})
+    verdict = semcont.score(trace).verdicts["planted"]
+    assert verdict.jumps and "neighbours" in verdict.sentence and trace.findings["planted"].thetas is None
+
+
+def test_a_window_with_few_frames_is_filled_to_its_edge():
+    trace = run(lambda theta: theta, 6, **{"scoring.window": 0.2})
+    assert trace.findings["planted"].thetas.max() == 0.2
+    assert semcont.score(trace).verdicts["planted"].label == "continuous"
+
+
+def test_the_sentence_the_plots_and_the_files_name_one_jump(tmp_path):
+    semcont.save(run(jumping, 12), tmp_path)
+    trace = semcont.load(tmp_path)
+    scores = semcont.score(trace)
+    (jump,) = json.loads((tmp_path / "run.json").read_text())["verdicts"]["planted"]["jumps"]
+    theta = jump["thetas"][1]
+    assert scores.verdicts["planted"].jumps == [jump] and f"{theta:.4g}" in scores.verdicts["planted"].sentence
+    for figure in (steps_plot(trace, scores), relational_plot(trace, scores, "msd")):
+        assert [list(part.x) for part in figure.data if part.marker.symbol == "x-thin"] == [[theta]]
+    page = report(trace, scores)
+    assert f'data-frame="{jump["frame"]}">&theta; = {theta:.4g}' in page and page.count("witness map") == 2
+
+
+def test_an_explainer_that_fails_between_frames_keeps_its_maps():
+    def fussy(theta):
+        assert abs(6 * theta - round(6 * theta)) < 1e-4, "no such frame"
+        return jumping(theta)
+
+    trace = run(fussy, 6)
+    assert trace.noted("evidence_failed") and "neighbours" in semcont.score(trace).verdicts["planted"].sentence
+
+
+def test_following_the_advice_on_range_settles_it():
+    def trembling(theta):
+        return theta + 0.004 * np.sin(1500 * theta)
+
+    before = semcont.score(run(trembling, 6, **{"brightness.end": 0.005})).verdicts["planted"]
+    key, value = before.remedy.removeprefix("Set ").removesuffix(".").split("=")
+    after = semcont.score(run(trembling, 6, **{key: value})).verdicts["planted"]
+    assert (before.label, key, after.label) == ("cannot tell", "brightness.end", "continuous")
