@@ -14,6 +14,7 @@ LARGE = 0.2  # of the way
 _NEGLIGIBLE = 0.1
 # Of the way across three steps. Smooth motion gives a third, a moving sharp edge 0.58, and noise 1.
 _ABRUPT, _SHEER = 0.7, 0.85
+_STANDS_OUT = 0.8  # of a narrow step, beyond its neighbours' pace. One that does not was still shrinking
 _OUTRUNS, _OUTRUNS_BISECTED = 3, 2  # times what the input or the model's confidence moves there
 
 
@@ -73,7 +74,7 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
             continue
         if excuse := _model_leaps(first, last, share / _OUTRUNS_BISECTED) or _input_leaps(path, part):
             excuses[part] = excuse
-        elif path.widths[part] <= NARROW:
+        elif path.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
             found.count(_step(share, first, last, frame, True), share, path.error_of(path.steps[part]))
         else:
             found.unsettled = max(found.unsettled, hidden[part])

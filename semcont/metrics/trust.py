@@ -15,9 +15,10 @@ from semcont.metrics.distances import is_flat, normalise
 from semcont.metrics.findings import Findings
 
 SHARES = faithfulness.SHARES[2:7]
-FAITHFUL = 0.6  # the gap, over what displaced copies of the map get by chance
-ALIKE = 0.7  # the correlation with another class's map
-AS_GOOD = 0.6  # the gap of another class's map, over the map's own
+FAITHFUL = 1  # the gap, over what displaced copies of the map get by chance
+ALIKE = 0.6  # the correlation with another class's map
+AS_GOOD = 0.4  # the gap of another class's map, over the map's own
+_UPSIDE_DOWN = -0.25  # the gap of other classes' maps for their own classes, over chance
 REPEATABLE = 0.6  # the correlation between the maps of two seeds
 _PRESENT = 0.25  # of the class's highest probability. Below it, a frame has little of the class to point at
 _SAME_EVIDENCE = 0.9  # the correlation between two classes' scores, as parts are hidden
@@ -44,6 +45,12 @@ def gaps(hiding: np.ndarray) -> np.ndarray:
     return (hiding[:, :, 1, :, 0] - hiding[:, :, 0, :, 0]).mean(axis=-1)
 
 
+def _chance(deletion: np.ndarray) -> float:
+    """The usual size of a gap between two displaced copies of the map."""
+    rivals = deletion[1:, np.isin(faithfulness.SHARES, SHARES)].mean(axis=1)
+    return max(np.sqrt(2) * rivals.std(), 0.01 * np.ptp(deletion))
+
+
 def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray) -> Test:
     if findings.hiding is None:
         return _untested("nothing was hidden to test it")
@@ -52,9 +59,7 @@ def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarra
     if faithfulness.beaten(deletion) is None:
         return _untested("hiding parts of the input does not move the model's score")
     gap = gaps(findings.hiding)[telling, 0].mean()
-    rivals = deletion[1:, np.isin(faithfulness.SHARES, SHARES)].mean(axis=1)
-    chance = max(np.sqrt(2) * rivals.std(), 0.01 * np.ptp(deletion))
-    value = float(gap / chance)
+    value = float(gap / _chance(deletion))
     if value >= FAITHFUL:
         return Test(passed=True, value=value, words="hiding what it marks lowers the score")
     if value <= -FAITHFUL:
@@ -62,7 +67,7 @@ def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarra
     return Test(passed=False, value=value, words="hiding what it marks hurts little more than hiding the rest")
 
 
-def about_class(findings: Findings, telling: np.ndarray) -> Test:
+def about_class(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray) -> Test:
     if findings.likeness is None:
         return _untested("it gave no map for another class")
     likeness = findings.likeness[telling]
@@ -79,6 +84,10 @@ def about_class(findings: Findings, telling: np.ndarray) -> Test:
     others = np.where(contrasts, found[:, 1:], 0).mean(axis=0)
     if others.max() > max(0, AS_GOOD * found[:, 0].mean()):
         return Test(passed=False, value=alike, words="its map for another class explains this one about as well")
+    # An explainer that is wrong for the other classes is right for this one by luck.
+    for_their_own = np.diagonal(hiding[:, :, 1] - hiding[:, :, 0], axis1=1, axis2=3).mean(axis=1)[:, 1:]
+    if deletion is not None and for_their_own[contrasts].mean() < _UPSIDE_DOWN * _chance(deletion):
+        return Test(passed=False, value=alike, words="its maps for other classes are upside down")
     return Test(passed=True, value=alike, words="its map for another class differs")
 
 
@@ -109,6 +118,6 @@ def tests(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray)
     telling = telling_frames(log_odds)
     return {
         "faithful": faithful(findings, deletion, telling),
-        "about_class": about_class(findings, telling),
+        "about_class": about_class(findings, deletion, telling),
         "repeatable": repeatable(findings, telling),
     }
