@@ -27,7 +27,7 @@ class Trial:
 
 
 def _honest_explainers(case: Case) -> list[str]:
-    """On the large models a sampled map takes many seconds, so the leaf has those on one series, with few samples, and ResNet-18 on none."""
+    """A sampled map of a large model takes many seconds, so the leaf has those on one series only."""
     if case.arena.name in SMALL:
         return ["gradcam", "occlusion", "integrated_gradients", *SAMPLING]
     if case.arena.name == "leaf" and case.number == 2:

@@ -25,7 +25,8 @@ class Cut:
 @dataclass(frozen=True)
 class Masks:
     inputs: Batches  # the input under each mask
-    weighted_sum: Callable[[np.ndarray], np.ndarray]  # from a weight for each of the first masks to a map
+    # From a weight and a group for each of the first masks, to each group's weighted sum of them, as a map.
+    weighted_sums: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Features:
@@ -47,7 +48,10 @@ class Features:
     def masks(self, shown: np.ndarray, rng: np.random.Generator, paired: bool) -> Masks:
         """Parts with arbitrary borders may be shifted at random for each mask, and alike for both of a pair."""
         native = self.model.put(shown.astype(np.float32))
-        return Masks(
-            inputs=lambda rows: self.showing(native[rows]),
-            weighted_sum=lambda weights: self.to_map(weights @ shown[: len(weights)]),
-        )
+
+        def weighted_sums(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+            sums = np.zeros((groups.max() + 1, self.count))
+            np.add.at(sums, groups, shown[: len(weights)] * weights[:, None])
+            return np.array([self.to_map(values) for values in sums])
+
+        return Masks(lambda rows: self.showing(native[rows]), weighted_sums)

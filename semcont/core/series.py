@@ -39,12 +39,22 @@ def check_count(frames: int) -> None:
         raise InputError(f"A series may have at most {MAX_FRAMES} frames. Use fewer.", "too_many_frames")
 
 
-def check_length(frames: int, form: Form, maps: int = 1, repeats: int = 0) -> None:
-    """Refuse a run that would not fit in memory. It has `maps` for each frame, and `repeats` more in all."""
-    check_count(frames)
+def _bytes(form: Form, maps: int, repeats: int) -> tuple[int, int]:
+    """What a run takes for each frame, and besides. It has `maps` for each frame, and `repeats` more in all."""
     places = prod(form.map_shape)
-    per_frame = 4 * prod(form.frame_shape) + 8 * places * (maps + _CONTROLS)
-    besides = places * (8 * repeats + _WORKING_BYTES)
+    return 4 * prod(form.frame_shape) + 8 * places * (maps + _CONTROLS), places * (8 * repeats + _WORKING_BYTES)
+
+
+def spare_frames(frames: int, form: Form, maps: int, repeats: int) -> int:
+    """How many more fit beside the series, each with one map."""
+    per_frame, besides = _bytes(form, maps, repeats)
+    return (MAX_RUN_BYTES - frames * per_frame - besides) // (4 * prod(form.frame_shape) + 8 * prod(form.map_shape))
+
+
+def check_length(frames: int, form: Form, maps: int = 1, repeats: int = 0) -> None:
+    """Refuse a run that would not fit in memory."""
+    check_count(frames)
+    per_frame, besides = _bytes(form, maps, repeats)
     if (needed := frames * per_frame + besides) <= MAX_RUN_BYTES:
         return
     most = (MAX_RUN_BYTES - besides) // per_frame

@@ -12,7 +12,7 @@ from semcont.core.explainer import Explainer, Perturbing
 from semcont.core.series import Series
 from semcont.engine.bisecting import bisect
 from semcont.engine.checks import Checks
-from semcont.engine.settings import Evidence
+from semcont.engine.planning import Plan
 from semcont.engine.work import Task
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import FEWEST_STEPS
@@ -23,8 +23,10 @@ log = logging.getLogger(__name__)
 class Explanation:
     """Iterate `steps`, which yields before each map with what it is doing. Then the attributes hold the results."""
 
-    def __init__(self, explainer: Explainer, series: Series, checks: Checks, evidence: Evidence) -> None:
-        self.explainer, self.series, self.checks, self.evidence = explainer, series, checks, evidence
+    def __init__(self, explainer: Explainer, series: Series, checks: Checks, plan: Plan) -> None:
+        self.explainer, self.series, self.checks, self.evidence = explainer, series, checks, plan.evidence
+        room = plan.room_to_bisect(checks.work.model.form, len(series.frames))
+        self._most_added = min(room, plan.evidence.added_frames(explainer))
         self.trace, self.work, self.seed = checks.trace, checks.work, checks.trace.request.seed
         self.maps = np.empty((len(series.frames), *self.work.model.form.map_shape))
         self.repeats: list[np.ndarray] = []
@@ -86,8 +88,8 @@ class Explanation:
         self.findings = replace(self.findings, agreement=self.checks.agreement(self.maps, self.findings))
 
     def _between_frames(self) -> Iterator[str]:
-        render, most = self.series.render, self.evidence.added_frames(self.explainer)
-        if render is None or not most or len(self.maps) <= FEWEST_STEPS:
+        render, most = self.series.render, self._most_added
+        if render is None or most <= 0 or len(self.maps) <= FEWEST_STEPS:
             return
 
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:

@@ -8,7 +8,7 @@ from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality, Source
 from semcont.core.model import Form
 from semcont.core.request import Request
-from semcont.core.series import check_length
+from semcont.core.series import check_length, spare_frames
 from semcont.engine.catalogue import catalogue
 from semcont.engine.settings import PRESETS, Evidence, Explaining, Scoring
 from semcont.engine.tidying import runnable
@@ -17,6 +17,8 @@ from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.sources import source_of
 from semcont.models.classifier import Classifier
 from semcont.models.loading import Downloading, ModelChoice
+
+_RESEEDED = 3  # the checked frames, of an explainer that gives no error of its own
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,16 @@ class Plan:
     def check_room(self, form: Form, frames: int = 0) -> None:
         """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""
         least, given = self.source.extent()
-        added = sum(map(self.evidence.added_frames, self.explainers.values())) if self.request.steps else 0
-        # An added frame is kept too, and weighs less than its map.
-        repeats = sum(map(self.evidence.repeats, self.explainers.values())) + 2 * added
-        check_length(max(frames, least), form, len(self.explainers) + given, repeats)
+        check_length(max(frames, least), form, len(self.explainers) + given, self._repeats)
+
+    def room_to_bisect(self, form: Form, frames: int) -> int:
+        """How many frames each explainer may add. A run near the limit gets fewer, and is not refused for them."""
+        return spare_frames(frames, form, len(self.explainers), self._repeats) // max(1, len(self.explainers))
+
+    @property
+    def _repeats(self) -> int:
+        seeds = _RESEEDED if self.evidence.seeds is None else self.evidence.seeds
+        return seeds * len([explainer for explainer in self.explainers.values() if explainer.random])
 
 
 def plan(request: Request) -> Plan:

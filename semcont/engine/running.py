@@ -55,7 +55,7 @@ class Run:
 
     def _explain(self, explainer: Explainer) -> Iterator[str]:
         trace, name = self.trace, explainer.name
-        made = Explanation(explainer, self.start.series, self.checks, self.plan.evidence)
+        made = Explanation(explainer, self.start.series, self.checks, self.plan)
         try:
             yield from made.steps()
         except Exception as error:

@@ -4,6 +4,7 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
+from scipy import linalg
 
 from semcont.core.errors import Declined
 from semcont.explainers.surrogate import Surrogate, uniforms
@@ -56,7 +57,8 @@ class KernelShap(Surrogate):
         # The values must sum to `total`, so the last one is what the others leave.
         others = inner[:, :-1] - inner[:, -1:]
         weighted = others.T * weights
-        values, _, rank, _ = np.linalg.lstsq(weighted @ others, weighted @ (gains - inner[:, -1] * total), rcond=1e-10)
+        wanted = weighted @ (gains - inner[:, -1] * total)
+        values, _, rank, _ = linalg.lstsq(weighted @ others, wanted, cond=1e-10, lapack_driver="gelsy")
         if rank < count - 1:
             raise Declined(
                 f"{self.samples} samples cannot tell {count} segments apart; use more samples or fewer segments"

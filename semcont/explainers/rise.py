@@ -55,10 +55,13 @@ class Rise(Perturbing):
         """From one class's log-odds under the first masks."""
         scores, blocks = self.from_odds(odds), blocks_of(len(odds))
         centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
-        sums = [masks.weighted_sum(np.where(blocks == block, scores - centre, 0)) for block in range(BLOCKS)]
-        total = np.sum(sums, axis=0)
-        replicas = [(total - sums[block]) / (np.sum(blocks != block) * self.keep) for block in range(BLOCKS)]
-        return Estimate.with_error(centre + total / (len(odds) * self.keep), centre + np.array(replicas))
+        sums, sizes = masks.weighted_sums(scores - centre, blocks), np.bincount(blocks)
+        total = sums.sum(axis=0)
+        whole = centre + total / (len(odds) * self.keep)
+        if len(sums) < BLOCKS:
+            return Estimate(whole)
+        others = zip(total - sums, len(odds) - sizes, strict=True)
+        return Estimate.with_error(whole, (centre + rest / (size * self.keep) for rest, size in others))
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:

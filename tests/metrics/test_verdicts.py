@@ -175,7 +175,7 @@ def test_aligning_undoes_the_motion(variation, image):
 
 
 def test_verdicts_and_controls_reach_the_terminal_and_every_file(tmp_path, capsys):
-    job = "run --model shapes --image triangle --variation rotation --explainers gradcam,rise --set rise.masks=10"
+    job = "run --model shapes --image triangle --variation rotation --explainers gradcam,rise --set rise.masks=16"
     assert main([*job.split(), "--set", "explain.samples=fresh", "--out", str(tmp_path)]) == 0
     record = json.loads((tmp_path / "run.json").read_text())
     labels = {name: verdict["label"] for name, verdict in (record["verdicts"] | record["controls"]).items()}

@@ -1,6 +1,7 @@
 """The ways to cut a picture into parts that can be hidden. Batches are (n, C, H, W)."""
 
 from functools import lru_cache
+from math import prod
 
 import numpy as np
 
@@ -133,15 +134,19 @@ class Cells(_Parts):
         def inputs(rows: slice) -> Native:
             return self._under(put_down[put_y[rows]] @ put_grids[rows] @ put_across[put_x[rows]])
 
-        def weighted_sum(weights: np.ndarray) -> np.ndarray:
-            """Masks with the same shift are summed as grids, and stretched once."""
-            rows = np.flatnonzero(weights)
-            sums = np.zeros((len(down), len(across), self.side, self.side))
-            np.add.at(sums, (y[rows], x[rows]), grids[rows] * weights[rows, None, None])
+        def weighted_sums(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+            """Masks with the same shift are summed as grids, and all shifts are stretched in two products."""
+            count, side = len(weights), self.side
+            shape = (groups.max() + 1, len(down), side, len(across), side)
+            row, column = np.indices((side, side))
+            cells = np.ravel_multi_index((0, 0, row, 0, column), shape)
+            corners = np.ravel_multi_index((groups, y[:count], 0, x[:count], 0), shape)
+            weighted = grids[:count] * weights[:, None, None]
+            sums = np.bincount((corners[:, None, None] + cells).ravel(), weighted.ravel(), prod(shape))
             with one_blas_thread():
-                return np.einsum("yhi,yxij,xjw->hw", down, sums, across, optimize=["einsum_path", (1, 2), (0, 1)])
+                return np.hstack(list(down)) @ sums.reshape(shape[0], len(down) * side, -1) @ np.vstack(list(across))
 
-        return Masks(inputs, weighted_sum)
+        return Masks(inputs, weighted_sums)
 
 
 @lru_cache(maxsize=4)
