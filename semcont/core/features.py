@@ -16,9 +16,9 @@ class Cut:
     # cells: a soft grid, used only by `masks`. segments: pieces that belong together. windows: patches that overlap.
     # points: every place of a map by itself.
     kind: Literal["cells", "segments", "windows", "points"]
-    fill: str  # what takes a hidden part's place
+    fill: str  # what takes a hidden part's place: mean, border, black or segment_mean
     number: int = 0  # of segments in all; of cells or windows along each side
-    method: str = ""  # of finding segments
+    method: Literal["grid", "slic", "quickshift"] = "grid"  # of finding segments
     size: float = 0  # of a window, as a share of the side
 
 

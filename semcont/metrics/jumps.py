@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.metrics.bisection import NARROW, suspected
-from semcont.metrics.path import Path, Point
+from semcont.metrics.path import Gap, Path, Point
 
 LARGE = 0.2  # of the way
 _NEGLIGIBLE = 0.1
@@ -79,20 +79,26 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
         else:
             found.unsettled = max(found.unsettled, hidden[part])
     largest = max(parts, key=lambda part: path.steps[part].size)
-    left = path.steps[largest].size / path.way
-    if left >= LARGE > path.shares[largest]:
+    left = path.shares[largest]
+    if left < LARGE and _is_mostly_noise(path.steps[largest]):
         return "most of it is sampling noise"
     if left >= LARGE and largest in excuses:
         return excuses[largest]
-    if len(parts) > 1:
-        return f"it is only fast: bisected, it shrinks to {left:.0%}"
-    return "it keeps pace with its neighbours" if hidden[largest] < LARGE else "it was not bisected, so it may be one"
+    if len(parts) == 1:
+        return "it keeps pace with its neighbours" if hidden[largest] < LARGE else "no frames were left to bisect it"
+    if left >= LARGE:
+        return f"halved, it shrinks to {left:.0%}, and no frames were left to go on"
+    return f"it is only fast, and shrinks to {left:.0%} when bisected"
+
+
+def _is_mostly_noise(step: Gap) -> bool:
+    return step.noise > step.clear
 
 
 def _compare(path: Path, start: int, frame: int, found: Steps) -> str:
     """Without bisection, a jump is a step that stands out from its two neighbours."""
     step, share, first, last = path.steps[start], path.shares[start], path.points[start], path.points[start + 1]
-    if share < _NEGLIGIBLE or share < LARGE <= step.size / path.way:
+    if share < _NEGLIGIBLE:
         return "most of it is sampling noise"
     begin = max(0, min(start - 1, len(path.points) - 4))
     around = path.ruler.between(path.points[begin], path.points[min(begin + 3, len(path.points) - 1)]).size

@@ -121,10 +121,10 @@ def _words(path: Path, fall_back: float, follows: str, steps: Steps, bisected: b
         faults.append(_jump_words(path, steps))
     if fall_back >= STEADY:
         faults.append(f"comes back towards the reference's by {fall_back:.0%} of its way")
-    words = f"Its map {', and '.join(faults) or f'changes steadily with {follows}, without jumps'}"
-    if steps.excused and not steps.jumps:
+    words = f"Its map {', and '.join(faults) or f'follows {follows}, and no jump was found'}"
+    if steps.excused and steps.excused[0]["size"] >= LOOSE and not steps.jumps:
         step = steps.excused[0]
-        words += f". Its step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is no jump: {step['excuse']}"
+        words += f". A step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is not counted: {step['excuse']}"
     if not bisected:
         words += ". No frames could be added between these, so jumps are judged by their neighbours"
     return words

@@ -112,7 +112,7 @@ def steps_plot(trace: Trace, scores: Continuity) -> go.Figure:
             figure.add_scatter(
                 x=[step["thetas"][1] for step in steps],
                 y=[step["size"] for step in steps],
-                text=[f"no jump: {step['excuse']}" if step["excuse"] else "a jump" for step in steps],
+                text=[f"not counted: {step['excuse']}" if step["excuse"] else "a jump" for step in steps],
                 hovertemplate="%{y:.0%}, %{text}",
                 name=escape(style.title(name)),
                 legendgroup=name,

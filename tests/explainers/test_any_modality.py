@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import semcont
+from semcont import explainers
+from semcont.core.explainer import Perturbing
 from semcont.core.features import Features
 from semcont.core.modality import Modality, Source
 from semcont.core.model import Model
@@ -16,7 +18,7 @@ from semcont.engine.running import Run
 
 from helpers import EXPLAINERS
 
-HIDING = ["rise", "lime", "kernelshap", "occlusion"]
+HIDING = [kind.name for kind in explainers.EXPLAINERS if issubclass(kind, Perturbing)]
 WEIGHTS = np.repeat([0, 0, 3, 0, 1, 0, -2, 0], 3) / 3
 
 
@@ -62,6 +64,7 @@ def test_each_finds_the_weights_of_a_linear_model(name):
 
 
 def test_a_whole_run_is_explained_and_scored():
+    assert {"rise", "lime", "kernelshap", "occlusion"} <= set(HIDING)
     job = semcont.Experiment(
         model="shapes", series=["unused"], explainers=HIDING, settings={"evidence.deletion": False}
     )

@@ -43,7 +43,7 @@ def test_finds_a_planted_patch(name, wrap, cell, segmentation):
     frame = np.full((32, 32, 3), 0.2, np.float32)
     frame[patch] = 1
     explainer = EXPLAINERS[name]
-    if "segments" in explainer.model_fields:
+    if "segmentation" in explainer.model_fields:
         explainer = explainer(segments=16, segmentation=segmentation)
     else:
         explainer = explainer()
