@@ -39,13 +39,8 @@ def behaviour(
     if not changes_class and flips.size and np.ptp(log_odds[inside]) >= _STILL_ODDS:
         return Behaviour(4, f"The model flips class at \u03b8 = {thetas[flips[0]]:.4g}, {fourth}")
     if not changes_class or np.ptp(log_odds[inside]) < _STILL_ODDS:
-        does = (
-            "flips class on a near tie"
-            if flips.size
-            else "hardly moves in its confidence"
-            if still
-            else "keeps its class"
-        )
+        kept = "hardly moves in its confidence" if still else "keeps its class"
+        does = "flips class on a near tie" if flips.size else kept
         return Behaviour(1, f"The model {does}, {first}")
     share = pairs.check(drivers.theta(thetas).order, drivers.settle(log_odds), inside).share or 0
     if share < _ORDERLY:
