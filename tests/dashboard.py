@@ -59,7 +59,7 @@ class Server:
 
     def cached(self):
         """Each finished map, and the file it was written to."""
-        return {path.name: path.stat().st_ino for path in self.home.glob("cache/maps/*.npz")}
+        return {path.name: path.stat().st_ino for path in self.home.glob("cache/estimates/**/*.val")}
 
 
 def button(page, name):

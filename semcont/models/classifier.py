@@ -11,8 +11,8 @@ from scipy.special import expit
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.model import Batches, LayerGradients, Model, Native
 from semcont.models import outputs
-from semcont.models.examination import failed, probes, stays_a_probability
-from semcont.models.runtime import Runtime
+from semcont.models.examination import failed, stays_a_probability
+from semcont.models.runtime import Runtime, probes
 from semcont.models.settings import SCALES, ModelSettings
 
 

@@ -6,16 +6,7 @@ import numpy as np
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.models.outputs import agree
-from semcont.models.runtime import Runtime
-
-
-def probes(size: tuple[int, int], channels: int) -> np.ndarray:
-    """Five unlike (C, H, W) pictures in 0..1."""
-    rng = np.random.default_rng(0)
-    coarse = rng.random((5, channels, 4, 4))
-    blocks = coarse[:, :, np.arange(size[0]) * 4 // size[0]][..., np.arange(size[1]) * 4 // size[1]]
-    levels = np.array([1.0, 0.3, 0.8, 0.55, 0.95])[:, None, None, None]
-    return (levels * (0.85 * blocks + 0.15 * rng.random(blocks.shape))).astype(np.float32)
+from semcont.models.runtime import Runtime, probes
 
 
 def failed(error: Exception) -> InputError:

@@ -15,9 +15,9 @@ from semcont.core.request import Request
 from semcont.core.tables import LabelSettings
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
-from semcont.models.examination import examine_passes, probes
+from semcont.models.examination import examine_passes
 from semcont.models.labels.names import check_count, parse_labels, problem_type, read_labels
-from semcont.models.runtime import Runtime
+from semcont.models.runtime import Runtime, probes
 from semcont.models.settings import SCALES, ModelSettings
 from semcont.models.stated import Stated, settle
 

@@ -16,6 +16,15 @@ Ending = Literal["softmax", "sigmoid", "linear", "unknown"]
 AtLayer = Callable[[Native, int], tuple[np.ndarray, np.ndarray]]
 
 
+def probes(size: tuple[int, int], channels: int) -> np.ndarray:
+    """Five unlike (C, H, W) pictures in 0..1."""
+    rng = np.random.default_rng(0)
+    coarse = rng.random((5, channels, 4, 4))
+    blocks = coarse[:, :, np.arange(size[0]) * 4 // size[0]][..., np.arange(size[1]) * 4 // size[1]]
+    levels = np.array([1.0, 0.3, 0.8, 0.55, 0.95])[:, None, None, None]
+    return (levels * (0.85 * blocks + 0.15 * rng.random(blocks.shape))).astype(np.float32)
+
+
 class Runtime:
     """Runs a network on scaled (N, C, H, W) batches."""
 
@@ -29,6 +38,11 @@ class Runtime:
     workers = 1  # how many batches to run at once
     overlap = 1  # how many frames to explain at once
     notes: list[Note]
+
+    @property
+    def sample(self) -> np.ndarray:
+        """A batch that the network takes, to compare two ways of running it."""
+        return probes(self.canvas.size, self.canvas.channels)
 
     def exclusive(self) -> AbstractContextManager[object]:
         """To be held for any work on the device."""
@@ -79,6 +93,9 @@ class Runtime:
     def stem(self) -> Callable[[np.ndarray], np.ndarray]:
         """A function from one picture to what the network's first layer of weights is given. Either may raise."""
         raise NotImplementedError
+
+    def need_gradients(self, of_pixels: bool = False) -> None:
+        """Raises Declined if the network's gradients would be wrong."""
 
     def layers(self) -> list[str]:
         """The feature maps that Grad-CAM can use, first to last."""

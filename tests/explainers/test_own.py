@@ -42,7 +42,7 @@ def test_a_function_is_never_cached_and_gets_seeds_for_its_noise_floor():
             return torch.full((3, 8, 8), float(seed + offset), requires_grad=True)
 
         trace = run(rise)
-        assert (trace.maps["own_rise"].mean(), trace.repeats["own_rise"][2].mean()) == (3 * offset, 3 * (3 + offset))
+        assert (trace.maps["own_rise"].mean(), trace.repeats["own_rise"][0].mean()) == (3 * offset, 3 * (1 + offset))
 
 
 def test_a_bad_function_is_named_and_the_rest_run():

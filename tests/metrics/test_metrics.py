@@ -20,7 +20,7 @@ ODDS = np.linspace(3, -2, 11)
 
 
 def to_reference(maps, distance, normalisation="minmax"):
-    return Explanations(maps).measured(normalisation).to_reference[distance]
+    return Explanations(maps, points=[]).measured(normalisation).to_reference[distance]
 
 
 def drifting(places=THETAS):

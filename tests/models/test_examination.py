@@ -214,7 +214,6 @@ def test_a_plug_in_runs_at_the_announced_precision(monkeypatch):
 @pytest.mark.parametrize("as_onnx", [False, True])
 def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monkeypatch, tmp_path):
     from semcont.models.classifier import Classifier
-    from semcont.models.onnx.on_torch import OnnxOnTorch
 
     locked = []
 
@@ -228,7 +227,7 @@ def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monk
     real = torch.tensor
     monkeypatch.setattr(device, "_ONE_THREAD_ONLY", {"cpu"})
     model = classifier(to_onnx(NET, tmp_path / "m.onnx") if as_onnx else NET, scale="imagenet", bgr=True)
-    runtime = OnnxOnTorch(model.runtime, "cpu") if as_onnx else model.runtime
+    runtime = model.runtime.on_torch("cpu") if as_onnx else model.runtime
     monkeypatch.setattr(torch, "tensor", lambda *args, **kwargs: real(*args, **kwargs).as_subclass(Watched))
     model = Classifier(runtime, model.settings)
     for name in ("rise", "lime", "occlusion", "gradcam", "smoothgrad"):

@@ -313,19 +313,8 @@ def test_pairing_finds_a_small_steady_lead_and_no_false_one():
 
 def test_a_study_leads_with_the_share_trusted_and_agrees_with_its_runs(tmp_path, capsys):
     images, out = draw_images(tmp_path / "images", 4), tmp_path / "out"
-    assert (
-        study(
-            images,
-            out,
-            "--set",
-            "evidence.deletion=true",
-            "--explainers",
-            "gradcam,smoothgrad",
-            "--set",
-            "smoothgrad.samples=2",
-        )
-        == 0
-    )
+    evidence = ["--set", "evidence.deletion=true", "--set", "evidence.bisection=true", "--set", "smoothgrad.samples=2"]
+    assert study(images, out, "--explainers", "gradcam,smoothgrad", *evidence, variation="shift") == 0
     results = saved.load(out)
     alone = [
         semcont.score(semcont.run(results.request(entry))).verdicts["gradcam"].trusted for entry in results.finished

@@ -97,7 +97,7 @@ def test_a_study_survives_a_reload_a_cancel_and_a_restart_and_is_private(visit, 
     stranger.close()
 
     button(page, "Resume").click()
-    wait_until(lambda: not saved.is_saved(folder))
+    wait_until(lambda: len(finished_files(folder)) > len(before))
     address = page.url
     page.goto("about:blank")
     server.kill()

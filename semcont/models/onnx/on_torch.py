@@ -9,9 +9,9 @@ from onnx import ModelProto
 from onnx2pytorch import ConvertModel
 
 from semcont.core.errors import Declined, brief
-from semcont.models.onnx.runtime import OnnxRuntime
+from semcont.models.onnx.input import Layout
 from semcont.models.outputs import agree
-from semcont.models.runtime import AtLayer, Native
+from semcont.models.runtime import AtLayer, Native, Runtime
 from semcont.models.torch.device import TensorRuntime, gradient
 
 
@@ -41,8 +41,8 @@ def head_gradients(head: ModelProto, copies: int) -> Callable[[list[np.ndarray],
 class OnnxOnTorch(TensorRuntime):
     """Raises Declined unless the converted graph gives what onnxruntime gives."""
 
-    def __init__(self, cpu: OnnxRuntime, device: str) -> None:
-        self._cpu = cpu
+    def __init__(self, cpu: Runtime, model: ModelProto, layout: Layout, device: str) -> None:
+        self._cpu, self._layout = cpu, layout
         self.canvas, self.ending, self.notes = cpu.canvas, cpu.ending, cpu.notes
         self.digest = cpu.digest
         self.device = device
@@ -50,12 +50,12 @@ class OnnxOnTorch(TensorRuntime):
         expected = cpu.forward(cpu.sample)
         reason = "converted to torch, it gives other outputs"
         # vmap serves graphs with a batch of 1 built in: it cannot mix rows, as a rewritten shape can.
-        ways = (False, True) if cpu.batches and cpu.layout.batch is None else (True, False)
+        ways = (False, True) if cpu.batches and layout.batch is None else (True, False)
         for mapped in ways:
             self._mapped, self.batches = mapped, cpu.batches or mapped
             try:
                 with warnings.catch_warnings(action="ignore"), self.exclusive():
-                    self.module = _convert(cpu.model).to(device)
+                    self.module = _convert(model).to(device)
                     results = [self.outputs(cpu.sample[:count]) for count in (5, 2, 1)]
                 if all(agree(expected[: len(result)], result) for result in results) and len(results[0]) == 5:
                     return
@@ -64,7 +64,7 @@ class OnnxOnTorch(TensorRuntime):
         raise Declined(reason)
 
     def logits(self, batch: torch.Tensor) -> torch.Tensor:
-        layout = self._cpu.layout
+        layout = self._layout
         batch = layout.in_axes(batch)
         if layout.dtype == np.uint8:
             batch = batch.to(torch.uint8)

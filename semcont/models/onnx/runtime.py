@@ -12,14 +12,13 @@ from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.files import refusing
 from semcont.models.devices import cores
-from semcont.models.examination import probes
 from semcont.models.onnx import graph
 from semcont.models.onnx.ending import Endings
 from semcont.models.onnx.input import Layout, layouts
 from semcont.models.onnx.session import Session, open_session
 from semcont.models.onnx.split import Split
 from semcont.models.outputs import undoes
-from semcont.models.runtime import AtLayer, Native, Runtime, cpu_batch_size
+from semcont.models.runtime import AtLayer, Native, Runtime, cpu_batch_size, probes
 from semcont.models.settings import ModelSettings
 
 
@@ -108,18 +107,18 @@ class OnnxRuntime(Runtime):
 
     @property
     def sample(self) -> np.ndarray:
-        pictures = probes(self.canvas.size, self.canvas.channels)
-        return pictures * 255 if self.layout.dtype == np.uint8 else pictures
+        return super().sample * (255 if self.layout.dtype == np.uint8 else 1)
 
     def run(self, batch: Native) -> Native:
         return self._session.together({self.layout.name: self.layout.arrange(batch)})
 
     def moved(self, device: str, precision: str) -> Runtime:
-        if (device, precision) == ("cpu", "float32"):
-            return self
+        return self if (device, precision) == ("cpu", "float32") else self.on_torch(device)
+
+    def on_torch(self, device: str) -> Runtime:
         from semcont.models.onnx.on_torch import OnnxOnTorch
 
-        return OnnxOnTorch(self, device)
+        return OnnxOnTorch(self, self.model, self.layout, device)
 
     def stem(self) -> Callable[[np.ndarray], np.ndarray]:
         tensor = graph.stem(self.model)
@@ -181,9 +180,7 @@ class OnnxRuntime(Runtime):
 
     @cached_property
     def _on_torch(self) -> Runtime:
-        from semcont.models.onnx.on_torch import OnnxOnTorch
-
-        return OnnxOnTorch(self, "cpu")
+        return self.on_torch("cpu")
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         self.need_gradients(of_pixels=True)

@@ -9,9 +9,8 @@ import numpy as np
 import torch
 
 from semcont.core.errors import Declined, brief
-from semcont.models.examination import probes
 from semcont.models.outputs import agree, logit
-from semcont.models.runtime import Native, Runtime, cpu_batch_size
+from semcont.models.runtime import Native, Runtime, cpu_batch_size, probes
 
 # One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
 _PASS = threading.RLock()

@@ -17,9 +17,8 @@ from torch.overrides import TorchFunctionMode
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.files import refusing
-from semcont.models.examination import probes
 from semcont.models.outputs import undoes
-from semcont.models.runtime import AtLayer, Ending
+from semcont.models.runtime import AtLayer, Ending, probes
 from semcont.models.torch.device import TensorRuntime, full_precision
 from semcont.models.torch.ending import Endings
 from semcont.models.torch.layers import Layers
