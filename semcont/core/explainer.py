@@ -100,7 +100,10 @@ class Perturbing(Explainer):
     )
 
     def from_odds(self, odds: np.ndarray) -> np.ndarray:
-        # Scaling a map would blow mere rounding up into a convincing picture.
-        if np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max()):
-            odds = np.full(len(odds), odds[0])
-        return SCORES[self.score](odds)
+        return SCORES[self.score](without_rounding(odds))
+
+
+def without_rounding(odds: np.ndarray) -> np.ndarray:
+    """Scaling a map would blow mere rounding up into a convincing picture."""
+    is_rounding = np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max())
+    return np.full(len(odds), odds[0]) if is_rounding else odds

@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from semcont.core.model import Batches, Model, Native
+from semcont.core.model import Model, Native
+
+MOST_COMPONENTS = 400
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,18 @@ class Cut:
 
 
 @dataclass(frozen=True)
+class Components:
+    """The main ways in which random masks differ: eigenvectors of their covariance, of unit length."""
+
+    values: np.ndarray  # (masks, k): each mask's difference from the mean mask, along each
+    variances: np.ndarray  # (k,): of those values, over all masks that could be drawn
+    to_map: Callable[[np.ndarray], np.ndarray]  # from a value along each
+
+
+@dataclass(frozen=True)
 class Masks:
-    inputs: Batches  # the input under each mask
+    inputs: Callable[[slice | np.ndarray], Native]  # the input under some of the masks
+    components: Callable[[float], Components]  # from the chance that a part is shown
     # From a weight and a group for each of the first masks, to each group's weighted sum of them, as a map.
     weighted_sums: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -45,8 +57,11 @@ class Features:
         """For each part: whether hiding it changes the input at all."""
         return np.ones(self.count, bool)
 
-    def masks(self, shown: np.ndarray, rng: np.random.Generator, paired: bool) -> Masks:
-        """Parts with arbitrary borders may be shifted at random for each mask, and alike for both of a pair."""
+    def masks(self, shown: np.ndarray, rng: Callable[[], np.random.Generator], paired: bool) -> Masks:
+        """Parts with arbitrary borders may be shifted at random for each mask, and alike for both of a pair.
+
+        `rng` gives the generator for one number a mask.
+        """
         native = self.model.put(shown.astype(np.float32))
 
         def weighted_sums(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -54,4 +69,9 @@ class Features:
             np.add.at(sums, groups, shown[: len(weights)] * weights[:, None])
             return np.array([self.to_map(values) for values in sums])
 
-        return Masks(lambda rows: self.showing(native[rows]), weighted_sums)
+        def components(keep: float) -> Components:
+            fitted = min(self.count, MOST_COMPONENTS)
+            variances, rest = np.full(fitted, keep * (1 - keep)), (0, self.count - fitted)
+            return Components(shown[:, :fitted] - keep, variances, lambda values: self.to_map(np.pad(values, rest)))
+
+        return Masks(lambda rows: self.showing(native[rows]), components, weighted_sums)

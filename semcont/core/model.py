@@ -38,7 +38,7 @@ class Model:
     groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
     digest = ""  # of the network's content
     device = "cpu"
-    precision = "float32"  # of the passes on altered inputs
+    precision = "float32"  # of the passes on random samples
     overlap = 1  # how many frames to explain at once
 
     @property
@@ -51,11 +51,14 @@ class Model:
         return None
 
     def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
-        """(N, K), for N frames. Those that an explainer has altered run at `precision`."""
+        """(N, K), for N frames. Those that an explainer has altered may take a quicker way."""
         raise NotImplementedError
 
-    def stream(self, make: Batches, count: int, classes: Sequence[int]) -> np.ndarray:
-        """(count, len(classes)): the log-odds of inputs that are built a batch at a time, as `put_frames` lays them."""
+    def stream(self, make: Batches, count: int, classes: Sequence[int], sampled: bool = False) -> np.ndarray:
+        """(count, len(classes)): the log-odds of inputs that are built a batch at a time, as `put_frames` lays them.
+
+        Those that are `sampled` at random run at `precision`, since their rounding averages out.
+        """
         batches = [slice(first, min(count, first + self.batch_size)) for first in range(0, count, self.batch_size)]
         return np.concatenate([self.log_odds(make(rows), altered=True)[:, list(classes)] for rows in batches])
 

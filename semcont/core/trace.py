@@ -62,6 +62,10 @@ class Trace:
         """The class that is explained on a frame with these scores."""
         return int(log_odds.argmax()) if self.request.settings["explain.target"] == "predicted" else self.target
 
+    def explained_odds(self, numbers: Any) -> np.ndarray:
+        """That class's log-odds, on these frames."""
+        return np.array([row[self.explained(row)] for row in self.log_odds[numbers]])
+
     def noted(self, code: str) -> bool:
         return any(getattr(note, "code", None) == code for note in self.warnings)
 

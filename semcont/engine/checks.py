@@ -14,7 +14,7 @@ from semcont.metrics import noise
 from semcont.metrics.distances import is_flat
 from semcont.metrics.findings import Findings
 from semcont.metrics.path import within
-from semcont.metrics.trust import correlation
+from semcont.metrics.trust import correlation, telling_frames
 
 Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
 _RANKS = (0.25, 0.5, 1)  # of the other classes, from the likeliest. A runner-up may rightly have the same map
@@ -25,6 +25,7 @@ class Checks:
         self.trace, self.work = trace, work
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
+        self.telling = telling_frames(trace.explained_odds(self.numbers))
 
     def classes(self, number: int) -> tuple[int, ...]:
         """The class that is explained on a frame, then those that it is set against."""

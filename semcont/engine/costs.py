@@ -1,7 +1,13 @@
 """How much work a plan is. Progress bars and every estimate of time count with these."""
 
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
 from semcont.core.explainer import Explainer
 from semcont.engine.planning import Plan
+from semcont.explainers.sampling import Sampling
 from semcont.metrics import faithfulness
 from semcont.metrics.label import FEWEST_STEPS
 
@@ -13,14 +19,54 @@ def of_deletion(plan: Plan) -> int:
     return len(faithfulness.SHARES) * (1 + faithfulness.RIVALS) if plan.evidence.deletion else 0
 
 
-def of_explainer(plan: Plan, explainer: Explainer, frames: int) -> int:
-    """The model's passes for a series, with the evidence for its verdict. Bisection may need fewer."""
+def _maps(plan: Plan, explainer: Explainer, frames: int) -> int:
+    """With those for its verdict. Bisection may need fewer."""
     added = plan.evidence.added_frames(explainer) if (plan.request.steps or 0) >= FEWEST_STEPS else 0
-    maps = frames + added + plan.evidence.repeats(explainer)
-    return max(1, explainer.cost) * maps + 2 * of_deletion(plan)  # the tests of trust take about as many
+    return frames + added + plan.evidence.repeats(explainer)
+
+
+def _pool(explainer: Explainer) -> Hashable:
+    return explainer.pool if isinstance(explainer, Sampling) else explainer.name
+
+
+def passes(plan: Plan, explainers: Sequence[Explainer], frames: int) -> int:
+    by_pool: dict[Hashable, int] = defaultdict(int)
+    for one in explainers:
+        by_pool[_pool(one)] = max(by_pool[_pool(one)], max(1, one.cost) * _maps(plan, one, frames))
+    return sum(by_pool.values()) + 2 * of_deletion(plan) * len(explainers)  # the tests of trust take about as many
 
 
 def seconds(plan: Plan, seconds_per_pass: float) -> float:
     frames = plan.request.steps + 1 if plan.request.steps else ASSUMED_FRAMES
-    passes = sum(of_explainer(plan, explainer, frames) for explainer in plan.explainers.values())
-    return _OVERHEAD * seconds_per_pass * (passes + len(plan.modality.controls) * of_deletion(plan))
+    controls = len(plan.modality.controls) * of_deletion(plan)
+    return _OVERHEAD * seconds_per_pass * (passes(plan, list(plan.explainers.values()), frames) + controls)
+
+
+class Meter:
+    """How far a run has come. What is left grows if more samples are needed, but the share never falls."""
+
+    def __init__(self, plan: Plan, explainers: Sequence[Explainer], frames: int, given: int) -> None:
+        self.share = 0.0
+        self._plan, self._frames = plan, frames
+        self._waiting = {one.name: one for one in explainers}  # each with the most samples that it is known to need
+        self._closing = (given + len(plan.modality.controls)) * of_deletion(plan) + 1
+        self._made: Counter[tuple[str, int]] = Counter()  # maps, by explainer and cost
+        self._paid: dict[Hashable, np.ndarray] = {}  # by pool: the passes so far for each map
+
+    def made_a_map(self, explainer: Explainer) -> None:
+        name, cost = explainer.name, max(1, explainer.cost)
+        self._waiting[name] = max(self._waiting[name], explainer, key=lambda one: one.cost)
+        paid = self._paid.setdefault(_pool(explainer), np.zeros(_maps(self._plan, self._waiting[name], self._frames)))
+        number = self._made[name, cost]
+        self._made[name, cost] += 1
+        if number < len(paid) and (new := cost - paid[number]) > 0:
+            self.share += (1 - self.share) * new / max(self._left(), 2 * new)
+            paid[number] = cost
+
+    def _left(self) -> float:
+        waiting = list(self._waiting.values())
+        paid = sum(self._paid[pool].sum() for pool in set(map(_pool, waiting)) if pool in self._paid)
+        return passes(self._plan, waiting, self._frames) - paid + self._closing
+
+    def finished(self, name: str) -> None:
+        del self._waiting[name]

@@ -1,50 +1,114 @@
 """One explainer's part of a run: its maps along the series, and then the evidence for its verdict."""
 
 import logging
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from semcont.core.errors import Note, brief
+from semcont.core.errors import Declined, Note, brief
 from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explainer, Perturbing
 from semcont.core.series import Series
-from semcont.engine.bisecting import bisect
+from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
+from semcont.engine.scoring import course_of
 from semcont.engine.work import Task
+from semcont.explainers.sampling import COUNTS, Sampling
+from semcont.metrics.explanations import Explanations
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import FEWEST_STEPS
+from semcont.metrics.verdict import samples_to_settle
 
 log = logging.getLogger(__name__)
+_WORTH_TRYING = 1.5  # times the most samples. A verdict that needs more would be left open after all of them
+
+
+class Draft(NamedTuple):
+    explainer: Explainer
+    maps: np.ndarray
+    findings: Findings
 
 
 class Explanation:
     """Iterate `steps`, which yields before each map with what it is doing. Then the attributes hold the results."""
 
     def __init__(self, explainer: Explainer, series: Series, checks: Checks, plan: Plan) -> None:
-        self.explainer, self.series, self.checks, self.evidence = explainer, series, checks, plan.evidence
+        self.asked, self.series, self.checks, self.evidence = explainer, series, checks, plan.evidence
         room = plan.room_to_bisect(checks.work.model.form, len(series.frames))
         self._most_added = min(room, plan.evidence.added_frames(explainer))
         self.trace, self.work, self.seed = checks.trace, checks.work, checks.trace.request.seed
-        self.maps = np.empty((len(series.frames), *self.work.model.form.map_shape))
         self.repeats: list[np.ndarray] = []
-        self.findings = Findings(checked=np.array(checks.numbers))
         self.notes: list[Note] = []
+        self.draft: Draft | None = None  # the last maps that were made for the whole series
+        self._begin(explainer)
+
+    def _begin(self, explainer: Explainer) -> None:
+        self.explainer = explainer  # with the number of samples that it has now
+        self.maps = np.empty((len(self.series.frames), *self.work.model.form.map_shape))
+        self.findings = Findings(checked=np.array(self.checks.numbers))
         self._explain = self.work.explaining(explainer)
         self._other_classes: dict[int, list[np.ndarray]] = {}  # their maps, by checked frame
 
+    @property
+    def has_first_look(self) -> bool:
+        asked = self.asked
+        return isinstance(asked, Sampling) and asked.refines and asked.count >= 3 * asked.rough
+
+    def first_look(self) -> Iterator[str]:
+        """Rough maps, from samples that the final ones use too."""
+        assert isinstance(self.asked, Sampling)
+        self._begin(self.asked.with_count(self.asked.rough))
+        with suppress(Exception):  # too few samples for its segments, or a failure that `steps` will meet and report
+            yield from self._along_the_series()
+
     def steps(self) -> Iterator[str]:
         """Raises only if the series' own maps cannot be had. Evidence that fails leaves a note."""
-        yield from self._along_the_series()
-        for part in (self._other_seeds, self._between_frames, self._trust):
+        if isinstance(self.asked, Sampling) and self.asked.is_automatic:
+            yield from self._until_settled(self.asked)
+        else:
+            self._begin(self.asked)
+            yield from self._along_the_series()
+            yield from self._gather(self._between_frames)
+        yield from self._gather(self._other_seeds)
+        yield from self._gather(self._trust)
+
+    def _gather(self, part: Callable[[], Iterator[str]]) -> Iterator[str]:
+        try:
+            yield from part()
+        except Exception as error:
+            log.debug("Evidence for %s failed", self.explainer.title, exc_info=error)
+            words = f"Some evidence for {self.explainer.title}'s verdict is missing: {brief(error)}."
+            self.notes.append(Note(words, "evidence_failed"))
+
+    def _until_settled(self, asked: Sampling) -> Iterator[str]:
+        """All frames get one count, so that no two maps differ by their number of samples."""
+        for count in COUNTS:
+            self._begin(asked.with_count(count))
+            self.notes, is_last = [], count == COUNTS[-1]
             try:
-                yield from part()
-            except Exception as error:
-                log.debug("Evidence for %s failed", self.explainer.title, exc_info=error)
-                words = f"Some evidence for {self.explainer.title}'s verdict is missing: {brief(error)}."
-                self.notes.append(Note(words, "evidence_failed"))
+                yield from self._along_the_series()
+            except Declined:  # too few for its segments
+                if is_last:
+                    raise
+                continue
+            if is_last or self._agreement() >= asked.enough:
+                yield from self._gather(self._between_frames)
+                factor = self._samples_to_settle()
+                if factor is None or factor * count > _WORTH_TRYING * COUNTS[-1]:
+                    return
+
+    def _agreement(self) -> float:
+        """Between two seeds, on the frames that trust is tested on."""
+        found = self.checks.agreement(self.maps, self.findings)
+        return 0 if found is None else found[self.checks.telling].mean()
+
+    def _samples_to_settle(self) -> float | None:
+        one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
+        return samples_to_settle(one, course_of(self.trace))
 
     def _task(self, number: int, seed: int, every_class: bool = False) -> Task:
         trace = self.trace
@@ -66,6 +130,7 @@ class Explanation:
                 self._other_classes[number] = [other.map for other in others]
         if all(wobble.size for wobble in wobbles):
             self.findings = replace(self.findings, wobble=np.array(wobbles))
+        self.draft = Draft(self.explainer, self.maps, self.findings)
 
     def _maps(self, tasks: Sequence[Task], doing: str) -> Generator[str, None, list[np.ndarray]]:
         found = []

@@ -18,6 +18,7 @@ from semcont.modalities.image.sources import source_of
 from semcont.models.classifier import Classifier
 from semcont.models.loading import Downloading, ModelChoice
 
+_FEW_PASSES = 100  # a frame
 _RESEEDED = 3  # the checked frames, of an explainer that gives no error of its own
 
 
@@ -33,8 +34,13 @@ class Plan:
     scoring: Scoring
     notes: tuple[Note, ...] = ()
 
+    @property
+    def many_passes(self) -> bool:
+        """Whether compiling the model pays. The step count has no say, since it must not change a map."""
+        return any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
+
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Classifier:
-        return self.model.load(self.source.natural_size, device, downloading)
+        return self.model.load(self.source.natural_size, device, downloading, self.many_passes)
 
     def check_room(self, form: Form, frames: int = 0) -> None:
         """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""

@@ -2,32 +2,35 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
-from semcont.core.explainer import Explainer
+from semcont.core.cache import Cache
 from semcont.core.model import Model
 from semcont.core.trace import Trace
 from semcont.engine import costs
-from semcont.engine.cache import Cache
 from semcont.engine.checks import Checks, Maps
-from semcont.engine.explaining import Explanation
+from semcont.engine.explaining import Draft, Explanation
 from semcont.engine.opening import failure, opening
 from semcont.engine.planning import Plan
 from semcont.engine.work import Work
 from semcont.metrics.findings import Findings
 
+_AT_ONCE = 100  # passes a frame: an explainer that takes no more needs no first look
+
 
 @dataclass(frozen=True)
 class Progress:
     trace: Trace  # with the explainers that have finished
-    share: float  # of the model's passes
+    share: float  # of the work
     doing: str
+    preview: Trace  # with the rough maps of the others too. It is another object only when there is more to see
 
 
-def stream(plan: Plan, device: str, cache: bool = True) -> Iterator[Progress]:
+def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True) -> Iterator[Progress]:
     """The cheapest explainer goes first. Stop iterating to cancel."""
-    yield from Run(plan, plan.load_model(device), cache).steps()
+    yield from Run(plan, plan.load_model(device), cache).steps(first_look)
 
 
 class Run:
@@ -35,40 +38,70 @@ class Run:
 
     def __init__(self, plan: Plan, model: Model, cache: bool) -> None:
         self.plan, self.start = plan, opening(plan, model)
-        self.trace = self.start.trace
+        self.trace = self.preview = self.start.trace
         work = Work(model, plan.modality, plan.explaining.samples == "fresh", Cache() if cache else None)
         self.checks = Checks(self.trace, work)
-
-    def steps(self) -> Iterator[Progress]:
-        yield Progress(self.trace, 0, "Starting")
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
-        passes = [costs.of_explainer(self.plan, explainer, len(self.trace.frames)) for explainer in queue]
-        others = len(self.start.trace.maps) + len(self.plan.modality.controls)
-        total = sum(passes) + others * costs.of_deletion(self.plan) + 1
-        for place, explainer in enumerate(queue):
-            for made, doing in enumerate(self._explain(explainer)):
-                done = sum(passes[:place]) + min(made * explainer.cost, passes[place])
-                yield Progress(self.trace, done / total, f"{explainer.title}, {doing}")
-        for _ in self._check_the_others():
-            yield Progress(self.trace, sum(passes) / total, "Checking the controls")
-        yield Progress(self.trace, 1, "Done")
+        self._waiting = [Explanation(explainer, self.start.series, self.checks, plan) for explainer in queue]
+        self._meter = costs.Meter(plan, queue, len(self.trace.frames), len(self.trace.maps))
 
-    def _explain(self, explainer: Explainer) -> Iterator[str]:
-        trace, name = self.trace, explainer.name
-        made = Explanation(explainer, self.start.series, self.checks, self.plan)
+    def steps(self, first_look: bool = False) -> Iterator[Progress]:
+        """A `first_look` at every explainer changes no result."""
+        yield self._progress("Starting")
+        while self._waiting and self._waiting[0].asked.cost <= _AT_ONCE:
+            yield from self._finish(self._waiting[0])
+        for made in self._waiting:
+            if first_look and made.has_first_look:
+                yield from self._following(made, (f"first look, {doing}" for doing in made.first_look()))
+        self._show_drafts()
+        while self._waiting:
+            yield from self._finish(self._waiting[0])
+        for _ in self._check_the_others():
+            yield self._progress("Checking the controls")
+        yield Progress(self.trace, 1, "Done", self.trace)
+
+    def _progress(self, doing: str) -> Progress:
+        return Progress(self.trace, self._meter.share, doing, self.preview)
+
+    def _following(self, made: Explanation, steps: Iterator[str]) -> Iterator[Progress]:
+        draft = made.draft
+        for doing in steps:
+            # Maps that are about to be final are shown with their verdict, and not twice.
+            if made.draft and made.draft is not draft and made.draft.explainer is not made.explainer:
+                draft = made.draft
+                self._show_drafts()
+            yield self._progress(f"{made.asked.title}, {doing}")
+            self._meter.made_a_map(made.explainer)
+
+    def _finish(self, made: Explanation) -> Iterator[Progress]:
+        name = made.asked.name
         try:
-            yield from made.steps()
+            yield from self._following(made, made.steps())
         except Exception as error:
-            self.trace = replace(trace, failures={**trace.failures, name: failure(explainer, error)})
-            return
-        finished = {**trace.maps, name: made.maps}
-        self.trace = replace(
+            self.trace = replace(self.trace, failures={**self.trace.failures, name: failure(made.asked, error)})
+        else:
+            self.trace = replace(
+                self._with(self.trace, Draft(made.explainer, made.maps, made.findings)),
+                repeats=self.trace.repeats | ({name: np.array(made.repeats)} if made.repeats else {}),
+                warnings=[*self.trace.warnings, *made.notes],
+            )
+            self._keep(name, made.maps, made.findings)
+        self._waiting.remove(made)
+        self._meter.finished(name)
+        self._show_drafts()
+
+    def _with(self, trace: Trace, draft: Draft) -> Trace:
+        name = draft.explainer.name
+        maps = {**trace.maps, name: draft.maps}
+        return replace(
             trace,
-            maps={one: finished[one] for one in (*self.plan.explainers, *self.start.trace.maps) if one in finished},
-            repeats=trace.repeats | ({name: np.array(made.repeats)} if made.repeats else {}),
-            warnings=[*trace.warnings, *made.notes],
+            maps={one: maps[one] for one in (*self.plan.explainers, *self.start.trace.maps) if one in maps},
+            findings=trace.findings | {name: draft.findings},
+            request=trace.request.adjusted(draft.explainer.flat()),
         )
-        self._keep(name, made.maps, made.findings)
+
+    def _show_drafts(self) -> None:
+        self.preview = reduce(self._with, [made.draft for made in self._waiting if made.draft], self.trace)
 
     def _check_the_others(self) -> Iterator[None]:
         """The maps that came with the series, and the controls."""

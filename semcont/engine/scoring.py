@@ -40,27 +40,24 @@ def control_maps(trace: Trace) -> dict[str, np.ndarray]:
     return maps
 
 
-def subjects(trace: Trace) -> Subjects:
+def _explanations(trace: Trace, name: str, maps: np.ndarray) -> Explanations:
     named = [one["in_memory"] if isinstance(one, dict) else one for one in trace.request.explainers]
+    findings = trace.findings.get(name, Findings())
+    return Explanations(
+        maps=maps,
+        points=points_of(trace, maps, findings),
+        repeats=trace.repeats.get(name),
+        deletion=trace.deletion.get(name),
+        findings=findings,
+        checked_odds=None if findings.checked is None else trace.explained_odds(findings.checked),
+        is_given=name in trace.maps and name not in named,
+        saved_label=trace.saved_labels.get(name),
+    )
 
-    def explanations(name: str, maps: np.ndarray) -> Explanations:
-        findings = trace.findings.get(name, Findings())
-        odds = None
-        if findings.checked is not None:
-            odds = np.array([row[trace.explained(row)] for row in trace.log_odds[findings.checked]])
-        return Explanations(
-            maps=maps,
-            points=points_of(trace, maps, findings),
-            repeats=trace.repeats.get(name),
-            deletion=trace.deletion.get(name),
-            findings=findings,
-            checked_odds=odds,
-            is_given=name in trace.maps and name not in named,
-            saved_label=trace.saved_labels.get(name),
-        )
 
-    explainers = {name: explanations(name, maps) for name, maps in trace.maps.items()}
-    return explainers, {name: explanations(name, maps) for name, maps in control_maps(trace).items()}
+def subjects(trace: Trace) -> Subjects:
+    explainers = {name: _explanations(trace, name, maps) for name, maps in trace.maps.items()}
+    return explainers, {name: _explanations(trace, name, maps) for name, maps in control_maps(trace).items()}
 
 
 def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
@@ -83,11 +80,18 @@ def score(trace: Trace, *, normalisation: str | None = None, window: float | Non
     return rescore(trace, subjects(trace), scoring_for(trace, normalisation, window))
 
 
+def course_of(trace: Trace) -> Course:
+    scoring = scoring_for(trace)
+    return Course(scoring.window, scoring.normalisation, trace.changes_class)
+
+
 def verdicts_of(trace: Trace) -> dict[str, Verdict]:
     """Without `tau`, and far quicker for that."""
-    scoring = scoring_for(trace)
-    course = Course(scoring.window, scoring.normalisation, trace.changes_class)
-    return {name: judge(one, None, course, profile(name, trace.request)) for name, one in subjects(trace)[0].items()}
+    course = course_of(trace)
+    return {
+        name: judge(_explanations(trace, name, maps), None, course, profile(name, trace.request))
+        for name, maps in trace.maps.items()
+    }
 
 
 def score_arrays(

@@ -55,8 +55,17 @@ class Scoring(Settings):
     )
 
 
+# The defaults of the first release, where today's differ.
+FIRST_DEFAULTS: dict[str, Any] = {
+    "model.precision": "float32",
+    "model.compile": False,
+    "rise.estimator": "centred",
+    "lime.estimator": "plain",
+    "kernelshap.estimator": "plain",
+}
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {
+    "paper": FIRST_DEFAULTS
+    | {
         "explain.target": "predicted",
         "explain.samples": "fresh",
         "rise.estimator": "plain",

@@ -4,19 +4,21 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from semcont.core.cache import Cache
 from semcont.core.digests import digest, key
 from semcont.core.errors import Declined
 from semcont.core.estimate import Estimate
-from semcont.core.explainer import Explainer
+from semcont.core.explainer import Explain, Explainer
+from semcont.core.ledger import Ledger
 from semcont.core.modality import Modality
 from semcont.core.model import Model
-from semcont.engine.cache import Cache
 from semcont.engine.catalogue import catalogue
+from semcont.explainers.sampling import Sampling
 
 Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[int]], np.ndarray]
 _CURVES_VERSION = 1
@@ -35,6 +37,15 @@ class Work:
     fresh: bool  # new samples for each frame
     cache: Cache | None
 
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self.model, self.modality, self.cache)
+
+    def _prepare(self, explainer: Explainer, seed: int) -> Explain:
+        if isinstance(explainer, Sampling):
+            return explainer.prepare_with(self._ledger, seed)
+        return explainer.prepare(self.model, self.modality, seed)
+
     def estimates(self, explainer: Explainer, tasks: Iterable[Task]) -> Iterator[list[Estimate]]:
         """For each task in turn, an estimate for each of its classes."""
         explain = self.explaining(explainer)
@@ -51,7 +62,7 @@ class Work:
             yield from (future.result() for future in started)
 
     def explaining(self, explainer: Explainer) -> Callable[[Task], list[Estimate]]:
-        prepared = lru_cache(2)(partial(explainer.prepare, self.model, self.modality))  # not called if all is cached
+        prepared = lru_cache(2)(partial(self._prepare, explainer))  # not called if all is cached
         identity = (explainer.name, explainer.flat(), catalogue().version(explainer))
 
         def explain(task: Task) -> list[Estimate]:

@@ -21,13 +21,17 @@ class KernelShap(Surrogate):
 
     name = "kernelshap"
     title = "KernelSHAP"
+    shares_out = True
+
+    def kernel(self, count: int) -> np.ndarray:
+        return np.pad(_size_weights(count, np.arange(1, count)), 1)
 
     def coalitions(self, count: int, seed: int) -> np.ndarray:
         """The first row hides everything and the last nothing."""
-        if 2**count <= self.samples:
+        if 2**count <= self.count:
             return np.arange(2**count)[:, None] >> np.arange(count) & 1 == 1
         # Each coalition comes with its complement, so only the smaller half is chosen.
-        pairs = (self.samples - 2) // 2
+        pairs = (self.count - 2) // 2
         sizes = np.arange(1, count // 2 + 1)
         shares = _size_weights(count, sizes) / np.where(2 * sizes == count, 2, 1)
         chosen = []
@@ -37,7 +41,7 @@ class KernelShap(Surrogate):
             chosen.append(np.eye(count, dtype=bool)[members].any(axis=1))
             pairs, sizes, shares = pairs - len(members), sizes[1:], shares[1:]
         drawn = sizes[np.searchsorted(np.cumsum(shares) / shares.sum(), (np.arange(pairs) + 0.5) / pairs)]
-        ranks = uniforms(seed, self.samples // 2, count)[:pairs].argsort(axis=1).argsort(axis=1)
+        ranks = uniforms(seed, self.count // 2, count)[:pairs].argsort(axis=1).argsort(axis=1)
         half = np.vstack([np.zeros(count, bool), *chosen, ranks < drawn[:, None]])
         return np.vstack([half, ~half[::-1]])
 
@@ -61,6 +65,6 @@ class KernelShap(Surrogate):
         values, _, rank, _ = linalg.lstsq(weighted @ others, wanted, cond=1e-10, lapack_driver="gelsy")
         if rank < count - 1:
             raise Declined(
-                f"{self.samples} samples cannot tell {count} segments apart; use more samples or fewer segments"
+                f"{self.count} samples cannot tell {count} segments apart; use more samples or fewer segments"
             )
         return np.append(values, total - values.sum())

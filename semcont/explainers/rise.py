@@ -1,32 +1,33 @@
 """RISE (Petsiuk, Das and Saenko, 2018): which pixels, when shown, go with a high score?"""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.estimate import Estimate, blocks_of
-from semcont.core.explainer import Explain, Perturbing
+from semcont.core.explainer import Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features, Masks
-from semcont.core.modality import Modality
-from semcont.core.model import Model, Native
+from semcont.core.ledger import Ledger
+from semcont.explainers.rise_regression import Regression
+from semcont.explainers.sampling import AUTOMATIC, Sampling
 from semcont.metrics.noise import BLOCKS
 
 _FIRST_ROUND = 128
 
 
-class Rise(Perturbing):
+class Rise(Sampling):
     """Darkens the picture with random masks, and credits the pixels that were visible at high scores."""
 
     name = "rise"
     title = "RISE"
-    masks: int = Field(1000, ge=10, le=100_000, description="Random masks per frame. More give less noise.")
+    counted, rough, enough = "masks", 32, 0.8
+    masks: int | None = Field(None, ge=10, le=100_000, description=f"Random masks per frame. {AUTOMATIC}")
     cells: int = Field(8, ge=2, le=32, description="Cells along a mask's side. More give finer, noisier maps.")
     keep: float = Field(0.5, gt=0, lt=1, description="The share of cells that a mask leaves visible.")
-    estimator: Literal["centred", "plain"] = Field(
-        "centred", description="Centred has the plain sum's expectation with far less noise."
+    estimator: Literal["regression", "centred", "plain"] = Field(
+        "regression", description="All three tend to the same map. The paper's plain sum needs the most masks."
     )
     fill: Literal["black", "mean", "border"] = Field("black", description="The colour that masked pixels take.")
     sampling: Literal["independent", "paired"] = Field(
@@ -41,17 +42,19 @@ class Rise(Perturbing):
     )
 
     @property
-    def cost(self) -> int:
-        return self.masks
+    def refines(self) -> bool:
+        return self.estimator == "regression" and not self.settle
 
     def draw(self, cells: Features, seed: int) -> Masks:
         rng = np.random.default_rng(seed)
-        chances = rng.random((self.masks, cells.count), np.float32)
+        chances = rng.random((self.count, cells.count), np.float32)
         if self.sampling == "paired":
             chances[1::2] = 1 - chances[:-1:2]
-        return cells.masks(chances < self.keep, rng, paired=self.sampling == "paired")
+        # With streams of their own, the first masks' shifts do not depend on how many follow.
+        shifts = (lambda: rng.spawn(1)[0]) if self.estimator == "regression" else (lambda: rng)
+        return cells.masks(chances < self.keep, shifts, paired=self.sampling == "paired")
 
-    def estimate(self, masks: Masks, odds: np.ndarray) -> Estimate:
+    def summed(self, masks: Masks, odds: np.ndarray) -> Estimate:
         """From one class's log-odds under the first masks."""
         scores, blocks = self.from_odds(odds), blocks_of(len(odds))
         centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
@@ -63,21 +66,28 @@ class Rise(Perturbing):
         others = zip(total - sums, len(odds) - sizes, strict=True)
         return Estimate.with_error(whole, (centre + rest / (size * self.keep) for rest, size in others))
 
-    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+        regressions: dict[tuple[int, int], Regression] = {}  # by the number of masks, and of cells
+        draw = ["masks", seed, self.keep, self.sampling, self.estimator == "regression" or self.count]
+
+        def estimate(cells: Features, masks: Masks, odds: np.ndarray) -> Estimate:
+            if self.estimator != "regression":
+                return self.summed(masks, odds)
+            if (sizes := (len(odds), cells.count)) not in regressions:
+                regressions[sizes] = Regression(self.with_count(len(odds)).draw(cells, seed), self.keep)
+            return regressions[sizes].estimate(masks, without_rounding(odds), self.from_odds(odds))
+
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            masks = self.draw(modality.features(model, frame, Cut("cells", self.fill, self.cells)), seed)
-
-            def masked(first: int, rows: slice) -> Native:
-                return masks.inputs(slice(first + rows.start, first + rows.stop))
-
-            odds, before = np.empty((0, len(classes))), None
+            page = ledger.page(frame, Cut("cells", self.fill, self.cells), classes)
+            masks, count, before = self.draw(page.parts, seed), 0, None
             while True:
-                count = min(self.masks, max(_FIRST_ROUND, 2 * len(odds))) if self.settle else self.masks
-                odds = np.vstack([odds, model.stream(partial(masked, len(odds)), count - len(odds), classes)])
-                estimates = [self.estimate(masks, column) for column in odds.T]
+                count = min(self.count, max(_FIRST_ROUND, 2 * count)) if self.settle else self.count
+                odds = page.odds(draw, np.arange(count), masks.inputs)
+                with one_blas_thread():
+                    estimates = [estimate(page.parts, masks, column) for column in odds.T]
                 now = estimates[0].map
                 # A map differs from that of its first half by about its own error.
-                if count == self.masks or (before is not None and np.std(now - before) < self.settle * now.std()):
+                if count == self.count or (before is not None and np.std(now - before) < self.settle * now.std()):
                     return estimates
                 before = now
 

@@ -1,26 +1,31 @@
 """What LIME and KernelSHAP share: hide segments, score the result, and fit a value to each segment."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Declined
 from semcont.core.estimate import Estimate, blocks_of
-from semcont.core.explainer import Explain, Perturbing, one_blas_thread
+from semcont.core.explainer import SCORES, Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features
-from semcont.core.modality import Modality
-from semcont.core.model import Model
+from semcont.core.ledger import Ledger
+from semcont.explainers.pool import Pool
+from semcont.explainers.sampling import AUTOMATIC, Sampling
 from semcont.metrics.noise import BLOCKS
 
 MAX_SEGMENTS = 1000
 
 
-class Surrogate(Perturbing):
+class Surrogate(Sampling):
     signed = True
-    samples: int = Field(1000, ge=10, le=100_000, description="Pictures with hidden segments, per frame.")
+    counted, rough, enough = "samples", 64, 0.92
+    shares_out: ClassVar[bool]  # the values sum to what the whole input adds to a blank one's score
+    samples: int | None = Field(
+        None, ge=10, le=100_000, description=f"Pictures with hidden segments, per frame. {AUTOMATIC}"
+    )
     segments: int = Field(36, ge=2, le=500, description="About how many segments; quickshift finds its own number.")
     segmentation: Literal["slic", "quickshift", "grid"] = Field(
         "slic", description="How a frame is cut up. The fixed grid shows how much of a jump is the segments moving."
@@ -28,10 +33,31 @@ class Surrogate(Perturbing):
     fill: Literal["mean", "border", "black", "segment_mean"] = Field(
         "mean", description="The colour of a hidden segment. Its own mean does not hide a flat one."
     )
+    estimator: Literal["pooled", "plain"] = Field(
+        "pooled", description="Both tend to the same map. Pooled lets LIME and KernelSHAP share their samples."
+    )
 
     @property
-    def cost(self) -> int:
-        return self.samples
+    def refines(self) -> bool:
+        return self.estimator == "pooled"
+
+    @property
+    def cut(self) -> Cut:
+        return Cut("segments", self.fill, self.segments, self.segmentation)
+
+    @property
+    def pool(self) -> Hashable:
+        return self.cut if self.refines else self.name
+
+    def kernel(self, count: int) -> np.ndarray:
+        """The method's whole weight on the coalitions of each size, from 0 to `count`."""
+        raise NotImplementedError
+
+    def shown(self, values: np.ndarray) -> np.ndarray:
+        """What the map shows of each segment's value."""
+        return values
+
+    # The plain estimator.
 
     def coalitions(self, count: int, seed: int) -> np.ndarray:
         """(samples, count) booleans: which segments each sample shows."""
@@ -47,41 +73,55 @@ class Surrogate(Perturbing):
         blocks[0] = -1
         return blocks
 
-    def estimate(self, segments: Features, coalitions: np.ndarray, odds: np.ndarray) -> Estimate:
+    def _plain(self, coalitions: np.ndarray, odds: np.ndarray) -> list[np.ndarray]:
+        """The values from all samples and then, if there are enough, from all but each block."""
         scores, blocks = self.from_odds(odds), self.blocks(coalitions)
-        whole = segments.to_map(self.fit(coalitions, scores))
+        whole = self.fit(coalitions, scores)
         try:
-            fits = [self.fit(coalitions[blocks != block], scores[blocks != block]) for block in range(BLOCKS)]
-        except Declined:  # there were only just enough samples
-            return Estimate(whole)
-        return Estimate.with_error(whole, map(segments.to_map, fits))
+            return [whole, *(self.fit(coalitions[blocks != one], scores[blocks != one]) for one in range(BLOCKS))]
+        except Declined:
+            return [whole]
 
-    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        draw = lru_cache(maxsize=8)(partial(self.coalitions, seed=seed))
+    def _pooled(self, pool: Pool, odds: np.ndarray) -> list[np.ndarray]:
+        fits = list(pool.values(without_rounding(odds), SCORES[self.score]).T)
+        return fits if pool.has_error else fits[:1]
+
+    def _estimate(self, segments: Features, fits: list[np.ndarray]) -> Estimate:
+        whole, *others = (segments.to_map(self.shown(values)) for values in fits)
+        return Estimate.with_error(whole, others) if others else Estimate(whole)
+
+    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+        @lru_cache(maxsize=16)
+        def design(count: int) -> tuple[np.ndarray, partial[list[np.ndarray]]]:
+            if count > min(MAX_SEGMENTS, self.count - 1) and 2**count > self.count:
+                raise Declined(
+                    f"{self.count} samples cannot weigh {count} segments; use more samples or fewer segments"
+                )
+            if self.refines and count > 1:
+                pool = Pool(self.kernel(count), self.shares_out, self.count, seed)
+                return pool.coalitions, partial(self._pooled, pool)
+            coalitions = self.coalitions(count, seed)
+            return coalitions, partial(self._plain, coalitions)
 
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            segments = modality.features(model, frame, Cut("segments", self.fill, self.segments, self.segmentation))
-            count = segments.count
-            if count > min(MAX_SEGMENTS, self.samples - 1) and 2**count > self.samples:
-                raise Declined(
-                    f"{self.samples} samples cannot weigh {count} segments; use more samples or fewer segments"
-                )
-            coalitions = draw(count)
-            # A segment that looks like its fill changes no input, so samples that differ only there run once.
-            distinct, each = _distinct_rows(coalitions & segments.differ_from_fill())
-            shown = model.put(coalitions[distinct].astype(np.float32))
-            odds = model.stream(lambda rows: segments.showing(shown[rows]), len(distinct), classes)[each]
+            page = ledger.page(frame, self.cut, classes)
+            segments, put = page.parts, ledger.model.put
             with one_blas_thread():
-                return [self.estimate(segments, coalitions, column) for column in odds.T]
+                coalitions, fit = design(segments.count)
+            # A segment that looks like its fill changes no input, so samples that differ only there run once.
+            names = _as_bytes(coalitions & segments.differ_from_fill())
+            shown = put(coalitions.astype(np.float32))
+            odds = page.odds(["coalitions", seed], names, lambda rows: segments.showing(shown[rows]))
+            with one_blas_thread():
+                return [self._estimate(segments, fit(column)) for column in odds.T]
 
         return explain
 
 
-def _distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct row of booleans first stands, and which of those each row is."""
+def _as_bytes(table: np.ndarray) -> np.ndarray:
+    """An item for each row of booleans, which is far quicker to sort."""
     packed = np.packbits(table, axis=1)
-    as_bytes = packed.view(f"V{packed.shape[1]}").ravel()  # far quicker to sort than rows
-    return np.unique(as_bytes, return_index=True, return_inverse=True)[1:]
+    return packed.view(f"V{packed.shape[1]}").ravel()
 
 
 def uniforms(seed: int, samples: int, count: int) -> np.ndarray:

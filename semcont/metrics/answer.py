@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import ceil, log
 
 from semcont.metrics.advice import Profile
 from semcont.metrics.verdict import Verdict
@@ -22,7 +23,7 @@ def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -
         """A smaller lead than a label's would change with the seed, so among equals the cheapest wins."""
         verdict = verdicts[name]
         may_fail = bool({"not continuous", "cannot tell"} & set(verdict.between))
-        return may_fail, verdict.label != "continuous", profiles[name].cost
+        return may_fail, verdict.label != "continuous", _band(profiles[name].cost)
 
     best, *others = sorted(trusted, key=rank)
     verdict = verdicts[best]
@@ -32,6 +33,11 @@ def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -
         f"Use {profiles[best].title} for this series: it is {label}, faithful, about this class and repeatable{also}."
     )
     return Answer(best, words)
+
+
+def _band(cost: int) -> int:
+    """The sample counts that the engine chooses from are in one band, since a seed may decide between them."""
+    return ceil(log(max(cost, 1) / 1000, 3) - 1e-9)
 
 
 def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> str:

@@ -34,6 +34,7 @@ class Reading:
     fall_back: float | None = None
     error: float | None = None  # of the larger of fall-back and jump
     steps: Steps = field(default_factory=Steps)
+    more_samples: float | None = None  # how many times its samples would settle it, if it is noise that leaves it open
 
 
 def _label(worst: float) -> Label:
@@ -58,7 +59,9 @@ def read(path: Path, over_noise: float | None, bisected: bool, changes_class: bo
         remedy = profile.more_samples(_samples_needed(over_noise))
         if over_noise < CLEAR_OF_NOISE:
             other = reading.label if _NEAR * over_noise > CLEAR_OF_NOISE else None
-            return Reading("cannot tell", "Its change does not clear its own sampling noise", remedy, other)
+            words = "Its change does not clear its own sampling noise"
+            return Reading("cannot tell", words, remedy, other, more_samples=_NEAR * CLEAR_OF_NOISE / over_noise)
+        reading.more_samples = _NEAR * CLEAR_OF_NOISE / over_noise
         reading.other, reading.remedy = reading.other or "cannot tell", remedy
     return reading
 
@@ -96,6 +99,7 @@ def _continuity(path: Path, bisected: bool, changes_class: bool, profile: Profil
     reading = Reading(label, _words(path, fall_back, follows, steps, bisected), None, None, fall_back, error, steps)
     if others:
         reading.other = others[0]
+        reading.more_samples = _samples_to_clear(figures)
     if steps.jumps and profile.steadier:
         reading.remedy = f"Set {profile.steadier}."
     elif others and _ERRORS * error > _MARGIN:
@@ -103,6 +107,18 @@ def _continuity(path: Path, bisected: bool, changes_class: bool, profile: Profil
     elif others and _SURVIVES * steps.unsettled > worst:
         reading.remedy = f"Use {ceil(2 / path.widths.max())} steps or more."
     return reading
+
+
+def _samples_to_clear(figures: tuple[tuple[float, float], ...]) -> float | None:
+    """How many times the samples would take the error bars off both thresholds. None if no number would."""
+    worst, factor = max(figures)[0], 0.0
+    for value, error in figures:
+        # The lesser figure matters only where it may overtake the other across a threshold.
+        room = min((abs(value - bar) for bar in (STEADY, LOOSE) if value == worst or bar > worst), default=np.inf)
+        if room <= _MARGIN:
+            return None
+        factor = max(factor, (_ERRORS * error / room) ** 2)
+    return factor if factor > 1 else None
 
 
 def _least_fall_back(path: Path, changes_class: bool) -> tuple[float, float, str]:

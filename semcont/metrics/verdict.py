@@ -53,11 +53,20 @@ class Course:
     changes_class: bool
 
 
-def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
+def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Path, float | None, Reading]:
     path = one.path(course.normalisation, course.window)
     noise = noise_floor(one, path)
     over_noise = path.way**2 / noise if noise else None
-    reading = read(path, over_noise, one.findings.thetas is not None, course.changes_class, profile)
+    return path, over_noise, read(path, over_noise, one.findings.thetas is not None, course.changes_class, profile)
+
+
+def samples_to_settle(one: Explanations, course: Course) -> float | None:
+    """As a multiple of those that it has. None if the label is settled, or more samples would not settle it."""
+    return _read(one, course, Profile(""))[2].more_samples
+
+
+def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
+    path, over_noise, reading = _read(one, course, profile)
     tests = trust.tests(one.findings, one.deletion, one.checked_odds) if one.checked_odds is not None else {}
     trusted, reason = _trust(reading, tests, one.is_given)
 

@@ -25,7 +25,7 @@ class Classifier(Model):
         self.digest, self.device, self.overlap = runtime.digest, runtime.device, runtime.overlap
         self._scale_as(settings)
         pictures = probes(self.canvas.size, self.canvas.channels)
-        raw = self._raw(lambda rows: runtime.put(pictures[rows]), 0, len(pictures))
+        raw = self._raw(lambda rows: runtime.put(pictures[rows]), 0, len(pictures), runtime.forward)
         bounded = stays_a_probability(runtime, self.settings.scaled(pictures), raw)
         self.kind, assumed = outputs.recognise(raw, runtime.ending, self.settings.returns, bounded)
         self.notes: list[Note] = [*runtime.notes, *assumed]
@@ -52,7 +52,8 @@ class Classifier(Model):
 
     @property
     def fingerprint(self) -> str:
-        return f"{self.identity} {self.runtime.device}"
+        """The identity, and how it is run, since each runtime rounds in its own way."""
+        return f"{self.identity} {self.runtime.device} {type(self.runtime).__name__} {self.settings.compile}"
 
     def rescaled(self, settings: ModelSettings) -> "Classifier":
         other = copy.copy(self)
@@ -82,9 +83,7 @@ class Classifier(Model):
     def _ordered(self, batch: Native) -> Native:
         return batch[:, [2, 1, 0]] if self.settings.bgr and self.canvas.channels == 3 else batch
 
-    def _raw(self, make: Batches, start: int, stop: int, quickly: bool = False) -> np.ndarray:
-        run = self.runtime.forward_quickly if quickly else self.runtime.forward
-
+    def _raw(self, make: Batches, start: int, stop: int, run: Callable[[Native], Native]) -> np.ndarray:
         def forward(rows: slice) -> Native:
             with self.runtime.exclusive():
                 return run(self._scaled(make(rows)))
@@ -104,11 +103,12 @@ class Classifier(Model):
                 if not self.runtime.back_off(error):
                     raise failed(error) from error
 
-    def stream(self, make: Batches, count: int, classes: Sequence[int]) -> np.ndarray:
+    def stream(self, make: Batches, count: int, classes: Sequence[int], sampled: bool = False) -> np.ndarray:
+        run = self.runtime.forward_samples if sampled else self.runtime.forward_quickly
         block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
         parts = []
         for start in range(0, count, block):
-            raw = self._raw(make, start, min(count, start + block), quickly=True)
+            raw = self._raw(make, start, min(count, start + block), run)
             parts.append(np.column_stack([outputs.class_log_odds(raw, self.kind, target) for target in classes]))
         return np.concatenate(parts)
 
@@ -123,7 +123,8 @@ class Classifier(Model):
         return self.runtime.put(np.ascontiguousarray(np.moveaxis(frames, -1, -3), dtype=np.float32))
 
     def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
-        raw = self._raw(lambda rows: self.put_frames(frames[rows]), 0, len(frames), altered)
+        run = self.runtime.forward_quickly if altered else self.runtime.forward
+        raw = self._raw(lambda rows: self.put_frames(frames[rows]), 0, len(frames), run)
         return outputs.log_odds(raw, self.kind)
 
     def _need_logits(self) -> None:

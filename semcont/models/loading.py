@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from semcont.core.canvas import Canvas
-from semcont.core.errors import Declined, InputError, Note
+from semcont.core.errors import InputError, Note
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.core.tables import LabelSettings
@@ -17,6 +17,7 @@ from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
 from semcont.models.examination import examine_passes
 from semcont.models.labels.names import check_count, parse_labels, problem_type, read_labels
+from semcont.models.quickening import quickened
 from semcont.models.runtime import Runtime, probes
 from semcont.models.settings import SCALES, ModelSettings
 from semcont.models.stated import Stated, settle
@@ -42,8 +43,15 @@ class ModelChoice:
         settings = request.settings
         return cls(request.model, request.labels, ModelSettings.parse(settings), LabelSettings.parse(settings))
 
-    def load(self, any_size: Callable[[], Any], device: str = "cpu", downloading: Downloading = None) -> Classifier:
-        return load_classifier(self.source, self.settings, self.labels, device, any_size, downloading, self.reading)
+    def load(
+        self,
+        any_size: Callable[[], Any],
+        device: str = "cpu",
+        downloading: Downloading = None,
+        many_passes: bool = False,
+    ) -> Classifier:
+        given = (self.source, self.settings, self.labels)
+        return load_classifier(*given, device, any_size, downloading, self.reading, many_passes)
 
 
 def bundled_models() -> dict[str, dict[str, Any]]:
@@ -83,10 +91,12 @@ def load_classifier(
     any_size: AnySize = lambda: (224, 224),
     downloading: Downloading = None,
     label_settings: LabelSettings | None = None,
+    many_passes: bool = False,
 ) -> Classifier:
     """`source` is a bundled name, an ONNX file, a hub name or a torch module.
 
-    `any_size` is asked for a height and width only if neither the model nor the settings give them.
+    `any_size` is asked for a height and width only if neither the model nor the settings give them. It is compiled
+    only for `many_passes`.
     """
     from onnx import ModelProto
 
@@ -115,8 +125,9 @@ def load_classifier(
         stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
     settings, choices = settle(settings, stated, runtime)
     settings = settings.model_copy(update={"output": runtime.output})
-    findings = examine_passes(runtime, settings.scaled(probes(runtime.canvas.size, runtime.canvas.channels)))
-    classifier = Classifier(*_quickened(runtime, settings, device))
+    sample = settings.scaled(probes(runtime.canvas.size, runtime.canvas.channels))
+    findings = examine_passes(runtime, sample)
+    classifier = Classifier(*quickened(runtime, settings, device, sample, many_passes))
     if stated.published:
         classifier.notes = list(classifier.runtime.notes)
     classifier.notes += [*findings, *choices, *notes]
@@ -176,21 +187,3 @@ def _torch(network: Any, settings: ModelSettings, device: str, any_size: AnySize
     runtime = TorchRuntime(network.module, canvas, device, settings.output)
     runtime.notes += network.notes
     return runtime, network.stated
-
-
-def _quickened(runtime: Runtime, settings: ModelSettings, device: str) -> tuple[Runtime, ModelSettings]:
-    """On the device and at the precision that were asked for, as far as that changes no result."""
-    in_float32 = settings.model_copy(update={"precision": "float32"})
-    try:
-        quick = runtime.moved(device, settings.precision)
-    except Declined as reason:
-        wanted = f"in {settings.precision}" if device == "cpu" else f"on {device.upper()}"
-        runtime.notes.append(Note(f"The model runs on the CPU in float32, not {wanted}: {reason}.", "stays_on_cpu"))
-        return runtime, in_float32
-    try:
-        quick.tune(settings.precision)
-    except Declined as reason:
-        words = f"The model runs in float32, not in {settings.precision}: {reason}."
-        runtime.notes.append(Note(words, "stays_in_float32"))
-        return runtime if device == "cpu" else quick, in_float32
-    return quick, settings

@@ -1,12 +1,13 @@
 """Whatever a model returns becomes each class's log-odds, which keep moving when a probability saturates."""
 
+from collections.abc import Callable
 from typing import Literal, cast
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 from scipy.special import logit as odds_of
 
-from semcont.core.errors import InputError, Note
+from semcont.core.errors import Declined, InputError, Note, brief
 
 # softmax: logits or log-probabilities of rival classes. sigmoid: logits of independent classes.
 # rivals, independent: their probabilities, squashed by something that could not be taken off.
@@ -111,3 +112,14 @@ def agree(first: np.ndarray, second: np.ndarray, tolerance: float = 1e-4) -> boo
     """Whether two ways of running a model gave the same outputs, up to rounding."""
     scale = np.abs(first[np.isfinite(first)]).max(initial=0)
     return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=tolerance * scale)
+
+
+def check_rounding(exact: np.ndarray, rounded: Callable[[], np.ndarray], tolerance: float) -> None:
+    """Raises Declined unless 16 bits move the outputs by little, beside how far those differ between pictures."""
+    try:
+        errors = rounded() - exact
+    except Exception as error:
+        raise Declined(f"the model fails in it ({brief(error)})") from None
+    # An error that all pictures share changes no map.
+    if not errors.var(axis=0).sum() <= tolerance**2 * exact.var(axis=0).sum() or not agree(exact, exact + errors, 0.1):
+        raise Declined("in it, the model gives other outputs")

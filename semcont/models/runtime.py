@@ -30,6 +30,7 @@ class Runtime:
 
     canvas: Canvas
     digest: str  # of the network's content
+    weight_bytes = 0
     ending: Ending = "unknown"
     output: str | None = None  # the name of the one that is used
     device = "cpu"
@@ -73,8 +74,16 @@ class Runtime:
             return self.join([self.run(batch[row : row + 1]) for row in range(len(batch))])
 
     def forward_quickly(self, batch: Native) -> Native:
-        """`forward`, at the precision that was chosen."""
+        """`forward`, for altered pictures."""
         return self.forward(batch)
+
+    def forward_samples(self, batch: Native) -> Native:
+        """`forward`, for random samples, whose rounding averages out."""
+        return self.forward_quickly(batch)
+
+    def tune_samples(self, precision: str, sample: np.ndarray, tolerance: float) -> None:
+        """Have `forward_samples` use 16 bits. Raises Declined, and stays as it was, if that fails `check_rounding`."""
+        raise NotImplementedError
 
     def moved(self, device: str, precision: str) -> "Runtime":
         """The network in a runtime that can offer these. Raises Declined if there is none."""

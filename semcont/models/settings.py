@@ -49,8 +49,13 @@ class ModelSettings(Settings):
     returns: Literal["auto", "logits", "multilabel", "probabilities"] = Field(
         "auto", description="What the outputs are, where the model does not end in a softmax or a sigmoid."
     )
-    precision: Literal["float32", "bfloat16", "float16"] = Field(
-        "float32", description="For the altered pictures that explainers try. 16 bits are faster, and less exact."
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = Field(
+        "auto",
+        description="For the random samples of RISE, LIME and KernelSHAP. 16 bits are faster, and less exact. Auto is "
+        "bfloat16 where the hardware has it and its error is small.",
+    )
+    compile: bool = Field(
+        True, description="Run altered pictures in the fastest runtime, once it is seen to agree with the original."
     )
     weights: Annotated[str | None, IsFile] = Field(
         None, description="Your own weights for a timm or torchvision architecture: .safetensors or a state dict."

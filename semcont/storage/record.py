@@ -13,7 +13,7 @@ from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
 from semcont.core.request import SOURCES, Request
 from semcont.engine.catalogue import FILE_KEYS, catalogue
-from semcont.engine.settings import Explaining, Scoring
+from semcont.engine.settings import FIRST_DEFAULTS, PRESETS, Explaining, Scoring
 from semcont.metrics.label import Label
 from semcont.models.loading import is_hub
 
@@ -152,6 +152,16 @@ def with_its_order(stored: Request) -> Request:
     return replace(stored, settings={"series.order": "natural", **stored.settings}) if stored.series else stored
 
 
+def as_it_was_run(saved: Request) -> Request:
+    """A setting that a saved run or study lacks takes the behaviour of its time."""
+    if "model.compile" in saved.settings:
+        return saved
+    used = f"model {saved.explainers}".lower()
+    defaults = FIRST_DEFAULTS | PRESETS.get((saved.preset or "").lower(), {})
+    lacking = {key: defaults[key] for key in FIRST_DEFAULTS if key.partition(".")[0] in used}
+    return replace(saved, settings=lacking | dict(saved.settings))
+
+
 def to_repeat(path: str | os.PathLike) -> Request:
     """The request of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
     folder = record_path(path).parent
@@ -170,7 +180,7 @@ def to_repeat(path: str | os.PathLike) -> Request:
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    return with_its_order(with_files(saved, lambda source, _: located(source)))
+    return as_it_was_run(with_its_order(with_files(saved, lambda source, _: located(source))))
 
 
 def with_files(request: Request, change: Callable[[Any, str], Any]) -> Request:

@@ -86,7 +86,7 @@ class Study:
             classifier = first.load_model(device)
             self._check(first, classifier)
             if self._scheduler:
-                kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache)
+                kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache, first.many_passes)
             waiting = self.plan.members
             for _ in range(_ROUNDS):
                 todo = []
@@ -116,8 +116,9 @@ class Study:
         self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
         # How the truth table is read changes no series, so it must not make any run again.
         settings = {name: value for name, value in self.plan.options.settings.items() if not name.startswith("truth.")}
-        # The size is written out, so that a series repeated by itself is run as it was in the study.
+        # These are written out, so that a series repeated by itself is run as it was in the study.
         settings["model.size"] = classifier.settings.size
+        settings |= {"model.precision": classifier.precision, "model.compile": classifier.settings.compile}
         wanted = self.plan.options.target
         target = None if wanted is None else asked_class(wanted, classifier)
         options = replace(self.plan.options, settings=settings, target=target)

@@ -23,12 +23,13 @@ _TURN = threading.Lock()
 class Kit(WorkerPlugin):
     """The model and what else all series share. The scheduler hands it to each worker once, latecomers too."""
 
-    def __init__(self, classifier: Classifier, options: Request, device: str, cache: bool) -> None:
+    def __init__(self, classifier: Classifier, options: Request, device: str, cache: bool, many_passes: bool) -> None:
         self.network = fetch(options.model, classifier.settings)
         self.settings = classifier.settings.model_copy(update={"weights": None})  # they are in the network
         self.labels, self.notes = classifier.labels, classifier.notes
         self.files = {key: sources.pack(path) for key, path in sources.setting_files(options.settings).items()}
         self.options, self.device, self.cache = options, device, cache
+        self.many = many_passes
         self.version = metadata.version("semcont")
         self._classifier: Classifier | None = None
 
@@ -43,7 +44,7 @@ class Kit(WorkerPlugin):
         return self._classifier
 
     def _load(self) -> Classifier:
-        classifier = load_classifier(self.network, self.settings, self.labels, self.device)
+        classifier = load_classifier(self.network, self.settings, self.labels, self.device, many_passes=self.many)
         # What was assumed was settled by the client. Only what concerns this machine's device is new.
         own = [note for note in classifier.runtime.notes if note not in self.notes]
         classifier.notes = [*self.notes, *own]

@@ -8,7 +8,7 @@ import pytest
 
 import semcont
 from semcont import InputError
-from semcont.engine.cache import Cache
+from semcont.core.cache import Cache
 from semcont.explainers import Lime, Rise
 
 from helpers import QUICK, Wrapped, scene, small_cnn, to_onnx

@@ -1,13 +1,13 @@
 """The ways to cut a picture into parts that can be hidden. Batches are (n, C, H, W)."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from math import prod
+from math import isqrt, prod
 
 import numpy as np
 
 from semcont.core.canvas import border_colour, mean_colour
-from semcont.core.explainer import one_blas_thread
-from semcont.core.features import Cut, Features, Masks
+from semcont.core.features import MOST_COMPONENTS, Components, Cut, Features, Masks
 from semcont.core.model import Model, Native
 
 
@@ -119,19 +119,19 @@ class Cells(_Parts):
         super().__init__(model, cut.number**2, frame, fill_colour(frame, cut.fill))
         self.side = cut.number
 
-    def masks(self, shown: np.ndarray, rng: np.random.Generator, paired: bool) -> Masks:
+    def masks(self, shown: np.ndarray, rng: Callable[[], np.random.Generator], paired: bool) -> Masks:
         """Mask n is `down[y[n]] @ grids[n] @ across[x[n]]`, so only the small grids are ever stored."""
         grids = shown.reshape(-1, self.side, self.side)
         down = _stretcher(self.size[0], self.side)
         across = np.ascontiguousarray(_stretcher(self.size[1], self.side).swapaxes(1, 2))
-        y, x = rng.integers(len(down), size=len(grids)), rng.integers(len(across), size=len(grids))
+        y, x = rng().integers(len(down), size=len(grids)), rng().integers(len(across), size=len(grids))
         if paired:
             y[1::2], x[1::2] = y[:-1:2], x[:-1:2]
         put = self.model.put
         put_down, put_grids, put_across = (put(part.astype(np.float32)) for part in (down, grids, across))
         put_y, put_x = put(y), put(x)
 
-        def inputs(rows: slice) -> Native:
+        def inputs(rows: slice | np.ndarray) -> Native:
             return self._under(put_down[put_y[rows]] @ put_grids[rows] @ put_across[put_x[rows]])
 
         def weighted_sums(weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -143,10 +143,29 @@ class Cells(_Parts):
             corners = np.ravel_multi_index((groups, y[:count], 0, x[:count], 0), shape)
             weighted = grids[:count] * weights[:, None, None]
             sums = np.bincount((corners[:, None, None] + cells).ravel(), weighted.ravel(), prod(shape))
-            with one_blas_thread():
-                return np.hstack(list(down)) @ sums.reshape(shape[0], len(down) * side, -1) @ np.vstack(list(across))
+            return np.hstack(list(down)) @ sums.reshape(shape[0], len(down) * side, -1) @ np.vstack(list(across))
 
-        return Masks(inputs, weighted_sums)
+        def components(keep: float) -> Components:
+            """Rows and columns vary apart, so each component is a wave down times a wave across."""
+            (tall, tall_sizes), (wide, wide_sizes) = (_waves(length, self.side) for length in self.size)
+            values = (tall.T @ down)[y] @ (grids - keep) @ (across @ wide)[x]
+            return Components(
+                values.reshape(len(grids), -1),
+                keep * (1 - keep) * np.outer(tall_sizes, wide_sizes).ravel(),
+                lambda along: tall @ along.reshape(values.shape[1:]) @ wide.T,
+            )
+
+        return Masks(inputs, components, weighted_sums)
+
+
+@lru_cache(maxsize=4)
+def _waves(length: int, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """The main eigenvectors of a row of masks' covariance, as columns, and their eigenvalues."""
+    stretchers = _stretcher(length, cells)
+    every_shift = np.hstack(list(stretchers))
+    sizes, waves = np.linalg.eigh(every_shift @ every_shift.T / len(stretchers))
+    main = min(cells + 2, isqrt(MOST_COMPONENTS))
+    return waves[:, -main:], sizes[-main:].clip(0)
 
 
 @lru_cache(maxsize=4)

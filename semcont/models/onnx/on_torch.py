@@ -44,7 +44,7 @@ class OnnxOnTorch(TensorRuntime):
     def __init__(self, cpu: Runtime, model: ModelProto, layout: Layout, device: str) -> None:
         self._cpu, self._layout = cpu, layout
         self.canvas, self.ending, self.notes = cpu.canvas, cpu.ending, cpu.notes
-        self.digest = cpu.digest
+        self.digest, self.weight_bytes = cpu.digest, cpu.weight_bytes
         self.device = device
         self.fit_batch_size()
         expected = cpu.forward(cpu.sample)

@@ -12,18 +12,19 @@ from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.files import refusing
 from semcont.models.devices import cores
-from semcont.models.onnx import graph
+from semcont.models.onnx import bfloat16, graph
 from semcont.models.onnx.ending import Endings
 from semcont.models.onnx.input import Layout, layouts
-from semcont.models.onnx.session import Session, open_session
+from semcont.models.onnx.session import Passes, Session, open_session
 from semcont.models.onnx.split import Split
-from semcont.models.outputs import undoes
+from semcont.models.outputs import check_rounding, undoes
 from semcont.models.runtime import AtLayer, Native, Runtime, cpu_batch_size, probes
 from semcont.models.settings import ModelSettings
 
 
 class OnnxRuntime(Runtime):
     _last_split: Split | None = None
+    _for_samples: Passes | None = None
 
     def __init__(self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> None:
         self.notes = []
@@ -42,7 +43,8 @@ class OnnxRuntime(Runtime):
         if not undoes(self.ending, self.run(probes(self.canvas.size, self.canvas.channels)[:1]), scores, tolerance):
             self.ending = "unknown"
             self._end_at(model, self.output)
-        self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
+        content = self.model.SerializeToString()
+        self.digest, self.weight_bytes = hashlib.sha256(content).hexdigest(), len(content)
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         self.workers = cores()
         self.batch_size = cpu_batch_size(self.canvas.size, self.layout.copies)
@@ -111,6 +113,26 @@ class OnnxRuntime(Runtime):
 
     def run(self, batch: Native) -> Native:
         return self._session.together({self.layout.name: self.layout.arrange(batch)})
+
+    def forward_samples(self, batch: Native) -> Native:
+        if self._for_samples is None:
+            return self.forward(batch)
+        passes = self._for_samples.together if self.batches else self._for_samples.alone
+        return passes({self.layout.name: self.layout.arrange(batch)})
+
+    def tune_samples(self, precision: str, sample: np.ndarray, tolerance: float) -> None:
+        if precision != "bfloat16":
+            raise Declined("on a CPU, bfloat16 is the quick one")
+        if graph.is_quantised(self.model):
+            raise Declined("it is quantised already")
+        bfloat16.check_offered()
+        rows = self.batch_size // 4 if self.batches else 1
+        self._for_samples = bfloat16.Bfloat16(self.model, self.layout, sample[0], rows)
+        try:
+            check_rounding(self.outputs(sample), lambda: self.forward_samples(sample), tolerance)
+        except Declined:
+            self._for_samples = None
+            raise
 
     def moved(self, device: str, precision: str) -> Runtime:
         return self if (device, precision) == ("cpu", "float32") else self.on_torch(device)

@@ -21,17 +21,16 @@ def open_session(model: onnx.ModelProto, threads: int = 0) -> onnxruntime.Infere
     return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
 
 
-class Session:
+class Passes:
     """Rows in, (N, K) out, from passes of as many rows as the graph takes."""
 
-    def __init__(self, model: onnx.ModelProto, fixed: int | None, batch_axis: bool = True, threads: int = 0) -> None:
-        self._session = open_session(model, threads)
-        self.inputs = [value.name for value in graph.inputs(model)]
+    def __init__(self, inputs: list[str], fixed: int | None, batch_axis: bool) -> None:
+        self.inputs = inputs
         self._fixed = fixed
         self._batch_axis = batch_axis
 
     def _call(self, feeds: Feeds) -> np.ndarray:
-        return self._session.run(None, {name: np.ascontiguousarray(feeds[name]) for name in self.inputs})[0]
+        raise NotImplementedError
 
     def together(self, feeds: Feeds) -> np.ndarray:
         count = len(feeds[self.inputs[0]])
@@ -48,3 +47,12 @@ class Session:
     def alone(self, feeds: Feeds) -> np.ndarray:
         count = len(feeds[self.inputs[0]])
         return np.concatenate([self.together({name: rows[[i]] for name, rows in feeds.items()}) for i in range(count)])
+
+
+class Session(Passes):
+    def __init__(self, model: onnx.ModelProto, fixed: int | None, batch_axis: bool = True, threads: int = 0) -> None:
+        super().__init__([value.name for value in graph.inputs(model)], fixed, batch_axis)
+        self._session = open_session(model, threads)
+
+    def _call(self, feeds: Feeds) -> np.ndarray:
+        return self._session.run(None, {name: np.ascontiguousarray(feeds[name]) for name in self.inputs})[0]

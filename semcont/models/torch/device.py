@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from semcont.core.errors import Declined, brief
-from semcont.models.outputs import agree, logit
-from semcont.models.runtime import Native, Runtime, cpu_batch_size, probes
+from semcont.core.errors import Declined
+from semcont.models.outputs import agree, check_rounding, logit
+from semcont.models.runtime import Native, Runtime, cpu_batch_size
 
 # One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
 _PASS = threading.RLock()
 # Any two operations at once can crash these (pytorch/pytorch#197805), so there the lock covers all work on tensors.
 _ONE_THREAD_ONLY = {"mps"}
+_ANY_ERROR = 1e9  # between pictures, for a precision that the user has asked for
 
 
 @contextmanager
@@ -48,7 +49,7 @@ def gradient(logits: Any, target: int, source: torch.Tensor) -> torch.Tensor:
 
 class TensorRuntime(Runtime):
     module: torch.nn.Module
-    _type = torch.float32
+    _type = _type_for_samples = torch.float32
     _channels_last = False
 
     def logits(self, batch: torch.Tensor) -> torch.Tensor:
@@ -61,41 +62,46 @@ class TensorRuntime(Runtime):
         with torch.no_grad(), full_precision():
             return self.logits(batch).detach()
 
-    def forward_quickly(self, batch: Native) -> Native:
+    def _forward_in(self, kind: torch.dtype, batch: Native) -> Native:
         with self.exclusive():
             if self._channels_last:
                 batch = batch.contiguous(memory_format=torch.channels_last)
-            if self._type == torch.float32:
+            if kind == torch.float32:
                 return self.forward(batch)
-            with torch.autocast(self.device, self._type):
+            with torch.autocast(self.device, kind):
                 return self.forward(batch).float()
 
-    def tune(self, precision: str) -> None:
-        sample = probes(self.canvas.size, self.canvas.channels)
-        expected = self.outputs(sample)
+    def forward_quickly(self, batch: Native) -> Native:
+        return self._forward_in(self._type, batch)
 
-        def is_unchanged(tolerance: float) -> bool:
-            return agree(expected, self.get(self.forward_quickly(self.put(sample))), tolerance)
+    def forward_samples(self, batch: Native) -> Native:
+        return self._forward_in(self._type_for_samples, batch)
 
-        # Channels last is the quicker layout, but for float32 on a GPU. Not every model can take it.
-        if self.device == "cpu" or precision != "float32":
-            self._channels_last = True
-            try:
-                self._channels_last = is_unchanged(1e-4)
-            except Exception:
-                self._channels_last = False
-        if precision == "float32":
-            return
+    def _try_channels_last(self, sample: np.ndarray) -> None:
+        """It is the quicker layout, but for float32 on a GPU. Not every model can take it."""
+        self._channels_last = True
+        try:
+            quick = self.get(self._forward_in(torch.float32, self.put(sample)))
+            self._channels_last = agree(self.outputs(sample), quick)
+        except Exception:
+            self._channels_last = False
+
+    def _checked_type(self, precision: str, sample: np.ndarray, tolerance: float) -> torch.dtype:
         if not _has(self.device, precision):
             raise Declined(f"this {self.device.upper()} does not have it")
-        self._type, reason = getattr(torch, precision), "in it, the model gives other outputs"
-        try:
-            if is_unchanged(0.1):
-                return
-        except Exception as error:
-            reason = f"the model fails in it ({brief(error)})"
-        self._type = torch.float32
-        raise Declined(reason)
+        self._try_channels_last(sample)
+        kind = getattr(torch, precision)
+        check_rounding(self.outputs(sample), lambda: self.get(self._forward_in(kind, self.put(sample))), tolerance)
+        return kind
+
+    def tune_samples(self, precision: str, sample: np.ndarray, tolerance: float) -> None:
+        self._type_for_samples = self._checked_type(precision, sample, tolerance)
+
+    def tune(self, precision: str) -> None:
+        if self.device == "cpu":
+            self._try_channels_last(self.sample)
+        if precision != "float32":
+            self._type = self._type_for_samples = self._checked_type(precision, self.sample, _ANY_ERROR)
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         def compute(batch: torch.Tensor, target: int) -> np.ndarray:

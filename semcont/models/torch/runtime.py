@@ -71,6 +71,7 @@ class TorchRuntime(TensorRuntime):
             for tensor in (*self.module.parameters(), *self.module.buffers()):
                 content.update(self.get(tensor).tobytes())
         self.digest = content.hexdigest()
+        self.weight_bytes = sum(parameter.nbytes for parameter in self.module.parameters())
         self.fit_batch_size()
 
     def _first_run(self, canvas: Canvas) -> tuple[Canvas, Tensor]:
@@ -87,8 +88,8 @@ class TorchRuntime(TensorRuntime):
             if results:
                 self._least_batch = 1 if 1 in results else 2
                 result, endings = results[min(results)]
-                self.ending = self._checked_ending(self._pick(result), min(results), endings)
-                return replace(canvas, channels=channels), self._pick(results[max(results)][0])
+                self.ending = self._checked_ending(self.pick(result), min(results), endings)
+                return replace(canvas, channels=channels), self.pick(results[max(results)][0])
         words = (
             f"The model does not run on a {canvas.size[1]}x{canvas.size[0]} image ({brief(failures[0])}). "
             "Give the size it was trained on as model.size."
@@ -112,7 +113,7 @@ class TorchRuntime(TensorRuntime):
         with torch.enable_grad():
             return self.module(batch if batch.requires_grad else batch.detach().requires_grad_().clone())
 
-    def _pick(self, result: Any) -> Tensor:
+    def pick(self, result: Any) -> Tensor:
         if isinstance(result, Tensor):
             return result
         if hasattr(result, "_asdict"):
@@ -134,10 +135,10 @@ class TorchRuntime(TensorRuntime):
         if len(batch) < self._least_batch:
             return self.logits(torch.cat([batch, batch]))[:1]
         if self.ending not in ("softmax", "sigmoid"):
-            return self._pick(self._call(batch)).reshape(len(batch), -1)
+            return self.pick(self._call(batch)).reshape(len(batch), -1)
         with Endings() as endings:
             result = self._call(batch)
-        return endings.of(self._pick(result))[0].reshape(len(batch), -1)
+        return endings.of(self.pick(result))[0].reshape(len(batch), -1)
 
     def stem(self) -> Callable[[np.ndarray], np.ndarray]:
         def stop(function: str, _number: int, source: Any, result: Tensor) -> Tensor:

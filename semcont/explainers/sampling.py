@@ -1,0 +1,53 @@
+"""What RISE, LIME and KernelSHAP share: a number of samples, which the engine may choose."""
+
+from collections.abc import Hashable
+from typing import ClassVar, Self
+
+from semcont.core.explainer import Explain, Perturbing
+from semcont.core.ledger import Ledger
+from semcont.core.modality import Modality
+from semcont.core.model import Model
+
+# The counts that the engine chooses from.
+COUNTS = (384, 512, 768, 1000)
+AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
+
+
+class Sampling(Perturbing):
+    counted: ClassVar[str]  # the field that holds the number of samples
+    rough: ClassVar[int]  # samples for a first look
+    enough: ClassVar[float]  # the agreement between seeds at which a map is as close as 1,000 plain samples bring it
+
+    @property
+    def refines(self) -> bool:
+        """Whether more samples begin with the same ones, so that none is wasted."""
+        raise NotImplementedError
+
+    @property
+    def pool(self) -> Hashable:
+        """Explainers with equal pools ask the model the same."""
+        return self.name
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.refines and getattr(self, self.counted) is None
+
+    @property
+    def count(self) -> int:
+        return getattr(self, self.counted) or COUNTS[-1]
+
+    @property
+    def cost(self) -> int:
+        return COUNTS[1] if self.is_automatic else self.count
+
+    def with_count(self, count: int) -> Self:
+        return self.model_copy(update={self.counted: count})
+
+    def resolved(self, model: Model) -> Self:
+        return self if self.is_automatic else self.with_count(self.count)
+
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        return self.prepare_with(Ledger(model, modality), seed)
+
+    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+        raise NotImplementedError
