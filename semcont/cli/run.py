@@ -3,8 +3,12 @@
 import sys
 import textwrap
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+
+from tqdm import tqdm
 
 from semcont.cli.terminal import flags, request_from, say
 from semcont.core.errors import InputError, Note
@@ -12,11 +16,11 @@ from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.planning import Plan, plan
 from semcont.engine.progress import to_the_end
-from semcont.engine.running import stream
-from semcont.engine.scoring import score
+from semcont.engine.running import Progress, stream
+from semcont.engine.scoring import measuring, scored, verdicts_of
 from semcont.engine.tidying import named_files
 from semcont.report import style, summary, tables, verdicts
-from semcont.report.saving import save
+from semcont.report.saving import run_report
 from semcont.storage import saved
 from semcont.storage.record import Repeatable, read_record, to_repeat
 
@@ -26,8 +30,21 @@ _CHANGED = {
 }
 
 
+def _with_first_verdicts(steps: Iterator[Progress]) -> Iterator[Progress]:
+    """Once every explainer has rough maps, say how it looks."""
+    for step in steps:
+        if step.provisional:
+            found = verdicts_of(step.preview).items()
+            labels = "; ".join(f"{style.title(name)}: {one.label}" for name, one in found)
+            with tqdm.external_write_mode(sys.stderr):
+                say(textwrap.fill(f"Provisional, from a few samples. {labels}.", 100), sys.stderr)
+            yield from chain([step], steps)
+            return
+        yield step
+
+
 def explain(planned: Plan, device: str, cache: bool) -> Trace:
-    trace = to_the_end(stream(planned, device, cache)).trace
+    trace = to_the_end(_with_first_verdicts(stream(planned, device, cache))).trace
     if not trace.maps:
         raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
     return trace
@@ -52,11 +69,12 @@ def main(args: Namespace) -> None:
     trace = explain(planned, args.device, not args.no_cache)
     notes = [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
-    save(trace, folder)
+    result = scored(trace, to_the_end(measuring(trace)).kept)
+    saved.save(trace, folder, run_report(), result)
 
     for message in [*trace.failures.values(), *trace.warnings]:
         say(f"Note: {message}", sys.stderr)
-    scores = score(trace)
+    scores = result.scores
     driver = scores.model.driver
     say(f"\n{textwrap.fill(scores.answer.sentence, 100)}\n")
     say(f"{summary.headline(trace.request)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")

@@ -1,7 +1,7 @@
 """From a request to a plan. Below here nothing reads a setting by its key."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from semcont.core.errors import Note
 from semcont.core.explainer import Explainer
@@ -13,6 +13,7 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.settings import PRESETS, Evidence, Explaining, Scoring
 from semcont.engine.tidying import runnable
 from semcont.explainers.function import from_function
+from semcont.explainers.sampling import Sampling
 from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.sources import source_of
 from semcont.models.classifier import Classifier
@@ -40,7 +41,10 @@ class Plan:
         return any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
 
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Classifier:
-        return self.model.load(self.source.natural_size, device, downloading, self.many_passes)
+        choice, samples = self.model, any(isinstance(one, Sampling) for one in self.explainers.values())
+        if choice.settings.precision == "auto" and not samples:
+            choice = replace(choice, settings=choice.settings.model_copy(update={"precision": "float32"}))
+        return choice.load(self.source.natural_size, device, downloading, self.many_passes)
 
     def check_room(self, form: Form, frames: int = 0) -> None:
         """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""

@@ -27,6 +27,10 @@ class Progress:
     doing: str
     preview: Trace  # with the rough maps of the others too. It is another object only when there is more to see
 
+    @property
+    def provisional(self) -> list[str]:
+        return [name for name in self.preview.maps if name not in self.trace.maps]
+
 
 def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True) -> Iterator[Progress]:
     """The cheapest explainer goes first. Stop iterating to cancel."""

@@ -1,9 +1,11 @@
 """Scoring explanations. It calls no model, so another normalisation or window costs nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import chain
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logit
@@ -18,6 +20,7 @@ from semcont.metrics.continuity import Continuity, continuity
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.findings import Findings
 from semcont.metrics.path import points_along
+from semcont.metrics.threads import each
 from semcont.metrics.verdict import Course, Verdict, judge
 
 MAX_EXPLAINERS = 1000
@@ -33,10 +36,14 @@ def scoring_for(trace: Trace, normalisation: str | None = None, window: float | 
 
 def control_maps(trace: Trace) -> dict[str, np.ndarray]:
     shape = trace.modality.to_map(trace.frames[0]).shape
-    maps = {name: np.empty((len(trace.frames), *shape)) for name in trace.modality.controls}
-    for name, make in trace.modality.controls.items():
-        for index, frame in enumerate(trace.frames):
-            maps[name][index] = make(frame, index)
+    controls = trace.modality.controls
+    maps = {name: np.empty((len(trace.frames), *shape)) for name in controls}
+
+    def fill(number: int) -> None:
+        for name, make in controls.items():
+            maps[name][number] = make(trace.frames[number], number)
+
+    list(each(fill, len(trace.frames), prod(shape)))
     return maps
 
 
@@ -60,6 +67,22 @@ def subjects(trace: Trace) -> Subjects:
     return explainers, {name: _explanations(trace, name, maps) for name, maps in control_maps(trace).items()}
 
 
+class Measuring(NamedTuple):
+    share: float
+    doing: str
+    kept: Subjects
+
+
+def measuring(trace: Trace) -> Iterator[Measuring]:
+    """The slow part of scoring, in steps, for a face that shows its progress."""
+    yield Measuring(0, "Scoring", ({}, {}))
+    kept = subjects(trace)
+    stacks = [*kept[0].values(), *kept[1].values()]
+    for done, _ in enumerate(chain.from_iterable(one.measuring() for one in stacks)):
+        yield Measuring(done / (len(stacks) * len(trace.frames)), "Scoring", kept)
+    yield Measuring(1, "Scored", kept)
+
+
 def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
     """`score`, for a caller that keeps the trace's subjects, and with them their distances."""
     scored = partial(
@@ -73,6 +96,16 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         profiles={name: profile(name, trace.request) for name in trace.maps},
     )
     return replace(scored(kept[0]), controls=scored(kept[1]))
+
+
+class Scored(NamedTuple):
+    scores: Continuity
+    controls: dict[str, np.ndarray]  # their maps
+
+
+def scored(trace: Trace, kept: Subjects) -> Scored:
+    """All that saving a run needs besides its trace."""
+    return Scored(rescore(trace, kept, scoring_for(trace)), {name: one.maps for name, one in kept[1].items()})
 
 
 def score(trace: Trace, *, normalisation: str | None = None, window: float | None = None) -> Continuity:

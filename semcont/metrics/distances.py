@@ -27,7 +27,13 @@ def msd(first: np.ndarray, second: np.ndarray) -> float:
 
 def wasserstein(first: np.ndarray, second: np.ndarray) -> float:
     """Between the two sets of values, so it is blind to where they lie."""
-    return float(np.mean(np.abs(np.sort(first, axis=None) - np.sort(second, axis=None))))
+    return float(np.mean(np.abs(_in_order(first) - _in_order(second))))
+
+
+def _in_order(values: np.ndarray) -> np.ndarray:
+    """Looking is far quicker than sorting what is sorted."""
+    flat = values.ravel()
+    return flat if (flat[:-1] <= flat[1:]).all() else np.sort(flat)
 
 
 @lru_cache(maxsize=2)
@@ -78,13 +84,21 @@ DISTANCES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
 }
 
 
-def distances(first: np.ndarray, second: np.ndarray, names: tuple[str, ...] = tuple(DISTANCES)) -> list[float]:
-    """Zero where the two differ by rounding alone, so that rounding is never correlated or plotted."""
+def distances(
+    first: np.ndarray,
+    second: np.ndarray,
+    names: tuple[str, ...] = tuple(DISTANCES),
+    in_order: tuple[np.ndarray, np.ndarray] | None = None,
+) -> list[float]:
+    """Zero where the two differ by rounding alone, so that rounding is never correlated or plotted.
+
+    `in_order` are the same two with their values sorted, if the caller has those.
+    """
     tolerance = _FLOAT32_ROUNDING * max(np.ptp(first), np.ptp(second))
     if np.abs(first - second).max() <= tolerance:
         return [0.0] * len(names)
     # These two are blind to some changes, and then give rounding alone.
     least = {"wasserstein": tolerance / 100, "spatial_wasserstein": _FLOAT32_ROUNDING / 1000}
-    first, second = np.atleast_1d(first.squeeze(), second.squeeze())
-    values = [DISTANCES[name](first, second) for name in names]
+    pair = np.atleast_1d(first.squeeze(), second.squeeze())
+    values = [DISTANCES[name](*(in_order if in_order and name == "wasserstein" else pair)) for name in names]
     return [0.0 if value <= least.get(name, 0) else value for name, value in zip(names, values, strict=True)]

@@ -1,5 +1,7 @@
 """One explainer's maps along a series, and the distances between them. These are the slow part of scoring."""
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -10,6 +12,9 @@ from semcont.metrics.distances import DISTANCES, distances, is_flat, normalise
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import Label
 from semcont.metrics.path import Path, Point, Ruler, within
+from semcont.metrics.threads import each
+
+NORMALISATIONS = ("minmax", "raw")
 
 
 @dataclass(frozen=True)
@@ -46,21 +51,36 @@ class Explanations:
         return np.array([is_flat(np.asarray(one, np.float64)) for one in self.maps])
 
     def measured(self, normalisation: str) -> Measured:
-        if normalisation not in self._measured:
-            self._measured[normalisation] = self._measure(normalisation)
+        deque(self.measuring(), maxlen=0)
         return self._measured[normalisation]
 
-    def _measure(self, how: str) -> Measured:
-        reference = normalise(self.maps[0], how)
-        previous, rows, steps = reference, [], []
-        for one in self.maps:
-            current = normalise(one, how)
-            rows.append(distances(current, reference))
-            steps += distances(current, previous, ("msd",))
-            previous = current
-        noise = {}
-        if self.repeats is not None:
-            reseeded = [distances(normalise(one, how), reference) for one in self.repeats]
-            noise = dict(zip(DISTANCES, np.max(reseeded, axis=0).tolist(), strict=True))
-        to_reference = dict(zip(DISTANCES, np.transpose(rows), strict=True))
-        return Measured(to_reference, np.array(steps), noise)
+    def measuring(self) -> Iterator[None]:
+        """Yields after each map. Both normalisations are always wanted, and one sort of a map serves both."""
+        if self._measured:
+            return
+        first = np.sort(self.maps[0], axis=None)
+        references = {how: (normalise(self.maps[0], how), normalise(first, how)) for how in NORMALISATIONS}
+
+        def measure(number: int) -> list[list[float]]:
+            one, before = self.maps[number], self.maps[max(0, number - 1)]
+            ordered, found = np.sort(one, axis=None), []
+            for how, (reference, in_order) in references.items():
+                current = normalise(one, how)
+                away = distances(current, reference, in_order=(normalise(ordered, how), in_order))
+                found.append(away + distances(current, normalise(before, how), ("msd",)))
+            return found
+
+        rows = []
+        for row in each(measure, len(self.maps), first.size):
+            rows.append(row)
+            yield
+        self._measured = {
+            how: Measured(dict(zip(DISTANCES, table[:-1], strict=True)), table[-1], self._noise(how))
+            for how, table in zip(NORMALISATIONS, np.transpose(rows, (1, 2, 0)).copy(), strict=True)
+        }
+
+    def _noise(self, how: str) -> dict[str, float]:
+        if self.repeats is None:
+            return {}
+        reseeded = [distances(normalise(one, how), normalise(self.maps[0], how)) for one in self.repeats]
+        return dict(zip(DISTANCES, np.max(reseeded, axis=0).tolist(), strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 
 from semcont.metrics.correlations import correlate
 from semcont.metrics.drivers import Driver
-from semcont.metrics.explanations import Explanations
+from semcont.metrics.explanations import NORMALISATIONS, Explanations
 
 _MARGIN = 0.1  # a smaller lead is a tie
 
@@ -22,7 +22,7 @@ class Sensitivity:
 def sensitivity(explanations: Mapping[str, Explanations], driver: Driver, used: np.ndarray) -> Sensitivity:
     taus = {}
     for name, one in explanations.items():
-        curves = [curve for how in ("minmax", "raw") for curve in one.measured(how).to_reference.values()]
+        curves = [curve for how in NORMALISATIONS for curve in one.measured(how).to_reference.values()]
         values = np.array([correlate("kendall", driver, curve, used).value for curve in curves], float)
         if not (np.isnan(values).all() or one.flat[used].all()):
             taus[name] = values

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from semcont.core.trace import Trace
 from semcont.engine.scoring import control_maps
 from semcont.metrics.continuity import Continuity
@@ -12,8 +14,8 @@ from semcont.report.strips import strips
 from semcont.report.witnesses import witnesses
 
 
-def report(trace: Trace, scores: Continuity) -> str:
-    controls = replace(trace, maps=control_maps(trace))
+def report(trace: Trace, scores: Continuity, of_controls: dict[str, np.ndarray] | None = None) -> str:
+    controls = replace(trace, maps=of_controls or control_maps(trace))
     run = {
         "trace": trace,
         "scores": scores,

@@ -1,7 +1,7 @@
 """Verdicts, and the evidence behind them, as HTML and as text."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from markupsafe import Markup
 
@@ -37,8 +37,8 @@ def answer(scores: Continuity, say: Callable[[str], str] = str) -> Markup:
     return part("answer", say(scores.answer.sentence), scores.answer.use is not None)
 
 
-def cards(scores: Continuity, say: Callable[[str], str] = str) -> Markup:
-    return render("verdicts.html", scores=scores, say=say)
+def cards(scores: Continuity, say: Callable[[str], str] = str, provisional: Collection[str] = ()) -> Markup:
+    return render("verdicts.html", scores=scores, say=say, provisional=provisional)
 
 
 def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:

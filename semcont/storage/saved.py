@@ -19,15 +19,16 @@ from semcont.core.files import MB, check_file
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.engine.scoring import score, verdicts_of
+from semcont.engine.scoring import Scored, scored, subjects, verdicts_of
 from semcont.engine.tidying import named_files
 from semcont.metrics.continuity import Continuity, Correlation
 from semcont.metrics.findings import Findings
 from semcont.modalities.image.modality import PICTURES
+from semcont.storage.arrays import write_npz
 from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
 
-Report = Callable[[Trace, Continuity], str]
+Report = Callable[[Trace, Continuity, dict[str, np.ndarray]], str]  # the last are the controls' maps
 MAX_TRACE_BYTES = 12288 * MB
 _STACKS = {"maps": "map_", "repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
 _RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions")
@@ -45,10 +46,10 @@ def output(folder: Path) -> Output:
     return Output(folder, "run", FILES)
 
 
-def save(trace: Trace, folder: Path, report: Report | None) -> None:
+def save(trace: Trace, folder: Path, report: Report | None, made_already: Scored | None = None) -> None:
     destination = output(folder)
     destination.check(named_files(trace.request))
-    made = texts(trace, report)
+    made = texts(trace, report, made_already)
     with destination.replacing() as staged:
         write(trace, made, staged)
 
@@ -62,9 +63,10 @@ def write(trace: Trace, made: Mapping[str, bytes], folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
-def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
+def texts(trace: Trace, report: Report | None, made_already: Scored | None = None) -> dict[str, bytes]:
     """Every file but trace.npz, by name."""
-    scores, warnings = score(trace), [*trace.failures.values(), *trace.warnings]
+    scores, controls = made_already or scored(trace, subjects(trace))
+    warnings = [*trace.failures.values(), *trace.warnings]
     digests = _digests(trace)
     record = {
         "format_version": FORMAT_VERSION,
@@ -85,7 +87,7 @@ def texts(trace: Trace, report: Report | None) -> dict[str, bytes]:
     made = {"run.json": json.dumps(record, indent=2, allow_nan=False) + "\n"}
     made["correlations.csv"] = correlations_csv(scores)
     if report:
-        made["report.html"] = report(trace, scores)
+        made["report.html"] = report(trace, scores, controls)
     return {name: text.encode(errors="replace") for name, text in made.items()}
 
 
@@ -103,7 +105,7 @@ def _digests(trace: Trace) -> dict[str, str]:
 
 
 def write_arrays(trace: Trace, file: IO[bytes]) -> None:
-    np.savez_compressed(file, **_arrays(trace), probabilities=trace.probabilities)
+    write_npz(file, _arrays(trace) | {"probabilities": trace.probabilities})
 
 
 def correlations_csv(scores: Continuity) -> str:

@@ -19,12 +19,14 @@ def show(run: str) -> None:
     job = state.running(run)
     top, status = st.container(horizontal=True, vertical_alignment="center"), st.container()
     trace = None if job else state.saved_trace(run)
+    provisional: list[str] = []
     if job:
-        trace = job.progress.trace if job.progress and not job.error else None
-        drawn = len(trace.maps) if trace else None
+        if (progress := job.progress) and not job.error:
+            trace, provisional = progress.preview, progress.provisional
         with status:
             # Each poll makes the browser redraw, which takes from the job if both are on one machine.
-            polling.follow(run, "run", job, state.start, lambda now: len(now.trace.maps) != drawn, 1 if drawn else 0.3)
+            every = 1 if trace and trace.maps else 0.3
+            polling.follow(run, "run", job, state.start, lambda now: now.preview is not trace, every)
     if trace is None:
         return
     with top:
@@ -57,7 +59,7 @@ def show(run: str) -> None:
                 st.html(_strips(trace, chosen))
             else:
                 _scrubber(chosen.shown(trace), chosen)
-        right.html(verdicts.cards(scores, in_fields))
+        right.html(verdicts.cards(scores, in_fields, provisional))
     if trace.maps and not proof.open:
         left, right = st.container(key="panels").columns(2)
         with left:

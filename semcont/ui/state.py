@@ -37,11 +37,11 @@ def _seconds_per_picture(classifier: Classifier) -> float:
     runtime, canvas = classifier.runtime, classifier.canvas
     batch = classifier.put_frames(np.full((runtime.batch_size, *canvas.size, canvas.channels), 0.5))
     # Where a batch runs on one thread, that thread's clock is not misled by other visitors' jobs.
-    clock = time.thread_time if runtime.workers > 1 else time.perf_counter
-    runtime.get(runtime.forward(batch))  # the first pass is slow
+    clock = time.thread_time if runtime.workers > 1 and classifier.precision == "float32" else time.perf_counter
+    runtime.get(runtime.forward_samples(batch))  # the first pass is slow
     began, count = clock(), 0
     while clock() - began < 0.05:
-        runtime.get(runtime.forward(batch))
+        runtime.get(runtime.forward_samples(batch))
         count += runtime.batch_size
     return (clock() - began) / count / runtime.workers
 

@@ -9,18 +9,29 @@ import pytest
 import semcont
 from semcont.engine.jobs import Jobs
 from semcont.storage import visitors
+from semcont.storage.record import to_repeat
 from semcont.study.plan import StudyRequest, plan
 from semcont.ui import examples, study_form
 
-from cases import COMMANDS, HERE, RUNS, arrays, record, save_run, table
+from cases import COMMANDS, HERE, RUNS, SAMPLING, arrays, record, save_run, table
 from dashboard import wait_until
 
 RECORDS = json.loads((HERE / "records.json").read_text())
 
 
+def repeat(name, folder):
+    text = json.dumps({"format_version": 1} | RECORDS[name]).replace("{HERE}", HERE.as_posix())
+    (folder / "then.json").write_text(text)
+    semcont.save(semcont.run(to_repeat(folder / "then.json"), device="cpu"), folder)
+
+
 @pytest.mark.parametrize("name", [*RUNS, *COMMANDS])
 def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
-    save_run(name, tmp_path)
+    asked = RECORDS[name]["experiment"]
+    if asked["preset"] or not any(one in asked["explainers"] for one in SAMPLING):
+        save_run(name, tmp_path)
+    else:  # their defaults have changed, so it is the release's record that must give the same maps
+        repeat(name, tmp_path)
     then = {
         key.partition(".")[2]: values
         for key, values in np.load(HERE / "arrays.npz").items()
@@ -34,7 +45,7 @@ def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
     written, expected = record(tmp_path), RECORDS[name]
     settings, old_settings = (one["experiment"].pop("settings") for one in (written, expected))
     assert written == expected
-    if old_settings["evidence.seeds"] == 3:  # the default then, before a sampled map gave its own error
+    if (old_settings["evidence.seeds"], settings["evidence.seeds"]) == (3, None):  # the default then, before a sampled map gave its own error
         old_settings["evidence.seeds"] = None
     assert {key: settings[key] for key in old_settings} == old_settings
 

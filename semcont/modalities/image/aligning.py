@@ -11,6 +11,8 @@ from semcont.metrics.distances import is_flat
 from semcont.modalities.image.variation import Warp
 from semcont.modalities.image.variations import VARIATIONS
 
+_ENOUGH_FOR_A_MEAN = 50  # frames
+
 
 def can_align(trace: Trace) -> bool:
     kind = VARIATIONS.get(trace.request.variation or "")
@@ -57,7 +59,7 @@ def aligned(trace: Trace) -> Trace:
 
 def following(trace: Trace, maps: np.ndarray, used: np.ndarray) -> tuple[float, float] | None:
     """The maps' mean correlation with the reference's, over what stays in view: aligned, then as they are."""
-    frames = np.flatnonzero(used)
+    frames = np.flatnonzero(used)[:: 1 + used.sum() // _ENOUGH_FOR_A_MEAN]
     found = []
     for index, (places, seen) in zip(frames, _places(trace, frames), strict=True):
         rows = [plane[seen] for plane in (maps[0], _sample(maps[index], places), maps[index])]
