@@ -7,7 +7,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-NAMES = ("speed", "accuracy", "precision", "memory", "waiting", "scaling", "verdicts", "gauntlet")
+NAMES = ("default", "speed", "accuracy", "precision", "scoring", "memory", "waiting", "scaling", "verdicts", "gauntlet")
 
 
 def main() -> None:

@@ -10,9 +10,9 @@ from benchmarks.workloads import SHARED, Workload, shapes, timed
 from semcont.core.paths import MODELS
 from semcont.explainers import Explainer, KernelShap, Rise
 
-_SEEDS = range(1, 5)
+_SEEDS = range(1, 4)
 _CONVERGED = 20_000
-_LADDER = np.unique((np.geomspace(40, 20_000, 37) / 2).round().astype(int) * 2)
+_LADDER = np.unique((np.geomspace(16, 20_000, 42) / 2).round().astype(int) * 2)
 
 
 def _trial(make: Callable[[int], np.ndarray], converged: np.ndarray) -> tuple[float, float]:
@@ -27,8 +27,13 @@ def _ours(work: Workload, explainer: Explainer, converged: np.ndarray) -> tuple[
     return _trial(partial(work.explain, explainer, 1), converged)
 
 
-def race(work: Workload, peer: Callable[..., np.ndarray], samples: int, kind: Callable[[int], Explainer]) -> np.ndarray:
-    converged = work.explain(kind(_CONVERGED), 1)
+def race(
+    work: Workload,
+    peer: Callable[..., np.ndarray],
+    samples: int,
+    kind: Callable[[int], Explainer],
+    converged: np.ndarray,
+) -> None:
     seconds, goal = _trial(partial(peer, work, work.frames[0], samples, 20), converged)
     for count in map(int, _LADDER[80 * (kind(10).name == "kernelshap") < _LADDER]):
         own, reached = _ours(work, kind(count), converged)
@@ -39,7 +44,6 @@ def race(work: Workload, peer: Callable[..., np.ndarray], samples: int, kind: Ca
         f"{count} in {own:.3g} s ({reached:.3f}) | {seconds / own:.1f} |",
         flush=True,
     )
-    return converged
 
 
 def main() -> None:
@@ -48,14 +52,9 @@ def main() -> None:
         works.append(Workload("leaf, 128x128", str(leaf), str(leaf.with_name("acer_rubrum.jpg")), 1, 1000))
     print("| Model | Explainer | Correlation with the converged map | The peer's samples | Ours | Times faster |")
     for work in works:
-        converged = race(
-            work, peers.dianna_rise, 10_000 if work.frames.shape[1] <= 64 else 2000, lambda n: Rise(masks=n)
+        converged = work.explain(Rise(masks=_CONVERGED, estimator="centred"), 1)
+        race(
+            work, peers.dianna_rise, 10_000 if work.frames.shape[1] <= 64 else 2000, lambda n: Rise(masks=n), converged
         )
-        race(work, peers.captum_kernelshap, 1000, lambda n: KernelShap(samples=n))
-        options = {
-            "1000 masks": Rise(),
-            "paired": Rise(sampling="paired"),
-            "settle=0.4, at most 8192": Rise(masks=8192, settle=0.4),
-        }
-        results = {name: _ours(work, one, converged) for name, one in options.items()}
-        print("  RISE: " + "; ".join(f"{name}: {r:.3f} in {seconds:.3g} s" for name, (seconds, r) in results.items()))
+        shapley = work.explain(KernelShap(samples=_CONVERGED, estimator="plain"), 1)
+        race(work, peers.captum_kernelshap, 1000, lambda n: KernelShap(samples=n), shapley)

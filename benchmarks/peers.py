@@ -19,7 +19,7 @@ def _segments(frame: np.ndarray) -> np.ndarray:
 
 
 def _probabilities(work: Workload, batch: np.ndarray) -> np.ndarray:
-    raw = work.forward(np.ascontiguousarray(batch, np.float32))
+    raw = work.forward(np.ascontiguousarray(work.scaled(batch), np.float32))
     return softmax(raw, axis=1) if raw.shape[1] > 1 else expit(np.hstack([-raw, raw]))
 
 

@@ -15,7 +15,7 @@ _PEERS: dict[type[Explainer], Callable[..., np.ndarray]] = {
     Lime: peers.dianna_lime,
     KernelShap: peers.captum_kernelshap,
 }
-_ROUNDS = 3
+_ROUNDS = 2
 
 
 def bare_passes(work: Workload) -> Callable[[], object]:
@@ -27,14 +27,17 @@ def bare_passes(work: Workload) -> Callable[[], object]:
         return lambda: [forward(batch) for _ in range(work.samples // size)][-1].sum().item()
 
     sizes = (1, 2, 5, 10, 20, 50) if on_cpu else (100, 200, 500, 1000)
-    return min((passes(size) for size in sizes if work.samples % size == 0), key=partial(best_of, 2))  # type: ignore[return-value]
+    return min((passes(size) for size in sizes if work.samples % size == 0), key=partial(best_of, 1))  # type: ignore[return-value]
 
 
 def ours(work: Workload, floor: Callable[[], object]) -> tuple[float, list[float]]:
     """The floor and each explainer, in turns, so that a busy spell of the machine falls on all alike."""
     explainers = [kind.parse(work.experiment.settings) for kind in _PEERS]
     rounds = [
-        [best_of(3, floor), *(timed(partial(work.explain, one))[0] / len(work.frames) for one in explainers)]
+        [
+            best_of(3 if work.steps > 1 else 1, floor),
+            *(timed(partial(work.explain, one))[0] / len(work.frames) for one in explainers),
+        ]
         for _ in range(_ROUNDS)
     ]
     least, *times = np.min(rounds, axis=0)
@@ -56,14 +59,16 @@ def on_cpu(work: Workload, module: object) -> None:
     floor = bare_passes(work)
     least, times = ours(work, floor)
     _row(f"{work.title}, {work.samples} evaluations", least, times)
+    for _ in range(0 if module else 4):  # a small model's figure wavers
+        _row("  again", *ours(work, floor))
     peer_times = [
-        min(best_of(2, partial(peer, work, work.frames[1], work.samples, batch)) for batch in (5, 20, 100))
+        min(timed(partial(peer, work, work.frames[1], work.samples, batch))[0] for batch in (5, 5, 20, 100))
         for peer in _PEERS.values()
     ]
     _row("  dianna, dianna and Captum", least, peer_times)
     if module:
         _row("  as a torch module", *ours(replace(work, model=module), floor))
-        half = replace(work, precision="bfloat16")
+        half = replace(work, precision="auto")
         _row(f"  in {half.classifier.settings.precision}", *ours(half, floor))
     series = replace(work, steps=20)
     own, theirs = (

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from semcont.core.paths import BUNDLE, MODELS
+from semcont.core.paths import BUNDLE, MODELS, cache_dir
 from semcont.engine.experiment import Experiment
 from semcont.engine.planning import plan
 from semcont.engine.work import Task, Work
@@ -19,6 +19,7 @@ from semcont.explainers import Explainer
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.classifier import Classifier
 
+TRAINED = "timm:resnet18.a1_in1k"
 _FOLDER = tempfile.TemporaryDirectory()
 SHARED = BUNDLE.parent / "shared"
 
@@ -42,11 +43,12 @@ class Workload:
     samples: int
     device: str = "cpu"
     precision: str = "float32"
+    scale: str = "auto"
 
     @cached_property
     def experiment(self) -> Experiment:
         settings: dict[str, Any] = dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), self.samples)
-        settings |= {"model.precision": self.precision, "rotation.end": 45}
+        settings |= {"model.precision": self.precision, "model.scale": self.scale, "rotation.end": 45}
         return Experiment(model=self.model, image=self.image, variation="rotation", steps=self.steps, settings=settings)
 
     @cached_property
@@ -68,6 +70,9 @@ class Workload:
 
     def forward(self, batch: np.ndarray) -> np.ndarray:
         return self.session.run(None, {self.session.get_inputs()[0].name: batch})[0]
+
+    def scaled(self, batch: np.ndarray) -> np.ndarray:
+        return batch if self.scale == "auto" else self.classifier.settings.scaled(batch)
 
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""
@@ -92,6 +97,19 @@ def resnet_module() -> Any:
     return torchvision.models.resnet18().eval()  # untrained weights take the same time
 
 
+def trained_resnet() -> Workload:
+    """In ONNX, for the floor and the peers."""
+    path = cache_dir() / "gauntlet" / "resnet18.onnx"
+    if not path.exists():
+        import timm
+        import torch
+
+        from semcont.paper.training.export import export
+
+        export(timm.create_model(TRAINED.partition(":")[2], pretrained=True), torch.rand(2, 3, 224, 224), path, {})
+    return Workload("ResNet-18, 224x224", str(path), "cat", 1, 1000, scale="imagenet")
+
+
 def resnet() -> Workload:
     import torch
 
@@ -100,4 +118,4 @@ def resnet() -> Workload:
     path = Path(_FOLDER.name) / "resnet18.onnx"
     if not path.exists():
         export(resnet_module(), torch.rand(2, 3, 224, 224), path, {})
-    return Workload("B: ResNet-18, 224x224", str(path), "cat", 3, 200)
+    return Workload("B: ResNet-18, 224x224", str(path), "cat", 1, 200)

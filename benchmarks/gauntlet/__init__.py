@@ -11,6 +11,7 @@ from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
 from semcont.core.model import Native
 from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.settings import FIRST_DEFAULTS
 from semcont.metrics.label import FAVOURABLE
 from semcont.metrics.verdict import Verdict
 
@@ -46,8 +47,8 @@ def figures(found: Sequence[Trial]) -> Iterator[tuple[str, str]]:
     yield "Following its advice settles it", _share(trial.verdict.label != "cannot tell" for trial in of("advised"))
 
 
-def passes_added(arena: Arena) -> float:
-    """To a default run of the arena's first series, against the first release's three more seeds and no bisection."""
+def passes_added(arena: Arena) -> tuple[float, float]:
+    """To the first release's default run of the arena's first series: at its sample counts, and at today's."""
     case = next(cases(arena))
 
     def passes(**settings: object) -> int:
@@ -61,8 +62,10 @@ def passes_added(arena: Arena) -> float:
             case.run(case.request(DEFAULT_EXPLAINERS, 20, 0, **settings), cache=False)
         return sum(sizes)
 
-    before = passes(**{"evidence.seeds": 3, "evidence.bisection": False, "evidence.deletion": False})
-    return passes() / (before + _DELETION_PASSES * (len(DEFAULT_EXPLAINERS) + 2)) - 1
+    plain = {key: value for key, value in FIRST_DEFAULTS.items() if not key.startswith("model.")}
+    before = passes(**plain | {"evidence.seeds": 3, "evidence.bisection": False, "evidence.deletion": False})
+    before += _DELETION_PASSES * (len(DEFAULT_EXPLAINERS) + 2)
+    return passes(**plain) / before - 1, passes() / before - 1
 
 
 def report(found: Sequence[Trial]) -> None:
@@ -86,5 +89,6 @@ def main() -> None:
             print(case, file=sys.stderr, flush=True)
             found += [*trials.honest(case), *trials.planted(case), *trials.impostor(case)]
         if arena.name in trials.SMALL:
-            print(f"Passes added to a default run on {arena.name}: {passes_added(arena):.1%}")
+            added, in_all = passes_added(arena)
+            print(f"Passes added to a default run on {arena.name}: {added:.1%}; with today's estimators {in_all:.1%}")
     report(found)

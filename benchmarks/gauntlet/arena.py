@@ -11,8 +11,8 @@ import onnx
 from onnx import numpy_helper
 from PIL import Image
 
-from benchmarks.workloads import SHARED
-from semcont.core.paths import MODELS, cache_dir
+from benchmarks.workloads import SHARED, trained_resnet
+from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.explainers import GradCam
 from semcont.modalities.image.modality import PICTURES
@@ -29,12 +29,13 @@ class Arena:
     pictures: dict[str, Any]
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def _load(self, source: Any) -> Classifier:
-        return ModelChoice.of(Request(model=source, settings=self.settings)).load(lambda: (224, 224))
+    def _load(self, source: Any, many_passes: bool = False) -> Classifier:
+        choice = ModelChoice.of(Request(model=source, settings=self.settings))
+        return choice.load(lambda: (224, 224), many_passes=many_passes)
 
     @cached_property
     def model(self) -> Classifier:
-        return self._load(self.name if self.path.parent == MODELS else str(self.path))
+        return self._load(self.name if self.path.parent == MODELS else str(self.path), many_passes=True)
 
     @cached_property
     def cam(self) -> Cam:
@@ -60,19 +61,6 @@ def _remembered_cam(model: Classifier) -> Cam:
         return explain(np.frombuffer(content, np.float32).reshape(model.form.frame_shape), [target])[0].map
 
     return lambda frame, target: remembered(frame.tobytes(), target)
-
-
-def _resnet() -> Path:
-    """In ONNX, as the other three are."""
-    path = cache_dir() / "gauntlet" / "resnet18.onnx"
-    if not path.exists():
-        import timm
-        import torch
-
-        from semcont.paper.training.export import export
-
-        export(timm.create_model("resnet18.a1_in1k", pretrained=True), torch.rand(2, 3, 224, 224), path, {})
-    return path
 
 
 def _photos() -> dict[str, Any]:
@@ -104,4 +92,4 @@ def arenas() -> Iterator[Arena]:
             "nearer": leaf[margin:-margin, margin:-margin],
         }
         yield Arena("leaf", SHARED / "leaf/leaf.onnx", views)
-    yield Arena("resnet18", _resnet(), _photos(), {"model.scale": "imagenet"})
+    yield Arena("resnet18", Path(trained_resnet().model), _photos(), {"model.scale": "imagenet"})

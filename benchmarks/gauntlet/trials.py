@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.gauntlet.series import PER_PICTURE, Case
 from semcont.engine.scoring import verdicts_of
 from semcont.metrics.verdict import Verdict
-from semcont.ui.examples import BUDGETS
 
 SMALL = ("shapes", "glasses")
 SAMPLING = ("rise", "lime", "kernelshap")
@@ -27,27 +26,24 @@ class Trial:
 
 
 def _honest_explainers(case: Case) -> list[str]:
-    """A sampled map of a large model takes many seconds, so the leaf has those on one series only."""
+    """A sampled map of a large model takes many seconds, so the leaf has those on two series only."""
     if case.arena.name in SMALL:
         return ["gradcam", "occlusion", "integrated_gradients", *SAMPLING]
-    if case.arena.name == "leaf" and case.number == 2:
+    if case.arena.name == "leaf" and case.number in (1, 2):
         return ["gradcam", "occlusion", *SAMPLING]
     return ["gradcam", "occlusion"] if case.number in (0, 3) else ["gradcam"]
 
 
 def honest(case: Case) -> Iterator[Trial]:
     names = _honest_explainers(case)
-    settings: dict[str, Any] = {} if case.arena.name in SMALL else BUDGETS["Quick"]
-    for name, verdict in verdicts_of(case.run(case.request(names, 12, **settings))).items():
+    for name, verdict in verdicts_of(case.run(case.request(names, 12))).items():
         yield Trial(case, "honest", name, verdict)
         if verdict.label == "cannot tell" and (advice := re.fullmatch(r"Set (\S+)=(\S+)\.", verdict.remedy or "")):
-            followed = case.request([name], 12, 0, **settings | _LABEL_ONLY | {advice[1]: advice[2]})
+            followed = case.request([name], 12, 0, **_LABEL_ONLY | {advice[1]: advice[2]})
             yield Trial(case, "advised", name, verdicts_of(case.run(followed))[name])
     for steps, seed in REPEATS:
         if wanted := [name for name in names if name in SAMPLING or not seed]:
-            for name, verdict in verdicts_of(
-                case.run(case.request(wanted, steps, seed, **settings | _LABEL_ONLY))
-            ).items():
+            for name, verdict in verdicts_of(case.run(case.request(wanted, steps, seed, **_LABEL_ONLY))).items():
                 yield Trial(case, "again", name, verdict)
 
 

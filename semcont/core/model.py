@@ -38,7 +38,8 @@ class Model:
     groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
     digest = ""  # of the network's content
     device = "cpu"
-    precision = "float32"  # of the passes on random samples
+    precision = "float32"
+    rounded = "Random samples"  # what runs at that precision
     overlap = 1  # how many frames to explain at once
 
     @property

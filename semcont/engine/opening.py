@@ -115,7 +115,7 @@ def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, ta
         rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [target], True)
         error = np.abs(rough - log_odds[:, [target]]).max()
         yield Note(
-            f"Random samples run in {precision}. On these frames it moves the log-odds by up to {error:.2g}.",
+            f"{model.rounded} run in {precision}. On these frames it moves the log-odds by up to {error:.2g}.",
             "reduced_precision",
         )
 

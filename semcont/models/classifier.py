@@ -36,6 +36,7 @@ class Classifier(Model):
         height, width = self.canvas.size
         self.settings = settings.with_scale((0,), (1,)).model_copy(update={"size": f"{width}x{height}"})
         self.groups, self.precision = [self.settings], settings.precision
+        self.rounded = Model.rounded if settings.compile else "Altered inputs"
         self._gain, self._bias = self.settings.affine(self.canvas.channels)
         unchanged = self.settings.scale == "unit"
         self._affine = None if unchanged else (self.runtime.put(self._gain), self.runtime.put(self._bias))

@@ -1,6 +1,6 @@
 """Choosing the fastest way to run a model that changes no result. The choice never depends on a clock."""
 
-from contextlib import suppress
+import logging
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from semcont.core.files import MB
 from semcont.models.runtime import Runtime
 from semcont.models.settings import ModelSettings
 
+log = logging.getLogger(__name__)
 # Of the weights. A smaller model gains less than compiling it takes, and a larger one's copies would fill the memory.
 _WORTH_COMPILING = (1 * MB, 500 * MB)
 # The error of 16 bits, as a share of how far the outputs differ between pictures.
@@ -20,23 +21,24 @@ def quickened(
 ) -> tuple[Runtime, ModelSettings]:
     """Returns the settings as they were carried out. `sample` is a batch that is scaled for the model."""
     wanted = settings.precision
-    if not settings.compile:
-        return _uncompiled(runtime, settings, device, "float32" if wanted == "auto" else wanted)
-    runtime, settings = _uncompiled(runtime, settings, device, "float32")
+    is_given = wanted not in ("auto", "float32")
     is_worth_it = many_passes and _WORTH_COMPILING[0] < runtime.weight_bytes < _WORTH_COMPILING[1]
-    quick = runtime
-    if is_worth_it:
-        with suppress(Declined):
-            quick = _compiled(runtime, sample)
-            if wanted == "auto":
-                quick.tune_samples("bfloat16", sample, _SMALL_ERROR)
-                return quick, settings.model_copy(update={"precision": "bfloat16"})
-    if wanted not in ("auto", "float32"):
-        try:
-            quick.tune_samples(wanted, sample, _BEARABLE_ERROR)
-            return quick, settings.model_copy(update={"precision": wanted})
-        except Declined as reason:
-            runtime.notes.append(_stays_in_float32(wanted, reason))
+    as_it_is = settings.model_copy(update={"compile": False})
+    if not settings.compile or (is_given and not is_worth_it):
+        return _uncompiled(runtime, as_it_is, device, wanted if is_given else "float32")
+    quick, settings = _uncompiled(runtime, settings, device, "float32")
+    if not is_worth_it:
+        return quick, settings
+    try:
+        quick = _compiled(quick, sample)
+        if wanted != "float32":
+            precision, error = (wanted, _BEARABLE_ERROR) if is_given else ("bfloat16", _SMALL_ERROR)
+            quick.tune_samples(precision, sample, error)
+            settings = settings.model_copy(update={"precision": precision})
+    except Declined as reason:
+        log.debug("The model is not compiled in full: %s", reason)
+        if is_given:
+            return _uncompiled(runtime, as_it_is, device, wanted)
     return quick, settings
 
 
@@ -54,10 +56,6 @@ def _compiled(runtime: Runtime, sample: np.ndarray) -> Runtime:
     return Exported(runtime, sample)
 
 
-def _stays_in_float32(precision: str, reason: Declined) -> Note:
-    return Note(f"The model runs in float32, not in {precision}: {reason}.", "stays_in_float32")
-
-
 def _uncompiled(
     runtime: Runtime, settings: ModelSettings, device: str, precision: str
 ) -> tuple[Runtime, ModelSettings]:
@@ -72,6 +70,6 @@ def _uncompiled(
     try:
         quick.tune(precision)
     except Declined as reason:
-        runtime.notes.append(_stays_in_float32(precision, reason))
+        runtime.notes.append(Note(f"The model runs in float32, not in {precision}: {reason}.", "stays_in_float32"))
         return runtime if device == "cpu" else quick, in_float32
     return quick, settings.model_copy(update={"precision": precision})

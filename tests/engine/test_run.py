@@ -38,7 +38,7 @@ def test_a_series_that_does_not_arrive_is_flagged():
 
 
 def test_one_explainer_failing_leaves_the_others(monkeypatch):
-    monkeypatch.setattr(Lime, "fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(Lime, "kernel", lambda *_: 1 / 0)
     trace = run()
     assert list(trace.maps) == ["rise", "kernelshap", "gradcam"]
     assert trace.failures == {"lime": "LIME failed: division by zero."}

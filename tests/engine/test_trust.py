@@ -153,8 +153,11 @@ def test_the_curves_match_a_loop_over_pixels():
     [
         ("rise", {"masks": 150}),
         ("rise", {"masks": 150, "sampling": "paired"}),
-        ("lime", {"samples": 150}),
-        ("kernelshap", {"samples": 300}),
+        ("rise", {"masks": 150, "estimator": "centred"}),
+        ("lime", {"samples": 150, "estimator": "plain"}),
+        ("lime", {"samples": 384}),
+        ("kernelshap", {"samples": 300, "estimator": "plain"}),
+        ("kernelshap", {"samples": 384}),
     ],
 )
 def test_the_error_from_blocks_is_the_spread_over_seeds(name, settings):

@@ -69,7 +69,7 @@ def test_too_few_samples_for_the_segments_is_declined(kind):
 def test_lime_agrees_with_the_lime_package(fill, hide_color):
     from lime.lime_image import LimeImageExplainer
 
-    explainer = Lime(samples=200, segments=16, fill=fill)
+    explainer = Lime(samples=200, segments=16, fill=fill, estimator="plain")
     labels = segment(FRAME, explainer.segments, explainer.segmentation)
 
     class SameSamples(np.random.RandomState):
@@ -114,7 +114,7 @@ def masks_of(rise):
 
 @pytest.mark.parametrize("score", ["probability", "log_probability", "log_odds"])
 def test_centred_rise_is_mean_plus_covariance(score):
-    explainer = Rise(masks=50, keep=0.4, fill="mean", score=score)
+    explainer = Rise(masks=50, keep=0.4, fill="mean", score=score, estimator="centred")
     masks = masks_of(explainer)
     pictures = masks[..., None] * FRAME + (1 - masks[..., None]) * FRAME.mean(axis=(0, 1))
     p = softmax_of(NET, pictures.astype(np.float32))[:, 1]
@@ -213,7 +213,7 @@ def test_rise_stops_early_near_the_converged_map(monkeypatch):
     converged = prepared(Rise(masks=20_000), model, 1)(FRAME, 1)
     stream = model.stream
     monkeypatch.setattr(
-        model, "stream", lambda make, count, target: counts.append(count) or stream(make, count, target)
+        model, "stream", lambda make, count, target, sampled: counts.append(count) or stream(make, count, target)
     )
     settled = prepared(Rise(masks=20_000, settle=0.3), model)(FRAME, 1)
     assert 256 <= sum(counts) <= 4096 and np.std(settled - converged) < 0.4 * converged.std()

@@ -221,7 +221,7 @@ def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monk
         @classmethod
         def __torch_function__(cls, func, types, args=(), kwargs=None):
             if func.__name__ != "__len__":
-                locked.append(device._PASS._is_owned())
+                locked.append(device.ONE_PASS._is_owned())
             return super().__torch_function__(func, types, args, kwargs)
 
     real = torch.tensor

@@ -45,7 +45,8 @@ def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
     written, expected = record(tmp_path), RECORDS[name]
     settings, old_settings = (one["experiment"].pop("settings") for one in (written, expected))
     assert written == expected
-    if (old_settings["evidence.seeds"], settings["evidence.seeds"]) == (3, None):  # the default then, before a sampled map gave its own error
+    # Three was the default, before a sampled map gave its own error.
+    if (old_settings["evidence.seeds"], settings["evidence.seeds"]) == (3, None):
         old_settings["evidence.seeds"] = None
     assert {key: settings[key] for key in old_settings} == old_settings
 

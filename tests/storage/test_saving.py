@@ -120,7 +120,7 @@ def test_reading_any_file_of_a_killed_save_settles_it_even_if_killed_again(tmp_p
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_a_failure_at_any_moment_leaves_the_old_run_or_the_new(traces, tmp_path, monkeypatch, error):
     texts, seeds = [saved.texts(trace, None) for trace in traces], []
-    monkeypatch.setattr(saved, "texts", lambda trace, report: texts[trace.request.seed])
+    monkeypatch.setattr(saved, "texts", lambda trace, *_: texts[trace.request.seed])
     for moment in range(18):
         out, steps = tmp_path / str(moment), count()
         saved.save(traces[0], out, None)
@@ -172,7 +172,8 @@ def test_notes_keep_their_codes(traces, tmp_path):
 
 def test_saving_makes_no_copy_of_the_arrays(traces, tmp_path, monkeypatch):
     scores = semcont.score(traces[0])
-    monkeypatch.setattr(saved, "score", lambda trace: scores)
+    monkeypatch.setattr(saved, "subjects", lambda trace: None)
+    monkeypatch.setattr(saved, "scored", lambda *_: (scores, {}))
     large = replace(traces[0], frames=np.zeros((100, 300, 300, 3), np.float32))
     tracemalloc.start()
     saved.save(large, tmp_path, None)
@@ -276,7 +277,7 @@ def test_training_replaces_its_own_model_but_not_one_put_in_its_place(tmp_path):
 
 
 def test_a_downloaded_run_uploads_again_but_not_with_another_trace(traces, tmp_path):
-    zipped = visitors.pack(visitors.create("a", traces[1].request), traces[1], lambda trace, scores: "page")
+    zipped = visitors.pack(visitors.create("a", traces[1].request), traces[1], lambda *_: "page")
     kept = visitors.folder(visitors.unpack("a", {"run.zip": zipped}))
     np.testing.assert_array_equal(semcont.load(kept).maps["rise"], traces[1].maps["rise"])
     saved.save(traces[0], tmp_path / "other", None)

@@ -127,7 +127,7 @@ def test_a_refused_or_stopped_study_leaves_the_one_before_whole(images, tmp_path
 def test_an_explainer_that_failed_is_tried_again_but_not_one_that_cannot_run(images, tmp_path, monkeypatch):
     out = tmp_path / "out"
     with monkeypatch.context() as patch:
-        patch.setattr(EXPLAINERS["rise"], "prepare", Mock(side_effect=MemoryError))
+        patch.setattr(EXPLAINERS["rise"], "prepare_with", Mock(side_effect=MemoryError))
         assert study(images, out) == 0
     assert all("rise" in entry.failures for entry in saved.load(out).finished)
     monkeypatch.setattr(EXPLAINERS["gradcam"], "resolved", Mock(side_effect=Declined("it has no layer")))

@@ -13,7 +13,7 @@ from semcont.models.outputs import agree, check_rounding, logit
 from semcont.models.runtime import Native, Runtime, cpu_batch_size
 
 # One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
-_PASS = threading.RLock()
+ONE_PASS = threading.RLock()
 # Any two operations at once can crash these (pytorch/pytorch#197805), so there the lock covers all work on tensors.
 _ONE_THREAD_ONLY = {"mps"}
 _ANY_ERROR = 1e9  # between pictures, for a precision that the user has asked for
@@ -23,7 +23,7 @@ _ANY_ERROR = 1e9  # between pictures, for a precision that the user has asked fo
 def full_precision() -> Iterator[None]:
     """cuDNN rounds to 10 bits by default. That error would pass for a change in the explanation."""
     convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
-    with _PASS:
+    with ONE_PASS:
         before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
         try:
             yield
@@ -56,7 +56,7 @@ class TensorRuntime(Runtime):
         raise NotImplementedError
 
     def exclusive(self) -> AbstractContextManager[object]:
-        return _PASS if self.device in _ONE_THREAD_ONLY else nullcontext()
+        return ONE_PASS if self.device in _ONE_THREAD_ONLY else nullcontext()
 
     def run(self, batch: Native) -> Native:
         with torch.no_grad(), full_precision():

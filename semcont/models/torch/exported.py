@@ -1,8 +1,10 @@
 """A torch module whose altered pictures run in onnxruntime, which is the faster on a CPU."""
 
+import io
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr
 
 import numpy as np
 import onnx
@@ -16,7 +18,7 @@ from semcont.models.onnx.runtime import OnnxRuntime
 from semcont.models.outputs import agree
 from semcont.models.runtime import AtLayer, Native, Runtime
 from semcont.models.settings import ModelSettings
-from semcont.models.torch.device import full_precision
+from semcont.models.torch.device import ONE_PASS
 from semcont.models.torch.runtime import TorchRuntime
 
 log = logging.getLogger(__name__)
@@ -31,13 +33,24 @@ class _Scores(torch.nn.Module):
         return self._pick(self.module(batch)).reshape(batch.shape[0], -1)
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter prints a whole graph when it fails, and the user has not asked for any export."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(before)
+
+
 def _export(original: TorchRuntime) -> bytes:
     """Empty if it cannot be done. torch.export refuses a branch on the picture, where tracing would fix one side."""
     example = original.put(original.sample[: 1 + original.batches])
     batch = ({0: torch.export.Dim("batch")},) if original.batches else None
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
-        with full_precision(), warnings.catch_warnings(action="ignore"):
+        with ONE_PASS, _quietly():
             program = torch.onnx.export(_Scores(original).eval(), (example,), dynamic_shapes=batch, verbose=False)
         assert program is not None
         return program.model_proto.SerializeToString()
