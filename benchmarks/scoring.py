@@ -32,6 +32,5 @@ def main() -> None:
             explaining, trace = timed(partial(semcont.run, experiment, device="cpu", cache=False))
             saving, _ = timed(partial(semcont.save, trace, folder / "run"))
             size = (folder / "run/trace.npz").stat().st_size / MB
-        print(
-            f"| {steps + 1} | {side} | {explaining:.1f} s | {saving:.1f} s | {saving / explaining:.1f} | {size:.0f} MB |"
-        )
+        times = f"{explaining:.1f} s | {saving:.1f} s | {saving / explaining:.1f}"
+        print(f"| {steps + 1} | {side} | {times} | {size:.0f} MB |")

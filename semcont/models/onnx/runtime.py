@@ -47,6 +47,8 @@ class OnnxRuntime(Runtime):
         self.digest, self.weight_bytes = hashlib.sha256(content).hexdigest(), len(content)
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         self.workers = cores()
+        # A second frame fills the cores while the first is cut up or fitted. Large ones would fill the memory.
+        self.overlap = 2 if self.workers > 1 and max(self.canvas.size) <= 512 else 1
         self.batch_size = cpu_batch_size(self.canvas.size, self.layout.copies)
 
     def _end_at(self, model: ModelProto, tensor: str) -> None:
