@@ -198,7 +198,8 @@ def _explainers(fields: Fields, draft: Draft) -> None:
         "Budget",
         list(BUDGETS),
         captions=[_estimate(draft, settings) for settings in BUDGETS.values()],
-        help="How many altered pictures RISE, LIME and KernelSHAP try per frame. More take longer and are less noisy.",
+        help="How many altered pictures RISE, LIME and KernelSHAP try per frame. More take longer and are less noisy. "
+        "Standard stops when the verdict is settled.",
         **fields.widget("budget", start, "Standard"),
     )
     draft.adjust(BUDGETS[budget])

@@ -138,7 +138,7 @@ def _explainers(trace: Trace) -> None:
 
     lessons = {
         "rise": (
-            "darkens the picture with a thousand random masks and asks the model about each. A pixel is important "
+            "darkens the picture with hundreds of random masks and asks the model about each. A pixel is important "
             "if the score tends to be high when it is visible.",
             scored(masked),
         ),
