@@ -38,7 +38,7 @@ def points_of(trace: Trace, maps: np.ndarray, findings: Findings) -> list[Point]
 
 
 def bisect(
-    trace: Trace, maps: np.ndarray, findings: Findings, probe: Probe, most: int
+    trace: Trace, maps: np.ndarray, findings: Findings, probe: Probe, usual: int, most: int
 ) -> Generator[str, None, Findings]:
     """Yields before each frame that it adds. Returns the findings with those frames."""
     window, ruler = trace.request.settings["scoring.window"], Ruler(trace.request.settings["scoring.normalisation"])
@@ -51,7 +51,8 @@ def bisect(
     theta = float(np.copysign(window, trace.thetas[-1])) if ends_short else None
     while True:
         if theta is None:
-            step = next_step(Path(points, ruler), added[-1].theta if added else None, most - len(added))
+            last = added[-1].theta if added else None
+            step = next_step(Path(points, ruler), last, usual - len(added), most - usual)
             if step is None:
                 break
             theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))

@@ -21,7 +21,7 @@ def of_deletion(plan: Plan) -> int:
 
 def _maps(plan: Plan, explainer: Explainer, frames: int) -> int:
     """With those for its verdict. Bisection may need fewer."""
-    added = plan.evidence.added_frames(explainer) if (plan.request.steps or 0) >= FEWEST_STEPS else 0
+    added = plan.evidence.added_frames(explainer)[0] if (plan.request.steps or 0) >= FEWEST_STEPS else 0
     return frames + added + plan.evidence.repeats(explainer)
 
 

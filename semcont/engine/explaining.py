@@ -38,8 +38,7 @@ class Explanation:
 
     def __init__(self, explainer: Explainer, series: Series, checks: Checks, plan: Plan) -> None:
         self.asked, self.series, self.checks, self.evidence = explainer, series, checks, plan.evidence
-        room = plan.room_to_bisect(checks.work.model.form, len(series.frames))
-        self._most_added = min(room, plan.evidence.added_frames(explainer))
+        self._room = plan.room_to_bisect(checks.work.model.form, len(series.frames))
         self.trace, self.work, self.seed = checks.trace, checks.work, checks.trace.request.seed
         self.repeats: list[np.ndarray] = []
         self.notes: list[Note] = []
@@ -153,7 +152,8 @@ class Explanation:
         self.findings = replace(self.findings, agreement=self.checks.agreement(self.maps, self.findings))
 
     def _between_frames(self) -> Iterator[str]:
-        render, most = self.series.render, self._most_added
+        render = self.series.render
+        usual, most = (min(self._room, count) for count in self.evidence.added_frames(self.explainer))
         if render is None or most <= 0 or len(self.maps) <= FEWEST_STEPS:
             return
 
@@ -162,7 +162,7 @@ class Explanation:
             odds = self.work.model.log_odds(frame[None])[0]
             return frame, odds, self._explain(Task(frame, (self.trace.explained(odds),), self.seed))[0]
 
-        self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, most)
+        self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, usual, most)
 
     def _trust(self) -> Iterator[str]:
         if not self.evidence.deletion:

@@ -38,11 +38,11 @@ class Evidence(Settings):
     def repeats(self, explainer: Explainer) -> int:
         return (self.seeds or 0) if explainer.random else 0
 
-    def added_frames(self, explainer: Explainer) -> int:
-        """At most. Ten keep a default run within a third more passes; cheap maps can have more."""
+    def added_frames(self, explainer: Explainer) -> tuple[int, int]:
+        """At most: as a rule, and while the label is open. At 1,000 samples, ten keep a run within a third more."""
         if not self.bisection:
-            return 0
-        return 24 if explainer.cost <= 100 else 10
+            return 0, 0
+        return (24, 24) if explainer.cost <= 100 else (10, max(10, min(24, 10_000 // explainer.cost)))
 
 
 class Scoring(Settings):

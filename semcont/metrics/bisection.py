@@ -7,7 +7,7 @@ from semcont.metrics.path import Path
 NARROW = 1 / 150  # of theta's range: the two inputs are nearly equal
 _NARROWEST = 1 / 1500
 _WIDEST = 1 / 5.5  # so that the window has six steps, however few of the series' fall in it
-_WORTH_HALVING = 0.15  # of the way
+_WORTH_HALVING, _GRAVE = 0.15, 0.35  # of the way
 _DECISIVE = 0.55  # of the way: after such a jump, nothing more can change the label
 _ALONE = 4  # times the neighbours' pace
 _TO_FINISH = 3  # frames that are kept for following one step to its end
@@ -27,8 +27,18 @@ def suspected(path: Path) -> np.ndarray:
     return np.sqrt(np.maximum(0, path.shares**2 - neighbours_pace(path).min(axis=0) ** 2))
 
 
-def next_step(path: Path, last_added: float | None, frames_left: int) -> int | None:
-    """The step to halve, or None if no more frames are needed."""
+def next_step(path: Path, last_added: float | None, frames_left: int, spare: int = 0) -> int | None:
+    """The step to halve, or None if no more frames are needed.
+
+    The `spare` frames go only to steps that may yet make the map `not continuous`.
+    """
+    step = _next_step(path, last_added, frames_left, _WORTH_HALVING)
+    if step is None and spare and path.way and path.fall_back(path.places)[0] < _DECISIVE:
+        return _next_step(path, last_added, frames_left + spare, _GRAVE)
+    return step
+
+
+def _next_step(path: Path, last_added: float | None, frames_left: int, least: float) -> int | None:
     if not path.way or frames_left <= 0:
         return None
     if path.widths.max() > _WIDEST:
@@ -37,7 +47,7 @@ def next_step(path: Path, last_added: float | None, frames_left: int) -> int | N
     settled = (path.widths <= _NARROWEST) | ((path.widths <= NARROW) & stands_alone)
     if path.shares[settled].max(initial=0) >= _DECISIVE:
         return None
-    open_steps = ~settled & (path.shares >= _WORTH_HALVING)
+    open_steps = ~settled & (path.shares >= least)
     if frames_left <= _TO_FINISH:
         touched = np.array([point.theta == last_added for point in path.points])
         open_steps &= touched[:-1] | touched[1:]

@@ -15,6 +15,8 @@ _NEGLIGIBLE = 0.1
 # Of the way across three steps. Smooth motion gives a third, a moving sharp edge 0.58, and noise 1.
 _ABRUPT, _SHEER = 0.7, 0.85
 _STANDS_OUT = 0.8  # of a narrow step, beyond its neighbours' pace. One that does not was still shrinking
+_SURVIVES, _SURVIVES_IF_ROUGH = 0.7, 0.85  # how much of a suspected jump bisection would likely leave
+_ROUGH = 4  # the sum of all steps, in ways
 _OUTRUNS, _OUTRUNS_BISECTED = 3, 2  # times what the input or the model's confidence moves there
 
 
@@ -77,7 +79,7 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
         elif path.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
             found.count(_step(share, first, last, frame, True), share, path.error_of(path.steps[part]))
         else:
-            found.unsettled = max(found.unsettled, hidden[part])
+            found.unsettled = max(found.unsettled, _SURVIVES * hidden[part], _if_rough(path, part))
     largest = max(parts, key=lambda part: path.steps[part].size)
     left = path.shares[largest]
     if left < LARGE and _is_mostly_noise(path.steps[largest]):
@@ -89,6 +91,12 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
     if left >= LARGE:
         return f"halved, it shrinks to {left:.0%}, and no frames were left to go on"
     return f"it is only fast, and shrinks to {left:.0%} when bisected"
+
+
+def _if_rough(path: Path, part: int) -> float:
+    """Where a map zigzags, a step's neighbours may be jumps too, and their pace is no excuse for it."""
+    is_open = path.widths[part] > NARROW and path.shares.sum() > _ROUGH
+    return _SURVIVES_IF_ROUGH * path.shares[part] if is_open else 0
 
 
 def _is_mostly_noise(step: Gap) -> bool:

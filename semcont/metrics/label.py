@@ -21,7 +21,6 @@ _OF_PURE_NOISE = 1.4  # rather than 1, since the furthest of many noisy maps is 
 _NEGLIGIBLE = 0.05  # of the spread of the reference's map
 _MARGIN = 0.02  # for where the frames happen to lie
 _ERRORS = 0.85  # standard errors in the margin, where they come to more
-_SURVIVES = 0.7  # how much of a suspected jump bisection would likely leave
 _NEAR = 1.1  # times either bar of `cannot tell`
 
 
@@ -93,7 +92,7 @@ def _continuity(path: Path, bisected: bool, changes_class: bool, profile: Profil
     figures = ((fall_back, fall_error), (steps.largest, steps.error))
     worst, error = max(figures)
     low = max(value - max(_MARGIN, _ERRORS * error) for value, error in figures)
-    high = max(_SURVIVES * steps.unsettled, *(value + max(_MARGIN, _ERRORS * error) for value, error in figures))
+    high = max(steps.unsettled, *(value + max(_MARGIN, _ERRORS * error) for value, error in figures))
     label = _label(worst)
     others = [one for one in (_label(high), _label(low)) if one != label]
     reading = Reading(label, _words(path, fall_back, follows, steps, bisected), None, None, fall_back, error, steps)
@@ -104,7 +103,7 @@ def _continuity(path: Path, bisected: bool, changes_class: bool, profile: Profil
         reading.remedy = f"Set {profile.steadier}."
     elif others and _ERRORS * error > _MARGIN:
         reading.remedy = profile.more_samples(4)
-    elif others and _SURVIVES * steps.unsettled > worst:
+    elif others and steps.unsettled > worst:
         reading.remedy = f"Use {ceil(2 / path.widths.max())} steps or more."
     return reading
 
