@@ -22,7 +22,7 @@ from semcont.explainers import KernelShap, Lime, Rise
 from semcont.report.saving import save
 
 _OLD_PASSES = 63_000
-_CONVERGED = 8000
+_CONVERGED = 6000
 _SEEDS = (1, 2, 3)
 
 

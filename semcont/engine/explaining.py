@@ -11,6 +11,7 @@ import numpy as np
 from semcont.core.errors import Declined, Note, brief
 from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explainer, Perturbing
+from semcont.core.memory import release
 from semcont.core.series import Series
 from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.checks import Checks
@@ -46,6 +47,7 @@ class Explanation:
         self._begin(explainer)
 
     def _begin(self, explainer: Explainer) -> None:
+        release()
         self.explainer = explainer  # with the number of samples that it has now
         self.maps = np.empty((len(self.series.frames), *self.work.model.form.map_shape))
         self.findings = Findings(checked=np.array(self.checks.numbers))

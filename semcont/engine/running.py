@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from semcont.core.cache import Cache
+from semcont.core.memory import release
 from semcont.core.model import Model
 from semcont.core.trace import Trace
 from semcont.engine import costs
@@ -62,6 +63,7 @@ class Run:
             yield from self._finish(self._waiting[0])
         for _ in self._check_the_others():
             yield self._progress("Checking the controls")
+        release()
         yield Progress(self.trace, 1, "Done", self.trace)
 
     def _progress(self, doing: str) -> Progress:

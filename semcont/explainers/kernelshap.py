@@ -22,6 +22,7 @@ class KernelShap(Surrogate):
     name = "kernelshap"
     title = "KernelSHAP"
     shares_out = True
+    enough = 0.8
 
     def kernel(self, count: int) -> np.ndarray:
         return np.pad(_size_weights(count, np.arange(1, count)), 1)

@@ -74,6 +74,16 @@ class _Method:
         own = self.ridge.fit(gains - self.share * gains[1])
         return own - own.mean(axis=0) + gains[1] / len(own)
 
+    def matrix(self) -> np.ndarray:
+        """(segments, coalitions): `values` for all coalitions, of scores whose first is 0."""
+        fit = self.ridge.matrix()
+        if not self.exact:
+            return fit[:-1]
+        fit[:, 1] -= fit @ self.share[:, 0]
+        fit -= fit.mean(axis=0)
+        fit[:, 1] += 1 / len(fit)
+        return fit
+
 
 def _weighted(coalitions: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     """The coalitions of a size share its weight."""
@@ -82,12 +92,13 @@ def _weighted(coalitions: np.ndarray, kernel: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _imagined(kernel: tuple[float, ...], exact: bool, rows: int) -> tuple[np.ndarray, _Method]:
-    """The guide's terms on many coalitions, and the method on those."""
+def _imagined(kernel: tuple[float, ...], exact: bool, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The guide's terms on many coalitions, and the matrix that takes their scores to the method's values."""
     inner = np.pad(kernel[1:-1], 1)
     coalitions = np.vstack([_ends(len(kernel) - 1), _drawn(inner + inner[::-1], rows // 2, seed=2**32)])
     weights = _weighted(coalitions, np.array(kernel))
-    return _terms(coalitions).astype(np.float32), _Method(coalitions, np.full(len(weights), -1), weights, exact, 0)
+    method = _Method(coalitions, np.full(len(weights), -1), weights, exact, 0)
+    return _terms(coalitions).astype(np.float32), method.matrix()
 
 
 class Pool:
@@ -124,4 +135,4 @@ class Pool:
         guess = score(centre + self._guide.features @ fits)
         imagined = score(centre + (self._imagined_terms @ fits.astype(np.float32)).astype(np.float64))
         slope = self._guide.slope(guess, scores).clip(0, 2)
-        return slope * self._imagined.values(imagined) + self._method.values(scores - slope * guess)
+        return slope * (self._imagined @ (imagined - imagined[0])) + self._method.values(scores - slope * guess)

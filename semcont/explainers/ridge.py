@@ -27,6 +27,10 @@ class Ridge:
         """(k, FITS) coefficients. `scores` are (samples, 1), or (samples, FITS) if each fit has its own."""
         return np.einsum("fjk,kf->jf", self._inverses, self._weighted @ (scores * self._members))
 
+    def matrix(self) -> np.ndarray:
+        """(k, samples): from the scores to the first fit's coefficients."""
+        return self._inverses[0] @ self._weighted
+
     def mean(self, values: np.ndarray) -> np.ndarray:
         """(FITS,): over each fit's samples."""
         return (values * self._members).sum(axis=0) / self._members.sum(axis=0)

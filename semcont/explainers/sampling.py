@@ -16,7 +16,7 @@ AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
 class Sampling(Perturbing):
     counted: ClassVar[str]  # the field that holds the number of samples
     rough: ClassVar[int]  # samples for a first look
-    enough: ClassVar[float]  # the agreement between seeds at which a map is as close as 1,000 plain samples bring it
+    enough: ClassVar[float]  # agreement between seeds: clearly repeatable, and about as close as 1,000 plain samples
 
     @property
     def refines(self) -> bool:

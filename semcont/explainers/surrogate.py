@@ -21,7 +21,7 @@ MAX_SEGMENTS = 1000
 
 class Surrogate(Sampling):
     signed = True
-    counted, rough, enough = "samples", 64, 0.92
+    counted, rough = "samples", 64
     shares_out: ClassVar[bool]  # the values sum to what the whole input adds to a blank one's score
     samples: int | None = Field(
         None, ge=10, le=100_000, description=f"Pictures with hidden segments, per frame. {AUTOMATIC}"

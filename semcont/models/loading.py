@@ -10,6 +10,7 @@ import numpy as np
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
+from semcont.core.memory import release
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.core.tables import LabelSettings
@@ -121,6 +122,8 @@ def load_classifier(
         runtime, stated = _onnx(network, card, settings, guess_size)
     else:
         runtime, stated = _torch(network, settings, device, guess_size)
+    del network  # the runtime has its own copy, and compiling makes more
+    release()
     if isinstance(labels, str):
         stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
     settings, choices = settle(settings, stated, runtime)

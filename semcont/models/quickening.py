@@ -39,6 +39,7 @@ def quickened(
         log.debug("The model is not compiled in full: %s", reason)
         if is_given:
             return _uncompiled(runtime, as_it_is, device, wanted)
+    quick.drop_graph()
     return quick, settings
 
 

@@ -85,6 +85,9 @@ class Runtime:
         """Have `forward_samples` use 16 bits. Raises Declined, and stays as it was, if that fails `check_rounding`."""
         raise NotImplementedError
 
+    def drop_graph(self) -> None:
+        """Let go of what was needed only to compile the network."""
+
     def moved(self, device: str, precision: str) -> "Runtime":
         """The network in a runtime that can offer these. Raises Declined if there is none."""
         return self

@@ -60,7 +60,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
     assert "Figure 7: Circle to triangle" in capsys.readouterr().out
     made, command = figures.load(tmp_path)
     assert "--steps 8" in command and "rise.masks=30" in (tmp_path / "report.html").read_text(encoding="utf-8")
-    for setting, estimator in (("paper", "plain"), ("defaults", "centred")):
+    for setting, estimator in (("paper", "plain"), ("defaults", "regression")):
         trace = semcont.load(tmp_path / "runs" / f"transition-{setting}")
         assert trace.request.settings["rise.estimator"] == estimator
         where = {"figure": "7", "setting": setting, "distance": "msd", "correlation": "kendall"}

@@ -223,7 +223,7 @@ def test_a_killed_server_loses_no_frame_and_deep_links_work_cold(page, server, v
     assert not (folder / "run.json").exists()
     server.start()
     page = visit(f"{server.url}/learn")
-    expect(page.get_by_text("What a high score does not show")).to_be_visible()
+    expect(page.get_by_text("What a good verdict does not show")).to_be_visible()
     page.goto(url)
     finished(page)
     assert before.items() <= server.cached().items()

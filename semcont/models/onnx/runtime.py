@@ -11,6 +11,7 @@ from onnx import ModelProto
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.files import refusing
+from semcont.core.memory import release
 from semcont.models.devices import cores
 from semcont.models.onnx import bfloat16, graph
 from semcont.models.onnx.ending import Endings
@@ -32,6 +33,7 @@ class OnnxRuntime(Runtime):
             self.notes.append(Note("The model's float16 weights are run in float32.", "weights_widened"))
         graph.flush_subnormals(model.graph)
         self.layout, self.canvas, results = self._first_run(model, settings, any_size)
+        release()
         self.output = self._choose_output(model, results, settings.output)
         endings = Endings(model)
         logits, self.ending = endings.of(self.output)
@@ -43,8 +45,8 @@ class OnnxRuntime(Runtime):
         if not undoes(self.ending, self.run(probes(self.canvas.size, self.canvas.channels)[:1]), scores, tolerance):
             self.ending = "unknown"
             self._end_at(model, self.output)
-        content = self.model.SerializeToString()
-        self.digest, self.weight_bytes = hashlib.sha256(content).hexdigest(), len(content)
+        self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
+        self.weight_bytes = self.model.ByteSize()
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         self.workers = cores()
         # A second frame fills the cores while the first is cut up or fitted. Large ones would fill the memory.
@@ -128,6 +130,7 @@ class OnnxRuntime(Runtime):
         if graph.is_quantised(self.model):
             raise Declined("it is quantised already")
         bfloat16.check_offered()
+        release()
         rows = self.batch_size // 4 if self.batches else 1
         self._for_samples = bfloat16.Bfloat16(self.model, self.layout, sample[0], rows)
         try:

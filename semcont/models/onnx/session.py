@@ -18,7 +18,11 @@ def open_session(model: onnx.ModelProto, threads: int = 0) -> onnxruntime.Infere
     options.intra_op_num_threads = threads  # 0 is every core
     # Idle workers would spin, taking cores from masking and from other sessions.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    # It keeps a copy of the whole file, only to fall back to another provider.
+    session.disable_fallback()
+    session._model_bytes = None
+    return session
 
 
 class Passes:

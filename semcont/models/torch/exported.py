@@ -1,5 +1,6 @@
 """A torch module whose altered pictures run in onnxruntime, which is the faster on a CPU."""
 
+import gc
 import io
 import logging
 import warnings
@@ -13,6 +14,7 @@ import torch
 from semcont.core.cache import Cache
 from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError, brief
+from semcont.core.memory import release
 from semcont.core.paths import cache_dir
 from semcont.models.onnx.runtime import OnnxRuntime
 from semcont.models.outputs import agree
@@ -65,6 +67,8 @@ def _graph(original: TorchRuntime) -> onnx.ModelProto:
     name = key(original.digest, repr(original.canvas), original.output, torch.__version__)
     if (kept := cache.get(name)) is None:
         cache.put(name, kept := [np.frombuffer(_export(original), np.uint8)])
+        gc.collect()  # the exporter's graphs hold the weights, in cycles
+    release()
     if not kept[0].size:
         raise Declined("it cannot be exported to ONNX")
     return onnx.load_from_string(kept[0].tobytes())
@@ -97,6 +101,11 @@ class Exported(Runtime):
 
     def tune_samples(self, precision: str, sample: np.ndarray, tolerance: float) -> None:
         self._copy.tune_samples(precision, sample, tolerance)
+
+    def drop_graph(self) -> None:
+        """Once it is tuned, since the module gives the gradients."""
+        self._copy.model = onnx.ModelProto()
+        release()
 
     def layers(self) -> list[str]:
         return self._original.layers()
