@@ -22,7 +22,7 @@ from semcont.explainers.sampling import COUNTS, Sampling
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import FEWEST_STEPS
-from semcont.metrics.verdict import samples_to_settle
+from semcont.metrics.verdict import reading_of
 
 log = logging.getLogger(__name__)
 _WORTH_TRYING = 1.5  # times the most samples. A verdict that needs more would be left open after all of them
@@ -96,20 +96,24 @@ class Explanation:
                 if is_last:
                     raise
                 continue
-            if is_last or self._agreement() >= asked.enough:
-                yield from self._gather(self._between_frames)
-                factor = self._samples_to_settle()
-                if factor is None or factor * count > _WORTH_TRYING * COUNTS[-1]:
-                    return
+            if not is_last and (self._agreement() < asked.enough or self._wants_more(count, only_if_untold=True)):
+                continue
+            yield from self._gather(self._between_frames)
+            if not self._wants_more(count):
+                return
 
     def _agreement(self) -> float:
         """Between two seeds, on the frames that trust is tested on."""
         found = self.checks.agreement(self.maps, self.findings)
         return 0 if found is None else found[self.checks.telling].mean()
 
-    def _samples_to_settle(self) -> float | None:
+    def _wants_more(self, count: int, only_if_untold: bool = False) -> bool:
+        """Whether more samples may settle the label. Before bisection, only `cannot tell` is sure to need them."""
         one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
-        return samples_to_settle(one, course_of(self.trace))
+        reading = reading_of(one, course_of(self.trace))
+        if reading.more_samples is None or (only_if_untold and reading.label != "cannot tell"):
+            return False
+        return reading.more_samples * count <= _WORTH_TRYING * COUNTS[-1]
 
     def _task(self, number: int, seed: int, every_class: bool = False) -> Task:
         trace = self.trace

@@ -9,6 +9,7 @@ _NARROWEST = 1 / 1500
 _WIDEST = 1 / 5.5  # so that the window has six steps, however few of the series' fall in it
 _WORTH_HALVING, _GRAVE = 0.15, 0.35  # of the way
 _DECISIVE = 0.55  # of the way: after such a jump, nothing more can change the label
+_CONDEMNS = 0.45  # of the way: likely, though not beyond any error bar
 _ALONE = 4  # times the neighbours' pace
 _TO_FINISH = 3  # frames that are kept for following one step to its end
 
@@ -33,9 +34,17 @@ def next_step(path: Path, last_added: float | None, frames_left: int, spare: int
     The `spare` frames go only to steps that may yet make the map `not continuous`.
     """
     step = _next_step(path, last_added, frames_left, _WORTH_HALVING)
-    if step is None and spare and path.way and path.fall_back(path.places)[0] < _DECISIVE:
-        return _next_step(path, last_added, frames_left + spare, _GRAVE)
-    return step
+    if step is not None or not (spare and path.way):
+        return step
+    jumps = (path.widths <= NARROW) & (suspected(path) >= _CONDEMNS)
+    worst = max(path.fall_back(path.places)[0], path.shares[jumps].max(initial=0))
+    return _next_step(path, last_added, frames_left + spare, _GRAVE) if worst < _CONDEMNS else None
+
+
+def _settled(path: Path) -> np.ndarray:
+    """For each step: whether it has been followed to its end."""
+    stands_alone = path.shares >= _ALONE * neighbours_pace(path).max(axis=0)
+    return (path.widths <= _NARROWEST) | ((path.widths <= NARROW) & stands_alone)
 
 
 def _next_step(path: Path, last_added: float | None, frames_left: int, least: float) -> int | None:
@@ -43,8 +52,7 @@ def _next_step(path: Path, last_added: float | None, frames_left: int, least: fl
         return None
     if path.widths.max() > _WIDEST:
         return int(path.widths.argmax())
-    stands_alone = path.shares >= _ALONE * neighbours_pace(path).max(axis=0)
-    settled = (path.widths <= _NARROWEST) | ((path.widths <= NARROW) & stands_alone)
+    settled = _settled(path)
     if path.shares[settled].max(initial=0) >= _DECISIVE:
         return None
     open_steps = ~settled & (path.shares >= least)

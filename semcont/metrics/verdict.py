@@ -60,9 +60,9 @@ def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Path, fl
     return path, over_noise, read(path, over_noise, one.findings.thetas is not None, course.changes_class, profile)
 
 
-def samples_to_settle(one: Explanations, course: Course) -> float | None:
-    """As a multiple of those that it has. None if the label is settled, or more samples would not settle it."""
-    return _read(one, course, Profile(""))[2].more_samples
+def reading_of(one: Explanations, course: Course) -> Reading:
+    """The label alone, for the engine to decide whether more samples are needed."""
+    return _read(one, course, Profile(""))[2]
 
 
 def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
