@@ -34,9 +34,9 @@ def watch(event, args):
 def dask_setup(worker):
     from semcont.study import worker as ours
 
-    def load(*args, real=ours.load_classifier):
+    def load(*args, real=ours.load_classifier, **more):
         print("MODEL ARRIVED", flush=True)
-        return real(*args)
+        return real(*args, **more)
 
     ours.load_classifier = load
     sys.addaudithook(watch)
