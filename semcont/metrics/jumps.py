@@ -87,9 +87,9 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
     if left >= LARGE and largest in excuses:
         return excuses[largest]
     if len(parts) == 1:
-        return "it keeps pace with its neighbours" if hidden[largest] < LARGE else "no frames were left to bisect it"
+        return "it keeps pace with its neighbours" if hidden[largest] < LARGE else "bisection stopped before it"
     if left >= LARGE:
-        return f"halved, it shrinks to {left:.0%}, and no frames were left to go on"
+        return f"halved, it shrinks to {left:.0%}, and bisection stopped there"
     return f"it is only fast, and shrinks to {left:.0%} when bisected"
 
 
