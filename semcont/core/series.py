@@ -6,12 +6,14 @@ from math import prod
 
 import numpy as np
 
+from semcont.core import memory
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
 from semcont.core.model import Form
 
 MAX_FRAMES = 1001
 MAX_RUN_BYTES = 2048 * MB
+_LARGE = 1024**2  # places in a map. Above it, not even a default run fits in MAX_RUN_BYTES
 _CONTROLS = 2  # maps that every frame gets
 _WORKING_BYTES = 300  # per value of one map, to measure its distances
 
@@ -45,24 +47,28 @@ def _bytes(form: Form, maps: int, repeats: int) -> tuple[int, int]:
     return 4 * prod(form.frame_shape) + 8 * places * (maps + _CONTROLS), places * (8 * repeats + _WORKING_BYTES)
 
 
+def _limit(form: Form) -> int:
+    return max(MAX_RUN_BYTES, memory.usable() // 3) if prod(form.map_shape) > _LARGE else MAX_RUN_BYTES
+
+
 def spare_frames(frames: int, form: Form, maps: int, repeats: int) -> int:
     """How many more fit beside the series, each with one map."""
     per_frame, besides = _bytes(form, maps, repeats)
-    return (MAX_RUN_BYTES - frames * per_frame - besides) // (4 * prod(form.frame_shape) + 8 * prod(form.map_shape))
+    return (_limit(form) - frames * per_frame - besides) // (4 * prod(form.frame_shape) + 8 * prod(form.map_shape))
 
 
 def check_length(frames: int, form: Form, maps: int = 1, repeats: int = 0) -> None:
     """Refuse a run that would not fit in memory."""
     check_count(frames)
     per_frame, besides = _bytes(form, maps, repeats)
-    if (needed := frames * per_frame + besides) <= MAX_RUN_BYTES:
+    if (needed := frames * per_frame + besides) <= (limit := _limit(form)):
         return
-    most = (MAX_RUN_BYTES - besides) // per_frame
+    most = (limit - besides) // per_frame
     remedy = f"at most {most} frames, fewer explainers or maps" if most > 1 else "fewer explainers, maps or seeds"
     size = "x".join(map(str, reversed(form.map_shape)))
     raise InputError(
         f"{frames} frames of {size} and their maps would take {needed // MB:,} MB of memory, and the "
-        f"limit is {MAX_RUN_BYTES // MB:,} MB. Use {remedy}, or a smaller model.size.",
+        f"limit is {limit // MB:,} MB. Use {remedy}, or a smaller model.size.",
         "run_too_large",
         "model.size",
     )

@@ -6,6 +6,8 @@ no fair rival, since speckle upsets a model by itself.
 """
 
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -15,13 +17,18 @@ RIVALS = 19
 ENOUGH = 0.75  # of the rivals beaten
 
 
+@lru_cache(maxsize=2)
+def _among_equals(shape: tuple[int, ...]) -> tuple[np.ndarray, np.random.Generator]:
+    """Equal values, as in a segment, go in patches, not in speckle or in reading order. Also what drew that order."""
+    rng = np.random.default_rng(0)
+    return ndimage.gaussian_filter(rng.random(shape), min(shape) / 16).ravel().argsort(kind="stable"), rng
+
+
 def orders(values: np.ndarray) -> Iterator[np.ndarray]:
     """For a map and each of its rivals: the share of the input that is hidden before each place is."""
-    rng = np.random.default_rng(0)
-    # Equal values, as in a segment, go in patches, not in speckle or in reading order.
-    ties = ndimage.gaussian_filter(rng.random(values.shape), min(values.shape) / 16)
-    ranks = np.lexsort((ties.ravel(), -values.ravel())).argsort()
-    own = (ranks / values.size).astype(np.float32).reshape(values.shape)
+    places, drawn = _among_equals(values.shape)
+    rng, own = deepcopy(drawn), np.empty(values.shape, np.float32)
+    own.flat[places[np.argsort(-values.ravel()[places], kind="stable")]] = np.arange(values.size) / values.size
     yield own
     for _ in range(RIVALS):
         flipped = own[tuple(slice(None, None, rng.choice((1, -1))) for _ in own.shape)]

@@ -14,6 +14,7 @@ import semcont
 from semcont import InputError
 from semcont.core.canvas import Canvas
 from semcont.core.request import Request
+from semcont.core.series import check_length
 from semcont.engine.planning import plan
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.order import arrange
@@ -263,6 +264,14 @@ def test_a_run_that_would_not_fit_in_memory_is_refused_before_any_work(refusal, 
     tiny = np.zeros((301, 8, 8), np.uint8)
     np.savez_compressed(tmp_path / "a.npz", frames=tiny, **{f"map_{n}": tiny for n in range(32)})
     assert refusal(series=tmp_path / "a.npz", explainers=[]) == "run_too_large"
+
+
+def test_very_large_frames_may_take_a_third_of_the_memory(monkeypatch):
+    monkeypatch.setattr("semcont.core.memory.usable", lambda: 16 * 2**30)
+    check_length(21, Canvas((2048, 2048), 3))
+    monkeypatch.setattr("semcont.core.memory.usable", lambda: 4 * 2**30)
+    with pytest.raises(InputError, match="limit is 2,048 MB"):
+        check_length(21, Canvas((2048, 2048), 3))
 
 
 def test_ordinary_runs_fit():

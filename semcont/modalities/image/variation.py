@@ -10,6 +10,7 @@ from scipy import ndimage
 from semcont.core.errors import InputError, brief
 from semcont.core.series import Series, check_length, reported
 from semcont.core.settings import Settings
+from semcont.metrics.threads import each
 from semcont.modalities.image.reference import Reference
 
 Render = Callable[[float], np.ndarray]
@@ -104,8 +105,11 @@ class Warp(Variation):
         def render(theta: float) -> np.ndarray:
             matrix, offset = self.motion(theta, size)
             offset = centre + offset - matrix @ centre
-            # Cubic splines: linear interpolation would blur every frame but the reference.
-            planes = np.moveaxis(reference.pixels, -1, 0)
-            return np.stack([ndimage.affine_transform(p, matrix, offset, order=3, mode=mode) for p in planes], -1)
+
+            def moved(channel: int) -> np.ndarray:
+                # Cubic splines: linear interpolation would blur every frame but the reference.
+                return ndimage.affine_transform(reference.pixels[..., channel], matrix, offset, order=3, mode=mode)
+
+            return np.stack(list(each(moved, reference.canvas.channels, size[0] * size[1])), -1)
 
         return render
