@@ -85,7 +85,10 @@ def cut_short(page):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    box = page.get_by_role("combobox", name=label).first
+    box.scroll_into_view_if_needed()
+    settle(page)  # the list closes again if it opens while the page still scrolls or reruns
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
