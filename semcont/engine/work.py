@@ -82,12 +82,13 @@ class Work:
                 return compute()
             # An entry a class, so that a frame's map is found again whichever others were wanted beside it.
             names = [key(self.model.fingerprint, content, identity, task.classes[0], one, seed) for one in task.classes]
-            kept = [Estimate(*arrays) for arrays in map(self.cache.get, names) if arrays]
-            if len(kept) == len(names):
-                return kept
+            kept = {name: Estimate(*arrays) for name in names if (arrays := self.cache.get(name))}
+            if kept.keys() == set(names):
+                return [kept[name] for name in names]
             found = compute()
             for name, estimate in zip(names, found, strict=True):
-                self.cache.put(name, [estimate.map, estimate.wobble])
+                if name not in kept:
+                    self.cache.put(name, [estimate.map, estimate.wobble])
             return found
 
         return explain

@@ -9,6 +9,9 @@ import pytest
 import semcont
 from semcont import InputError
 from semcont.core.cache import Cache
+from semcont.core.request import Request
+from semcont.engine.planning import plan
+from semcont.engine.work import Task, Work
 from semcont.explainers import Lime, Rise
 
 from helpers import QUICK, Wrapped, scene, small_cnn, to_onnx
@@ -112,6 +115,17 @@ def test_the_cache_stays_within_its_limit(tmp_path):
         cache.put(str(index), [np.full(10_000, float(index))])
     assert 100_000 < sum(entry.stat().st_size for entry in cache.folder.rglob("*.val")) <= 1_000_000
     assert cache.get("0") is None and cache.get("59")[0][0] == 59
+
+
+def test_a_second_class_leaves_the_first_ones_entry_alone(tmp_path):
+    planned = plan(Request(model="shapes", image="circle", variation="contrast"))
+    explain = Work(planned.load_model(), planned.modality, False, Cache(tmp_path)).explaining(Rise(masks=40))
+    frame = np.random.default_rng(0).random((64, 64, 1), np.float32)
+    (alone,) = explain(Task(frame, (0,), 1))
+    before = set(tmp_path.rglob("*.val"))
+    first, _ = explain(Task(frame, (0, 1), 1))
+    assert before and before < set(tmp_path.rglob("*.val"))
+    np.testing.assert_allclose(first.map, alone.map, rtol=1e-6)
 
 
 def test_the_cache_unpickles_nothing(tmp_path):
