@@ -6,12 +6,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 expect.set_options(timeout=180_000)
+HELD_SERVER = (sys.executable, Path(__file__).with_name("held_server.py"), "--port")
 
 
 def wait_until(condition):
@@ -22,7 +24,7 @@ def wait_until(condition):
 
 
 class Server:
-    def __init__(self, home, command=(sys.executable, "-m", "semcont", "--port"), environment=None, folder=None):
+    def __init__(self, home, command=HELD_SERVER, environment=None, folder=None):
         """`command` ends in the flag that takes the port."""
         self.home, self._command, self._folder = home, command, folder or home
         self._environment = {"SEMCONT_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"} | (environment or {})
@@ -56,6 +58,19 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def hold(self, doing):
+        """Jobs wait when their bar says this, until they are cancelled or another step is named."""
+        (self.home / "next hold").write_text(doing)
+        (self.home / "next hold").replace(self.home / "hold")
+
+    @contextmanager
+    def holding(self, doing):
+        self.hold(doing)
+        try:
+            yield
+        finally:
+            self.hold("")
 
     def cached(self):
         """Each finished map, and the file it was written to."""

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import semcont
 from semcont.cli import main
 
-from dashboard import button, cut_short, download, fill, finished, pick, run, settle, table, upload, wait_until
+from dashboard import button, cut_short, download, fill, finished, pick, run, settle, table, upload
 from helpers import scene, small_cnn, to_onnx
 
 ALL = ["RISE", "LIME", "KernelSHAP", "Grad-CAM"]
@@ -23,13 +23,13 @@ def folder_of(page, server):
     return server.home / "runs" / re.search("run=([0-9a-f]+)", page.url)[1]
 
 
-def start_long_run(page, seed, steps):
+def start_held_run(page, seed, steps):
     page.get_by_text("Class and seed").click()
     fill(page, "Seed", seed)
     fill(page, "Steps", steps)
     run(page)
     expect(page.get_by_alt_text("Grad-CAM, frame 0")).to_be_visible()
-    expect(page.get_by_text(re.compile("RISE, frame .* left"))).to_be_visible()
+    expect(page.get_by_text(re.compile(f"RISE, frame 5 of {steps + 1}, about .* left"))).to_be_visible()
 
 
 def test_the_first_visit_shows_all_three_panels_at_once(page):
@@ -196,28 +196,31 @@ def test_a_series_is_scored_with_its_own_maps_and_a_further_explainer(page, tmp_
 
 
 def test_a_run_survives_a_reload_and_a_page_change_and_can_be_cancelled(page, server):
-    start_long_run(page, 11, 100)
-    page.reload()
-    expect(button(page, "Cancel")).to_be_visible()
-    page.get_by_role("link", name="Runs").click()
-    expect(page.get_by_text("not finished")).to_be_visible()
-    page.get_by_role("link", name="Explore").click()
-    expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("100")
-    button(page, "Cancel").click()
-    expect(page.get_by_text("The run was cancelled")).to_be_visible()
-    assert 1 <= len(semcont.load(folder_of(page, server)).maps) < 4
-    before = server.cached()
-    button(page, "Resume").click()
-    wait_until(lambda: before.items() < server.cached().items())
-    button(page, "Cancel").click()
-    finished(page)
+    with server.holding("RISE, frame 5 of 31"):
+        start_held_run(page, 11, 30)
+        page.reload()
+        expect(button(page, "Cancel")).to_be_visible()
+        page.get_by_role("link", name="Runs").click()
+        expect(page.get_by_text("not finished")).to_be_visible()
+        page.get_by_role("link", name="Explore").click()
+        expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("30")
+        button(page, "Cancel").click()
+        expect(page.get_by_text("The run was cancelled")).to_be_visible()
+        assert list(semcont.load(folder_of(page, server)).maps) == ["gradcam"]
+        before = server.cached()
+        server.hold("RISE, frame 25 of 31")
+        button(page, "Resume").click()
+        expect(page.get_by_text("RISE, frame 25 of 31")).to_be_visible()
+        assert before.items() < server.cached().items()
+        button(page, "Cancel").click()
+        finished(page)
 
 
 def test_a_killed_server_loses_no_frame_and_deep_links_work_cold(page, server, visit):
-    start_long_run(page, 12, 20)
-    url, folder, count = page.url, folder_of(page, server), len(server.cached())
-    wait_until(lambda: len(server.cached()) > count + 2)
-    server.kill()
+    with server.holding("RISE, frame 5 of 11"):
+        start_held_run(page, 12, 10)
+        url, folder = page.url, folder_of(page, server)
+        server.kill()
     page.close()
     before = server.cached()
     assert not (folder / "run.json").exists()
@@ -228,7 +231,7 @@ def test_a_killed_server_loses_no_frame_and_deep_links_work_cold(page, server, v
     finished(page)
     assert before.items() <= server.cached().items()
     job = semcont.Experiment(
-        model="shapes", image="triangle", variation="rotation", steps=20, seed=12, explainers=["rise"]
+        model="shapes", image="triangle", variation="rotation", steps=10, seed=12, explainers=["rise"]
     )
     np.testing.assert_allclose(semcont.load(folder).maps["rise"], semcont.run(job).maps["rise"], rtol=1e-9)
 

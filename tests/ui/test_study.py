@@ -76,14 +76,15 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(visit, server, tmp_pa
 
 def test_a_study_survives_a_reload_a_cancel_and_a_restart_and_is_private(visit, server):
     page = open_form(visit, server)
-    start(page)
-    folder = folder_of(page, server)
-    wait_until(lambda: finished_files(folder))
-    page.reload()
-    button(page, "Cancel").click()
-    expect(page.get_by_text("The study was cancelled")).to_be_visible()
+    with server.holding("3 of 12 series done"):
+        start(page)
+        folder = folder_of(page, server)
+        expect(page.get_by_text("3 of 12 series done")).to_be_visible()
+        page.reload()
+        button(page, "Cancel").click()
+        expect(page.get_by_text("The study was cancelled")).to_be_visible()
     before = finished_files(folder)
-    assert 0 < len(before) == 12 - saved.load(folder).pending < 12
+    assert len(before) == 12 - saved.load(folder).pending == 3
 
     stranger = visit(f"{server.url}/study")
     expect(button(stranger, "Run the study")).to_be_enabled()
@@ -96,11 +97,12 @@ def test_a_study_survives_a_reload_a_cancel_and_a_restart_and_is_private(visit, 
     expect(stranger.get_by_text("This link names no study")).to_be_visible()
     stranger.close()
 
-    button(page, "Resume").click()
-    wait_until(lambda: len(finished_files(folder)) > len(before))
-    address = page.url
-    page.goto("about:blank")
-    server.kill()
+    with server.holding("6 of 12 series done"):
+        button(page, "Resume").click()
+        expect(page.get_by_text("6 of 12 series done")).to_be_visible()
+        address = page.url
+        page.goto("about:blank")
+        server.kill()
     server.start()
     page.goto(address)
     expect(page.get_by_role("heading", name="Glasses of 12 images")).to_be_visible()
