@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from semcont.answer.asking import choose
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
     from semcont.engine.experiment import Experiment, run
@@ -15,13 +16,25 @@ if TYPE_CHECKING:
     from semcont.report.saving import save
     from semcont.storage.saved import load
 
-__all__ = ["Experiment", "Explainer", "InputError", "Variation", "load", "run", "save", "score", "score_arrays"]
+__all__ = [
+    "Experiment",
+    "Explainer",
+    "InputError",
+    "Variation",
+    "choose",
+    "load",
+    "run",
+    "save",
+    "score",
+    "score_arrays",
+]
 
 _HOMES = {
     "Experiment": "engine.experiment",
     "Explainer": "core.explainer",
     "InputError": "core.errors",
     "Variation": "modalities.image.variation",
+    "choose": "answer.asking",
     "load": "storage.saved",
     "run": "engine.experiment",
     "save": "report.saving",

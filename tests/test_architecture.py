@@ -14,10 +14,17 @@ FLOORS = [
     {"core", "metrics"},
     {"modalities", "models", "explainers"},
     {"engine", "storage"},
-    {"study", "paper"},
+    {"study", "answer", "paper"},
     {"cli", "ui", "report"},
 ]
-ON_ONE_FLOOR = {("core", "metrics"), ("storage", "engine"), ("paper", "study"), ("cli", "report"), ("ui", "report")}
+ON_ONE_FLOOR = {
+    ("core", "metrics"),
+    ("storage", "engine"),
+    ("paper", "study"),
+    ("answer", "study"),
+    ("cli", "report"),
+    ("ui", "report"),
+}
 FLOOR = {package: floor for floor, packages in enumerate(FLOORS) for package in packages}
 FILES = sorted((ROOT / "semcont").glob("*/**/*.py"))
 
@@ -76,5 +83,5 @@ def test_help_loads_no_engine():
 
 def test_the_public_names():
     assert {"Experiment", "Explainer", "InputError", "Variation"} <= set(semcont.__all__)
-    assert {"load", "run", "save", "score", "score_arrays"} <= set(semcont.__all__)
+    assert {"choose", "load", "run", "save", "score", "score_arrays"} <= set(semcont.__all__)
     assert all(callable(getattr(semcont, name)) for name in semcont.__all__)

@@ -52,6 +52,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", metavar="N", type=int, help="the port (default: the first free one from 8501)")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
+    choose = commands.add_parser("choose", help="find out which explainer to use for a model")
+    choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat this saved answer")
+    choose.add_argument("--images", metavar="PATH", help="a folder of pictures, one picture, or `faces`")
+    choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
+    choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
+    choose.add_argument("--require", metavar="NAME", help="exit with 3 unless this explainer is trusted")
+    choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
+    _add(choose, f"model {_RUNNING.removeprefix('steps ')}")
+
     run = commands.add_parser("run", help="explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat this saved run")
     _add(run, f"model image variation series {_RUNNING}")
@@ -91,7 +100,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parser().parse_args(argv)
-        import_module(f"semcont.cli.{args.command or 'serve'}").main(args)
+        return import_module(f"semcont.cli.{args.command or 'serve'}").main(args) or 0
     except InputError as error:
         from semcont.cli.terminal import say
 
@@ -100,4 +109,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nsemcont: stopped.", file=sys.stderr)
         return 130
-    return 0

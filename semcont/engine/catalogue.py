@@ -15,7 +15,7 @@ from semcont.core.errors import brief
 from semcont.core.explainer import Explainer
 from semcont.core.settings import IsFile, Settings
 from semcont.core.tables import LabelSettings, TruthSettings
-from semcont.engine.settings import Evidence, Explaining, Scoring
+from semcont.engine.settings import Choosing, Evidence, Explaining, Scoring
 from semcont.explainers import EXPLAINERS
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.modalities.image.images import ImageSettings
@@ -34,6 +34,7 @@ _GENERAL: tuple[type[Settings], ...] = (
     Evidence,
     Scoring,
     TruthSettings,
+    Choosing,
 )
 _GROUPS: dict[str, type[Settings]] = {
     group.prefix(): group for group in (*_GENERAL, *VARIATIONS.values(), *_EXPLAINERS)

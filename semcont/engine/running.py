@@ -41,10 +41,12 @@ def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True)
 class Run:
     """For a caller that has loaded the model already."""
 
-    def __init__(self, plan: Plan, model: Model, cache: bool) -> None:
+    def __init__(self, plan: Plan, model: Model, cache: bool | Cache, controls: bool = True) -> None:
         self.plan, self.start = plan, opening(plan, model)
         self.trace = self.preview = self.start.trace
-        work = Work(model, plan.modality, plan.explaining.samples == "fresh", Cache() if cache else None)
+        self._controls = plan.modality.controls if controls else {}
+        store = Cache() if cache is True else cache or None
+        work = Work(model, plan.modality, plan.explaining.samples == "fresh", store)
         self.checks = Checks(self.trace, work)
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
         self._waiting = [Explanation(explainer, self.start.series, self.checks, plan) for explainer in queue]
@@ -117,7 +119,7 @@ class Run:
             yield
             self._keep(name, maps, self.checks.with_hiding(Findings(checked=np.array(self.checks.numbers)), maps))
         needed = {*self.checks.numbers, self.trace.checked_frame}
-        for name, make in self.plan.modality.controls.items():
+        for name, make in self._controls.items():
             yield
             some = {number: make(self.trace.frames[number], number) for number in needed}
             self._keep(name, some, self.checks.of_control(some))

@@ -55,6 +55,18 @@ class Scoring(Settings):
     )
 
 
+class Choosing(Settings):
+    name = "choose"
+    pictures: int = Field(
+        40, ge=1, le=500, title="Most pictures", description="Of a larger folder, so many are drawn at random."
+    )
+    check: bool = Field(
+        True,
+        title="Stop if wrongly fed",
+        description="Stop if the model is unsure of every picture, or sees one class in anything.",
+    )
+
+
 # The defaults of the first release, where today's differ.
 FIRST_DEFAULTS: dict[str, Any] = {
     "model.precision": "float32",

@@ -68,6 +68,10 @@ def variation_named(name: str) -> str:
     return _choose(name, catalogue().variations, "variation")
 
 
+def explainer_named(name: str) -> str:
+    return _choose(name, catalogue().explainers, "explainer")
+
+
 def _image(value: Any) -> Any:
     image = _locate(value, bundled_images())
     return image if isinstance(image, str) else _array(image, "image")
@@ -114,8 +118,7 @@ def _explainers(given: Any) -> tuple[Any, ...]:
     if isinstance(given, str):
         given = [] if given.lower() == "none" else given.replace(",", " ").split()
     chosen = [given] if callable(given) else given
-    known = catalogue().explainers
-    return tuple(dict.fromkeys(one if callable(one) else _choose(one, known, "explainer") for one in chosen))
+    return tuple(dict.fromkeys(one if callable(one) else explainer_named(one) for one in chosen))
 
 
 def _choose(name: str, known: Mapping[str, Any], what: str) -> str:

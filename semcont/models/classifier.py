@@ -19,6 +19,8 @@ from semcont.models.settings import SCALES, ModelSettings
 class Classifier(Model):
     """Takes pictures in 0..1 and gives each class's log-odds."""
 
+    _watch: Callable[[], None] | None = None
+
     def __init__(self, runtime: Runtime, settings: ModelSettings, labels: Sequence[str] | None = None) -> None:
         self.runtime = runtime
         self.form = self.canvas = runtime.canvas
@@ -61,6 +63,12 @@ class Classifier(Model):
         other._scale_as(settings)
         return other
 
+    def watched(self, watch: Callable[[], None]) -> "Classifier":
+        """A copy that calls `watch` before each batch, which may raise to stop a long stream."""
+        other = copy.copy(self)
+        other._watch = watch
+        return other
+
     def top_classes(self, frame: np.ndarray) -> dict[str, list[tuple[str, float]]]:
         """The three likeliest classes under each scaling, so that the user can tell which is the model's."""
         own = self.settings
@@ -86,6 +94,8 @@ class Classifier(Model):
 
     def _raw(self, make: Batches, start: int, stop: int, run: Callable[[Native], Native]) -> np.ndarray:
         def forward(rows: slice) -> Native:
+            if self._watch:
+                self._watch()
             with self.runtime.exclusive():
                 return run(self._scaled(make(rows)))
 

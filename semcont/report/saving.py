@@ -6,7 +6,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+from semcont.answer import saved as saved_answers
+from semcont.answer.record import Answer
 from semcont.core.trace import Trace
+from semcont.report.answer.page import report as answer_report
 from semcont.storage import saved
 
 
@@ -22,6 +25,9 @@ def study_report() -> Callable[..., str] | None:
     return _report("semcont.report.study.page")
 
 
-def save(trace: Trace, folder: str | os.PathLike) -> None:
-    """Write run.json, trace.npz, correlations.csv and, where Plotly is installed, report.html."""
-    saved.save(trace, Path(folder).expanduser(), run_report())
+def save(trace: Trace | Answer, folder: str | os.PathLike) -> None:
+    """Write the files of `semcont run` for a trace, or those of `semcont choose` for an answer."""
+    if isinstance(trace, Answer):
+        saved_answers.save(trace, Path(folder).expanduser(), answer_report)
+    else:
+        saved.save(trace, Path(folder).expanduser(), run_report())

@@ -110,6 +110,7 @@ class Record(Strict):
 
 
 Shape = TypeVar("Shape", bound=BaseModel)
+R = TypeVar("R", bound=Request)
 
 
 def parse(path: Path, shape: type[Shape], what: str, newest: int, limit: int) -> Shape:
@@ -167,12 +168,6 @@ def to_repeat(path: str | os.PathLike) -> Request:
     folder = record_path(path).parent
     saved = read_record(path, Repeatable).experiment.request()
 
-    def located(source: Any) -> Any:
-        if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
-            return source
-        places = (folder / source, folder / PureWindowsPath(source).name)
-        return str(next((place for place in places if os.path.exists(place)), places[0]))
-
     sources = [(name, getattr(saved, name)) for name in SOURCES] + [("explainer", one) for one in saved.explainers]
     for name, source in sources:
         if isinstance(source, dict):
@@ -180,10 +175,17 @@ def to_repeat(path: str | os.PathLike) -> Request:
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    return as_it_was_run(with_its_order(with_files(saved, lambda source, _: located(source))))
+    return as_it_was_run(with_its_order(with_files(saved, lambda source, _: located(source, folder))))
 
 
-def with_files(request: Request, change: Callable[[Any, str], Any]) -> Request:
+def located(source: Any, folder: Path) -> Any:
+    if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
+        return source
+    places = (folder / source, folder / PureWindowsPath(source).name)
+    return str(next((place for place in places if os.path.exists(place)), places[0]))
+
+
+def with_files(request: R, change: Callable[[Any, str], Any]) -> R:
     """With each value that may name a file changed. `change` also gets the name of its field or setting."""
     sources = {name: change(getattr(request, name), name) for name in SOURCES}
     if isinstance(request.series, list | tuple):

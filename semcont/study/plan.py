@@ -95,8 +95,15 @@ def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
     # A folder of that name is meant only if it is spelled otherwise, such as Faces.
     if images == FACES or (isinstance(images, str) and images.lower() == FACES and not os.path.isdir(images)):
         return list(_faces(names, request.settings, most))
-    found = _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
+    found = references(images, notes)
     return [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
+
+
+def references(images: str | Sequence[str], notes: list[Any]) -> dict[str, str]:
+    """Sources by name, from a folder, a list or the drawn faces."""
+    if images == FACES:
+        return {member.name: member.source for member in _faces(["rotation"], {}, None)}
+    return _in_folder(images, True, notes) if isinstance(images, str) else _listed(images)
 
 
 def _varied(name: str, source: str, variation: str, variations: list[str], **more: Any) -> Member:
@@ -142,7 +149,8 @@ def _is_a_study(path: Path) -> bool:
     """The results may lie among the inputs, whole or stopped, and are no input themselves."""
     if path.name == finished.FOLDER and finished.is_in(path.parent):
         return True
-    return os.path.exists(path / "study.json") or (os.path.isdir(path) and finished.is_in(path))
+    is_saved = any(os.path.exists(path / record) for record in ("study.json", "answer.json"))
+    return is_saved or (os.path.isdir(path) and finished.is_in(path))
 
 
 def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:

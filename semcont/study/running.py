@@ -3,29 +3,24 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.tables import TruthSettings
-from semcont.engine.catalogue import catalogue
 from semcont.engine.opening import resolved
 from semcont.engine.planning import Plan, plan
-from semcont.engine.target import asked_class
 from semcont.engine.tidying import named_files
-from semcont.metrics.correlations import CORRELATIONS
-from semcont.metrics.distances import DISTANCES
 from semcont.models.classifier import Classifier
 from semcont.storage.output import check_writable
 from semcont.study import finished, saved, sources
+from semcont.study.keys import shared_key, written_out
 from semcont.study.outcome import Outcome, compute, failure
 from semcont.study.plan import Member, StudyPlan, request_for
 from semcont.study.results import Results
 from semcont.study.truth import confusion_case, read_truth
 
-_OUTCOME_VERSION = 3  # raise it when the same inputs give other scores
 _ROUNDS = 3  # how often a series is run whose files change under it
 
 
@@ -114,27 +109,14 @@ class Study:
         """Mistakes that would fail every series are refused before the first."""
         _, failures = resolved(first, classifier)
         self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
-        # How the truth table is read changes no series, so it must not make any run again.
-        settings = {name: value for name, value in self.plan.options.settings.items() if not name.startswith("truth.")}
-        # These are written out, so that a series repeated by itself is run as it was in the study.
-        settings["model.size"] = classifier.settings.size
-        settings |= {"model.precision": classifier.precision, "model.compile": classifier.settings.compile}
-        wanted = self.plan.options.target
-        target = None if wanted is None else asked_class(wanted, classifier)
-        options = replace(self.plan.options, settings=settings, target=target)
+        options = written_out(self.plan.options, classifier)
+        settings, target = options.settings, cast(int | None, options.target)
         self._positive = 1 if target is None and classifier.classes == 2 else target
         self._truth, notes = true_classes(self.plan, classifier)
         self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
         self._labels = classifier.labels
         self._setting_stamps = {path: sources.stamp(path) for path in sources.setting_files(settings).values()}
-        self._shared = key(
-            {name: value for name, value in options.given().items() if name not in ("model", "labels", "settings")},
-            {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
-            {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
-            [classifier.identity, classifier.labels],
-            [metadata.version("semcont"), _OUTCOME_VERSION, list(DISTANCES), list(CORRELATIONS)],
-            [catalogue().version(explainer) for explainer in first.explainers.values()],
-        )
+        self._shared = shared_key(options, classifier, first.explainers.values())
 
     def _is_due(self, member: Member) -> bool:
         """A result is filed under everything that went into it, so a changed image or setting never reuses one."""

@@ -1,0 +1,1 @@
+"""Which explainer to use for a model: a study that decides what to run next, and stops on the clock."""

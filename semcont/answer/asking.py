@@ -1,0 +1,44 @@
+"""`choose`, as programs know it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from semcont.answer.choosing import Choice
+from semcont.answer.question import SECONDS, ChoiceRequest, question
+from semcont.answer.record import Answer
+from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.progress import to_the_end
+
+
+def choose(
+    *,
+    model: Any,
+    images: Any,
+    explainers: Any = DEFAULT_EXPLAINERS,
+    variation: str | Sequence[str] | None = None,
+    seconds: float = SECONDS,
+    seed: int = 0,
+    labels: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    steps: int | None = None,
+    target: int | str | None = None,
+    device: str = "auto",
+    cache: bool = True,
+    progress: bool = False,
+) -> Answer:
+    """Which explainer to use for this model, on pictures like these. The seconds count from when it is loaded."""
+    request = ChoiceRequest(
+        model=model,
+        images=images,
+        explainers=explainers,
+        variations=variation.replace(",", " ").split() if isinstance(variation, str) else variation,
+        seconds=seconds,
+        seed=seed,
+        labels=labels,
+        settings=settings or {},
+        steps=steps,
+        target=target,
+    )
+    answer = to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress).answer
+    assert answer
+    return answer

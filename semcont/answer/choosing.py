@@ -1,0 +1,191 @@
+"""Running trials, one after the other, until the time is up or nothing is left to learn."""
+
+import tempfile
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from semcont.answer import feeding, remedies
+from semcont.answer.clock import Clock, OutOfTime
+from semcont.answer.conclusion import conclude
+from semcont.answer.deck import Card, Deck
+from semcont.answer.field import Field
+from semcont.answer.mild import AUTOMATIC
+from semcont.answer.question import Question
+from semcont.answer.record import Answer, Trial
+from semcont.answer.standing import Attempt
+from semcont.answer.trials import Bench
+from semcont.core.cache import Cache
+from semcont.core.digests import key
+from semcont.core.errors import InputError, Note
+from semcont.engine.catalogue import catalogue
+from semcont.engine.opening import resolved
+from semcont.engine.planning import Plan
+from semcont.models.classifier import Classifier
+from semcont.study import finished
+from semcont.study.keys import shared_key, written_out
+
+_TRIAL_VERSION = 1  # raise it when the same inputs give another trial
+_SAVE_EVERY = 5  # seconds
+_TO_FINISH = 0.02  # of the time, kept back for the last step and the report
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    doing: str
+    answer: Answer | None = None  # so far. It is another object only after another trial
+
+
+def first_readable(question: Question) -> Plan:
+    """The plan to load the model with. One that takes any size runs at the size of this picture."""
+    for source in question.pictures.values():
+        with suppress(InputError, OSError):
+            found = question.plan(source)
+            found.source.natural_size()
+            return found
+    return question.plan("circle")  # the deck will say why none can be read
+
+
+class Choice:
+    """Iterate `steps` for as long as you like, and then take `answer`.
+
+    The order of the trials follows from their results alone. So those that are kept in `folder` lead back to where
+    an earlier choice stopped, and a choice is repeated by running as many trials.
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        folder: Path | None = None,
+        device: str = "auto",
+        cache: bool = True,
+        repeat: Answer | None = None,
+        save: Callable[[Answer], object] = lambda answer: None,
+    ) -> None:
+        self.question, self._folder, self._device, self._cache = question, folder, device, cache
+        self._repeat, self._save = repeat, save
+        self.resumed = 0  # how many trials were kept from before
+        self.answer: Answer | None = None
+
+    def steps(self) -> Generator[Progress, None, None]:
+        first = first_readable(self.question)
+        model = first.load_model(self._device)
+        field = Field(self.question, *resolved(first, model))
+        seconds = self.question.request.seconds
+        self._clock = clock = Clock(inf if self._repeat else seconds - min(1, _TO_FINISH * seconds))
+        with ExitStack() as stack:
+            # Trials share their samples through the cache, so there is always one.
+            cache = Cache(None if self._cache else Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            self._begin(model, field, cache)
+            with suppress(OutOfTime):
+                for doing in self._trials():
+                    share = field.trials / max(1, self._repeat.trials) if self._repeat else clock.spent / seconds
+                    with clock.stopped():
+                        yield Progress(min(share, 0.9999), doing, self.answer)
+        field.check_any_ran()
+        self._conclude()
+        yield Progress(1, "Done", self.answer)
+
+    def _begin(self, model: Classifier, field: Field, cache: Cache) -> None:
+        question, self._model, self._field = self.question, model, field
+        self._deck = deck = Deck(question, model.canvas)
+        fed = feeding.check(model, deck.first_frames(), question.options.settings, question.choosing.check)
+        self._notes = [*model.notes, *fed, *question.notes, *field.cautions(), *self._unused_settings()]
+        self._options = options = written_out(question.options, model)
+        self._fingerprints = {"model": model.digest, "pictures": deck.fingerprint}
+        for part, before in self._repeat.fingerprints.items() if self._repeat else ():
+            if self._fingerprints.get(part) != before:
+                self._notes.append(Note(f"The saved answer was made with other {part} files.", f"other_{part}"))
+        # Other candidates, or more pictures, change no trial.
+        lasting = {name: value for name, value in options.settings.items() if not name.startswith("choose.")}
+        self._shared = shared_key(replace(options, explainers=(), settings=lasting), model, ())
+        self._seconds_per_pass = Bench(options, question.pictures, deck, model, cache).seconds_per_pass
+        self._bench = Bench(options, question.pictures, deck, model.watched(self._clock.check), cache)
+        self._bench.seconds_per_pass = self._seconds_per_pass
+        self._conclude()
+
+    def _unused_settings(self) -> Iterator[Note]:
+        question = self.question
+        used = {"model", "labels", "image", "explain", "evidence", "scoring", "choose"}
+        used |= {*(question.request.variations or AUTOMATIC), *(one.prefix() for one in question.explainers.values())}
+        for name in question.options.settings:
+            if name.split(".")[0] not in used and not question.options.preset:
+                yield Note(f"The setting {name} has no effect on this choice.", "unused_setting", name)
+
+    def _conclude(self) -> None:
+        self.answer = conclude(
+            replace(self.question, options=self._options),
+            self._field,
+            self._deck,
+            notes=self._notes,
+            fingerprints=self._fingerprints,
+            seconds=self._clock.spent,
+            seconds_per_pass=self._seconds_per_pass,
+        )
+
+    def _trials(self) -> Iterator[str]:
+        field, deck, saved_at = self._field, self._deck, 0.0
+        while not (self._repeat and field.trials >= self._repeat.trials):
+            attempt = field.contest(deck.cards).next()
+            if attempt is None:
+                return
+            card = deck.cards[len(attempt.trials)]
+            trial = self._kept(attempt, card)
+            if is_new := trial is None:
+                self._conclude()
+                if self.answer and field.trials and self._clock.spent > saved_at + _SAVE_EVERY:
+                    self._save(self.answer)
+                    saved_at = self._clock.spent
+                trial = yield from self._new(attempt, card)
+            if trial:
+                self.resumed += not is_new
+                attempt.trials.append(trial)
+                attempt.seconds_per_input = trial.seconds_per_input
+            field.try_remedies(deck.cards, self._remedy)
+
+    def _remedy(self, attempt: Attempt) -> dict[str, object] | None:
+        frame = self._deck.first_frames()[0]
+        return remedies.next_settings(attempt, self._model, self.question.options.settings, frame)
+
+    def _name(self, attempt: Attempt, card: Card) -> str:
+        explainer = attempt.explainer
+        identity = (attempt.name, attempt.settings, explainer.flat(), catalogue().version(explainer))
+        return key(self._shared, self._deck.key(card), identity, _TRIAL_VERSION)[:32]
+
+    def _kept(self, attempt: Attempt, card: Card) -> Trial | None:
+        if self._folder and attempt.explainer.cached:
+            with suppress(ValidationError):
+                return Trial.model_validate(finished.kept(self._folder, self._name(attempt, card)))
+        return None
+
+    def _new(self, attempt: Attempt, card: Card) -> Generator[str, None, Trial | None]:
+        """None if something else was learnt first, which may change whose turn it is."""
+        bench, clock = self._bench, self._clock
+        where = f"{attempt.explainer.title}, series {len(attempt.trials) + 1}"
+        yield where
+        clock.check()
+        if attempt.seconds_per_input is None:
+            attempt.seconds_per_input = bench.seconds_per_input(attempt)
+            attempt.timed_passes = attempt.seconds_per_input / self._seconds_per_pass
+            return None
+        case = self._deck.case(card, bench.model)
+        if case is None:
+            return None
+        began, steps = clock.spent, bench.trial(attempt, case)
+        try:
+            while True:
+                next(steps)
+                yield where
+                clock.check()
+        except StopIteration as end:
+            trial: Trial = end.value
+        trial.seconds, trial.seconds_per_input = clock.spent - began, attempt.seconds_per_input
+        # One that failed may have been short of memory, so it gets another try next time.
+        if self._folder and attempt.explainer.cached and trial.fault != "error":
+            finished.keep(self._folder, self._name(attempt, card), trial.model_dump(mode="json"))
+        return trial

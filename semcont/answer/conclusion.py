@@ -1,0 +1,82 @@
+"""The answer that the trials so far give."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from semcont.answer import findings, words
+from semcont.answer.contest import Contest
+from semcont.answer.deck import Deck
+from semcont.answer.field import Field
+from semcont.answer.question import Question
+from semcont.answer.record import Answer, Asked, Exhibits, written
+from semcont.core.errors import Note
+from semcont.engine.opening import library_versions
+
+_MAPS = 12  # of the winner's, in the report
+
+
+def conclude(
+    question: Question, field: Field, deck: Deck, notes: Sequence[Note], seconds_per_pass: float, **facts: Any
+) -> Answer:
+    contest = field.contest(deck.cards)
+    winner, pictures = contest.winner, contest.pictures
+    leader = None if winner else contest.leader
+    found = {name: findings.finding(one, pictures, seconds_per_pass) for name, one in field.attempts.items()}
+    found = {one.name: found[one.name] for one in sorted(contest.states, key=lambda one: one is not winner)}
+    found |= {name: findings.declined(question.explainers[name], why) for name, why in field.declined.items()}
+    use, leading = (one.name if one else None for one in (winner, leader))
+    longest = max((one.trials for attempts in field.attempts.values() for one in attempts), key=len)
+    cases = [trial.case for trial in longest]
+    witnesses = {name: findings.witness(field.attempts[name], pictures) for name in found if name in field.attempts}
+    shown = winner or leader
+    maps = {trial.case.picture: trial for trial in shown.trials if trial.trusted} if shown else {}
+    sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest))
+    return Answer(
+        use=use,
+        settings=written({**question.request.settings, **(winner.settings if winner else {})}),
+        sentence=sentence + words.how_little(len(deck.pictures)),
+        firm=contest.firm,
+        explainers=found,
+        leader=leading,
+        ties=[one.name for one in contest.unbeaten[1:]],
+        variations=words.variations(cases),
+        series=cases,
+        pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
+        left_out=deck.left_out,
+        notes=[*notes, *deck.notes(), *_drawn(question, deck)],
+        trials=field.trials,
+        request=_asked(question),
+        versions=library_versions(),
+        exhibits=Exhibits(
+            maps=list(maps.values())[:_MAPS], witnesses={name: one for name, one in witnesses.items() if one}
+        ),
+        **facts,
+    )
+
+
+def _among_equals(contest: Contest) -> str:
+    if not contest.unbeaten:
+        return ""
+    winner, *ties = contest.unbeaten
+    trusted = [one for one, state in contest.states.items() if state == "trusted"]
+    passed_over = trusted[: trusted.index(winner)]
+    is_cheapest = all(one.band > winner.band for one in ties)
+    return words.among_equals(
+        [one.explainer.title for one in ties], is_cheapest, [one.explainer.title for one in passed_over]
+    )
+
+
+def _drawn(question: Question, deck: Deck) -> list[Note]:
+    most, given = question.choosing.pictures, len(question.pictures)
+    if given - len(deck.left_out) <= most:
+        return []
+    words = f"Up to {most} of the {given:,} pictures are used, drawn at random (choose.pictures changes this)."
+    return [Note(words, "pictures_drawn", "choose.pictures")]
+
+
+def _asked(question: Question) -> Asked:
+    options = question.options
+    request = replace(question.request, settings=options.settings, target=options.target)
+    names = [{"in_memory": name} if name in question.own else name for name in question.explainers]
+    return Asked.model_validate(written(request.given()) | {"explainers": names})

@@ -1,0 +1,78 @@
+"""Whether the model looks wrongly fed. Every explainer would then explain nonsense, and might well be trusted."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from semcont.core.errors import InputError, Note
+from semcont.models.classifier import Classifier
+from semcont.models.settings import SCALES
+
+_SURE = 0.15  # of the way from an even guess to certainty
+_FEWEST = 3  # pictures, for one class on all of them to mean anything
+_STILL = 0.1  # log-odds. Scores that move less do not depend on the picture
+_KEYS = ("model.scale", "model.mean", "model.std", "model.bgr")
+
+
+def _is_sure(odds: np.ndarray) -> np.ndarray:
+    even = 1 / odds.shape[1]
+    return expit(odds.max(axis=1)) >= even + _SURE * (1 - even)
+
+
+def _sure_classes(odds: np.ndarray) -> int:
+    return len(set(odds.argmax(axis=1)[_is_sure(odds)]))
+
+
+def _without_content(frames: np.ndarray) -> np.ndarray:
+    """Two of the pictures with their pixels shuffled, and in their mean colour."""
+    some = frames[:2]
+    pixels = some.reshape(len(some), -1, some.shape[-1])
+    shuffled = np.random.default_rng(0).permutation(pixels, axis=1).reshape(some.shape)
+    return np.concatenate([shuffled, np.broadcast_to(some.mean(axis=(1, 2), keepdims=True), some.shape)])
+
+
+def _better_scales(model: Classifier, frames: np.ndarray, classes: int) -> list[str]:
+    """Those under which it is sure of at least so many different classes, the most first."""
+    found = {}
+    for scale in SCALES:
+        settings = model.settings.model_copy(update={"scale": scale, "mean": None, "std": None})
+        with suppress(InputError):  # NaN under a scaling that is not the model's
+            found[scale] = _sure_classes(model.rescaled(settings).log_odds(frames))
+    return sorted((scale for scale in found if found[scale] >= classes), key=lambda scale: -found[scale])
+
+
+def check(model: Classifier, frames: np.ndarray, settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
+    """It stops only where the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
+    odds = model.log_odds(frames)
+    top = int(odds[0].argmax())
+    looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"
+    if not _is_sure(odds).any():
+        symptom = f"The model is unsure of {looked_at}: its top class gets at most {expit(odds.max()):.0%}."
+        better = _better_scales(model, frames, 1)
+    elif len(frames) >= _FEWEST and (odds.argmax(axis=1) == top).all():
+        symptom = f"The model sees {model.label(top)} in {looked_at}"
+        empty = model.log_odds(_without_content(frames))
+        better = _better_scales(model, frames, 2) if (empty.argmax(axis=1) == top).all() else []
+        if not better and np.ptp(np.concatenate([odds, empty])[:, top]) >= _STILL:
+            words = f"{symptom}, so the answer speaks for that class alone. If that is wrong, check model.scale."
+            return [Note(words, "one_class", "model.scale")]
+        symptom += ", and in blank and shuffled ones too."
+    else:
+        return []
+
+    advice = "Check model.scale, model.bgr and model.size."
+    if better:
+        advice = f"The likely cause is model.scale={model.settings.scale}: it does better with {' or '.join(better)}."
+    in_doubt = any(note.code == "scale_assumed" for note in model.notes) or any(key in settings for key in _KEYS)
+    if may_stop and in_doubt:
+        raise InputError(
+            f"{symptom} It looks wrongly fed. {advice} Set the scaling that it was trained on, which need not be "
+            "the surest. If all is right, set choose.check=false.",
+            "wrongly_fed",
+            "model.scale",
+            "choose.check",
+        )
+    return [Note(f"{symptom} The pictures may not be of the kind that it knows.", "looks_wrongly_fed")]

@@ -1,0 +1,37 @@
+"""Frames and maps, small enough to keep with every trial."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from semcont.answer.record import Panel
+from semcont.metrics.distances import is_flat
+
+_SIDE = 160
+
+
+def _packed(shares: np.ndarray, kind: str) -> str:
+    image = Image.fromarray((shares.clip(0, 1) * 255).round().astype(np.uint8))
+    image.thumbnail((_SIDE, _SIDE))
+    file = io.BytesIO()
+    image.save(file, kind, quality=90)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(text)), formats=["JPEG", "PNG"])) / 255
+
+
+def panel(caption: str, frame: np.ndarray, values: np.ndarray) -> Panel:
+    low = float(values.min())
+    high = low if is_flat(values) else float(values.max())
+    colour = np.broadcast_to(frame.astype(np.float32), (*frame.shape[:2], 3))
+    shares = (values - low) / (high - low or np.inf)
+    return Panel(caption=caption, frame=_packed(colour, "JPEG"), map=_packed(shares, "PNG"), low=low, high=high)
+
+
+def arrays(one: Panel) -> tuple[np.ndarray, np.ndarray]:
+    """The frame and the map."""
+    return _unpacked(one.frame), one.low + (one.high - one.low) * _unpacked(one.map)

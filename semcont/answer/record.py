@@ -1,0 +1,129 @@
+"""What answer.json and exhibits.json hold. They may be damaged or edited, so every value is checked on reading."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from semcont.metrics.label import Label
+from semcont.storage.record import Arguments, InMemory, Setting
+
+FORMAT_VERSION = 1
+Fault = Literal["jump", "fall_back", "faithful", "about_class", "repeatable", "noise", "untold", "error"]
+TESTS = ("continuous", "faithful", "about_class", "repeatable")
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Case(Part):
+    """One series."""
+
+    picture: str
+    variation: str
+    settings: dict[str, Setting]  # the variation's
+
+
+class Panel(Part):
+    """A frame and its map, small. The map's 256 greys span `low` to `high`."""
+
+    caption: str
+    frame: str  # a JPEG, in base64
+    map: str  # a PNG, in base64
+    low: float
+    high: float
+
+
+class Trial(Part):
+    """One explainer, with one choice of settings, on one series."""
+
+    case: Case
+    settings: dict[str, Setting]  # the explainer's
+    trusted: bool | None
+    label: Label | None = None  # None if a cheaper test had failed already
+    tests: dict[str, bool | None] = {}
+    fault: Fault | None = None  # the gravest, unless it is trusted
+    words: str = ""  # on that fault
+    gravity: float = 0  # among faults of its kind
+    panels: list[Panel] = []  # the fault's witness, or else the picture's map
+    frame: int = 0  # of the series, where the witness lies
+    seconds: float = 0
+    seconds_per_input: float = 0
+
+
+class Exhibits(Part):
+    format_version: int = FORMAT_VERSION
+    maps: list[Trial] = []  # the winner's
+    witnesses: dict[str, Trial] = {}  # each explainer's worst
+
+
+class Tally(Part):
+    """How one choice of an explainer's settings has done."""
+
+    settings: dict[str, Setting]
+    tried: int  # series
+    passed: int  # those on which it was trusted
+    unknown: int
+    pictures: int
+    interval: tuple[float, float]  # for the share of such pictures on which it is trusted
+    confirmed: tuple[int, int]  # passed and tried, of the series after those that picked it
+    tests: dict[str, tuple[int, int]]  # passed, and decided
+
+
+class Finding(Tally):
+    """All that is known of an explainer. Its tally is that of the settings that `reason` speaks of."""
+
+    title: str
+    trusted: bool | None
+    label: Label
+    reason: str
+    remedy: str | None  # only one that was tried, and worked
+    seconds_per_input: float | None
+    seconds_to_settle: float | None  # None once it is settled
+    attempts: list[Tally]
+
+
+class Asked(Arguments):
+    images: str | list[str | InMemory] | dict[str, str | InMemory]
+    variations: list[str] | None = None
+    seconds: float
+    require: str | None = None
+
+
+class Answer(Part):
+    """Which explainer to use. `semcont.save` writes it with its report."""
+
+    format_version: int = FORMAT_VERSION
+    use: str | None
+    settings: dict[str, Setting]
+    sentence: str
+    firm: bool
+    explainers: dict[str, Finding]
+    leader: str | None  # the most promising, while none is trusted
+    ties: list[str]  # trusted too, and not told apart from the winner
+    variations: str  # in words
+    series: list[Case] = Field(repr=False)
+    pictures: dict[str, str | InMemory] = Field(repr=False)  # those of the series
+    left_out: dict[str, str]
+    notes: list[str]
+    seconds: float
+    trials: int
+    request: Asked = Field(repr=False)
+    fingerprints: dict[str, str] = Field(repr=False)
+    versions: dict[str, str] = Field(repr=False)
+    exhibits: Exhibits = Field(Exhibits(), exclude=True, repr=False)
+
+    def __str__(self) -> str:
+        others = (f"{one.title}: {one.reason}" for name, one in self.explainers.items() if name != self.use)
+        return "\n".join([self.sentence, *others])
+
+
+def written(value: Any) -> Any:
+    """A module, a function or an array cannot be written down, so only its type is."""
+    if isinstance(value, list | tuple):
+        return [written(one) for one in value]
+    if isinstance(value, dict):
+        return {name: written(one) for name, one in value.items()}
+    if hasattr(value, "item") and getattr(value, "ndim", None) == 0:  # a NumPy number
+        return value.item()
+    return value if isinstance(value, str | int | float | None) else {"in_memory": type(value).__name__}

@@ -1,0 +1,103 @@
+"""semcont choose"""
+
+import sys
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from semcont.answer import saved
+from semcont.answer.choosing import Choice, Progress
+from semcont.answer.question import ChoiceRequest, question
+from semcont.answer.record import Answer
+from semcont.cli.terminal import flags, request_from, say
+from semcont.core.errors import InputError, count
+from semcont.engine.progress import to_the_end
+from semcont.report.answer.page import report
+from semcont.report.answer.prose import varied
+from semcont.storage.output import check_writable
+from semcont.study import finished
+
+NOT_TRUSTED = 3  # the exit status
+_NEWS_EVERY = 10  # seconds
+
+
+def main(args: Namespace) -> int:
+    request, before = _request(args)
+    asked, folder = question(request), Path(args.out).expanduser()
+    saved.output(folder).check(asked.files())
+    check_writable(folder / finished.FOLDER)
+    save = partial(saved.save, folder=folder, report=report)
+    choice = Choice(asked, folder, args.device, not args.no_cache, before, save)
+    try:
+        with closing(choice.steps()) as steps:
+            to_the_end(_with_news(steps))
+    except KeyboardInterrupt:
+        if choice.answer:
+            save(choice.answer)
+            _tell(choice.answer, folder)
+            say("The same command goes on from here.", sys.stderr)
+        raise
+    assert choice.answer
+    save(choice.answer)
+    if choice.resumed:
+        say(f"Note: went on from {count(choice.resumed, 'finished trial')}.", sys.stderr)
+    _tell(choice.answer, folder)
+    return _status(choice.answer)
+
+
+def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
+    if not args.saved:
+        return request_from(args, ChoiceRequest, variations=(args.variation or "").replace(",", " ").split()), None
+    if (given := flags(args, ChoiceRequest)) or args.set:
+        flag = next(iter(given), "set")
+        raise InputError(f"A saved answer is repeated as it was. Leave out --{flag}.", "bad_flag")
+    path = saved.record_path(args.saved)
+    before = saved.read_record(path)
+    return saved.to_repeat(before, path.parent), before
+
+
+def _with_news(steps: Iterator[Progress]) -> Iterator[Progress]:
+    """The provisional answer: at once when another explainer leads, and else now and then."""
+    told: Answer | None = None
+    for step in steps:
+        now = step.answer
+        if now and now.trials and step.share < 1 and (told is None or _is_news(now, told)):
+            told = now
+            with tqdm.external_write_mode(sys.stderr):
+                say(_wrapped(f"Provisional, after {now.seconds:.0f} s. {now.sentence}"), sys.stderr)
+        yield step
+
+
+def _is_news(now: Answer, told: Answer) -> bool:
+    if (now.use, now.firm) != (told.use, told.firm):
+        return True
+    return not now.firm and now.sentence != told.sentence and now.seconds > told.seconds + _NEWS_EVERY
+
+
+def _wrapped(text: str) -> str:
+    """Only for a terminal, so that a program finds each statement on one line."""
+    return textwrap.fill(text, 100, subsequent_indent="  ") if sys.stdout.isatty() else text
+
+
+def _tell(answer: Answer, folder: Path) -> None:
+    for note in answer.notes:
+        say(f"Note: {note}", sys.stderr)
+    for name, why in answer.left_out.items():
+        say(f"Left out {name}: {why}", sys.stderr)
+    say("")
+    for line in filter(None, [*str(answer).split("\n"), varied(answer)]):
+        say(_wrapped(line))
+    say(f"Saved in {folder}")
+
+
+def _status(answer: Answer) -> int:
+    required = answer.explainers.get(answer.request.require or "")
+    if required is None or required.trusted:
+        return 0
+    say(f"semcont: {required.title} is required, and is {required.reason}", sys.stderr)
+    return NOT_TRUSTED

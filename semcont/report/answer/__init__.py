@@ -1,0 +1,1 @@
+"""An answer of `choose`, drawn."""

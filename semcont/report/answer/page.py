@@ -1,0 +1,9 @@
+"""An answer's report.html."""
+
+from semcont.answer.record import Answer
+from semcont.report.answer import panels, prose
+from semcont.report.document import document
+
+
+def report(answer: Answer) -> str:
+    return document("answer/page.html", prose.headline(answer), answer=answer, panels=panels, prose=prose)

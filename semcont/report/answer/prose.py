@@ -1,0 +1,94 @@
+"""What a report says besides the answer: how it was found, and how to follow it."""
+
+import shlex
+from typing import Any
+
+from semcont.answer.record import Answer
+from semcont.answer.words import listed
+from semcont.core.errors import count
+from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.models.loading import is_hub
+from semcont.report.summary import short_name
+
+
+def model_name(answer: Answer) -> str:
+    model = answer.request.model
+    return model if isinstance(model, str) and is_hub(model) else short_name(model)
+
+
+def headline(answer: Answer) -> str:
+    return f"Which explainer for {model_name(answer)}?"
+
+
+def firmness(answer: Answer) -> str:
+    return f"More time {'is unlikely to' if answer.firm else 'may'} change the choice."
+
+
+def varied(answer: Answer) -> str:
+    if not answer.series:
+        return ""
+    asked, known = answer.request, catalogue().variations
+    is_chosen = not any(
+        f"{name}.end" in asked.settings or (name in known and known[name].changes_class)
+        for name in {case.variation for case in answer.series}
+    )
+    mild = ", each mild enough to keep the model's class" if is_chosen else ""
+    return f"The pictures were varied by {answer.variations}{mild}."
+
+
+def notes(answer: Answer) -> list[str]:
+    return [*(f"{name} was left out: {why}" for name, why in answer.left_out.items()), *answer.notes]
+
+
+def _settings(answer: Answer) -> dict[str, Any]:
+    """Those that bear on one map by the winner, with files by their names alone."""
+    kind = catalogue().explainers.get(answer.use or "")
+    groups = ("model", "labels", "image", kind.prefix() if kind else "")
+    kept = {key: value for key, value in answer.settings.items() if key.split(".")[0] in groups and value is not None}
+    return {key: short_name(value) if key in FILE_KEYS else value for key, value in kept.items()}
+
+
+def command(answer: Answer) -> str | None:
+    """None if the model or the winner lives only in a Python program."""
+    asked = answer.request
+    if answer.use not in catalogue().explainers or not isinstance(asked.model, str):
+        return None
+    words = ["semcont", "run", "--model", model_name(answer), "--image", "new.jpg", "--variation", "rotation"]
+    words += ["--steps", "6", "--explainers", str(answer.use), "--out", "explained"]
+    words += ["--labels", short_name(asked.labels)] if isinstance(asked.labels, str) else []
+    words += [] if asked.target is None else ["--target", f"index:{asked.target}"]
+    for key, value in _settings(answer).items():
+        words += ["--set", f"{key}={','.join(map(str, value)) if isinstance(value, list) else value}"]
+    return shlex.join(words)
+
+
+def python(answer: Answer) -> str:
+    asked = answer.request
+    model = repr(model_name(answer)) if isinstance(asked.model, str) else "model"
+    explainer = repr(answer.use) if answer.use in catalogue().explainers else answer.use
+    target = "" if asked.target is None else f" target={asked.target},"
+    return (
+        "import semcont\n\n"
+        f"job = semcont.Experiment(\n    model={model}, image='new.jpg', variation='rotation', steps=1,{target}\n"
+        f"    explainers=[{explainer}], settings={_settings(answer)!r},\n)\n"
+        f"heatmap = semcont.run(job).maps[{answer.use!r}][0]"
+    )
+
+
+def methods(answer: Answer) -> str:
+    titles = listed(one.title for one in answer.explainers.values())
+    asked, version = answer.request, answer.versions.get("semcont", "")
+    words = (
+        f"We compared {titles} on the model {model_name(answer)} with semcont {version} (seed {asked.seed}), "
+        f"using up to {count(len(answer.pictures), 'picture')} for each. {varied(answer)} "
+        f"On each series of {(asked.steps or 0) + 1} frames, an explainer was trusted if its maps changed continuously "
+        "(after Huang et al., 2024, with large steps bisected), if hiding what they marked lowered the class's score, "
+        "if they differed for other classes, and if they repeated under another seed. It was trusted overall if it "
+        "was likely to pass on two thirds of all series, and did on at least half of those after the ones that picked "
+        "it. Intervals are 95% confidence sequences over pictures (Robbins, 1970), which stay valid under repeated "
+        "looks. Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
+    )
+    if winner := answer.explainers.get(answer.use or ""):
+        low, high = winner.interval
+        return f"{words} That was {winner.title} ({winner.passed} of {winner.tried} series; {low:.0%} to {high:.0%})."
+    return f"{words} None {'was' if answer.firm else 'had been, when the time ran out'}."
