@@ -63,6 +63,10 @@ class Model:
         batches = [slice(first, min(count, first + self.batch_size)) for first in range(0, count, self.batch_size)]
         return np.concatenate([self.log_odds(make(rows), altered=True)[:, list(classes)] for rows in batches])
 
+    def in_float32(self) -> "Model | None":
+        """The same model with its random samples unrounded, if it has rounded them and no other input."""
+        return None
+
     def put(self, array: np.ndarray) -> Native:
         """On the model's device."""
         return array

@@ -16,12 +16,13 @@ from semcont.core.series import Series
 from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
+from semcont.engine.rounding import work_without_it
 from semcont.engine.scoring import course_of
-from semcont.engine.work import Task
+from semcont.engine.work import Task, Work
 from semcont.explainers.sampling import COUNTS, Sampling
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.findings import Findings
-from semcont.metrics.label import FEWEST_STEPS
+from semcont.metrics.label import FEWEST_STEPS, Reading
 from semcont.metrics.verdict import reading_of
 
 log = logging.getLogger(__name__)
@@ -68,14 +69,37 @@ class Explanation:
 
     def steps(self) -> Iterator[str]:
         """Raises only if the series' own maps cannot be had. Evidence that fails leaves a note."""
+        yield from self._with_its_label()
+        if exact := self._without_rounding():
+            rounded, self.work = self.work.model.precision, exact
+            yield from self._with_its_label()
+            words = f"{self.asked.title}'s maps were made again in float32, since {rounded} made them jump."
+            self.notes.append(Note(words, "rounding_jumped"))
+        yield from self._gather(self._other_seeds)
+        yield from self._gather(self._trust)
+
+    def _with_its_label(self) -> Iterator[str]:
         if isinstance(self.asked, Sampling) and self.asked.is_automatic:
             yield from self._until_settled(self.asked)
         else:
             self._begin(self.asked)
             yield from self._along_the_series()
             yield from self._gather(self._between_frames)
-        yield from self._gather(self._other_seeds)
-        yield from self._gather(self._trust)
+
+    def _reading(self) -> Reading:
+        one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
+        return reading_of(one, course_of(self.trace))
+
+    def _without_rounding(self) -> Work | None:
+        if not isinstance(self.explainer, Sampling) or self.work.model.precision == "float32":
+            return None
+        if not (jumps := self._reading().steps.jumps):
+            return None
+        jump, render = jumps[0], self.series.render
+        frames = map(render, jump["thetas"]) if render else self.trace.frames[jump["frame"] - 1 : jump["frame"] + 1]
+        after = self._task(min(jump["frame"], len(self.maps) - 1), self.seed)
+        witness = [after._replace(frame=frame) for frame in frames]
+        return work_without_it(self.work, self.explainer, witness)
 
     def _gather(self, part: Callable[[], Iterator[str]]) -> Iterator[str]:
         try:
@@ -109,8 +133,7 @@ class Explanation:
 
     def _wants_more(self, count: int, only_if_untold: bool = False) -> bool:
         """Whether more samples may settle the label. Before bisection, only `cannot tell` is sure to need them."""
-        one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
-        reading = reading_of(one, course_of(self.trace))
+        reading = self._reading()
         if reading.more_samples is None or (only_if_untold and reading.label != "cannot tell"):
             return False
         return reading.more_samples * count <= _WORTH_TRYING * COUNTS[-1]

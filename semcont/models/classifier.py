@@ -63,6 +63,11 @@ class Classifier(Model):
         other._scale_as(settings)
         return other
 
+    def in_float32(self) -> "Classifier | None":
+        if self.precision == "float32" or not self.settings.compile:
+            return None
+        return self.rescaled(self.settings.model_copy(update={"precision": "float32"}))
+
     def watched(self, watch: Callable[[], None]) -> "Classifier":
         """A copy that calls `watch` before each batch, which may raise to stop a long stream."""
         other = copy.copy(self)
@@ -115,7 +120,7 @@ class Classifier(Model):
                     raise failed(error) from error
 
     def stream(self, make: Batches, count: int, classes: Sequence[int], sampled: bool = False) -> np.ndarray:
-        run = self.runtime.forward_samples if sampled else self.runtime.forward_quickly
+        run = self.runtime.forward_samples if sampled and self.precision != "float32" else self.runtime.forward_quickly
         block = max(self.runtime.batch_size, 2**22 // self.classes)  # bounds memory where classes are many
         parts = []
         for start in range(0, count, block):

@@ -1,0 +1,54 @@
+"""A jump that 16 bits make is not held against an explainer."""
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from semcont.core.request import Request
+from semcont.engine.planning import plan
+from semcont.engine.running import Run
+from semcont.engine.scoring import verdicts_of
+
+from helpers import classifier
+
+
+class Fussy(torch.nn.Module):
+    """A slight step in colour between its two halves moves the score, as on a plain background."""
+
+    def forward(self, x):
+        top, bottom = x[:, :, :8].mean(dim=(1, 2, 3)), x[:, :, 8:, :8].mean(dim=(1, 2, 3))
+        return torch.stack([300 * (top - bottom), torch.zeros_like(top)], dim=1)
+
+
+def run(tmp_path, rounds, **more):
+    """The rounding is done here, so that it needs no hardware."""
+    levels = np.kron([[179, 180], [181, 180]], np.ones((8, 8)))
+    Image.fromarray(levels.astype(np.uint8)).convert("RGB").save(tmp_path / "flat.png")
+    settings = {"lime.segmentation": "grid", "lime.segments": 4, "lime.samples": 64, "evidence.deletion": False}
+    settings |= {"occlusion.end": 0.4, "occlusion.grey": 0.75, "occlusion.x": 0.75, "occlusion.y": 0.25} | more
+    asked = Request(model="shapes", image=tmp_path / "flat.png", variation="occlusion", steps=6, explainers=["lime"])
+    model = classifier(Fussy(), size="16")
+    if rounds:
+        model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))
+        model.runtime.forward_samples = lambda batch: model.runtime.forward(batch.bfloat16().float())
+    *_, last = Run(plan(asked.adjusted(settings)), model, cache=False).steps()
+    return last.trace
+
+
+def test_maps_that_jump_by_rounding_are_made_again_in_float32(tmp_path, monkeypatch):
+    exact, mended = run(tmp_path, rounds=False), run(tmp_path, rounds=True)
+    assert not verdicts_of(mended)["lime"].jumps and mended.noted("rounding_jumped")
+    np.testing.assert_array_equal(mended.maps["lime"], exact.maps["lime"])
+
+    monkeypatch.setattr("semcont.engine.explaining.work_without_it", lambda *_: None)
+    assert verdicts_of(run(tmp_path, rounds=True))["lime"].jumps
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_a_jump_of_its_own_stays(precision):
+    asked = Request(model="shapes", image="triangle", variation="rotation", steps=6, explainers=["lime"])
+    model = classifier("shapes")
+    model = model.rescaled(model.settings.model_copy(update={"precision": precision}))
+    *_, last = Run(plan(asked.adjusted({"lime.samples": 192, "evidence.deletion": False})), model, False).steps()
+    assert verdicts_of(last.trace)["lime"].jumps and not last.trace.noted("rounding_jumped")
