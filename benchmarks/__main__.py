@@ -7,7 +7,19 @@ import sys
 import tempfile
 from importlib import import_module
 
-NAMES = ("default", "speed", "accuracy", "precision", "scoring", "memory", "waiting", "scaling", "verdicts", "gauntlet")
+NAMES = (
+    "default",
+    "speed",
+    "accuracy",
+    "precision",
+    "scoring",
+    "memory",
+    "waiting",
+    "scaling",
+    "verdicts",
+    "gauntlet",
+    "choose",
+)
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from semcont.answer.mild import AUTOMATIC
 from semcont.answer.question import Question
 from semcont.answer.record import Answer, Trial
 from semcont.answer.standing import Attempt
-from semcont.answer.trials import Bench
+from semcont.answer.trials import Bench, seconds_per_pass
 from semcont.core.cache import Cache
 from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
@@ -71,6 +71,7 @@ class Choice:
         self._repeat, self._save = repeat, save
         self.resumed = 0  # how many trials were kept from before
         self.answer: Answer | None = None
+        self._settled: dict[str, object] = {}  # settings of the model that were changed on the way
 
     def steps(self) -> Generator[Progress, None, None]:
         first = first_readable(self.question)
@@ -92,7 +93,7 @@ class Choice:
         yield Progress(1, "Done", self.answer)
 
     def _begin(self, model: Classifier, field: Field, cache: Cache) -> None:
-        question, self._model, self._field = self.question, model, field
+        question, self._field = self.question, field
         self._deck = deck = Deck(question, model.canvas)
         fed = feeding.check(model, deck.first_frames(), question.options.settings, question.choosing.check)
         self._notes = [*model.notes, *fed, *question.notes, *field.cautions(), *self._unused_settings()]
@@ -104,10 +105,21 @@ class Choice:
         # Other candidates, or more pictures, change no trial.
         lasting = {name: value for name, value in options.settings.items() if not name.startswith("choose.")}
         self._shared = shared_key(replace(options, explainers=(), settings=lasting), model, ())
-        self._seconds_per_pass = Bench(options, question.pictures, deck, model, cache).seconds_per_pass
-        self._bench = Bench(options, question.pictures, deck, model.watched(self._clock.check), cache)
-        self._bench.seconds_per_pass = self._seconds_per_pass
+        self._use(model, cache)
         self._conclude()
+
+    def _use(self, model: Classifier, cache: Cache) -> None:
+        pace = seconds_per_pass(model, self._deck.first_frames()[0])
+        watched = model.watched(self._clock.check)
+        self._model, self._bench = model, Bench(self._options, self.question.pictures, self._deck, watched, cache, pace)
+
+    def _stop_rounding(self) -> None:
+        """Or each later trial would be made twice too."""
+        if exact := self._model.in_float32():
+            words = f"{self._model.precision} made a map jump, so the model is run in float32."
+            self._notes.append(Note(words, "rounding_jumped"))
+            self._settled["model.precision"] = "float32"
+            self._use(exact, self._bench.cache)
 
     def _unused_settings(self) -> Iterator[Note]:
         question = self.question
@@ -125,7 +137,8 @@ class Choice:
             notes=self._notes,
             fingerprints=self._fingerprints,
             seconds=self._clock.spent,
-            seconds_per_pass=self._seconds_per_pass,
+            seconds_per_pass=self._bench.seconds_per_pass,
+            settled=self._settled,
         )
 
     def _trials(self) -> Iterator[str]:
@@ -146,6 +159,8 @@ class Choice:
                 self.resumed += not is_new
                 attempt.trials.append(trial)
                 attempt.seconds_per_input = trial.seconds_per_input
+                if trial.needed_float32:
+                    self._stop_rounding()
             field.try_remedies(deck.cards, self._remedy)
 
     def _remedy(self, attempt: Attempt) -> dict[str, object] | None:
@@ -155,7 +170,7 @@ class Choice:
     def _name(self, attempt: Attempt, card: Card) -> str:
         explainer = attempt.explainer
         identity = (attempt.name, attempt.settings, explainer.flat(), catalogue().version(explainer))
-        return key(self._shared, self._deck.key(card), identity, _TRIAL_VERSION)[:32]
+        return key(self._shared, self._deck.key(card), identity, self._settled, _TRIAL_VERSION)[:32]
 
     def _kept(self, attempt: Attempt, card: Card) -> Trial | None:
         if self._folder and attempt.explainer.cached:
@@ -171,7 +186,7 @@ class Choice:
         clock.check()
         if attempt.seconds_per_input is None:
             attempt.seconds_per_input = bench.seconds_per_input(attempt)
-            attempt.timed_passes = attempt.seconds_per_input / self._seconds_per_pass
+            attempt.timed_passes = attempt.seconds_per_input / bench.seconds_per_pass
             return None
         case = self._deck.case(card, bench.model)
         if case is None:

@@ -1,6 +1,6 @@
 """The answer that the trials so far give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,13 @@ _MAPS = 12  # of the winner's, in the report
 
 
 def conclude(
-    question: Question, field: Field, deck: Deck, notes: Sequence[Note], seconds_per_pass: float, **facts: Any
+    question: Question,
+    field: Field,
+    deck: Deck,
+    notes: Sequence[Note],
+    seconds_per_pass: float,
+    settled: Mapping[str, Any],
+    **facts: Any,
 ) -> Answer:
     contest = field.contest(deck.cards)
     winner, pictures = contest.winner, contest.pictures
@@ -34,7 +40,7 @@ def conclude(
     sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest))
     return Answer(
         use=use,
-        settings=written({**question.request.settings, **(winner.settings if winner else {})}),
+        settings=written({**question.request.settings, **settled, **(winner.settings if winner else {})}),
         sentence=sentence + words.how_little(len(deck.pictures)),
         firm=contest.firm,
         explainers=found,

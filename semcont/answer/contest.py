@@ -10,6 +10,7 @@ from semcont.answer.standing import BAR, LIKELY, Attempt, State
 from semcont.metrics import shares
 
 _FUTURES = 400
+_IN_A_ROW = 8  # trials, before another of the same price has its turn
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Contest:
 
     @property
     def leader(self) -> Attempt | None:
-        hopeful = [one for one in self._those("open") if one.trials and sum(one.passes) >= BAR * len(one.trials)]
+        hopeful = [one for one in self._those("open") if one.results.count(True) > 2 * one.results.count(False)]
         return max(hopeful, key=self.chance, default=None)
 
     @property
@@ -61,12 +62,15 @@ class Contest:
         """The share of simulated ends of the contest that have the same winner."""
         rng, total, running = np.random.default_rng(0), len(self.pictures), self._those("open", "trusted")
         ends = np.empty((_FUTURES, len(running), total), bool)
+        told = np.ones((len(running), total), bool)
         for place, one in enumerate(running):
-            passed, tried = sum(one.passes), len(one.trials)
-            ends[:, place] = rng.random((_FUTURES, total)) < rng.beta(passed + 1, tried - passed + 1, (_FUTURES, 1))
-            ends[:, place, :tried] = one.passes
-        trusted = ends.sum(axis=2) >= shares.needed(BAR, total)
-        wins = ends.astype(np.float32) @ (~ends).astype(np.float32).transpose(0, 2, 1)
+            results = one.results
+            share = rng.beta(results.count(True) + 1, results.count(False) + 1, (_FUTURES, 1))
+            ends[:, place] = rng.random((_FUTURES, total)) < share
+            ends[:, place, : len(results)] = [result is True for result in results]
+            told[place, : len(results)] = [result is not None for result in results]
+        trusted = ends.sum(axis=2) >= [shares.needed(BAR, count) for count in told.sum(axis=1)]
+        wins = ends.astype(np.float32) @ (told & ~ends).astype(np.float32).transpose(0, 2, 1)
         beaten = (shares.clearly_more(wins, wins.transpose(0, 2, 1)) & trusted[:, :, None]).any(axis=1)
         left = trusted & ~beaten
         return float(np.mean(left.any(axis=1) & (left.argmax(axis=1) == running.index(winner))))
@@ -82,10 +86,10 @@ class Contest:
             still_open,
         ):
             if group:
-                return min(group, key=lambda one: (one.band, -self.chance(one)))
+                return min(group, key=lambda one: (one.band, len(one.trials) // _IN_A_ROW))
         return min(unfinished, key=lambda one: len(one.trials), default=None)
 
 
 def _beats(first: Attempt, second: Attempt) -> bool:
-    pairs = list(zip(first.passes, second.passes, strict=False))
+    pairs = list(zip(first.results, second.results, strict=False))
     return bool(shares.clearly_more(pairs.count((True, False)), pairs.count((False, True))))

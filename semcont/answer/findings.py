@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from semcont.answer import words
 from semcont.answer.record import Finding, Tally, Trial
 from semcont.answer.standing import Attempt
@@ -19,7 +17,7 @@ def _shown(attempts: Sequence[Attempt], pictures: Sequence[str]) -> Attempt:
     """The one that is trusted, else the one that did best."""
     if attempts[-1].state(pictures) == "trusted":
         return attempts[-1]
-    return max(attempts, key=lambda one: np.mean(one.passes) if one.trials else -1)
+    return max(attempts, key=lambda one: one.results.count(True) / len(one.trials) if one.trials else -1)
 
 
 def witness(attempts: Sequence[Attempt], pictures: Sequence[str]) -> Trial | None:
@@ -37,7 +35,7 @@ def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pa
     if state == "trusted":
         trusted = True
         reason = f"trusted{words.with_settings(tally.settings)} on {words.score(tally)}"
-        reason += f" ({words.seconds(per_input)} for a picture)."
+        reason += f", at {words.seconds(per_input)} a picture."
         if attempts[1:]:
             remedy = f"Set {words.listed(f'{key}={value}' for key, value in last.settings.items())}."
             reason += f" At first, {_fault(attempts[0])}."
@@ -49,7 +47,7 @@ def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pa
     elif all(trial.fault == "error" for trial in shown.trials):
         reason = f"unknown. {shown.trials[0].words}"
     else:
-        trusted = False if tally.tried - tally.passed > 2 * tally.unknown else None
+        trusted = False if sum(trial.trusted is False for trial in shown.trials) > tally.unknown else None
         reason = _lost(attempts, shown, tally, trusted)
     return Finding(
         **dict(tally),
@@ -92,7 +90,7 @@ def _label(attempt: Attempt) -> Label:
 def _lost(attempts: Sequence[Attempt], shown: Attempt, tally: Tally, trusted: bool | None) -> str:
     if trusted is None:
         why = next(trial.words for trial in shown.trials if trial.trusted is None).rstrip(".")
-        reason = f"unknown; {why}."
+        reason = f"unknown; {why[0].lower()}{why[1:]}." if tally.unknown else f"unknown. {why}."
     else:
         reason = f"not trusted; {_fault(shown)}."
     reason += f" It passed on {words.score(tally)}{words.with_settings(tally.settings)}."

@@ -47,6 +47,7 @@ class Trial(Part):
     gravity: float = 0  # among faults of its kind
     panels: list[Panel] = []  # the fault's witness, or else the picture's map
     frame: int = 0  # of the series, where the witness lies
+    needed_float32: bool = False  # 16 bits made its maps jump
     seconds: float = 0
     seconds_per_input: float = 0
 
@@ -63,7 +64,7 @@ class Tally(Part):
     settings: dict[str, Setting]
     tried: int  # series
     passed: int  # those on which it was trusted
-    unknown: int
+    unknown: int  # those that told nothing
     pictures: int
     interval: tuple[float, float]  # for the share of such pictures on which it is trusted
     confirmed: tuple[int, int]  # passed and tried, of the series after those that picked it

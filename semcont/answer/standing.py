@@ -14,11 +14,11 @@ from semcont.core.explainer import Explainer
 from semcont.metrics import shares
 
 State = Literal["open", "trusted", "lost", "unconfirmed"]
-BAR = 2 / 3  # of the series
+BAR = 2 / 3  # of the series that tell anything
 # Chances that it ends above the bar.
 LIKELY = 0.9
 _PICKED, _STILL_LIKELY, _LOST = 0.75, 0.7, 0.02
-_FEWEST_FAILURES = 3
+_FEWEST = 3  # series that it must fail, or that must tell nothing, before it is given up
 _CONFIRMING = 3  # series, at least, where there are enough
 _LEAST_PRICE, _BAND = 10, 1.5  # prices within such a factor count as one
 _chance = lru_cache(maxsize=4096)(shares.chance_to_reach)
@@ -44,12 +44,18 @@ class Attempt:
         return floor(log(self.price / _LEAST_PRICE, _BAND))
 
     @property
-    def passes(self) -> list[bool]:
-        return [trial.trusted is True for trial in self.trials]
+    def results(self) -> list[bool | None]:
+        """None for a series that told nothing, as when the map moved less than its noise. It counts neither way."""
+        return [False if trial.fault == "error" else trial.trusted for trial in self.trials]
 
     def chances(self, total: int) -> list[float]:
         """Before the first trial, and after each."""
-        return [_chance(BAR, int(passed), tried, total) for tried, passed in enumerate(np.cumsum([0, *self.passes]))]
+        seen: Counter[bool | None] = Counter()
+        found = [_chance(BAR, 0, 0, total)]
+        for result in self.results:
+            seen[result] += 1
+            found.append(_chance(BAR, seen[True], seen[True] + seen[False], total - seen[None]))
+        return found
 
     def confirming(self, pictures: Sequence[str]) -> list[bool]:
         """Its results after it was picked, on other pictures where there are any. `pictures` are the cards'."""
@@ -58,15 +64,18 @@ class Attempt:
         picked = min(next(promising, total), total - _held_back(total))
         if picked and pictures[picked - 1] != pictures[-1]:
             picked = next(place for place in range(picked, total) if pictures[place] != pictures[picked - 1])
-        return self.passes[picked:]
+        return [result for result in self.results[picked:] if result is not None]
 
     def state(self, pictures: Sequence[str]) -> State:
-        total = len(pictures)
+        total, results = len(pictures), self.results
         chances, fresh = self.chances(total), self.confirming(pictures)
-        if chances[-1] == 0 or (chances[-1] <= _LOST and self.passes.count(False) >= _FEWEST_FAILURES):
+        is_over, is_untold = len(results) >= total, 2 * results.count(None) > len(results)
+        if chances[-1] == 0 or (chances[-1] <= _LOST and results.count(False) >= _FEWEST):
             return "lost"
-        is_over = len(self.trials) >= total
-        is_confirmed = (is_over or len(fresh) >= _held_back(total)) and 2 * sum(fresh) >= len(fresh)
+        if is_untold:
+            return "lost" if is_over or results.count(None) >= _FEWEST else "open"
+        enough = min(1, _held_back(total)) if is_over else _held_back(total)
+        is_confirmed = len(fresh) >= enough and 2 * sum(fresh) >= len(fresh)
         if is_confirmed and max(chances) >= LIKELY and chances[-1] >= _STILL_LIKELY:
             return "trusted"
         return "unconfirmed" if is_over else "open"
@@ -84,16 +93,17 @@ class Attempt:
 
     def tally(self, pictures: Sequence[str]) -> Tally:
         by_picture = defaultdict(list)
-        for trial in self.trials:
-            by_picture[trial.case.picture].append(trial.trusted is True)
+        for trial, result in zip(self.trials, self.results, strict=True):
+            if result is not None:
+                by_picture[trial.case.picture].append(result)
         results = {test: [trial.tests.get(test) for trial in self.trials] for test in TESTS}
         fresh = self.confirming(pictures)
         return Tally(
             settings=self.settings,
             tried=len(self.trials),
-            passed=sum(self.passes),
-            unknown=sum(trial.trusted is None for trial in self.trials),
-            pictures=len(by_picture),
+            passed=self.results.count(True),
+            unknown=self.results.count(None),
+            pictures=len({trial.case.picture for trial in self.trials}),
             # Series from one picture are not independent, so together they count as one trial.
             interval=shares.interval(sum(float(np.mean(one)) for one in by_picture.values()), len(by_picture)),
             confirmed=(sum(fresh), len(fresh)),

@@ -5,7 +5,6 @@ import time
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -57,21 +56,22 @@ def request_for(options: Request, source: Any, case: Case, explainer: Any, setti
     return replace(varied, image=source, variation=case.variation, explainers=[explainer])
 
 
-@dataclass
+def seconds_per_pass(model: Model, frame: np.ndarray) -> float:
+    batch = model.put_frames(frame[None].repeat(16, axis=0))
+    model.stream(lambda rows: batch[rows], len(batch), [0], sampled=True)  # the first is slow
+    began = time.perf_counter()
+    model.stream(lambda rows: batch[rows], len(batch), [0], sampled=True)
+    return (time.perf_counter() - began) / len(batch)
+
+
+@dataclass(frozen=True)
 class Bench:
     options: Request
     pictures: dict[str, Any]
     deck: Deck
     model: Model
     cache: Cache
-
-    @cached_property
-    def seconds_per_pass(self) -> float:
-        frames = self.model.put_frames(self.deck.first_frames()[:1].repeat(16, axis=0))
-        self.model.stream(lambda rows: frames[rows], len(frames), [0], sampled=True)  # the first is slow
-        began = time.perf_counter()
-        self.model.stream(lambda rows: frames[rows], len(frames), [0], sampled=True)
-        return (time.perf_counter() - began) / len(frames)
+    seconds_per_pass: float
 
     def seconds_per_input(self, attempt: Attempt) -> float:
         """For one map, with no help from the cache."""
@@ -123,6 +123,7 @@ class Bench:
         verdict = verdicts_of(trace)[name]
         label = verdict.label if steps == self.options.steps else None
         found = {"trusted": verdict.trusted, "label": label, "tests": faults.tests_of(verdict)}
+        found["needed_float32"] = trace.noted("rounding_jumped")
         if verdict.trusted and not isinstance(explainer, EXPLAINERS):
             yield "at the edge of its class"
             if fault := self._across_the_boundary(trace.frames[trace.checked_frame], maps):

@@ -42,9 +42,10 @@ def with_settings(settings: Mapping[str, Any]) -> str:
 
 def score(tally: Tally) -> str:
     """Such as "11 of 12 pictures"."""
+    untold = f" ({tally.unknown} told nothing)" if tally.unknown else ""
     if tally.pictures == tally.tried:
-        return f"{tally.passed} of {count(tally.tried, 'picture')}"
-    return f"{tally.passed} of {tally.tried} series from {count(tally.pictures, 'picture')}"
+        return f"{tally.passed} of {count(tally.tried, 'picture')}{untold}"
+    return f"{tally.passed} of {tally.tried} series from {count(tally.pictures, 'picture')}{untold}"
 
 
 def variations(cases: Sequence[Case]) -> str:

@@ -27,9 +27,9 @@ from semcont.storage import saved
 from semcont.storage.record import CANCELLED, with_files, with_its_order
 
 R = TypeVar("R", bound=Request)
-Kind = Literal["run", "study"]
-KINDS: tuple[Kind, ...] = ("run", "study")
-_PLURAL = {"run": "runs", "study": "studies"}
+Kind = Literal["run", "study", "answer"]
+KINDS: tuple[Kind, ...] = ("run", "study", "answer")
+_PLURAL = {"run": "runs", "study": "studies", "answer": "answers"}
 _RESULTS = ("trace.npz", "run.json")
 
 
@@ -48,7 +48,7 @@ def folder(run: str, kind: Kind = "run") -> Path:
 
 
 def _shelf(visitor: str, kind: Kind = "run") -> Path:
-    """An empty file for each of the visitor's runs, or studies."""
+    """An empty file for each of the visitor's runs, studies or answers."""
     return data_dir() / "visitors" / _name(visitor) / ("" if kind == "run" else _PLURAL[kind])
 
 

@@ -56,8 +56,14 @@ def sidebar(
 ) -> Draft:
     """A study brings its own `inputs`. Every widget is drawn whatever goes wrong, so that no choice is lost."""
     draft = Draft(type(fields.initial)(model=None))
-    _model(fields, draft)
+    model_fields(fields, draft)
     (inputs or _input)(fields, draft)
+    load(fields, draft, first_series)
+    _explainers(fields, draft)
+    return draft
+
+
+def load(fields: Fields, draft: Draft, first_series: Callable[[Any], Plan]) -> None:
     draft.error = fields.upload_error
     if not (draft.missing or draft.error):
         try:
@@ -65,8 +71,6 @@ def sidebar(
             draft.model = load_model(draft.first)
         except InputError as error:
             draft.error = error.note
-    _explainers(fields, draft)
-    return draft
 
 
 def load_model(planned: Plan) -> state.Loaded:
@@ -93,7 +97,7 @@ def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[],
     return wanted
 
 
-def _model(fields: Fields, draft: Draft) -> None:
+def model_fields(fields: Fields, draft: Draft, where: str = " in the sidebar") -> None:
     start = fields.initial.model
     options = [*bundled_models(), HUB_MODEL, OWN_MODEL]
     first = HUB_MODEL if is_hub(start) else OWN_MODEL
@@ -112,7 +116,7 @@ def _model(fields: Fields, draft: Draft) -> None:
         if len(models) == 1:
             draft.choose(model=models[0])
         else:
-            draft.missing = "Upload one ONNX model in the sidebar."
+            draft.missing = f"Upload one ONNX model{where}."
     with st.expander("Labels and preprocessing"):
         hint = "Text, CSV, JSON or YAML."
         if labels := fields.upload("Class names", "labels", fields.initial.labels, help=hint):

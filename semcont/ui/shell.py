@@ -13,6 +13,7 @@ from semcont.engine.catalogue import catalogue
 from semcont.ui.text import plain, said
 
 _PAGES = {
+    "Choose": "pages/choose.py",
     "Explore": "app.py",
     "Runs": "pages/runs.py",
     "Study": "pages/study.py",

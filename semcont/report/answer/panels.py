@@ -19,7 +19,7 @@ _TESTS = {
 }
 _NOTE = (
     "A series is one picture, changed in small steps. An explainer is trusted on a series if it passes all four tests, "
-    "and overall if it is on two thirds of them. The tests count the series where they could decide. The interval is "
+    "and overall if it is on two thirds of them. A series where a test cannot decide counts neither way. The interval is "
     "for its share on pictures like these. Held back are the series after those that picked it."
 )
 
@@ -34,7 +34,7 @@ def _row(name: str, one: Finding) -> list[Cell]:
     return [
         Cell(one.title, "wraps", rich=part("explainer", name, one.title), small=[settings]),
         Cell(rich=part("trust_badge", one.trusted)),
-        Cell(_of(one.passed, one.tried), small=[f"{low:.0%} to {high:.0%}"] if one.tried else []),
+        Cell(_of(one.passed, one.tried - one.unknown), small=[f"{low:.0%} to {high:.0%}"] if one.tried else []),
         *(Cell(_of(*one.tests[test])) for test in TESTS),
         Cell(_of(*one.confirmed) if one.trusted else DASH),
         Cell(DASH if one.seconds_per_input is None else words.seconds(one.seconds_per_input)),
