@@ -4,7 +4,7 @@ CHOOSE narrows it, as in CHOOSE="holds shapes seeds=3". Its words are parts, mod
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,11 +21,12 @@ from semcont.answer.choosing import Choice, Progress
 from semcont.answer.question import ChoiceRequest, question
 from semcont.answer.record import Answer
 from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.settings import Choosing
+from semcont.metrics.shares import clearly_more
 from semcont.modalities.image.drawn import shapes
 
 _LONGER = 20
 _NEAR = 2  # pixels. A map's peak may lie this far from the shortcut
-# Candidates that may well point elsewhere, beside the bundled four.
 _RIVALS = (*DEFAULT_EXPLAINERS, "occlusion", "gradcam_plus_plus", "integrated_gradients", "smoothgrad")
 
 
@@ -50,17 +51,30 @@ def _answers(request: ChoiceRequest) -> Iterator[Progress]:
         yield from Choice(question(request), Path(folder), "cpu", cache=False).steps()
 
 
-def _watch(request: ChoiceRequest, until_firm: bool = False) -> tuple[Answer, Answer | None, float | None]:
+def _watch(request: ChoiceRequest, until: Callable[[Answer], bool]) -> tuple[Answer, Answer | None, float | None]:
     """The last answer, the first firm one, and when the first trial was in."""
     firm = first = None
     for step in _answers(request):
         assert step.answer
         first = first or (step.answer.seconds if step.answer.trials else None)
         firm = firm or (step.answer if step.answer.firm else None)
-        if firm and until_firm:
+        if until(step.answer):
             break
     assert step.answer
     return step.answer, firm, first
+
+
+def _is_firm(answer: Answer) -> bool:
+    return answer.firm
+
+
+def _cannot_change(answer: Answer) -> bool:
+    """The winner has had every series, and failed too few for another to do clearly better. No time would alter it."""
+    if not (answer.firm and answer.use):
+        return answer.firm
+    winner, images = answer.explainers[answer.use], answer.request.images
+    every = Choosing.parse({}).pictures if images == "faces" else len(images) - len(answer.left_out)
+    return winner.tried == every and not clearly_more(winner.tried - winner.passed, 0)
 
 
 def _budget(arena: Arena) -> int:
@@ -80,11 +94,11 @@ def keeps_time(arena: Arena) -> None:
 
 def holds(arena: Arena, seeds: int) -> None:
     """Each seed stops at its first firm answer, the hardest case. The long run has a seed of its own."""
-    long, _, _ = _watch(_request(arena, seconds=_LONGER * 60, seed=100))
-    print(f"{arena.name}, given {_LONGER} minutes, took {long.seconds:.0f} s:\n{long}", flush=True)
+    long, _, _ = _watch(_request(arena, seconds=_LONGER * _budget(arena), seed=100), _cannot_change)
+    print(f"{arena.name}, given {_LONGER} times the budget, took {long.seconds:.0f} s:\n{long}", flush=True)
     found = []
     for seed in range(seeds):
-        last, firm, first = _watch(_request(arena, seconds=5 * 60, seed=seed), until_firm=True)
+        last, firm, first = _watch(_request(arena, seconds=5 * 60, seed=seed), _is_firm)
         when = f"firm after {firm.seconds:.0f} s" if firm else "not firm"
         print(f"  seed {seed}: {last.use} {last.settings}, {when}; first trial after {first:.1f} s", flush=True)
         found += [firm] if firm else []
@@ -94,7 +108,7 @@ def holds(arena: Arena, seeds: int) -> None:
 
 
 def refuses(arena: Arena) -> None:
-    answer, _, _ = _watch(_request(arena, explainers=impostors(arena), seconds=_LONGER * 60))
+    answer, _, _ = _watch(_request(arena, explainers=impostors(arena), seconds=_LONGER * 60), _is_firm)
     trusted = [name for name, one in answer.explainers.items() if one.trusted]
     unknown = [name for name, one in answer.explainers.items() if one.trusted is None]
     passed = sum(one.passed for one in answer.explainers.values())
@@ -105,8 +119,8 @@ def refuses(arena: Arena) -> None:
     )
 
 
-def _points_at_it(planted: shortcuts.Planted, name: str, settings: dict[str, Any]) -> bool:
-    """On most pictures that it has not seen, the map's peak is in the shortcut."""
+def _aim(planted: shortcuts.Planted, name: str, settings: dict[str, Any]) -> tuple[bool, float]:
+    """Whether the map's peak is in the shortcut on most unseen pictures, and how much of its top area is."""
     job = semcont.Experiment(
         model=planted.model,
         series=np.array(planted.unseen[:9]),
@@ -115,7 +129,9 @@ def _points_at_it(planted: shortcuts.Planted, name: str, settings: dict[str, Any
     )
     near = ndimage.binary_dilation(planted.region, iterations=_NEAR)
     maps = semcont.run(job).maps[name]
-    return bool(np.mean([near[one == one.max()].mean() >= 0.5 for one in maps]) > 0.5)
+    peaks = [near[one == one.max()].mean() >= 0.5 for one in maps]
+    tops = [near[one >= np.quantile(one, 1 - planted.region.mean())].mean() for one in maps]
+    return bool(np.mean(peaks) > 0.5), float(np.mean(tops))
 
 
 def _best_by_tau(planted: shortcuts.Planted) -> str:
@@ -136,22 +152,21 @@ def _best_by_tau(planted: shortcuts.Planted) -> str:
 
 
 def finds_shortcuts(count: int) -> None:
-    chosen, by_chance, by_tau = [], [], []
+    rows: dict[str, list[Any]] = {"chosen": [], "at random": [], "by tau": []}
     for seed in range(count):
         planted = shortcuts.planted(kind := shortcuts.KINDS[seed % 3], seed)
         request = ChoiceRequest(model=planted.model, images=planted.pictures, explainers=_RIVALS, seed=seed)
-        answer, _, _ = _watch(request, until_firm=True)
-        points = {name: _points_at_it(planted, name, {}) for name in _RIVALS}
-        chosen.append(bool(answer.use and _points_at_it(planted, answer.use, answer.settings)))
-        by_chance.append(np.mean(list(points.values())))
-        by_tau.append(points[best := _best_by_tau(planted)])
-        missing = [name for name in points if not points[name]]
+        answer, _, _ = _watch(request, _is_firm)
+        aims = {name: _aim(planted, name, {}) for name in _RIVALS}
+        rows["chosen"].append(_aim(planted, answer.use, answer.settings) if answer.use else (False, 0))
+        rows["at random"].append(np.mean(list(aims.values()), axis=0))
+        rows["by tau"].append(aims[best := _best_by_tau(planted)])
         print(
-            f"  {kind}, accuracy {planted.accuracy:.0%}: {answer.use} {chosen[-1]}; by tau {best}; missing {missing}",
-            flush=True,
+            f"  {kind}, accuracy {planted.accuracy:.0%}: {answer.use} {rows['chosen'][-1]}; by tau {best}", flush=True
         )
-    counts = f"chosen {sum(chosen)}, at random {sum(by_chance):.1f}, by tau {sum(by_tau)}"
-    print(f"Points at the shortcut, of {count}: {counts}")
+    for how, found in rows.items():
+        peaks, tops = np.mean(found, axis=0)
+        print(f"{how}: points at the shortcut on {peaks * count:.1f} of {count}, with {tops:.0%} of its top area there")
 
 
 def main() -> None:

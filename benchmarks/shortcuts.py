@@ -59,10 +59,12 @@ def planted(kind: str, seed: int) -> Planted:
     inputs, wanted = torch.tensor(pictures).permute(0, 3, 1, 2), torch.tensor(labels)
     network = _network()
     optimiser = torch.optim.Adam(network.parameters(), 0.01)
-    for _ in range(200):
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, 400)
+    for _ in range(400):
         rows = torch.randint(600, (32,))
         optimiser.zero_grad()
         nn.functional.cross_entropy(network(inputs[rows]), wanted[rows], label_smoothing=0.05).backward()
         optimiser.step()
+        schedule.step()
     accuracy = (network.eval()(inputs[600:]).argmax(dim=1) == wanted[600:]).float().mean().item()
     return Planted(network, region, list(pictures[600:612]), list(pictures[612:]), accuracy)

@@ -30,7 +30,7 @@ from semcont.study import finished
 from semcont.study.keys import shared_key, written_out
 
 _TRIAL_VERSION = 1  # raise it when the same inputs give another trial
-_SAVE_EVERY = 5  # seconds
+_SAVE_EVERY = 3  # seconds
 _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
 
 
@@ -70,6 +70,7 @@ class Choice:
         self.question, self._folder, self._device, self._cache = question, folder, device, cache
         self._repeat, self._save = repeat, save
         self.resumed = 0  # how many trials were kept from before
+        self._saved_trials, self._next_save = 0, 0.0
         self.answer: Answer | None = None
         self._settled: dict[str, object] = {}  # settings of the model that were changed on the way
 
@@ -85,12 +86,19 @@ class Choice:
             self._begin(model, field, cache)
             with suppress(OutOfTime):
                 for doing in self._trials():
+                    self._save_news()
                     share = field.trials / max(1, self._repeat.trials) if self._repeat else clock.spent / seconds
                     with clock.stopped():
                         yield Progress(min(share, 0.9999), doing, self.answer)
         field.check_any_ran()
         self._conclude()
         yield Progress(1, "Done", self.answer)
+
+    def _save_news(self) -> None:
+        answer, spent = self.answer, self._clock.spent
+        if answer and answer.trials > self._saved_trials and spent > self._next_save:
+            self._save(answer)
+            self._saved_trials, self._next_save = answer.trials, spent + _SAVE_EVERY
 
     def _begin(self, model: Classifier, field: Field, cache: Cache) -> None:
         question, self._field = self.question, field
@@ -142,7 +150,7 @@ class Choice:
         )
 
     def _trials(self) -> Iterator[str]:
-        field, deck, saved_at = self._field, self._deck, 0.0
+        field, deck = self._field, self._deck
         while not (self._repeat and field.trials >= self._repeat.trials):
             attempt = field.contest(deck.cards).next()
             if attempt is None:
@@ -151,9 +159,6 @@ class Choice:
             trial = self._kept(attempt, card)
             if is_new := trial is None:
                 self._conclude()
-                if self.answer and field.trials and self._clock.spent > saved_at + _SAVE_EVERY:
-                    self._save(self.answer)
-                    saved_at = self._clock.spent
                 trial = yield from self._new(attempt, card)
             if trial:
                 self.resumed += not is_new

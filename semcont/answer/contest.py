@@ -10,6 +10,7 @@ from semcont.answer.standing import BAR, LIKELY, Attempt, State
 from semcont.metrics import shares
 
 _FUTURES = 400
+_A_DOZEN = 12  # trials of the winner, before costlier explainers get time
 _IN_A_ROW = 8  # trials, before another of the same price has its turn
 
 
@@ -82,7 +83,7 @@ class Contest:
         for group in (
             [one for one in still_open if one.name == self.required],
             self.ahead,
-            [one for one in unfinished if one is self.winner and not self.firm],
+            [one for one in unfinished if one is self.winner and (not self.firm or len(one.trials) < _A_DOZEN)],
             still_open,
         ):
             if group:

@@ -31,8 +31,8 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     classes, seed = checks.classes(number), trace.request.seed
     shown = panel(trace.label(classes[0]), frame, own)
 
-    def found(fault: Fault | None, words: str, gravity: float, *panels: Panel, at: int = number) -> dict[str, Any]:
-        return {"fault": fault, "words": words, "gravity": gravity, "panels": list(panels), "frame": at}
+    def found(fault: Fault | None, words: str, gravity: float, *panels: Panel) -> dict[str, Any]:
+        return {"fault": fault, "words": words, "gravity": gravity, "panels": list(panels)}
 
     if verdict.trusted:
         return found(None, "", 0, shown)
@@ -44,7 +44,7 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     if verdict.label == "not continuous" and verdict.jumps and verdict.jumps[0]["size"] >= (verdict.fall_back or 0):
         jump = verdict.jumps[0]
         sides = _at(name, trace, jump["thetas"])
-        return found("jump", _jump_words(trace, jump["thetas"]), jump["size"], *sides, at=jump["frame"])
+        return found("jump", _jump_words(trace, jump["thetas"]), jump["size"], *sides)
     if test := failed.get("faithful"):
         return found("faithful", test["words"], -(test["value"] or 0), shown)
     if test := failed.get("about_class"):

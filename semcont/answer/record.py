@@ -46,7 +46,6 @@ class Trial(Part):
     words: str = ""  # on that fault
     gravity: float = 0  # among faults of its kind
     panels: list[Panel] = []  # the fault's witness, or else the picture's map
-    frame: int = 0  # of the series, where the witness lies
     needed_float32: bool = False  # 16 bits made its maps jump
     seconds: float = 0
     seconds_per_input: float = 0

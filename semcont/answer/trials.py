@@ -57,11 +57,18 @@ def request_for(options: Request, source: Any, case: Case, explainer: Any, setti
 
 
 def seconds_per_pass(model: Model, frame: np.ndarray) -> float:
-    batch = model.put_frames(frame[None].repeat(16, axis=0))
-    model.stream(lambda rows: batch[rows], len(batch), [0], sampled=True)  # the first is slow
-    began = time.perf_counter()
-    model.stream(lambda rows: batch[rows], len(batch), [0], sampled=True)
-    return (time.perf_counter() - began) / len(batch)
+    """On enough of them that starting a stream does not count."""
+    one = model.put_frames(frame[None])
+
+    def seconds(count: int) -> float:
+        began = time.perf_counter()
+        model.stream(lambda rows: one[[0] * (rows.stop - rows.start)], count, [0], sampled=True)
+        return time.perf_counter() - began
+
+    count = 8
+    while seconds(count) < 0.03:
+        count *= 4
+    return seconds(2 * count) / (2 * count)
 
 
 @dataclass(frozen=True)

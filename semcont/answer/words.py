@@ -42,10 +42,13 @@ def with_settings(settings: Mapping[str, Any]) -> str:
 
 def score(tally: Tally) -> str:
     """Such as "11 of 12 pictures"."""
-    untold = f" ({tally.unknown} told nothing)" if tally.unknown else ""
+    told = tally.tried - tally.unknown
+    if not told:
+        return f"none, since {tally.unknown} series told nothing"
+    untold = f" ({tally.unknown} more told nothing)" if tally.unknown else ""
     if tally.pictures == tally.tried:
-        return f"{tally.passed} of {count(tally.tried, 'picture')}{untold}"
-    return f"{tally.passed} of {tally.tried} series from {count(tally.pictures, 'picture')}{untold}"
+        return f"{tally.passed} of {count(told, 'picture')}{untold}"
+    return f"{tally.passed} of {told} series{untold} from {count(tally.pictures, 'picture')}"
 
 
 def variations(cases: Sequence[Case]) -> str:

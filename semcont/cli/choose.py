@@ -37,7 +37,8 @@ def main(args: Namespace) -> int:
         with closing(choice.steps()) as steps:
             to_the_end(_with_news(steps))
     except KeyboardInterrupt:
-        if choice.answer:
+        # Before the kept trials are all read, an earlier answer in the folder is the better one.
+        if choice.answer and (choice.answer.trials or not (folder / saved.RECORD).exists()):
             save(choice.answer)
             _tell(choice.answer, folder)
             say("The same command goes on from here.", sys.stderr)
@@ -62,7 +63,7 @@ def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
 
 
 def _with_news(steps: Iterator[Progress]) -> Iterator[Progress]:
-    """The provisional answer: at once when another explainer leads, and else now and then."""
+    """The provisional answer: at once when another explainer wins, and else now and then."""
     told: Answer | None = None
     for step in steps:
         now = step.answer
@@ -74,9 +75,9 @@ def _with_news(steps: Iterator[Progress]) -> Iterator[Progress]:
 
 
 def _is_news(now: Answer, told: Answer) -> bool:
-    if (now.use, now.firm) != (told.use, told.firm):
+    if now.use != told.use:
         return True
-    return not now.firm and now.sentence != told.sentence and now.seconds > told.seconds + _NEWS_EVERY
+    return not told.firm and now.sentence != told.sentence and now.seconds > told.seconds + _NEWS_EVERY
 
 
 def _wrapped(text: str) -> str:

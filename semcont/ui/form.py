@@ -36,7 +36,7 @@ OWN_IMAGE, OWN_SERIES = "Upload an image", "Upload a series"
 class Draft:
     """A request while it is filled in, and what stands in its way."""
 
-    request: Any  # a run's or a study's
+    request: Any  # a run's, a study's or a choice's
     missing: str | None = None  # what the visitor has still to give
     error: str | None = None
     first: Plan | None = None  # the series, or a study's first, as far as it was known when the model was loaded
@@ -90,11 +90,15 @@ def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[],
         if back:
             st.button("Back to the results", on_click=back, type="tertiary")
         wanted = st.button(button, type="primary", disabled=not ready, width=140)
+    obstacle(draft)
+    return wanted
+
+
+def obstacle(draft: Draft) -> None:
     if draft.error:
         st.error(said(draft.error))
-    elif not ready:
+    elif draft.model is None:
         st.info(draft.missing)
-    return wanted
 
 
 def model_fields(fields: Fields, draft: Draft, where: str = " in the sidebar") -> None:

@@ -15,8 +15,8 @@ from semcont.report.paper import comparison, drawing, tables
 from semcont.report.study import words
 from semcont.study.results import Group
 from semcont.ui import study_results, study_state
-from semcont.ui.study_results import finding, section
-from semcont.ui.text import heading, plain
+from semcont.ui.study_results import finding
+from semcont.ui.text import heading, plain, section
 
 _HOME = ASSETS / "paper"
 

@@ -73,6 +73,6 @@ def show() -> None:
         if files := st.file_uploader("Open a downloaded run", accept_multiple_files=True, help=hint):
             run = visitors.unpack(shell.visitor(), {file.name: file.getvalue() for file in files})
             st.switch_page("app.py", query_params={"run": run})
-        st.caption("Your uploads stay on the server until you delete the runs and studies that use them.")
+        st.caption("Your uploads stay on the server until you delete the runs, studies and answers that use them.")
         with st.popover("Remove all my data", type="tertiary"):
-            st.button("Remove my runs, studies and uploads for good", on_click=_delete_all)
+            st.button("Remove my runs, studies, answers and uploads for good", on_click=_delete_all)

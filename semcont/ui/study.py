@@ -1,7 +1,5 @@
 """The Study page: the study in the URL or, without one or once the form is changed, the check before a new one."""
 
-from datetime import datetime
-
 import streamlit as st
 from scipy.special import expit
 
@@ -14,7 +12,7 @@ from semcont.report.study import words
 from semcont.storage import visitors
 from semcont.study.plan import FACES, StudyPlan, StudyRequest, plan, request_for
 from semcont.study.running import true_classes
-from semcont.ui import form, polling, shell, state, study_form, study_results, study_state
+from semcont.ui import form, polling, shelf, shell, state, study_form, study_results, study_state
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery, heading, plain, said
 
@@ -131,21 +129,4 @@ def _open(name: str) -> None:
 
 
 def _shelf() -> None:
-    studies = visitors.runs(shell.visitor(), "study")
-    if studies:
-        study_results.section("Your studies")
-        st.caption("Only this browser lists them. Anyone with a study's link can open it.")
-    for name, made in studies.items():
-        if (request := visitors.stored(name, "study", StudyRequest)) is None:
-            continue
-        facts = [f"{datetime.fromtimestamp(made):%d %b %Y, %H:%M}", f"seed {request.seed}"]
-        facts += [f"{key} {summary.short_name(str(value))}" for key, value in request.settings.items()]
-        if not study_state.is_over(name):
-            facts.append("not finished")
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            with st.container(gap="xsmall"):
-                st.markdown(f"**{plain(_describe(request))}**")
-                st.caption(plain(", ".join(facts)))
-            st.button("Open", key=f"open-{name}", on_click=_open, args=(name,))
-            with st.popover("Delete", type="tertiary", key=f"ask-{name}"):
-                st.button("Delete for good", key=f"delete-{name}", on_click=_delete, args=(name,))
+    shelf.show("Your studies", "study", StudyRequest, _describe, study_state.is_over, _open, _delete)

@@ -18,13 +18,9 @@ from semcont.study import saved, sources
 from semcont.study.ranking import Ranking
 from semcont.study.results import Group, Measure, Results
 from semcont.ui import shell, study_state
-from semcont.ui.text import heading, plain
+from semcont.ui.text import heading, plain, section
 
 _WORST = 3
-
-
-def section(title: str) -> None:
-    st.html(f'<h2 class="section">{escape(title)}</h2>')
 
 
 def finding(*sentences: str) -> None:

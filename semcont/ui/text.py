@@ -47,6 +47,10 @@ def heading(title: str, lead: str) -> None:
     st.html(f'<h1 class="headline">{escape(title)}</h1><p class="lead">{escape(lead)}</p>')
 
 
+def section(title: str) -> None:
+    st.html(f'<h2 class="section">{escape(title)}</h2>')
+
+
 def gallery(pictures: Iterable[tuple[Image.Image, str]], side: float = 6) -> None:
     """Captioned pictures, each `side` rem wide."""
     figures = "".join(

@@ -19,8 +19,8 @@ _TESTS = {
 }
 _NOTE = (
     "A series is one picture, changed in small steps. An explainer is trusted on a series if it passes all four tests, "
-    "and overall if it is on two thirds of them. A series where a test cannot decide counts neither way. The interval is "
-    "for its share on pictures like these. Held back are the series after those that picked it."
+    "and overall if it is on two thirds of them. A series where a test cannot decide counts neither way. The "
+    "interval is for its share on pictures like these. Held back are the series after those that picked it."
 )
 
 

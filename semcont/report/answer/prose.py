@@ -84,11 +84,11 @@ def methods(answer: Answer) -> str:
         f"On each series of {(asked.steps or 0) + 1} frames, an explainer was trusted if its maps changed continuously "
         "(after Huang et al., 2024, with large steps bisected), if hiding what they marked lowered the class's score, "
         "if they differed for other classes, and if they repeated under another seed. It was trusted overall if it "
-        "was likely to pass on two thirds of all conclusive series, and did on at least half of those after the ones that picked "
-        "it. Intervals are 95% confidence sequences over pictures (Robbins, 1970), which stay valid under repeated "
-        "looks. Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
+        "was likely to pass on two thirds of all conclusive series, and did on at least half of those after the ones "
+        "that picked it. Intervals are 95% confidence sequences over pictures (Robbins, 1970), which stay valid under "
+        "repeated looks. Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
     )
     if winner := answer.explainers.get(answer.use or ""):
-        low, high = winner.interval
-        return f"{words} That was {winner.title} ({winner.passed} of {winner.tried} series; {low:.0%} to {high:.0%})."
+        (low, high), told = winner.interval, winner.tried - winner.unknown
+        return f"{words} That was {winner.title} ({winner.passed} of {told} series; {low:.0%} to {high:.0%})."
     return f"{words} None {'was' if answer.firm else 'had been, when the time ran out'}."

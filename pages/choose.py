@@ -1,0 +1,4 @@
+from semcont.ui import choose, shell
+
+with shell.page("Choose"):
+    choose.show()

@@ -1,0 +1,133 @@
+"""The Choose page: the answer in the URL or, without one, the form and a finished example."""
+
+from dataclasses import replace
+
+import streamlit as st
+from scipy.special import expit
+
+from semcont.answer import feeding
+from semcont.answer.choosing import Progress
+from semcont.answer.question import ChoiceRequest, question
+from semcont.answer.record import Answer
+from semcont.core.errors import InputError, count
+from semcont.core.paths import ASSETS
+from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.models.classifier import Classifier
+from semcont.report import style, summary
+from semcont.report.answer import prose
+from semcont.report.pictures import picture
+from semcont.storage import visitors
+from semcont.study.plan import FACES
+from semcont.ui import choose_form, choose_results, choose_state, form, polling, shelf, shell, state
+from semcont.ui.fields import Fields
+from semcont.ui.text import gallery, heading, plain, said
+
+EXAMPLE = "example"
+
+
+def show() -> None:
+    name = st.query_params.get("answer")
+    if name is None:
+        _ask()
+        shelf.show("Your answers", "answer", ChoiceRequest, _describe, choose_state.is_saved, _open, _delete)
+    elif name == EXAMPLE:
+        _finished(choose_state.answer(ASSETS / "answer"), None)
+    else:
+        try:
+            request = choose_state.request(name)
+        except InputError:
+            st.button("New question", on_click=st.query_params.clear)
+            raise
+        _answer(name, request)
+
+
+def _open(name: str) -> None:
+    st.query_params.from_dict({"answer": name})
+
+
+def _change(request: ChoiceRequest) -> None:
+    st.session_state.choose_fields = Fields(request)
+    st.query_params.clear()
+
+
+def _describe(request: ChoiceRequest) -> str:
+    what = "the drawn faces" if request.images == FACES else count(len(request.images), "picture")
+    return f"{summary.short_name(request.model)} on {what}"
+
+
+def _ask() -> None:
+    if "choose_fields" not in st.session_state:
+        st.session_state.choose_fields = Fields(choose_form.FIRST)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(
+            "Which explainer should I use for my model?",
+            "An explainer draws a map of where a model looks. Give your model and some pictures, and semcont tests "
+            "each explainer on them, in about a minute.",
+        )
+        st.button("See a finished example", on_click=_open, args=(EXAMPLE,))
+    draft = choose_form.show(st.session_state.choose_fields)
+    bar = st.container()
+    if draft.model and not draft.error:
+        try:
+            _preview(draft.request, draft.model.classifier)
+        except InputError as problem:
+            draft.error = problem.note
+    with bar:
+        if st.button("Choose an explainer", type="primary", disabled=not draft.model or bool(draft.error)):
+            name = visitors.create(shell.visitor(), draft.request, "answer")
+            choose_state.start(name)
+            _open(name)
+            st.rerun()
+        form.obstacle(draft)
+
+
+def _preview(request: ChoiceRequest, model: Classifier) -> None:
+    """So that a wrong scaling shows before the minute is spent."""
+    asked = question(request)
+    frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model.canvas)
+    seen = [f"{model.label(odds.argmax())}\n{style.percent(expit(odds.max()))}" for odds in model.log_odds(frames)]
+    st.caption("Some of the pictures as the model sees them, and what it makes of each")
+    gallery(zip(map(picture, frames), seen, strict=True), 5.6)
+    for name, why in left_out.items():
+        st.warning(plain(f"{name} will be left out: {why}"))
+    for note in feeding.check(model, frames, asked.options.settings, asked.choosing.check):
+        st.warning(said(note))
+
+
+def _answer(name: str, request: ChoiceRequest) -> None:
+    job = choose_state.running(name)
+    if job is None:
+        _finished(choose_state.answer(choose_state.folder(name)), name, request)
+        return
+    so_far = job.progress.answer if job.progress else None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(f"Testing explainers for {_describe(request)}", "It goes on if you leave or reload the page.")
+        if job.error and visitors.owns(shell.visitor(), name, "answer"):
+            st.button("Change the question", on_click=_change, args=(request,))
+
+    def has_news(progress: Progress) -> bool:
+        return progress.answer is not None and (so_far is None or progress.answer.trials != so_far.trials)
+
+    polling.follow(name, "answer", job, choose_state.start, has_news, every=2)
+    if so_far and not job.error:
+        choose_results.show(so_far)
+
+
+def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = None) -> None:
+    is_own = name is not None and visitors.owns(shell.visitor(), name, "answer")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        example = "" if name else "A finished example. "
+        heading(prose.headline(answer), f"{example}{prose.firmness(answer)}")
+        is_open = not answer.firm or any(one.seconds_to_settle for one in answer.explainers.values())
+        if is_own and is_open:
+            st.button("Give it more time", on_click=choose_state.start, args=(name,), type="primary")
+        choose_results.notes(answer)
+        choose_results.downloads(answer)
+        st.button("New question", on_click=_change, args=(request if is_own else choose_form.FIRST,))
+    choose_results.show(answer)
+
+
+def _delete(name: str) -> None:
+    state.jobs().cancel(name)
+    visitors.delete(shell.visitor(), name, "answer")
+    st.session_state.pop("choose_fields", None)  # its uploads may have gone with it

@@ -1,0 +1,83 @@
+"""An answer, provisional or final, with the ways out of it."""
+
+from pathlib import Path, PurePath
+
+import streamlit as st
+
+from semcont.answer import saved
+from semcont.answer.record import Answer, Trial
+from semcont.answer.trials import request_for
+from semcont.core.errors import count
+from semcont.core.request import Request
+from semcont.report.answer import panels, prose
+from semcont.report.answer.page import report
+from semcont.report.templating import part
+from semcont.ui.study_results import explore
+from semcont.ui.text import plain, section
+
+_ABREAST = 3
+
+
+def notes(answer: Answer) -> None:
+    if found := prose.notes(answer):
+        with st.popover(count(len(found), "note"), icon=":material/warning:"):
+            for note in found:
+                st.markdown(plain(note))
+
+
+def downloads(answer: Answer) -> None:
+    with st.popover("Download", icon=":material/download:"):
+        for label, file, make in (
+            ("Report (HTML)", "report.html", lambda: report(_portable(answer))),
+            ("Answer (JSON)", saved.RECORD, lambda: saved.as_json(_portable(answer))),
+        ):
+            st.download_button(label, make, file, on_click="ignore", width=200)
+
+
+def _portable(answer: Answer) -> Answer:
+    """Without the server's paths. It repeats from a folder that holds the uploads too."""
+
+    def beside(value: object) -> object:
+        if isinstance(value, dict):
+            return {name: beside(one) for name, one in value.items()}
+        if isinstance(value, list | tuple):
+            return [beside(one) for one in value]
+        return f"./{PurePath(value).name}" if isinstance(value, str) and Path(value).is_absolute() else value
+
+    record = answer.model_dump()
+    moved = {part: beside(record[part]) for part in ("request", "settings", "pictures")}
+    return Answer.model_validate(record | moved | {"exhibits": answer.exhibits})
+
+
+def show(answer: Answer) -> None:
+    st.html(part("answer", answer.sentence, answer.use) + panels.reasons(answer))
+    for name, why in answer.left_out.items():
+        st.warning(plain(f"{name} was left out: {why}"))
+    st.html(panels.table(answer).html())
+    st.caption(plain(prose.varied(answer)))
+    if answer.exhibits.maps:
+        section(panels.maps_title(answer))
+        st.html(panels.maps(answer))
+    witnesses = list(answer.exhibits.witnesses.items())
+    if witnesses:
+        section("Where they went wrong")
+    for first in range(0, len(witnesses), _ABREAST):
+        columns = st.container(key=f"witnesses-{first}").columns(_ABREAST)
+        for column, (name, trial) in zip(columns, witnesses[first:], strict=False):
+            column.html(panels.witness(answer, name, trial))
+            if column.button(plain(f"Open {answer.explainers[name].title} in Explore"), key=f"witness-{name}"):
+                explore(_request(answer, name, trial), tab="Evidence")
+    if line := prose.command(answer):
+        with st.expander("Explain a new picture this way"):
+            st.code(line, "bash", wrap_lines=True)
+            st.code(prose.python(answer), "python", wrap_lines=True)
+    with st.expander("Methods, to cite"):
+        st.code(prose.methods(answer), None, wrap_lines=True)
+
+
+def _request(answer: Answer, name: str, trial: Trial) -> Request:
+    asked = answer.request
+    settings = {key: value for key, value in asked.settings.items() if not key.startswith("choose.")}
+    shared = {field: getattr(asked, field) for field in ("model", "labels", "steps", "seed", "target")}
+    source = answer.pictures[trial.case.picture]
+    return request_for(Request(**shared, settings=settings), source, trial.case, name, trial.settings)

@@ -1,0 +1,73 @@
+"""The dashboard's answers: seeking one in the background, and opening it."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from semcont.answer import saved
+from semcont.answer.choosing import Choice, Progress
+from semcont.answer.deck import Deck
+from semcont.answer.question import ChoiceRequest, question
+from semcont.answer.record import Answer
+from semcont.core.canvas import Canvas
+from semcont.core.errors import InputError
+from semcont.core.replacing import read_whole, recover
+from semcont.engine.jobs import Job
+from semcont.report.answer.page import report
+from semcont.storage import visitors
+from semcont.ui import state
+
+
+def folder(name: str) -> Path:
+    return visitors.folder(name, "answer")
+
+
+def request(name: str) -> ChoiceRequest:
+    if (stored := visitors.stored(name, "answer", ChoiceRequest)) is None:
+        raise InputError("This link leads to no answer: it was deleted, or made on another server.", "no_such_answer")
+    return stored
+
+
+def start(name: str) -> None:
+    """It goes on from the trials that are finished, and gets its seconds anew."""
+    choice = Choice(question(request(name)), folder(name))
+    state.jobs().submit(name, choice.steps(), lambda progress, _: _finish(name, progress))
+
+
+def _finish(name: str, progress: Progress) -> None:
+    if not visitors.stored(name, "answer", ChoiceRequest):
+        # It was deleted meanwhile, and a trial that finished just then has made the folder again.
+        shutil.rmtree(folder(name), ignore_errors=True)
+    elif progress.answer:
+        saved.save(progress.answer, folder(name), report)
+
+
+def is_saved(name: str) -> bool:
+    recover(folder(name))
+    return (folder(name) / saved.RECORD).exists()
+
+
+def running(name: str) -> Job[Progress] | None:
+    """The job, or None if the answer is saved. One that a restart cut short is taken up again."""
+    if not state.jobs().get(name) and not is_saved(name):
+        start(name)
+    return state.jobs().get(name)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
+def first_look(asked: ChoiceRequest, canvas: Canvas) -> tuple[np.ndarray, dict[str, str]]:
+    """The first few pictures, and why any is left out."""
+    deck = Deck(question(asked), canvas)
+    return deck.first_frames(), deck.left_out
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _load(path: Path, written: int) -> Answer:
+    return saved.load(path)
+
+
+def answer(path: Path) -> Answer:
+    record = path / saved.RECORD
+    return _load(path, read_whole(record, record.stat).st_mtime_ns)
