@@ -1,5 +1,6 @@
 """semcont as pip installs it, outside the checkout, and with a plug-in beside it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -112,6 +113,9 @@ def test_the_example_plug_in_on_the_command_line(site, tmp_path):
     line = "run --model shapes --image cat --variation gamma --steps 2 --explainers bands --out out --set bands.count="
     assert "bands.count cannot be '99'" in command(site, tmp_path, f"{line}99").stderr
     assert "Bands" in command(site, tmp_path, f"{line}2").stdout
+    line = "choose --model shapes --images triangle --variation gamma,rotation --explainers bands --out answer"
+    assert command(site, tmp_path, line).returncode == 0
+    assert json.loads((tmp_path / "answer/answer.json").read_text())["explainers"]["bands"]["tried"] > 0
 
     trace = semcont.load(tmp_path / "out")
     np.testing.assert_allclose(trace.frames[2], trace.frames[0] ** 3, atol=1e-6)

@@ -9,7 +9,7 @@ from semcont.answer.contest import Contest
 from semcont.answer.deck import Deck
 from semcont.answer.field import Field
 from semcont.answer.question import Question
-from semcont.answer.record import Answer, Asked, Exhibits, written
+from semcont.answer.record import Answer, Asked, Exhibits, plain, written
 from semcont.core.errors import Note
 from semcont.engine.opening import library_versions
 
@@ -40,7 +40,7 @@ def conclude(
     sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest))
     return Answer(
         use=use,
-        settings=written({**question.request.settings, **settled, **(winner.settings if winner else {})}),
+        settings=plain({**question.request.settings, **settled, **(winner.settings if winner else {})}),
         sentence=sentence + words.how_little(len(deck.pictures)),
         firm=contest.firm,
         explainers=found,
@@ -83,6 +83,6 @@ def _drawn(question: Question, deck: Deck) -> list[Note]:
 
 def _asked(question: Question) -> Asked:
     options = question.options
-    request = replace(question.request, settings=options.settings, target=options.target)
+    request = replace(question.request, settings=plain(options.settings), target=options.target)
     names = [{"in_memory": name} if name in question.own else name for name in question.explainers]
     return Asked.model_validate(written(request.given()) | {"explainers": names})

@@ -38,7 +38,7 @@ def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pa
         reason += f", at {words.seconds(per_input)} a picture."
         if attempts[1:]:
             remedy = f"Set {words.listed(f'{key}={value}' for key, value in last.settings.items())}."
-            reason += f" As it comes, {_fault(attempts[0])}."
+            reason += f" Without a remedy, {_fault(attempts[0])}."
     elif state == "open":
         to_settle = _seconds_to_settle(last, len(pictures), seconds_per_pass)
         reason = f"not settled; {words.more_time(to_settle)} on it would tell.{_so_far(attempts, pictures)}"
@@ -100,7 +100,7 @@ def _lost(attempts: Sequence[Attempt], shown: Attempt, tally: Tally, trusted: bo
 
 def _so_far(attempts: Sequence[Attempt], pictures: Sequence[str]) -> str:
     last = attempts[-1]
-    at_first = f" As it comes, {_fault(attempts[0])}." if attempts[1:] else ""
+    at_first = f" Without a remedy, {_fault(attempts[0])}." if attempts[1:] else ""
     if last.trials:
         passed = words.score(last.tally(pictures))
         return f"{at_first} So far it has passed on {passed}{words.with_settings(last.settings)}."

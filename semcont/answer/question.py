@@ -36,7 +36,7 @@ class ChoiceRequest(Request):
 class Question:
     request: ChoiceRequest  # tidied
     options: Request  # what all series share
-    pictures: dict[str, Any]  # by name, in the order of their names
+    pictures: dict[str, Any]  # by name
     explainers: dict[str, Explainer]
     own: Mapping[str, Any]  # the candidates that are functions, by name
     choosing: Choosing

@@ -1,7 +1,9 @@
 """What answer.json and exhibits.json hold. They may be damaged or edited, so every value is checked on reading."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from semcont.metrics.label import Label
@@ -118,12 +120,15 @@ class Answer(Part):
         return "\n".join([self.sentence, *others])
 
 
+def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With lists and Python's numbers, where a program gave NumPy's."""
+    return {key: np.asarray(value).tolist() for key, value in settings.items()}
+
+
 def written(value: Any) -> Any:
     """A module, a function or an array cannot be written down, so only its type is."""
     if isinstance(value, list | tuple):
         return [written(one) for one in value]
     if isinstance(value, dict):
         return {name: written(one) for name, one in value.items()}
-    if hasattr(value, "item") and getattr(value, "ndim", None) == 0:  # a NumPy number
-        return value.item()
     return value if isinstance(value, str | int | float | None) else {"in_memory": type(value).__name__}

@@ -84,7 +84,7 @@ def test_every_series_keeps_the_class_and_an_end_that_is_set_is_obeyed():
         job = {"image": case.picture, "variation": "shift", "steps": 6, "explainers": ["gradcam"]}
         settings = case.settings | {"evidence.deletion": False, "evidence.bisection": False}
         assert not semcont.run(semcont.Experiment(model="glasses", **job, settings=settings)).noted("prediction_flips")
-    settings = {"blur.end": 3}
+    settings = {"blur.end": np.float32(3)}
     answer = semcont.choose(
         model="glasses", images="face", explainers="gradcam", variation="blur", settings=settings, seconds=AMPLE
     )
