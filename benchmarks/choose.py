@@ -107,6 +107,18 @@ def holds(arena: Arena, seeds: int) -> None:
     print(f"{arena.name}: {same} of {len(found)} firm answers hold; {in_time} of {seeds} in {_budget(arena)} s")
 
 
+def stays(arena: Arena, seeds: int) -> None:
+    """Each seed's first firm answer, against the end of the same run."""
+    same, in_time = 0, 0
+    for seed in range(seeds):
+        last, firm, first = _watch(_request(arena, seconds=_LONGER * _budget(arena), seed=seed), _cannot_change)
+        when = f"{firm.use} firm after {firm.seconds:.0f} s" if firm else "never firm"
+        print(f"  seed {seed}: {when}, {last.use} after {last.seconds:.0f} s; first trial {first:.1f} s", flush=True)
+        same += bool(firm and firm.use in (last.use, *last.ties))
+        in_time += bool(firm and firm.seconds <= _budget(arena))
+    print(f"{arena.name}: {same} of {seeds} firm answers stay; {in_time} in {_budget(arena)} s")
+
+
 def refuses(arena: Arena) -> None:
     answer, _, _ = _watch(_request(arena, explainers=impostors(arena), seconds=_LONGER * 60), _is_firm)
     trusted = [name for name, one in answer.explainers.items() if one.trusted]
@@ -172,12 +184,14 @@ def finds_shortcuts(count: int) -> None:
 def main() -> None:
     words = os.environ.get("CHOOSE", "").split()
     seeds = next((int(word.removeprefix("seeds=")) for word in words if word.startswith("seeds=")), 10)
-    every = ("time", "holds", "impostors", "shortcuts")
+    every = ("time", "stays", "holds", "impostors", "shortcuts")
     parts = [part for part in every if part in words] or every
     found = list(arenas()) if set(parts) != {"shortcuts"} else []
     for arena in [one for one in found if one.name in words] or found:
         if "time" in parts:
             keeps_time(arena)
+        if "stays" in parts:
+            stays(arena, seeds)
         if "holds" in parts:
             holds(arena, seeds)
         if "impostors" in parts:
