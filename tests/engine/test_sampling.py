@@ -24,8 +24,8 @@ def watched(explainers, settings=(), first_look=False, cache=False):
     job = {"model": "glasses", "image": "face", "variation": "rotation", "steps": 2, "explainers": explainers}
     planned = plan(Request(**job, settings=ONLY_MAPS | dict(settings)))
     model, seen = planned.load_model(), []
-    forward = model.runtime.forward_samples
-    model.runtime.forward_samples = lambda batch: seen.extend(hash(row.tobytes()) for row in batch) or forward(batch)
+    forward = model.runtime.forward_quickly
+    model.runtime.forward_quickly = lambda batch: seen.extend(hash(row.tobytes()) for row in batch) or forward(batch)
     return list(Run(planned, model, cache).steps(first_look)), Counter(seen)
 
 
