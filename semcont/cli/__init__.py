@@ -20,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
 
 # Flags that several commands share.
 _FLAGS: dict[str, dict[str, Any]] = {
-    "model": {"metavar": "M", "help": "a bundled name, an ONNX file, timm:NAME or torchvision:NAME"},
+    "model": {"metavar": "M", "help": "a bundled name, an ONNX file, hf:NAME, timm:NAME or torchvision:NAME"},
     "image": {"metavar": "I", "help": "a file or a bundled name"},
     "series": {"metavar": "PATH", "nargs": "+", "help": "a folder, a zip, a multi-frame image, an .npz or many files"},
     "labels": {"metavar": "FILE", "help": "class names: one per line, CSV or JSON"},

@@ -21,7 +21,7 @@ def _entry(name: str, text: str | None, indent: int) -> None:
 
 def main(args: Namespace) -> None:
     known = catalogue()
-    say("Models (or an ONNX file, timm:NAME, torchvision:NAME)")
+    say("Models (or an ONNX file, hf:NAME, timm:NAME, torchvision:NAME)")
     for name, card in bundled_models().items():
         _entry(name, card["description"], 24)
     say(f"\nImages (or a file; face:N is another drawn face)\n  {', '.join(bundled_images())}")

@@ -1,6 +1,6 @@
 """What a picture model looks at, and bringing a picture to it. Here picture models meet the picture modality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image
 from semcont.core.errors import Note
 
 Fit = Literal["crop", "pad", "stretch"]
+MAX_BANDS = 512
 TURNED_GREY = Note("turned grey for the model", "turned_grey")
 _LUMA = np.array([0.299, 0.587, 0.114])
 
@@ -37,6 +38,7 @@ class Canvas:
     resample: str = "bicubic"
     mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border
     fill: tuple[float, ...] | None = None  # the colour in 0..1 of that border; the picture's own edge if None
+    rounds_down: bool = field(default=False, repr=False)  # an odd margin's half: transformers does, torchvision not
 
     @property
     def frame_shape(self) -> tuple[int, int, int]:
@@ -61,7 +63,7 @@ class Canvas:
         """The part of a picture of this shape that the model sees: left, top, right, bottom."""
         scaled = self._scaled(shape, fit)
         kept = np.minimum(scaled, self.size)
-        start = np.round((scaled - kept) / 2)
+        start = (np.floor if self.rounds_down else np.round)((scaled - kept) / 2)
         top, left = start * shape[:2] / scaled
         bottom, right = (start + kept) * shape[:2] / scaled
         return left, top, right, bottom

@@ -1,7 +1,7 @@
 """What the engine and the explainers see of a model, whatever it takes as input."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,6 +16,11 @@ Batches = Callable[[slice], Native]
 LayerGradients = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 # float32 arithmetic moves a logit by about this share of its size. A smaller change is no change.
 ROUNDING = 1e-5
+
+
+class Attention(NamedTuple):
+    layers: list[np.ndarray]  # first to last: how much each token takes from each, as a mean over the heads
+    grid: np.ndarray  # the token at each place of a map
 
 
 class Form(Protocol):
@@ -93,6 +98,10 @@ class Model:
     def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
         """A function from frames and a class to the gradient of that class's logit, shaped as the frames."""
         raise Declined("the model gives no gradients")
+
+    def attention(self) -> Callable[[np.ndarray], Attention]:
+        """A function from a frame."""
+        raise Declined("the model has no attention")
 
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else f"class {index}"

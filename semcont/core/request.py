@@ -12,7 +12,7 @@ SOURCES = ("model", "image", "series", "labels")  # the fields that may name fil
 class Request:
     """A model, and either an image with a variation or a ready series. The fields mirror `semcont run`."""
 
-    model: Any  # a bundled name, an ONNX file, timm:NAME, torchvision:NAME or a torch module
+    model: Any  # a bundled name, an ONNX file, hf:NAME, timm:NAME, torchvision:NAME, a torch module or a function
     image: Any = None  # a bundled name, a file or an array
     variation: str | None = None
     steps: int | None = None  # 20 with a variation

@@ -14,8 +14,9 @@ from semcont.core.series import MAX_FRAMES
 from semcont.engine.catalogue import FILE_KEYS, catalogue
 from semcont.engine.settings import PRESETS
 from semcont.modalities.image.reference import bundled_images, is_bundled
+from semcont.models.hubs.names import is_hub, name_or_path
 from semcont.models.labels.names import names_in
-from semcont.models.loading import bundled_models, is_hub
+from semcont.models.loading import bundled_models
 
 DEFAULT_STEPS = 20
 
@@ -32,7 +33,7 @@ def tidied(request: Request) -> Request:
     steps = DEFAULT_STEPS if variation and request.steps is None else request.steps
     preset = _choose(request.preset, PRESETS, "preset") if request.preset else None
     return Request(
-        model=_locate(request.model, list(bundled_models())),
+        model=_model(request.model),
         image=None if request.image is None else _image(request.image),
         variation=variation,
         steps=None if steps is None else _whole(steps, "The number of steps", 1, MAX_FRAMES - 1),
@@ -72,6 +73,12 @@ def explainer_named(name: str) -> str:
     return _choose(name, catalogue().explainers, "explainer")
 
 
+def _model(value: Any) -> Any:
+    if isinstance(value, str) and is_hub(value := name_or_path(value)):
+        return value
+    return _locate(value, list(bundled_models()))
+
+
 def _image(value: Any) -> Any:
     image = _locate(value, bundled_images())
     return image if isinstance(image, str) else _array(image, "image")
@@ -87,7 +94,7 @@ def _labels(value: Any) -> str | tuple[str, ...] | None:
 def _locate(value: Any, bundled: Sequence[str] = ()) -> Any:
     if isinstance(value, str) and "face" in bundled and is_bundled(value.lower()):
         bundled = [*bundled, value.lower()]
-    if isinstance(value, str) and (is_hub(value) or (value.lower() in bundled and not os.path.isfile(value))):
+    if isinstance(value, str) and value.lower() in bundled and not os.path.isfile(value):
         return value.lower()
     if isinstance(value, str) and value in bundled:
         return value

@@ -7,6 +7,7 @@ from semcont.explainers.kernelshap import KernelShap
 from semcont.explainers.lime import Lime
 from semcont.explainers.occlusion import Occlusion
 from semcont.explainers.rise import Rise
+from semcont.explainers.rollout import AttentionRollout
 
 EXPLAINERS: tuple[type[Explainer], ...] = (
     Rise,
@@ -17,4 +18,5 @@ EXPLAINERS: tuple[type[Explainer], ...] = (
     GradCamPlusPlus,
     IntegratedGradients,
     SmoothGrad,
+    AttentionRollout,
 )

@@ -19,6 +19,12 @@ def _enlarger(cells: int, pixels: int) -> np.ndarray:
     return ndimage.zoom(np.eye(cells), (pixels / cells, 1), order=1, mode="nearest", grid_mode=True)
 
 
+def enlarged(cells: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    if np.ptp(cells) <= ROUNDING * cells.max():
+        return np.full(size, cells.max())
+    return _enlarger(cells.shape[0], size[0]) @ cells @ _enlarger(cells.shape[1], size[1]).T
+
+
 class GradCam(Explainer):
     """Looks inside the network, at where the features that raise the score are active."""
 
@@ -54,10 +60,7 @@ class GradCam(Explainer):
 
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
             features, weights = weigh(frame, target)
-            cam = np.maximum(0, np.tensordot(weights, features, 1))
-            if np.ptp(cam) <= ROUNDING * cam.max():
-                return np.full(size, cam.max())
-            return _enlarger(cam.shape[0], size[0]) @ cam @ _enlarger(cam.shape[1], size[1]).T
+            return enlarged(np.maximum(0, np.tensordot(weights, features, 1)), size)
 
         return class_by_class(explain)
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.core.errors import Declined, InputError, Note
-from semcont.core.model import Batches, LayerGradients, Model, Native
+from semcont.core.model import Attention, Batches, LayerGradients, Model, Native
 from semcont.models import outputs
 from semcont.models.examination import failed, stays_a_probability
 from semcont.models.runtime import Runtime, probes
@@ -56,7 +56,8 @@ class Classifier(Model):
     @property
     def fingerprint(self) -> str:
         """The identity, and how it is run, since each runtime rounds in its own way."""
-        return f"{self.identity} {self.runtime.device} {type(self.runtime).__name__} {self.settings.compile}"
+        runtime = type(self.runtime).__name__
+        return f"{self.identity} {self.runtime.device} {runtime} {self.settings.compile}{self.runtime.edition}"
 
     def rescaled(self, settings: ModelSettings) -> "Classifier":
         other = copy.copy(self)
@@ -164,6 +165,7 @@ class Classifier(Model):
         return gradients
 
     def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
+        self.runtime.need_gradients(of_pixels=True)
         self._need_logits()
         compute = self.runtime.input_gradients()
 
@@ -173,3 +175,12 @@ class Classifier(Model):
             return np.moveaxis(slopes.astype(np.float64) * self._gain, 1, -1)
 
         return gradients
+
+    def attention(self) -> Callable[[np.ndarray], Attention]:
+        compute = self.runtime.attention()
+
+        def attend(frame: np.ndarray) -> Attention:
+            with self.runtime.exclusive():
+                return compute(self._scaled(self.put_frames(frame[None])))
+
+        return attend

@@ -1,6 +1,7 @@
 """From whatever names a model to a Classifier."""
 
 import json
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,16 +18,18 @@ from semcont.core.tables import LabelSettings
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
 from semcont.models.examination import examine_passes
+from semcont.models.function import FunctionRuntime, is_keras, stated_by
+from semcont.models.hubs.names import is_architecture, is_hub
 from semcont.models.labels.names import check_count, parse_labels, problem_type, read_labels
 from semcont.models.quickening import quickened
 from semcont.models.runtime import Runtime, probes
 from semcont.models.settings import SCALES, ModelSettings
-from semcont.models.stated import Stated, settle
+from semcont.models.stated import Stated, settle, with_problem
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-AnySize = Callable[[], tuple[int, int]]
+AnySize = Callable[[], tuple[int, ...]]  # a picture's height and width, and perhaps its bands
 Downloading = Callable[[float], object] | None
 
 
@@ -60,24 +63,28 @@ def bundled_models() -> dict[str, dict[str, Any]]:
     return {card.stem: json.loads(card.read_text(encoding="utf-8")) for card in sorted(MODELS.glob("*.json"))}
 
 
-def is_hub(source: str) -> bool:
-    return source.lower().startswith(("timm:", "torchvision:"))
-
-
 def fetch(source: Any, settings: ModelSettings, downloading: Downloading = None) -> Any:
     """The network that a name or a path stands for, in memory. `load_classifier` takes that too, on any machine."""
     if not isinstance(source, str):
         return source
-    if is_hub(source):
+    if is_architecture(source):
         from semcont.models.hubs.hub import load_hub
 
         return load_hub(source, settings.weights, downloading)
+    path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
+    # Any file of a transformers model stands for its folder, as it must for an upload.
+    is_part = path.suffix.lower() in (".safetensors", ".json") and path.with_name("config.json").is_file()
+    if is_hub(source) or path.is_dir() or is_part:
+        from semcont.models.hubs.hugging_face import from_folder, from_hub
+
+        if is_hub(source):
+            return from_hub(source, downloading)
+        return from_folder(path.parent if is_part else path, f"'{path.name}'")
     from semcont.models.onnx.file import read_onnx
 
-    path = MODELS / f"{source}.onnx" if source in bundled_models() else Path(source)
     if not path.suffix and not path.exists():
         words = (
-            f"There is no model '{path.name}'. Give an ONNX file, timm:NAME, torchvision:NAME, "
+            f"There is no model '{path.name}'. Give an ONNX file, hf:OWNER/NAME, timm:NAME, torchvision:NAME, "
             f"or one of: {', '.join(bundled_models())}."
         )
         raise InputError(words, "no_such_model")
@@ -94,7 +101,7 @@ def load_classifier(
     label_settings: LabelSettings | None = None,
     many_passes: bool = False,
 ) -> Classifier:
-    """`source` is a bundled name, an ONNX file, a hub name or a torch module.
+    """`source` is a bundled name, an ONNX file, a hub name, a torch module or a function.
 
     `any_size` is asked for a height and width only if neither the model nor the settings give them. It is compiled
     only for `many_passes`.
@@ -102,14 +109,14 @@ def load_classifier(
     from onnx import ModelProto
 
     settings, label_settings = settings or ModelSettings(), label_settings or LabelSettings()
-    if settings.weights and not (isinstance(source, str) and is_hub(source)):
+    if settings.weights and not (isinstance(source, str) and is_architecture(source)):
         words = "model.weights needs a named architecture. Give the model as timm:NAME or torchvision:NAME."
         raise InputError(words, "weights_without_architecture", "model.weights")
     device, network = choose_device(device), fetch(source, settings, downloading)
     notes: list[Note] = []
 
     def guess_size() -> tuple[int, int]:
-        height, width = any_size()
+        height, width = any_size()[:2]
         words = (
             f"The model does not state its size, so it is run at {width}x{height}. "
             "If it was trained on another, set model.size."
@@ -117,22 +124,30 @@ def load_classifier(
         notes[:] = [Note(words, "size_assumed", "model.size")]
         return height, width
 
-    if isinstance(network, ModelProto):
-        card = bundled_models().get(source, {}) if isinstance(source, str) else {}
-        runtime, stated = _onnx(network, card, settings, guess_size)
-    else:
-        runtime, stated = _torch(network, settings, device, guess_size)
-    del network  # the runtime has its own copy, and compiling makes more
-    release()
+    stated = _stated(network, source)
     if isinstance(labels, str):
         stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
+    settings = with_problem(settings, stated)
+
+    def size() -> tuple[int, int]:
+        return settings.shape or stated.size or guess_size()
+
+    if isinstance(network, ModelProto):
+        runtime, stated = _onnx(network, stated, settings, size)
+    elif _is_function(network):
+        bands = next(iter(any_size()[2:]), 3)
+        runtime = FunctionRuntime(network, Canvas(size(), 3 if bands == 1 else bands), settings.returns == "value")
+    else:
+        runtime = _torch(network, settings, device, size)
+    del network  # the runtime has its own copy, and compiling makes more
+    release()
     settings, choices = settle(settings, stated, runtime)
     settings = settings.model_copy(update={"output": runtime.output})
     sample = settings.scaled(probes(runtime.canvas.size, runtime.canvas.channels))
     findings = examine_passes(runtime, sample)
     classifier = Classifier(*quickened(runtime, settings, device, sample, many_passes))
     if stated.published:
-        classifier.notes = list(classifier.runtime.notes)
+        classifier.notes = [note for note in classifier.notes if note.code != "softmax_assumed"]
     classifier.notes += [*findings, *choices, *notes]
 
     if isinstance(labels, str):
@@ -155,16 +170,39 @@ def _take_own_labels(classifier: Classifier, labels: list[str] | str, settings: 
         classifier.notes.append(Note(f"The classes go unnamed. {error}", "labels_unread", *error.note.settings))
 
 
-def _onnx(
-    network: "ModelProto", card: dict[str, Any], settings: ModelSettings, any_size: AnySize
-) -> tuple[Runtime, Stated]:
+def _is_function(network: Any) -> bool:
+    torch = sys.modules.get("torch")  # without it, there can be no module
+    return callable(network) and (is_keras(network) or not (torch and isinstance(network, torch.nn.Module)))
+
+
+def _stated(network: Any, source: Any) -> Stated:
+    from onnx import ModelProto
+
     from semcont.models.onnx.metadata import read_metadata
+
+    if isinstance(source, str) and (card := bundled_models().get(source)):
+        return Stated(scale=SCALES[card["scale"]], labels=card["labels"], published=True)
+    if isinstance(network, ModelProto):
+        return read_metadata(network)
+    if _is_function(network):
+        return stated_by(network)
+    if isinstance(stated := getattr(network, "stated", None), Stated):  # from a hub
+        return stated
+    config = getattr(network, "config", None)  # as transformers' modules have
+    return Stated(problem=getattr(config, "problem_type", None))
+
+
+def _onnx(
+    network: "ModelProto", stated: Stated, settings: ModelSettings, size: Callable[[], tuple[int, int]]
+) -> tuple[Runtime, Stated]:
+    from semcont.models.onnx import adapting
     from semcont.models.onnx.runtime import OnnxRuntime
 
-    stated = read_metadata(network)
-    if card:
-        stated = Stated(scale=SCALES[card["scale"]], labels=card["labels"], published=True)
-    runtime = OnnxRuntime(network, settings, lambda: stated.size or any_size())
+    keys = adapting.unzip(network)
+    stated = replace(stated, labels=stated.labels or keys)
+    notes = adapting.hold_other_inputs(network, settings) + adapting.fold_row(network, settings, size)
+    runtime = OnnxRuntime(network, settings, size)
+    runtime.notes += notes
     if runtime.layout.dtype != np.uint8:
         return runtime, stated
     if settings.with_scale(*SCALES["byte"]).scale != "byte":
@@ -173,20 +211,21 @@ def _onnx(
     return runtime, replace(stated, scale=SCALES["byte"])
 
 
-def _torch(network: Any, settings: ModelSettings, device: str, any_size: AnySize) -> tuple[Runtime, Stated]:
+def _torch(network: Any, settings: ModelSettings, device: str, size: Callable[[], tuple[int, int]]) -> Runtime:
     import torch
 
     from semcont.models.hubs.hub import HubModel
     from semcont.models.torch.runtime import TorchRuntime
 
     if isinstance(network, torch.nn.Module):
-        config = getattr(network, "config", None)  # as transformers' models have
-        stated = Stated(problem=getattr(config, "problem_type", None))
-        network = HubModel(network, Canvas(settings.shape or any_size(), 3), stated)
+        return TorchRuntime(network, Canvas(size(), 3), device, settings)
     if not isinstance(network, HubModel):
-        words = f"A {type(network).__name__} is no model. Give a name, an ONNX file or a torch module."
+        words = (
+            f"A {type(network).__name__} is no model. Give a name, an ONNX file, a torch module, "
+            "or a function from a batch of frames to scores."
+        )
         raise InputError(words, "no_such_model")
     canvas = replace(network.canvas, size=settings.shape or network.canvas.size)
-    runtime = TorchRuntime(network.module, canvas, device, settings.output)
+    runtime = TorchRuntime(network.module, canvas, device, settings)
     runtime.notes += network.notes
-    return runtime, network.stated
+    return runtime

@@ -8,7 +8,7 @@ import numpy as np
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Note
-from semcont.core.model import Native
+from semcont.core.model import Attention, Native
 
 # The network's last step. A softmax or a sigmoid has been taken off, so that its logits are what comes out.
 Ending = Literal["softmax", "sigmoid", "linear", "unknown"]
@@ -30,6 +30,7 @@ class Runtime:
 
     canvas: Canvas
     digest: str  # of the network's content
+    edition = ""  # what else tells two networks apart, where no digest can
     weight_bytes = 0
     ending: Ending = "unknown"
     output: str | None = None  # the name of the one that is used
@@ -132,6 +133,10 @@ class Runtime:
 
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         """A function from a batch and a class to the gradient of that class's logit, shaped as the batch."""
+        raise NotImplementedError
+
+    def attention(self) -> Callable[[Native], Attention]:
+        """A function from a batch of one."""
         raise NotImplementedError
 
 

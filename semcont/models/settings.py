@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from semcont.core.errors import InputError
 from semcont.core.settings import IsFile, Numbers, Settings
+from semcont.models import held
 
 MAX_SIDE = 2048
 _CUSTOM = ("model.mean", "model.std")
@@ -37,8 +38,8 @@ class ModelSettings(Settings):
         description="The pixel values the model was trained on: unit 0..1, byte 0..255, symmetric -1..1, "
         "ImageNet's mean and spread, or custom. Auto is the model's own where it has one, else unit.",
     )
-    mean: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
-    std: Numbers = Field(None, description="For custom scaling: one number, or red, green, blue.")
+    mean: Numbers = Field(None, description="For custom scaling: one number, or one for each colour or band.")
+    std: Numbers = Field(None, description="For custom scaling: one number, or one for each colour or band.")
     bgr: bool = Field(
         False, title="BGR order", description="The model takes blue, green, red, as OpenCV and Caffe models do."
     )
@@ -46,8 +47,16 @@ class ModelSettings(Settings):
         None, description="The size the model was trained on, such as 224 or 320x240, if it takes any size."
     )
     output: str | None = Field(None, description="The output that holds the class scores, if there are several.")
-    returns: Literal["auto", "logits", "multilabel", "probabilities"] = Field(
-        "auto", description="What the outputs are, where the model does not end in a softmax or a sigmoid."
+    returns: Literal["auto", "logits", "multilabel", "probabilities", "value"] = Field(
+        "auto",
+        description="What the outputs are, where the model does not end in a softmax or a sigmoid. Multilabel is for "
+        "classes that may come together, and value for a regression, whose outputs are quantities.",
+    )
+    inputs: Annotated[str | None, BeforeValidator(held.as_text)] = Field(
+        None, title="Other inputs", description="What the model takes besides the picture, such as age=40; site=0,1."
+    )
+    row: Literal["pixels", "planes"] = Field(
+        "pixels", description="For a model that takes a colour picture as one row: pixel by pixel, or all red first."
     )
     precision: Literal["auto", "float32", "bfloat16", "float16"] = Field(
         "auto",
@@ -94,13 +103,16 @@ class ModelSettings(Settings):
             mean, std = (np.array(values, float) for values in SCALES[self.scale])
             if channels == 1:
                 mean, std = mean.mean(keepdims=True), std.mean(keepdims=True)
+            elif len(mean) not in (1, channels):
+                words = f"'{self.scale}' scales three colours, not {channels} bands. Give model.mean and model.std."
+                raise InputError(words, "scale_malformed", *_CUSTOM)
         else:
             if not (self.mean and self.std):
                 words = "Custom scaling needs both model.mean and model.std. Give them."
                 raise InputError(words, "scale_incomplete", *_CUSTOM)
             mean, std = np.array(self.mean), np.array(self.std)
             if not {len(mean), len(std)} <= {1, channels} or std.min() <= 0:
-                count = "one number" if channels == 1 else "one number or three"
+                count = "one number" if channels == 1 else f"one number or {channels}"
                 words = f"Give {count} each for model.mean and model.std, with std above 0."
                 raise InputError(words, "scale_malformed", *_CUSTOM)
             if max(mean.max(), std.max()) > 1:  # typed for pixels in 0..255

@@ -28,6 +28,8 @@ def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[M
     """The settings with nothing left automatic that is known, and a note on each choice."""
     notes = []
     scale, because = stated.scale, "the model states"
+    if scale is not None and runtime.canvas.channels > 1 and {*map(len, scale)} - {1, runtime.canvas.channels}:
+        scale = None  # as that of an architecture for colour, with weights for more bands
     if scale is None and (found := own_scaling(runtime)):
         scale, because = SCALES[found], "the model's own first step suggests"
     if scale is not None and runtime.canvas.channels == 1:
@@ -49,16 +51,12 @@ def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[M
     elif stated.bgr is not None and stated.bgr != settings.bgr:
         words = f"The model states the order {'BGR' if stated.bgr else 'RGB'}, but model.bgr gives it the other."
         notes.append(Note(words, "order_overridden", "model.bgr"))
-
-    if stated.problem == "multi_label_classification" and settings.returns == "auto":
-        settings = settings.model_copy(update={"returns": "multilabel"})
-    if stated.problem == "regression":
-        words = (
-            "The model states that it is a regression: its outputs are quantities. semcont explains only classes, "
-            "so these probabilities and maps cannot be trusted."
-        )
-        notes.append(Note(words, "regression"))
     return settings, notes
+
+
+def with_problem(settings: ModelSettings, stated: Stated) -> ModelSettings:
+    returns = {"multi_label_classification": "multilabel", "regression": "value"}.get(stated.problem or "")
+    return settings.model_copy(update={"returns": returns}) if returns and settings.returns == "auto" else settings
 
 
 def _on_scale(settings: ModelSettings, scale: Scale, because: str, chosen: bool, channels: int) -> list[Note]:

@@ -10,6 +10,7 @@ _COLOURS |= {"occlusion": "#B8A200", "gradcam_plus_plus": "#E69F00", "smoothgrad
 # More than that palette holds, so lines have markers of their own too.
 _COLOURS |= {"integrated_gradients": "#8764D8", "dianna_rise": "#4A5FC1", "dianna_lime": "#6B9A2F"}
 _COLOURS |= {"dianna_kernelshap": "#B03F88", "control_edges": "#8A8F98", "control_random": "#A89F91"}
+_COLOURS |= {"attention_rollout": "#B5651D"}
 _OTHERS = ("#1FA3A3", "#C2485B", "#9A7B4F", "#A05CC8")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
 _CONTROLS = {"control_edges": "Edges", "control_random": "Random"}

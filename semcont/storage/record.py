@@ -15,7 +15,7 @@ from semcont.core.request import SOURCES, Request
 from semcont.engine.catalogue import FILE_KEYS, catalogue
 from semcont.engine.settings import FIRST_DEFAULTS, PRESETS, Explaining, Scoring
 from semcont.metrics.label import Label
-from semcont.models.loading import is_hub
+from semcont.models.hubs.names import is_hub
 
 FORMAT_VERSION = 1
 InMemory = dict[Literal["in_memory"], str]

@@ -20,7 +20,8 @@ from semcont.explainers import GradCam
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import bundled_images, gallery
-from semcont.models.loading import bundled_models, is_hub
+from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
+from semcont.models.loading import bundled_models
 from semcont.models.settings import ModelSettings
 from semcont.report import style
 from semcont.ui import state
@@ -28,7 +29,7 @@ from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
 from semcont.ui.text import duration, heading, plain, said
 
-OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A timm or torchvision model"
+OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A published model"
 OWN_IMAGE, OWN_SERIES = "Upload an image", "Upload a series"
 
 
@@ -109,14 +110,24 @@ def model_fields(fields: Fields, draft: Draft, where: str = " in the sidebar") -
     draft.choose(model=kind)
     if kind == HUB_MODEL:
         usual = "timm:resnet18.a1_in1k"
-        hint = "Such as timm:convnext_tiny or torchvision:vit_b_16. Its weights are downloaded on first use."
+        hint = (
+            "A Hugging Face address or name, such as microsoft/resnet-50; or timm:convnext_tiny, or "
+            "torchvision:vit_b_16. Its weights are downloaded on first use."
+        )
         name = st.text_input(
             "Name", help=hint, **fields.widget("hub", start if is_hub(start) else usual, usual)
         ).strip()
-        draft.choose(model=name if is_hub(name) else f"timm:{name}")  # so that it is never read as a path
+        name = published(name) or f"timm:{name}"
+        # What a visitor types is never read as a path on the server.
+        draft.choose(model=name if name_or_path(name) == name else "timm:")
     elif kind == OWN_MODEL:
-        paths = fields.upload("Model file", "model", start, many=True, help="With its .onnx.data file, if it has one.")
-        models = [path for path in paths if path.lower().endswith(".onnx")] or paths[:1]
+        hint = (
+            "With its .onnx.data file, if it has one. Or a transformers model's config.json, "
+            "preprocessor_config.json and model.safetensors."
+        )
+        paths = fields.upload("Model file", "model", start, many=True, help=hint)
+        weights = [path for path in paths if path.lower().endswith(".safetensors")]
+        models = [path for path in paths if path.lower().endswith(".onnx")] or (weights or paths)[:1]
         if len(models) == 1:
             draft.choose(model=models[0])
         else:
@@ -126,7 +137,7 @@ def model_fields(fields: Fields, draft: Draft, where: str = " in the sidebar") -
         if labels := fields.upload("Class names", "labels", fields.initial.labels, help=hint):
             draft.choose(labels=labels[0])
             draft.adjust(fields.group(LabelSettings, scope=labels[0]))
-        if kind == HUB_MODEL:
+        if is_architecture(draft.request.model):
             file_setting(fields, draft, "Your own weights", "model.weights")
         draft.adjust(fields.group(ModelSettings, scope=draft.request.model))
         draft.adjust(fields.group(ImageSettings))

@@ -17,6 +17,7 @@ from semcont.core.files import MB
 from semcont.core.replacing import atomic
 
 Downloading = Callable[[float], object] | None  # told the share that has arrived
+_GIVE_WEIGHTS = "Connect once to fetch them, or give a weights file as model.weights."
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 
 
@@ -28,6 +29,25 @@ def from_hugging_face(repository: str, name: str, downloading: Downloading) -> P
             return Path(cached)
     with _fetching(name, Path(constants.HF_HUB_CACHE), "HF_HOME"):
         return Path(hf_hub_download(repository, "model.safetensors", tqdm_class=_bar(downloading)))
+
+
+def repository_file(repository: str, revision: str | None, file: str, downloading: Downloading) -> Path | None:
+    """None if the repository has no such file. Files of one revision share a folder."""
+    from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
+
+    with suppress(OSError):
+        if cached := try_to_load_from_cache(repository, file, revision=revision):
+            return Path(cached) if isinstance(cached, str) else None
+    remedy = "Check its name and connect once, or give the folder that holds it."
+    with _fetching(f"hf:{repository}", Path(constants.HF_HUB_CACHE), "HF_HOME", remedy):
+        try:
+            bar = _bar(downloading if file.endswith(".safetensors") else lambda share: None)
+            return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=bar))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+            words = f"There is no file and no public model named '{repository}'. Check the name, or log in to the hub."
+            raise InputError(words, "no_such_model") from None
 
 
 def from_url(url: str, name: str, downloading: Downloading) -> Path:
@@ -47,7 +67,7 @@ def from_url(url: str, name: str, downloading: Downloading) -> Path:
 
 
 @contextmanager
-def _fetching(name: str, folder: Path, variable: str) -> Iterator[None]:
+def _fetching(name: str, folder: Path, variable: str, remedy: str = _GIVE_WEIGHTS) -> Iterator[None]:
     """The folder is tried first, so that its faults are not blamed on the network."""
     is_writable = False
     try:
@@ -64,11 +84,8 @@ def _fetching(name: str, folder: Path, variable: str) -> Iterator[None]:
                 f"Mend it, or set the environment variable {variable} to another."
             )
             raise InputError(words, "cache_unusable") from None
-        words = (
-            f"The weights of {name} could not be downloaded: this computer is offline or the download was refused. "
-            "Connect once to fetch them, or give a weights file as model.weights."
-        )
-        raise InputError(words, "download_failed", "model.weights") from None
+        words = f"The weights of {name} could not be downloaded: this computer is offline or the download was refused."
+        raise InputError(f"{words} {remedy}", "download_failed", "model.weights") from None
 
 
 def _bar(downloading: Downloading) -> type[tqdm]:

@@ -135,9 +135,9 @@ def _torchvision(name: str, state: State | None, downloading: Downloading) -> Hu
         if name in _TRANSFORMS_INPUT:
             options = {"transform_input": channels == 3, "aux_logits": False, "init_weights": False}
         module = models.get_model(name, num_classes=classes, **options)
-        if channels == 1:
+        if channels != 3:
             first = next(layer for layer in module.modules() if isinstance(layer, torch.nn.Conv2d))
-            first.weight, first.in_channels = torch.nn.Parameter(first.weight[:, :1].clone()), 1
+            first.weight, first.in_channels = torch.nn.Parameter(first.weight[:, [0] * channels]), channels
         return module
 
     module, notes = fill(build, state, f"torchvision:{name}")

@@ -92,8 +92,8 @@ def fill(build: Callable[[int, int], torch.nn.Module], state: State, name: str) 
         )
         notes.append(Note(words, "head_renamed"))
     classes = len(state[head]) if head in state else 1000
-    grey = first in state and state[first].ndim == 4 and state[first].shape[1] == 1
-    module = build(classes, 1 if grey else 3)
+    begins_with_convolution = first in state and state[first].ndim == 4
+    module = build(classes, state[first].shape[1] if begins_with_convolution else 3)
     # What a training module keeps beside the network, such as its loss's class weights, holds no matrix.
     parts = {key.partition(".")[0] for key in wanted}
     state = {key: value for key, value in state.items() if value.ndim > 1 or key.partition(".")[0] in parts}

@@ -1,6 +1,6 @@
 """Reading and cutting ONNX graphs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import onnx
@@ -32,22 +32,22 @@ def _reads(node: NodeProto) -> Iterator[str]:
             yield from _reads(inner)
 
 
-def upstream(model: ModelProto, outputs: Sequence[str], stop: str | None = None) -> list[NodeProto]:
-    """The nodes that compute `outputs`, in order, taking the tensor `stop` as given."""
+def upstream(model: ModelProto, outputs: Sequence[str], given: Collection[str] = ()) -> list[NodeProto]:
+    """The nodes that compute `outputs`, in order, taking some tensors as `given`."""
     needed = set(outputs)
     nodes = []
     for node in reversed(model.graph.node):
-        if any(name in needed and name != stop for name in node.output if name):
+        if any(name in needed and name not in given for name in node.output if name):
             nodes.append(node)
             needed.update(_reads(node))
     return nodes[::-1]
 
 
-def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None = None) -> ModelProto:
-    """The part of the model that computes `outputs`, with `start` as a further input."""
-    nodes = upstream(model, outputs, start.name if start else None)
+def cut(model: ModelProto, outputs: Sequence[str], *starts: ValueInfoProto) -> ModelProto:
+    """The part of the model that computes `outputs`, with `starts` as further inputs."""
+    nodes = upstream(model, outputs, {start.name for start in starts})
     read = {name for node in nodes for name in _reads(node)} | set(outputs)
-    sources = [start, *inputs(model)] if start else inputs(model)
+    sources = {value.name: value for value in (*starts, *inputs(model))}.values()
     graph = helper.make_graph(
         nodes,
         "part",
@@ -58,6 +58,19 @@ def cut(model: ModelProto, outputs: Sequence[str], start: ValueInfoProto | None 
     # Before IR version 4, weights had to be listed as inputs.
     version = max(model.ir_version, 4)
     return helper.make_model(graph, ir_version=version, opset_imports=model.opset_import, functions=model.functions)
+
+
+def bypassing(model: ModelProto, layer: str) -> list[str]:
+    """The tensors that depend on the picture but not on this layer, and that the nodes after it read."""
+    varying, after, found = {value.name for value in inputs(model)}, {layer}, []
+    for node in model.graph.node:
+        reads = [name for name in _reads(node) if name in varying]
+        if reads:
+            varying.update(filter(None, node.output))
+        if after.intersection(reads):
+            found += [name for name in reads if name not in after]
+            after.update(node.output)
+    return list(dict.fromkeys(found))
 
 
 def _nested(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:

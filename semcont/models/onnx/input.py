@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from onnx import ModelProto, TensorProto
+from onnx import ModelProto, TensorProto, ValueInfoProto
 
+from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError
 from semcont.models.onnx import graph
 from semcont.models.runtime import Native
@@ -58,29 +59,42 @@ class Layout:
         return {self.name: batch if "N" in self.axes else batch[0]}
 
 
-def layouts(model: ModelProto) -> list[Layout]:
-    """Every reading of the graph's input as a grey or colour picture, likeliest first."""
-    values = graph.inputs(model)
-    if len(values) != 1:
-        names = ", ".join(f"'{value.name}'" for value in values) or "none"
-        words = f"The model is no image classifier: its inputs are {names}. Export it with the image alone."
-        raise InputError(words, "no_classifier")
-    tensor = values[0].type.tensor_type
-    dims = graph.dims(values[0]) if tensor.HasField("shape") else [None] * 4
-    dtype, found = _TYPES.get(tensor.elem_type), []
+def _dims(value: ValueInfoProto) -> list[int | None]:
+    return graph.dims(value) if value.type.tensor_type.HasField("shape") else [None] * 4
+
+
+def readings(value: ValueInfoProto) -> list[Layout]:
+    """Every way in which this input may be a picture, likeliest first."""
+    dims, dtype = _dims(value), _TYPES.get(value.type.tensor_type.elem_type)
+    usual, of_bands = [], []
     for axes in _AXES.get(len(dims), ()):
         size = dict(zip(axes, dims, strict=True))
         sides_fit = all(side is None or 5 <= side <= MAX_SIDE for side in (size["H"], size["W"]))
         is_colour_picture = axes == "NHW" and size["N"] == 3  # and so no batch of three grey ones
-        for channels in (3, 1):
-            if dtype and sides_fit and not is_colour_picture and size.get("C", 1) in (channels, None):
-                found.append(Layout(values[0].name, axes, dtype, channels, size.get("N", 1), size["H"], size["W"]))
-    if not found:
-        shape = ", ".join(str(dim or "any") for dim in dims)
-        raise InputError(
-            f"The model is no image classifier: it takes {TensorProto.DataType.Name(tensor.elem_type).lower()} of "
-            f"shape ({shape}). Give one that takes a grey or colour image of up to {MAX_SIDE} pixels a side, "
-            "as float or uint8.",
-            "no_classifier",
-        )
-    return found
+        if dtype is None or not sides_fit or is_colour_picture:
+            continue
+        own = size.get("C", 1)
+        for channels in [own] if own else (3, 1):
+            layout = Layout(value.name, axes, dtype, channels, size.get("N", 1), size["H"], size["W"])
+            if channels in (1, 3):
+                usual.append(layout)
+            elif len(axes) == 4 and channels <= MAX_BANDS:
+                of_bands.append(layout)
+    # Of three axes, two that are equal are the picture's sides. Else the shortest is its bands.
+    return usual or sorted(of_bands, key=lambda one: (one.height != one.width, one.channels))[:1]
+
+
+def layouts(model: ModelProto) -> list[Layout]:
+    values = graph.inputs(model)
+    if len(values) == 1 and (found := readings(values[0])):
+        return found
+
+    def described(value: ValueInfoProto) -> str:
+        kind = TensorProto.DataType.Name(value.type.tensor_type.elem_type).lower()
+        return f"{kind} of shape ({', '.join(str(dim or 'any') for dim in _dims(value))})"
+
+    raise InputError(
+        f"The model is no image classifier: it takes {' and '.join(map(described, values)) or 'no input'}. "
+        f"Give one that takes an image of up to {MAX_SIDE} pixels a side, as float or uint8.",
+        "no_classifier",
+    )

@@ -29,12 +29,12 @@ def read_metadata(model: ModelProto) -> Stated:
 
 
 def _numbers(text: str) -> tuple[float, ...]:
-    return tuple(map(float, re.findall(r"-?\d*\.?\d+(?:[eE][-+]?\d\d?)?", text[:200])))
+    return tuple(map(float, re.findall(r"-?\d*\.?\d+(?:[eE][-+]?\d\d?)?", text[:20_000])))
 
 
 def _scale(keys: dict[str, str]) -> Scale | None:
     mean, std = (_numbers(keys.get(key) or keys.get(f"image_{key}", "")) for key in ("mean", "std"))
-    if len(mean) in (1, 3) and len(std) in (1, 3) and min(std) > 0:
+    if mean and std and min(std) > 0:
         return mean, std
     if stated := _RANGES.get(keys.get("image.nominalpixelrange", "").lower()):
         return stated

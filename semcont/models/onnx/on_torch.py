@@ -9,6 +9,7 @@ from onnx import ModelProto
 from onnx2pytorch import ConvertModel
 
 from semcont.core.errors import Declined, brief
+from semcont.core.model import Attention
 from semcont.models.onnx.input import Layout
 from semcont.models.outputs import agree
 from semcont.models.runtime import AtLayer, Native, Runtime
@@ -21,19 +22,19 @@ def _convert(model: ModelProto) -> torch.nn.Module:
 
 
 def head_gradients(head: ModelProto, copies: int) -> Callable[[list[np.ndarray], np.ndarray, int], np.ndarray]:
-    """A function from a graph's inputs for one picture, its due output, and a class to the first input's gradient."""
+    """A function from a graph's inputs for one pass, its due output, and a class to the first input's gradient."""
     try:
         module = _convert(head)
     except Exception as error:
         raise Declined(f"the model cannot be converted to torch ({brief(error)})") from None
 
     def compute(inputs: list[np.ndarray], expected: np.ndarray, target: int) -> np.ndarray:
-        source, *others = (torch.tensor(np.repeat(one, copies, axis=0)) for one in inputs)
+        source, *others = (torch.tensor(one) for one in inputs)
         with torch.enable_grad(), warnings.catch_warnings(action="ignore"):
             logits = module(source.requires_grad_().clone(), *others).reshape(copies, -1)[:1]
             if not agree(expected, logits.detach().numpy()):
                 raise Declined("converted to torch, the model gives other outputs")
-            return gradient(logits, target, source)[0].numpy()
+            return gradient(logits, target, source).numpy()
 
     return compute
 
@@ -95,3 +96,7 @@ class OnnxOnTorch(TensorRuntime):
     def layer_gradients(self, layer: str) -> AtLayer:
         compute = self._cpu.layer_gradients(layer)
         return lambda batch, target: compute(self.get(batch), target)
+
+    def attention(self) -> Callable[[Native], Attention]:
+        compute = self._cpu.attention()
+        return lambda batch: compute(self.get(batch))

@@ -12,12 +12,14 @@ from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.files import refusing
 from semcont.core.memory import release
+from semcont.core.model import Attention
 from semcont.models.devices import cores
 from semcont.models.onnx import bfloat16, graph
 from semcont.models.onnx.ending import Endings
 from semcont.models.onnx.input import Layout, layouts
 from semcont.models.onnx.session import Passes, Session, open_session
 from semcont.models.onnx.split import Split
+from semcont.models.onnx.transformer import Transformer
 from semcont.models.outputs import check_rounding, undoes
 from semcont.models.runtime import AtLayer, Native, Runtime, cpu_batch_size, probes
 from semcont.models.settings import ModelSettings
@@ -36,7 +38,8 @@ class OnnxRuntime(Runtime):
         release()
         self.output = self._choose_output(model, results, settings.output)
         endings = Endings(model)
-        logits, self.ending = endings.of(self.output)
+        # A quantity's last step is part of it.
+        logits, self.ending = (self.output, "unknown") if settings.returns == "value" else endings.of(self.output)
         model.graph.node.extend(endings.added)
         self._end_at(model, logits)
         # Rounding to 8 bits is what parts a quantised model's scores from its logits'.
@@ -173,21 +176,35 @@ class OnnxRuntime(Runtime):
                 if value.ndim == 4 and axis > 0 and value[0].size > value.shape[axis]:
                     # Only the shape and type are needed.
                     maps[name] = axis, np.broadcast_to(value.flat[0], value.shape[1:])
-        if not maps:
-            raise Declined("the model has no convolutional feature map")
         return maps
 
+    @cached_property
+    def _transformer(self) -> Transformer:
+        return Transformer(self.model, self.layout, self.sample[0])
+
+    @cached_property
+    def _ends_in_tokens(self) -> bool:
+        return not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1])
+
     def layers(self) -> list[str]:
-        return list(self._maps)
+        found = dict.fromkeys([*self._maps, *(self._transformer.grids if self._ends_in_tokens else ())])
+        if not found:
+            raise Declined("the model has no convolutional feature map")
+        return list(found)
 
     def default_layer(self) -> str:
         last = self.layers()[-1]
-        if graph.mixes_patches(self.model, last):
+        if not self._ends_in_tokens:
+            return last
+        if self._transformer.default is None:
             raise Declined(
-                "in an ONNX transformer or mixer only the patch embedding can be reached, which is not the usual "
-                f"Grad-CAM; use the torch model, or set the layer to {last} to take it anyway"
+                "no normalised tokens with a gradient were found after the patch embedding, which is not the usual "
+                f"Grad-CAM; use the torch model, or set the layer to {last} to take that anyway"
             )
-        return last
+        return self._transformer.default
+
+    def _holds_tokens(self, layer: str) -> bool:
+        return self._ends_in_tokens and layer in self._transformer.grids
 
     def _split(self, layer: str) -> Split:
         """The last one is kept, since a study asks for it again with every series."""
@@ -197,11 +214,13 @@ class OnnxRuntime(Runtime):
         return split
 
     def mean_layer_gradients(self, layer: str) -> AtLayer:
-        return self._split(layer).mean_gradients
+        return super().mean_layer_gradients(layer) if self._holds_tokens(layer) else self._split(layer).mean_gradients
 
     def layer_gradients(self, layer: str) -> AtLayer:
         from semcont.models.onnx.on_torch import head_gradients
 
+        if self._holds_tokens(layer):
+            return self._transformer.gradients(layer)
         split = self._split(layer)
         return partial(split.gradients, head_gradients(split.head_model, self.layout.copies))
 
@@ -213,3 +232,6 @@ class OnnxRuntime(Runtime):
         self.need_gradients(of_pixels=True)
         compute = self._on_torch.input_gradients()
         return lambda batch, target: compute(self._on_torch.put(batch), target)
+
+    def attention(self) -> Callable[[Native], Attention]:
+        return self._transformer.attention

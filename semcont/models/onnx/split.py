@@ -66,5 +66,6 @@ class Split:
     ) -> tuple[np.ndarray, np.ndarray]:
         maps = self._features(batch)
         feeds = self._feeds(maps, batch)
-        slopes = differentiate(list(feeds.values()), self._logits(feeds), target)
+        one_pass = [np.repeat(one, self._layout.copies, axis=0) for one in feeds.values()]
+        slopes = differentiate(one_pass, self._logits(feeds), target)[0]
         return np.moveaxis(maps[0], self._axis - 1, 0), np.moveaxis(slopes, self._axis - 1, 0)

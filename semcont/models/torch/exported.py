@@ -15,6 +15,7 @@ from semcont.core.cache import Cache
 from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.memory import release
+from semcont.core.model import Attention
 from semcont.core.paths import cache_dir
 from semcont.models.onnx.runtime import OnnxRuntime
 from semcont.models.outputs import agree
@@ -81,8 +82,10 @@ class Exported(Runtime):
         self._original = original
         self.canvas, self.digest, self.notes = original.canvas, original.digest, original.notes
         self.ending, self.output, self.batches = original.ending, original.output, original.batches
+        # Where the module's last step was left on, so is the export's.
+        settings = ModelSettings(returns="value" if original.ending == "unknown" else "auto")
         try:
-            self._copy = OnnxRuntime(_graph(original), ModelSettings(), lambda: self.canvas.size)
+            self._copy = OnnxRuntime(_graph(original), settings, lambda: self.canvas.size)
         except InputError as error:
             raise Declined(f"its export does not run ({brief(error)})") from None
         self._copy.batches = original.batches
@@ -120,3 +123,7 @@ class Exported(Runtime):
     def input_gradients(self) -> Callable[[Native, int], np.ndarray]:
         compute = self._original.input_gradients()
         return lambda batch, target: compute(self._original.put(batch), target)
+
+    def attention(self) -> Callable[[Native], Attention]:
+        compute = self._original.attention()
+        return lambda batch: compute(self._original.put(batch))

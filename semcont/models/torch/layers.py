@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from torch.autograd.graph import Node
 
 from semcont.core.errors import Declined, brief
+from semcont.models.tokens import token_count, usual_grid
 from semcont.models.torch.device import gradient
-from semcont.models.torch.tokens import as_tokens, measured_grids, token_count, usual_grid
+from semcont.models.torch.tokens import as_tokens, measured_grids
 from semcont.models.torch.watching import WEIGHTED, Calls, Graph, Unfrozen, bottlenecks, graph_of
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,11 +18,16 @@ from torch.overrides import TorchFunctionMode
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.files import refusing
+from semcont.core.model import Attention
+from semcont.models import held
 from semcont.models.outputs import undoes
 from semcont.models.runtime import AtLayer, Ending, probes
+from semcont.models.settings import ModelSettings
+from semcont.models.tokens import attention_among
 from semcont.models.torch.device import TensorRuntime, full_precision
 from semcont.models.torch.ending import Endings
 from semcont.models.torch.layers import Layers
+from semcont.models.torch.tokens import Attentions, measured_grids
 from semcont.models.torch.watching import WEIGHTED, Calls
 
 
@@ -50,6 +56,26 @@ def _own_copy(module: nn.Module, device: str) -> nn.Module:
     return own
 
 
+def _hold_other_inputs(module: nn.Module, text: str | None) -> None:
+    """A module does not tell their shapes, so none can be left at zero."""
+    try:
+        _picture, *others = inspect.signature(module.forward).parameters.values()
+    except ValueError:  # as TorchScript's has none
+        others = []
+    others = [one for one in others if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    given = held.by_name(text, [one.name for one in others])
+    if lacking := [one.name for one in others if one.default is one.empty and one.name not in given]:
+        words = f"The module also takes '{lacking[0]}'. Give its values as {held.KEY}, such as {lacking[0]}=0,0."
+        raise InputError(words, "input_lacking", held.KEY)
+
+    def add(_module: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        batch = args[0]
+        return args, kwargs | {name: batch.new_tensor(row).expand(batch.shape[0], -1) for name, row in given.items()}
+
+    if given:
+        module.register_forward_pre_hook(add, with_kwargs=True)
+
+
 class _StemReached(Exception):
     """Ends a pass early, with what the first layer of weights was given."""
 
@@ -58,13 +84,14 @@ class TorchRuntime(TensorRuntime):
     _needs_gradients = False  # as a module does that hooks its own features
     _least_batch = 1  # 2 for a module that squeezes a batch of one away, and then fails
 
-    def __init__(self, module: nn.Module, canvas: Canvas, device: str, output: str | None = None) -> None:
-        """`canvas.channels` is tried first, then the other of grey and colour."""
+    def __init__(self, module: nn.Module, canvas: Canvas, device: str, settings: ModelSettings) -> None:
+        """`canvas.channels` is tried first, then colour, grey, and what the first convolution takes."""
         self.notes = []
         self.device = device
-        self.output = output
+        self.output, self._keeps_ending = settings.output, settings.returns == "value"
         with self.exclusive():
             self.module = _own_copy(module, device)
+            _hold_other_inputs(self.module, settings.inputs)
             self.canvas, scores = self._first_run(canvas)
             # The outputs stand in for what weights do not show, such as the module's Python code.
             content = hashlib.sha256(repr(module).encode() + self.get(scores).tobytes())
@@ -76,7 +103,8 @@ class TorchRuntime(TensorRuntime):
 
     def _first_run(self, canvas: Canvas) -> tuple[Canvas, Tensor]:
         failures = []
-        for needs_gradients, channels in product((False, True), (3, 1) if canvas.channels == 3 else (1, 3)):
+        first = next((layer.in_channels for layer in self.module.modules() if isinstance(layer, nn.Conv2d)), 3)
+        for needs_gradients, channels in product((False, True), dict.fromkeys((canvas.channels, 3, 1, first))):
             self._needs_gradients = needs_gradients
             pictures, results = probes(canvas.size, channels), {}
             for count in (1, len(pictures)):
@@ -105,7 +133,7 @@ class TorchRuntime(TensorRuntime):
             raise InputError(words, "no_classifier")
         logits, ending = endings.of(scores)
         holds = undoes(ending, self.get(logits).reshape(count, -1), self.get(scores).reshape(count, -1))
-        return ending if holds else "unknown"
+        return ending if holds and not self._keeps_ending else "unknown"
 
     def _call(self, batch: Tensor) -> Any:
         if not self._needs_gradients:
@@ -176,5 +204,18 @@ class TorchRuntime(TensorRuntime):
             with full_precision():
                 features, gradients = self._layers.gradients(layer, batch, target)
                 return self.get(features), self.get(gradients)
+
+        return compute
+
+    @cached_property
+    def _grids(self) -> dict[int, np.ndarray]:
+        with torch.no_grad(), full_precision():
+            return measured_grids(self.logits, self.put(self.sample[:1]))
+
+    def attention(self) -> Callable[[Tensor], Attention]:
+        def compute(batch: Tensor) -> Attention:
+            with torch.no_grad(), full_precision(), Attentions() as softmaxes:
+                self.logits(batch)
+            return attention_among(map(self.get, softmaxes.found), self._grids, batch.shape[2] / batch.shape[3])
 
         return compute

@@ -7,7 +7,7 @@ from semcont.answer.record import Answer
 from semcont.answer.words import listed
 from semcont.core.errors import count
 from semcont.engine.catalogue import FILE_KEYS, catalogue
-from semcont.models.loading import is_hub
+from semcont.models.hubs.names import is_hub
 from semcont.report.summary import short_name
 
 

@@ -1,0 +1,43 @@
+"""Attention rollout (Abnar and Zuidema, 2020): how much of each patch reaches the token that is classified."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from semcont.core.estimate import Estimate
+from semcont.core.explainer import Explain, Explainer
+from semcont.core.modality import Modality
+from semcont.core.model import Model
+from semcont.explainers.gradcam import enlarged
+
+
+class AttentionRollout(Explainer):
+    """Follows a transformer's attention through its layers. It gives one map, whichever output is asked for."""
+
+    name = "attention_rollout"
+    title = "Attention rollout"
+    random = False
+
+    @property
+    def cost(self) -> int:
+        return 2
+
+    def resolved(self, model: Model) -> Self:
+        model.attention()(np.full(model.form.frame_shape, 0.5, np.float32))
+        return self
+
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        attend = model.attention()
+
+        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+            layers, grid = attend(frame)
+            tokens = np.arange(len(layers[0]))
+            special = np.setdiff1d(tokens, grid)
+            # From the class token or, in a model without one, from the mean of all.
+            reached = (tokens == special[0]).astype(np.float64) if special.size else np.full(len(tokens), 1 / grid.size)
+            for weights in reversed(layers):
+                reached = (reached @ weights + reached) / 2  # half goes around the attention, by the shortcut
+            return [Estimate(enlarged(reached[grid], model.form.map_shape))] * len(classes)
+
+        return explain

@@ -1,0 +1,61 @@
+"""What a transformers image processor does, found by giving it test pictures. Each family names its steps otherwise."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from semcont.core.canvas import Canvas
+from semcont.core.errors import Note
+from semcont.models.runtime import probes
+from semcont.models.settings import Scale
+
+_HEIGHT, _WIDTH = 1024, 1536
+_OTHER_PICTURE = 0.01  # the mean difference between our picture and the processor's
+
+
+class Steps(NamedTuple):
+    canvas: Canvas
+    scale: Scale
+    bgr: bool
+    notes: list[Note]
+
+
+def measured(processor: Any, channels: int) -> Steps:
+    def process(picture: np.ndarray) -> np.ndarray:
+        """From (H, W, 3) in 0..1 to what the model gets, as (h, w, C)."""
+        image = Image.fromarray((picture * 255).round().astype(np.uint8)).convert("L" if channels == 1 else "RGB")
+        result = processor(images=image, return_tensors="pt")["pixel_values"][0]
+        return np.moveaxis(result.double().numpy(), 0, -1)
+
+    black, white, red = (process(np.tile(colour, (300, 300, 1))) for colour in ([0, 0, 0], [1, 1, 1], [1, 0, 0]))
+    bias, gain = np.median(black, axis=(0, 1)), np.median(white - black, axis=(0, 1))
+    bgr = bool(np.median((red - bias) / gain, axis=(0, 1)).argmax() == 2)
+    order = slice(None, None, -1 if bgr else 1)
+
+    def seen(picture: np.ndarray) -> np.ndarray:
+        return ((process(picture) - bias) / gain)[..., order]
+
+    y, x = (np.repeat(ramp[..., None], 3, axis=2) for ramp in np.mgrid[0 : 1 : _HEIGHT * 1j, 0 : 1 : _WIDTH * 1j])
+    down, across = _share(seen(y)[..., 0].mean(axis=1)), _share(seen(x)[..., 0].mean(axis=0))
+    height, width, channels = black.shape
+    canvas = Canvas(
+        size=(height, width),
+        channels=channels,
+        crop=min(1.0, height / round(height / down)),  # it resizes to whole pixels
+        resample=Image.Resampling(int(getattr(processor, "resample", Image.Resampling.BICUBIC))).name.lower(),
+        mode="squash" if abs(across - down) < 0.02 else "center",
+        rounds_down=True,
+    )
+    test = np.moveaxis(probes((300, 451), 3)[0], 0, -1)
+    theirs, notes = seen(test), []
+    if theirs.shape != canvas.frame_shape or np.abs(theirs - canvas.place(test, "crop")).mean() > _OTHER_PICTURE:
+        words = "The model's own processor does more than resize, crop and scale, so its scores may differ from these."
+        notes.append(Note(words, "processor_differs"))
+    mean, std = (tuple(float(f"{one:.6g}") for one in values[order]) for values in (-bias / gain, 1 / gain))
+    return Steps(canvas, (mean, std), bgr, notes)
+
+
+def _share(ramp: np.ndarray) -> float:
+    """How much is left of a ramp from 0 to 1."""
+    return float(np.polyfit(np.arange(len(ramp)) / len(ramp), ramp, 1)[0])

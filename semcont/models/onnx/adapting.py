@@ -1,0 +1,134 @@
+"""Rewriting a graph in place, so that it takes one picture and returns tensors."""
+
+import re
+from collections.abc import Callable
+from math import isqrt, prod
+
+import numpy as np
+from onnx import ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from semcont.core.errors import InputError, Note
+from semcont.models import held
+from semcont.models.onnx import graph
+from semcont.models.onnx.input import readings
+from semcont.models.settings import MAX_SIDE, ModelSettings
+
+_SHORTEST_ROW = 64  # values. A shorter one is a table's
+
+
+def unzip(model: ModelProto) -> list[str] | None:
+    """Take off the ZipMap that makes a dict of each row of scores. Returns its keys, unless they only count."""
+    labels = None
+    for node in (node for node in model.graph.node if node.op_type == "ZipMap"):
+        keys = helper.get_attribute_value(node.attribute[0])
+        if keys != list(range(len(keys))):
+            labels = [key.decode(errors="replace") if isinstance(key, bytes) else str(key) for key in keys]
+        node.CopyFrom(helper.make_node("Identity", node.input, node.output))
+        for value in (*model.graph.output, *model.graph.value_info):
+            if value.name == node.output[0]:
+                value.ClearField("type")
+        _allow_plain_nodes(model)
+    return labels
+
+
+def hold_other_inputs(model: ModelProto, settings: ModelSettings) -> list[Note]:
+    values = graph.inputs(model)
+    pictures = [value for value in values if readings(value)] or [value for value in values if _row_length(value)]
+    if not pictures:
+        return []  # it is refused, with its shapes, when its layout is sought
+    named = [value for value in pictures if re.search("im(a?g|$)|pixel|picture|photo", value.name, re.IGNORECASE)]
+    picture = (named or pictures)[0]
+    others = [value for value in values if value.name != picture.name]
+    given = held.by_name(settings.inputs, [value.name for value in others])
+    for value in others:
+        _hold(model, value, given.get(value.name, [0]), picture)
+    if not (unset := [f"'{value.name}'" for value in others if value.name not in given]):
+        return []
+    words = (
+        f"The model also takes {' and '.join(unset)}, held at zero here. The maps are true for those values only. "
+        f"Give the real ones as {held.KEY}, such as {others[0].name}=NUMBER,NUMBER."
+    )
+    return [Note(words, "inputs_zero", held.KEY)]
+
+
+def _hold(model: ModelProto, value: ValueInfoProto, numbers: list[float], picture: ValueInfoProto) -> None:
+    name, dims, kind = value.name, graph.dims(value), value.type.tensor_type.elem_type
+    if kind in (TensorProto.UNDEFINED, TensorProto.STRING):
+        raise InputError(f"The model's input '{name}' is no numbers. Export the model without it.", "no_classifier")
+    follows_batch = bool(dims) and dims[0] is None
+    has_rows = follows_batch or (len(dims) > 1 and dims[0] == graph.dims(picture)[0])
+    row = dims[1:] if has_rows else dims
+    if row.count(None) == 1:
+        row[row.index(None)] = max(1, len(numbers) // prod(filter(None, row)))
+    shape = [dim or 1 for dim in row]
+    constant = np.array(numbers).astype(helper.tensor_dtype_to_np_dtype(kind))
+    if len(numbers) not in (1, prod(shape)) or (constant.dtype.kind != "f" and (constant != numbers).any()):
+        words = f"The model's input '{name}' takes {prod(shape)} of type {constant.dtype}. Give those as {held.KEY}."
+        raise InputError(words, "input_misfit", held.KEY)
+    constant = np.resize(constant, [dims[0] or 1, *shape] if has_rows else shape)
+    model.graph.input.remove(value)
+    if not follows_batch:
+        model.graph.initializer.append(numpy_helper.from_array(constant, name))
+        return
+    # The one row is picked as often as the batch has pictures.
+    table, zero, size, count, picks = (f"semcont_{name}_{part}" for part in ("row", "zero", "size", "count", "picks"))
+    first = np.zeros(1, np.int64)
+    model.graph.initializer.extend([numpy_helper.from_array(constant, table), numpy_helper.from_array(first, zero)])
+    _prepend(
+        model,
+        helper.make_node("Shape", [picture.name], [size]),
+        helper.make_node("Gather", [size, zero], [count]),
+        helper.make_node("Expand", [zero, count], [picks]),
+        helper.make_node("Gather", [table, picks], [name]),
+    )
+
+
+def _row_length(value: ValueInfoProto) -> int | None:
+    dims = graph.dims(value)
+    return dims[1] if len(dims) == 2 and (dims[1] or 0) >= _SHORTEST_ROW else None
+
+
+def fold_row(model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]) -> list[Note]:
+    """A model that takes its pixels as one flat row, as scikit-learn's do, gets a first step that lays them so."""
+    values = graph.inputs(model)
+    if len(values) != 1 or not (length := _row_length(values[0])):
+        return []
+    height, width, channels = _row_shape(length, settings.shape, any_size)
+    value, by_plane = values[0], settings.row == "planes"
+    shape = [graph.dims(value)[0], *((channels, height, width) if by_plane else (height, width, channels))]
+    model.graph.initializer.append(numpy_helper.from_array(np.array([-1, length], np.int64), "semcont_row"))
+    _prepend(model, helper.make_node("Reshape", ["semcont_picture", "semcont_row"], [value.name]))
+    value.CopyFrom(helper.make_tensor_value_info("semcont_picture", value.type.tensor_type.elem_type, shape))
+    kind = "grey picture, line by line"
+    if channels == 3:
+        kind = f"colour picture, {'plane by plane' if by_plane else 'pixel by pixel'} (model.row changes this)"
+    words = f"The model takes a row of {length:,} numbers, which is read as a {width}x{height} {kind}."
+    return [Note(words, "row_assumed", *(["model.row"] if channels == 3 else []))]
+
+
+def _row_shape(
+    length: int, wanted: tuple[int, int] | None, any_size: Callable[[], tuple[int, int]]
+) -> tuple[int, int, int]:
+    """No number is both a square and three times one."""
+    squares = [(side, side) for side in (isqrt(length), isqrt(length // 3)) if side**2 in (length, length / 3)]
+    height, width = wanted or (squares[0] if squares else any_size())
+    if height * width not in (length, length / 3) or max(height, width) > MAX_SIDE:
+        words = (
+            f"The model takes a row of {length:,} numbers, which is no {width}x{height} picture, grey or colour. "
+            "If they are pixels, give the size that it was trained on as model.size."
+        )
+        raise InputError(words, "model_size", "model.size")
+    return height, width, length // (height * width)
+
+
+def _prepend(model: ModelProto, *nodes: object) -> None:
+    for place, node in enumerate(nodes):
+        model.graph.node.insert(place, node)
+    _allow_plain_nodes(model)
+
+
+def _allow_plain_nodes(model: ModelProto) -> None:
+    """A graph of scikit-learn's may import only the operators for classical learning."""
+    model.ir_version = max(model.ir_version, 4)  # before it, constants had to be listed as inputs
+    if not any(opset.domain in ("", "ai.onnx") for opset in model.opset_import):
+        model.opset_import.append(helper.make_opsetid("", 13))

@@ -1,0 +1,118 @@
+"""An ONNX transformer's tokens: their gradients for Grad-CAM, and the attention between them."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from onnx import ModelProto, NodeProto, helper
+
+from semcont.core.errors import Declined
+from semcont.core.model import Attention
+from semcont.models.onnx import graph
+from semcont.models.onnx.input import Layout
+from semcont.models.onnx.session import open_session
+from semcont.models.runtime import AtLayer
+from semcont.models.tokens import attention_among, grid_from_edges, token_count, usual_grid
+
+_LAST_NORMS = 4  # a class token's last attention comes after the third norm from the end
+
+
+class Transformer:
+    """Its layers are the outputs of its norms, as a torch transformer's are. `picture` is (C, H, W)."""
+
+    def __init__(self, model: ModelProto, layout: Layout, picture: np.ndarray) -> None:
+        self._model, self._layout, self._picture = model, layout, picture
+        self._aspect = picture.shape[1] / picture.shape[2]
+        self._flow = graph.picture_flow(model)
+        self._last: tuple[str, AtLayer] | None = None
+
+    def _reader(self, names: list[str]) -> Callable[[np.ndarray], list[np.ndarray]]:
+        session = open_session(graph.cut(self._model, names))
+        return lambda picture: session.run(None, self._layout.feed_one(picture))
+
+    def _of_one(self, values: np.ndarray) -> np.ndarray:
+        """The first picture's part, where the graph's batch is fixed."""
+        copies = self._layout.copies
+        return values[:1] if len(values) == copies else values[:, :1] if values.shape[1] == copies else values
+
+    def _tokens(self, values: np.ndarray) -> np.ndarray:
+        return self._of_one(values).reshape(-1, values.shape[-1])
+
+    @cached_property
+    def grids(self) -> dict[str, np.ndarray]:
+        """By layer, first to last: the (h, w) token at each place."""
+        if not (names := _norms(self._flow)):
+            return {}
+        top, left = self._picture.copy(), self._picture.copy()
+        top[:, 0] += 1
+        left[:, :, 0] += 1
+        by_count: dict[int, np.ndarray | None] = {}
+        found = {}
+        for name, *three in zip(names, *map(self._reader(names), (self._picture, top, left)), strict=True):
+            shape = self._of_one(three[0]).shape
+            if (count := token_count(shape)) > 1:
+                if count not in by_count:
+                    measured = grid_from_edges(*map(self._tokens, three))
+                    by_count[count] = usual_grid(count, self._aspect) if measured is None else measured
+                found[name] = by_count[count]
+            elif len(shape) == 4 and shape[0] == 1 and shape[1] > 1 and abs(shape[1] - shape[2] * self._aspect) < 1:
+                found[name] = np.arange(shape[1] * shape[2]).reshape(shape[1:3])  # Swin keeps them on their grid
+        return {name: grid for name, grid in found.items() if grid is not None}
+
+    @cached_property
+    def default(self) -> str | None:
+        """The last whose patches have a gradient. After the last attention, only a class token may count."""
+        for name in reversed(list(self.grids)[-_LAST_NORMS:]):
+            if self.gradients(name)(self._picture[None], 0)[1].any():
+                return name
+        return None
+
+    def gradients(self, layer: str) -> AtLayer:
+        """The last one is kept, since a study asks for it again with every series."""
+        if (last := self._last) is None or last[0] != layer:
+            last = self._last = layer, self._gradients(layer)
+        return last[1]
+
+    def _gradients(self, layer: str) -> AtLayer:
+        from semcont.models.onnx.on_torch import head_gradients
+
+        # A shortcut leads around a norm, so the head is given those tensors too.
+        starts, output = [layer, *graph.bypassing(self._model, layer)], self._model.graph.output[0].name
+        read, copies, grid = self._reader([*starts, output]), self._layout.copies, self.grids[layer]
+        inputs = [
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(one.dtype), one.shape)
+            for name, one in zip(starts, read(self._picture), strict=False)
+        ]
+        differentiate = head_gradients(graph.cut(self._model, [output], *inputs), copies)
+
+        def compute(batch: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+            *values, logits = read(batch[0])
+            slopes = differentiate(values, logits.reshape(copies, -1)[:1], target)
+            return np.moveaxis(self._tokens(values[0])[grid], -1, 0), np.moveaxis(self._tokens(slopes)[grid], -1, 0)
+
+        return compute
+
+    @cached_property
+    def attention(self) -> Callable[[np.ndarray], Attention]:
+        if not (names := [node.output[0] for node in self._flow if node.op_type == "Softmax"]):
+            is_fused = any("Attention" in node.op_type for node in self._flow)
+            raise Declined("its attention is fused; export it at opset 22 or lower" if is_fused else "it has no attention")
+        read, copies = self._reader(names), self._layout.copies
+        # The count of tokens is that of the patches, and of the special ones before them.
+        grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
+        return lambda batch: attention_among((one[: len(one) // copies] for one in read(batch[0])), grids, self._aspect)
+
+
+def _norms(flow: list[NodeProto]) -> list[str]:
+    """Before opset 17, a layer norm is spelled out: a division by a square root, then a gain and a bias."""
+    made_by = {node.output[0]: node.op_type for node in flow}
+    found: list[str] = []
+    for node in flow:
+        sources = [name for name in node.input if name in made_by]
+        if node.op_type.endswith(("LayerNormalization", "RMSNormalization")):
+            found.append(node.output[0])
+        elif node.op_type == "Div" and made_by.get(node.input[1]) == "Sqrt":
+            found.append(node.output[0])
+        elif node.op_type in ("Mul", "Add") and found and sources == found[-1:] and "Norm" not in made_by[found[-1]]:
+            found[-1] = node.output[0]
+    return found
