@@ -52,13 +52,13 @@ function column(grid, data, paint, explainer) {
   const pinned = small("reference");
   if (!explainer) {
     paint(pinned, 0);
-    const confidence = add(pair, "div", { className: "confidence" });
-    const [value, name] = [add(confidence, "b"), add(confidence, "small", { textContent: data.target })];
-    name.title = `The model's confidence in ${data.target}`;
+    const score = add(pair, "div", { className: "score" });
+    const [value, name] = [add(score, "b"), add(score, "small", { textContent: data.target })];
+    name.title = data.meaning;
     ends.textContent = "\u00a0";
     return (index) => {
       paint(large, index);
-      value.textContent = data.confidence[index];
+      value.textContent = data.outputs[index];
     };
   }
   const difference = small("difference");
@@ -105,7 +105,7 @@ export default function mount({ parentElement, data }) {
   const start = Number(window.semcontFrame ?? new URL(location).searchParams.get("frame")) || 0;
   const slider = add(track, "input", { type: "range", min: 0, max: last, value: start, ariaLabel: "Frame" });
   for (const index of data.flips) {
-    const mark = add(track, "button", { className: "flip", title: `From here the model sees ${data.sees[index]}` });
+    const mark = add(track, "button", { className: "flip", title: `From here the model ${data.says[index]}` });
     mark.style.left = `calc(8px + (100% - 16px) * ${index / last})`;
     mark.onclick = () => go(index);
   }
@@ -118,7 +118,7 @@ export default function mount({ parentElement, data }) {
   function show() {
     const index = Number(slider.value);
     columns.forEach((update) => update(index));
-    status.textContent = `\u03b8 = ${Number(data.thetas[index].toPrecision(4))}, the model sees ${data.sees[index]}`;
+    status.textContent = `\u03b8 = ${Number(data.thetas[index].toPrecision(4))}, the model ${data.says[index]}`;
     mark();
   }
   function remember() {

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.core.errors import InputError, Note
+from semcont.core.model import ROUNDING
 from semcont.models.classifier import Classifier
 from semcont.models.settings import SCALES
 
@@ -49,7 +50,12 @@ def check(model: Classifier, frames: np.ndarray, settings: Mapping[str, Any], ma
     odds = model.log_odds(frames)
     top = int(odds[0].argmax())
     looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"
-    if not _is_sure(odds).any():
+    if model.of_values:
+        values = np.concatenate([odds, model.log_odds(_without_content(frames))])
+        if np.ptp(values, axis=0).max() > ROUNDING * np.abs(values).max():
+            return []
+        symptom, better = f"The model gives {odds[0, 0]:.4g} for {looked_at}, and for blank and shuffled ones too.", []
+    elif not _is_sure(odds).any():
         symptom = f"The model is unsure of {looked_at}: its top class gets at most {expit(odds.max()):.0%}."
         better = _better_scales(model, frames, 1)
     elif len(frames) >= _FEWEST and (odds.argmax(axis=1) == top).all():

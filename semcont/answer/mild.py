@@ -48,6 +48,8 @@ def _keeps_the_class(variation: Variation, reference: Reference, model: Model, t
     last = variation.series(reference, 1).frames[1:]
     if np.sqrt(np.mean((last - reference.pixels) ** 2)) <= _VISIBLE * reference.pixels.std():
         return False
+    if model.of_values:  # a value moves by degrees, and gives a map no reason to jump
+        return True
     if model.log_odds(last).argmax() != top:
         return False
     return bool((model.log_odds(variation.series(reference, _LOOKS).frames[1:-1]).argmax(axis=1) == top).all())

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from semcont.metrics.label import Label
+from semcont.metrics.terms import Terms, terms_for
 from semcont.storage.record import Arguments, InMemory, Setting
 
 FORMAT_VERSION = 1
@@ -114,6 +115,10 @@ class Answer(Part):
     fingerprints: dict[str, str] = Field(repr=False)
     versions: dict[str, str] = Field(repr=False)
     exhibits: Exhibits = Field(Exhibits(), exclude=True, repr=False)
+
+    @property
+    def terms(self) -> Terms:
+        return terms_for(self.request.settings.get("model.returns") == "value")
 
     def __str__(self) -> str:
         others = (f"{one.title}: {one.reason}" for name, one in self.explainers.items() if name != self.use)

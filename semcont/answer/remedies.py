@@ -48,7 +48,8 @@ def _cures(attempt: Attempt, fault: Fault, model: Model, frame: Any) -> Iterator
     if isinstance(explainer, GradCam) and not attempt.settings and (layer := _finer_layer(explainer, model, frame)):
         yield "layer", layer
     if isinstance(explainer, Perturbing) and fault != "jump":
-        yield "score", "log_odds"
+        if not model.of_values:
+            yield "score", "log_odds"
         if fill := getattr(explainer, "fill", None):
             yield "fill", "mean" if fill == "black" else "black"
 

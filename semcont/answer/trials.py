@@ -131,7 +131,7 @@ class Bench:
         label = verdict.label if steps == self.options.steps else None
         found = {"trusted": verdict.trusted, "label": label, "tests": faults.tests_of(verdict)}
         found["needed_float32"] = trace.noted("rounding_jumped")
-        if verdict.trusted and not isinstance(explainer, EXPLAINERS):
+        if verdict.trusted and not (isinstance(explainer, EXPLAINERS) or trace.of_values):
             yield "at the edge of its class"
             if fault := self._across_the_boundary(trace.frames[trace.checked_frame], maps):
                 return found | fault | {"trusted": False, "tests": faults.tests_of(verdict) | {"about_class": False}}

@@ -9,13 +9,13 @@ from PIL import Image, PngImagePlugin
 
 from semcont.cli.terminal import request_from, say
 from semcont.core.digests import digest
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, count
 from semcont.core.request import Request
 from semcont.engine.tidying import named_files, tidied
 from semcont.modalities.image.sources import Ready, Still
 from semcont.models.loading import ModelChoice
 from semcont.report.pictures import picture
-from semcont.report.style import percent
+from semcont.report.summary import leading
 from semcont.storage.output import Output
 
 
@@ -28,15 +28,17 @@ def main(args: Namespace) -> None:
     series = source.series(classifier.canvas)
     if args.out:
         _save(picture(series.frames[0]), Path(args.out).expanduser(), request)
-    kind = "grey" if classifier.canvas.channels == 1 else "colour"
-    say(f"The model takes {classifier.settings.size} {kind} images and has {classifier.classes} classes.")
+    takes = f"The model takes {classifier.settings.size} {classifier.canvas.kind} images"
+    gives = (
+        f"gives {count(classifier.classes, 'value')}" if classifier.of_values else f"has {classifier.classes} classes"
+    )
+    say(f"{takes} and {gives}.")
     for note in [*classifier.notes, *series.notes]:
         say(note)
-    say("\nThe top classes under each model.scale (* is the one in use):")
+    say(f"\nThe {'values' if classifier.of_values else 'top classes'} under each model.scale (* is the one in use):")
     for scale, top in classifier.top_classes(series.frames[0]).items():
-        classes = ", ".join(f"{label} {percent(probability)}" for label, probability in top) or "no valid scores"
-        say(f"{'*' if scale == classifier.settings.scale else ' '} {scale:10}{classes}")
-    say("\nUse the scaling that the model was trained with. A wrong one can be the most confident.")
+        say(f"{'*' if scale == classifier.settings.scale else ' '} {scale:10}{leading(classifier, top)}")
+    say("\nUse the scaling that the model was trained with. A wrong one can look the best.")
 
 
 def _save(seen: Image.Image, path: Path, request: Request) -> None:

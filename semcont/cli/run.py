@@ -79,6 +79,6 @@ def main(args: Namespace) -> None:
     say(f"\n{textwrap.fill(scores.answer.sentence, 100)}\n")
     say(f"{summary.headline(trace.request)}, on {trace.device.upper()}.\n{summary.prediction(trace)}\n")
     say(f"{verdicts.as_text(scores)}\n\n{scores.model.sentence}")
-    say(f"Correlation of each explanation's distance from the reference's with {style.DRIVERS[driver]}.")
+    say(f"Correlation of each explanation's distance from the reference's with {scores.terms.drivers[driver]}.")
     say("This is the paper's table. It does not enter the verdicts, since the controls can score high too.")
     say(f"{tables.as_text(scores, driver)}\n\nSaved in {folder}")

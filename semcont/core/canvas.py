@@ -48,6 +48,10 @@ class Canvas:
     def map_shape(self) -> tuple[int, int]:
         return self.size
 
+    @property
+    def kind(self) -> str:
+        return {1: "grey", 3: "colour"}.get(self.channels, f"{self.channels}-band")
+
     def _scaled(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
         """A picture's height and width once it is resized. What then juts out is cut, and what lacks is filled."""
         size, own = np.array(self.size), np.array(shape[:2])

@@ -10,10 +10,10 @@ from pydantic import Field
 from scipy.special import expit, log_expit
 from threadpoolctl import ThreadpoolController
 
-from semcont.core.errors import Declined
+from semcont.core.errors import Declined, InputError
 from semcont.core.estimate import Estimate
 from semcont.core.modality import Modality
-from semcont.core.model import ROUNDING, Model
+from semcont.core.model import ROUNDING, Model, opposite
 from semcont.core.settings import Settings
 
 # From a frame and some classes to an estimate for each. One pass scores every class, so more may come free.
@@ -23,7 +23,9 @@ SCORES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "probability": expit,
     "log_probability": log_expit,
     "log_odds": np.asarray,
+    "value": np.asarray,
 }
+Score = Literal["probability", "log_probability", "log_odds", "value"]
 _LIBRARIES = ThreadpoolController()
 _LIMITING = threading.Lock()  # the limit is a global, which overlapping frames would restore in the wrong order
 
@@ -74,10 +76,25 @@ class Explainer(Settings):
         shape = model.form.map_shape
 
         def predict(frames: Any) -> np.ndarray:
-            return expit(model.log_odds(np.asarray(frames), altered=True))
+            scores = model.log_odds(np.asarray(frames), altered=True)
+            return scores if model.of_values else expit(scores)
+
+        def what_lowers(frame: np.ndarray, target: int) -> Any:
+            """The explainer is shown a model whose values are negative, which only `predict` can tell it."""
+            calls = []
+
+            def negative(frames: Any) -> np.ndarray:
+                calls.append(len(frames))
+                return -predict(frames)
+
+            result = self.explain(negative, frame, opposite(target), seed)
+            if not calls:
+                raise Declined("it never calls predict, so it cannot be asked what lowers the value")
+            return result
 
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
-            result = self.explain(predict, frame.copy(), target, seed)
+            own = frame.copy()
+            result = self.explain(predict, own, target, seed) if target >= 0 else what_lowers(own, target)
             result = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
             fitted = modality.fitted(result, shape)
             if fitted is None:
@@ -87,7 +104,10 @@ class Explainer(Settings):
         return class_by_class(explain)
 
     def explain(self, predict: Callable[[Any], np.ndarray], frame: np.ndarray, target: int, seed: int) -> Any:
-        """The (H, W) map of an (H, W, C) frame in 0..1. `predict` gives a stack of frames' (N, K) probabilities."""
+        """The (H, W) map of an (H, W, C) frame in 0..1. `predict` gives a stack of frames' (N, K) probabilities.
+
+        For a regression it gives the values.
+        """
         raise NotImplementedError
 
 
@@ -95,9 +115,17 @@ class Perturbing(Explainer):
     """An explainer that hides parts of the input and watches the score."""
 
     overlaps = True
-    score: Literal["probability", "log_probability", "log_odds"] = Field(
-        "probability", description="What is explained. The logarithms still move when a model is saturated."
+    score: Score = Field(
+        "probability",
+        description="What is explained. The logarithms still move when a model is saturated. In a regression it is "
+        "always the value.",
     )
+
+    def resolved(self, model: Model) -> Self:
+        if self.score == "value" and not model.of_values:
+            key = f"{self.prefix()}.score"
+            raise InputError(f"{key}=value is for a regression. Set model.returns=value too.", "bad_setting", key)
+        return self.model_copy(update={"score": "value"}) if model.of_values else self
 
     def from_odds(self, odds: np.ndarray) -> np.ndarray:
         return SCORES[self.score](without_rounding(odds))

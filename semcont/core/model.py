@@ -18,6 +18,26 @@ LayerGradients = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 ROUNDING = 1e-5
 
 
+def opposite(target: int) -> int:
+    """A regression has no other class to set a map against. In its place stands the same value, turned negative."""
+    return -1 - target
+
+
+def column(scores: np.ndarray, target: int) -> np.ndarray:
+    """Of (N, K) scores. `target` may be an opposite."""
+    return scores[:, target] if target >= 0 else -scores[:, opposite(target)]
+
+
+def output_name(labels: Sequence[str] | None, index: int, count: int, of_values: bool) -> str:
+    if index < 0:
+        return f"what lowers {output_name(labels, opposite(index), count, of_values)}"
+    if labels:
+        return labels[index]
+    if of_values:
+        return f"value {index}" if count > 1 else "the value"
+    return f"class {index}"
+
+
 class Attention(NamedTuple):
     layers: list[np.ndarray]  # first to last: how much each token takes from each, as a mean over the heads
     grid: np.ndarray  # the token at each place of a map
@@ -38,6 +58,7 @@ class Model:
 
     form: Form
     classes: int
+    of_values: bool = False  # a regression. Its classes are its outputs, and its log-odds their values
     labels: list[str] | None = None
     notes: Sequence[Note] = ()
     groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
@@ -66,7 +87,8 @@ class Model:
         Those that are `sampled` at random run at `precision`, since their rounding averages out.
         """
         batches = [slice(first, min(count, first + self.batch_size)) for first in range(0, count, self.batch_size)]
-        return np.concatenate([self.log_odds(make(rows), altered=True)[:, list(classes)] for rows in batches])
+        scores = np.concatenate([self.log_odds(make(rows), altered=True) for rows in batches])
+        return np.column_stack([column(scores, target) for target in classes])
 
     def in_float32(self) -> "Model | None":
         """The same model with its random samples unrounded, if it has rounded them and no other input."""
@@ -104,4 +126,4 @@ class Model:
         raise Declined("the model has no attention")
 
     def label(self, index: int) -> str:
-        return self.labels[index] if self.labels else f"class {index}"
+        return output_name(self.labels, index, self.classes, self.of_values)

@@ -8,10 +8,12 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.core.modality import Modality
+from semcont.core.model import output_name
 from semcont.core.request import Request
 from semcont.metrics.faithfulness import RIVALS, SHARES
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import Label
+from semcont.metrics.terms import Terms, terms_for
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
 _NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
@@ -24,7 +26,7 @@ class Trace:
     modality: Modality
     frames: np.ndarray  # N of them, in float32, as the model saw them before scaling
     thetas: np.ndarray
-    log_odds: np.ndarray  # (N, K)
+    log_odds: np.ndarray  # (N, K). For a regression, its values
     maps: dict[str, np.ndarray]  # by explainer: N of them, raw
     target: int
     labels: list[str] | None
@@ -49,18 +51,44 @@ class Trace:
         return self.request.arguments()
 
     @property
+    def of_values(self) -> bool:
+        return self.request.settings.get("model.returns") == "value"
+
+    @property
+    def terms(self) -> Terms:
+        return terms_for(self.of_values)
+
+    @property
     def probabilities(self) -> np.ndarray:
+        if self.of_values:
+            raise AttributeError("A regression has no probabilities. Its trace has `values`.")
         return expit(self.log_odds)
+
+    @property
+    def values(self) -> np.ndarray | None:
+        """(N, K), in a regression's own units."""
+        return self.log_odds if self.of_values else None
+
+    @property
+    def outputs(self) -> np.ndarray:
+        """What the model gives for the target on each frame: its probability, or its value."""
+        return self.log_odds[:, self.target] if self.of_values else expit(self.log_odds[:, self.target])
+
+    @property
+    def predicted(self) -> np.ndarray:
+        """Each frame's class. A regression's never changes."""
+        return np.full(len(self.frames), self.target) if self.of_values else self.log_odds.argmax(axis=1)
 
     @property
     def checked_frame(self) -> int:
         """The reference, unless the class that is explained is only arrived at: then there is nothing yet to hide."""
         fixed = self.request.settings["explain.target"] == "fixed"
-        return len(self.frames) - 1 if self.changes_class and fixed and self.log_odds[0].argmax() != self.target else 0
+        return len(self.frames) - 1 if self.changes_class and fixed and self.predicted[0] != self.target else 0
 
     def explained(self, log_odds: np.ndarray) -> int:
         """The class that is explained on a frame with these scores."""
-        return int(log_odds.argmax()) if self.request.settings["explain.target"] == "predicted" else self.target
+        follows = self.request.settings["explain.target"] == "predicted" and not self.of_values
+        return int(log_odds.argmax()) if follows else self.target
 
     def explained_odds(self, numbers: Any) -> np.ndarray:
         """That class's log-odds, on these frames."""
@@ -70,7 +98,7 @@ class Trace:
         return any(getattr(note, "code", None) == code for note in self.warnings)
 
     def label(self, index: int) -> str:
-        return self.labels[index] if self.labels else f"class {index}"
+        return output_name(self.labels, index, self.log_odds.shape[1], self.of_values)
 
     def checked(self) -> "Trace":
         """Itself, once it is sure that the parts belong together, as those from a file may not."""

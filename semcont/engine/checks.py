@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from semcont.core.errors import InputError
+from semcont.core.model import opposite
 from semcont.core.trace import Trace
 from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.engine.work import Work
@@ -25,12 +26,14 @@ class Checks:
         self.trace, self.work = trace, work
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
-        self.telling = telling_frames(trace.explained_odds(self.numbers))
+        self.telling = telling_frames(trace.explained_odds(self.numbers), trace.of_values)
 
     def classes(self, number: int) -> tuple[int, ...]:
         """The class that is explained on a frame, then those that it is set against."""
         odds = self.trace.log_odds[number]
         own = self.trace.explained(odds)
+        if self.trace.of_values:
+            return own, opposite(own)
         others = [int(index) for index in np.argsort(-odds, kind="stable") if index != own]
         places = sorted({round(rank * (len(others) - 1)) for rank in _RANKS})
         return own, *(others[place] for place in places)

@@ -6,7 +6,7 @@ import numpy as np
 
 from semcont.core.features import Cut
 from semcont.core.modality import Modality
-from semcont.core.model import Model, Native
+from semcont.core.model import Model, Native, column
 from semcont.metrics import faithfulness, trust
 from semcont.metrics.distances import is_flat
 
@@ -43,6 +43,7 @@ def two_sided_curves(
 ) -> np.ndarray:
     """(2, shares, classes), as trust.py describes them. A flat map ranks nothing, so it hides nothing."""
     if is_flat(values):
-        return np.tile(model.log_odds(frame[None], altered=True)[0, list(classes)], (2, len(trust.SHARES), 1))
+        scores = model.log_odds(frame[None], altered=True)
+        return np.tile([column(scores, target)[0] for target in classes], (2, len(trust.SHARES), 1))
     orders = np.array([next(faithfulness.orders(side)) for side in (values, -values)])
     return _hidden(model, modality, frame, orders, trust.SHARES, classes)

@@ -203,5 +203,5 @@ class Explanation:
             if number not in self._other_classes:
                 frame, (_, *others), seed = self._task(number, self.seed, every_class=True)
                 tasks = [Task(frame, (other,), seed) for other in others]
-                self._other_classes[number] = yield from self._maps(tasks, "other classes")
+                self._other_classes[number] = yield from self._maps(tasks, "tests of trust")
         self.findings = self.checks.with_other_classes(self.findings, self.maps, self._other_classes)

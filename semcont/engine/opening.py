@@ -58,7 +58,8 @@ def opening(plan: Plan, model: Model) -> Opening:
             *model.notes,
             *series.notes,
             *renamed,
-            *_cautions(plan, model, series, log_odds, target),
+            *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
+            *_on_precision(model, series, log_odds, target),
             *plan.notes,
             *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
         ],
@@ -111,11 +112,15 @@ def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, ta
             f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too.",
             "prediction_flips",
         )
+
+
+def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
     if (precision := model.precision) != "float32":
         rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [target], True)
         error = np.abs(rough - log_odds[:, [target]]).max()
+        score = "value" if model.of_values else "log-odds"
         yield Note(
-            f"{model.rounded} run in {precision}. On these frames it moves the log-odds by up to {error:.2g}.",
+            f"{model.rounded} run in {precision}. On these frames it moves the {score} by up to {error:.2g}.",
             "reduced_precision",
         )
 

@@ -89,7 +89,8 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         continuity,
         thetas=trace.thetas,
         log_odds=trace.log_odds[:, trace.target],
-        predicted=trace.log_odds.argmax(axis=1),
+        predicted=trace.predicted,
+        of_values=trace.of_values,
         window=scoring.window,
         normalisation=scoring.normalisation,
         changes_class=trace.changes_class,
@@ -115,7 +116,7 @@ def score(trace: Trace, *, normalisation: str | None = None, window: float | Non
 
 def course_of(trace: Trace) -> Course:
     scoring = scoring_for(trace)
-    return Course(scoring.window, scoring.normalisation, trace.changes_class)
+    return Course(scoring.window, scoring.normalisation, trace.changes_class, trace.of_values)
 
 
 def verdicts_of(trace: Trace) -> dict[str, Verdict]:

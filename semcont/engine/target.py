@@ -8,6 +8,7 @@ from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.core.series import Series
 from semcont.core.tables import quoted
+from semcont.metrics.terms import terms_for
 from semcont.models.labels.names import ClassNames
 
 
@@ -15,6 +16,8 @@ def choose_target(wanted: int | str | None, model: Model, series: Series, log_od
     """The class that was asked for, else where a class-changing series ends, else the reference's prediction."""
     if wanted is not None:
         return asked_class(wanted, model)
+    if model.of_values:
+        return 0
     if series.destination is not None:
         named, index = _readings(series.destination, ClassNames(model.labels, model.classes))
         if named:
@@ -53,5 +56,7 @@ def asked_class(wanted: int | str, model: Model) -> int:
     if not named:
         near = difflib.get_close_matches(text[:100], classes.labels, cutoff=0.3)
         advice = classes.choices(near) if classes.labels else f"{classes.choices()}, or give labels to use names"
-        raise InputError(f"The model has no class {quoted(text)}. Give {advice}.", "no_such_class")
+        raise InputError(
+            f"The model has no {terms_for(model.of_values).subject} {quoted(text)}. Give {advice}.", "no_such_class"
+        )
     return named[0]

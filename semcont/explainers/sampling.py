@@ -44,7 +44,8 @@ class Sampling(Perturbing):
         return self.model_copy(update={self.counted: count})
 
     def resolved(self, model: Model) -> Self:
-        return self if self.is_automatic else self.with_count(self.count)
+        scored = super().resolved(model)
+        return scored if self.is_automatic else scored.with_count(self.count)
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         return self.prepare_with(Ledger(model, modality), seed)

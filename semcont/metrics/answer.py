@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import ceil, log
 
 from semcont.metrics.advice import Profile
+from semcont.metrics.terms import OF_CLASSES, Terms
 from semcont.metrics.verdict import Verdict
 
 
@@ -14,7 +15,7 @@ class Answer:
     sentence: str = ""
 
 
-def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> Answer:
+def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], terms: Terms = OF_CLASSES) -> Answer:
     trusted = [name for name, verdict in verdicts.items() if verdict.trusted]
     if not trusted:
         return Answer(None, _what_to_try(verdicts, profiles))
@@ -29,10 +30,8 @@ def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -
     verdict = verdicts[best]
     label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
     also = f"; {_listed([profiles[name].title for name in others])} can be trusted too" if others else ""
-    words = (
-        f"Use {profiles[best].title} for this series: it is {label}, faithful, about this class and repeatable{also}."
-    )
-    return Answer(best, words)
+    virtues = f"{label}, faithful, about this {terms.subject} and repeatable"
+    return Answer(best, f"Use {profiles[best].title} for this series: it is {virtues}{also}.")
 
 
 def _band(cost: int) -> int:

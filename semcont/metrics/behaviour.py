@@ -10,6 +10,7 @@ from semcont.metrics import drivers, pairs
 STILL = 0.05  # a probability that moves less than this hardly moves
 _STILL_ODDS = 0.5
 _ORDERLY = 0.95  # of the pairs: Definition 3 holds, but for a stumble
+_FIRST = "so the table correlates with the variation (Definition 1)."
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,9 @@ def behaviour(
     changes_class: bool,
 ) -> Behaviour:
     """`log_odds` are the target's, `predicted` is each frame's class, and `inside` marks the window."""
-    first = "so the table correlates with the variation (Definition 1)."
     fourth = "so the table correlates with its confidence (Definition 4)."
     if log_odds is None or predicted is None:
-        return Behaviour(1, f"The model's confidence is not known, {first}")
+        return Behaviour(1, f"The model's confidence is not known, {_FIRST}")
     flips = np.flatnonzero((predicted != predicted[0]) & inside)
     still = np.ptp(expit(log_odds[inside])) < STILL
     if not changes_class and flips.size and np.ptp(log_odds[inside]) >= _STILL_ODDS:
@@ -41,10 +41,20 @@ def behaviour(
     if not changes_class or np.ptp(log_odds[inside]) < _STILL_ODDS:
         kept = "hardly moves in its confidence" if still else "keeps its class"
         does = "flips class on a near tie" if flips.size else kept
-        return Behaviour(1, f"The model {does}, {first}")
+        return Behaviour(1, f"The model {does}, {_FIRST}")
     share = pairs.check(drivers.theta(thetas).order, drivers.settle(log_odds), inside).share or 0
     if share < _ORDERLY:
         return Behaviour(4, f"The model itself breaks Definition 3, in {1 - share:.0%} of pairs, {fourth}")
     if still:
         return Behaviour(4, f"The model hardly moves, though its log-odds do, {fourth}")
     return Behaviour(4, f"The model grows {'steadily' if share == 1 else 'almost steadily'} more confident, {fourth}")
+
+
+def of_a_regression(values: np.ndarray, inside: np.ndarray, is_meant_to_change: bool) -> Behaviour:
+    low, high = values[inside].min(), values[inside].max()
+    if not np.ptp(drivers.settle(values)[inside]):
+        return Behaviour(1, f"The model's value stays at {low:.4g}, {_FIRST}")
+    does = f"The model's value lies between {low:.4g} and {high:.4g}"
+    if is_meant_to_change:
+        return Behaviour(4, f"{does}, and the table correlates with its change (Definition 4).")
+    return Behaviour(1, f"{does}. The series is not meant to change it, {_FIRST}")

@@ -9,11 +9,12 @@ import numpy as np
 from semcont.metrics import drivers, pairs
 from semcont.metrics.advice import Profile
 from semcont.metrics.answer import Answer, conclude
-from semcont.metrics.behaviour import Behaviour, behaviour
+from semcont.metrics.behaviour import Behaviour, behaviour, of_a_regression
 from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.path import points_along, within
 from semcont.metrics.sensitivity import Sensitivity, sensitivity
+from semcont.metrics.terms import OF_CLASSES, Terms, terms_for
 from semcont.metrics.verdict import Course, Verdict, judge, noise_floor
 
 
@@ -60,6 +61,7 @@ class Continuity:
     checks: list[Check] = field(default_factory=list)
     answer: Answer = field(default_factory=Answer)
     controls: "Continuity | None" = None  # maps that ignore the model, scored in the same way
+    terms: Terms = OF_CLASSES
 
     def correlation(
         self, explainer: str, correlation: str = "kendall", distance: str = "msd", driver: str = "theta"
@@ -80,6 +82,7 @@ def continuity(
     window: float | None = None,
     normalisation: str = "minmax",
     changes_class: bool = False,
+    of_values: bool = False,
     profiles: Mapping[str, Profile] | None = None,
 ) -> Continuity:
     """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes."""
@@ -93,14 +96,18 @@ def continuity(
     used = inside & (np.arange(len(thetas)) > 0)
     if predicted is None and log_odds is not None:
         predicted = log_odds > 0
-    model = behaviour(thetas, log_odds, predicted, inside, changes_class)
     odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
-    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds)}
-    causes = {1: by["theta"].order, 4: odds if changes_class else by["confidence"].order}
-    course = Course(window, normalisation, changes_class)
+    if of_values:
+        model = of_a_regression(odds, inside, changes_class)
+    else:
+        model = behaviour(thetas, log_odds, predicted, inside, changes_class)
+    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds, of_values)}
+    grows_surer = changes_class and not of_values
+    causes = {1: by["theta"].order, 4: odds if grows_surer else by["confidence"].order}
+    course = Course(window, normalisation, changes_class, of_values)
 
-    result = Continuity(used, model, sensitivity(explanations, by[model.driver], used))
-    if changes_class and log_odds is not None:
+    result = Continuity(used, model, sensitivity(explanations, by[model.driver], used), terms=terms_for(of_values))
+    if grows_surer and log_odds is not None:
         result.checks.append(Check(3, None, None, **vars(pairs.check(by["theta"].order, odds, inside))))
     for name, one in explanations.items():
         measured = one.measured(normalisation)
@@ -112,7 +119,7 @@ def continuity(
         result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))
         tau = result.correlation(name, driver=model.driver).value
         result.verdicts[name] = judge(one, tau, course, profiles[name])
-    return replace(result, answer=conclude(result.verdicts, profiles))
+    return replace(result, answer=conclude(result.verdicts, profiles, result.terms))
 
 
 def _correlations(

@@ -74,7 +74,7 @@ def _follow(path: Path, parts: range, frame: int, hidden: np.ndarray, found: Ste
         share, first, last = path.shares[part], path.points[part], path.points[part + 1]
         if share < _NEGLIGIBLE:
             continue
-        if excuse := _model_leaps(first, last, share / _OUTRUNS_BISECTED) or _input_leaps(path, part):
+        if excuse := _model_leaps(path, first, last, share / _OUTRUNS_BISECTED) or _input_leaps(path, part):
             excuses[part] = excuse
         elif path.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
             found.count(_step(share, first, last, frame, True), share, path.error_of(path.steps[part]))
@@ -114,7 +114,7 @@ def _compare(path: Path, start: int, frame: int, found: Steps) -> str:
         return "it keeps pace with its neighbours"
     if share < _OUTRUNS * path.widths[start]:
         return "the series itself takes a large step there"
-    if excuse := _model_leaps(first, last, share / _OUTRUNS):
+    if excuse := _model_leaps(path, first, last, share / _OUTRUNS):
         return excuse
     # One that is less than sheer may yet be a fast, smooth change, so it cannot condemn a map by itself.
     weight = share if step.size >= _SHEER * around else min(share, 1.5 * LARGE)
@@ -122,11 +122,16 @@ def _compare(path: Path, start: int, frame: int, found: Steps) -> str:
     return "it is small, but for its sampling noise"
 
 
-def _model_leaps(first: Point, last: Point, enough: float) -> str | None:
+def _model_leaps(path: Path, first: Point, last: Point, enough: float) -> str | None:
     if first.explained != last.explained:
         return "the class that is explained changes there"
     if first.log_odds is None or last.log_odds is None:
         return None
+    if first.of_values:
+        # Of its largest size. A share of its range along the series would be large even where it hardly moves.
+        size = max(abs(point.log_odds or 0) for point in path.points)
+        leap = abs(last.log_odds - first.log_odds) / size if size else 0
+        return f"the model's own value leaps by {leap:.0%} there" if leap >= enough else None
     leap = abs(expit(last.log_odds) - expit(first.log_odds))
     return f"the model's own confidence leaps by {leap:.0%} there" if leap >= enough else None
 

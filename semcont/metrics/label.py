@@ -11,6 +11,7 @@ from semcont.metrics.advice import Profile
 from semcont.metrics.distances import is_flat, normalise
 from semcont.metrics.jumps import Steps, large_steps
 from semcont.metrics.path import Path
+from semcont.metrics.terms import terms_for
 
 Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
 FAVOURABLE = ("continuous", "partly continuous")
@@ -77,7 +78,8 @@ def _obstacle(path: Path, profile: Profile) -> Reading | None:
         return Reading("cannot tell", "There are too few frames to judge", remedy)
     flat = [is_flat(np.asarray(point.map, np.float64)) for point in path.points]
     if all(flat[1:]):
-        return Reading("cannot tell", "Its maps are flat: they point nowhere", "Explain another class.")
+        remedy = None if path.points[0].of_values else "Explain another class."
+        return Reading("cannot tell", "Its maps are flat: they point nowhere", remedy)
     if not path.way:
         return Reading("cannot tell", "Its map never changes along this series", profile.wider(4))
     if flat[0] and path.ruler.normalisation == "minmax":
@@ -124,9 +126,10 @@ def _least_fall_back(path: Path, changes_class: bool) -> tuple[float, float, str
     """With its error, and what the map follows. A series into another class may be ordered by the confidence."""
     found = [(*path.fall_back(path.places), "the variation")]
     if changes_class and path.points[0].log_odds is not None:
-        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]))
+        of_values = path.points[0].of_values
+        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]), of_values)
         if confidence.order.any():
-            found.append((*path.fall_back(confidence.order), "the model's confidence"))
+            found.append((*path.fall_back(confidence.order), f"the model's {terms_for(of_values).output}"))
     return min(found, key=lambda one: one[0])
 
 

@@ -22,6 +22,7 @@ class Point:
     log_odds: float | None = None  # of the series' class
     explained: int = 0  # the class that the map is for
     number: int | None = None  # in the series; None for an added frame
+    of_values: bool = False  # `log_odds` is a regression's value
 
 
 def within(thetas: np.ndarray, window: float | None) -> np.ndarray:

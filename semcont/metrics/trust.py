@@ -2,7 +2,8 @@
 
 They read `Findings.hiding`. On each checked frame, each map (the explained class's, then other classes') has two
 curves: the log-odds of all those classes as SHARES of the input are hidden, its highest values first, and then its
-lowest first. A map's gap is how much lower the first curve lies.
+lowest first. A map's gap is how much lower the first curve lies. For a regression, the one other class is the opposite
+of the value: a map of what raises it must not also be the map of what lowers it.
 """
 
 from typing import TypedDict
@@ -13,6 +14,7 @@ from scipy.special import log_expit
 from semcont.metrics import faithfulness
 from semcont.metrics.distances import is_flat, normalise
 from semcont.metrics.findings import Findings
+from semcont.metrics.terms import OF_CLASSES, OF_VALUES, Terms, terms_for
 
 SHARES = faithfulness.SHARES[2:7]
 FAITHFUL = 1  # the gap, over what displaced copies of the map get by chance
@@ -34,8 +36,10 @@ def _untested(why: str) -> Test:
     return Test(passed=None, value=None, words=why)
 
 
-def telling_frames(log_odds: np.ndarray) -> np.ndarray:
+def telling_frames(log_odds: np.ndarray, of_values: bool = False) -> np.ndarray:
     """Which of the checked frames count, from the explained class's log-odds on each."""
+    if of_values:
+        return np.ones(len(log_odds), bool)
     chances = log_expit(log_odds)
     return chances >= chances.max() + np.log(_PRESENT)
 
@@ -51,25 +55,28 @@ def _chance(deletion: np.ndarray) -> float:
     return max(np.sqrt(2) * rivals.std(), 0.01 * np.ptp(deletion))
 
 
-def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray) -> Test:
+def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES) -> Test:
     if findings.hiding is None:
         return _untested("nothing was hidden to test it")
     if deletion is None:
-        return Test(passed=False, value=None, words="its map is flat where the class is seen")
+        where = "on the reference" if terms is OF_VALUES else "where the class is seen"
+        return Test(passed=False, value=None, words=f"its map is flat {where}")
     if faithfulness.beaten(deletion) is None:
-        return _untested("hiding parts of the input does not move the model's score")
+        return _untested(f"hiding parts of the input does not move the model's {terms.score}")
     gap = gaps(findings.hiding)[telling, 0].mean()
     value = float(gap / _chance(deletion))
     if value >= FAITHFUL:
-        return Test(passed=True, value=value, words="hiding what it marks lowers the score")
+        return Test(passed=True, value=value, words=f"hiding what it marks lowers the {terms.score}")
     if value <= -FAITHFUL:
         return Test(passed=False, value=value, words="it is upside down: hiding what it ranks lowest hurts most")
     return Test(passed=False, value=value, words="hiding what it marks hurts little more than hiding the rest")
 
 
-def about_class(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray) -> Test:
+def about_class(
+    findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES
+) -> Test:
     if findings.likeness is None:
-        return _untested("it gave no map for another class")
+        return _untested(f"it gave no map for {terms.rival}")
     likeness = findings.likeness[telling]
     if findings.hiding is None or findings.hiding.shape[1] != 1 + likeness.shape[1]:
         return _untested("nothing was hidden to test it")
@@ -79,16 +86,16 @@ def about_class(findings: Findings, deletion: np.ndarray | None, telling: np.nda
         return _untested("the model's other classes rest on the same evidence")
     alike = float(np.median(likeness[contrasts]))
     if alike >= ALIKE:
-        return Test(passed=False, value=alike, words="it gives much the same map for another class")
+        return Test(passed=False, value=alike, words=f"it gives much the same map for {terms.rival}")
     found = gaps(hiding)
     others = np.where(contrasts, found[:, 1:], 0).mean(axis=0)
     if others.max() > max(0, AS_GOOD * found[:, 0].mean()):
-        return Test(passed=False, value=alike, words="its map for another class explains this one about as well")
+        return Test(passed=False, value=alike, words=f"its map for {terms.rival} serves about as well")
     # An explainer that is wrong for the other classes is right for this one by luck.
     for_their_own = np.diagonal(hiding[:, :, 1] - hiding[:, :, 0], axis1=1, axis2=3).mean(axis=1)[:, 1:]
     if deletion is not None and for_their_own[contrasts].mean() < _UPSIDE_DOWN * _chance(deletion):
-        return Test(passed=False, value=alike, words="its maps for other classes are upside down")
-    return Test(passed=True, value=alike, words="its map for another class differs")
+        return Test(passed=False, value=alike, words=f"its map for {terms.rival} is upside down")
+    return Test(passed=True, value=alike, words=f"its map for {terms.rival} differs")
 
 
 def _has_other_evidence(curves: np.ndarray) -> np.ndarray:
@@ -113,11 +120,11 @@ def correlation(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.corrcoef(normalise(first).ravel(), normalise(second).ravel())[0, 1])
 
 
-def tests(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray) -> dict[str, Test]:
+def tests(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool) -> dict[str, Test]:
     """`log_odds` are the explained class's on the checked frames."""
-    telling = telling_frames(log_odds)
+    telling, terms = telling_frames(log_odds, of_values), terms_for(of_values)
     return {
-        "faithful": faithful(findings, deletion, telling),
-        "about_class": about_class(findings, deletion, telling),
+        "faithful": faithful(findings, deletion, telling, terms),
+        "about_class": about_class(findings, deletion, telling, terms),
         "repeatable": repeatable(findings, telling),
     }

@@ -11,6 +11,7 @@ from semcont.metrics.explanations import Explanations
 from semcont.metrics.jumps import Step
 from semcont.metrics.label import FAVOURABLE, Label, Reading, read
 from semcont.metrics.path import Path
+from semcont.metrics.terms import Terms, terms_for
 from semcont.metrics.trust import Test
 
 _WELL_REPEATED = 0.85  # the agreement between seeds that advice aims at
@@ -51,6 +52,7 @@ class Course:
     window: float | None
     normalisation: str
     changes_class: bool
+    of_values: bool = False
 
 
 def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Path, float | None, Reading]:
@@ -67,8 +69,9 @@ def reading_of(one: Explanations, course: Course) -> Reading:
 
 def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
     path, over_noise, reading = _read(one, course, profile)
-    tests = trust.tests(one.findings, one.deletion, one.checked_odds) if one.checked_odds is not None else {}
-    trusted, reason = _trust(reading, tests, one.is_given)
+    odds = one.checked_odds
+    tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.of_values)
+    trusted, reason = _trust(reading, tests, one.is_given, terms_for(course.of_values))
 
     sentence = f"{reading.words}."
     between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
@@ -125,7 +128,7 @@ def _largest_step(path: Path) -> tuple[float | None, int | None]:
     return path.ruler.between(first, last).size / way, last.number
 
 
-def _trust(reading: Reading, tests: dict[str, Test], is_given: bool) -> tuple[bool | None, str]:
+def _trust(reading: Reading, tests: dict[str, Test], is_given: bool, terms: Terms) -> tuple[bool | None, str]:
     if not tests:
         return None, "The tests of trust were not run on these maps."
     failed = [test["words"] for test in tests.values() if test["passed"] is False]
@@ -134,14 +137,14 @@ def _trust(reading: Reading, tests: dict[str, Test], is_given: bool) -> tuple[bo
         failed.insert(0, "similar inputs do not get similar maps")
     if is_given:
         against = f" Against them: {', and '.join(failed)}." if failed else ""
-        return None, f"Finished maps cannot be tested for another class or seed.{against}"
+        return None, f"Finished maps cannot be tested for {terms.rival}, or with another seed.{against}"
     if failed:
         return False, _sentence(failed)
     if reading.label not in FAVOURABLE:
         undecided.insert(0, "its continuity cannot be told")
     if undecided:
         return None, _sentence(undecided)
-    return True, "It is faithful, about this class, and repeatable."
+    return True, f"It is faithful, about this {terms.subject}, and repeatable."
 
 
 def _sentence(findings: list[str]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.core.errors import Declined, InputError, Note
-from semcont.core.model import Attention, Batches, LayerGradients, Model, Native
+from semcont.core.model import Attention, Batches, LayerGradients, Model, Native, opposite
 from semcont.models import outputs
 from semcont.models.examination import failed, stays_a_probability
 from semcont.models.runtime import Runtime, probes
@@ -17,7 +17,7 @@ from semcont.models.settings import SCALES, ModelSettings
 
 
 class Classifier(Model):
-    """Takes pictures in 0..1 and gives each class's log-odds."""
+    """Takes pictures in 0..1 and gives each class's log-odds, or a regression's values."""
 
     _watch: Callable[[], None] | None = None
 
@@ -30,6 +30,7 @@ class Classifier(Model):
         raw = self._raw(lambda rows: runtime.put(pictures[rows]), 0, len(pictures), runtime.forward)
         bounded = stays_a_probability(runtime, self.settings.scaled(pictures), raw)
         self.kind, assumed = outputs.recognise(raw, runtime.ending, self.settings.returns, bounded)
+        self.of_values = self.kind == "value"
         self.notes: list[Note] = [*runtime.notes, *assumed]
         self.classes = outputs.log_odds(raw, self.kind).shape[1]
         self.labels = list(labels) if labels and len(labels) == self.classes else None
@@ -76,7 +77,10 @@ class Classifier(Model):
         return other
 
     def top_classes(self, frame: np.ndarray) -> dict[str, list[tuple[str, float]]]:
-        """The three likeliest classes under each scaling, so that the user can tell which is the model's."""
+        """The three likeliest classes under each scaling, so that the user can tell which is the model's.
+
+        For a regression, the first three values.
+        """
         own = self.settings
         options = {scale: own.model_copy(update={"scale": scale, "mean": None, "std": None}) for scale in SCALES}
         result: dict[str, list[tuple[str, float]]] = {}
@@ -86,8 +90,13 @@ class Classifier(Model):
             except InputError:  # NaN under a scaling that is not the model's
                 result[scale] = []
             else:
-                result[scale] = [(self.label(i), expit(log_odds[i])) for i in np.argsort(-log_odds)[:3]]
+                result[scale] = self.leading(log_odds)
         return result
+
+    def leading(self, log_odds: np.ndarray) -> list[tuple[str, float]]:
+        if self.of_values:
+            return [(self.label(index), value) for index, value in enumerate(log_odds[:3])]
+        return [(self.label(index), expit(log_odds[index])) for index in np.argsort(-log_odds)[:3]]
 
     def _scaled(self, batch: Native) -> Native:
         if self._affine:
@@ -145,8 +154,15 @@ class Classifier(Model):
         return outputs.log_odds(raw, self.kind)
 
     def _need_logits(self) -> None:
-        if self.kind not in ("softmax", "sigmoid"):
+        if self.kind not in ("softmax", "sigmoid", "value"):
             raise Declined("the model returns probabilities and its logits cannot be reached; export it without them")
+
+    def _logit_of(self, target: int) -> tuple[int, int]:
+        """The class to ask the runtime for, and the sign to give its gradient. A lone output is class 1 to it."""
+        if not self.of_values:
+            return target, 1
+        index, sign = (target, 1) if target >= 0 else (opposite(target), -1)
+        return (index if self.classes > 1 else 1), sign
 
     def layers(self) -> list[str]:
         return self.runtime.layers()
@@ -159,8 +175,10 @@ class Classifier(Model):
         compute = self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
 
         def gradients(frame: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+            index, sign = self._logit_of(target)
             with self.runtime.exclusive():
-                return compute(self._scaled(self.put_frames(frame[None])), target)
+                features, slopes = compute(self._scaled(self.put_frames(frame[None])), index)
+            return features, sign * slopes
 
         return gradients
 
@@ -170,9 +188,10 @@ class Classifier(Model):
         compute = self.runtime.input_gradients()
 
         def gradients(frames: np.ndarray, target: int) -> np.ndarray:
+            index, sign = self._logit_of(target)
             with self.runtime.exclusive():
-                slopes = self._ordered(compute(self._scaled(self.put_frames(frames)), target))
-            return np.moveaxis(slopes.astype(np.float64) * self._gain, 1, -1)
+                slopes = self._ordered(compute(self._scaled(self.put_frames(frames)), index))
+            return np.moveaxis(sign * slopes.astype(np.float64) * self._gain, 1, -1)
 
         return gradients
 

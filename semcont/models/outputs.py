@@ -8,16 +8,20 @@ from scipy.special import expit, logsumexp, softmax
 from scipy.special import logit as odds_of
 
 from semcont.core.errors import Declined, InputError, Note, brief
+from semcont.core.model import column
 
 # softmax: logits or log-probabilities of rival classes. sigmoid: logits of independent classes.
 # rivals, independent: their probabilities, squashed by something that could not be taken off.
-Kind = Literal["softmax", "sigmoid", "rivals", "independent"]
+# value: a regression's quantities, which stay as they are.
+Kind = Literal["softmax", "sigmoid", "rivals", "independent", "value"]
 _EIGHT_BITS = 0.03  # how far rounding to them can move a sum of probabilities
 _ASSUMED = {
     "softmax": "The model's outputs were read as the logits of rival classes, and put through a softmax. "
-    "If a picture can be of several classes at once, set model.returns=multilabel.",
+    "If a picture can be of several classes at once, set model.returns=multilabel. "
+    "If they are quantities, as in a regression, set model.returns=value.",
     "sigmoid": "The model's one output was read as the logit of a class. If it is a quantity instead, as in a "
-    "regression, the probabilities and maps here cannot be trusted. model.returns=logits confirms a class.",
+    "regression, these probabilities and maps are wrong: set model.returns=value. model.returns=logits confirms "
+    "a class.",
     "independent": "The model's outputs keep to 0..1, so each was read as a probability of its own. "
     "If they are logits, set model.returns=logits.",
 }
@@ -25,6 +29,8 @@ _ASSUMED = {
 
 def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[Kind, list[Note]]:
     """What (N, K) outputs are, and a note if that is assumed. `bounded` outputs never leave 0..1."""
+    if told == "value":
+        return "value", []
     if ending in ("softmax", "sigmoid"):
         return cast(Kind, ending), []
     several = raw.shape[1] > 1
@@ -58,7 +64,8 @@ def undoes(ending: str, logits: np.ndarray, scores: np.ndarray, tolerance: float
 
 def _logits(raw: np.ndarray, kind: Kind) -> np.ndarray:
     raw = raw.astype(np.float64)
-    if np.isnan(raw).any() or np.isposinf(raw).any():
+    is_infinite = np.isinf(raw) if kind == "value" else np.isposinf(raw)
+    if np.isnan(raw).any() or is_infinite.any():
         words = "The model returned NaN or infinite scores. Check its scaling (model.scale), or export it again."
         raise InputError(words, "scores_not_finite", "model.scale")
     if kind in ("rivals", "independent"):
@@ -75,6 +82,8 @@ def _logits(raw: np.ndarray, kind: Kind) -> np.ndarray:
 
 def class_log_odds(raw: np.ndarray, kind: Kind, target: int) -> np.ndarray:
     """One column of `log_odds`, at a fraction of the cost where classes are many."""
+    if kind == "value":
+        return column(_logits(raw, kind), target).copy()
     if kind in ("sigmoid", "independent") or raw.shape[1] == 1:
         return log_odds(raw, kind)[:, target].copy()
     rivals = _logits(raw, kind)
@@ -88,6 +97,8 @@ def class_log_odds(raw: np.ndarray, kind: Kind, target: int) -> np.ndarray:
 def log_odds(raw: np.ndarray, kind: Kind) -> np.ndarray:
     """(N, K) float64. A single output becomes two classes: its absence, then its presence."""
     raw = _logits(raw, kind)
+    if kind == "value":
+        return raw
     if raw.shape[1] == 1:
         return np.hstack([-raw, raw])
     if kind in ("sigmoid", "independent"):

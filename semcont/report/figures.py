@@ -70,12 +70,12 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, opacity: float,
     for row, images in enumerate(rows.values()):
         for column, image in enumerate(images):
             axes.imshow(image, extent=(column - 0.48, column + 0.48, row + 0.48, row - 0.48))
-    heads = [f"{trace.thetas[i]:.4g}\n{style.percent(trace.probabilities[i, trace.target])}" for i in shown]
+    heads = [f"{trace.thetas[i]:.4g}\n{style.output(trace.outputs[i], trace.of_values)}" for i in shown]
     axes.set(xlim=(-0.5, len(shown) - 0.5), ylim=(len(rows) - 0.5, -0.5), aspect=height / width, frame_on=False)
     axes.set_xticks(range(len(shown)), heads)
     axes.set_yticks(range(len(rows)), list(rows), size=13)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.text(-0.55, -0.6, "\u03b8\nconfidence", ha="right", va="bottom")
+    axes.text(-0.55, -0.6, f"\u03b8\n{trace.terms.output}", ha="right", va="bottom")
     axes.text(len(shown) + 0.5, 0, textwrap.fill(scores.model.sentence, 52), va="center")
     for row, (name, maps) in enumerate(trace.maps.items(), 1):
         scale = Scale.of(name, maps)
@@ -128,7 +128,7 @@ def _table(axes: Axes, scores: Continuity, driver: str) -> None:
                 table[row, column].set_text_props(weight="bold", color="#0B5FA5")
     notes = " ".join([f"Bold: best in its row. {DASH}: p \u2265 0.05.", *tables.notes(scores, driver)])
     axes.text(0, 0.12, textwrap.fill(notes, 105), va="top", transform=axes.transAxes)
-    axes.set_title(f"Correlation with {style.DRIVERS[driver]}")
+    axes.set_title(f"Correlation with {scores.terms.drivers[driver]}")
     axes.set_axis_off()
 
 
@@ -147,8 +147,8 @@ def animation(trace: Trace, *, opacity: float, shared: bool) -> bytes:
     caption = canvas.figure.text(gap / width, 11 / height, "", size=16)
     pages = []
     for place, index in enumerate(shown):
-        confidence = style.percent(trace.probabilities[index, trace.target])
-        caption.set_text(f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {confidence}")
+        output = style.output(trace.outputs[index], trace.of_values)
+        caption.set_text(f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {output}")
         _as_typed(canvas.figure)
         canvas.draw()
         page = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -19,10 +19,12 @@ class Line:
     explainer: str | None = None
     noise: float = 0  # the noise floor, on the scale of `values`
     jumps: tuple[float, ...] = ()  # their thetas
+    bottom: float = 0  # the value that is drawn at 0
 
     @property
     def scaled(self) -> np.ndarray:
-        return self.values / self.top if self.top > 0 else self.values
+        above = self.values - self.bottom
+        return above / (self.top - self.bottom) if self.top > self.bottom else above
 
     def heights(self, thetas: np.ndarray) -> np.ndarray:
         """Where the line passes its jumps."""
@@ -34,16 +36,20 @@ class Line:
         return style.colour(self.explainer) if self.explainer else style.NEUTRAL
 
 
+def _of_the_model(trace: Trace) -> list[Line]:
+    change = drivers.confidence(trace.log_odds[:, trace.target], trace.of_values).values
+    largest = f"up to {style.output(change.max(), trace.of_values)}" if change.any() else "none"
+    # A probability is in 0..1 already. Stretching it would turn 99.8% to 99.9% into a landslide.
+    own = Line("Confidence", trace.outputs, 1)
+    if trace.of_values:
+        low, high = trace.outputs.min(), trace.outputs.max()
+        own = Line(f"Value ({style.output(low, True)} to {style.output(high, True)})", trace.outputs, high, bottom=low)
+    return [own, Line(f"{trace.terms.change.capitalize()} ({largest})", change, change.max(), "dash")]
+
+
 def lines(trace: Trace, scores: Continuity, distance: str) -> list[Line]:
     variation = drivers.theta(trace.thetas).values
-    change = drivers.confidence(trace.log_odds[:, trace.target]).values
-    largest = f"up to {style.percent(change.max())}" if change.any() else "none"
-    found = [
-        Line("Variation", variation, variation.max(), "dot"),
-        # A probability is in 0..1 already. Stretching it would turn 99.8% to 99.9% into a landslide.
-        Line("Confidence", trace.probabilities[:, trace.target], 1),
-        Line(f"Confidence change ({largest})", change, change.max(), "dash"),
-    ]
+    found = [Line("Variation", variation, variation.max(), "dot"), *_of_the_model(trace)]
     for name, distances in scores.distances.items():
         values, noise = distances[distance], scores.noise[name].get(distance, 0)
         title = style.title(name) + ("" if values.any() else " (no change)")

@@ -8,7 +8,7 @@ from semcont.core.trace import Trace
 from semcont.engine.scoring import control_maps
 from semcont.metrics.continuity import Continuity
 from semcont.modalities.image.aligning import can_align
-from semcont.report import plot, scrubber, style, summary, tables, verdicts
+from semcont.report import plot, scrubber, summary, tables, verdicts
 from semcont.report.document import document
 from semcont.report.strips import strips
 from semcont.report.witnesses import witnesses
@@ -25,4 +25,4 @@ def report(trace: Trace, scores: Continuity, of_controls: dict[str, np.ndarray] 
     }
     views = {"plot": plot, "scrubber": scrubber, "summary": summary, "tables": tables, "verdicts": verdicts}
     title = summary.headline(trace.request)
-    return document("run.html", title, **run, **views, strips=strips, can_align=can_align, drivers=style.DRIVERS)
+    return document("run.html", title, **run, **views, strips=strips, can_align=can_align, drivers=trace.terms.drivers)

@@ -77,7 +77,20 @@ def relational_plot(trace: Trace, scores: Continuity, distance: str) -> go.Figur
         xaxis={"title": escape(trace.axis), "range": [trace.thetas.min(), trace.thetas.max()]},
         yaxis={"title": f"{style.ALL_DISTANCES[distance]} from the reference, scaled", "range": [-0.04, 1.12]},
     )
+    if trace.of_values:
+        _add_value_axis(figure, trace)
     return figure
+
+
+def _add_value_axis(figure: go.Figure, trace: Trace) -> None:
+    """The value's line is scaled like the others, so its own units are marked on the right."""
+    shares = np.linspace(0, 1, 5 if np.ptp(trace.outputs) else 1)
+    ticks = [style.output(trace.outputs.min() + share * np.ptp(trace.outputs), of_values=True) for share in shares]
+    axis = {"overlaying": "y", "matches": "y", "side": "right", "showgrid": False, "zeroline": False}
+    figure.add_scatter(x=[None], y=[None], yaxis="y2", showlegend=False, hoverinfo="skip")  # or it is not drawn
+    figure.update_layout(
+        yaxis2=axis | {"title": "Value", "tickvals": shares.tolist(), "ticktext": ticks, "automargin": True}
+    )
 
 
 def _shade_unscored(figure: go.Figure, trace: Trace, scores: Continuity) -> None:
@@ -142,7 +155,7 @@ def deletion_plot(trace: Trace) -> go.Figure:
         low, high = np.quantile(curves[1:], (0.25, 0.75), axis=0).tolist()
         figure.add_scatter(x=x + x[::-1], y=low + high[::-1], **band, **panel)
         figure.add_scatter(x=x, y=curves[0].tolist(), hovertemplate="%{y:.2f}", **_line(name), **panel)
-    figure.update_annotations(font_size=12).update_yaxes(title="Log-odds", col=1)
+    figure.update_annotations(font_size=12).update_yaxes(title=trace.terms.axis, col=1)
     figure.update_xaxes(tickformat=".0%").update_xaxes(title="Hidden", row=rows)
     # Its axis is not theta, so the scrubber leaves it unmarked.
     return figure.update_layout(_FRAME, height=80 + 120 * max(2, rows), showlegend=False, meta={"along": False})

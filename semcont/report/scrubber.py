@@ -53,7 +53,8 @@ def payload(
                 "differences": small(0.5 + (normalise(one, normalisation) - reference) / (2 * reach) for one in maps),
             }
         )
-    predicted = trace.log_odds.argmax(axis=1)
+    predicted = trace.predicted
+    target, outputs = trace.label(trace.target), [style.output(one, trace.of_values) for one in trace.outputs]
     ramp = np.linspace(0, 1, 256)
     return {
         "height": size[0],
@@ -61,9 +62,12 @@ def payload(
         "channels": channels,
         "frames": small(plane for frame in trace.frames for plane in np.moveaxis(frame, -1, 0)),
         "thetas": trace.thetas.tolist(),
-        "confidence": [style.percent(p) for p in trace.probabilities[:, trace.target]],
-        "target": trace.label(trace.target),
-        "sees": [trace.label(index) for index in predicted],
+        "outputs": outputs,
+        "target": target,
+        "meaning": "What the model gives" if trace.of_values else f"The model's confidence in {target}",
+        "says": [f"gives {one}" for one in outputs]
+        if trace.of_values
+        else [f"sees {trace.label(i)}" for i in predicted],
         "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
         "explainers": explainers,
         "opacity": opacity,

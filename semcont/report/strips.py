@@ -8,7 +8,9 @@ from scipy.special import expit
 
 from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat
+from semcont.metrics.terms import terms_for
 from semcont.modalities.image.aligning import moved_back
+from semcont.report import style
 from semcont.report.pictures import Scale, data_url, overlay, picture
 from semcont.report.templating import render
 
@@ -23,6 +25,7 @@ class Excerpt:
     labels: list[str] | None
     frames: list[tuple[np.ndarray, dict[str, np.ndarray]]]  # those that `spread` picks, each with its maps
     scales: dict[str, Scale]
+    of_values: bool = False
 
 
 def spread(count: int, most: int) -> list[int]:
@@ -45,7 +48,7 @@ def strips(
         maps = {name: stack[index] for name, stack in trace.maps.items()}
         frames.append(moved_back(trace, index) if move_back else (trace.frames[index], maps))
     scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
-    excerpt = Excerpt(trace.thetas, trace.log_odds, trace.target, trace.labels, frames, scales)
+    excerpt = Excerpt(trace.thetas, trace.log_odds, trace.target, trace.labels, frames, scales, trace.of_values)
     return draw(excerpt, opacity=opacity, shared=shared, aligned=aligned or move_back)
 
 
@@ -55,12 +58,14 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         ends = Scale(values.min(), values.max(), signed=False).ends()
         return {"source": data_url(image), "ends": ends, "flat": is_flat(values)}
 
+    scores, of_values = excerpt.log_odds[:, excerpt.target], excerpt.of_values
     return render(
         "strips.html",
         excerpt=excerpt,
         shown=spread(len(excerpt.thetas), len(excerpt.frames)),
-        predicted=excerpt.log_odds.argmax(axis=1).tolist(),
-        confidence=expit(excerpt.log_odds[:, excerpt.target]),
+        predicted=[0] * len(scores) if of_values else excerpt.log_odds.argmax(axis=1).tolist(),
+        outputs=[style.output(number, of_values) for number in (scores if of_values else expit(scores))],
+        terms=terms_for(of_values),
         inputs=[data_url(picture(frame)) for frame, _ in excerpt.frames],
         heatmap=heatmap,
         shared=shared,

@@ -3,6 +3,7 @@
 from zlib import crc32
 
 from semcont.engine.catalogue import catalogue
+from semcont.metrics.terms import OF_CLASSES
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}
@@ -21,7 +22,7 @@ DISTANCES = {"wasserstein": "Wasserstein", "msd": "MSD"}
 CORRELATIONS = {"kendall": "Kendall", "pearson": "Pearson", "spearman": "Spearman"}
 ALL_DISTANCES = DISTANCES | {"spatial_wasserstein": "Spatial Wasserstein", "ssim": "SSIM"}
 ALL_CORRELATIONS = CORRELATIONS | {"dcor": "Distance correlation"}
-DRIVERS = {"theta": "the variation", "confidence": "the confidence change"}
+DRIVERS = OF_CLASSES.drivers
 HELP = {
     "kendall": "Kendall's tau: of all pairs of frames, the share in the right order less the share in the wrong one.",
     "pearson": "Pearson's r: how close the relation is to a rising straight line.",
@@ -58,3 +59,10 @@ def percent(probability: float) -> str:
     if probability > 0.999:
         return ">99.9%"
     return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
+
+
+def output(number: float, of_values: bool) -> str:
+    """A regression's value, or a probability."""
+    if not of_values:
+        return percent(number)
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e9 else f"{number:z.4g}"

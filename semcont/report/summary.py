@@ -3,9 +3,12 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
+import numpy as np
+
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.report.style import percent
+from semcont.models.classifier import Classifier
+from semcont.report.style import output, percent
 
 
 def short_name(source: Any) -> str:
@@ -28,8 +31,22 @@ def prediction(trace: Trace) -> str:
     def name(index: int) -> str:
         return f"{trace.label(index)} (class {index})" if trace.labels else trace.label(index)
 
+    if trace.of_values:
+        label, value = trace.label(trace.target), output(trace.outputs[0], of_values=True)
+        return f"For the reference, the model gives {label} as {value}. The maps show what raises it."
     top = int(trace.log_odds[0].argmax())
     text = f"The model sees {name(top)} in the reference, at {percent(trace.probabilities[0, top])}."
     if trace.request.settings["explain.target"] == "predicted":
         return f"{text} Each frame's own prediction is explained; the confidence is that of {name(trace.target)}."
     return f"{text} The maps explain {'that class' if top == trace.target else name(trace.target)}."
+
+
+def seen(model: Classifier, frames: np.ndarray) -> list[str]:
+    """For each frame, its likeliest class or its first value, in two lines."""
+    firsts = (model.leading(scores)[0] for scores in model.log_odds(frames))
+    return [f"{label}\n{output(number, model.of_values)}" for label, number in firsts]
+
+
+def leading(model: Classifier, top: list[tuple[str, float]]) -> str:
+    """One entry of `Classifier.top_classes`."""
+    return ", ".join(f"{label} {output(number, model.of_values)}" for label, number in top) or "no valid scores"

@@ -83,7 +83,7 @@ def as_text(scores: Continuity, driver: str) -> str:
 
 
 def as_latex(scores: Continuity, driver: str) -> str:
-    legend = f"Against {style.DRIVERS[driver]}; -- means p >= {SIGNIFICANCE}"
+    legend = f"Against {scores.terms.drivers[driver]}; -- means p >= {SIGNIFICANCE}"
     return replace(for_print(scores, driver), notes=[legend]).latex()
 
 
@@ -96,7 +96,7 @@ def checks(trace: Trace, scores: Continuity, distance: str) -> Table:
         offenders = [f"worst at \u03b8 {worst}"] if worst else []
         return Cell(f"{check.share:.1%} of {check.count} pairs", span=span, small=offenders)
 
-    cause = "confidence" if trace.changes_class else "change in confidence"
+    cause = "confidence" if trace.changes_class and not trace.of_values else f"change in {trace.terms.output}"
     meanings = {
         1: "More variation, a more distant explanation",
         3: "More variation, a more confident model",

@@ -104,7 +104,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
         return _UNDEFINED if found is None else Cell(f"{found[0]:.2f}", small=[f"{found[1]:.2f} unaligned"])
 
     frame = "the last frame" if trace.checked_frame else "the reference"
-    driver = style.DRIVERS[scores.model.driver]
+    driver = scores.terms.drivers[scores.model.driver]
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
         (
             "Verdict",
@@ -125,8 +125,8 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
             of_trust("faithful"),
         ),
         (
-            "About this class",
-            f"likeness to other classes' maps; from {trust.ALIKE} it fails, or if theirs serve as well",
+            f"About this {scores.terms.subject}",
+            f"likeness to its map for {scores.terms.rival}; from {trust.ALIKE} it fails, or if that serves as well",
             of_trust("about_class"),
         ),
         ("Repeatable", f"correlation with another seed's map; {trust.REPEATABLE} passes", of_trust("repeatable")),

@@ -36,7 +36,7 @@ _COLUMNS = [field.name for field in fields(Correlation)]
 _MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
 FILES = {
     "run.json": mentions(*_MARKS, least=3),
-    "trace.npz": arrays_named("frames", "thetas", "probabilities", "log_odds"),
+    "trace.npz": arrays_named("frames", "thetas", "log_odds"),
     "correlations.csv": table_of(_COLUMNS),
     "report.html": page_with('<h2 id="evidence">'),
 }
@@ -105,7 +105,8 @@ def _digests(trace: Trace) -> dict[str, str]:
 
 
 def write_arrays(trace: Trace, file: IO[bytes]) -> None:
-    write_npz(file, _arrays(trace) | {"probabilities": trace.probabilities})
+    outputs = {"values": trace.log_odds} if trace.of_values else {"probabilities": trace.probabilities}
+    write_npz(file, _arrays(trace) | outputs)
 
 
 def correlations_csv(scores: Continuity) -> str:

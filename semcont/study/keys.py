@@ -23,6 +23,8 @@ def written_out(options: Request, classifier: Classifier) -> Request:
     settings = {name: value for name, value in options.settings.items() if not name.startswith("truth.")}
     settings["model.size"] = classifier.settings.size
     settings |= {"model.precision": classifier.precision, "model.compile": classifier.settings.compile}
+    if classifier.of_values:
+        settings["model.returns"] = "value"
     target = None if options.target is None else asked_class(options.target, classifier)
     return replace(options, settings=settings, target=target)
 

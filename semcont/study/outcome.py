@@ -46,8 +46,8 @@ def compute(classifier: Classifier, request: Request, cache: bool) -> Generator[
     edges = scores.controls.correlation
     return {
         "target": trace.target,
-        "predicted": int(trace.log_odds[-1].argmax()),
-        "confidence": trace.probabilities[[0, -1], trace.target].tolist(),
+        "predicted": None if trace.of_values else int(trace.predicted[-1]),
+        "values" if trace.of_values else "confidence": trace.outputs[[0, -1]].tolist(),
         "changes_class": trace.changes_class,
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},

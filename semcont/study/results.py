@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semcont.core.request import Request
+from semcont.metrics.terms import Terms, terms_for
 from semcont.storage.record import as_it_was_run
 from semcont.study.plan import Member, request_for
 from semcont.study.truth import CASES
@@ -33,6 +34,7 @@ class Entry(Member):
     target: int | None = None
     predicted: int | None = None  # in the last frame
     confidence: tuple[float, float] | None = None  # in the target, in the first frame and the last
+    values: tuple[float, float] | None = None  # a regression's, in place of those two
     truth: int | None = None
     case: str | None = None
     changes_class: bool = False
@@ -61,6 +63,10 @@ class Results:
     def lead(self) -> Measure:
         changes_class = all(entry.changes_class for entry in self.finished)
         return Measure("confidence" if changes_class else "theta", "msd", "kendall")
+
+    @property
+    def terms(self) -> Terms:
+        return terms_for(self.options.settings.get("model.returns") == "value")
 
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else f"class {index}"

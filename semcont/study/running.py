@@ -41,6 +41,10 @@ def first_readable(study: StudyPlan) -> Plan:
 
 
 def true_classes(plan: StudyPlan, classifier: Classifier) -> tuple[dict[str, int], Sequence[str]]:
+    if classifier.of_values:
+        if plan.truth:
+            raise InputError("A truth table names classes, and a regression has none. Leave it out.", "no_classes")
+        return {}, []
     if plan.truth:
         reading = TruthSettings.parse(plan.options.settings)
         return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes, reading)
@@ -111,7 +115,7 @@ class Study:
         self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
         options = written_out(self.plan.options, classifier)
         settings, target = options.settings, cast(int | None, options.target)
-        self._positive = 1 if target is None and classifier.classes == 2 else target
+        self._positive = 1 if target is None and classifier.classes == 2 and not classifier.of_values else target
         self._truth, notes = true_classes(self.plan, classifier)
         self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
         self._labels = classifier.labels

@@ -15,7 +15,7 @@ from semcont.modalities.image.ready.order import Order
 from semcont.modalities.image.ready.reading import SeriesSettings, find
 from semcont.modalities.image.reference import is_drawn, read_picture
 from semcont.models.classifier import Classifier
-from semcont.report import style
+from semcont.report import summary
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
 from semcont.ui import eyes
@@ -79,8 +79,7 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
     left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
         st.markdown("**What the model will see**")
-        kind = "grey" if classifier.canvas.channels == 1 else "colour"
-        seen = f"As the model sees it: {classifier.settings.size}, {kind}"
+        seen = f"As the model sees it: {classifier.settings.size}, {classifier.canvas.kind}"
         gallery([(whole, "The picture (dimmed: cut off)"), (picture(series.frames[0]), seen)], 12)
         notes = [*classifier.notes, *series.notes, f"The model runs on the {classifier.device.upper()}."]
         st.caption("  \n".join(map(said, notes)))
@@ -97,10 +96,9 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
                     on_click=_choose,
                     args=(fields, request.model, scale),
                 )
-                classes = ", ".join(f"{label} {style.percent(probability)}" for label, probability in top)
-                st.text(classes or "no valid scores", width="stretch")
+                st.text(summary.leading(classifier, top), width="stretch")
         st.caption(
-            "Choose the scaling that the model was trained with: a wrong one can be the most confident. "
+            "Choose the scaling that the model was trained with: a wrong one can look the best. "
             "A custom mean and spread, and BGR order, are under *Labels and preprocessing*."
         )
     st.markdown(f"**The series**: {count} frames")

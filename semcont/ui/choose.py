@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import streamlit as st
-from scipy.special import expit
 
 from semcont.answer import feeding
 from semcont.answer.choosing import Progress
@@ -13,7 +12,7 @@ from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.models.classifier import Classifier
-from semcont.report import style, summary
+from semcont.report import summary
 from semcont.report.answer import prose
 from semcont.report.pictures import picture
 from semcont.storage import visitors
@@ -85,7 +84,7 @@ def _preview(request: ChoiceRequest, model: Classifier) -> None:
     """So that a wrong scaling shows before the minute is spent."""
     asked = question(request)
     frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model.canvas)
-    seen = [f"{model.label(odds.argmax())}\n{style.percent(expit(odds.max()))}" for odds in model.log_odds(frames)]
+    seen = summary.seen(model, frames)
     st.caption("Some of the pictures as the model sees them, and what it makes of each")
     gallery(zip(map(picture, frames), seen, strict=True), 5.6)
     for name, why in left_out.items():

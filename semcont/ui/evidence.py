@@ -6,7 +6,7 @@ import streamlit as st
 
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
-from semcont.report import style, tables, verdicts
+from semcont.report import tables, verdicts
 from semcont.report.plot import deletion_plot, steps_plot
 from semcont.report.strips import strips
 from semcont.report.witnesses import witnesses
@@ -39,7 +39,7 @@ def show(trace: Trace, scores: Continuity, chosen: view.View) -> None:
     st.markdown("**The controls**")
     st.html(strips(replace(trace, maps=controls), opacity=chosen.opacity, shared=chosen.shared))
     driver = chosen.driver_for(scores)
-    st.markdown(f"**Every measure**, against {style.DRIVERS[driver]}")
+    st.markdown(f"**Every measure**, against {scores.terms.drivers[driver]}")
     st.html(tables.correlations(scores, driver, every=True).html())
     st.markdown("**The paper's definitions, pair by pair**")
     st.html(tables.checks(trace, scores, chosen.distance).html())

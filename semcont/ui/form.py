@@ -17,6 +17,7 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
 from semcont.engine.settings import Evidence, Explaining
 from semcont.explainers import GradCam
+from semcont.metrics.terms import terms_for
 from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import bundled_images, gallery
@@ -222,11 +223,12 @@ def _explainers(fields: Fields, draft: Draft) -> None:
         **fields.widget("budget", start, "Standard"),
     )
     draft.adjust(BUDGETS[budget])
-    with st.expander("Class and seed"):
+    subject = terms_for(bool(draft.model and draft.model.classifier.of_values)).subject.capitalize()
+    with st.expander(f"{subject} and seed"):
         if draft.model:
             classifier = draft.model.classifier
             target = fields.choice(
-                "Class to explain",
+                f"{subject} to explain",
                 "target",
                 [-1, *range(classifier.classes)],
                 initial.target,

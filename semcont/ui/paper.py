@@ -72,7 +72,7 @@ def _faces() -> None:
     results = study_state.results(_HOME / "faces")
     rankings = study_state.rankings(_HOME / "faces", results.lead)
     section(f"Our ranking over {len(results.finished)} series, beside the paper's")
-    st.caption(f"{words.measure_name(results.lead)}. The paper's order comes from four chosen series.")
+    st.caption(f"{words.measure_name(results, results.lead)}. The paper's order comes from four chosen series.")
     first, *claims = comparison.ranking_findings(rankings[Group()])
     finding(first)
     st.html(f'<ul class="finding">{"".join(f"<li>{escape(claim)}</li>" for claim in claims)}</ul>')

@@ -6,7 +6,7 @@ from plotly.graph_objects import Figure
 from semcont.core.errors import count
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
-from semcont.report import scrubber, style, summary, tables, verdicts
+from semcont.report import scrubber, summary, tables, verdicts
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
 from semcont.storage import visitors
@@ -80,7 +80,7 @@ def plot(trace: Trace, chosen: view.View, key: str = "plot") -> None:
 
 
 def table(scores: Continuity, driver: str) -> None:
-    question = f"Does the distance grow with {style.DRIVERS[driver]}?"
+    question = f"Does the distance grow with {scores.terms.drivers[driver]}?"
     st.html(f'<p class="lead"><b>{question}</b></p>{tables.correlations(scores, driver).html()}')
 
 

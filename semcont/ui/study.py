@@ -1,12 +1,11 @@
 """The Study page: the study in the URL or, without one or once the form is changed, the check before a new one."""
 
 import streamlit as st
-from scipy.special import expit
 
 from semcont.core.errors import InputError
 from semcont.engine import planning
 from semcont.models.classifier import Classifier
-from semcont.report import style, summary
+from semcont.report import summary
 from semcont.report.pictures import picture
 from semcont.report.study import words
 from semcont.storage import visitors
@@ -100,11 +99,10 @@ def _preview(plan: StudyPlan, classifier: Classifier) -> None:
     for member in plan.members[:_PREVIEWS]:
         try:
             frames = study_state.ends(request_for(plan.options, member), classifier.canvas)
-            log_odds = classifier.log_odds(frames)
+            seen = summary.seen(classifier, frames)
         except InputError as error:
             problems.append(f"{member.name} will be left out: {error}")
             continue
-        seen = [f"{classifier.label(odds.argmax())}\n{style.percent(expit(odds.max()))}" for odds in log_odds]
         firsts.append((picture(frames[0]), f"{member.name}\n{seen[0]}"))
         lasts.append((picture(frames[1]), seen[1]))
     if firsts:

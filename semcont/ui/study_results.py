@@ -66,7 +66,7 @@ def controls(results: Results) -> tuple[Group, Measure]:
 
     with st.popover("View", icon=":material/tune:"):
         group = st.radio("Series", results.groups(), format_func=words.group_name, horizontal=True)
-        driver = pick("Correlate with", "driver", style.DRIVERS)
+        driver = pick("Correlate with", "driver", results.terms.drivers)
         distance = pick("Distance", "distance", style.ALL_DISTANCES)
         return group, Measure(driver, distance, pick("Correlation", "correlation", style.ALL_CORRELATIONS))
 
@@ -84,7 +84,7 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     finding(words.most_trusted(results, group))
     st.html(tables.verdicts(results, group).html())
     section("Ranking by correlation")
-    finding(f"{words.measure_name(measure)}.", *words.conclusion(results, group, ranking))
+    finding(f"{words.measure_name(results, measure)}.", *words.conclusion(results, group, ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
     left.html(tables.standings(ranking, *words.control(results, group, measure)).html())
     right.plotly_chart(plot.distributions(results, group, measure, ranking), config={"displayModeBar": False})

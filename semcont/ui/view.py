@@ -67,7 +67,7 @@ def controls(trace: Trace) -> View:
             "Distance", "distance", list(names), "MSD", "\n\n".join(style.HELP[key] for key in names.values())
         )
         hint = "Theta is the size of the variation. Auto follows the definition that applies."
-        driver = pick("Correlate with", "driver", ["auto", *style.DRIVERS], "auto", hint)
+        driver = pick("Correlate with", "driver", ["auto", "theta", trace.terms.output], "auto", hint)
         options = ["auto", "minmax", "raw"]
         normalisation = pick("Normalisation", "normalisation", options, "auto", about["normalisation"].description)
         window = st.number_input(
@@ -88,7 +88,7 @@ def controls(trace: Trace) -> View:
         align = can_align(trace) and st.toggle("Align with the reference", key="align", help=hint, **bound)
     return View(
         names[distance],
-        None if driver == "auto" else driver,
+        {"auto": None, "theta": "theta"}.get(driver, "confidence"),
         scoring.normalisation if normalisation == "auto" else normalisation,
         window or scoring.window,
         opacity,

@@ -8,14 +8,14 @@ from contextlib import redirect_stderr
 from importlib.util import find_spec
 from math import prod
 from types import SimpleNamespace
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 from unittest.mock import patch
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Declined
-from semcont.core.explainer import SCORES, Explain, Perturbing, class_by_class
+from semcont.core.explainer import SCORES, Explain, Perturbing, Score, class_by_class
 from semcont.core.files import MB
 from semcont.core.modality import Modality
 from semcont.core.model import Model
@@ -35,12 +35,10 @@ class Dianna(Perturbing):
         return None if find_spec("dianna") else "it needs the dianna package, which installs only on Python below 3.13"
 
     def resolved(self, model: Model) -> Self:
-        if not self.held:
-            return self
-        most = _MOST_BYTES // (prod(model.form.frame_shape) * self.held)
+        most = _MOST_BYTES // (prod(model.form.frame_shape) * self.held) if self.held else self.cost
         if self.cost > most:
             raise Declined(f"DIANNA holds all its samples in memory, and {most} fit at this size; use fewer")
-        return self
+        return super().resolved(model)
 
     def call(self, scorer: Scorer, frame: np.ndarray, seed: int) -> np.ndarray:
         """DIANNA's maps. `scorer` gives the target's score as class 0."""
@@ -71,7 +69,7 @@ class DiannaRise(Dianna):
     name = "dianna_rise"
     title = "DIANNA RISE"
     held = 8
-    score: Literal["probability", "log_probability", "log_odds"] = Field(
+    score: Score = Field(
         "log_probability", description="What is explained. The paper's model returned log-probabilities."
     )
     masks: int = Field(10_000, ge=10, le=100_000, description="Random masks per frame.")

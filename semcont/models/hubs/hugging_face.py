@@ -33,7 +33,9 @@ def from_hub(source: str, downloading: Downloading) -> HubModel:
         return downloads.repository_file(repository, revision or None, file, downloading)
 
     if (config := fetch(CONFIG)) is None:
-        raise InputError(f"{source} has no {CONFIG}, so it is no transformers model. Name one that is.", "no_classifier")
+        raise InputError(
+            f"{source} has no {CONFIG}, so it is no transformers model. Name one that is.", "no_classifier"
+        )
     _config(config.parent, source)  # before weights are downloaded for nothing
     fetch(_PROCESSOR)
     if not fetch(_WEIGHTS) and fetch(_INDEX):

@@ -96,7 +96,9 @@ class Transformer:
     def attention(self) -> Callable[[np.ndarray], Attention]:
         if not (names := [node.output[0] for node in self._flow if node.op_type == "Softmax"]):
             is_fused = any("Attention" in node.op_type for node in self._flow)
-            raise Declined("its attention is fused; export it at opset 22 or lower" if is_fused else "it has no attention")
+            raise Declined(
+                "its attention is fused; export it at opset 22 or lower" if is_fused else "it has no attention"
+            )
         read, copies = self._reader(names), self._layout.copies
         # The count of tokens is that of the patches, and of the special ones before them.
         grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
@@ -109,9 +111,9 @@ def _norms(flow: list[NodeProto]) -> list[str]:
     found: list[str] = []
     for node in flow:
         sources = [name for name in node.input if name in made_by]
-        if node.op_type.endswith(("LayerNormalization", "RMSNormalization")):
-            found.append(node.output[0])
-        elif node.op_type == "Div" and made_by.get(node.input[1]) == "Sqrt":
+        if node.op_type.endswith(("LayerNormalization", "RMSNormalization")) or (
+            node.op_type == "Div" and made_by.get(node.input[1]) == "Sqrt"
+        ):
             found.append(node.output[0])
         elif node.op_type in ("Mul", "Add") and found and sources == found[-1:] and "Norm" not in made_by[found[-1]]:
             found[-1] = node.output[0]

@@ -7,21 +7,25 @@ from markupsafe import Markup
 from semcont.answer import words
 from semcont.answer.panels import arrays
 from semcont.answer.record import TESTS, Answer, Finding, Panel, Trial
+from semcont.metrics.terms import Terms
 from semcont.report.pictures import Scale, data_url, overlay, picture
 from semcont.report.tabular import DASH, Cell, Table, headings
 from semcont.report.templating import part, render
 
-_TESTS = {
-    "continuous": ("Continuous", "Similar inputs get similar maps."),
-    "faithful": ("Faithful", "Hiding what the map marks lowers the class's score."),
-    "about_class": ("About the class", "Another class gets another map."),
-    "repeatable": ("Repeatable", "Another seed gives much the same map."),
-}
 _NOTE = (
     "A series is one picture, changed in small steps. An explainer is trusted on a series if it passes all four tests, "
     "and overall if it is on two thirds of them. A series where a test cannot decide counts neither way. The "
     "interval is for its share on pictures like these. Held back are the series after those that picked it."
 )
+
+
+def _tests(terms: Terms) -> dict[str, tuple[str, str]]:
+    return {
+        "continuous": ("Continuous", "Similar inputs get similar maps."),
+        "faithful": ("Faithful", f"Hiding what the map marks lowers the {terms.score}."),
+        "about_class": (f"About the {terms.subject}", f"{terms.rival.capitalize()} gets another map."),
+        "repeatable": ("Repeatable", "Another seed gives much the same map."),
+    }
 
 
 def _of(passed: int, tried: int) -> str:
@@ -42,7 +46,8 @@ def _row(name: str, one: Finding) -> list[Cell]:
 
 
 def table(answer: Answer) -> Table:
-    tests = [Cell(_TESTS[test][0], "plain", rich=part("term", *_TESTS[test])) for test in TESTS]
+    named = _tests(answer.terms)
+    tests = [Cell(named[test][0], "plain", rich=part("term", *named[test])) for test in TESTS]
     columns = [*headings("Verdict", "Trusted on"), *tests, *headings("Held back", "One map")]
     rows = [_row(name, one) for name, one in answer.explainers.items()]
     return Table("Explainers", ["Explainer"], columns, rows, [_NOTE], kind="study")
@@ -63,7 +68,7 @@ def maps(answer: Answer) -> Markup:
     """The winner's, or the leader's."""
     name = answer.use or answer.leader or ""
     shown = [(trial.case.picture, one) for trial in answer.exhibits.maps for one in _drawn(name, trial.panels)]
-    return render("answer/maps.html", title=answer.explainers[name].title, shown=shown)
+    return render("answer/maps.html", title=answer.explainers[name].title, shown=shown, terms=answer.terms)
 
 
 def maps_title(answer: Answer) -> str:

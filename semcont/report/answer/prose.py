@@ -7,6 +7,7 @@ from semcont.answer.record import Answer
 from semcont.answer.words import listed
 from semcont.core.errors import count
 from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.metrics.terms import OF_CLASSES
 from semcont.models.hubs.names import is_hub
 from semcont.report.summary import short_name
 
@@ -32,7 +33,7 @@ def varied(answer: Answer) -> str:
         f"{name}.end" in asked.settings or (name in known and known[name].changes_class)
         for name in {case.variation for case in answer.series}
     )
-    mild = ", each mild enough to keep the model's class" if is_chosen else ""
+    mild = ", each mild enough to keep the model's class" if is_chosen and answer.terms is OF_CLASSES else ""
     return f"The pictures were varied by {answer.variations}{mild}."
 
 
@@ -77,13 +78,13 @@ def python(answer: Answer) -> str:
 
 def methods(answer: Answer) -> str:
     titles = listed(one.title for one in answer.explainers.values())
-    asked, version = answer.request, answer.versions.get("semcont", "")
+    asked, terms, version = answer.request, answer.terms, answer.versions.get("semcont", "")
     words = (
         f"We compared {titles} on the model {model_name(answer)} with semcont {version} (seed {asked.seed}), "
         f"using up to {count(len(answer.pictures), 'picture')} for each. {varied(answer)} "
         f"On each series of {(asked.steps or 0) + 1} frames, an explainer was trusted if its maps changed continuously "
-        "(after Huang et al., 2024, with large steps bisected), if hiding what they marked lowered the class's score, "
-        "if they differed for other classes, and if they repeated under another seed. It was trusted overall if it "
+        f"(after Huang et al., 2024, with large steps bisected), if hiding what they marked lowered the {terms.score}, "
+        f"if they differed for {terms.rival}, and if they repeated under another seed. It was trusted overall if it "
         "was likely to pass on two thirds of all conclusive series, and did on at least half of those after the ones "
         "that picked it. Intervals are 95% confidence sequences over pictures (Robbins, 1970), which stay valid under "
         "repeated looks. Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."

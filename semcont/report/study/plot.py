@@ -42,7 +42,7 @@ def distributions(results: Results, group: Group, measure: Measure, ranking: Ran
             marker={"color": colour, "size": 11, "symbol": "diamond"},
             hovertemplate="Mean %{x:.3f}<extra></extra>",
         )
-    title = escape(words.measure_name(measure))
+    title = escape(words.measure_name(results, measure))
     return figure.update_layout(
         height=70 + 58 * len(rows),
         margin={"l": 10, "r": 10, "t": 6, "b": 44},

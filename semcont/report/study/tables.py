@@ -83,6 +83,6 @@ def verdicts(results: Results, group: Group) -> Table:
     columns = [Cell(title, "plain", rich=part("verdict_key", place, title)) for place, title in enumerate(titles)]
     note = (
         "Shares of the series. Trusted, with its 95% interval, means a favourable verdict and a map that is faithful, "
-        "about its class and repeatable."
+        f"about its {results.terms.subject} and repeatable."
     )
     return Table("Verdicts", ["Explainer"], [Cell("Trusted"), *columns], rows, [note], kind="study")

@@ -30,12 +30,12 @@ def group_name(group: Group) -> str:
     return next((part for part in group if part != ALL), "all series").capitalize()
 
 
-def measure_name(measure: Measure) -> str:
+def measure_name(results: Results, measure: Measure) -> str:
     correlation = style.ALL_CORRELATIONS.get(measure.correlation, measure.correlation)
     distance = style.ALL_DISTANCES.get(measure.distance, measure.distance)
     if measure.correlation != "dcor":  # whose name says it already
         correlation += " correlation"
-    return f"{correlation} of {distance} with {style.DRIVERS[measure.driver]}"
+    return f"{correlation} of {distance} with {results.terms.drivers[measure.driver]}"
 
 
 def number(value: float | None) -> str:
@@ -155,4 +155,4 @@ def as_text(results: Results, group: Group, ranking: Ranking) -> str:
     sentences = [*conclusion(results, group, ranking), *control(results, group, results.lead)]
     table = Table("Ranking", ("Rank", "Explainer"), columns, rows, sentences)
     heading = f"{group_name(group)} ({len(results.rows(group))})\n{most_trusted(results, group)}"
-    return f"{heading}\n{verdicts.text()}\n{measure_name(results.lead)}:\n{table.text()}"
+    return f"{heading}\n{verdicts.text()}\n{measure_name(results, results.lead)}:\n{table.text()}"
