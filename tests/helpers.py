@@ -1,5 +1,6 @@
 """Small models and pictures whose right answers are known."""
 
+import re
 import warnings
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import torch
 from PIL import Image
 from torch import nn
 
+import semcont
 from semcont.engine.catalogue import catalogue
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
@@ -111,3 +113,20 @@ def frames(count=3, side=32, channels=3):
 def softmax_of(net, pictures):
     with torch.no_grad():
         return net(torch.tensor(pictures).permute(0, 3, 1, 2)).double().softmax(dim=1).numpy()
+
+
+def quick_run(model, explainers=("gradcam",), settings=(), **source):
+    """Two frames of the scene, unless `source` says otherwise, and no tests of trust."""
+    source = source if "series" in source else {"image": scene(32, 32), "variation": "blur", "steps": 1} | source
+    settings = {"evidence.deletion": False} | dict(settings)
+    return semcont.run(semcont.Experiment(model=model, explainers=explainers, settings=settings, **source))
+
+
+def codes(trace):
+    return [note.code for note in trace.warnings]
+
+
+def text_of(html):
+    """What a reader sees of a page, with its tooltips."""
+    shown = re.sub(r"(?s)<(script|style)\b.*?</\1>", " ", html)
+    return " ".join([re.sub(r"<[^>]*>", " ", shown), *re.findall(r'title="([^"]*)"', shown)])

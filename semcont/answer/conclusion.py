@@ -48,8 +48,8 @@ def conclude(
         ties=[one.name for one in contest.unbeaten[1:]],
         variations=words.variations(cases),
         series=cases,
-        pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
-        left_out=deck.left_out,
+        pictures={case.picture: question.hidden.hide(written(question.pictures[case.picture])) for case in cases},
+        left_out=question.hidden.hide(deck.left_out),
         notes=[*notes, *deck.notes(), *_drawn(question, deck)],
         trials=field.trials,
         request=_asked(question),
@@ -85,4 +85,5 @@ def _asked(question: Question) -> Asked:
     options = question.options
     request = replace(question.request, settings=plain(options.settings), target=options.target)
     names = [{"in_memory": name} if name in question.own else name for name in question.explainers]
-    return Asked.model_validate(written(request.given()) | {"explainers": names})
+    asked = written(request.given())
+    return Asked.model_validate(asked | {"explainers": names, "images": question.hidden.hide(asked["images"])})

@@ -15,8 +15,8 @@ from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
 from semcont.core.model import Model
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.settings import ImageSettings
 from semcont.study import sources
 from semcont.study.plan import some
 

@@ -29,7 +29,7 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     number = trace.checked_frame
     frame, own = trace.frames[number], trace.maps[name][number]
     classes, seed = checks.classes(number), trace.request.seed
-    shown = panel(trace.label(classes[0]), frame, own)
+    shown = panel(trace, trace.label(classes[0]), frame, own)
 
     def found(fault: Fault | None, words: str, gravity: float, *panels: Panel) -> dict[str, Any]:
         return {"fault": fault, "words": words, "gravity": gravity, "panels": list(panels)}
@@ -39,7 +39,7 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     failed = {test: result for test, result in verdict.tests.items() if result["passed"] is False}
     # Noise makes the other tests fail too, and more samples cure them all.
     if test := failed.get("repeatable"):
-        again = panel("another seed", frame, maps(Task(frame, classes[:1], seed + 1))[0])
+        again = panel(trace, "another seed", frame, maps(Task(frame, classes[:1], seed + 1))[0])
         return found("repeatable", test["words"], -(test["value"] or 0), shown, again)
     if verdict.label == "not continuous" and verdict.jumps and verdict.jumps[0]["size"] >= (verdict.fall_back or 0):
         jump = verdict.jumps[0]
@@ -50,7 +50,7 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     if test := failed.get("about_class"):
         rivals = dict(zip(classes[1:], maps(Task(frame, classes, seed))[1:], strict=True))
         twin = max(rivals, key=lambda other: correlation(own, rivals[other]))
-        other = panel(trace.label(twin), frame, rivals[twin])
+        other = panel(trace, trace.label(twin), frame, rivals[twin])
         return found("about_class", test["words"], test["value"] or 0, shown, other)
     if verdict.label == "not continuous":
         along = _at(name, trace, trace.thetas[np.linspace(0, len(trace.thetas) - 1, 4).round().astype(int)].tolist())
@@ -68,7 +68,7 @@ def _clause(sentences: str) -> str:
 
 def _at(name: str, trace: Trace, thetas: list[float]) -> list[Panel]:
     points = [one for one in points_of(trace, trace.maps[name], trace.findings[name]) if one.theta in thetas]
-    return [panel(f"\u03b8 = {one.theta:.4g}", np.asarray(one.frame), one.map) for one in points]
+    return [panel(trace, f"\u03b8 = {one.theta:.4g}", np.asarray(one.frame), one.map) for one in points]
 
 
 def _jump_words(trace: Trace, thetas: list[float]) -> str:

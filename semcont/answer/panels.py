@@ -7,7 +7,9 @@ import numpy as np
 from PIL import Image
 
 from semcont.answer.record import Panel
+from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat
+from semcont.modalities.image.bands import shown
 
 _SIDE = 160
 
@@ -24,10 +26,10 @@ def _unpacked(text: str) -> np.ndarray:
     return np.asarray(Image.open(io.BytesIO(base64.b64decode(text)), formats=["JPEG", "PNG"])) / 255
 
 
-def panel(caption: str, frame: np.ndarray, values: np.ndarray) -> Panel:
+def panel(trace: Trace, caption: str, frame: np.ndarray, values: np.ndarray) -> Panel:
     low = float(values.min())
     high = low if is_flat(values) else float(values.max())
-    colour = np.broadcast_to(frame.astype(np.float32), (*frame.shape[:2], 3))
+    colour = np.broadcast_to(shown(frame, trace.request.settings).astype(np.float32), (*frame.shape[:2], 3))
     shares = (values - low) / (high - low or np.inf)
     return Panel(caption=caption, frame=_packed(colour, "JPEG"), map=_packed(shares, "PNG"), low=low, high=high)
 

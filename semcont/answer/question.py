@@ -15,7 +15,8 @@ from semcont.engine.planning import Plan, plan
 from semcont.engine.settings import Choosing
 from semcont.engine.tidying import explainer_named, named_files, tidied, variation_named
 from semcont.metrics.label import FEWEST_STEPS
-from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.modalities.image.formats.kinds import SUFFIXES
+from semcont.modalities.image.patients import Pseudonyms
 from semcont.modalities.image.reference import is_bundled
 from semcont.study.plan import references
 
@@ -41,6 +42,7 @@ class Question:
     own: Mapping[str, Any]  # the candidates that are functions, by name
     choosing: Choosing
     notes: list[Note]
+    hidden: Pseudonyms
 
     def plan(self, source: Any) -> Plan:
         """Of some series from this picture, to load the model with."""
@@ -64,17 +66,19 @@ def question(request: ChoiceRequest) -> Question:
     notes: list[Note] = []
     images = _located(request.images)
     pictures = _pictures(images, notes)
+    hidden = Pseudonyms(pictures.values())
     variations = list(dict.fromkeys(map(variation_named, request.variations or ()))) or None
     explainers = plan(replace(options, image="circle", variation="rotation")).explainers
     more = {"images": images, "variations": variations, "seconds": float(request.seconds), "require": required}
     return Question(
         request=ChoiceRequest(**vars(options), **more),
         options=options,
-        pictures=pictures,
+        pictures={hidden.hide(name): source for name, source in pictures.items()},
         explainers=explainers,
         own={name: one for name, one in zip(explainers, options.explainers, strict=True) if callable(one)},
         choosing=Choosing.parse(options.settings),
-        notes=notes,
+        notes=[*hidden.hide(notes), *hidden.notes],
+        hidden=hidden,
     )
 
 

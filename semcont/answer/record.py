@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from semcont.metrics.label import Label
+from semcont.metrics.notebook import DrawsItself
 from semcont.metrics.terms import Terms, terms_for
 from semcont.storage.record import Arguments, InMemory, Setting
 
@@ -93,7 +94,7 @@ class Asked(Arguments):
     require: str | None = None
 
 
-class Answer(Part):
+class Answer(Part, DrawsItself):
     """Which explainer to use. `semcont.save` writes it with its report."""
 
     format_version: int = FORMAT_VERSION
@@ -105,20 +106,23 @@ class Answer(Part):
     leader: str | None  # the most promising, while none is trusted
     ties: list[str]  # trusted too, and not told apart from the winner
     variations: str  # in words
-    series: list[Case] = Field(repr=False)
-    pictures: dict[str, str | InMemory] = Field(repr=False)  # those of the series
+    series: list[Case]
+    pictures: dict[str, str | InMemory]  # those of the series
     left_out: dict[str, str]
     notes: list[str]
     seconds: float
     trials: int
-    request: Asked = Field(repr=False)
-    fingerprints: dict[str, str] = Field(repr=False)
-    versions: dict[str, str] = Field(repr=False)
-    exhibits: Exhibits = Field(Exhibits(), exclude=True, repr=False)
+    request: Asked
+    fingerprints: dict[str, str]
+    versions: dict[str, str]
+    exhibits: Exhibits = Field(Exhibits(), exclude=True)
 
     @property
     def terms(self) -> Terms:
         return terms_for(self.request.settings.get("model.returns") == "value")
+
+    def __repr__(self) -> str:
+        return f"<Answer: {self.sentence}>"
 
     def __str__(self) -> str:
         others = (f"{one.title}: {one.reason}" for name, one in self.explainers.items() if name != self.use)

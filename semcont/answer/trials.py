@@ -20,6 +20,7 @@ from semcont.core.modality import Source
 from semcont.core.model import Form, Model
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.trace import Trace
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
@@ -133,12 +134,12 @@ class Bench:
         found["needed_float32"] = trace.noted("rounding_jumped")
         if verdict.trusted and not (isinstance(explainer, EXPLAINERS) or trace.of_values):
             yield "at the edge of its class"
-            if fault := self._across_the_boundary(trace.frames[trace.checked_frame], maps):
+            if fault := self._across_the_boundary(trace, maps):
                 return found | fault | {"trusted": False, "tests": faults.tests_of(verdict) | {"about_class": False}}
         return found | faults.gravest(name, verdict, trace, run.checks, maps)
 
-    def _across_the_boundary(self, frame: np.ndarray, maps: faults.Maps) -> dict[str, Any] | None:
-        sides = boundary.either_side(self.model, frame, list(self.deck.first_frames()))
+    def _across_the_boundary(self, trace: Trace, maps: faults.Maps) -> dict[str, Any] | None:
+        sides = boundary.either_side(self.model, trace.frames[trace.checked_frame], list(self.deck.first_frames()))
         if sides is None:
             return None
         tops = self.model.log_odds(np.array(sides)).argmax(axis=1).tolist()
@@ -150,7 +151,7 @@ class Bench:
             "fault": "about_class",
             "words": "its map of one class changes as soon as another class wins",
             "gravity": 1 - alike,
-            "panels": list(map(panel, captions, sides, both)),
+            "panels": [panel(trace, *one) for one in zip(captions, sides, both, strict=True)],
         }
 
 

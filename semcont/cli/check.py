@@ -12,6 +12,7 @@ from semcont.core.digests import digest
 from semcont.core.errors import InputError, count
 from semcont.core.request import Request
 from semcont.engine.tidying import named_files, tidied
+from semcont.modalities.image.bands import shown
 from semcont.modalities.image.sources import Ready, Still
 from semcont.models.loading import ModelChoice
 from semcont.report.pictures import picture
@@ -27,11 +28,10 @@ def main(args: Namespace) -> None:
     classifier = ModelChoice.of(request).load(source.natural_size)
     series = source.series(classifier.canvas)
     if args.out:
-        _save(picture(series.frames[0]), Path(args.out).expanduser(), request)
+        _save(picture(shown(series.frames[0], request.settings)), Path(args.out).expanduser(), request)
     takes = f"The model takes {classifier.settings.size} {classifier.canvas.kind} images"
-    gives = (
-        f"gives {count(classifier.classes, 'value')}" if classifier.of_values else f"has {classifier.classes} classes"
-    )
+    outputs = classifier.classes
+    gives = f"gives {count(outputs, 'value')}" if classifier.of_values else f"has {outputs} classes"
     say(f"{takes} and {gives}.")
     for note in [*classifier.notes, *series.notes]:
         say(note)

@@ -15,7 +15,7 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.target import asked_class
 from semcont.engine.tidying import DEFAULT_STEPS, named_files, tidied
-from semcont.modalities.image.images import ImageSettings
+from semcont.modalities.image.settings import ImageSettings
 from semcont.models.loading import ModelChoice
 from semcont.paper.generative import latent, sega
 from semcont.paper.generative.judge import WARNINGS, Generated, Judge

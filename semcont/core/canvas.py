@@ -49,6 +49,11 @@ class Canvas:
         return self.size
 
     @property
+    def has_bands(self) -> bool:
+        """Other channels than grey or colour."""
+        return self.channels not in (1, 3)
+
+    @property
     def kind(self) -> str:
         return {1: "grey", 3: "colour"}.get(self.channels, f"{self.channels}-band")
 

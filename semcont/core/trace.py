@@ -13,6 +13,7 @@ from semcont.core.request import Request
 from semcont.metrics.faithfulness import RIVALS, SHARES
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import Label
+from semcont.metrics.notebook import DrawsItself
 from semcont.metrics.terms import Terms, terms_for
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
@@ -20,7 +21,7 @@ _NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace:
+class Trace(DrawsItself):
     """Everything that scoring and drawing need, so that neither calls a model."""
 
     modality: Modality

@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -19,12 +18,8 @@ Probe = Callable[[float], tuple[np.ndarray, np.ndarray, Estimate]]
 
 
 def _point(trace: Trace, theta: float, frame: np.ndarray, odds: np.ndarray, values: np.ndarray) -> Point:
-    own: dict[str, Any] = {
-        "log_odds": float(odds[trace.target]),
-        "explained": trace.explained(odds),
-        "of_values": trace.of_values,
-    }
-    return Point(float(theta), values, frame=frame, **own)
+    own, explained = float(odds[trace.target]), trace.explained(odds)
+    return Point(float(theta), values, frame=frame, log_odds=own, explained=explained, of_values=trace.of_values)
 
 
 def _in_order(points: list[Point]) -> list[Point]:

@@ -18,8 +18,8 @@ from semcont.core.tables import LabelSettings, TruthSettings
 from semcont.engine.settings import Choosing, Evidence, Explaining, Scoring
 from semcont.explainers import EXPLAINERS
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.reading import SeriesSettings
+from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
 from semcont.models.settings import ModelSettings

@@ -18,10 +18,12 @@ from semcont.core.model import Model
 from semcont.core.request import SOURCES, Request
 from semcont.core.series import Series
 from semcont.core.trace import Trace
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import FILE_KEYS, catalogue
 from semcont.engine.planning import Plan
 from semcont.engine.target import choose_target
+from semcont.engine.tidying import named_files
 from semcont.explainers.function import named_maps
+from semcont.modalities.image.patients import Pseudonyms
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,7 @@ def opening(plan: Plan, model: Model) -> Opening:
     if not (explainers or given):
         words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(catalogue().explainers)}."
         raise InputError(words, "no_maps", "series.maps")
+    hidden = Pseudonyms(named_files(plan.request))
     trace = Trace(
         modality=plan.modality,
         frames=series.frames,
@@ -56,14 +59,15 @@ def opening(plan: Plan, model: Model) -> Opening:
         failures=dict(failures),
         warnings=[
             *model.notes,
-            *series.notes,
+            *hidden.hide(series.notes),
+            *hidden.notes,
             *renamed,
             *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
             *_on_precision(model, series, log_odds, target),
             *plan.notes,
             *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
         ],
-        request=_written_out(plan, model, series, explainers, target),
+        request=_written_out(plan, model, series, explainers, target, hidden),
         axis=series.axis,
         changes_class=series.changes_class,
         device=model.device,
@@ -125,7 +129,9 @@ def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: in
         )
 
 
-def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int) -> Request:
+def _written_out(
+    plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int, hidden: Pseudonyms
+) -> Request:
     """The request with every default and automatic choice in it, so that it repeats in a later release."""
     groups = (
         *model.groups,
@@ -136,20 +142,21 @@ def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str,
         *explainers.values(),
         plan.scoring.model_copy(update={"window": plan.scoring.window or series.window}),
     )
+    settings = {key: value for group in groups for key, value in group.flat().items()}
     return replace(
         plan.request,
-        **{name: _written(getattr(plan.request, name)) for name in SOURCES},
+        **{name: _written(getattr(plan.request, name), hidden) for name in SOURCES},
         explainers=[name if name in catalogue().explainers else {"in_memory": name} for name in explainers],
         target=target,
-        settings={key: value for group in groups for key, value in group.flat().items()},
+        settings={key: hidden.hide(value) if key in FILE_KEYS else value for key, value in settings.items()},
     )
 
 
-def _written(source: Any) -> Any:
+def _written(source: Any, hidden: Pseudonyms) -> Any:
     """A module or an array cannot be written down, so only its type is."""
     if isinstance(source, tuple):
-        return list(source)
-    return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
+        return hidden.hide(list(source))
+    return hidden.hide(source) if isinstance(source, str | None) else {"in_memory": type(source).__name__}
 
 
 @cache

@@ -86,6 +86,8 @@ def plan(request: Request) -> Plan:
 def _unused_settings(request: Request, explainers: dict[str, Explainer]) -> Iterator[Note]:
     active = {"model", "image", "explain", "evidence", "scoring", request.variation or "series"}
     active |= {explainer.prefix() for explainer in explainers.values()}
+    if request.settings.get("series.maps"):
+        active.add("series")
     if isinstance(request.labels, str):
         active.add("labels")
     preset = PRESETS.get(request.preset or "", {})

@@ -47,8 +47,10 @@ def to_the_end(steps: Iterator[S], bar: bool = True) -> S:
     """The last step, with a bar in the terminal on the way."""
     step, pace = next(steps), Pace()  # mistakes surface here, before a bar is drawn
     layout = "{desc:<44}{percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-    interval = 0.1 if sys.stderr.isatty() else 5
-    with tqdm(total=1, disable=not bar, bar_format=layout, mininterval=interval, miniters=0) as shown:
+    in_notebook = "ipykernel" in sys.modules
+    interval = 0.1 if sys.stderr.isatty() else 0.5 if in_notebook else 5
+    stream = sys.stdout if in_notebook else sys.stderr  # a notebook shows the other in red, as an error
+    with tqdm(file=stream, total=1, disable=not bar, bar_format=layout, mininterval=interval, miniters=0) as shown:
         for step in steps:
             pace.mark(step.share)
             left = pace.seconds_left

@@ -16,7 +16,7 @@ from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
 from semcont.engine.profiles import profile
 from semcont.engine.settings import Scoring
-from semcont.metrics.continuity import Continuity, continuity
+from semcont.metrics.continuity import Continuity, Controls, continuity
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.findings import Findings
 from semcont.metrics.path import points_along
@@ -96,7 +96,7 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         changes_class=trace.changes_class,
         profiles={name: profile(name, trace.request) for name in trace.maps},
     )
-    return replace(scored(kept[0]), controls=scored(kept[1]))
+    return replace(scored(kept[0]), controls=Controls(**vars(scored(kept[1]))))
 
 
 class Scored(NamedTuple):
@@ -111,6 +111,9 @@ def scored(trace: Trace, kept: Subjects) -> Scored:
 
 def score(trace: Trace, *, normalisation: str | None = None, window: float | None = None) -> Continuity:
     """Distances, correlations and verdicts. What is not given is as in the run's `scoring.*` settings."""
+    if not isinstance(trace, Trace):
+        words = f"score takes a trace, from run or load, not a {type(trace).__name__}. For maps, use score_arrays."
+        raise InputError(words, "no_trace")
     return rescore(trace, subjects(trace), scoring_for(trace, normalisation, window))
 
 

@@ -52,7 +52,8 @@ def runnable(request: Request) -> Request:
     if request.series is None and (request.image is None or request.variation is None):
         raise InputError("Give an image and a variation, or a series.", "no_input")
     request = tidied(request)
-    if not request.explainers and request.series is None:  # a series may bring its own maps
+    may_bring_maps = request.series is not None or request.settings.get("series.maps")
+    if not (request.explainers or may_bring_maps):
         raise InputError(f"Choose at least one explainer: {', '.join(catalogue().explainers)}.", "no_explainer")
     return request
 

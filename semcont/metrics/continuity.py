@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import islice, product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +13,16 @@ from semcont.metrics.answer import Answer, conclude
 from semcont.metrics.behaviour import Behaviour, behaviour, of_a_regression
 from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.metrics.explanations import Explanations
+from semcont.metrics.notebook import DrawsItself
 from semcont.metrics.path import points_along, within
 from semcont.metrics.sensitivity import Sensitivity, sensitivity
 from semcont.metrics.terms import OF_CLASSES, Terms, terms_for
 from semcont.metrics.verdict import Course, Verdict, judge, noise_floor
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_COLUMNS = ("label", "trusted", "borderline", "fall_back", "jump", "tau", "over_noise", "sentence", "reason", "remedy")
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,8 @@ class Check:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Continuity:
+@dataclass(frozen=True, repr=False)
+class Continuity(DrawsItself):
     """Each dict is by explainer."""
 
     used: np.ndarray  # per frame: whether it enters the correlations
@@ -60,7 +67,7 @@ class Continuity:
     correlations: list[Correlation] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     answer: Answer = field(default_factory=Answer)
-    controls: "Continuity | None" = None  # maps that ignore the model, scored in the same way
+    controls: "Controls | None" = None  # maps that ignore the model, scored in the same way
     terms: Terms = OF_CLASSES
 
     def correlation(
@@ -71,6 +78,35 @@ class Continuity:
             if (row.explainer, row.driver, row.distance, row.correlation) == wanted:
                 return row
         raise KeyError(wanted)
+
+    def to_dataframe(self, table: str = "verdicts") -> "DataFrame":
+        """A row per explainer, or the rows of "correlations" or "checks"."""
+        from pandas import DataFrame
+
+        if table == "verdicts":
+            rows = [[getattr(one, column) for column in _COLUMNS] for one in self.verdicts.values()]
+            return DataFrame(rows, list(self.verdicts), list(_COLUMNS)).rename_axis("explainer")
+        if table not in ("correlations", "checks"):
+            raise ValueError(f"There is no table {table!r}. Choose from: verdicts, correlations, checks.")
+        return DataFrame(getattr(self, table))
+
+    def __repr__(self) -> str:
+        trust = {True: ", trusted", False: ", not trusted", None: ""}
+        some = [f"{name} {one.label}{trust[one.trusted]}" for name, one in islice(self.verdicts.items(), 12)]
+        return f"<Scores: {'; '.join(some)}{' ...' if len(self.verdicts) > len(some) else ''}>"
+
+
+class Controls(Continuity, Mapping[str, Verdict]):
+    """Their scores, which can be read like `verdicts` too."""
+
+    def __getitem__(self, name: str) -> Verdict:
+        return self.verdicts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.verdicts)
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
 
 
 def continuity(

@@ -78,8 +78,8 @@ def _obstacle(path: Path, profile: Profile) -> Reading | None:
         return Reading("cannot tell", "There are too few frames to judge", remedy)
     flat = [is_flat(np.asarray(point.map, np.float64)) for point in path.points]
     if all(flat[1:]):
-        remedy = None if path.points[0].of_values else "Explain another class."
-        return Reading("cannot tell", "Its maps are flat: they point nowhere", remedy)
+        instead = None if path.points[0].of_values else "Explain another class."
+        return Reading("cannot tell", "Its maps are flat: they point nowhere", instead)
     if not path.way:
         return Reading("cannot tell", "Its map never changes along this series", profile.wider(4))
     if flat[0] and path.ruler.normalisation == "minmax":

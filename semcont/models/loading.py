@@ -128,9 +128,10 @@ def load_classifier(
     if isinstance(labels, str):
         stated = replace(stated, problem=problem_type(Path(labels)) or stated.problem)
     settings = with_problem(settings, stated)
+    known_size = settings.shape or stated.size
 
     def size() -> tuple[int, int]:
-        return settings.shape or stated.size or guess_size()
+        return known_size or guess_size()
 
     if isinstance(network, ModelProto):
         runtime, stated = _onnx(network, stated, settings, size)

@@ -11,9 +11,12 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
+def sheets() -> Markup:
+    return Markup("".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "study.css")))
+
+
 def document(template: str, title: str, **values: object) -> str:
-    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("panels.css", "study.css"))
-    shared = {"title": title, "sheets": Markup(sheets), "plotly": _plotly, "embedded": _embedded}
+    shared = {"title": title, "sheets": sheets(), "plotly": _plotly, "embedded": _embedded}
     return str(render(template, **shared, **values))
 
 

@@ -15,6 +15,7 @@ from PIL import Image
 from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat
+from semcont.modalities.image import bands
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.fonts import families
 from semcont.report.lines import lines
@@ -24,12 +25,11 @@ from semcont.report.tabular import DASH
 
 
 def _rows(trace: Trace, shown: list[int], opacity: float, shared: bool) -> dict[str, list[Image.Image]]:
-    rows = {"Input": [picture(trace.frames[index]) for index in shown]}
+    frames = bands.shown(trace.frames, trace.request.settings)
+    rows = {"Input": [picture(frames[index]) for index in shown]}
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
-        rows[style.title(name)] = [
-            overlay(trace.frames[i], maps[i], whole.for_map(maps[i], shared), opacity) for i in shown
-        ]
+        rows[style.title(name)] = [overlay(frames[i], maps[i], whole.for_map(maps[i], shared), opacity) for i in shown]
     return rows
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from semcont.answer import saved as saved_answers
 from semcont.answer.record import Answer
+from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.report.answer.page import report as answer_report
 from semcont.storage import saved
@@ -29,5 +30,11 @@ def save(trace: Trace | Answer, folder: str | os.PathLike) -> None:
     """Write the files of `semcont run` for a trace, or those of `semcont choose` for an answer."""
     if isinstance(trace, Answer):
         saved_answers.save(trace, Path(folder).expanduser(), answer_report)
-    else:
+    elif isinstance(trace, Trace):
         saved.save(trace, Path(folder).expanduser(), run_report())
+    else:
+        words = (
+            "save takes a trace, from run or load, or an answer, from choose. A trace is saved with its scores. "
+            "For scores alone, use scores.to_dataframe().to_csv(file)."
+        )
+        raise InputError(words, "no_trace")

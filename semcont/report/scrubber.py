@@ -9,6 +9,7 @@ from semcont.core.canvas import resize
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat, normalise
+from semcont.modalities.image.bands import shown
 from semcont.report import style
 from semcont.report.pictures import Scale, as_bytes
 
@@ -26,7 +27,8 @@ def _bytes(values: np.ndarray) -> str:
 def payload(
     trace: Trace, *, opacity: float = 0.7, shared: bool = False, normalisation: str = "minmax"
 ) -> dict[str, Any]:
-    count, height, width, channels = trace.frames.shape
+    frames = shown(trace.frames, trace.request.settings)
+    count, height, width, channels = frames.shape
     values = count * height * width * (channels + 2 * len(trace.maps))
     factor = min(1, 256 / max(height, width), (_MOST_VALUES / values) ** 0.5)
     size = max(1, round(height * factor)), max(1, round(width * factor))
@@ -55,19 +57,18 @@ def payload(
         )
     predicted = trace.predicted
     target, outputs = trace.label(trace.target), [style.output(one, trace.of_values) for one in trace.outputs]
+    says = [f"gives {one}" for one in outputs] if trace.of_values else [f"sees {trace.label(i)}" for i in predicted]
     ramp = np.linspace(0, 1, 256)
     return {
         "height": size[0],
         "width": size[1],
         "channels": channels,
-        "frames": small(plane for frame in trace.frames for plane in np.moveaxis(frame, -1, 0)),
+        "frames": small(plane for frame in frames for plane in np.moveaxis(frame, -1, 0)),
         "thetas": trace.thetas.tolist(),
         "outputs": outputs,
         "target": target,
         "meaning": "What the model gives" if trace.of_values else f"The model's confidence in {target}",
-        "says": [f"gives {one}" for one in outputs]
-        if trace.of_values
-        else [f"sees {trace.label(i)}" for i in predicted],
+        "says": says,
         "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
         "explainers": explainers,
         "opacity": opacity,

@@ -10,6 +10,7 @@ from semcont.core.trace import Trace
 from semcont.metrics.distances import is_flat
 from semcont.metrics.terms import terms_for
 from semcont.modalities.image.aligning import moved_back
+from semcont.modalities.image.bands import shown
 from semcont.report import style
 from semcont.report.pictures import Scale, data_url, overlay, picture
 from semcont.report.templating import render
@@ -46,7 +47,8 @@ def strips(
     frames = []
     for index in spread(len(trace.frames), most):
         maps = {name: stack[index] for name, stack in trace.maps.items()}
-        frames.append(moved_back(trace, index) if move_back else (trace.frames[index], maps))
+        frame, maps = moved_back(trace, index) if move_back else (trace.frames[index], maps)
+        frames.append((shown(frame, trace.request.settings), maps))
     scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
     excerpt = Excerpt(trace.thetas, trace.log_odds, trace.target, trace.labels, frames, scales, trace.of_values)
     return draw(excerpt, opacity=opacity, shared=shared, aligned=aligned or move_back)

@@ -9,6 +9,7 @@ from semcont.engine.bisecting import points_of
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.findings import Findings
 from semcont.metrics.jumps import Step
+from semcont.modalities.image.bands import shown
 from semcont.report.pictures import Scale, data_url, overlay, picture
 from semcont.report.templating import render
 
@@ -24,7 +25,7 @@ def _sides(trace: Trace, name: str, jump: Step) -> Iterator[dict[str, object]]:
     whole = Scale.of(name, trace.maps[name])
     for point in pair:
         assert point.frame is not None
-        frame = point.frame.astype("float32")
+        frame = shown(point.frame, trace.request.settings).astype("float32")
         heatmap = overlay(frame, point.map, whole.refit(point.map), 0.7)
         yield {"theta": point.theta, "input": data_url(picture(frame)), "map": data_url(heatmap)}
 

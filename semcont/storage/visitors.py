@@ -23,6 +23,7 @@ from semcont.core.trace import Trace
 from semcont.engine.jobs import Jobs
 from semcont.engine.planning import plan
 from semcont.engine.running import Progress, stream
+from semcont.modalities.image.patients import may_name_a_patient
 from semcont.storage import saved
 from semcont.storage.record import CANCELLED, with_files, with_its_order
 
@@ -30,6 +31,7 @@ R = TypeVar("R", bound=Request)
 Kind = Literal["run", "study", "answer"]
 KINDS: tuple[Kind, ...] = ("run", "study", "answer")
 _PLURAL = {"run": "runs", "study": "studies", "answer": "answers"}
+_LEFT_OUT = "DICOM and NIfTI files may name a patient, so they are left out. To repeat the run, put them here.\n"
 _RESULTS = ("trace.npz", "run.json")
 
 
@@ -196,8 +198,11 @@ def pack(run: str, trace: Trace, report: saved.Report) -> bytes:
         for name, content in saved.texts(replace(trace, request=portable(trace.request)[0]), report).items():
             archive.writestr(name, content)
         for slot, home in folders.items():
-            for path in home.glob("*"):
+            private = set(filter(may_name_a_patient, home.glob("*")))
+            for path in set(home.glob("*")) - private:
                 archive.write(path, f"inputs/{slot}/{path.name}")
+            if private:
+                archive.writestr(f"inputs/{slot}/left-out.txt", _LEFT_OUT)
     return buffer.getvalue()
 
 

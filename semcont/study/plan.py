@@ -14,14 +14,14 @@ from semcont.core.errors import InputError, Note
 from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
 from semcont.engine.tidying import runnable, variation_named
-from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.ready.reading import is_litter
 from semcont.modalities.image.reference import is_bundled
 from semcont.study import finished
 
 MAX_SERIES = 20_000
 FACES = "faces"
-_SERIES_SUFFIXES = (*SUFFIXES, "zip", "npz", "npy")
+_SERIES_SUFFIXES = (*kinds.VOLUMES, *kinds.VIDEOS, ".zip", ".npz", ".npy")
 _SHARED = ("model", "labels", "explainers", "target", "seed", "preset", "steps", "settings")
 
 
@@ -190,13 +190,16 @@ def _in_folder(folder: str, images: bool, notes: list[str]) -> dict[str, str]:
         if is_litter(PurePath(path.name)) or _is_a_study(path):
             continue
         name = _text(path.relative_to(root).as_posix())
-        if path.is_dir() or path.suffix.lower()[1:] in (SUFFIXES if images else _SERIES_SUFFIXES):
+        is_other_input = name.lower().endswith(kinds.VOLUMES if images else _SERIES_SUFFIXES)
+        if path.is_dir() or is_other_input or kinds.is_picture(path):
             found[name] = str(path)
             _check_count(len(found))
         else:
             others.append(name)
     if not found:
-        wanted = "PNG, JPEG, TIFF or WebP files" if images else "a subfolder, zip, .npz or multi-frame image per series"
+        wanted = (
+            "PNG, JPEG, TIFF, WebP or DICOM files" if images else "a subfolder, zip, .npz, video or the like per series"
+        )
         raise InputError(
             f"The folder '{root}' holds no {'images' if images else 'series'}. Give one with {wanted}.", "no_input"
         )

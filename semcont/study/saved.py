@@ -16,6 +16,7 @@ from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.engine.opening import library_versions
 from semcont.metrics.continuity import Correlation
+from semcont.modalities.image.patients import Pseudonyms
 from semcont.storage.output import Output, mentions, page_with, table_of
 from semcont.storage.record import parse
 from semcont.study.outcome import Outcome
@@ -28,6 +29,7 @@ from semcont.study.trust import Share, shares
 Report = Callable[[Results], str]
 FORMAT_VERSION = 1
 RECORD = "study.json"
+_MAY_NAME_FILES = ("name", "reference", "source", "error", "warnings")
 TABLES = {
     "series.csv": ["series", *(field.name for field in fields(Correlation))],
     "ranking.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Standing))],
@@ -68,13 +70,15 @@ def write(
     folder: Path, plan: StudyPlan, facts: Mapping[str, Any], outcomes: Iterable[Outcome], report: Report | None
 ) -> Results:
     """Into a folder that nobody sees yet. One outcome per member, each read only when its turn comes."""
-    entries = []
+    entries, hidden = [], Pseudonyms(dict.fromkeys(member.source for member in plan.members))
     with table(folder / "series.csv", TABLES["series.csv"]) as writer:
         for member, outcome in zip(plan.members, outcomes, strict=True):
-            writer.writerows([as_text(member.name), *row] for row in outcome.pop("correlations", ()))
-            entries.append(asdict(member) | outcome)
-    record = {"format_version": FORMAT_VERSION, "options": plan.options.given(), **facts, "notes": plan.notes}
-    record |= {"versions": library_versions(), "series": entries}
+            rows, entry = outcome.pop("correlations", ()), asdict(member) | outcome
+            entry |= {key: hidden.hide(entry[key]) for key in _MAY_NAME_FILES if key in entry}
+            writer.writerows([as_text(entry["name"]), *row] for row in rows)
+            entries.append(entry)
+    record = {"format_version": FORMAT_VERSION, "options": plan.options.given(), **facts}
+    record |= {"notes": [*hidden.hide(plan.notes), *hidden.notes], "versions": library_versions(), "series": entries}
     with (folder / RECORD).open("w", encoding="utf-8", newline="") as file:
         json.dump(record, file, indent=1, allow_nan=False)
     results = _read(folder)

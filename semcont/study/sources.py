@@ -8,7 +8,7 @@ from typing import Any
 
 from semcont.core.files import check_file, read_file
 from semcont.engine.catalogue import FILE_KEYS
-from semcont.modalities.image.formats.decoding import SUFFIXES
+from semcont.modalities.image.formats.kinds import is_picture
 from semcont.modalities.image.ready.reading import MAX_ARCHIVE_BYTES
 
 # By path from the source's parent. None stands for the source itself, if it is a folder.
@@ -19,7 +19,7 @@ def _files(source: str) -> list[Path]:
     path = Path(source)
     if not path.is_dir():
         return [path]
-    return sorted(inner for inner in path.iterdir() if inner.is_file() and inner.suffix.lower()[1:] in SUFFIXES)
+    return sorted(inner for inner in path.iterdir() if inner.is_file() and is_picture(inner))
 
 
 def is_file(source: Any) -> bool:

@@ -10,10 +10,11 @@ from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.engine.planning import plan
-from semcont.modalities.image.images import ImageSettings, pictures
-from semcont.modalities.image.ready.order import Order
-from semcont.modalities.image.ready.reading import SeriesSettings, find
-from semcont.modalities.image.reference import is_drawn, read_picture
+from semcont.modalities.image import bands
+from semcont.modalities.image.images import pictures
+from semcont.modalities.image.reference import first_page, is_drawn
+from semcont.modalities.image.settings import ImageSettings
+from semcont.modalities.image.sources import Ready
 from semcont.models.classifier import Classifier
 from semcont.report import summary
 from semcont.report.pictures import picture
@@ -37,17 +38,14 @@ def _series(request: Request, canvas: Canvas) -> tuple[Series, int]:
     return replace(series, frames=series.frames[shown], thetas=series.thetas[shown], maps=()), count
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _first(
-    image: str | None, series: list[str] | None, order: Order, reading: str
-) -> tuple[Image.Image, tuple[int, ...]]:
+@st.cache_resource(max_entries=4, show_spinner=False, hash_funcs={Request: repr})
+def _first(request: Request) -> tuple[Image.Image, tuple[int, ...]]:
     """A thumbnail of the first picture, and the picture's own shape."""
-    settings = ImageSettings.model_validate_json(reading)
-    if series is None:
-        whole = read_picture(str(image), settings)[0]
-    else:
-        first = next(find(series).in_order(order).pages())[1]
-        whole = next(pictures(lambda: [first], settings, []))
+    settings = ImageSettings.parse(request.settings)
+    first = first_page(request.image, settings) if request.series is None else Ready(request).first_page()
+    is_one_of_its_bands = first.bands is None and first.pixels.shape[2] == 1
+    reading = settings.model_copy(update={"bands": None}) if is_one_of_its_bands else settings
+    whole = next(pictures(lambda: [first], reading, [], channels=None))
     small = picture(whole)
     small.thumbnail((512, 512))
     return small, whole.shape
@@ -56,8 +54,8 @@ def _first(
 def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
     """The first picture, with what a model of this canvas will not see dimmed."""
     settings = ImageSettings.parse(request.settings)
-    order = SeriesSettings.parse(request.settings).order
-    image, shape = _first(request.image, request.series, order, settings.model_dump_json())
+    reading = {key: value for key, value in request.settings.items() if key.startswith(("image.", "series."))}
+    image, shape = _first(Request(model=None, image=request.image, series=request.series, settings=reading))
     if canvas is None or is_drawn(request.image or ""):  # a drawing is made anew to fit
         return image
     box = np.array(canvas.box(shape, settings.fit)) * image.width / shape[1]
@@ -75,12 +73,12 @@ def preview(request: Request, classifier: Classifier) -> None:
 
 def show(fields: Fields, request: Request, classifier: Classifier) -> None:
     series, count = _series(request, classifier.canvas)
-    whole = _whole(request, classifier.canvas)
+    whole, frames = _whole(request, classifier.canvas), bands.shown(series.frames, request.settings)
     left, right = st.container(key="panels").columns(2, gap="medium")
     with left:
         st.markdown("**What the model will see**")
         seen = f"As the model sees it: {classifier.settings.size}, {classifier.canvas.kind}"
-        gallery([(whole, "The picture (dimmed: cut off)"), (picture(series.frames[0]), seen)], 12)
+        gallery([(whole, "The picture (dimmed: cut off)"), (picture(frames[0]), seen)], 12)
         notes = [*classifier.notes, *series.notes, f"The model runs on the {classifier.device.upper()}."]
         st.caption("  \n".join(map(said, notes)))
     with right:
@@ -103,7 +101,7 @@ def show(fields: Fields, request: Request, classifier: Classifier) -> None:
         )
     st.markdown(f"**The series**: {count} frames")
     gallery(
-        [(picture(frame), f"\u03b8 = {theta:.4g}") for frame, theta in zip(series.frames, series.thetas, strict=True)],
+        [(picture(frame), f"\u03b8 = {theta:.4g}") for frame, theta in zip(frames, series.thetas, strict=True)],
         5.4,
     )
 

@@ -11,6 +11,7 @@ from semcont.answer.record import Answer
 from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.modalities.image.bands import shown
 from semcont.models.classifier import Classifier
 from semcont.report import summary
 from semcont.report.answer import prose
@@ -86,7 +87,7 @@ def _preview(request: ChoiceRequest, model: Classifier) -> None:
     frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model.canvas)
     seen = summary.seen(model, frames)
     st.caption("Some of the pictures as the model sees them, and what it makes of each")
-    gallery(zip(map(picture, frames), seen, strict=True), 5.6)
+    gallery(zip(map(picture, shown(frames, request.settings)), seen, strict=True), 5.6)
     for name, why in left_out.items():
         st.warning(plain(f"{name} will be left out: {why}"))
     for note in feeding.check(model, frames, asked.options.settings, asked.choosing.check):

@@ -129,7 +129,7 @@ def _widget(key: str, info: FieldInfo, state: dict[str, Any]) -> Any:
     high = kind(min(_LARGEST, bounds.get("le", bounds.get("lt", _LARGEST))))
     if (value := st.session_state[state["key"]]) is not None and not isinstance(value, kind):
         st.session_state[state["key"]] = kind(value)
-    if key.endswith(".end") and high - low <= 1000:
+    if key.endswith(".end") and info.default is not None and high - low <= 1000:
         step = 1 if kind is int else _slider_step(high)
         lowest = low + step if "gt" in bounds else low
         return st.slider(label, lowest, high, step=step, format="%g", **state)

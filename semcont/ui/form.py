@@ -1,6 +1,7 @@
 """The sidebar: from the visitor's choices to a request."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,9 +19,9 @@ from semcont.engine.planning import Plan, plan
 from semcont.engine.settings import Evidence, Explaining
 from semcont.explainers import GradCam
 from semcont.metrics.terms import terms_for
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import bundled_images, gallery
+from semcont.modalities.image.settings import ImageSettings
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
 from semcont.models.loading import bundled_models
 from semcont.models.settings import ModelSettings
@@ -31,6 +32,7 @@ from semcont.ui.fields import Fields
 from semcont.ui.text import duration, heading, plain, said
 
 OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A published model"
+PART = ("start", "end", "frames")
 OWN_IMAGE, OWN_SERIES = "Upload an image", "Upload a series"
 
 
@@ -82,6 +84,15 @@ def load_model(planned: Plan) -> state.Loaded:
             return state.model(planned, lambda share: bar.progress(share, "Downloading the model"))
     finally:
         bar.empty()
+
+
+def variations_for(draft: Draft, some_series: Callable[[], Plan]) -> list[str]:
+    """Those that make sense on what the model takes. The model is kept, so it is loaded only once."""
+    has_bands = False
+    if not draft.missing:
+        with suppress(InputError):  # it is told once all the form is drawn
+            has_bands = load_model(some_series()).classifier.canvas.has_bands
+    return [name for name, kind in catalogue().variations.items() if kind.suits_bands or not has_bands]
 
 
 def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[], None] | None) -> bool:
@@ -158,10 +169,12 @@ def _input(fields: Fields, draft: Draft) -> None:
         start = OWN_SERIES
     image = fields.choice("Image", "image", [*bundled_images(), OWN_IMAGE, OWN_SERIES], start)
     if image == OWN_SERIES:
-        hint = "Several images, a zip of a folder, a GIF, a multi-page TIFF or an .npz."
+        hint = "Several images or DICOM files, a zip of them, a video, a NIfTI volume, a GIF, a TIFF stack or an .npz."
         draft.choose(series=sorted(fields.upload("Frames", "series", initial.series, many=True, help=hint)))
         # Uploads come in no order of the visitor's, so their names decide.
-        draft.adjust({"series.order": "name"} | fields.group(SeriesSettings))
+        draft.adjust({"series.order": "name"} | fields.group(SeriesSettings, without=PART))
+        with st.expander("A part of the series"):
+            draft.adjust(fields.group(SeriesSettings, only=PART))
         file_setting(fields, draft, "Your own maps (optional)", "series.maps")
         if not draft.request.series:
             draft.missing = "Upload the frames in the sidebar."
@@ -174,7 +187,8 @@ def _input(fields: Fields, draft: Draft) -> None:
     elif image in gallery():
         st.caption(f"Photo: {gallery()[image]['credit']}")
 
-    name = fields.choice("Variation", "variation", list(catalogue().variations), initial.variation, str.capitalize)
+    offered = variations_for(draft, lambda: plan(replace(draft.request, variation="rotation")))
+    name = fields.choice("Variation", "variation", offered, initial.variation, str.capitalize)
     draft.choose(variation=name)
     kind = catalogue().variations[name]
     group = partial(fields.group, kind, defaults=kind.parse({}).suited_to(image).flat())

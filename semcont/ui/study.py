@@ -4,6 +4,7 @@ import streamlit as st
 
 from semcont.core.errors import InputError
 from semcont.engine import planning
+from semcont.modalities.image.bands import shown
 from semcont.models.classifier import Classifier
 from semcont.report import summary
 from semcont.report.pictures import picture
@@ -103,6 +104,7 @@ def _preview(plan: StudyPlan, classifier: Classifier) -> None:
         except InputError as error:
             problems.append(f"{member.name} will be left out: {error}")
             continue
+        frames = shown(frames, plan.options.settings)
         firsts.append((picture(frames[0]), f"{member.name}\n{seen[0]}"))
         lasts.append((picture(frames[1]), seen[1]))
     if firsts:

@@ -1,5 +1,7 @@
 """The Study page's sidebar. A request holds only uploads and bundled names, never a path that a visitor typed."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from semcont.core.series import MAX_FRAMES
@@ -38,7 +40,7 @@ def _inputs(fields: Fields, draft: Draft) -> None:
         start = DRAWN
     kind = fields.choice("References", "references", [DRAWN, BUNDLED, OWN_IMAGES, OWN_SERIES], start)
     if kind == OWN_SERIES:
-        hint = "A file per series: a zip of its frames, a GIF, a multi-page TIFF or an .npz."
+        hint = "A file per series: a zip of its frames, a video, a NIfTI volume, a GIF, a TIFF stack or an .npz."
         draft.choose(series=sorted(fields.upload("Series", "series", initial.series, many=True, help=hint)))
         draft.adjust(fields.group(SeriesSettings))
     elif kind == DRAWN:
@@ -64,9 +66,8 @@ def _inputs(fields: Fields, draft: Draft) -> None:
 def _variations(fields: Fields, draft: Draft, kind: str) -> None:
     initial = fields.initial
     chosen = fields.widget("variations", initial.variations or ["rotation"], [])
-    draft.choose(
-        variations=st.multiselect("Variations", list(catalogue().variations), format_func=str.capitalize, **chosen)
-    )
+    offered = form.variations_for(draft, lambda: first_readable(plan(replace(draft.request, variations=["rotation"]))))
+    draft.choose(variations=st.multiselect("Variations", offered, format_func=str.capitalize, **chosen))
     if not draft.request.variations:
         draft.missing = draft.missing or "Choose a variation in the sidebar."
     steps = fields.widget("steps", initial.steps or 10, 10)

@@ -11,8 +11,9 @@ from PIL import Image
 
 from semcont import InputError
 from semcont.modalities.image.formats.decoding import pages
-from semcont.modalities.image.images import ImageSettings, pictures
+from semcont.modalities.image.images import pictures
 from semcont.modalities.image.reference import read_picture
+from semcont.modalities.image.settings import ImageSettings
 
 from helpers import scene, shared
 

@@ -12,8 +12,8 @@ from semcont.cli import main
 from semcont.core.canvas import Canvas
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 
 from helpers import classifier

@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from semcont import InputError
 from semcont.core.canvas import Canvas
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import read_picture
+from semcont.modalities.image.settings import ImageSettings
 
 from helpers import scene, shared
 

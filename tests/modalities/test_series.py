@@ -16,9 +16,9 @@ from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.core.series import check_length
 from semcont.engine.planning import plan
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
+from semcont.modalities.image.settings import ImageSettings
 from semcont.storage import visitors
 from semcont.storage.record import to_repeat, with_its_order
 

@@ -4,8 +4,8 @@ import pytest
 from semcont import InputError
 from semcont.core.canvas import Canvas
 from semcont.modalities.image.drawn.shapes import draw
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variations import VARIATIONS
 
 from helpers import scene

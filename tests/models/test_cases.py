@@ -15,17 +15,19 @@ CASES = [
     *(f"module_{name}" for name in MODULES),
     *("weights_inception", "weights_wrapped_head", "weights_checkpoint"),
     *("multilabel_probabilities", "multilabel_config", "image_metadata", "rescaling_inside", "yolo_style"),
+    *("zipmap", "sklearn_flat", "two_inputs", "multiband"),
 ]
 
 
-def run_case(name, monkeypatch):
+def run_case(name, monkeypatch, settings=None):
     monkeypatch.chdir(shared("cases"))
     case = json.loads(shared("cases/expected.json").read_text())[name]
     call = case["call"]
     if call["model"].startswith("modules.py:"):
         call["model"] = runpy.run_path("modules.py")[call["model"].partition(":")[2]]()
-    call["settings"] = call.get("settings", {}) | {"evidence.deletion": False}
-    experiment = semcont.Experiment(**call, variation="blur", steps=1, explainers=["gradcam"])
+    call["settings"] = call.get("settings", {}) | {"evidence.deletion": False} | (settings or {})
+    varied = {} if "series" in call else {"variation": "blur", "steps": 1}
+    experiment = semcont.Experiment(**call, **varied, explainers=["gradcam"])
     return semcont.run(experiment), case["expected"]
 
 
@@ -40,6 +42,18 @@ def test_a_case_gives_its_right_value(name, monkeypatch):
     assert trace.labels == right.get("labels")
 
 
-@pytest.mark.parametrize(("name", "word"), [("module_dropping", "random"), ("regression", "regression")])
+@pytest.mark.parametrize(("name", "word"), [("module_dropping", "random"), ("regression", "model.returns=value")])
 def test_a_case_that_has_no_right_map_is_warned_of(name, word, monkeypatch):
     assert word in " ".join(run_case(name, monkeypatch)[0].warnings)
+
+
+def test_the_regression_gives_its_value(monkeypatch):
+    trace, right = run_case("regression", monkeypatch, {"model.returns": "value"})
+    np.testing.assert_allclose(trace.values[0], [right["value"]], atol=0.05)
+
+
+@pytest.mark.parametrize("name", ["dicom", "nifti", "video"])
+def test_a_scan_or_a_clip_gives_its_right_frames(name, monkeypatch):
+    trace, right = run_case(name, monkeypatch)
+    np.testing.assert_allclose(trace.frames[0].mean(axis=(0, 1)), right["frame_mean_rgb"], atol=1e-3)
+    assert len(trace.frames) == right.get("frames", 2)

@@ -66,13 +66,17 @@ def segment(frame: np.ndarray, number: int, method: str) -> np.ndarray:
     """(H, W) segment numbers from 0, without gaps."""
     from skimage.segmentation import quickshift, slic
 
-    height, width, _ = frame.shape
-    colour = np.broadcast_to(frame, (height, width, 3)).astype(np.float64)  # so grey is cut as colour is
+    height, width, channels = frame.shape
+    is_colour = channels in (1, 3)
+    # Grey is cut as colour is. Bands have no Lab values, so they are brought to about that range.
+    colour = np.broadcast_to(frame, (height, width, 3 if is_colour else channels)).astype(np.float64)
+    gain = 1 if is_colour else 100 / channels**0.5
     if method == "slic":
         # Below this compactness, fine texture shatters SLIC's clusters and they merge into a few.
-        labels = slic(colour, number, compactness=20, sigma=0.5, start_label=0)
+        labels = slic(colour, number, compactness=20 / gain, sigma=0.5, start_label=0, convert2lab=is_colour)
     elif method == "quickshift":
-        labels = quickshift(colour, kernel_size=4, max_dist=200, ratio=0.2, rng=0)  # as the lime package
+        # As the lime package.
+        labels = quickshift(gain * colour, kernel_size=4, max_dist=200, ratio=0.2, rng=0, convert2lab=is_colour)
     else:
         rows = int(np.clip(round((number * height / width) ** 0.5), 1, number))
         columns = round(number / rows)

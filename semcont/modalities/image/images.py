@@ -4,24 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import Field
 
-from semcont.core.canvas import Fit
 from semcont.core.errors import InputError, Note
-from semcont.core.settings import Settings
+from semcont.modalities.image.bands import for_model
 from semcont.modalities.image.formats.colour import apply_profile
-from semcont.modalities.image.formats.page import Page
-
-
-class ImageSettings(Settings):
-    name = "image"
-    fit: Fit = Field("crop", description="How a picture of another shape is brought to the model's.")
-    white: float | None = Field(
-        None, gt=0, description="The stored value that means white, such as 4095. Read from the data if unset."
-    )
-    background: float | None = Field(
-        None, ge=0, le=1, description="The grey behind transparent pixels: 0 black, 1 white. White if unset."
-    )
+from semcont.modalities.image.formats.page import Page, Shading
+from semcont.modalities.image.settings import ImageSettings
 
 
 @dataclass
@@ -78,19 +66,41 @@ def _scaled(page: Page, ranges: dict[str, _Range], chosen: float | None, changes
     return 1 - picture if page.inverted else picture
 
 
-def pictures(pages: Callable[[], Iterable[Page]], settings: ImageSettings, notes: list[Note]) -> Iterator[np.ndarray]:
-    """Each page as (H, W, 1 or 3) float32 in 0..1. What was changed is added to `notes`.
+def _shaded(page: Page, shading: Shading, changes: list[Note]) -> np.ndarray:
+    changes.append(Note(f"read through {shading.words} (image.window changes this)", "windowed", "image.window"))
+    picture = shading.apply(page.pixels).clip(0, 1).astype(np.float32)
+    return 1 - picture if page.inverted else picture
 
-    `pages` is called twice, to find the scale and then to apply it, so one page is in memory at a time.
+
+def _chosen_window(settings: ImageSettings) -> Shading | None:
+    if settings.window is None:
+        return None
+    centre, width = settings.window
+    return Shading(f"a window of centre {centre:g} and width {width:g}", lambda values: (values - centre) / width + 0.5)
+
+
+def pictures(
+    stored: Callable[[], Iterable[Page]], settings: ImageSettings, notes: list[Note], channels: int | None = 3
+) -> Iterator[np.ndarray]:
+    """Each page as (H, W, C) float32 in 0..1, for a model of so many channels. What was changed is added to `notes`.
+
+    `stored` is called twice, to find the scale and then to apply it, so one page is in memory at a time.
     """
+
+    def pages() -> Iterator[Page]:
+        return (for_model(page, settings.bands, channels) for page in stored())
+
     ranges: dict[str, _Range] = {}
+    shading = _chosen_window(settings)
     for page in pages():
+        # The first window serves all, as one for each slice would make the series flicker.
+        shading = shading or (None if settings.white else page.shading)
         if _stated_white(page) is None:
             ranges.setdefault(page.pixels.dtype.kind, _Range()).add(page.pixels)
     background = settings.background
     for page in pages():
         changes = list(page.notes)
-        picture = _scaled(page, ranges, settings.white, changes)
+        picture = _shaded(page, shading, changes) if shading else _scaled(page, ranges, settings.white, changes)
         if page.profile:
             picture = apply_profile(picture, page.profile, changes)
         if page.alpha is not None:

@@ -22,12 +22,12 @@ class Pictures(Modality):
         return fill_colour(frame, fill)
 
     def to_map(self, values: np.ndarray) -> np.ndarray:
-        if values.shape[2:] not in ((1,), (3,)):
+        if values.ndim != 3:
             raise ValueError("its frames are no pictures")
         return values.sum(axis=-1)
 
     def fitted(self, result: np.ndarray, shape: tuple[int, ...]) -> np.ndarray | None:
-        plane = as_plane(result)
+        plane = as_plane(result, shape)
         if plane is None or not same_aspect(plane.shape, shape):
             return None
         return enlarge(plane, (shape[0], shape[1]))

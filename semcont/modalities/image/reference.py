@@ -11,10 +11,13 @@ from semcont.core.canvas import TURNED_GREY, Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB, read_file
 from semcont.core.paths import ASSETS
+from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.drawn import faces, shapes
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.formats.decoding import pages, split_alpha
-from semcont.modalities.image.images import ImageSettings, pictures
+from semcont.modalities.image.formats.decoding import pages, reel
+from semcont.modalities.image.formats.page import FIRST_FRAME, Page, from_array
+from semcont.modalities.image.images import pictures
+from semcont.modalities.image.settings import ImageSettings
 
 MAX_IMAGE_BYTES = 1024 * MB
 _FACE_SIZE = (224, 224)  # where no model says otherwise
@@ -39,30 +42,39 @@ def is_bundled(name: str) -> bool:
     return is_drawn(name) or name in gallery()
 
 
-def read_picture(image: str | np.ndarray, settings: ImageSettings) -> tuple[np.ndarray, list[Note]]:
-    """The whole picture, at its own size, and what was changed to read it."""
-    notes: list[Note] = []
+def first_page(image: str | np.ndarray, settings: ImageSettings, channels: int | None = None) -> Page:
     if isinstance(image, np.ndarray):
-        first = [split_alpha(image)]
-    elif image in shapes.SHAPES:
-        return 1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None], notes
-    elif (seed := faces.seed_of(image)) is not None:
-        return faces.draw(Looks.of(seed), _FACE_SIZE), notes
+        return from_array(image)
+    if image in shapes.SHAPES:
+        return Page(1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None])
+    if (seed := faces.seed_of(image)) is not None:
+        return Page(faces.draw(Looks.of(seed), _FACE_SIZE))
+    path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
+    if path.name.lower().startswith("face:") and not path.exists():
+        raise InputError(f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.", "unknown_image")
+    if not path.suffix and not path.exists():
+        words = f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}."
+        raise InputError(words, "unknown_image")
+    if found := reel(path, settings.plane):
+        number, reduced = found.still()
+        (page,), has_more = found.pages([number]), found.count > 1
     else:
-        path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
-        if path.name.lower().startswith("face:") and not path.exists():
-            raise InputError(
-                f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.", "unknown_image"
-            )
-        if not path.suffix and not path.exists():
-            raise InputError(
-                f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}.",
-                "unknown_image",
-            )
-        first = list(islice(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), 2))
-        if first[1:]:
-            notes.append(Note("reduced to its first frame (give the file as a series to use them all)", "first_frame"))
-    return next(pictures(lambda: first[:1], settings, notes)), notes
+        page, *others = islice(gathered(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), channels), 2)
+        reduced, has_more = FIRST_FRAME, bool(others)
+    if has_more:
+        page.notes.insert(0, reduced)
+    return page
+
+
+def read_picture(
+    image: str | np.ndarray, settings: ImageSettings, channels: int | None = 3
+) -> tuple[np.ndarray, list[Note]]:
+    """The whole picture, at its own size, and what was changed to read it. `channels` are the model's."""
+    page = first_page(image, settings, channels)
+    notes: list[Note] = []
+    if isinstance(image, str) and is_drawn(image) and channels in (None, 1, 3):
+        return page.pixels, notes
+    return next(pictures(lambda: [page], settings, notes, channels)), notes
 
 
 @dataclass(frozen=True)
@@ -80,12 +92,12 @@ class Reference:
     def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "Reference":
         if isinstance(image, str) and image in shapes.SHAPES:
             return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
-        if isinstance(image, str) and (seed := faces.seed_of(image)) is not None:
+        if isinstance(image, str) and (seed := faces.seed_of(image)) is not None and not canvas.has_bands:
             face = Looks.of(seed)
             pixels = canvas.in_channels(faces.draw(face, canvas.size)).astype(np.float32)
             grey = (TURNED_GREY,) if canvas.channels == 1 else ()
             return cls(pixels, canvas, settings, notes=grey, face=face)
-        picture, notes = read_picture(image, settings)
+        picture, notes = read_picture(image, settings, canvas.channels)
         notes += canvas.changes(picture.shape, settings.fit)
         photo = image if isinstance(image, str) and image in gallery() else None
         pixels = canvas.place(picture, settings.fit)

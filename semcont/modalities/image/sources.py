@@ -1,6 +1,7 @@
 """Where pictures come from: one image, an image under a variation, or a ready-made series."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,16 +9,22 @@ from semcont.core.canvas import Canvas
 from semcont.core.modality import Source
 from semcont.core.request import Request
 from semcont.core.series import Series, reported
-from semcont.modalities.image.images import ImageSettings
-from semcont.modalities.image.ready.reading import SeriesSettings, find, given_maps, read_series
-from semcont.modalities.image.reference import Reference, read_picture
+from semcont.modalities.image.formats.page import Page
+from semcont.modalities.image.ready.reading import SeriesSettings, find, given_maps, picked, placed_maps, read_series
+from semcont.modalities.image.ready.stack import Stack
+from semcont.modalities.image.reference import Reference, first_page
+from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variation import Variation
 
 _USUAL_SIDE = 224
 
 
-def _natural(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return shape[:2] if 8 <= min(shape[:2]) <= max(shape[:2]) <= _USUAL_SIDE else (_USUAL_SIDE, _USUAL_SIDE)
+def _natural(page: Page, reading: ImageSettings) -> tuple[int, ...]:
+    """Height, width, and its bands if they cannot be colours."""
+    size = page.pixels.shape[:2]
+    bands = 0 if page.bands is None or reading.bands else page.bands.shape[2]
+    fitting = size if 8 <= min(size) <= max(size) <= _USUAL_SIDE else (_USUAL_SIDE, _USUAL_SIDE)
+    return (*fitting, bands) if bands > 4 else fitting
 
 
 class Still(Source):
@@ -27,7 +34,7 @@ class Still(Source):
         self.image, self.reading = request.image, ImageSettings.parse(request.settings)
 
     def natural_size(self) -> tuple[int, ...]:
-        return _natural(read_picture(self.image, self.reading)[0].shape)
+        return _natural(first_page(self.image, self.reading), self.reading)
 
     def series(self, form: Canvas) -> Series:
         reference = Reference.load(self.image, form, self.reading)
@@ -39,13 +46,17 @@ class Varied(Still):
     def __init__(self, request: Request, kind: type[Variation], steps: int) -> None:
         super().__init__(request)
         self.variation = kind.parse(request.settings).suited_to(self.image if isinstance(self.image, str) else None)
-        self.steps, self.groups = steps, (self.reading, self.variation)
+        self.steps, self.given = steps, SeriesSettings.parse(request.settings)
+        self.groups = (self.reading, self.variation, *([self.given] if self.given.maps else []))
 
     def extent(self) -> tuple[int, int]:
-        return self.steps + 1, 0
+        return self.steps + 1, len(given_maps(None, self.given))
 
     def series(self, form: Canvas) -> Series:
-        return self.variation.series(Reference.load(self.image, form, self.reading), self.steps)
+        series = self.variation.series(Reference.load(self.image, form, self.reading), self.steps)
+        # The frames are made from what the model sees, so that is what their maps cover.
+        maps, notes = placed_maps(given_maps(None, self.given), self.steps + 1, form.size, form, self.reading)
+        return replace(series, maps=maps, notes=(*series.notes, *notes))
 
 
 class Ready(Source):
@@ -54,16 +65,25 @@ class Ready(Source):
         self.reading, self.settings = ImageSettings.parse(request.settings), SeriesSettings.parse(request.settings)
         self.groups = (self.reading, self.settings)
 
+    def _stack(self) -> Stack:
+        return find(self.parts, self.reading.plane)
+
+    def first_page(self) -> Page:
+        return next(picked(self._stack(), self.settings).pages())[1]
+
     def natural_size(self) -> tuple[int, ...]:
-        _, first = next(find(self.parts).pages())
-        return _natural(first.pixels.shape)
+        return _natural(self.first_page(), self.reading)
 
     def extent(self) -> tuple[int, int]:
-        stack = find(self.parts)
-        return stack.count, len(given_maps(stack, self.settings))
+        stack, settings = self._stack(), self.settings
+        if stack.reel:
+            count = picked(stack, settings).count
+        else:
+            count = stack.count if (settings.start, settings.end, settings.frames) == (None, None, None) else 1
+        return count, len(given_maps(stack, settings))
 
     def series(self, form: Canvas) -> Series:
-        return read_series(find(self.parts), form, self.reading, self.settings)
+        return read_series(self._stack(), form, self.reading, self.settings)
 
 
 def source_of(request: Request, variations: Mapping[str, type[Variation]]) -> Source:

@@ -21,6 +21,7 @@ class Variation(Settings):
 
     axis: ClassVar[str] = "Theta"
     changes_class: ClassVar[bool] = False
+    suits_bands: ClassVar[bool] = True  # it makes sense on other channels than grey or colour
     end: float = Field(1, gt=0, le=1, description="The last frame's theta.")
 
     def vary(self, image: np.ndarray, theta: float) -> Any:
@@ -70,6 +71,9 @@ class Variation(Settings):
 
     def series(self, reference: Reference, steps: int) -> Series:
         check_length(steps + 1, reference.canvas)
+        if reference.canvas.has_bands and not self.suits_bands:
+            words = f"The variation '{self.name}' makes no sense on {reference.canvas.channels} bands. Choose another."
+            raise InputError(words, "needs_colour")
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         thetas = self.end * (np.arange(steps + 1) / steps) + 0.0
         render = self.renderer(reference)

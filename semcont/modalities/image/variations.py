@@ -93,6 +93,7 @@ class Transition(Variation):
 
     name = "transition"
     axis = "Transition"
+    suits_bands = False
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="How far the last frame has become the other shape.")
 
@@ -149,6 +150,7 @@ class Hue(Variation):
 
     name = "hue"
     axis = "Hue turned (degrees)"
+    suits_bands = False
     end: Signed = Field(180, ge=-360, le=360, description="The turn of the colour wheel, in degrees.")
 
     def window(self, reference: Reference) -> float:
@@ -220,6 +222,7 @@ class Glasses(Variation):
 
     name = "glasses"
     axis = "Glasses"
+    suits_bands = False
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="How solid the last frame's glasses are.")
     style: glasses.Style = Field(

@@ -140,7 +140,7 @@ def _weights(folder: Path, name: str) -> State:
 def _network(config: Any, state: State, name: str) -> torch.nn.Module:
     import transformers
 
-    kinds = transformers.MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING[type(config)]
+    kinds: Any = transformers.MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING[type(config)]
     kinds = kinds if isinstance(kinds, tuple) else (kinds,)  # DeiT has one with a teacher's head, and one without
     kind = next((one for one in kinds if one.__name__ in (config.architectures or ())), kinds[0])
     misfit = refusing(f"The weights of {name} do not fit its {CONFIG}", "Save the model again.", "weights_misfit")

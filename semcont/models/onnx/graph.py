@@ -147,14 +147,22 @@ def picture_flow(model: ModelProto) -> list[NodeProto]:
     return flow
 
 
-def feature_maps(model: ModelProto) -> dict[str, int]:
-    """The tensors after a convolution that all of the picture flows through, each with its channel axis."""
-    picture, flow = inputs(model)[0].name, picture_flow(model)
+def bottlenecks(model: ModelProto) -> set[str]:
+    """The tensors that all of the picture flows through."""
+    flow = picture_flow(model)
     last_read = {name: index for index, node in enumerate(flow) for name in _reads(node)}
-    axes: dict[str, int] = {}
-    found = {}
-    live = {picture}
+    found, live = set(), {inputs(model)[0].name}
     for index, node in enumerate(flow):
+        live = {tensor for tensor in live.union(node.output) if last_read.get(tensor, -1) > index}
+        if live == {node.output[0]}:
+            found.add(node.output[0])
+    return found
+
+
+def feature_maps(model: ModelProto) -> dict[str, int]:
+    """Those bottlenecks that come after a convolution, each with its channel axis."""
+    axes: dict[str, int] = {}
+    for node in picture_flow(model):
         name = node.output[0]
         axis = next((axes[source] for source in node.input if source in axes), None)
         if node.op_type in ("Conv", "ConvTranspose"):
@@ -164,7 +172,5 @@ def feature_maps(model: ModelProto) -> dict[str, int]:
             axes[name] = order.index(axis) if axis in order else axis
         elif axis is not None and node.op_type not in _LOSES_LAYOUT:
             axes[name] = axis
-        live = {tensor for tensor in live.union(node.output) if last_read.get(tensor, -1) > index}
-        if live == {name} and name in axes:
-            found[name] = axes[name]
-    return found
+    narrow = bottlenecks(model)
+    return {name: axis for name, axis in axes.items() if name in narrow}

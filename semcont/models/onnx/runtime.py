@@ -198,7 +198,7 @@ class OnnxRuntime(Runtime):
             return last
         if self._transformer.default is None:
             raise Declined(
-                "no normalised tokens with a gradient were found after the patch embedding, which is not the usual "
+                "no tokens with a gradient were found after the patch embedding, which is not the usual "
                 f"Grad-CAM; use the torch model, or set the layer to {last} to take that anyway"
             )
         return self._transformer.default

@@ -14,11 +14,11 @@ from semcont.models.onnx.session import open_session
 from semcont.models.runtime import AtLayer
 from semcont.models.tokens import attention_among, grid_from_edges, token_count, usual_grid
 
-_LAST_NORMS = 4  # a class token's last attention comes after the third norm from the end
+_LAST_LAYERS = 6  # a class token's last attention comes after the fifth from the end
 
 
 class Transformer:
-    """Its layers are the outputs of its norms, as a torch transformer's are. `picture` is (C, H, W)."""
+    """Its layers are its norms and the ends of its blocks, as in torch. `picture` is (C, H, W)."""
 
     def __init__(self, model: ModelProto, layout: Layout, picture: np.ndarray) -> None:
         self._model, self._layout, self._picture = model, layout, picture
@@ -41,7 +41,9 @@ class Transformer:
     @cached_property
     def grids(self) -> dict[str, np.ndarray]:
         """By layer, first to last: the (h, w) token at each place."""
-        if not (names := _norms(self._flow)):
+        sums = {node.output[0] for node in self._flow if node.op_type == "Add"}
+        wanted = {*_norms(self._flow), *(sums & graph.bottlenecks(self._model))}
+        if not (names := [node.output[0] for node in self._flow if node.output[0] in wanted]):
             return {}
         top, left = self._picture.copy(), self._picture.copy()
         top[:, 0] += 1
@@ -51,10 +53,9 @@ class Transformer:
         for name, *three in zip(names, *map(self._reader(names), (self._picture, top, left)), strict=True):
             shape = self._of_one(three[0]).shape
             if (count := token_count(shape)) > 1:
-                if count not in by_count:
-                    measured = grid_from_edges(*map(self._tokens, three))
-                    by_count[count] = usual_grid(count, self._aspect) if measured is None else measured
-                found[name] = by_count[count]
+                if by_count.get(count) is None:
+                    by_count[count] = grid_from_edges(*map(self._tokens, three))
+                found[name] = usual_grid(count, self._aspect) if by_count[count] is None else by_count[count]
             elif len(shape) == 4 and shape[0] == 1 and shape[1] > 1 and abs(shape[1] - shape[2] * self._aspect) < 1:
                 found[name] = np.arange(shape[1] * shape[2]).reshape(shape[1:3])  # Swin keeps them on their grid
         return {name: grid for name, grid in found.items() if grid is not None}
@@ -62,7 +63,7 @@ class Transformer:
     @cached_property
     def default(self) -> str | None:
         """The last whose patches have a gradient. After the last attention, only a class token may count."""
-        for name in reversed(list(self.grids)[-_LAST_NORMS:]):
+        for name in reversed(list(self.grids)[-_LAST_LAYERS:]):
             if self.gradients(name)(self._picture[None], 0)[1].any():
                 return name
         return None
@@ -94,11 +95,10 @@ class Transformer:
 
     @cached_property
     def attention(self) -> Callable[[np.ndarray], Attention]:
+        if any("Attention" in node.op_type for node in self._flow):
+            raise Declined("the model's attention is fused; export it at opset 22 or lower")
         if not (names := [node.output[0] for node in self._flow if node.op_type == "Softmax"]):
-            is_fused = any("Attention" in node.op_type for node in self._flow)
-            raise Declined(
-                "its attention is fused; export it at opset 22 or lower" if is_fused else "it has no attention"
-            )
+            raise Declined("the model has no attention")
         read, copies = self._reader(names), self._layout.copies
         # The count of tokens is that of the patches, and of the special ones before them.
         grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
@@ -111,9 +111,8 @@ def _norms(flow: list[NodeProto]) -> list[str]:
     found: list[str] = []
     for node in flow:
         sources = [name for name in node.input if name in made_by]
-        if node.op_type.endswith(("LayerNormalization", "RMSNormalization")) or (
-            node.op_type == "Div" and made_by.get(node.input[1]) == "Sqrt"
-        ):
+        is_spelled_out = node.op_type == "Div" and made_by.get(node.input[1]) == "Sqrt"
+        if is_spelled_out or node.op_type.endswith(("LayerNormalization", "RMSNormalization")):
             found.append(node.output[0])
         elif node.op_type in ("Mul", "Add") and found and sources == found[-1:] and "Norm" not in made_by[found[-1]]:
             found[-1] = node.output[0]

@@ -12,8 +12,8 @@ from semcont.core.errors import InputError
 from semcont.core.files import refusing
 from semcont.core.series import check_length, reported
 from semcont.core.settings import Settings
-from semcont.modalities.image.images import ImageSettings
 from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.settings import ImageSettings
 from semcont.models.devices import choose_device
 from semcont.paper.generative.judge import Generated
 

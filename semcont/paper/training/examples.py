@@ -11,9 +11,9 @@ from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.formats.decoding import SUFFIXES
-from semcont.modalities.image.images import ImageSettings
+from semcont.modalities.image.formats.kinds import SUFFIXES
 from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.settings import ImageSettings
 
 LEAST_PER_CLASS = 10
 MOST_IMAGES = 20_000

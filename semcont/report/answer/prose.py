@@ -86,8 +86,8 @@ def methods(answer: Answer) -> str:
         f"(after Huang et al., 2024, with large steps bisected), if hiding what they marked lowered the {terms.score}, "
         f"if they differed for {terms.rival}, and if they repeated under another seed. It was trusted overall if it "
         "was likely to pass on two thirds of all conclusive series, and did on at least half of those after the ones "
-        "that picked it. Intervals are 95% confidence sequences over pictures (Robbins, 1970), which stay valid under "
-        "repeated looks. Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
+        "that picked it. Intervals are over pictures, and hold at 95% however often they are looked at (Robbins, "
+        "1970). Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
     )
     if winner := answer.explainers.get(answer.use or ""):
         (low, high), told = winner.interval, winner.tried - winner.unknown

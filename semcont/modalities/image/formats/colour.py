@@ -13,19 +13,20 @@ def from_pillow(image: Image.Image, profile: bytes | None) -> Page:
     if image.mode[0] in "IF":
         return Page(np.asarray(image)[..., None], profile=profile)
     notes: list[Note] = []
-    alpha = None
+    alpha = bands = None
     if image.has_transparency_data:
         image = image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA")
-        alpha = split_alpha(np.asarray(image)).alpha
+        bands = np.asarray(image)
+        alpha = split_alpha(bands).alpha
     if image.mode in ("1", "L", "LA"):
-        return Page(np.asarray(image.convert("L"))[..., None], alpha, profile)
+        return Page(np.asarray(image.convert("L"))[..., None], alpha, profile, bands=bands)
     if image.mode == "CMYK":
         notes.append(Note("converted from CMYK", "from_cmyk"))
     else:
         image = image.convert("RGB")
     if profile:
         image = _to_srgb(image, profile, notes)
-    return Page(np.asarray(image.convert("RGB")), alpha, notes=notes)
+    return Page(np.asarray(image.convert("RGB")), alpha, notes=notes, bands=bands)
 
 
 def apply_profile(picture: np.ndarray, profile: bytes, notes: list[Note]) -> np.ndarray:

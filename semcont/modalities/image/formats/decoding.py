@@ -6,22 +6,26 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFile, ImageSequence
 
 from semcont.core.errors import InputError, brief
+from semcont.core.extras import need
+from semcont.core.files import MB, check_file
+from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.formats.colour import from_pillow
 from semcont.modalities.image.formats.page import ORIENTATION, Page, check_size, from_bands, split_alpha, stated_white
-from semcont.modalities.image.formats.unreadable import SUFFIXES, too_large, unreadable
-
-__all__ = ["SUFFIXES", "pages", "split_alpha"]
+from semcont.modalities.image.formats.reel import Reel
+from semcont.modalities.image.formats.unreadable import too_large, unreadable
 
 with suppress(ImportError):
     import pillow_heif
 
     pillow_heif.register_heif_opener()
 
+MAX_VIDEO_BYTES = 4096 * MB
 # Pillow knows more formats, but hands some of them (EPS) to an outside program.
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "PPM", "JPEG2000")
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -30,7 +34,12 @@ _JP2, _CODESTREAM = b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51"
 
 def pages(data: bytes, name: str) -> Iterator[Page]:
     try:
-        if data.startswith(_TIFF) and data[128:132] != b"DICM":
+        if kinds.is_dicom(data, name):
+            need("pydicom", "dicom", f"'{name}' is a DICOM file")
+            from semcont.modalities.image.formats import dicom
+
+            yield from dicom.pages(data, name)
+        elif data.startswith(_TIFF):
             from semcont.modalities.image.formats import tiff
 
             yield from tiff.pages(data, name)
@@ -51,6 +60,27 @@ def pages(data: bytes, name: str) -> Iterator[Page]:
         ) from None
     except Exception as error:  # decoders raise anything on a damaged file
         raise InputError(f"'{name}' is damaged ({brief(error)}). Save or copy it again.", "picture_damaged") from None
+
+
+def reel(path: Path, plane: str) -> Reel | None:
+    """The file as a volume or a video, if it is one."""
+    start = kinds.start_of(path)
+    if kinds.is_dicom(start, path.name):
+        return None
+    if kinds.begins_as(kinds.NIFTI, kinds.unpacked(start)):
+        need("nibabel", "nifti", f"'{path.name}' is a NIfTI volume")
+        from semcont.modalities.image.formats.nifti import Volume
+
+        return Volume(path, plane)
+    if kinds.begins_as(kinds.VIDEO, start):
+        need("av", "video", f"'{path.name}' is a video")
+        check_file(path, "video", MAX_VIDEO_BYTES)
+        from semcont.modalities.image.formats.video import Clip
+
+        return Clip(path)
+    if start and path.name.lower().endswith(kinds.VOLUMES + kinds.VIDEOS):
+        raise InputError(f"'{path.name}' is damaged, or is not what its name says. Save it again.", "picture_damaged")
+    return None
 
 
 def _pillow(data: bytes, name: str) -> Iterator[Page]:
@@ -120,6 +150,6 @@ def _jpeg2000(data: bytes, name: str) -> Page:
     # A fourth band is alpha only where a box defines it so. In aerial photos it is infrared.
     has_alpha = not boxes or re.search(rb"(?s)cdef..(.{6})*..\0[\x01\x02]", boxes)
     are_bands = bands > 4 or (bands == 4 and not has_alpha)
-    page = from_bands(array, name, white) if are_bands else split_alpha(array, white)
+    page = from_bands(array, white) if are_bands else split_alpha(array, white)
     page.profile = profile
     return page

@@ -1,14 +1,25 @@
 """One picture of a file, with its numbers as stored and what the file says they mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError, Note
 from semcont.modalities.image.formats.unreadable import MAX_PIXELS, too_large
 
 ORIENTATION = 0x0112  # the tag in EXIF and TIFF
 TURNED = Note("turned upright as its EXIF tag says", "turned_upright")
+FIRST_FRAME = Note("reduced to its first frame (give the file as a series to use them all)", "first_frame")
+
+
+class Shading(NamedTuple):
+    """How a file says that its values are to be shown."""
+
+    words: str
+    apply: Callable[[np.ndarray], np.ndarray]  # gives 0..1
 
 
 @dataclass
@@ -20,11 +31,14 @@ class Page:
     white: int | None = None  # the highest value, where the file states one that its type does not imply
     inverted: bool = False  # the lowest value is white
     premultiplied: bool = False  # the pixels have been multiplied by alpha
+    bands: np.ndarray | None = None  # (H, W, all), where it has more than its colours
+    shading: Shading | None = None
 
     def turn_upright(self, orientation: int) -> None:
         if orientation in range(2, 9):
             self.pixels = _upright(self.pixels, orientation)
             self.alpha = None if self.alpha is None else _upright(self.alpha, orientation)
+            self.bands = None if self.bands is None else _upright(self.bands, orientation)
             self.notes.append(TURNED)
 
 
@@ -47,18 +61,32 @@ def stated_white(bits: int) -> int | None:
 
 
 def split_alpha(array: np.ndarray, white: int | None = None) -> Page:
-    """Grey or RGB, where a second or fourth channel is alpha."""
+    """Grey or RGB, where a second or fourth channel is alpha. More than four are bands."""
     array = array[..., None] if array.ndim == 2 else array
-    if array.ndim != 3 or array.shape[2] > 4 or array.size == 0 or array.dtype.kind not in "buif":
+    if array.ndim != 3 or array.size == 0 or array.dtype.kind not in "buif":
         raise InputError(
             f"An array of {array.dtype} with shape {array.shape} is no grey or colour picture. Save it as grey or RGB.",
             "not_a_picture",
         )
     if array.shape[2] in (1, 3):
         return Page(array, white=white)
+    if array.shape[2] > 4:
+        return from_bands(array, white)
     clear, opaque = (0, white) if white else _alpha_levels(array)
     alpha = ((array[..., -1:].astype(np.float32) - clear) / (opaque - clear)).clip(0, 1)
-    return Page(array[..., :-1], alpha if alpha.min() < 1 else None, white=white)
+    return Page(array[..., :-1], alpha if alpha.min() < 1 else None, white=white, bands=array)
+
+
+def from_array(array: np.ndarray) -> Page:
+    """A program's picture, with its channels last or first."""
+    return split_alpha(np.moveaxis(array, 0, -1) if has_channels_first(array.shape) else array)
+
+
+def has_channels_first(shape: tuple[int, ...]) -> bool:
+    """Of three axes, two that are equal are the picture's sides. Else the shorter end is its channels."""
+    if len(shape) != 3 or shape[2] <= 4:
+        return False
+    return shape[0] <= 4 or (shape[0] != shape[1] and (shape[1] == shape[2] or shape[0] < shape[2]))
 
 
 def _alpha_levels(array: np.ndarray) -> tuple[int, int]:
@@ -74,14 +102,15 @@ def _alpha_levels(array: np.ndarray) -> tuple[int, int]:
     return 0, 1 if top <= 1.2 else 255
 
 
-def from_bands(array: np.ndarray, name: str, white: int | None = None) -> Page:
+def from_bands(array: np.ndarray, white: int | None = None) -> Page:
     """(H, W, bands) of which the file does not say what colours they are."""
     count = array.shape[2]
+    if count > MAX_BANDS:
+        raise InputError(f"A picture may have at most {MAX_BANDS} bands, and this has {count}.", "too_many_bands")
     if count > 4:
-        raise InputError(
-            f"'{name}' has {count} bands, and semcont reads grey or colour. Save one band, or three as RGB.",
-            "too_many_bands",
-        )
+        note = Note(f"shown with the first three of its {count} bands", "bands_unchosen")
+        return Page(array[..., :3], notes=[note], white=white, bands=array)
+    bands = array
     if count == 1:
         return Page(array, white=white)
     if count == 2:
@@ -91,4 +120,4 @@ def from_bands(array: np.ndarray, name: str, white: int | None = None) -> Page:
         3: "its three bands as red, green and blue",
         4: "the first three of its four bands as red, green and blue",
     }[count]
-    return Page(array[..., :3], notes=[Note(f"read with {how}", "bands_as_colours")], white=white)
+    return Page(array[..., :3], notes=[Note(f"read with {how}", "bands_as_colours")], white=white, bands=bands)

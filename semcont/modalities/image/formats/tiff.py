@@ -27,7 +27,7 @@ def pages(data: bytes, name: str) -> Iterator[Page]:
         if any(_is_hyperstack(series) for series in stacks):
             found = (page for series in stacks for page in _hyperstack(series, name))
         else:
-            found = (page for tiff in full for page in tiff_page.read(tiff, data, name))
+            found = (page for tiff in full for page in tiff_page.read(tiff, data))
         for page in found:
             if len(full) < len(stored):
                 page.notes.append(_SMALLER_LEFT_OUT)
@@ -85,14 +85,18 @@ def _is_sliced_by_row(series: TiffPageSeries) -> bool:
     if series.kind != "shaped" or len(series.shape) < 3:
         return False
     height, width, bands = series.shape[-3:]
-    return series.keyframe.imagewidth == bands and bands < 8 <= min(height, width)
+    return (
+        series.keyframe.imagewidth == bands
+        and max(bands + 1, 8) <= min(height, width)
+        and (bands < 8 or height == width)
+    )
 
 
 def _hyperstack(series: TiffPageSeries, name: str) -> Iterator[Page]:
     first = series.keyframe
     if _is_sliced_by_row(series):
         check_size(name, series.size // series.shape[-1], series.shape[-1])
-        yield from (from_bands(frame, name) for frame in series.asarray().reshape(-1, *series.shape[-3:]))
+        yield from (from_bands(frame) for frame in series.asarray().reshape(-1, *series.shape[-3:]))
         return
     frames = _frames(series, name)
     # ImageJ may describe only the first page, and store the others behind it. Those are never compressed.
@@ -100,9 +104,9 @@ def _hyperstack(series: TiffPageSeries, name: str) -> Iterator[Page]:
     for indices in frames:
         planes = [series.asarray(key=index) if whole is None else whole[index] for index in indices]
         if len(planes) == 1:
-            yield from tiff_page.from_array(planes[0], first, name)
+            yield from tiff_page.from_array(planes[0], first)
         else:
-            yield tiff_page.from_channels(planes, first, name)
+            yield tiff_page.from_channels(planes, first)
 
 
 def _frames(series: TiffPageSeries, name: str) -> list[list[int]]:

@@ -57,13 +57,13 @@ def _needs_pillow(tiff: TiffPage) -> bool:
     return tiff.photometric == PHOTOMETRIC.CIELAB or tiff.compression in _FAX
 
 
-def read(tiff: TiffPage, data: bytes, name: str) -> Iterator[Page]:
+def read(tiff: TiffPage, data: bytes) -> Iterator[Page]:
     if not _needs_pillow(tiff):
-        yield from from_array(tiff.asarray(), tiff, name)
+        yield from from_array(tiff.asarray(), tiff)
     elif tiff.photometric == PHOTOMETRIC.YCBCR and tiff.subsampling == (1, 1) and tiff.compression != COMPRESSION.OJPEG:
         for samples in _slices(tiff.asarray(), tiff):
             image = Image.frombytes("YCbCr", samples.shape[1::-1], samples[..., :3].tobytes())
-            yield _page(np.asarray(image.convert("RGB")), tiff, name)
+            yield _page(np.asarray(image.convert("RGB")), tiff)
     else:
         with Image.open(io.BytesIO(data), formats=["TIFF"]) as file:
             file.seek(tiff.index)
@@ -73,9 +73,9 @@ def read(tiff: TiffPage, data: bytes, name: str) -> Iterator[Page]:
         yield page
 
 
-def from_array(array: np.ndarray, tiff: TiffPage, name: str) -> Iterator[Page]:
+def from_array(array: np.ndarray, tiff: TiffPage) -> Iterator[Page]:
     for samples in _slices(array, tiff):
-        yield _page(samples, tiff, name)
+        yield _page(samples, tiff)
 
 
 def _slices(array: np.ndarray, tiff: TiffPage) -> np.ndarray:
@@ -84,7 +84,7 @@ def _slices(array: np.ndarray, tiff: TiffPage) -> np.ndarray:
     return np.moveaxis(by_plane, 1, -1).reshape(-1, tiff.imagelength, tiff.imagewidth, tiff.samplesperpixel)
 
 
-def _page(samples: np.ndarray, tiff: TiffPage, name: str) -> Page:
+def _page(samples: np.ndarray, tiff: TiffPage) -> Page:
     """`samples` is (H, W, samples). Only those that ExtraSamples calls alpha are transparency."""
     kind, count = _kind(tiff), samples.shape[2]
     colours = _COLOURS[kind]
@@ -100,9 +100,11 @@ def _page(samples: np.ndarray, tiff: TiffPage, name: str) -> Page:
     elif kind == "SEPARATED":
         page = _from_inks(bands[..., :4], white, tiff.iccprofile)
     elif colours == 1 and bands.shape[2] > 2:
-        page, colours = from_bands(bands, name, white), bands.shape[2]
+        page, colours = from_bands(bands, white), bands.shape[2]
     else:
         page = Page(bands[..., :colours], white=white)
+    if count > colours and kind != "PALETTE":
+        page.bands = bands if bands.shape[2] > colours else samples
     if bands.shape[2] > colours:
         page.notes.append(Note(f"read from the first {colours} of its {bands.shape[2]} bands", "bands_left_out"))
     if alphas:
@@ -127,9 +129,9 @@ def _from_inks(inks: np.ndarray, white: int | None, profile: bytes | None) -> Pa
     return from_pillow(Image.frombytes("CMYK", inks.shape[1::-1], coarse.tobytes()), profile)
 
 
-def from_channels(planes: list[np.ndarray], tiff: TiffPage, name: str) -> Page:
+def from_channels(planes: list[np.ndarray], tiff: TiffPage) -> Page:
     """Grey pages like this one that together are one picture."""
-    page = from_bands(np.dstack(planes), name, _white(tiff))
+    page = from_bands(np.dstack(planes), _white(tiff))
     page.turn_upright(tiff.tags.valueof(ORIENTATION, 1))
     return page
 

@@ -1,28 +1,22 @@
 """Saying what a file is, when it is no picture that semcont reads."""
 
 import re
-import zlib
 from pathlib import PurePath
 
 from semcont.core.errors import InputError
+from semcont.modalities.image.formats import kinds
 
-SUFFIXES = (
-    "png", "jpg", "jpeg", "jfif", "webp", "avif", "heic", "heif", "tif", "tiff", "gif", "bmp", "pgm", "ppm", "jp2",
-)  # fmt: skip
 MAX_PIXELS = 120_000_000
 _EXPORT = "Export it as PNG or TIFF."
 _FRAMES = "Export its frames as PNG or TIFF, and give those as a series."
+_BY_ITSELF = "Give it by itself, as a series."
 # How a file begins, what it is then, and what to do. The first that matches holds.
 _KINDS = (
-    (rb".{128}DICM", "a DICOM file", _EXPORT),
-    (rb".{344}n[+i]1\0|.{4}n[+i]2\0", "a NIfTI volume", _FRAMES),
+    (rb".{128}DICM", "the index of a DICOM disc", "Give the folder that holds one series' files."),
+    (kinds.NIFTI, "a NIfTI volume", _BY_ITSELF),
     (rb"NRRD|.{208}MAP ", "an NRRD or MRC volume", _FRAMES),
     (rb".{4}ftypcrx |FUJIFILM|IIR[OS]|IIU\0", "a camera's raw file", _EXPORT),
-    (
-        rb".{4}(ftyp(?!avi|hei|m[is]f1)|moov|mdat)|RIFF.{4}AVI |\x1aE\xdf\xa3|\0\0\x01[\xb3\xba]|0&\xb2u",
-        "a video",
-        _FRAMES,
-    ),
+    (kinds.VIDEO, "a video", _BY_ITSELF),
     (rb"\xff\x0a|\0\0\0\x0cJXL ", "a JPEG XL picture", _EXPORT),
     (rb"\xff\xd8.*?\xff[\xc1-\xc3]\0[\x0b\x11][\x09-\x10]", "a JPEG of more than 8 bits", _EXPORT),
     (rb"\xff\xd8(\xff\xf7|\xff\xe8..SPIFF)", "a JPEG-LS picture", _EXPORT),
@@ -33,7 +27,7 @@ _KINDS = (
     (rb"\s*(<\?xml.{0,999})?<svg", "an SVG drawing", _EXPORT),
     (rb"\s*(?i:<!doctype html|<html)", "a web page", "Download the picture itself."),
     (rb"\x89HDF|MATLAB", "an HDF5 or MATLAB file", _FRAMES),
-    (rb"\x93NUMPY|PK\x03\x04", "a zip or a NumPy file", "Give it by itself, as a series."),
+    (rb"\x93NUMPY|PK\x03\x04", "a zip or a NumPy file", _BY_ITSELF),
 )
 
 
@@ -45,11 +39,11 @@ def unreadable(data: bytes, name: str) -> InputError:
             "needs_heic",
         )
     packed = data.startswith(b"\x1f\x8b")
-    start = _unpacked(data) if packed else data[:100_000]
+    start = kinds.unpacked(data[:100_000])
     for signature, kind, remedy in _KINDS:
-        if re.match(signature, start, re.DOTALL):
+        if kinds.begins_as(signature, start):
             return InputError(f"'{name}' is {kind}, which is not read as a picture. {remedy}", "format_unsupported")
-    if PurePath(name).suffix.lower()[1:] in SUFFIXES and not packed:
+    if kinds.is_named_a_picture(PurePath(name)) and not packed:
         return InputError(
             f"'{name}' is damaged or is not an image. Save it again as PNG, JPEG, TIFF or WebP.", "picture_damaged"
         )
@@ -60,11 +54,3 @@ def too_large(name: str) -> InputError:
     return InputError(
         f"'{name}' is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down.", "picture_too_large"
     )
-
-
-def _unpacked(data: bytes) -> bytes:
-    """The start of a gzip file's content."""
-    try:
-        return zlib.decompressobj(wbits=31).decompress(data[:100_000], 1000)
-    except zlib.error:
-        return b""

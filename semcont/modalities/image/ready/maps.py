@@ -25,11 +25,13 @@ def maps_in(path: Path) -> dict[str, Stored]:
     return maps_among(arrays) or unmarked
 
 
-def as_plane(values: np.ndarray) -> np.ndarray | None:
-    """One map as (H, W), with colour channels summed. None if it is no such thing."""
+def as_plane(values: np.ndarray, size: tuple[int, ...] = ()) -> np.ndarray | None:
+    """One map as (H, W), with colours summed, and bands too if it has this `size`. None if it is no such thing."""
     values = values.squeeze()
-    if values.ndim == 3 and 3 in (values.shape[0], values.shape[2]):
-        values = values.sum(axis=2 if values.shape[2] == 3 else 0, dtype=np.float64)
+    if values.ndim == 3 and (values.shape[2] == 3 or values.shape[:2] == size):
+        values = values.sum(axis=2, dtype=np.float64)
+    elif values.ndim == 3 and (values.shape[0] == 3 or values.shape[1:] == size):
+        values = values.sum(axis=0, dtype=np.float64)
     return values.astype(np.float64) if values.ndim == 2 and values.dtype.kind in "buif" else None
 
 
@@ -52,7 +54,7 @@ def place_maps(
 ) -> tuple[np.ndarray, str]:
     """The maps as (N, H, W), and what they were taken to cover. `picture` is the shape of the frames as given."""
     one_per_frame = len(stack.shape) > 2 and stack.shape[0] == count and stack.size > 0
-    first = as_plane(next(iter(stack))) if one_per_frame else None
+    first = as_plane(next(iter(stack)), canvas.size) if one_per_frame else None
     if first is None:
         raise InputError(
             f"The maps '{name}' have shape {stack.shape}. Give numbers of shape ({count}, height, width).", "bad_maps"
@@ -73,7 +75,7 @@ def place_maps(
         top, left, height, width = canvas.inner(picture, fit)
     placed = np.empty((count, *canvas.size))
     for index, values in enumerate(stack):
-        plane = as_plane(values)
+        plane = as_plane(values, canvas.size)
         if plane is None or not np.isfinite(plane).all():
             raise InputError(
                 f"The maps '{name}' hold NaN or infinite values. Replace them and save the file again.",

@@ -1,7 +1,9 @@
 """Reading a series that the user made, with her thetas and maps."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+from pathlib import Path, PurePath
 from typing import Annotated
 
 import numpy as np
@@ -9,16 +11,29 @@ from pydantic import Field
 
 from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
-from semcont.core.series import Series, check_length, reported
+from semcont.core.series import MAX_FRAMES, Series, check_length, reported
 from semcont.core.settings import IsFile, Numbers, Settings
+from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.formats.page import Page
-from semcont.modalities.image.images import ImageSettings, pictures
+from semcont.modalities.image.images import pictures
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored
 from semcont.modalities.image.ready.maps import MAX_GIVEN, maps_in, place_maps
 from semcont.modalities.image.ready.order import Order
-from semcont.modalities.image.ready.stack import Stack, find, is_litter
+from semcont.modalities.image.ready.stack import Pages, Stack, find, is_litter, of_reel
+from semcont.modalities.image.settings import ImageSettings
 
-__all__ = ["MAX_ARCHIVE_BYTES", "SeriesSettings", "find", "given_maps", "is_litter", "read_series"]
+__all__ = [
+    "MAX_ARCHIVE_BYTES",
+    "SeriesSettings",
+    "find",
+    "given_maps",
+    "is_litter",
+    "picked",
+    "placed_maps",
+    "read_series",
+]
+_MOST_PAGES = 100_000  # that are counted, to pick from
+_A_MOMENT = 1e-6
 
 
 class SeriesSettings(Settings):
@@ -29,29 +44,80 @@ class SeriesSettings(Settings):
         "Name reads numbers, dates and times; the next three say how dates are written. Natural reads only digits.",
     )
     thetas: Numbers = Field(None, description="A number per frame, such as 0, 5, 10. Frames are counted if unset.")
+    start: float | None = Field(None, description="Where to begin: a video's second, else a theta or a frame from 0.")
+    end: float | None = Field(None, description="Where to end, likewise. The frame there is the last.")
+    frames: int | None = Field(
+        None,
+        ge=2,
+        le=MAX_FRAMES,
+        description="Take at most so many frames, evenly spaced. If unset, 60 of a video, and all of anything else.",
+    )
     changes_class: bool = Field(False, description="The series leads from one class into another.")
     maps: Annotated[str | None, IsFile] = Field(
         None, description="Maps that you computed elsewhere: an .npy or .npz of (frames, height, width) arrays."
     )
 
 
-def given_maps(stack: Stack, settings: SeriesSettings) -> list[tuple[str, Stored]]:
+def given_maps(stack: Stack | None, settings: SeriesSettings) -> list[tuple[str, Stored]]:
     """Those of series.maps come first, and so keep a name that the series' own maps have too."""
     path = Path(settings.maps) if settings.maps else None
-    own = [(name, stored) for name, stored in stack.maps.items() if stored.path != path]
+    own = [(name, stored) for name, stored in stack.maps.items() if stored.path != path] if stack else []
     given = [*maps_in(path).items(), *own] if path else own
     if len(given) > MAX_GIVEN:
         raise InputError(f"The series comes with {len(given)} sets of maps. Give {MAX_GIVEN} at most.", "too_many_maps")
     return given
 
 
-def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: SeriesSettings) -> Series:
-    given = given_maps(stack, settings)
-    check_length(stack.count, canvas, len(given))
+def picked(stack: Stack, settings: SeriesSettings) -> Stack:
+    """In order, and cut down to the frames that are asked for."""
     stack = stack.in_order(settings.order)
+    most = settings.frames or (stack.reel.most if stack.reel else None)
+    if most is None and settings.start is None and settings.end is None:
+        return stack
+    if stack.maps:
+        words = "The series holds maps of all its frames. Leave series.start, series.end and series.frames unset."
+        raise InputError(words, "maps_of_all_frames", "series.start", "series.end", "series.frames")
+    total = stack.count if stack.reel else sum(1 for _ in islice(stack.pages(), _MOST_PAGES))
+    places = np.arange(total) if stack.thetas is None else _thetas(stack, SeriesSettings(), total)[0]
+    numbers = _evenly(places, settings.start, settings.end, most)
+    if len(numbers) == total:
+        return stack
+    words = (
+        f"{len(numbers)} of its {total:,} frames are used, from {places[numbers[0]]:g} to {places[numbers[-1]]:g} "
+        "(series.start, series.end and series.frames change this)."
+    )
+    notes = (*stack.notes, Note(words, "frames_picked", "series.start", "series.end", "series.frames"))
+    whole = stack
+
+    def decode(files: Sequence[PurePath]) -> Pages:
+        if whole.reel:
+            return of_reel(whole.reel, numbers, "the file").pages()
+        wanted = set(numbers)
+        return (page for number, page in enumerate(islice(whole.pages(), numbers[-1] + 1)) if number in wanted)
+
+    axis = "Frame" if stack.thetas is None else stack.axis
+    return replace(stack, decode=decode, count=len(numbers), thetas=places[numbers] + 0.0, axis=axis, notes=notes)
+
+
+def _evenly(places: np.ndarray, start: float | None, end: float | None, most: int | None) -> list[int]:
+    low, high = places.min() if start is None else start, places.max() if end is None else end
+    inside = np.flatnonzero((places >= low - _A_MOMENT) & (places <= high + _A_MOMENT))
+    if len(inside) < min(2, len(places)):
+        words = (
+            f"Fewer than two frames lie between series.start and series.end. The series runs from {places.min():g} "
+            f"to {places.max():g}."
+        )
+        raise InputError(words, "no_frames", "series.start", "series.end")
+    count = min(len(inside), most or len(inside))
+    return inside[np.linspace(0, len(inside) - 1, count).round().astype(int)].tolist()
+
+
+def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: SeriesSettings) -> Series:
+    given, stack = given_maps(stack, settings), picked(stack, settings)
+    check_length(stack.count, canvas, len(given))
     changes: list[Note] = []
     placed, shape = [], canvas.size
-    for picture in pictures(lambda: _checked(stack, canvas, len(given)), image, changes):
+    for picture in pictures(lambda: _checked(stack, canvas, len(given)), image, changes, canvas.channels):
         changes += [change for change in canvas.changes(picture.shape, image.fit) if change not in changes]
         placed.append(canvas.place(picture, image.fit))
         shape = picture.shape
@@ -62,19 +128,32 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
             "The series has only one frame. Give several, or give it as an image with a variation.", "one_frame"
         )
     thetas, axis = _thetas(stack, settings, len(frames))
-    notes = [*stack.notes, *(reported("The frames were", change) for change in changes)]
-    maps = []
+    maps, on_maps = placed_maps(given, len(frames), shape, canvas, image)
+    notes = [*stack.notes, *(reported("The frames were", change) for change in changes), *on_maps]
+    changes_class = settings.changes_class or stack.destination is not None
+    return Series(frames, thetas, axis, None, changes_class, stack.destination, tuple(notes), maps)
+
+
+def placed_maps(
+    given: list[tuple[str, Stored]], count: int, shape: tuple[int, ...], canvas: Canvas, image: ImageSettings
+) -> tuple[tuple[tuple[str, np.ndarray], ...], list[Note]]:
+    """`shape` is that of the frames as they were given."""
+    maps, notes = [], []
     for name, stored in given:
-        values, covers = place_maps(name, stored, len(frames), shape, canvas, image.fit)
+        values, covers = place_maps(name, stored, count, shape, canvas, image.fit)
         maps.append((name, values))
         notes.append(Note(f"The maps '{name}' were taken to cover {covers}.", "maps_placed"))
-    changes_class = settings.changes_class or stack.destination is not None
-    return Series(frames, thetas, axis, None, changes_class, stack.destination, tuple(notes), tuple(maps))
+    return tuple(maps), notes
+
+
+def _with_bands(pages: Pages, channels: int) -> Pages:
+    for name, of_a_file in groupby(pages, key=lambda named: named[0]):
+        yield from ((name, page) for page in gathered((page for _, page in of_a_file), channels))
 
 
 def _checked(stack: Stack, canvas: Canvas, maps: int) -> Iterator[Page]:
     first = None
-    for count, (name, page) in enumerate(stack.pages(), 1):
+    for count, (name, page) in enumerate(_with_bands(stack.pages(), canvas.channels), 1):
         check_length(count, canvas, maps)  # a file may hold many pages
         size = f"{page.pixels.shape[1]}x{page.pixels.shape[0]}"
         first = first or (name, size)
@@ -97,4 +176,4 @@ def _thetas(stack: Stack, settings: SeriesSettings, count: int) -> tuple[np.ndar
             f"The series has {count} frames but {len(given)} thetas. Give one per frame, with a point for decimals.",
             "theta_count",
         )
-    return given, "Theta"
+    return given, stack.axis if settings.thetas is None else "Theta"

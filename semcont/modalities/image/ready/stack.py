@@ -1,4 +1,4 @@
-"""Finding a series that the user made: files, a folder, a zip, a multi-frame image or an array."""
+"""Finding a series that the user made: files, a folder, a zip, a multi-frame image, a volume, a video or an array."""
 
 import os
 import zipfile
@@ -12,16 +12,20 @@ import numpy as np
 from PIL import Image
 
 from semcont.core.errors import InputError, Note
+from semcont.core.extras import need
 from semcont.core.files import MB, check_file, read_file, refusing
 from semcont.core.series import check_count
-from semcont.modalities.image.formats.decoding import SUFFIXES, pages
-from semcont.modalities.image.formats.page import Page, split_alpha
+from semcont.modalities.image.formats import kinds
+from semcont.modalities.image.formats.decoding import pages, reel
+from semcont.modalities.image.formats.page import Page, from_array, has_channels_first
+from semcont.modalities.image.formats.reel import Reel
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored, arrays_in, members_of
 from semcont.modalities.image.ready.maps import maps_among
 from semcont.modalities.image.ready.order import Order, arrange
 from semcont.modalities.image.reference import MAX_IMAGE_BYTES
 
 Pages = Iterator[tuple[str, Page]]  # each with the name of its file
+Read = Callable[[PurePath, bool], bytes]  # a file, or only as much as tells its kind
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,9 @@ class Stack:
     notes: tuple[Note, ...] = ()
     destination: str | None = None
     maps: dict[str, Stored] = field(default_factory=dict)
+    axis: str = "Theta"  # what its thetas measure
+    reel: Reel | None = None
+    read_dicom: Callable[[PurePath], bytes] | None = None  # where all its files are DICOM
 
     def pages(self) -> Pages:
         return self.decode(self.files)
@@ -43,11 +50,20 @@ class Stack:
     def in_order(self, order: Order) -> "Stack":
         if len(self.files) < 2:
             return self
-        places, notes = arrange(self.files, order, self.listed)
-        return replace(self, files=tuple(self.files[place] for place in places), notes=(*notes, *self.notes))
+        files, notes = self.files, self.notes
+        if self.read_dicom and order in ("auto", "name"):
+            need("pydicom", "dicom", "The series is of DICOM files")
+            from semcont.modalities.image.ready.slices import in_slice_order
+
+            files, how, remarks = in_slice_order(files, self.read_dicom, as_listed=order == "auto" and self.listed)
+            notes = (*remarks, *notes)
+            if how:
+                return replace(self, files=files, count=len(files), notes=(how, *notes))
+        places, how_named = arrange(files, order, self.listed)
+        return replace(self, files=tuple(files[place] for place in places), notes=(*how_named, *notes))
 
 
-def find(source: Sequence[str] | np.ndarray) -> Stack:
+def find(source: Sequence[str] | np.ndarray, plane: str = "axial") -> Stack:
     if isinstance(source, np.ndarray):
         return _from_array(source, "the array")
     paths = [Path(path) for path in source]
@@ -61,9 +77,19 @@ def find(source: Sequence[str] | np.ndarray) -> Stack:
         return _from_numpy_file(path)
     if path.suffix.lower() == ".zip":
         return _from_zip(path)
+    if found := reel(path, plane):
+        return of_reel(found, range(found.count), path.name)
     count = _animated_frames(path)
     check_count(count)
-    return Stack(partial(_decode_files, path.parent), count, (PurePath(path.name),))
+    return Stack(partial(_decode, partial(_read, path.parent)), count, (PurePath(path.name),))
+
+
+def of_reel(found: Reel, numbers: Sequence[int], name: str) -> Stack:
+    def decode(files: Sequence[PurePath]) -> Pages:
+        return ((name, page) for page in found.pages(numbers))
+
+    stack = Stack(decode, len(numbers), reel=found)
+    return stack if found.seconds is None else replace(stack, thetas=found.seconds[numbers], axis="Time (seconds)")
 
 
 def is_litter(path: PurePath) -> bool:
@@ -77,20 +103,38 @@ def _animated_frames(path: Path) -> int:
     return 1
 
 
-def _from_files(files: Iterable[PurePath], decode: Callable[[Sequence[PurePath]], Pages], where: str) -> Stack:
+def _from_files(files: Iterable[PurePath], read: Read, where: str) -> Stack:
     images, others = [], []
     for path in files:
-        if path.suffix.lower()[1:] in SUFFIXES:
+        if kinds.is_named_a_picture(path) or _is_dicom(path, read):
             images.append(path)
             check_count(len(images))
         else:
             others.append(path.name)
     if not images:
         raise InputError(
-            f"{where} holds no images. Give PNG, JPEG, TIFF or WebP frames, or one .npz by itself.", "no_frames"
+            f"{where} holds no images. Give PNG, JPEG, TIFF, WebP or DICOM frames; or one video, volume or .npz by "
+            "itself.",
+            "no_frames",
         )
     left_out = Note(f"Files that are not images were left out: {', '.join(sorted(others)[:5])}.", "files_left_out")
-    return Stack(decode, len(images), tuple(images), notes=(left_out,) if others else ())
+    stack = Stack(partial(_decode, read), len(images), tuple(images), notes=(left_out,) if others else ())
+    is_dicom = all(_is_dicom(path, read) for path in images)
+    return replace(stack, read_dicom=lambda path: read(path, False)) if is_dicom else stack
+
+
+def _is_dicom(path: PurePath, read: Read) -> bool:
+    return kinds.is_dicom(read(path, True), path.name)
+
+
+def _decode(read: Read, files: Sequence[PurePath]) -> Pages:
+    for path in files:
+        for page in pages(read(path, False), path.name):
+            yield path.name, page
+
+
+def _read(folder: Path, path: PurePath, only_start: bool) -> bytes:
+    return kinds.start_of(folder / path) if only_start else read_file(folder / path, "frame", MAX_IMAGE_BYTES)
 
 
 def _from_list(paths: list[Path]) -> Stack:
@@ -100,7 +144,7 @@ def _from_list(paths: list[Path]) -> Stack:
     whole = [path.absolute() for path in paths]
     home = next((folder for folder in whole[0].parents if all(path.is_relative_to(folder) for path in whole)), None)
     files = [path.relative_to(home) for path in whole] if home else whole
-    return replace(_from_files(files, partial(_decode_files, home or Path()), "The list of files"), listed=True)
+    return replace(_from_files(files, partial(_read, home or Path()), "The list of files"), listed=True)
 
 
 def _from_folder(folder: Path) -> Stack:
@@ -112,46 +156,33 @@ def _from_folder(folder: Path) -> Stack:
             f"The folder '{folder}' cannot be read ({error.strerror}). Check its permissions.", "unreadable_folder"
         ) from None
     files = (path for path in map(PurePath, names) if not is_litter(path))
-    return _from_files(files, partial(_decode_files, folder), f"The folder '{folder.name}'")
-
-
-def _decode_files(folder: Path, files: Sequence[PurePath]) -> Pages:
-    for path in files:
-        for page in pages(read_file(folder / path, "frame", MAX_IMAGE_BYTES), path.name):
-            yield path.name, page
+    return _from_files(files, partial(_read, folder), f"The folder '{folder.name}'")
 
 
 def _from_zip(path: Path) -> Stack:
     try:
-        with zipfile.ZipFile(path) as archive:
-            inside = {PurePosixPath(one.filename.replace("\\", "/")): one for one in members_of(archive, path)}
+        archive = zipfile.ZipFile(path)  # it stays open for as long as the stack lives
     except (zipfile.BadZipFile, OSError):
         raise InputError(
             f"'{path.name}' is damaged or is not what its name says. Save it again.", "damaged_archive"
         ) from None
+    inside = {PurePosixPath(one.filename.replace("\\", "/")): one for one in members_of(archive, path)}
 
-    def decode(files: Sequence[PurePath]) -> Pages:
-        with zipfile.ZipFile(path) as archive:
-            for file in files:
-                for page in pages(_unzip(archive, inside[folder / file], path), file.name):
-                    yield file.name, page
+    def read(file: PurePath, only_start: bool) -> bytes:
+        member = inside[PurePosixPath(file)]
+        if member.file_size > MAX_IMAGE_BYTES and not only_start:
+            words = f"A frame in '{path.name}' is over the limit of {MAX_IMAGE_BYTES // MB} MB. Use smaller ones."
+            raise InputError(words, "frame_too_large")
+        problem = f"'{path.name}' cannot be unpacked"  # a bad checksum, a password, an unknown compression
+        with refusing(problem, "Zip the frames again.", "damaged_archive"), archive.open(member) as opened:
+            return opened.read(kinds.START if only_start else member.file_size)
 
-    stack = _from_files((file for file in inside if not is_litter(file)), decode, f"'{path.name}'")
-    folder = PurePosixPath(stack.files[0].parent)
-    if any(file.parent != folder for file in stack.files):
+    whole = _from_files((file for file in inside if not is_litter(file)), read, f"'{path.name}'")
+    folder = whole.files[0].parent
+    if any(file.parent != folder for file in whole.files):
         raise InputError(f"'{path.name}' holds images in several folders. Put one series in it.", "several_folders")
-    return replace(stack, files=tuple(PurePosixPath(file.name) for file in stack.files))
-
-
-def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> bytes:
-    if member.file_size > MAX_IMAGE_BYTES:
-        raise InputError(
-            f"A frame in '{path.name}' is over the limit of {MAX_IMAGE_BYTES // MB} MB. Use smaller ones.",
-            "frame_too_large",
-        )
-    problem = f"'{path.name}' cannot be unpacked"  # a bad checksum, a password, an unknown compression
-    with refusing(problem, "Zip the frames again.", "damaged_archive"), archive.open(member) as file:
-        return file.read(member.file_size)
+    names = (PurePosixPath(file.name) for file in whole.files)
+    return replace(_from_files(names, lambda file, only_start: read(folder / file, only_start), ""), notes=whole.notes)
 
 
 def _from_numpy_file(path: Path) -> Stack:
@@ -186,8 +217,7 @@ def _thetas(stored: Stored, name: str) -> np.ndarray:
 
 def _from_array(frames: np.ndarray | Stored, name: str) -> Stack:
     shape = frames.shape
-    channels_first = len(shape) == 4 and shape[3] > 4 and shape[1] <= 4
-    sides = shape[2:] if channels_first else shape[1:3]
+    sides = shape[2:] if has_channels_first(shape[1:]) else shape[1:3]
     if len(shape) not in (3, 4) or frames.dtype.kind not in "buif" or frames.size == 0 or min(sides) < 5:
         raise InputError(
             f"The frames in {name} are {frames.dtype} of shape {shape}. "
@@ -198,6 +228,6 @@ def _from_array(frames: np.ndarray | Stored, name: str) -> Stack:
 
     def decode(files: Sequence[PurePath]) -> Pages:
         for frame in frames:
-            yield name, split_alpha(np.moveaxis(frame, 0, -1) if channels_first else frame)
+            yield name, from_array(frame)
 
     return Stack(decode, shape[0])

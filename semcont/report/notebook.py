@@ -1,0 +1,28 @@
+"""A trace, its scores or an answer in a notebook's cell. It has no script, so a saved notebook shows it too."""
+
+from markupsafe import Markup
+
+from semcont.answer.record import Answer
+from semcont.core.trace import Trace
+from semcont.metrics.continuity import Continuity
+from semcont.report import summary, tables, verdicts
+from semcont.report.answer import panels, prose
+from semcont.report.document import sheets
+from semcont.report.strips import strips
+from semcont.report.templating import part, render
+
+
+def drawn(result: Trace | Continuity | Answer) -> str:
+    parts: list[object]
+    notes: list[str] = []
+    if isinstance(result, Trace):
+        parts = [part("bold", f"{summary.headline(result.request)}.", f" {summary.prediction(result)}"), strips(result)]
+        notes = [*result.failures.values(), *result.warnings]
+    elif isinstance(result, Continuity):
+        table = tables.correlations(result, result.model.driver)
+        parts = [verdicts.answer(result), verdicts.cards(result), result.model.sentence, table]
+    else:
+        maps = panels.maps(result) if result.exhibits.maps else Markup()
+        parts = [part("answer", result.sentence, result.use), panels.reasons(result), panels.table(result), maps]
+        notes = prose.notes(result)
+    return str(render("notebook.html", sheets=sheets(), parts=parts, notes=notes))

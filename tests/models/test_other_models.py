@@ -1,0 +1,135 @@
+"""Functions, scikit-learn's exports, and models that take more than a picture."""
+
+import numpy as np
+import pytest
+import torch
+from skl2onnx import to_onnx as export
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from torch import nn
+
+import semcont
+
+from helpers import QUICK, codes, frames, quick_run, scene, small_cnn, softmax_of
+
+NET = small_cnn()
+KINDS = np.array(["moss", "fern", "lichen"] * 10)
+
+
+def test_a_function_gets_the_maps_of_the_module_that_it_calls():
+    names = ["rise", "lime", "kernelshap", "gradcam", "smoothgrad"]
+    ours, theirs = (quick_run(model, names, QUICK) for model in (lambda batch: softmax_of(NET, batch), NET))
+    np.testing.assert_allclose(ours.probabilities, theirs.probabilities, atol=1e-6)
+    for name in names[:3]:
+        np.testing.assert_allclose(ours.maps[name], theirs.maps[name], atol=1e-5)
+    assert all("a function shows neither" in ours.failures[name] for name in names[3:])
+
+
+def test_a_function_that_changed_is_not_served_its_old_maps():
+    left = True
+
+    def model(batch):
+        """Only on this picture does it matter which half it reads, so no test picture tells the two apart."""
+        half = batch[:, :, :16] if left or batch[..., 2].any() else batch[:, :, 16:]
+        return half.mean(axis=(1, 2, 3))[:, None] * [4, -4]
+
+    picture = scene(32, 32) * np.uint8([1, 1, 0])
+    before = quick_run(model, ["occlusion"], {"occluder.fill": "black"}, image=picture).maps["occlusion"][0]
+    left = False
+    after = quick_run(model, ["occlusion"], {"occluder.fill": "black"}, image=picture).maps["occlusion"][0]
+    assert not before[:, 24:].any() and not after[:, :8].any() and after[:, 24:].any()
+
+
+def test_a_pipeline_brings_its_classes_and_is_given_grey_if_it_takes_that():
+    flatten = FunctionTransformer(lambda batch: batch.reshape(len(batch), -1))
+    pictures = frames(30, 12, channels=1)
+    pipeline = make_pipeline(flatten, LogisticRegression()).fit(pictures, KINDS)
+    trace = quick_run(pipeline.predict_proba, ["occlusion"], image=pictures[0])
+    np.testing.assert_allclose(trace.probabilities, pipeline.predict_proba(trace.frames), atol=1e-6)
+    assert trace.labels == ["fern", "lichen", "moss"] and trace.frames.shape == (2, 12, 12, 1)
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (lambda batch: np.zeros(len(batch), int), "predict_proba"),
+        (lambda batch: ["moss"] * len(batch), "a row of scores"),
+        (lambda batch: batch, "a row of scores"),
+        (lambda batch: batch.reshape(len(batch), 784), r"\(1, 32, 32, 3\).*model\.size"),
+    ],
+)
+def test_a_function_that_gives_no_scores_is_told_so(function, words):
+    with pytest.raises(semcont.InputError, match=words):
+        quick_run(function, ["rise"])
+
+
+def written(model, rows, path):
+    path.write_bytes(export(model, rows[:1]).SerializeToString())
+    return path
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    ("estimator", "channels", "height", "settings"),
+    [
+        (LogisticRegression(), 1, 12, {}),
+        (MLPClassifier([8], random_state=0), 3, 12, {}),
+        (LogisticRegression(), 3, 12, {"model.row": "planes"}),
+        (LogisticRegression(), 1, 9, {"model.size": "12x9"}),
+    ],
+)
+def test_a_flat_export_gives_scikit_learns_probabilities(estimator, channels, height, settings, tmp_path):
+    def rows(batch):
+        return (np.moveaxis(batch, -1, 1) if "model.row" in settings else batch).reshape(len(batch), -1)
+
+    pictures = frames(30, 12, channels)[:, :height]
+    path = written(estimator.fit(rows(pictures), KINDS), rows(pictures), tmp_path / "flat.onnx")
+    trace = quick_run(path, ["occlusion", "gradcam"], settings, image=pictures[0])
+    np.testing.assert_allclose(trace.probabilities, estimator.predict_proba(rows(trace.frames)), atol=1e-5)
+    assert trace.labels == list(estimator.classes_) and "row_assumed" in codes(trace)
+    assert np.ptp(trace.maps["occlusion"]) > 0 and trace.failures["gradcam"].code == "explainer_declined"
+
+
+def test_a_flat_regression_and_a_size_that_does_not_fit(tmp_path):
+    rows = frames(30, 12, 1).reshape(30, -1)
+    ridge = Ridge().fit(rows, 100 * rows[:, 5])
+    path = written(ridge, rows, tmp_path / "ridge.onnx")
+    trace = quick_run(path, ["occlusion"], {"model.returns": "value"})
+    np.testing.assert_allclose(trace.values[:, 0], ridge.predict(trace.frames.reshape(2, -1)), rtol=1e-5)
+    with pytest.raises(semcont.InputError, match="row of 144 numbers"):
+        quick_run(path, ["occlusion"], {"model.size": 10})
+
+
+class WithFacts(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.net, self.facts = small_cnn(), nn.Linear(2, 4)
+
+    def forward(self, image, facts):
+        return self.net(image) + self.facts(facts)
+
+
+@pytest.mark.parametrize("batch", [None, 1, 2])
+def test_other_inputs_are_held_where_the_user_says_or_at_zero(batch, tmp_path):
+    module, path, rows = WithFacts().eval(), tmp_path / "two.onnx", batch or 2
+    axes = None if batch else {"image": [0], "facts": [0]}
+    example = torch.rand(rows, 3, 32, 32), torch.rand(rows, 2)
+    torch.onnx.export(module, example, path, dynamo=False, input_names=["image", "facts"], dynamic_axes=axes)
+    for given, facts in ((None, [0.0, 0]), ("facts=3,-1.5", [3, -1.5]), ([3, -1.5], [3, -1.5])):
+        trace = quick_run(path, settings={"model.inputs": given})
+        right = softmax_of(lambda image: module(image, torch.tensor([facts])), trace.frames)  # noqa: B023
+        np.testing.assert_allclose(trace.probabilities, right, atol=1e-5)
+        assert ("inputs_zero" in codes(trace)) == (given is None)
+    as_module = quick_run(module, settings={"model.inputs": {"facts": [3, -1.5]}})
+    np.testing.assert_allclose(as_module.probabilities, right, atol=1e-5)
+    np.testing.assert_allclose(trace.maps["gradcam"], as_module.maps["gradcam"], atol=2e-3)
+    for given, words in (("age=3", "further inputs are: facts"), ("1,2,3", "takes 2"), ("facts=x", "such as")):
+        with pytest.raises(semcont.InputError, match=words):
+            quick_run(path, settings={"model.inputs": given})
+
+
+def test_a_module_that_needs_another_input_names_the_setting():
+    with pytest.raises(semcont.InputError, match=r"'facts'.*model\.inputs"):
+        quick_run(WithFacts())
