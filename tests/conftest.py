@@ -67,6 +67,8 @@ def visit(browser):
 
 @pytest.fixture
 def page(visit, server):
-    page = visit(server.url)
+    """A new visitor, on the first example. Once that is computed, its link is far quicker than a copy of one's own."""
+    page = visit(server.example or server.url)
     finished(page)
+    server.example = page.url
     return page

@@ -24,6 +24,8 @@ def wait_until(condition):
 
 
 class Server:
+    example = None  # the link to a finished run
+
     def __init__(self, home, command=HELD_SERVER, environment=None, folder=None):
         """`command` ends in the flag that takes the port."""
         self.home, self._command, self._folder = home, command, folder or home

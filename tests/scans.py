@@ -1,7 +1,10 @@
-"""DICOM files of a made-up patient."""
+"""DICOM files of a made-up patient, and video clips."""
 
+import av
 import numpy as np
 from pydicom import Dataset, uid
+
+from helpers import scene
 
 DETAILS = ("Quillfeather", "Marzipan", "ZX90417", "19610203", "Saltmarsh")
 
@@ -30,3 +33,18 @@ def slices(folder, count=7):
         stored = (300 * height + 1500 * (np.hypot(x - 12, y - 16) < 8)).astype(np.uint16)
         written(scan(stored, InstanceNumber=int(number), **where), folder / f"IM{number:04}")
     return folder
+
+
+def clip(path, count=8, codec="libx264", stamps=None, turn=None, **options):
+    """Returns its frames, as PyAV reads them back."""
+    with av.open(str(path), "w", options=options) as container:
+        stream = container.add_stream(codec, 25, width=64, height=48, pix_fmt="yuv420p", gop_size=20)
+        if turn:
+            stream.set_display_rotation(*turn[:1], hflip=turn[1])
+        for number in range(count):
+            frame = av.VideoFrame.from_ndarray(np.roll(scene(), number, axis=1) // 2 + number // 2, "rgb24")
+            frame.pts = stamps[number] if stamps else number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    with av.open(str(path)) as container:
+        return np.array([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]) / 255

@@ -24,16 +24,19 @@ def blocks(page):
 
 
 @each_page
-def test_its_blocks_run_in_order(page, tmp_path):
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    env |= {"KERAS_BACKEND": "torch", "KERAS_HOME": str(tmp_path)}
+def test_its_blocks_run_in_order(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     for language, code in blocks(page):
-        if language in ("bash", "python"):
-            shell = ["bash", "-ec"] if language == "bash" else [sys.executable, "-c"]
-            result = subprocess.run([*shell, code], cwd=tmp_path, env=env, capture_output=True, text=True)
+        if language == "python":  # in this process, which has loaded torch already
+            exec(code, {"__name__": "__main__"})
+        elif language == "bash":
+            result = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
             assert result.returncode == 0, f"{code}\n{result.stderr}"
         elif language == "console":
-            for line in re.findall(r"^semcont\b(.*)", code.replace("\\\n", ""), re.MULTILINE):
+            for line in re.findall(r"^(?:\$ )?semcont\b(.*)", code.replace("\\\n", ""), re.MULTILINE):
                 cli._parser().parse_args(shlex.split(line, comments=True))
 
 

@@ -28,6 +28,15 @@ def resize(plane: np.ndarray, size: tuple[int, int], resample: str, box: tuple |
     return np.asarray(image.resize(size[::-1], Image.Resampling[resample.upper()], box))
 
 
+def _has_eight_bits(image: np.ndarray) -> bool:
+    return all(np.allclose(row * 255, np.rint(row * 255), rtol=0, atol=1e-3) for row in image[:: 1 + len(image) // 64])
+
+
+def _resize_bytes(plane: np.ndarray, size: tuple[int, int], resample: str, box: tuple | None = None) -> np.ndarray:
+    image = Image.fromarray(np.rint(plane * 255).astype(np.uint8))
+    return np.asarray(image.resize(size[::-1], Image.Resampling[resample.upper()], box)) / np.float32(255)
+
+
 @dataclass(frozen=True)
 class Canvas:
     """What a model looks at."""
@@ -38,7 +47,8 @@ class Canvas:
     resample: str = "bicubic"
     mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border
     fill: tuple[float, ...] | None = None  # the colour in 0..1 of that border; the picture's own edge if None
-    rounds_down: bool = field(default=False, repr=False)  # an odd margin's half: transformers does, torchvision not
+    # Its processors resize in 8 bits and round an odd margin down, which moves some models' scores by a few percent.
+    as_transformers: bool = field(default=False, repr=False)
 
     @property
     def frame_shape(self) -> tuple[int, int, int]:
@@ -72,7 +82,7 @@ class Canvas:
         """The part of a picture of this shape that the model sees: left, top, right, bottom."""
         scaled = self._scaled(shape, fit)
         kept = np.minimum(scaled, self.size)
-        start = (np.floor if self.rounds_down else np.round)((scaled - kept) / 2)
+        start = (np.floor if self.as_transformers else np.round)((scaled - kept) / 2)
         top, left = start * shape[:2] / scaled
         bottom, right = (start + kept) * shape[:2] / scaled
         return left, top, right, bottom
@@ -98,7 +108,8 @@ class Canvas:
         """An (H, W, C) picture in 0..1 as the model sees it."""
         top, left, height, width = self.inner(image.shape, fit)
         box = self.box(image.shape, fit)
-        planes = [resize(plane, (height, width), self.resample, box) for plane in np.moveaxis(image, -1, 0)]
+        shrink = _resize_bytes if self.as_transformers and _has_eight_bits(image) else resize
+        planes = [shrink(plane, (height, width), self.resample, box) for plane in np.moveaxis(image, -1, 0)]
         small = self.in_channels(np.stack(planes, axis=-1).clip(0, 1))
         placed = np.empty((*self.size, self.channels), np.float32)
         placed[:] = self.fill if self.fill and fit == "crop" else border_colour(small)

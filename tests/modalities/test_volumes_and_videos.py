@@ -3,7 +3,6 @@
 import gzip
 import sys
 
-import av
 import nibabel
 import numpy as np
 import pytest
@@ -16,7 +15,8 @@ from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.modalities.image.sources import Ready
 
-from helpers import codes, quick_run, scene, small_cnn
+from helpers import codes, quick_run, small_cnn
+from scans import clip
 
 HEAD = np.random.default_rng(0).integers(0, 256, (12, 10, 8), np.uint8)  # to the right, to the front, upwards
 
@@ -69,20 +69,6 @@ def test_a_vast_volume_is_refused_by_its_header(tmp_path):
     (tmp_path / "vast.nii.gz").write_bytes(gzip.compress(header.binaryblock + bytes(4)))
     with pytest.raises(semcont.InputError, match="over 1024 MB"):
         read(tmp_path / "vast.nii.gz", (8, 8))
-
-
-def clip(path, count=8, codec="libx264", stamps=None, turn=None, **options):
-    with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, 25, width=64, height=48, pix_fmt="yuv420p", gop_size=20)
-        if turn:
-            stream.set_display_rotation(*turn[:1], hflip=turn[1])
-        for number in range(count):
-            frame = av.VideoFrame.from_ndarray(np.roll(scene(), number, axis=1) // 2 + number // 2, "rgb24")
-            frame.pts = stamps[number] if stamps else number
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    with av.open(str(path)) as container:
-        return np.array([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]) / 255
 
 
 CONTAINERS = {"mp4": "libx264", "mkv": "libx264", "webm": "libvpx-vp9", "avi": "mpeg4", "mpg": "mpeg2video"}

@@ -41,7 +41,7 @@ def saved(folder, model, processor=None, **more):
 
 PROCESSORS = {
     "squashed": lambda: hf.ViTImageProcessor(size={"height": 64, "width": 64}),
-    "cropped by a share": lambda: hf.ConvNextImageProcessor(size={"shortest_edge": 64}, crop_pct=0.875),
+    "cropped by a share": lambda: hf.ConvNextImageProcessor(size={"shortest_edge": 224}, crop_pct=0.875),
     "squashed and cropped": lambda: hf.DeiTImageProcessor(size=73, crop_size=64),
     "blue first": lambda: hf.MobileViTImageProcessor(size={"shortest_edge": 73}, crop_size=64),
     "normalised twice": lambda: hf.EfficientNetImageProcessor(size=64, resample=3),
@@ -53,10 +53,14 @@ def test_the_model_gets_what_its_processor_would_give_it(kind, tmp_path):
     folder = saved(tmp_path / "Model", resnet(), PROCESSORS[kind]())
     trace = quick_run(f"hf:{folder}", image=PHOTO)
     model = hf.AutoModelForImageClassification.from_pretrained(folder)
+    given = PROCESSORS[kind]()(Image.open(PHOTO), return_tensors="pt")
     with torch.no_grad():
-        logits = model(**PROCESSORS[kind]()(Image.open(PHOTO), return_tensors="pt")).logits
+        logits = model(**given).logits
+    # Each channel is the processor's own, but for its gain and bias.
+    theirs = given.pixel_values[0].numpy()[:: -1 if kind == "blue first" else 1]
+    assert min(np.corrcoef(trace.frames[0, ..., one].ravel(), theirs[one].ravel())[0, 1] for one in range(3)) > 0.9999
     np.testing.assert_allclose(trace.probabilities[0], logits.softmax(1)[0], atol=2e-3)
-    assert trace.labels == list(NAMES.values()) and trace.maps["gradcam"].shape == (2, 64, 64)
+    assert trace.labels == list(NAMES.values()) and trace.maps["gradcam"].shape[1:] == theirs.shape[1:]
     assert not {"processor_differs", "scale_assumed", "softmax_assumed"} & set(codes(trace))
 
 

@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -14,7 +15,8 @@ import semcont
 from semcont.cli import main
 
 from dashboard import button, cut_short, download, fill, finished, pick, run, settle, table, upload
-from helpers import scene, small_cnn, to_onnx
+from helpers import frames, scene, small_cnn, to_onnx
+from scans import clip
 
 ALL = ["RISE", "LIME", "KernelSHAP", "Grad-CAM"]
 
@@ -43,7 +45,7 @@ def test_the_first_visit_shows_all_three_panels_at_once(page):
 
 
 def test_a_narrow_dark_screen_needs_no_sideways_scrolling(visit, server):
-    page = visit(server.url, viewport={"width": 768, "height": 1024}, color_scheme="dark")
+    page = visit(server.example or server.url, viewport={"width": 768, "height": 1024}, color_scheme="dark")
     finished(page)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert page.get_by_role("table", name="Correlations").bounding_box()["width"] > 400
@@ -113,6 +115,36 @@ def test_own_model_labels_and_series_after_a_bad_upload(page, server, tmp_path):
     for folder in ("unpacked/out", "again"):
         np.testing.assert_equal(semcont.load(tmp_path / folder).maps, trace.maps)
     assert str(server.home) not in (tmp_path / "unpacked/run.json").read_text()
+
+
+def test_a_regression_on_bands_and_a_part_of_a_video(page, server, tmp_path):
+    bands = (np.dstack(frames(2))[..., :5] * 255).astype(np.uint8)
+    tifffile.imwrite(tmp_path / "tile.tif", bands, photometric="minisblack", planarconfig="contig")
+    for name in ALL[:3]:
+        button(page, name).click()
+        settle(page)
+    pick(page, "Image", "Upload a series")
+    clip(tmp_path / "clip.mp4", 100)
+    upload(page, "Frames", tmp_path / "clip.mp4")
+    page.get_by_text("A part of the series").click()
+    fill(page, "Start", 3.6)
+    expect(page.get_by_text("10 of its 100 frames are used, from 3.6 to 3.96")).to_be_visible()
+
+    pick(page, "Image", "Upload an image")
+    upload(page, "Image file", tmp_path / "tile.tif")
+    pick(page, "Model", "Upload an ONNX model")
+    upload(page, "Model file", to_onnx(small_cnn(1, channels=5), tmp_path / "yield.onnx", (1, 5, 32, 32)))
+    expect(page.get_by_text("32x32, 5-band")).to_be_visible()
+    page.get_by_role("combobox", name="Variation").fill("u")
+    expect(page.get_by_role("option")).to_have_text(["Blur", "Occlusion"])
+    page.keyboard.press("Escape")
+    page.get_by_text("Labels and preprocessing", exact=True).first.click()
+    pick(page, "Returns", "value")
+    run(page)
+    finished(page)
+    value = semcont.load(folder_of(page, server)).values[0, 0]
+    expect(page.locator(".lead").first).to_contain_text(f"gives the value as {value:.4g}")
+    assert not re.search("class|confiden", page.get_by_test_id("stMain").inner_text(), re.IGNORECASE)
 
 
 def test_a_file_name_stays_text_in_a_message(page):
@@ -257,8 +289,9 @@ def test_each_download(page, server, visit, tmp_path):
     assert table(other) == cells
 
 
-def test_two_visitors_see_only_their_own_runs_and_can_compare_them(page, visit, server):
-    other = visit(server.url)
+def test_two_visitors_see_only_their_own_runs_and_can_compare_them(visit, server):
+    page, other = visit(server.url), visit(server.url)
+    finished(page)
     button(page, "Fade").click()
     expect(page.get_by_role("heading", name="Contrast of triangle")).to_be_visible()
     cut_short(page)

@@ -11,7 +11,7 @@ from semcont.models.runtime import probes
 from semcont.models.settings import Scale
 
 _HEIGHT, _WIDTH = 1024, 1536
-_OTHER_PICTURE = 0.01  # the mean difference between our picture and the processor's
+_OTHER_PICTURE = 0.004  # the mean difference between our picture and the processor's
 
 
 class Steps(NamedTuple):
@@ -36,26 +36,25 @@ def measured(processor: Any, channels: int) -> Steps:
     def seen(picture: np.ndarray) -> np.ndarray:
         return ((process(picture) - bias) / gain)[..., order]
 
-    y, x = (np.repeat(ramp[..., None], 3, axis=2) for ramp in np.mgrid[0 : 1 : _HEIGHT * 1j, 0 : 1 : _WIDTH * 1j])
-    down, across = _share(seen(y)[..., 0].mean(axis=1)), _share(seen(x)[..., 0].mean(axis=0))
-    height, width, channels = black.shape
+    def resized(axis: int) -> int:
+        """How long it makes this side before it crops: twice as long as a band over the middle half."""
+        along = np.indices((_HEIGHT, _WIDTH, 3))[axis] / (_HEIGHT, _WIDTH)[axis]
+        band = seen(np.where((along >= 0.25) & (along < 0.75), 0.8, 0.2))[..., 0].mean(axis=1 - axis)
+        return round(2 * np.sum((band - 0.2) / 0.6))
+
+    (height, width, channels), tall, wide = black.shape, resized(0), resized(1)
     canvas = Canvas(
         size=(height, width),
         channels=channels,
-        crop=min(1.0, height / round(height / down)),  # it resizes to whole pixels
+        crop=min(1.0, height / tall),
         resample=Image.Resampling(int(getattr(processor, "resample", Image.Resampling.BICUBIC))).name.lower(),
-        mode="squash" if abs(across - down) < 0.02 else "center",
-        rounds_down=True,
+        mode="squash" if abs(width / wide - height / tall) < 0.02 else "center",
+        as_transformers=True,
     )
-    test = np.moveaxis(probes((300, 451), 3)[0], 0, -1)
+    test = np.rint(255 * np.moveaxis(probes((300, 451), 3)[0], 0, -1)) / 255
     theirs, notes = seen(test), []
     if theirs.shape != canvas.frame_shape or np.abs(theirs - canvas.place(test, "crop")).mean() > _OTHER_PICTURE:
         words = "The model's own processor does more than resize, crop and scale, so its scores may differ from these."
         notes.append(Note(words, "processor_differs"))
     mean, std = (tuple(float(f"{one:.6g}") for one in values[order]) for values in (-bias / gain, 1 / gain))
     return Steps(canvas, (mean, std), bgr, notes)
-
-
-def _share(ramp: np.ndarray) -> float:
-    """How much is left of a ramp from 0 to 1."""
-    return float(np.polyfit(np.arange(len(ramp)) / len(ramp), ramp, 1)[0])
