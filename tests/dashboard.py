@@ -101,12 +101,20 @@ def cut_short(page):
     finished(page)
 
 
-def pick(page, label, option):
+def in_the_list(page, label, action):
+    """A list closes again if it opens while the page still scrolls or reruns, so it is opened until that works."""
     box = page.get_by_role("combobox", name=label).first
-    box.scroll_into_view_if_needed()
-    settle(page)  # the list closes again if it opens while the page still scrolls or reruns
-    box.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    for tries_left in reversed(range(20)):
+        box.scroll_into_view_if_needed()
+        settle(page)
+        if box.get_attribute("aria-expanded") != "true":
+            box.click()
+        with suppress(*[PlaywrightTimeout] if tries_left else []):
+            return action()
+
+
+def pick(page, label, option):
+    in_the_list(page, label, lambda: page.get_by_role("option", name=option, exact=True).click(timeout=5000))
     settle(page)
 
 

@@ -10,11 +10,13 @@ from semcont.modalities.image.modality import PICTURES
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, classifier, frames, patch_model, prepared, scene, small_cnn, to_onnx
 
 QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1, "evidence.deletion": False}
+# Rollout needs a transformer, and has one map for every class. models/test_transformers.py holds it to its formula.
+NAMES = [name for name in EXPLAINERS if name != "attention_rollout"]
 # DIANNA's explainers are kept as they are, with their faults.
-own_only = pytest.mark.parametrize("name", [name for name in EXPLAINERS if not name.startswith("dianna")])
+own_only = pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("dianna")])
 
 
-@pytest.fixture(params=EXPLAINERS)
+@pytest.fixture(params=NAMES)
 def name(request):
     if reason := EXPLAINERS[request.param].missing():
         pytest.skip(reason)

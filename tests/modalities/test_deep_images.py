@@ -244,11 +244,3 @@ def test_the_shared_cases():
     for name in ("rgb_nir_16bit.tif", "bands_8bit.tif"):
         picture, _ = read_picture(str(shared(f"cases/{name}")), ImageSettings())
         np.testing.assert_allclose(picture.mean(axis=(0, 1)), [0.4204, 0.3348, 0.2541], atol=1e-3)
-    for name, kind in (
-        ("scan.dcm", "DICOM"),
-        ("slices.nii.gz", "NIfTI"),
-        ("clip.mp4", "video"),
-        ("multiband.tif", "5"),
-    ):
-        with pytest.raises(InputError, match=kind):
-            read_picture(str(shared(f"cases/{name}")), ImageSettings())

@@ -180,7 +180,7 @@ def test_a_config_says_what_the_outputs_are(load, tmp_path):
 
     model = with_config("multi_label_classification")
     np.testing.assert_allclose(probabilities(model), NET(BATCH).sigmoid(), atol=1e-6)
-    assert "regression" in codes(with_config("regression"))
+    np.testing.assert_allclose(with_config("regression").log_odds(frames()), NET(BATCH), atol=1e-5)
 
 
 def test_weights_behind_links_as_in_a_download_cache(tmp_path):

@@ -6,7 +6,6 @@ import timm
 import torch
 from torch import nn
 
-from semcont.core.errors import Declined
 from semcont.explainers import GradCam
 
 from helpers import classifier, frames, prepared, to_onnx
@@ -128,8 +127,12 @@ def test_real_architectures(name, layer):
     assert classifier(net, size=64).runtime.default_layer() == layer
 
 
-def test_an_onnx_mixer_does_not_pass_its_patch_embedding_off_as_features(tmp_path):
+def test_an_onnx_mixer_gets_the_map_of_its_module(tmp_path):
+    torch.manual_seed(0)
     mixer = timm.models.MlpMixer(num_classes=3, img_size=32, patch_size=8, num_blocks=1, embed_dim=8)
     nn.init.normal_(mixer.head.weight)
-    with pytest.raises(Declined, match="patch embedding"):
-        classifier(to_onnx(mixer, tmp_path / "mixer.onnx")).runtime.default_layer()
+    module, export = (
+        prepared(GradCam(), classifier(one))(frames()[0], 0) for one in (mixer, to_onnx(mixer, tmp_path / "mixer.onnx"))
+    )
+    assert np.ptp(module) > 0
+    np.testing.assert_allclose(export, module, atol=1e-3 * module.max())

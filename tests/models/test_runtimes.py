@@ -190,7 +190,7 @@ def test_a_pickle_is_never_opened(write, tmp_path):
     [
         (nn.Linear(10, 2), (1, 10), "no image classifier"),
         (nn.Conv2d(3, 2, 3), (1, 3, 32, 32), "no image classifier"),
-        (small_cnn(channels=7), (1, 7, 32, 32), "no image classifier"),
+        (nn.Conv3d(1, 2, 8), (1, 1, 8, 8, 8), "no image classifier"),
         (Wrapped(NET, after=lambda y: (-1 - y * y).sqrt()), (1, 3, 32, 32), "NaN"),
     ],
 )
@@ -212,7 +212,7 @@ def test_a_damaged_model(tmp_path):
         ("default_export", None),
         ("batch1_view1", None),
         ("batch1_convnext", None),
-        ("batch1_class_token", "transformer"),
+        ("batch1_class_token", None),
         ("equal_biases", None),
         ("fp16", None),
         ("int8_qdq", "quantised"),

@@ -17,8 +17,9 @@ BOTH = ["gradcam", "attention_rollout"]
 
 def lively(module):
     torch.manual_seed(0)
-    for parameter in module.parameters():
-        parameter.data += 0.15 * torch.randn_like(parameter)
+    for name, parameter in module.named_parameters():
+        is_a_gain = parameter.ndim == 1 and name.endswith("weight")
+        parameter.data = float(is_a_gain) + 0.15 * torch.randn_like(parameter)
     return module.eval()
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import semcont
 from semcont.cli import main
 
-from dashboard import button, cut_short, download, fill, finished, pick, run, settle, table, upload
+from dashboard import button, cut_short, download, fill, finished, in_the_list, pick, run, settle, table, upload
 from helpers import frames, scene, small_cnn, to_onnx
 from scans import clip
 
@@ -135,8 +135,11 @@ def test_a_regression_on_bands_and_a_part_of_a_video(page, server, tmp_path):
     pick(page, "Model", "Upload an ONNX model")
     upload(page, "Model file", to_onnx(small_cnn(1, channels=5), tmp_path / "yield.onnx", (1, 5, 32, 32)))
     expect(page.get_by_text("32x32, 5-band")).to_be_visible()
-    page.get_by_role("combobox", name="Variation").fill("u")
-    expect(page.get_by_role("option")).to_have_text(["Blur", "Occlusion"])
+    # Transition and Glasses would come third and fourth.
+    assert (
+        in_the_list(page, "Variation", lambda: page.get_by_role("option").nth(2).inner_text(timeout=5000))
+        == "Brightness"
+    )
     page.keyboard.press("Escape")
     page.get_by_text("Labels and preprocessing", exact=True).first.click()
     pick(page, "Returns", "value")
