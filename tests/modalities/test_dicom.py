@@ -122,6 +122,8 @@ def test_slices_come_in_the_order_of_their_positions(tmp_path):
     written(scan(STORED, SeriesInstanceUID="2.25.9"), folder / "scout.dcm")
     with pytest.raises(semcont.InputError, match="2 DICOM series"):
         heights(folder)
+    with pytest.raises(semcont.InputError, match="None of the DICOM files holds a picture"):
+        heights([folder / "report.dcm", written(dose, folder / "dose.dcm")])
 
 
 def test_one_window_serves_all_slices(tmp_path):

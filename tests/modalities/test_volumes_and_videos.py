@@ -55,6 +55,11 @@ def test_scaled_numbers_blanks_and_further_volumes(tmp_path):
     np.testing.assert_allclose(
         read(several, (10, 12), 4).frames[0, ..., 2], np.rot90(HEAD[..., 0] // 3) / 255, atol=1e-6
     )
+    two_times = volume(tmp_path / "two.nii", np.stack([HEAD, HEAD // 2], axis=-1))
+    with pytest.raises(semcont.InputError, match=r"2 bands.*image\.bands"):
+        read(two_times, (10, 12))
+    second = read(two_times, (10, 12), image_bands="2").frames[0, ..., 0]
+    np.testing.assert_allclose(second, np.rot90(HEAD[..., 0] // 2) / 255, atol=1e-6)
 
 
 def test_as_an_image_a_volume_is_its_middle_slice(tmp_path):

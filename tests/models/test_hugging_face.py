@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import timm
 import torch
 import transformers as hf
 from PIL import Image
@@ -80,6 +81,15 @@ def test_a_saved_run_repeats_and_an_uploads_file_stands_for_its_folder(tmp_path)
     assert main([*line.split(), "--out", str(tmp_path / "a")]) == 0
     assert main(["run", str(tmp_path / "a"), "--out", str(tmp_path / "b")]) == 0
     np.testing.assert_equal(semcont.load(tmp_path / "a").maps, semcont.load(tmp_path / "b").maps)
+
+
+def test_a_timm_model_in_transformers_clothes_has_its_processor_in_its_config(tmp_path):
+    own = timm.create_model("test_resnet", num_classes=3)
+    timm.models._hub.save_for_hf(own, tmp_path / "tuned", safe_serialization=True)
+    trace = quick_run(tmp_path / "tuned", image=PHOTO)
+    right = timm.data.create_transform(**timm.data.resolve_data_config(own.pretrained_cfg) | {"normalize": False})
+    np.testing.assert_allclose(trace.frames[0], right(Image.open(PHOTO)).permute(1, 2, 0) / 255, atol=0.01)
+    assert not {"processor_differs", "scale_assumed"} & set(codes(trace))
 
 
 def test_no_code_is_run_and_no_pickle_opened(tmp_path):

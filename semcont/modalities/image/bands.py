@@ -47,11 +47,11 @@ def for_model(page: Page, chosen: Sequence[float] | None, channels: int | None) 
     elif chosen:
         bands = bands[..., _places(chosen, own)]
         notes.append(Note(f"read with {_in_words(_places(chosen, own))}", "bands_chosen"))
-    elif channels and any(note.code == "bands_unchosen" for note in page.notes):
-        words = f"The picture has {own} bands, and the model takes grey or colour. Choose one or three as {KEY}=4,3,2."
-        raise InputError(words, "too_many_bands", KEY)
-    else:
+    elif channels is None or not any(note.code == "bands_unchosen" for note in page.notes):
         return page
+    elif own != channels:
+        words = f"The picture has {own} bands, and the model takes grey or colour. Choose one or three as {KEY}."
+        raise InputError(words, "too_many_bands", KEY)
     return replace(page, pixels=bands, alpha=None, profile=None, premultiplied=False, notes=notes)
 
 

@@ -22,6 +22,7 @@ from semcont.models.stated import Stated
 
 CONFIG, _PROCESSOR, _WEIGHTS = "config.json", "preprocessor_config.json", "model.safetensors"
 _INDEX = f"{_WEIGHTS}.index.json"
+_TIMM = "timm_wrapper"  # its config holds its processor too
 _TO_ONNX = "Export it to ONNX."
 
 
@@ -53,7 +54,7 @@ def from_folder(folder: Path, name: str) -> HubModel:
     module = _network(config, _weights(folder, name), name)
     labels = [str(config.id2label[index]) for index in sorted(config.id2label)]
     channels = getattr(config, "num_channels", 3)
-    if not (folder / _PROCESSOR).is_file():
+    if not ((folder / _PROCESSOR).is_file() or config.model_type == _TIMM):
         size = getattr(config, "image_size", 224)
         canvas = Canvas((size, size) if isinstance(size, int) else tuple(size), channels)
         words = f"{name} has no {_PROCESSOR}, so pictures are cropped and resized to the size in its {CONFIG}."
@@ -89,12 +90,14 @@ def _config(folder: Path, name: str) -> Any:
 
     with refusing(f"The {CONFIG} of {name} cannot be read", "Save or copy it again.", "model_damaged"), _quietly():
         keys = json.loads(read_file(folder / CONFIG, "configuration", 8 * MB))
-        kind = keys.get("model_type")
+        kind = keys.get("model_type", _TIMM if "pretrained_cfg" in keys else None)
         if kind not in CONFIG_MAPPING or "AutoModelForImageClassification" in keys.get("auto_map", {}):
             words = f"{name} is no architecture that transformers knows, and a model's own code is never run."
             raise InputError(f"{words} {_TO_ONNX}", "remote_code")
         if keys.get("quantization_config"):
             raise InputError(f"{name} is quantised. Give the float model.", "model_format")
+        if kind == _TIMM:
+            (keys.get("model_args") or {}).pop("num_classes", None)  # timm saves it there, and transformers adds it
         config = CONFIG_MAPPING[kind].from_dict(_plain(keys))
     if type(config) not in MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING:
         raise InputError(f"{name} is a '{kind}' model, and no image classifier. Name one that is.", "no_classifier")

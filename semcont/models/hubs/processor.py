@@ -43,13 +43,15 @@ def measured(processor: Any, channels: int) -> Steps:
         return round(2 * np.sum((band - 0.2) / 0.6))
 
     (height, width, channels), tall, wide = black.shape, resized(0), resized(1)
+    of_timm = getattr(processor, "data_config", None)
+    resample = Image.Resampling(int(getattr(processor, "resample", Image.Resampling.BICUBIC))).name.lower()
     canvas = Canvas(
         size=(height, width),
         channels=channels,
         crop=min(1.0, height / tall),
-        resample=Image.Resampling(int(getattr(processor, "resample", Image.Resampling.BICUBIC))).name.lower(),
+        resample=of_timm["interpolation"] if of_timm else resample,
         mode="squash" if abs(width / wide - height / tall) < 0.02 else "center",
-        as_transformers=True,
+        as_transformers=not of_timm,
     )
     test = np.rint(255 * np.moveaxis(probes((300, 451), 3)[0], 0, -1)) / 255
     theirs, notes = seen(test), []

@@ -14,6 +14,7 @@ from semcont.models.onnx.session import open_session
 from semcont.models.runtime import AtLayer
 from semcont.models.tokens import attention_among, grid_from_edges, token_count, usual_grid
 
+Reader = Callable[[np.ndarray], dict[str, np.ndarray]]  # from a picture to some of its tensors, by name
 _LAST_LAYERS = 6  # a class token's last attention comes after the fifth from the end
 
 
@@ -26,9 +27,9 @@ class Transformer:
         self._flow = graph.picture_flow(model)
         self._last: tuple[str, AtLayer] | None = None
 
-    def _reader(self, names: list[str]) -> Callable[[np.ndarray], list[np.ndarray]]:
+    def _reader(self, names: list[str]) -> Reader:
         session = open_session(graph.cut(self._model, names))
-        return lambda picture: session.run(None, self._layout.feed_one(picture))
+        return lambda picture: dict(zip(names, session.run(None, self._layout.feed_one(picture)), strict=True))
 
     def _of_one(self, values: np.ndarray) -> np.ndarray:
         """The first picture's part, where the graph's batch is fixed."""
@@ -50,7 +51,9 @@ class Transformer:
         left[:, :, 0] += 1
         by_count: dict[int, np.ndarray | None] = {}
         found = {}
-        for name, *three in zip(names, *map(self._reader(names), (self._picture, top, left)), strict=True):
+        passes = list(map(self._reader(names), (self._picture, top, left)))
+        for name in names:
+            three = [values[name] for values in passes]
             shape = self._of_one(three[0]).shape
             if (count := token_count(shape)) > 1:
                 if by_count.get(count) is None:
@@ -60,10 +63,24 @@ class Transformer:
                 found[name] = np.arange(shape[1] * shape[2]).reshape(shape[1:3])  # Swin keeps them on their grid
         return {name: grid for name, grid in found.items() if grid is not None}
 
+    @property
+    def _last_layers(self) -> list[str]:
+        return list(self.grids)[-_LAST_LAYERS:]
+
+    def _before_the_head(self, *layers: str) -> Reader:
+        """A shortcut leads around a norm, so the head is given those tensors too."""
+        names = [name for layer in layers for name in (layer, *graph.bypassing(self._model, layer))]
+        return self._reader(list(dict.fromkeys([*names, self._model.graph.output[0].name])))
+
+    @cached_property
+    def _before_the_last(self) -> Reader:
+        """One for all that may be the default, since opening a large model takes seconds."""
+        return self._before_the_head(*self._last_layers)
+
     @cached_property
     def default(self) -> str | None:
         """The last whose patches have a gradient. After the last attention, only a class token may count."""
-        for name in reversed(list(self.grids)[-_LAST_LAYERS:]):
+        for name in reversed(self._last_layers):
             if self.gradients(name)(self._picture[None], 0)[1].any():
                 return name
         return None
@@ -77,19 +94,17 @@ class Transformer:
     def _gradients(self, layer: str) -> AtLayer:
         from semcont.models.onnx.on_torch import head_gradients
 
-        # A shortcut leads around a norm, so the head is given those tensors too.
         starts, output = [layer, *graph.bypassing(self._model, layer)], self._model.graph.output[0].name
-        read, copies, grid = self._reader([*starts, output]), self._layout.copies, self.grids[layer]
-        inputs = [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(one.dtype), one.shape)
-            for name, one in zip(starts, read(self._picture), strict=False)
-        ]
+        read = self._before_the_last if layer in self._last_layers else self._before_the_head(layer)
+        copies, grid, like = self._layout.copies, self.grids[layer], read(self._picture)
+        kinds = {name: helper.np_dtype_to_tensor_dtype(like[name].dtype) for name in starts}
+        inputs = [helper.make_tensor_value_info(name, kinds[name], like[name].shape) for name in starts]
         differentiate = head_gradients(graph.cut(self._model, [output], *inputs), copies)
 
         def compute(batch: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
-            *values, logits = read(batch[0])
-            slopes = differentiate(values, logits.reshape(copies, -1)[:1], target)
-            return np.moveaxis(self._tokens(values[0])[grid], -1, 0), np.moveaxis(self._tokens(slopes)[grid], -1, 0)
+            values = read(batch[0])
+            slopes = differentiate([values[name] for name in starts], values[output].reshape(copies, -1)[:1], target)
+            return np.moveaxis(self._tokens(values[layer])[grid], -1, 0), np.moveaxis(self._tokens(slopes)[grid], -1, 0)
 
         return compute
 
@@ -102,7 +117,12 @@ class Transformer:
         read, copies = self._reader(names), self._layout.copies
         # The count of tokens is that of the patches, and of the special ones before them.
         grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
-        return lambda batch: attention_among((one[: len(one) // copies] for one in read(batch[0])), grids, self._aspect)
+
+        def compute(batch: np.ndarray) -> Attention:
+            softmaxes = (one[: len(one) // copies] for one in read(batch[0]).values())
+            return attention_among(softmaxes, grids, self._aspect)
+
+        return compute
 
 
 def _norms(flow: list[NodeProto]) -> list[str]:

@@ -65,7 +65,8 @@ class Volume(Reel):
             if (stored.slope, stored.inter) != (1, 0):
                 values = values * float(stored.slope) + float(stored.inter)
             has_blanks = values.dtype.kind == "f" and np.isnan(values).any()
-            page = from_bands(np.where(np.isnan(values), self._lowest, values) if has_blanks else values)
+            values = np.where(np.isnan(values), self._lowest, values) if has_blanks else values
+            page = from_bands(values, may_be_colours=False)  # further volumes are times or contrasts
             page.notes += [how, _BLANKS] if has_blanks else [how]
             yield page
 

@@ -102,14 +102,14 @@ def _alpha_levels(array: np.ndarray) -> tuple[int, int]:
     return 0, 1 if top <= 1.2 else 255
 
 
-def from_bands(array: np.ndarray, white: int | None = None) -> Page:
+def from_bands(array: np.ndarray, white: int | None = None, may_be_colours: bool = True) -> Page:
     """(H, W, bands) of which the file does not say what colours they are."""
     count = array.shape[2]
     if count > MAX_BANDS:
         raise InputError(f"A picture may have at most {MAX_BANDS} bands, and this has {count}.", "too_many_bands")
-    if count > 4:
-        note = Note(f"shown with the first three of its {count} bands", "bands_unchosen")
-        return Page(array[..., :3], notes=[note], white=white, bands=array)
+    if count > 4 or (count > 1 and not may_be_colours):
+        note = Note(f"shown with the first of its {count} bands", "bands_unchosen")
+        return Page(array[..., : 3 if count > 2 else 1], notes=[note], white=white, bands=array)
     bands = array
     if count == 1:
         return Page(array, white=white)

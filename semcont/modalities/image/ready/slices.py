@@ -19,6 +19,8 @@ def in_slice_order(
             headers[file] = header(read(file))
     # A file that is cut off within its tags has no picture either, but it still names its series.
     series = Counter(one.series for one in headers.values() if one.has_picture)
+    if not series:
+        raise InputError("None of the DICOM files holds a picture. Give those of the images.", "no_frames")
     kept = tuple(file for file in files if headers[file].has_picture or headers[file].series in ("", *series))
     notes = [] if len(kept) == len(files) else [Note("DICOM files without a picture were left out.", "files_left_out")]
     if len(series) > 1:

@@ -113,8 +113,8 @@ def _from_files(files: Iterable[PurePath], read: Read, where: str) -> Stack:
             others.append(path.name)
     if not images:
         raise InputError(
-            f"{where} holds no images. Give PNG, JPEG, TIFF, WebP or DICOM frames; or one video, volume or .npz by "
-            "itself.",
+            f"{where} holds no images. Give PNG, JPEG, TIFF, WebP or DICOM frames, or the very folder that holds "
+            "them; or one video, volume or .npz by itself.",
             "no_frames",
         )
     left_out = Note(f"Files that are not images were left out: {', '.join(sorted(others)[:5])}.", "files_left_out")
