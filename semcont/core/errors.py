@@ -1,5 +1,6 @@
 """What semcont tells a user: notes on a result, and the two failures that are not bugs."""
 
+import re
 from typing import Self
 
 
@@ -32,7 +33,7 @@ class Declined(Exception):
 
 def brief(error: BaseException) -> str:
     """A library's error as one line, to quote inside a message of ours."""
-    text = " ".join(str(error).split()) or type(error).__name__
+    text = " ".join(re.sub(r"\x1b\[[\d;]*m", "", str(error)).split()) or type(error).__name__
     return text.rstrip(".") if len(text) <= 240 else text[:240] + "..."
 
 

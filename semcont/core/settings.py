@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from numbers import Real
 from typing import Annotated, Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -14,6 +15,8 @@ class IsFile:
 
 
 def _split(value: Any) -> Any:
+    if isinstance(value, Real):
+        return [value]
     return [part for part in re.split(r"[,;\s]+", value.strip("[]() ")) if part] if isinstance(value, str) else value
 
 

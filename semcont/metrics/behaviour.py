@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.metrics import drivers, pairs
+from semcont.metrics.terms import value_text
 
 STILL = 0.05  # a probability that moves less than this hardly moves
 _STILL_ODDS = 0.5
@@ -51,10 +52,10 @@ def behaviour(
 
 
 def of_a_regression(values: np.ndarray, inside: np.ndarray, is_meant_to_change: bool) -> Behaviour:
-    low, high = values[inside].min(), values[inside].max()
+    low, high = value_text(values[inside].min()), value_text(values[inside].max())
     if not np.ptp(drivers.settle(values)[inside]):
-        return Behaviour(1, f"The model's value stays at {low:.4g}, {_FIRST}")
-    does = f"The model's value lies between {low:.4g} and {high:.4g}"
+        return Behaviour(1, f"The model's value stays at {low}, {_FIRST}")
+    does = f"The model's value lies between {low} and {high}"
     if is_meant_to_change:
         return Behaviour(4, f"{does}, and the table correlates with its change (Definition 4).")
     return Behaviour(1, f"{does}. The series is not meant to change it, {_FIRST}")

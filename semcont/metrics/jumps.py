@@ -7,6 +7,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.special import expit
 
+from semcont.metrics import drivers
 from semcont.metrics.bisection import NARROW, suspected
 from semcont.metrics.path import Gap, Path, Point
 
@@ -128,12 +129,22 @@ def _model_leaps(path: Path, first: Point, last: Point, enough: float) -> str | 
     if first.log_odds is None or last.log_odds is None:
         return None
     if first.of_values:
-        # Of its largest size. A share of its range along the series would be large even where it hardly moves.
-        size = max(abs(point.log_odds or 0) for point in path.points)
-        leap = abs(last.log_odds - first.log_odds) / size if size else 0
-        return f"the model's own value leaps by {leap:.0%} there" if leap >= enough else None
+        return _value_leaps(path, first, last, enough)
     leap = abs(expit(last.log_odds) - expit(first.log_odds))
     return f"the model's own confidence leaps by {leap:.0%} there" if leap >= enough else None
+
+
+def _value_leaps(path: Path, first: Point, last: Point, enough: float) -> str | None:
+    """A value has no scale but its own range along the series, so it must also far outrun theta."""
+    values = drivers.settle(np.array([point.log_odds for point in (first, last, *path.points)], float))
+    if not np.ptp(values):
+        return None
+    leap, width = (
+        abs(values[1] - values[0]) / np.ptp(values),
+        abs(last.theta - first.theta) / max(path.places.max(), 1e-300),
+    )
+    is_a_leap = leap >= max(enough, _OUTRUNS * width)
+    return f"the model's own value leaps by {leap:.0%} of its range there" if is_a_leap else None
 
 
 def _input_leaps(path: Path, part: int) -> str | None:

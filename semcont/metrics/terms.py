@@ -24,3 +24,7 @@ OF_VALUES = Terms("value", "value", "value change", "value", "what lowers the va
 
 def terms_for(of_values: bool) -> Terms:
     return OF_VALUES if of_values else OF_CLASSES
+
+
+def value_text(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:z.4g}"

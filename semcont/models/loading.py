@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from semcont.core.canvas import Canvas
-from semcont.core.errors import InputError, Note
+from semcont.core.errors import InputError, Note, count
 from semcont.core.memory import release
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
@@ -45,7 +45,9 @@ class ModelChoice:
     @classmethod
     def of(cls, request: Request) -> "ModelChoice":
         settings = request.settings
-        return cls(request.model, request.labels, ModelSettings.parse(settings), LabelSettings.parse(settings))
+        white = settings.get("image.white")
+        own = ModelSettings.parse(settings).in_units_of(None if white is None else float(white))
+        return cls(request.model, request.labels, own, LabelSettings.parse(settings))
 
     def load(
         self,
@@ -136,8 +138,8 @@ def load_classifier(
     if isinstance(network, ModelProto):
         runtime, stated = _onnx(network, stated, settings, size)
     elif _is_function(network):
-        bands = next(iter(any_size()[2:]), 3)
-        runtime = FunctionRuntime(network, Canvas(size(), 3 if bands == 1 else bands), settings.returns == "value")
+        channels = settings.channels or next(iter(any_size()[2:]), 3)
+        runtime = FunctionRuntime(network, Canvas(size(), channels), settings)
     else:
         runtime = _torch(network, settings, device, size)
     del network  # the runtime has its own copy, and compiling makes more
@@ -151,13 +153,29 @@ def load_classifier(
         classifier.notes = [note for note in classifier.notes if note.code != "softmax_assumed"]
     classifier.notes += [*findings, *choices, *notes]
 
-    if isinstance(labels, str):
-        classifier.labels = read_labels(Path(labels), classifier.classes, label_settings)
-    elif labels is not None:
-        classifier.labels = check_count(list(labels), classifier.classes, "The list of labels")
+    if labels is not None:
+        classifier.labels = _given_labels(classifier, labels, label_settings)
     elif stated.labels:
         _take_own_labels(classifier, stated.labels, label_settings)
     return classifier
+
+
+def _given_labels(classifier: Classifier, labels: str | Sequence[str], settings: LabelSettings) -> list[str]:
+    words = f"The model gives {count(classifier.classes, 'value')}. Give one label for each."
+    one_for_each = InputError(words, "label_count")
+    try:
+        if isinstance(labels, str):
+            names = read_labels(Path(labels), classifier.classes, settings)
+        else:
+            names = check_count(list(labels), classifier.classes, "The list of labels")
+    except InputError as error:
+        if classifier.of_values and error.note.code == "label_count":
+            raise one_for_each from None
+        raise
+    # One name serves the two classes of a sigmoid, but not two values.
+    if classifier.of_values and names == [f"not {names[-1]}", names[-1]]:
+        raise one_for_each
+    return names
 
 
 def _take_own_labels(classifier: Classifier, labels: list[str] | str, settings: LabelSettings) -> None:
@@ -219,7 +237,7 @@ def _torch(network: Any, settings: ModelSettings, device: str, size: Callable[[]
     from semcont.models.torch.runtime import TorchRuntime
 
     if isinstance(network, torch.nn.Module):
-        return TorchRuntime(network, Canvas(size(), 3), device, settings)
+        return TorchRuntime(network, Canvas(size(), settings.channels or 3), device, settings)
     if not isinstance(network, HubModel):
         words = (
             f"A {type(network).__name__} is no model. Give a name, an ONNX file, a torch module, "

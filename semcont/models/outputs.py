@@ -1,7 +1,7 @@
 """Whatever a model returns becomes each class's log-odds, which keep moving when a probability saturates."""
 
-from collections.abc import Callable
-from typing import Literal, cast
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, cast
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
@@ -49,6 +49,16 @@ def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[K
             return "softmax", []  # log-probabilities
     kind: Kind = "independent" if bounded else as_logits
     return kind, [Note(_ASSUMED[kind], f"{kind}_assumed", "model.returns")]
+
+
+def chosen_output(outputs: Mapping[Any, Any], wanted: str | None) -> Any:
+    """Of a module's or a function's several."""
+    named = {str(name): one for name, one in outputs.items()}
+    name = wanted or (next(iter(named)) if len(named) == 1 else "logits")
+    if name not in named:
+        words = f"The model has several outputs. Set model.output to the one to explain: {', '.join(named)}."
+        raise InputError(words, "several_outputs", "model.output")
+    return named[name]
 
 
 def undoes(ending: str, logits: np.ndarray, scores: np.ndarray, tolerance: float = 1e-4) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError
 from semcont.core.settings import IsFile, Numbers, Settings
 from semcont.models import held
@@ -46,7 +47,10 @@ class ModelSettings(Settings):
     size: Annotated[str | None, BeforeValidator(_size)] = Field(
         None, description="The size the model was trained on, such as 224 or 320x240, if it takes any size."
     )
-    output: str | None = Field(None, description="The output that holds the class scores, if there are several.")
+    channels: int | None = Field(
+        None, ge=1, le=MAX_BANDS, description="1 for grey, 3 for colour, or its bands, if the model takes any number."
+    )
+    output: str | None = Field(None, description="The output to explain, if there are several.")
     returns: Literal["auto", "logits", "multilabel", "probabilities", "value"] = Field(
         "auto",
         description="What the outputs are, where the model does not end in a softmax or a sigmoid. Multilabel is for "
@@ -88,6 +92,19 @@ class ModelSettings(Settings):
             if all(np.allclose(ours, theirs) for ours, theirs in zip(known, (mean, std), strict=True)):
                 return self.model_copy(update={"scale": name})
         return self.model_copy(update={"scale": "custom", "mean": tuple(mean), "std": tuple(std)})
+
+    def in_units_of(self, white: float | None) -> "ModelSettings":
+        """A mean or a spread over 255 is in the file's own numbers, as satellite statistics are."""
+        if not (self.mean and self.std) or (largest := max(*self.mean, *self.std)) <= 255:
+            return self
+        if white is None or white < largest:
+            words = (
+                "model.mean and model.std seem to be in the file's own units. Set image.white to the highest value "
+                "that its pixels can have, or give both for pixels from 0 to 1."
+            )
+            raise InputError(words, "scale_malformed", *_CUSTOM, "image.white")
+        mean, std = (tuple(number / white for number in numbers) for numbers in (self.mean, self.std))
+        return self.model_copy(update={"mean": mean, "std": std})
 
     def scaled(self, pictures: np.ndarray) -> np.ndarray:
         """(N, C, H, W) pictures in 0..1, in the range that the model takes."""

@@ -3,7 +3,7 @@
 from zlib import crc32
 
 from semcont.engine.catalogue import catalogue
-from semcont.metrics.terms import OF_CLASSES
+from semcont.metrics.terms import OF_CLASSES, value_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}
@@ -63,6 +63,4 @@ def percent(probability: float) -> str:
 
 def output(number: float, of_values: bool) -> str:
     """A regression's value, or a probability."""
-    if not of_values:
-        return percent(number)
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e9 else f"{number:z.4g}"
+    return value_text(number) if of_values else percent(number)

@@ -49,4 +49,5 @@ def seen(model: Classifier, frames: np.ndarray) -> list[str]:
 
 def leading(model: Classifier, top: list[tuple[str, float]]) -> str:
     """One entry of `Classifier.top_classes`."""
-    return ", ".join(f"{label} {output(number, model.of_values)}" for label, number in top) or "no valid scores"
+    parts = (f"{label} is {output(one, True)}" if model.of_values else f"{label} {percent(one)}" for label, one in top)
+    return ", ".join(parts) or "no valid scores"

@@ -67,6 +67,9 @@ def test_a_last_sigmoid_is_part_of_the_value(as_onnx, tmp_path):
 def test_of_several_values_one_is_chosen_by_its_name():
     trace = quick_run(balance(outputs=2), settings=VALUE, image=blobs(), labels=["red", "blue"], target="blue")
     assert trace.values.shape == (2, 2) and trace.maps["gradcam"][0].argmax() // 32 in (21, 22, 23)
+    for labels in (["red"], ["red", "green", "blue"]):
+        with pytest.raises(semcont.InputError, match="gives 2 values"):
+            quick_run(balance(outputs=2), settings=VALUE, labels=labels)
 
 
 def test_trust_asks_what_lowers_the_value():
@@ -91,6 +94,21 @@ def test_trust_asks_what_lowers_the_value():
     assert trusted == [True, True, True, True, False, None, False]
     assert "same map for what lowers the value" in scores.verdicts["peeks"].reason
     assert not any(verdict.trusted for verdict in scores.controls.values())
+
+
+@pytest.mark.parametrize("zero", [0, 273.15])
+def test_a_step_is_excused_where_the_value_leaps_whatever_its_zero(zero):
+    def model(batch):
+        """It turns from reading red to reading blue once the picture is bright enough."""
+        red, blue = batch[..., 0].max(axis=(1, 2)), batch[:, 16:, :, 2].mean(axis=(1, 2))
+        return zero + np.where(batch[:, 0, 0, 1] < 0.11, red, 30 + 100 * blue)
+
+    def follows(predict, frame, target):
+        return frame[..., 0 if frame[0, 0, 1] < 0.11 else 2]
+
+    job = {"image": blobs() / 2, "variation": "brightness", "steps": 6}
+    verdict = semcont.score(quick_run(model, [follows], VALUE | {"brightness.end": 0.3}, **job)).verdicts["follows"]
+    assert not verdict.jumps and "value leaps" in verdict.excused[0]["excuse"]
 
 
 def test_no_command_speaks_of_classes(tmp_path, monkeypatch, capsys):

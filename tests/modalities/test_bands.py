@@ -55,6 +55,52 @@ def test_a_module_and_a_function_take_bands_with_a_mean_for_each():
         np.testing.assert_allclose(trace.probabilities[0], right, atol=1e-5)
 
 
+@pytest.mark.parametrize("bands", [2, 4])
+def test_a_function_gets_a_last_band_that_might_have_been_alpha(bands, tmp_path):
+    WAYS["by pixel"](tmp_path / "tile.tif", STORED[..., :bands])
+    for image in (STORED[..., :bands], tmp_path / "tile.tif"):
+        trace = quick_run(
+            lambda batch: batch[..., -1].mean((1, 2)), ["occlusion"], {"model.returns": "value"}, image=image
+        )
+        assert trace.values[0, 0] == pytest.approx(STORED[..., bands - 1].mean() / 4095, rel=1e-5)
+
+
+def test_statistics_in_the_files_own_units():
+    net, own = small_cnn(channels=5), {"model.mean": "1000,1100,1200,1300,1400", "model.std": 500}
+    trace = quick_run(net, settings=own | {"image.white": 10_000}, image=STORED[..., :5])
+    right = softmax_of(net, ((STORED[None, ..., :5] - np.arange(1000.0, 1500, 100)) / 500).astype(np.float32))
+    np.testing.assert_allclose(trace.probabilities[:1], right, atol=1e-4)
+    with pytest.raises(semcont.InputError, match=r"own units.*image\.white"):
+        quick_run(net, settings=own, image=STORED[..., :5])
+
+
+@pytest.mark.parametrize("blank", ["-9999", "nan"])
+def test_a_geotiffs_blanks_do_not_flatten_it(blank, tmp_path):
+    right = (STORED[..., :5] / 4095).astype(np.float32)
+    stored, right[:2] = np.concatenate([np.full_like(right[:2], float(blank)), right[2:]]), 0
+    tag = [(42113, "s", 0, blank, True)]
+    tifffile.imwrite(tmp_path / "geo.tif", stored, photometric="minisblack", planarconfig="contig", extratags=tag)
+    np.testing.assert_allclose(quick_run(small_cnn(channels=5), image=tmp_path / "geo.tif").frames[0], right, atol=1e-6)
+
+
+def test_arrays_as_they_are_saved_without_a_word_on_their_axes(tmp_path):
+    tile, net = STORED[:24], small_cnn(channels=12)
+    tifffile.imwrite(tmp_path / "rows.tif", tile)
+    np.save(tmp_path / "tile.npy", tile)
+    tifffile.imwrite(tmp_path / "stack.tif", np.moveaxis([tile, tile], -1, 1), photometric="minisblack")
+    for source in (
+        {"image": tmp_path / "rows.tif"},
+        {"image": tmp_path / "tile.npy"},
+        {"series": tmp_path / "stack.tif"},
+    ):
+        np.testing.assert_allclose(
+            quick_run(net, settings={"model.size": "32x24"}, **source).frames[0], tile / 4095, atol=1e-6
+        )
+    WAYS["as pages"](tmp_path / "pages.tif", STORED)
+    trace = quick_run(small_cnn(channels=1), settings={"image.bands": 5}, image=tmp_path / "pages.tif")
+    np.testing.assert_allclose(trace.frames[0, ..., 0], STORED[..., 4] / 4095, atol=1e-6)
+
+
 def test_all_commands_work_and_show_the_chosen_three(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tiles").mkdir()

@@ -92,6 +92,13 @@ def test_a_long_clip_gives_evenly_spaced_frames_at_their_times(suffix, tmp_path)
         read(path, (48, 64), 3, series_start=9)
 
 
+def test_start_and_end_are_in_the_users_own_thetas(tmp_path):
+    path = volume(tmp_path / "head.nii")
+    series = read(path, (10, 12), series_thetas=list(range(0, 80, 10)), series_start=20, series_end=40)
+    assert series.thetas.tolist() == [20, 30, 40]
+    np.testing.assert_array_equal(series.frames, read(path, (10, 12)).frames[2:5])
+
+
 def test_a_varying_frame_rate_gives_true_times(tmp_path):
     clip(tmp_path / "phone.mov", 4, stamps=[0, 1, 5, 25])
     np.testing.assert_allclose(read(tmp_path / "phone.mov", (48, 64), 3).thetas, [0, 0.04, 0.2, 1])

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC
 from torch import nn
 
 import semcont
@@ -90,6 +91,49 @@ def test_a_flat_export_gives_scikit_learns_probabilities(estimator, channels, he
     np.testing.assert_allclose(trace.probabilities, estimator.predict_proba(rows(trace.frames)), atol=1e-5)
     assert trace.labels == list(estimator.classes_) and "row_assumed" in codes(trace)
     assert np.ptp(trace.maps["occlusion"]) > 0 and trace.failures["gradcam"].code == "explainer_declined"
+
+
+@pytest.mark.parametrize("options", [{}, {"zipmap": False}, {"raw_scores": True, "zipmap": False}])
+def test_a_binary_svm_sees_the_class_that_it_predicts(options, tmp_path):
+    pictures = frames(30, 12, 1)
+    rows = pictures.reshape(30, -1)
+    svm = SVC().fit(rows, np.where(rows[:, 5] > 0.5, 3, 7))
+    (tmp_path / "svm.onnx").write_bytes(export(svm, rows[:1], options=options).SerializeToString())
+    trace = quick_run(tmp_path / "svm.onnx", ["occlusion"], {"occluder.places": 2}, series=pictures)
+    assert svm.classes_[trace.probabilities.argmax(axis=1)].tolist() == svm.predict(rows).tolist()
+
+
+class Masked(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.net = NET
+
+    def forward(self, mask, x):
+        return self.net(x * mask)
+
+
+def test_a_mask_is_not_taken_for_the_picture(tmp_path):
+    example = torch.rand(1, 1, 32, 32), torch.rand(1, 3, 32, 32)
+    path = tmp_path / "masked.onnx"
+    torch.onnx.export(Masked().eval(), example, path, dynamo=False, input_names=["image_mask", "x"])
+    trace = quick_run(path, settings={"model.inputs": "image_mask=1"})
+    np.testing.assert_allclose(trace.probabilities, softmax_of(NET, trace.frames), atol=1e-5)
+    assert "'image_mask', held at zero" in " ".join(quick_run(path).warnings)
+
+
+def test_a_keras_model_is_fed_as_its_own_layers_ask(tmp_path, monkeypatch):
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    monkeypatch.setenv("KERAS_HOME", str(tmp_path))
+    import keras
+
+    picture = keras.Input((24, 24, 3))
+    pooled = keras.layers.GlobalAveragePooling2D()(keras.layers.Rescaling(1 / 255)(picture))
+    heads = {"kind": keras.layers.Dense(3, "softmax")(pooled), "age": keras.layers.Dense(1)(pooled)}
+    model = keras.Model(picture, heads)
+    trace = quick_run(model, ["occlusion"], {"model.output": "kind", "occluder.places": 2})
+    np.testing.assert_allclose(trace.probabilities, model(255 * trace.frames)["kind"].detach(), atol=1e-5)
+    with pytest.raises(semcont.InputError, match=r"model\.output"):
+        quick_run(model, ["occlusion"])
 
 
 def test_a_flat_regression_and_a_size_that_does_not_fit(tmp_path):

@@ -7,17 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError, Note, count
 from semcont.modalities.image.formats.page import Page
+from semcont.modalities.image.formats.unreadable import MAX_PIXELS
 from semcont.modalities.image.settings import ImageSettings
 
 KEY = "image.bands"
+_MOST_ROWS = 20_000
 _ON_BANDS = ("bands_as_colours", "bands_left_out", "bands_unchosen")
 
 
 def _places(chosen: Sequence[float] | None, bands: int) -> list[int]:
     if chosen and max(chosen) > bands:
-        raise InputError(f"{KEY} names band {max(chosen):g}, but there are {count(bands, 'band')}.", "no_band", KEY)
+        raise InputError(
+            f"{KEY} names band {max(chosen):g}, but the picture has {count(bands, 'band')}.", "no_band", KEY
+        )
     return [int(number) - 1 for number in chosen] if chosen else [0, 1, min(2, bands - 1)]
 
 
@@ -32,6 +37,12 @@ def shown(frames: np.ndarray, settings: Mapping[str, Any]) -> np.ndarray:
     if frames.shape[-1] in (1, 3):
         return frames
     return frames[..., _places(ImageSettings.parse(settings).bands, frames.shape[-1])]
+
+
+def further_bands(page: Page) -> int | None:
+    """How many it has, if they are more than its colours and their alpha."""
+    is_banded = page.alpha_is_guessed or any(note.code in _ON_BANDS for note in page.notes)
+    return page.bands.shape[2] if is_banded and page.bands is not None else None
 
 
 def for_model(page: Page, chosen: Sequence[float] | None, channels: int | None) -> Page:
@@ -55,14 +66,22 @@ def for_model(page: Page, chosen: Sequence[float] | None, channels: int | None) 
     return replace(page, pixels=bands, alpha=None, profile=None, premultiplied=False, notes=notes)
 
 
-def gathered(pages: Iterator[Page], channels: int | None) -> Iterator[Page]:
-    """One file's pages. Where a model takes bands, and the file has a grey page for each, they are one picture."""
-    if channels is None or channels in (1, 3):
-        return pages
+def gathered(pages: Iterator[Page], channels: int | None, chosen: Sequence[float] | None = None) -> Iterator[Page]:
+    """One file's pages. Grey ones are the bands of one picture, if the model takes bands or some are chosen."""
+    takes_bands = channels not in (None, 1, 3)
     first = list(islice(pages, 1))
-    if first and first[0].bands is None and first[0].pixels.shape[2] == 1:
-        first += islice(pages, channels)
-    if len(first) != channels or len({page.pixels.shape for page in first}) > 1:
+    is_grey = bool(first) and first[0].bands is None and first[0].pixels.shape[2] == 1
+    if not (is_grey and (takes_bands or max(chosen or [1]) > 1)):
         return chain(first, pages)
-    notes = [*first[0].notes, Note(f"made of {channels} pages as its bands", "pages_as_bands")]
-    return iter([replace(first[0], pixels=np.dstack([page.pixels for page in first]), notes=notes)])
+    # tifffile may save (H, W, bands) as a page for each row.
+    by_row = takes_bands and first[0].pixels.shape[1] == channels
+    most = min(4 * MAX_PIXELS // first[0].pixels.size, _MOST_ROWS if by_row else MAX_BANDS)
+    first += islice(pages, most)
+    fits = by_row or len(first) == channels or not takes_bands
+    if not (fits and 1 < len(first) <= most) or len({page.pixels.shape for page in first}) > 1:
+        return chain(first, pages)
+    planes = [page.pixels[..., 0] for page in first]
+    if len(first) != channels and by_row:
+        return iter([replace(first[0], pixels=np.stack(planes))])
+    notes = [*first[0].notes, Note(f"made of {len(first)} pages as its bands", "pages_as_bands")]
+    return iter([replace(first[0], pixels=np.dstack(planes), notes=notes)])

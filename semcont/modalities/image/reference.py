@@ -9,7 +9,7 @@ import numpy as np
 
 from semcont.core.canvas import TURNED_GREY, Canvas
 from semcont.core.errors import InputError, Note
-from semcont.core.files import MB, read_file
+from semcont.core.files import MB, check_file, read_file
 from semcont.core.paths import ASSETS
 from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.drawn import faces, shapes
@@ -17,6 +17,7 @@ from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.formats.decoding import pages, reel
 from semcont.modalities.image.formats.page import FIRST_FRAME, Page, from_array
 from semcont.modalities.image.images import pictures
+from semcont.modalities.image.ready.arrays import arrays_in
 from semcont.modalities.image.settings import ImageSettings
 
 MAX_IMAGE_BYTES = 1024 * MB
@@ -55,11 +56,15 @@ def first_page(image: str | np.ndarray, settings: ImageSettings, channels: int |
     if not path.suffix and not path.exists():
         words = f"There is no image '{path.name}'. Give a file, or one of: {', '.join(bundled_images())}."
         raise InputError(words, "unknown_image")
+    if path.suffix.lower() == ".npy":
+        check_file(path, "image", MAX_IMAGE_BYTES)
+        return from_array(next(iter(arrays_in(path).values())).whole())
     if found := reel(path, settings.plane):
         number, reduced = found.still()
         (page,), has_more = found.pages([number]), found.count > 1
     else:
-        page, *others = islice(gathered(pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name), channels), 2)
+        stored = pages(read_file(path, "image", MAX_IMAGE_BYTES), path.name)
+        page, *others = islice(gathered(stored, channels, settings.bands), 2)
         reduced, has_more = FIRST_FRAME, bool(others)
     if has_more:
         page.notes.insert(0, reduced)

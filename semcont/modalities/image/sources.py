@@ -9,6 +9,7 @@ from semcont.core.canvas import Canvas
 from semcont.core.modality import Source
 from semcont.core.request import Request
 from semcont.core.series import Series, reported
+from semcont.modalities.image.bands import further_bands
 from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.ready.reading import SeriesSettings, find, given_maps, picked, placed_maps, read_series
 from semcont.modalities.image.ready.stack import Stack
@@ -20,11 +21,11 @@ _USUAL_SIDE = 224
 
 
 def _natural(page: Page, reading: ImageSettings) -> tuple[int, ...]:
-    """Height, width, and its bands if they cannot be colours."""
+    """Height, width, and its bands if it has more than colours."""
     size = page.pixels.shape[:2]
-    bands = 0 if page.bands is None or reading.bands else page.bands.shape[2]
+    bands = None if reading.bands else further_bands(page)
     fitting = size if 8 <= min(size) <= max(size) <= _USUAL_SIDE else (_USUAL_SIDE, _USUAL_SIDE)
-    return (*fitting, bands) if bands > 4 else fitting
+    return (*fitting, bands) if bands else fitting
 
 
 class Still(Source):

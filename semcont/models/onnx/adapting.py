@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from math import isqrt, prod
+from typing import Any
 
 import numpy as np
-from onnx import ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import AttributeProto, ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from semcont.core.errors import InputError, Note
 from semcont.models import held
@@ -16,13 +17,17 @@ from semcont.models.settings import MAX_SIDE, ModelSettings
 _SHORTEST_ROW = 64  # values. A shorter one is a table's
 
 
+def _keys(attribute: AttributeProto) -> list[str]:
+    keys = helper.get_attribute_value(attribute)
+    return [key.decode(errors="replace") if isinstance(key, bytes) else str(key) for key in keys]
+
+
 def unzip(model: ModelProto) -> list[str] | None:
     """Take off the ZipMap that makes a dict of each row of scores. Returns its keys, unless they only count."""
     labels = None
     for node in (node for node in model.graph.node if node.op_type == "ZipMap"):
-        keys = helper.get_attribute_value(node.attribute[0])
-        if keys != list(range(len(keys))):
-            labels = [key.decode(errors="replace") if isinstance(key, bytes) else str(key) for key in keys]
+        if (keys := _keys(node.attribute[0])) != list(map(str, range(len(keys)))):
+            labels = keys
         node.CopyFrom(helper.make_node("Identity", node.input, node.output))
         for value in (*model.graph.output, *model.graph.value_info):
             if value.name == node.output[0]:
@@ -31,13 +36,31 @@ def unzip(model: ModelProto) -> list[str] | None:
     return labels
 
 
+def side_with_its_label(model: ModelProto, results: dict[str, Any], output: str) -> None:
+    """A binary SVM's two scores come the wrong way round, as its own label shows. `results` are those of one pass."""
+    scores = results[output].ravel()
+    labels = [one.ravel()[0] for one in results.values() if isinstance(one, np.ndarray) and one.dtype.kind in "iO"]
+    attributes = (one for node in model.graph.node if node.op_type == "SVMClassifier" for one in node.attribute)
+    classes = next((_keys(one) for one in attributes if one.name.startswith("classlabels")), [])
+    is_a_margin = len(classes) == len(scores) == 2 and scores[0] == -scores[1] != 0
+    if is_a_margin and labels and str(labels[0]) == classes[scores.argmin()]:
+        maker = next(node for node in model.graph.node if output in node.output)
+        maker.output[list(maker.output).index(output)] = "semcont_margin"
+        model.graph.node.append(helper.make_node("Neg", ["semcont_margin"], [output]))
+
+
 def hold_other_inputs(model: ModelProto, settings: ModelSettings) -> list[Note]:
     values = graph.inputs(model)
     pictures = [value for value in values if readings(value)] or [value for value in values if _row_length(value)]
     if not pictures:
         return []  # it is refused, with its shapes, when its layout is sought
-    named = [value for value in pictures if re.search("im(a?g|$)|pixel|picture|photo", value.name, re.IGNORECASE)]
-    picture = (named or pictures)[0]
+    is_given = held.parsed(settings.inputs)
+
+    def doubt(value: ValueInfoProto) -> tuple[bool, ...]:
+        name, is_grey = value.name.lower(), all(one.channels == 1 for one in readings(value))
+        return value.name in is_given, "mask" in name, is_grey, not re.search("im(a?g|$)|pixel|picture|photo", name)
+
+    picture = min(pictures, key=doubt)
     others = [value for value in values if value.name != picture.name]
     given = held.by_name(settings.inputs, [value.name for value in others])
     for value in others:

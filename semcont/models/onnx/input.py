@@ -63,8 +63,8 @@ def _dims(value: ValueInfoProto) -> list[int | None]:
     return graph.dims(value) if value.type.tensor_type.HasField("shape") else [None] * 4
 
 
-def readings(value: ValueInfoProto) -> list[Layout]:
-    """Every way in which this input may be a picture, likeliest first."""
+def readings(value: ValueInfoProto, wanted: int | None = None) -> list[Layout]:
+    """Every way in which this input may be a picture, likeliest first. `wanted` fills open channels."""
     dims, dtype = _dims(value), _TYPES.get(value.type.tensor_type.elem_type)
     usual, of_bands = [], []
     for axes in _AXES.get(len(dims), ()):
@@ -73,7 +73,7 @@ def readings(value: ValueInfoProto) -> list[Layout]:
         is_colour_picture = axes == "NHW" and size["N"] == 3  # and so no batch of three grey ones
         if dtype is None or not sides_fit or is_colour_picture:
             continue
-        own = size.get("C", 1)
+        own = size.get("C", 1) or wanted
         for channels in [own] if own else (3, 1):
             layout = Layout(value.name, axes, dtype, channels, size.get("N", 1), size["H"], size["W"])
             if channels in (1, 3):
@@ -84,9 +84,9 @@ def readings(value: ValueInfoProto) -> list[Layout]:
     return usual or sorted(of_bands, key=lambda one: (one.height != one.width, one.channels))[:1]
 
 
-def layouts(model: ModelProto) -> list[Layout]:
+def layouts(model: ModelProto, channels: int | None = None) -> list[Layout]:
     values = graph.inputs(model)
-    if len(values) == 1 and (found := readings(values[0])):
+    if len(values) == 1 and (found := readings(values[0], channels)):
         return found
 
     def described(value: ValueInfoProto) -> str:

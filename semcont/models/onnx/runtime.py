@@ -15,6 +15,7 @@ from semcont.core.memory import release
 from semcont.core.model import Attention
 from semcont.models.devices import cores
 from semcont.models.onnx import bfloat16, graph
+from semcont.models.onnx.adapting import side_with_its_label
 from semcont.models.onnx.ending import Endings
 from semcont.models.onnx.input import Layout, layouts
 from semcont.models.onnx.session import Passes, Session, open_session
@@ -37,6 +38,7 @@ class OnnxRuntime(Runtime):
         self.layout, self.canvas, results = self._first_run(model, settings, any_size)
         release()
         self.output = self._choose_output(model, results, settings.output)
+        side_with_its_label(model, results, self.output)
         endings = Endings(model)
         # A quantity's last step is part of it.
         logits, self.ending = (self.output, "unknown") if settings.returns == "value" else endings.of(self.output)
@@ -66,7 +68,7 @@ class OnnxRuntime(Runtime):
         self, model: ModelProto, settings: ModelSettings, any_size: Callable[[], tuple[int, int]]
     ) -> tuple[Layout, Canvas, dict]:
         """Where the graph leaves its layout open, the one that runs is the right one."""
-        candidates = layouts(model)
+        candidates = layouts(model, settings.channels)
         with refusing("onnxruntime cannot load the model", "Export it again.", "model_damaged"):
             session = open_session(model)
         failures = []
@@ -111,7 +113,7 @@ class OnnxRuntime(Runtime):
                     words = f"Of the model's outputs, '{choice[0]}' is used; model.output picks another."
                     self.notes.append(Note(words, "output_assumed", "model.output"))
                 return choice[0]
-        words = f"The model has several outputs. Set model.output to the class scores: {', '.join(names)}."
+        words = f"The model has several outputs. Set model.output to the one to explain: {', '.join(names)}."
         raise InputError(words, "several_outputs", "model.output")
 
     @property

@@ -20,7 +20,7 @@ from semcont.core.errors import Declined, InputError, brief
 from semcont.core.files import refusing
 from semcont.core.model import Attention
 from semcont.models import held
-from semcont.models.outputs import undoes
+from semcont.models.outputs import chosen_output, undoes
 from semcont.models.runtime import AtLayer, Ending, probes
 from semcont.models.settings import ModelSettings
 from semcont.models.tokens import attention_among
@@ -59,10 +59,14 @@ def _own_copy(module: nn.Module, device: str) -> nn.Module:
 def _hold_other_inputs(module: nn.Module, text: str | None) -> None:
     """A module does not tell their shapes, so none can be left at zero."""
     try:
-        _picture, *others = inspect.signature(module.forward).parameters.values()
+        every = list(inspect.signature(module.forward).parameters.values())
     except ValueError:  # as TorchScript's has none
-        others = []
-    others = [one for one in others if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+        every = []
+    if not every or every[0].kind == every[0].VAR_POSITIONAL:  # a wrapper, which hands on whatever it gets
+        every = []
+    every = [one for one in every if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    picture = next((one.name for one in every if one.name not in held.parsed(text)), "")
+    others = [one for one in every if one.name != picture]
     given = held.by_name(text, [one.name for one in others])
     if lacking := [one.name for one in others if one.default is one.empty and one.name not in given]:
         words = f"The module also takes '{lacking[0]}'. Give its values as {held.KEY}, such as {lacking[0]}=0,0."
@@ -70,7 +74,8 @@ def _hold_other_inputs(module: nn.Module, text: str | None) -> None:
 
     def add(_module: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         batch = args[0]
-        return args, kwargs | {name: batch.new_tensor(row).expand(batch.shape[0], -1) for name, row in given.items()}
+        rows = {name: batch.new_tensor(row).expand(batch.shape[0], -1) for name, row in given.items()}
+        return (), kwargs | rows | {picture: batch}
 
     if given:
         module.register_forward_pre_hook(add, with_kwargs=True)
@@ -92,6 +97,7 @@ class TorchRuntime(TensorRuntime):
         with self.exclusive():
             self.module = _own_copy(module, device)
             _hold_other_inputs(self.module, settings.inputs)
+            self._has_other_inputs = bool(settings.inputs)
             self.canvas, scores = self._first_run(canvas)
             # The outputs stand in for what weights do not show, such as the module's Python code.
             content = hashlib.sha256(repr(module).encode() + self.get(scores).tobytes())
@@ -122,6 +128,8 @@ class TorchRuntime(TensorRuntime):
             f"The model does not run on a {canvas.size[1]}x{canvas.size[0]} image ({brief(failures[0])}). "
             "Give the size it was trained on as model.size."
         )
+        if self._has_other_inputs:
+            words += " Its other inputs get a row of floats for each picture; for another form, wrap the module."
         raise InputError(words, "model_size", "model.size")
 
     def _checked_ending(self, scores: Tensor, count: int, endings: Endings) -> Ending:
@@ -153,11 +161,7 @@ class TorchRuntime(TensorRuntime):
         if not tensors:
             words = f"The model returns a {type(result).__name__} without scores. Have it return them as a tensor."
             raise InputError(words, "no_classifier")
-        name = self.output or (next(iter(tensors)) if len(tensors) == 1 else "logits")
-        if name not in tensors:
-            words = f"The model has several outputs. Set model.output to the class scores: {', '.join(tensors)}."
-            raise InputError(words, "several_outputs", "model.output")
-        return tensors[name]
+        return chosen_output(tensors, self.output)
 
     def logits(self, batch: Tensor) -> Tensor:
         if len(batch) < self._least_batch:

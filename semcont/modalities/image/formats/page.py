@@ -32,6 +32,7 @@ class Page:
     inverted: bool = False  # the lowest value is white
     premultiplied: bool = False  # the pixels have been multiplied by alpha
     bands: np.ndarray | None = None  # (H, W, all), where it has more than its colours
+    alpha_is_guessed: bool = False  # an array does not say whether its last channel is alpha, or a band
     shading: Shading | None = None
 
     def turn_upright(self, orientation: int) -> None:
@@ -79,7 +80,9 @@ def split_alpha(array: np.ndarray, white: int | None = None) -> Page:
 
 def from_array(array: np.ndarray) -> Page:
     """A program's picture, with its channels last or first."""
-    return split_alpha(np.moveaxis(array, 0, -1) if has_channels_first(array.shape) else array)
+    page = split_alpha(np.moveaxis(array, 0, -1) if has_channels_first(array.shape) else array)
+    page.alpha_is_guessed = page.alpha is not None
+    return page
 
 
 def has_channels_first(shape: tuple[int, ...]) -> bool:

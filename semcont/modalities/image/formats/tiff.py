@@ -61,8 +61,9 @@ def _page_axes(series: TiffPageSeries) -> list[tuple[str, int]]:
         if length > 1 and pages_left > 1:
             axes.append((axis, length))
             pages_left //= length
-    if axes[1:] == [("Q", 3)]:  # unnamed, as from an array of (frames, 3, height, width)
-        axes[1] = ("C", 3)
+    # Unnamed, as from an array of (frames, channels, height, width). Two or four would be mistaken for colours.
+    if len(axes) == 2 and axes[1][0] == "Q" and axes[1][1] not in (2, 4):
+        axes[1] = ("C", axes[1][1])
     return axes
 
 

@@ -21,6 +21,7 @@ from semcont.modalities.image.formats.page import (
 
 # How many samples of a pixel make its colour.
 _COLOURS = {"MINISBLACK": 1, "MINISWHITE": 1, "PALETTE": 1, "RGB": 3, "YCBCR": 3, "CIELAB": 3, "SEPARATED": 4}
+_NO_DATA = 42113  # GDAL's tag
 _FAX = (2, 3, 4)  # the CCITT compressions, whose names differ between versions of tifffile
 
 
@@ -87,6 +88,7 @@ def _slices(array: np.ndarray, tiff: TiffPage) -> np.ndarray:
 def _page(samples: np.ndarray, tiff: TiffPage) -> Page:
     """`samples` is (H, W, samples). Only those that ExtraSamples calls alpha are transparency."""
     kind, count = _kind(tiff), samples.shape[2]
+    samples, filled = _without_blanks(samples, tiff)
     colours = _COLOURS[kind]
     white = _white(tiff)
     extras = list(tiff.extrasamples)
@@ -112,9 +114,21 @@ def _page(samples: np.ndarray, tiff: TiffPage) -> Page:
         page.premultiplied = alphas[min(alphas)] == EXTRASAMPLE.ASSOCALPHA and kind != "SEPARATED"
     if kind != "SEPARATED":
         page.profile = tiff.iccprofile
+    page.notes += filled
     page.inverted = kind == "MINISWHITE"
     page.turn_upright(tiff.tags.valueof(ORIENTATION, 1))
     return page
+
+
+def _without_blanks(samples: np.ndarray, tiff: TiffPage) -> tuple[np.ndarray, list[Note]]:
+    """A GeoTIFF marks where it has no data with a value such as -9999, which would flatten all the rest."""
+    if _NO_DATA not in tiff.tags or tiff.photometric == PHOTOMETRIC.PALETTE:
+        return samples, []
+    blank = np.isnan(samples) | (samples == tiff.nodata)
+    lowest = samples[~blank].min(initial=0)
+    if not blank.any() or lowest == tiff.nodata:
+        return samples, []
+    return np.where(blank, lowest, samples), [Note("made black where the file marks no data", "blanks_filled")]
 
 
 def _from_palette(indices: np.ndarray, palette: np.ndarray) -> Page:
@@ -131,7 +145,9 @@ def _from_inks(inks: np.ndarray, white: int | None, profile: bytes | None) -> Pa
 
 def from_channels(planes: list[np.ndarray], tiff: TiffPage) -> Page:
     """Grey pages like this one that together are one picture."""
-    page = from_bands(np.dstack(planes), _white(tiff))
+    samples, filled = _without_blanks(np.dstack(planes), tiff)
+    page = from_bands(samples, _white(tiff))
+    page.notes += filled
     page.turn_upright(tiff.tags.valueof(ORIENTATION, 1))
     return page
 

@@ -71,6 +71,8 @@ def given_maps(stack: Stack | None, settings: SeriesSettings) -> list[tuple[str,
 def picked(stack: Stack, settings: SeriesSettings) -> Stack:
     """In order, and cut down to the frames that are asked for."""
     stack = stack.in_order(settings.order)
+    if settings.thetas is not None:
+        stack = replace(stack, thetas=np.array(settings.thetas), axis="Theta")
     most = settings.frames or (stack.reel.most if stack.reel else None)
     if most is None and settings.start is None and settings.end is None:
         return stack
@@ -78,7 +80,7 @@ def picked(stack: Stack, settings: SeriesSettings) -> Stack:
         words = "The series holds maps of all its frames. Leave series.start, series.end and series.frames unset."
         raise InputError(words, "maps_of_all_frames", "series.start", "series.end", "series.frames")
     total = stack.count if stack.reel else sum(1 for _ in islice(stack.pages(), _MOST_PAGES))
-    places = np.arange(total) if stack.thetas is None else _thetas(stack, SeriesSettings(), total)[0]
+    places, axis = _thetas(stack, total)
     numbers = _evenly(places, settings.start, settings.end, most)
     if len(numbers) == total:
         return stack
@@ -95,7 +97,6 @@ def picked(stack: Stack, settings: SeriesSettings) -> Stack:
         wanted = set(numbers)
         return (page for number, page in enumerate(islice(whole.pages(), numbers[-1] + 1)) if number in wanted)
 
-    axis = "Frame" if stack.thetas is None else stack.axis
     return replace(stack, decode=decode, count=len(numbers), thetas=places[numbers] + 0.0, axis=axis, notes=notes)
 
 
@@ -127,7 +128,7 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
         raise InputError(
             "The series has only one frame. Give several, or give it as an image with a variation.", "one_frame"
         )
-    thetas, axis = _thetas(stack, settings, len(frames))
+    thetas, axis = _thetas(stack, len(frames))
     maps, on_maps = placed_maps(given, len(frames), shape, canvas, image)
     notes = [*stack.notes, *(reported("The frames were", change) for change in changes), *on_maps]
     changes_class = settings.changes_class or stack.destination is not None
@@ -166,9 +167,9 @@ def _checked(stack: Stack, canvas: Canvas, maps: int) -> Iterator[Page]:
         yield page
 
 
-def _thetas(stack: Stack, settings: SeriesSettings, count: int) -> tuple[np.ndarray, str]:
+def _thetas(stack: Stack, count: int) -> tuple[np.ndarray, str]:
     """With what they measure."""
-    given = stack.thetas if settings.thetas is None else np.array(settings.thetas)
+    given = stack.thetas
     if given is None:
         return np.arange(count, dtype=float), "Frame"
     if len(given) != count:
@@ -176,4 +177,4 @@ def _thetas(stack: Stack, settings: SeriesSettings, count: int) -> tuple[np.ndar
             f"The series has {count} frames but {len(given)} thetas. Give one per frame, with a point for decimals.",
             "theta_count",
         )
-    return given, stack.axis if settings.thetas is None else "Theta"
+    return given, stack.axis
