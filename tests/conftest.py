@@ -16,6 +16,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that neither worker is left with one while the other has nothing to do."""
+    slow = {item.path for item in items if "browser" in item.fixturenames or item.path.name == "test_docs.py"}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's cache or saved runs."""
@@ -56,6 +62,7 @@ def visit(browser):
         contexts[-1].on("request", lambda sent: problems.extend(re.findall(r"^https?://(?!127\.0\.0\.1).*", sent.url)))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda said: problems.extend(re.findall(r".*encountered fatal error.*", said.text)))
         page.goto(url)
         return page
 
