@@ -13,7 +13,7 @@ from semcont.core.model import output_name
 from semcont.core.request import Request
 from semcont.metrics.faithfulness import RIVALS, SHARES
 from semcont.metrics.findings import Findings
-from semcont.metrics.label import Label
+from semcont.metrics.label import RULE, Label
 from semcont.metrics.notebook import DrawsItself
 from semcont.metrics.probes import shown
 from semcont.metrics.terms import Terms, terms_for
@@ -49,6 +49,8 @@ class Trace(DrawsItself):
     probes: np.ndarray | None = None  # as metrics/probes.py describes them
     by_edits: bool = False  # nothing lies between its frames
     saved_labels: dict[str, Label] = field(default_factory=dict)  # in a run that was saved under an earlier rule
+    rule: int = RULE  # that it is judged by. A saved run keeps its own, and so its verdicts
+    unseen: str | None = None  # if the model cannot see the variation: what to try instead
 
     @property
     def experiment(self) -> dict[str, Any]:
