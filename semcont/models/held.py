@@ -41,6 +41,6 @@ def by_name(text: str | None, names: Sequence[str]) -> dict[str, list[float]]:
         given[names[0]] = given.pop("")
     if unknown := [name for name in given if name not in names]:
         problem = f"names '{unknown[0]}'" if unknown[0] else "has numbers without a name"
-        own = f"Its further inputs are: {', '.join(names)}." if names else "It takes only the picture."
+        own = f"Its further inputs are: {', '.join(names)}." if names else "It takes no further ones."
         raise InputError(f"{KEY} {problem}, which does not fit the model. {own}", "no_such_input", KEY)
     return given

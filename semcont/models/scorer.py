@@ -9,10 +9,12 @@ import numpy as np
 
 from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note, brief
-from semcont.core.model import Model
+from semcont.core.model import Batches, Model
 from semcont.models import outputs
 from semcont.models.function import scores_in, stated_by
 from semcont.models.stated import Stated
+
+_MOST_SCORES = 2**19  # in a batch, so that memory does not grow with the classes
 
 
 class Network:
@@ -89,6 +91,17 @@ class Scorer(Model):
     def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
         with self._running():
             return outputs.log_odds(self._raw(frames), self.kind)
+
+    def stream(self, make: Batches, count: int, classes: Sequence[int], sampled: bool = False) -> np.ndarray:
+        size = max(1, min(self.batch_size, _MOST_SCORES // self.classes))
+        found = np.empty((count, len(classes)))
+        for first in range(0, count, size):
+            rows = slice(first, min(count, first + size))
+            frames = make(rows)
+            with self._running():
+                raw = self._raw(frames)
+            found[rows] = np.column_stack([outputs.class_log_odds(raw, self.kind, target) for target in classes])
+        return found
 
 
 def by_length(inputs: Sequence[Any], room: int, run: Callable[[list[Any]], np.ndarray]) -> np.ndarray:

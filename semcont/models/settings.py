@@ -33,6 +33,11 @@ def _size(value: Any) -> str | None:
 
 
 Output = Annotated[str | None, Field(description="The output to explain, if there are several.")]
+Inputs = Annotated[
+    str | None,
+    BeforeValidator(held.as_text),
+    Field(title="Other inputs", description="Values for what else the model takes, such as age=40; site=0,1."),
+]
 Returns = Annotated[
     Literal["auto", "logits", "multilabel", "probabilities", "value"],
     Field(
@@ -54,6 +59,7 @@ class TextModelSettings(Settings):
     )
     output: Output = None
     returns: Returns = "auto"
+    inputs: Inputs = None
 
 
 class SoundModelSettings(Settings):
@@ -94,9 +100,7 @@ class ModelSettings(Settings):
     )
     output: Output = None
     returns: Returns = "auto"
-    inputs: Annotated[str | None, BeforeValidator(held.as_text)] = Field(
-        None, title="Other inputs", description="What the model takes besides the picture, such as age=40; site=0,1."
-    )
+    inputs: Inputs = None
     row: Literal["pixels", "planes"] = Field(
         "pixels", description="For a model that takes a colour picture as one row: pixel by pixel, or all red first."
     )
