@@ -3,18 +3,29 @@ BIN := .venv/bin
 EXTRAS := heic,dicom,nifti,hf
 # uv does not read pip's settings, so a mirror or a folder of wheels that pip knows is handed on.
 PIP_KNOWS = $(foreach value,$(shell $(BIN)/python -m pip config get global.$(1) 2>/dev/null),--$(1) $(value))
-INSTALL = $(BIN)/uv pip install --python $(BIN)/python --system-certs --constraints constraints.txt \
-	$(foreach setting,index-url extra-index-url find-links,$(call PIP_KNOWS,$(setting))) --index-strategy unsafe-best-match
+INDEXES = --system-certs --index-strategy unsafe-best-match \
+	$(foreach setting,index-url extra-index-url find-links,$(call PIP_KNOWS,$(setting)))
+INSTALL = $(BIN)/uv pip install --python $(BIN)/python --constraints constraints.txt $(INDEXES)
+PYTEST = pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+LOWEST ?= .venv/lowest
 LISTS := requirements.txt constraints.txt pyproject.toml
 
-.PHONY: run test lint install lock
+.PHONY: run test test-lowest lint install lock
 
 run: .venv/started
 	@$(MAKE) --silent .venv/complete >.venv/complete.log 2>&1 || echo "Installing the rest failed: see .venv/complete.log" &
 	$(BIN)/semcont $(ARGS)
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/$(PYTEST)
+
+# In an environment of its own, with each dependency at the lowest version that we allow. The test tools are current.
+test-lowest: | $(BIN)/uv
+	$(BIN)/uv venv --allow-existing --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile pyproject.toml --python $(LOWEST) --extra $(EXTRAS),cluster,sega $(INDEXES) \
+		--resolution lowest-direct --no-deps >$(LOWEST)/floors.txt
+	$(BIN)/uv pip install --python $(LOWEST) --constraints $(LOWEST)/floors.txt $(INDEXES) --editable '.[dev]'
+	$(LOWEST)/bin/$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .
