@@ -61,7 +61,7 @@ def test_a_failed_download_is_named_and_spoils_no_later_one(fault, hub):
     with pytest.raises(InputError, match="could not be downloaded"):
         semcont.run(EXAMPLES["A real photo"])
     hub.fault = None
-    assert downloads.from_hugging_face("timm/resnet18.a1_in1k", "it", None).read_bytes() == WEIGHTS
+    assert downloads.repository_file("timm/resnet18.a1_in1k", None, downloads.WEIGHTS, None).read_bytes() == WEIGHTS
 
 
 @pytest.mark.parametrize(("name", "label"), [("A real photo", "cat|tabby"), ("Sunglasses", "sunglass")])

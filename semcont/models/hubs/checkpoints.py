@@ -13,17 +13,16 @@ from semcont.core.errors import InputError
 from semcont.core.extras import need
 from semcont.core.files import MB, check_file, read_file, refusing
 from semcont.models.hubs import downloads
-from semcont.models.hubs.downloads import Downloading
-from semcont.models.hubs.names import is_architecture
+from semcont.models.hubs.downloads import INDEX, WEIGHTS, Downloading
+from semcont.models.hubs.names import is_architecture, name_and_revision
 from semcont.models.onnx.file import MAX_MODEL_BYTES
 
 State = dict[str, torch.Tensor]
-CONFIG, PROCESSOR, _WEIGHTS = "config.json", "preprocessor_config.json", "model.safetensors"
+CONFIG, PROCESSOR = "config.json", "preprocessor_config.json"
 TOKENIZER = (
     *("tokenizer_config.json", "tokenizer.json", "special_tokens_map.json", "added_tokens.json"),
     *("vocab.txt", "vocab.json", "merges.txt"),
 )
-_INDEX = f"{_WEIGHTS}.index.json"
 TIMM = "timm_wrapper"  # its config holds its processor too
 TO_ONNX = "Export it to ONNX."
 LOCALLY = {"trust_remote_code": False, "local_files_only": True}
@@ -55,7 +54,7 @@ class Checkpoint(NamedTuple):
 
 def opened(source: str | Path, task: Task, downloading: Downloading) -> Checkpoint:
     """`source` is hf:NAME or a folder."""
-    name = source if isinstance(source, str) else f"'{source.name}'"
+    name = name_and_revision(source)[0] if isinstance(source, str) else f"'{source.name}'"
     if is_architecture(name):
         raise InputError(f"{name} takes pictures, and is no {task.what}. Name one that is.", "no_classifier")
     if isinstance(source, Path) and not (source / CONFIG).is_file():
@@ -68,23 +67,22 @@ def opened(source: str | Path, task: Task, downloading: Downloading) -> Checkpoi
 
 
 def _downloaded(source: str, task: Task, downloading: Downloading) -> Path:
-    repository, _, revision = source.removeprefix("hf:").partition("@")
+    name, revision = name_and_revision(source)
+    repository = name.removeprefix("hf:")
 
     def fetch(file: str) -> Path | None:
-        return downloads.repository_file(repository, revision or None, file, downloading)
+        return downloads.repository_file(repository, revision, file, downloading)
 
     if (config := fetch(CONFIG)) is None:
-        raise InputError(
-            f"{source} has no {CONFIG}, so it is no transformers model. Name one that is.", "no_classifier"
-        )
-    _config(config.parent, source, task)  # before weights are downloaded for nothing
+        raise InputError(f"{name} has no {CONFIG}, so it is no transformers model. Name one that is.", "no_classifier")
+    _config(config.parent, name, task)  # before weights are downloaded for nothing
     # The weights come last. Once they are here, a file that is not was never there, and the hub need not answer.
-    was_fetched = any(downloads.is_cached(repository, revision or None, file) for file in (_WEIGHTS, _INDEX))
+    was_fetched = downloads.has_weights(repository, revision)
     with suppress(*[InputError] if was_fetched else []):
         for file in task.files:
             fetch(file)
-    if not fetch(_WEIGHTS) and fetch(_INDEX):
-        for shard in _shards(config.parent, source):
+    if not was_fetched and not fetch(WEIGHTS) and fetch(INDEX):
+        for shard in _shards(config.parent, name):
             fetch(shard.name)
     return config.parent
 
@@ -141,21 +139,21 @@ def _plain(keys: Any) -> Any:
 
 
 def _shards(folder: Path, name: str) -> list[Path]:
-    with refusing(f"The {_INDEX} of {name} cannot be read", "Save or copy it again.", "model_damaged"):
-        files = json.loads(read_file(folder / _INDEX, "index", 8 * MB))["weight_map"].values()
+    with refusing(f"The {INDEX} of {name} cannot be read", "Save or copy it again.", "model_damaged"):
+        files = json.loads(read_file(folder / INDEX, "index", 8 * MB))["weight_map"].values()
         return [folder / Path(file).name for file in sorted(set(files))]
 
 
 def _weights(folder: Path, name: str) -> State:
     from safetensors.torch import load_file
 
-    if (folder / _WEIGHTS).is_file():
-        files = [folder / _WEIGHTS]
-    elif (folder / _INDEX).is_file():
+    if (folder / WEIGHTS).is_file():
+        files = [folder / WEIGHTS]
+    elif (folder / INDEX).is_file():
         files = _shards(folder, name)
     else:
         words = (
-            f"{name} has no {_WEIGHTS}. Other weights are pickles, which could run code and are not opened. "
+            f"{name} has no {WEIGHTS}. Other weights are pickles, which could run code and are not opened. "
             "Save the model again with save_pretrained."
         )
         raise InputError(words, "weights_missing")

@@ -1,6 +1,7 @@
 """Fetching published weights once, with progress, and naming the true cause when that fails."""
 
 import errno
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,56 +18,80 @@ from semcont.core.files import MB
 from semcont.core.replacing import atomic
 
 Downloading = Callable[[float], object] | None  # told the share that has arrived
+WEIGHTS = "model.safetensors"
+INDEX = f"{WEIGHTS}.index.json"  # of weights in several files
 _GIVE_WEIGHTS = "Connect once to fetch them, or give a weights file as model.weights."
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 
 
-def from_hugging_face(repository: str, name: str, downloading: Downloading) -> Path:
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+def repository_file(repository: str, revision: str | None, file: str, downloading: Downloading) -> Path | None:
+    """None if the repository has no such file. Files of one commit share a folder."""
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
     with suppress(OSError):  # a cache that cannot be read is named below
-        if isinstance(cached := try_to_load_from_cache(repository, "model.safetensors"), str):
-            return Path(cached)
-    with _fetching(name, Path(constants.HF_HUB_CACHE), "HF_HOME"):
-        _knock(repository, "model.safetensors", None)
-        return Path(hf_hub_download(repository, "model.safetensors", tqdm_class=_bar(downloading)))
-
-
-def repository_file(repository: str, revision: str | None, file: str, downloading: Downloading) -> Path | None:
-    """None if the repository has no such file. Files of one revision share a folder."""
-    from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
-
-    with suppress(OSError):
         if cached := try_to_load_from_cache(repository, file, revision=revision):
             return Path(cached) if isinstance(cached, str) else None
-    remedy = "Check its name and connect once, or give the folder that holds it."
-    with _fetching(f"hf:{repository}", Path(constants.HF_HUB_CACHE), "HF_HOME", remedy):
-        if not _knock(repository, file, revision) and file != "config.json":
+    with asking_hub(repository, revision):
+        if not _is_worth_asking(repository, file, revision):
             return None
         try:
             bar = _bar(downloading if file.endswith(".safetensors") else lambda share: None)
             return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=bar))
         except errors.RemoteEntryNotFoundError:
             return None
-        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+
+
+@contextmanager
+def asking_hub(repository: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub import constants, errors
+
+    is_timms = repository.startswith("timm/")
+    remedy = _GIVE_WEIGHTS if is_timms else "Check its name and connect once, or give the folder that holds it."
+    with _fetching(repository, Path(constants.HF_HUB_CACHE), "HF_HOME", remedy):
+        try:
+            yield
+        except errors.RevisionNotFoundError:
+            words = f"{repository} has no revision '{revision}'. Give one of its branches, tags or commits, or none."
+            raise InputError(words, "no_such_revision", "model.revision") from None
+        except errors.RepositoryNotFoundError:
             words = f"There is no file and no public model named '{repository}'. Check the name, or log in to the hub."
             raise InputError(words, "no_such_model") from None
 
 
-def is_cached(repository: str, revision: str | None, file: str) -> bool:
+def has_weights(repository: str, commit: str | None) -> bool:
+    """Whether they are on this disk, whole. They are fetched last, so the other files are too."""
     from huggingface_hub import try_to_load_from_cache
 
-    return isinstance(try_to_load_from_cache(repository, file, revision=revision), str)
+    def on_disk(file: str) -> str | None:
+        found = try_to_load_from_cache(repository, file, revision=commit)
+        return found if isinstance(found, str) else None
+
+    with suppress(OSError, ValueError, KeyError):  # loading names what is damaged
+        if index := on_disk(INDEX):
+            return all(map(on_disk, set(json.loads(Path(index).read_bytes())["weight_map"].values())))
+        return bool(on_disk(WEIGHTS))
+    return False
 
 
-def _knock(repository: str, file: str, revision: str | None) -> bool:
-    """False if there is no such file. Raises if the hub says nothing, which the download would wait six minutes for."""
-    from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_url
+def commit_of(repository: str, file: str, revision: str | None) -> str | None:
+    """Asks once. A download would wait six minutes for a hub that says nothing."""
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+
+    address = hf_hub_url(repository, file, revision=revision)
+    return get_hf_file_metadata(address, timeout=constants.HF_HUB_ETAG_TIMEOUT).commit_hash
+
+
+def _is_worth_asking(repository: str, file: str, revision: str | None) -> bool:
+    from huggingface_hub import errors
 
     try:
-        get_hf_file_metadata(hf_hub_url(repository, file, revision=revision), timeout=2 * constants.HF_HUB_ETAG_TIMEOUT)
-    except errors.HfHubHTTPError as answer:  # the download will meet any other too
-        return answer.response.status_code != 404
+        commit_of(repository, file, revision)
+    except errors.RemoteEntryNotFoundError:
+        return True  # the download notes on disk that there is no such file, so that nobody asks again
+    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+        raise
+    except errors.HfHubHTTPError as answer:  # a mirror's 404 does not say what is missing
+        return answer.response.status_code != 404 or file == "config.json"
     return True
 
 

@@ -13,6 +13,7 @@ from semcont.core.errors import InputError, Note
 from semcont.core.files import refusing
 from semcont.models.hubs import downloads
 from semcont.models.hubs.downloads import Downloading
+from semcont.models.hubs.names import architecture, name_and_revision
 from semcont.models.hubs.weights import State, fill, read_weights
 from semcont.models.stated import Stated
 
@@ -29,11 +30,16 @@ class HubModel:
 
 
 def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubModel:
-    library, name = source.lower().split(":", 1)
+    source, revision = name_and_revision(source)
+    library, name = architecture(source)
+    if revision and (weights or library != "timm" or not timm_repository(name)):
+        words = f"The weights of {source} do not come from the Hugging Face hub here, so they have no revision."
+        raise InputError(f"{words} Leave out '@{revision}'.", "no_such_revision")
     state, notes = read_weights(Path(weights)) if weights else (None, [])
-    build = _timm if library == "timm" else _torchvision
     with torch.random.fork_rng(devices=[]):  # building a network draws from the caller's generator
-        model = build(name.strip(), state, downloading)
+        model = (
+            _timm(name, revision, state, downloading) if library == "timm" else _torchvision(name, state, downloading)
+        )
     if state is None:
         return replace(model, stated=replace(model.stated, published=True))
     words = (
@@ -54,23 +60,36 @@ def _reading(file: Path) -> AbstractContextManager[None]:
     return refusing(problem, "Delete them, and try again.", "download_damaged")
 
 
-def _timm(name: str, state: State | None, downloading: Downloading) -> HubModel:
+def timm_repository(name: str) -> str | None:
+    """Where on the hub its published weights are. None if they are elsewhere."""
+    config = _timm_config(name)
+    _check_published(name, config)
+    return config.hf_hub_id or None
+
+
+def _timm_config(name: str) -> Any:
     import timm
 
-    name = name.removeprefix("timm/")
     try:
         config = timm.models.get_pretrained_cfg(name) if timm.is_model(name) else None
     except RuntimeError:  # an unknown tag after the dot
         config = None
     if config is None:
         raise _unknown("timm", name, timm.list_models(pretrained=True) + timm.list_models())
+    return config
+
+
+def _timm(name: str, revision: str | None, state: State | None, downloading: Downloading) -> HubModel:
+    import timm
+
+    config = _timm_config(name)
     crop = min(1.0, config.crop_pct)
     canvas = Canvas(config.input_size[1:], config.input_size[0], crop, config.interpolation, config.crop_mode)
     if config.crop_mode == "border":
         canvas = replace(canvas, fill=config.mean)
     stated = Stated(scale=(config.mean, config.std))
     if state is None:
-        module, labels = _published_timm(name, config, downloading)
+        module, labels = _published_timm(name, revision, config, downloading)
         return HubModel(module, canvas, replace(stated, labels=labels))
 
     def build(classes: int, channels: int) -> torch.nn.Module:
@@ -85,9 +104,8 @@ def _is_encoder(config: Any) -> bool:
     return config.num_classes % 64 == 0
 
 
-def _published_timm(name: str, config: Any, downloading: Downloading) -> tuple[torch.nn.Module, list[str] | None]:
+def _check_published(name: str, config: Any) -> None:
     import timm
-    from timm.data import ImageNetInfo, infer_imagenet_subset
 
     if not config.has_weights:
         words = f"timm publishes no weights for {name}. Give your own as model.weights."
@@ -101,10 +119,21 @@ def _published_timm(name: str, config: Any, downloading: Downloading) -> tuple[t
             f"{remedy} your own classifier's weights as model.weights."
         )
         raise InputError(words, "no_classifier", "model.weights")
-    if config.hf_hub_id:
-        file = downloads.from_hugging_face(config.hf_hub_id, f"timm:{name}", downloading)
+
+
+def _published_timm(
+    name: str, revision: str | None, config: Any, downloading: Downloading
+) -> tuple[torch.nn.Module, list[str] | None]:
+    import timm
+    from timm.data import ImageNetInfo, infer_imagenet_subset
+
+    if repository := timm_repository(name):
+        file = downloads.repository_file(repository, revision, downloads.WEIGHTS, downloading)
     else:
         file = downloads.from_url(config.url, f"timm:{name}", downloading)
+    if file is None:
+        words = f"The hub has no {downloads.WEIGHTS} for timm:{name}. Give a weights file as model.weights."
+        raise InputError(words, "download_failed", "model.weights")
     # timm's own loader knows how each architecture's published weights are laid out.
     local = {"file": str(file), "custom_load": False}
     with _reading(file):
