@@ -24,7 +24,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "image": {"metavar": "I", "help": "a file or a bundled name"},
     "text": {"metavar": "WORDS", "help": "a sentence, in quotes"},
     "audio": {"metavar": "FILE", "help": "a sound: a file or a bundled name"},
-    "texts": {"metavar": "FILE", "help": "a text file with a sentence on each line"},
+    "texts": {"metavar": "FILE", "help": "a sentence on each line, or a CSV or Excel file of texts"},
     "sounds": {"metavar": "PATH", "help": "a folder of sounds, or one"},
     "series": {
         "metavar": "PATH",
