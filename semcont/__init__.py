@@ -3,6 +3,7 @@
 Only the names in `__all__` are public. They load on first use, which keeps the command quick to start.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,14 @@ __all__ = [
     "score",
     "score_arrays",
 ]
+
+# These libraries report to their makers unless told otherwise as they load. Every process that runs any of semcont
+# passes here first, a cluster's workers too. Streamlit's switch is in .streamlit/config.toml, which it reads earlier.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1",
+    OPENVINO_TELEMETRY_OPTOUT="1",
+    HF_HUB_DISABLE_TELEMETRY="1",  # hf_xet, transformers and diffusers follow it
+)
 
 _HOMES = {
     "Experiment": "engine.experiment",
