@@ -31,6 +31,8 @@ def main(args: Namespace) -> None:
     if (allowed := limits()) and "STREAMLIT_SERVER_MAX_UPLOAD_SIZE" not in os.environ:
         # An upload passes through memory, before any quota can refuse it.
         options.append(f"--server.maxUploadSize={ceil(min(allowed.visitor_mb, allowed.job_mb / 6))}")
+    if not os.environ.get("STREAMLIT_SERVER_ALLOWED_HOSTS"):
+        options += [f"--server.allowedHosts={name}" for name in hosting.names_for(args.host)]
     if args.port is not None:
         options.append(f"--server.port={args.port}")
     # Loaded now, so that the first visitor does not wait for them.

@@ -33,6 +33,13 @@ def settle(address: str | None) -> None:
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
 
 
+def names_for(address: str) -> list[str]:
+    """Those that a settled server answers to. One that serves others is reached under names that it cannot know."""
+    if limits() or not is_loopback(address):
+        return ["*"]
+    return list(dict.fromkeys(["localhost", "127.0.0.1", "::1", address]))
+
+
 def acquaint_scipy() -> None:
     """SciPy asks torch about each new type of argument, and fails if another thread is just importing that.
 
