@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
@@ -94,11 +94,11 @@ class Apart(Here):
 
         why = "it crashed"
         with ThreadPoolExecutor(1) as pool, suppress(EOFError, OSError, pickle.UnpicklingError, psutil.Error):
-            began, answer = sum(child.cpu_times()[:2]), pool.submit(exchange)
+            began, answer = _used(child).seconds, pool.submit(exchange)
             while not wait([answer], _LOOK_EVERY).done:
                 if excess := self._excess(child, began):
                     why = excess
-                    child.kill()
+                    _kill(child)
             return answer.result()
         _stop(child)
         words = (
@@ -108,16 +108,44 @@ class Apart(Here):
         raise InputError(words, RUNAWAY)
 
     def _excess(self, child: psutil.Popen, began: float) -> str | None:
-        if child.memory_info().rss > self._allowed.job_mb * MB:
+        used = _used(child)
+        if used.memory > self._allowed.job_mb * MB:
             return f"it took over the {self._allowed.job_mb:,} MB of memory that this server allows"
-        if sum(child.cpu_times()[:2]) - began > self._allowed.step_seconds:
+        if used.seconds - began > self._allowed.step_seconds:
             return f"one step took over the {self._allowed.step_seconds:g} s that this server allows"
         return None
 
 
+class _Use(NamedTuple):
+    memory: int
+    seconds: float
+
+
+def _family(child: psutil.Popen) -> list[psutil.Process]:
+    """On Windows, a virtual environment's python.exe is only a launcher, whose child does the work."""
+    with suppress(psutil.NoSuchProcess):
+        return [*child.children(recursive=True), child]
+    return []
+
+
+def _used(child: psutil.Popen) -> _Use:
+    memory, seconds = 0, 0.0
+    for process in _family(child):
+        with suppress(psutil.NoSuchProcess):
+            memory += process.memory_info().rss
+            seconds += sum(process.cpu_times()[:4])  # with its children that have ended
+    return _Use(memory, seconds)
+
+
+def _kill(child: psutil.Popen) -> None:
+    for process in _family(child):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 def _stop(child: psutil.Popen) -> None:
     with suppress(psutil.Error, OSError), child:
-        child.kill()
+        _kill(child)
 
 
 def is_a_strangers(request: Request) -> bool:

@@ -1,11 +1,14 @@
 """A shared server's limits: quotas, expiry, and models that run away."""
 
 import os
+import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from streamlit import net_util
 from streamlit.web.server import server_util
@@ -14,9 +17,10 @@ import semcont
 from benchmarks import runaways
 from semcont import InputError
 from semcont.core.files import MB
-from semcont.core.limits import VARIABLE, limits
+from semcont.core.limits import VARIABLE, Limits, limits
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
+from semcont.engine.apart import Apart
 from semcont.engine.jobs import Jobs
 from semcont.engine.planning import plan
 from semcont.storage import computing, expiry, places, quotas, uploads, visitors
@@ -145,3 +149,19 @@ def test_an_uploaded_model_runs_apart_and_is_stopped_if_it_runs_away(limit):
     wait_until(lambda: jobs.get(endless).error and jobs.get(hungry).error and not jobs.get(honest))
     assert "over the 5 s" in jobs.get(endless).error and "600 MB of memory" in jobs.get(hungry).error
     np.testing.assert_equal(semcont.load(places.folder(honest)).maps, semcont.run(SMALL).maps)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there the launcher is real, and the test above has it")
+@pytest.mark.parametrize(
+    ("work", "words"), [("b'x' * 2**29, sum(range(10**12))", "300 MB of memory"), ("sum(range(10**12))", "the 3 s")]
+)
+def test_the_worker_behind_a_launcher_is_measured_and_stopped(work, words, tmp_path, monkeypatch):
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    apart = Apart(dict, Limits(job_mb=300, step_seconds=3))
+    worker = psutil.Process(apart.ask(partial(eval, "__import__('os').getpid()", {})))
+    with pytest.raises(InputError, match=words):
+        apart.ask(partial(eval, work, {}))
+    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
