@@ -97,6 +97,8 @@ class Record(Strict):
     # The first release wrote neither of these.
     trace_digest: str | None = None
     codes: dict[str, list[str]] = {}
+    rule: int = 1  # a run that names none was judged by the first
+    unseen: str | None = None
 
     def earlier_labels(self) -> dict[str, Label]:
         """Those of the first release's rule. They stay with a run that is opened and saved again."""

@@ -33,7 +33,7 @@ from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_p
 Report = Callable[[Trace, Continuity, dict[str, np.ndarray]], str]  # the last are the controls' maps
 MAX_TRACE_BYTES = 12288 * MB
 _STACKS = {"repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
-_RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions")
+_RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions", "rule", "unseen")
 _COLUMNS = [field.name for field in fields(Correlation)]
 _MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
 FILES = {
