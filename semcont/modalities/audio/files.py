@@ -15,17 +15,12 @@ from semcont.core.files import MB, check_file, refusing
 from semcont.core.paths import ASSETS
 from semcont.core.settings import Settings
 from semcont.core.sound import MAX_SECONDS, Clip
+from semcont.modalities.audio.decoding import LONGEST_FILE, Track, check_seconds
 
 SUFFIXES = (".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".caf", ".weba")
-# FFmpeg knows playlists too, which would have it open other files.
-_FORMATS = "wav,w64,flac,mp3,ogg,mov,aac,aiff,caf,matroska"
 _SHORTEST = 0.1  # seconds
-_LONGEST_FILE = 600  # seconds, to take a part of
-_MOST_SAMPLES = 60_000_000  # in all channels: that long in stereo at 48 kHz, and a little more
 _SILENT = 1e-4  # three steps of 16 bits, which dither alone can reach
-_CODEC_SLACK = 0.1  # seconds by which a file's stated length may pass its true one
-_AAC_BLOCK = 2048  # samples, at most
-_UNSTATED = 0x7FFF0000  # bytes. A WAV that was streamed gives about this as its size, or 0
+_MARGIN = 2  # seconds around the loudest stretch, in which its exact start is sought
 
 
 class AudioSettings(Settings):
@@ -36,7 +31,7 @@ class AudioSettings(Settings):
     start: float | None = Field(
         None,
         ge=0,
-        le=_LONGEST_FILE,
+        le=LONGEST_FILE,
         title="From second",
         description="If unset, the loudest stretch of that length is taken.",
     )
@@ -88,66 +83,45 @@ def read(given: Any, part: AudioSettings = WHOLE) -> Clip:
         )
     check_file(path, "sound", 256 * MB)
     with refusing(f"'{path.name}' is cut off, damaged or no sound file", "Save or copy it again.", "sound_damaged"):
-        channels, rate = _decoded(path, MAX_SECONDS if part == WHOLE else _LONGEST_FILE)
-    return _checked(channels if part == WHOLE else channels[:, _stretch(channels, rate, part)], rate, f"'{path.name}'")
+        track = Track(path, MAX_SECONDS if part == WHOLE else LONGEST_FILE)
+        if part.start is None and part.seconds:
+            channels = _loudest(track, part.seconds)
+        else:
+            channels = _from(track, part.start or 0, part.seconds or MAX_SECONDS + 1)  # a longer one is refused below
+    return _checked(channels, track.rate, track.name)
 
 
-def _stretch(channels: np.ndarray, rate: int, part: AudioSettings) -> slice:
-    length = min(channels.shape[1], round((part.seconds or _LONGEST_FILE) * rate))
-    if part.start is None:
-        from scipy import signal
-
-        # Weighted towards its middle, so that a word lies there and not at an edge.
-        energy = signal.fftconvolve((channels**2).sum(axis=0), np.hanning(length), "valid")
-        return slice(start := int(energy.argmax()), start + length)
-    if (start := round(part.start * rate)) >= channels.shape[1]:
-        raise InputError(
-            f"The sound ends after {channels.shape[1] / rate:.1f} s. Lower audio.start.", "no_frames", "audio.start"
-        )
-    return slice(start, start + length)
+def _from(track: Track, start: float, seconds: float) -> np.ndarray:
+    channels, first = track.between(start, start + seconds)
+    if (begin := round(start * track.rate)) >= track.length:
+        words = f"The sound ends after {track.length / track.rate:.1f} s. Lower audio.start."
+        raise InputError(words, "no_frames", "audio.start")
+    return channels[:, max(0, begin - first) :][:, : round(seconds * track.rate)]
 
 
-def _decoded(path: Path, longest: float) -> tuple[np.ndarray, int]:
-    import av
+def _loudest(track: Track, seconds: float) -> np.ndarray:
+    """Found roughly in the whole file, and then to the sample. Its middle counts most, so that a word lies there."""
+    from scipy import signal
 
-    with path.open("rb") as file, av.open(file, "r", options={"format_whitelist": _FORMATS}) as container:
-        if not container.streams.audio:
-            raise ValueError("it has no sound track")
-        stream, floats = container.streams.audio[0], av.AudioResampler("fltp")
-        stated = float((stream.duration or 0) * (stream.time_base or 0))
-        parts, length = [], 0
-        for decoded in container.decode(stream):
-            parts += [one.to_ndarray() for one in floats.resample(decoded)]
-            rate, length = decoded.sample_rate, length + decoded.samples
-            check_seconds(length / rate, f"'{path.name}'", longest)
-            if length * decoded.layout.nb_channels > _MOST_SAMPLES:
-                words = f"'{path.name}' has over {_MOST_SAMPLES:,} samples. Cut out the part that matters."
-                raise InputError(words, "sound_too_long")
-        # FFmpeg guesses the length of a bare AAC or MP3 stream from its bit rate.
-        is_mp4 = container.format.name.startswith("mov")
-        is_stated = container.format.name != "aac" and (container.format.name != "mp3" or bool(stream.start_time))
-    if not parts:
-        raise ValueError("it holds no samples")
-    if (is_stated and stated > length / rate + _CODEC_SLACK) or _ends_early(path):
-        raise ValueError(f"it ends after {length / rate:.1f} s, before it should")
-    # AAC fills its last block with silence, which FFmpeg leaves in.
-    is_filled = is_mp4 and 0 < length - stated * rate < _AAC_BLOCK
-    return np.hstack(parts)[:, : round(stated * rate) if is_filled else None], rate
+    energies, block = _energies(track)
+    window = np.hanning(min(len(energies), round(seconds / block)))
+    about = np.correlate(energies, window).argmax() * block
+    channels, _ = track.between(about - _MARGIN, about + seconds + _MARGIN)
+    length = min(channels.shape[1], round(seconds * track.rate))
+    start = int(signal.fftconvolve((channels**2).sum(axis=0), np.hanning(length), "valid").argmax())
+    return channels[:, start : start + length]
 
 
-def _ends_early(path: Path) -> bool:
-    """For the two formats whose length FFmpeg takes from what is there."""
-    data = path.read_bytes()
-    if data.startswith(b"OggS"):
-        page = data[data.rfind(b"OggS\0") :].ljust(27, b"\0")
-        return not page[5] & 4 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])  # 4 marks the last page
-    return data.startswith(b"RIFF") and len(data) < int.from_bytes(data[4:8], "little") < _UNSTATED
-
-
-def check_seconds(seconds: float, what: str, longest: float = MAX_SECONDS) -> None:
-    if seconds > longest + _CODEC_SLACK:
-        remedy = "Take a part of it with audio.seconds." if longest == MAX_SECONDS else "Cut out the part that matters."
-        raise InputError(f"{what} lasts over the limit of {longest} s. {remedy}", "sound_too_long", "audio.seconds")
+def _energies(track: Track) -> tuple[np.ndarray, float]:
+    """Of each hundredth of a second or so, and how many seconds that is."""
+    sums, left, size = [], np.empty(0, np.float32), 1
+    for piece in track.pieces():
+        size, power = max(1, track.rate // 100), np.concatenate([left, np.einsum("cs,cs->s", piece, piece)])
+        whole, left = np.split(power, [len(power) // size * size])
+        sums.append(whole.reshape(-1, size).sum(axis=1))
+    energies = np.concatenate([*sums, [left.sum()]], dtype=np.float64)
+    _check_finite(energies, track.name)
+    return energies, size / track.rate
 
 
 def check_length(seconds: float, what: str) -> None:
@@ -156,9 +130,13 @@ def check_length(seconds: float, what: str) -> None:
         raise InputError(f"{what} lasts under {_SHORTEST} s. Give a longer sound.", "sound_too_short")
 
 
-def _checked(channels: np.ndarray, rate: int | None, what: str) -> Clip:
-    if not np.isfinite(channels).all():
+def _check_finite(values: np.ndarray, what: str) -> None:
+    if not np.isfinite(values).all():
         raise InputError(f"{what} holds NaN or infinite samples. Replace those.", "sound_damaged")
+
+
+def _checked(channels: np.ndarray, rate: int | None, what: str) -> Clip:
+    _check_finite(channels, what)
     if not channels.size or np.ptp(channels, axis=1).max() < _SILENT:
         raise InputError(f"{what} is silent. Check the microphone, or give another sound.", "silence")
     wave = channels.mean(axis=0, dtype=np.float64)

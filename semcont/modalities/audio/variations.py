@@ -13,6 +13,7 @@ from semcont.core.settings import IsFile, Signed
 from semcont.core.sound import MAX_SECONDS, SoundForm, frame_of
 from semcont.core.variation import BaseVariation
 from semcont.modalities.audio import files
+from semcont.modalities.audio.decoding import check_seconds
 from semcont.modalities.audio.spectrum import columns_for, hop_at
 
 
@@ -54,7 +55,7 @@ class SoundVariation(BaseVariation):
         check_length(steps + 1, SoundForm(reference.rate))
         thetas, wave_at = self.thetas(steps), self.renderer(reference)
         room = max(len(reference.wave), len(wave_at(self.end)))
-        files.check_seconds(room / reference.rate, "The last frame")
+        check_seconds(room / reference.rate, "The last frame")
 
         def render(theta: float) -> np.ndarray:
             return reference.framed(wave_at(theta) if theta else reference.wave, room, self.pitch_at(theta))

@@ -63,7 +63,8 @@ class Clip(Reel):
         with (
             refusing(f"'{name}' is damaged or cut off", "Save or copy it again.", "picture_damaged"),
             self._path.open("rb") as file,
-            av.open(file, "r", container_options=_ONLY_THIS_FILE) as container,
+            # Tags are not used, and old programs write them in any encoding.
+            av.open(file, "r", container_options=_ONLY_THIS_FILE, metadata_errors="ignore") as container,
         ):
             if (stream := container.streams.best("video")) is None:
                 raise InputError(f"'{name}' holds no video. Give one that has pictures.", "no_frames")
