@@ -107,7 +107,8 @@ def _locked(folder: Path) -> Iterator[None]:
             _settle(folder)
             yield
         finally:
-            # Safe while it is held: filelock starts again if the file that it has locked is gone.
+            # Safe while it is held: since 3.29.5, filelock starts again if the file that it has locked is gone,
+            # and removes none itself, which by then could be another's.
             with suppress(OSError):
                 (folder / _LOCK).unlink()
 
