@@ -118,7 +118,6 @@ def in_folder(
         name = _text(path.relative_to(root).as_posix())
         if path.is_dir() or is_input(path):
             found[name] = str(path)
-            check_many(len(found))
         else:
             others.append(name)
     if not found:
