@@ -60,6 +60,13 @@ def _change(request: ChoiceRequest) -> None:
     st.query_params.clear()
 
 
+def _ask_anew(answered: ChoiceRequest | None) -> None:
+    """Back to a question that she has begun, or else to the one that this answer of her own is to."""
+    if answered and not visitors.draft(shell.visitor(), "answer", ChoiceRequest):
+        editing.begin("answer", answered)
+    st.query_params.clear()
+
+
 def _describe(request: ChoiceRequest) -> str:
     given, noun = request.references, catalogue(request.kind).modality.noun
     what = summary.short_name(given) if isinstance(given, str) else count(len(given), noun)
@@ -135,7 +142,7 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
             st.button("Give it more time", on_click=shell.in_turn, args=(choose_state.start, name), type="primary")
         choose_results.notes(answer)
         choose_results.downloads(answer, name)
-        st.button("New question", on_click=_change, args=(request if is_own else choose_form.FIRST,))
+        st.button("New question", on_click=_ask_anew, args=(request if is_own else None,))
     choose_results.show(answer)
 
 

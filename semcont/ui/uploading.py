@@ -1,7 +1,8 @@
 """A field for files. Streamlit's uploader forgets them on a reload, so it serves only as the way in."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semcont.core.errors import InputError
-from semcont.storage import uploads
+from semcont.core.folders import some
+from semcont.storage import places, uploads
 from semcont.ui import shell
 from semcont.ui.text import plain, said
 
@@ -25,6 +27,28 @@ def _forget(files: list[Any]) -> None:
             getattr(context.uploaded_file_mgr, "remove_file", lambda *_: None)(context.session_id, file.file_id)
 
 
+def _added(old: Iterable[str], new: list[tuple[str, bytes]]) -> tuple[dict[str, bytes | Path], list[str]]:
+    """All the files by name, and the names that were made up. Cameras use the same names in every folder."""
+    held: dict[str, tuple[str, bytes | Path]] = {Path(path).name.lower(): (Path(path).name, Path(path)) for path in old}
+    renamed = []
+    for given, content in new:
+        for name in _names_for(given):
+            if name.lower() not in held:  # some disks do not tell capitals apart
+                held[name.lower()] = name, content
+                renamed += [name] if name != given else []
+                break
+            if places.digest_of(held[name.lower()][1]) == places.digest_of(content):
+                break
+    return dict(held.values()), renamed
+
+
+def _names_for(name: str) -> Iterator[str]:
+    """Its own, then "scan (2).nii.gz" and so on."""
+    yield name
+    stem = Path(Path(name).stem if name.lower().endswith(".gz") else name).stem
+    yield from (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2))
+
+
 class Tray:
     def __init__(self, key: str, start: Any, recall: str | None) -> None:
         given = [start] if isinstance(start, str) else start or []
@@ -35,6 +59,7 @@ class Tray:
         self.by_hand = False  # she has put them in order herself
         self._key, self._drops = key, 0
         self._is_hers, self._problem = False, ""
+        self._renamed: list[str] = []  # of the last files that she added
         self._remembered: tuple[str | None, list[str]] = (None, [])
 
     def show(
@@ -68,17 +93,16 @@ class Tray:
         sent = st.session_state[key] if many else [st.session_state[key]]
         if not (files := [file for file in sent or [] if isinstance(file, UploadedFile)]):
             return
-        new = {uploads.safe_name(file.name): file.getvalue() for file in files}
+        new = [(uploads.safe_name(file.name), file.getvalue()) for file in files]
         self._drops += 1
         _forget(files)
-        if len(new) < len(files):
-            self._problem = "Two of those files have the same name, so none was added. Rename one."
-        else:
-            old = staying(self.paths, list(new)) if many else []
-            self.hold({Path(path).name: Path(path) for path in old} | new)
+        old = staying(self.paths, [name for name, _ in new]) if many else []
+        together, renamed = _added(filter(os.path.exists, old), new)
+        self.hold(together)
+        self._renamed = [] if self._problem else renamed
 
     def hold(self, files: Mapping[str, bytes | Path]) -> None:
-        self._is_hers, self._problem = True, ""
+        self._is_hers, self._problem, self._renamed = True, "", []
         try:
             self.paths = uploads.keep(shell.visitor(), files)
         except InputError as error:
@@ -92,6 +116,8 @@ class Tray:
             st.caption(plain(f"Using {names[0]}" + (f" and {len(names) - 1} more" if names[1:] else "")))
             label = "Remove all" if names[1:] else "Remove"
             st.button(label, key=f"{self._key}-clear", on_click=self.hold, args=({},), type="tertiary")
+        if self._renamed:
+            st.caption(plain(f"Names that were taken got a number: {some(self._renamed)}"))
         if not names[1:]:
             return
         with st.expander("Move or remove a file" if in_order else "Remove a file", key=f"{self._key}-more"):

@@ -71,10 +71,11 @@ def test_frames_are_named_added_moved_and_kept(page, server, tmp_path):
     only_gradcam(page)
     pick(page, "Image", "Upload a series")
     upload(page, "Frames", [file("same.png", b"a"), file("same.png", b"b")])
-    expect(page.get_by_text("have the same name")).to_be_visible()
+    expect(page.get_by_text("got a number: same (2).png")).to_be_visible()
+    button(page, "Remove all").click()
     pick(page, "Image", "cat")
     expect(button(page, RUN)).to_be_enabled()
-    expect(page.get_by_text("have the same name")).to_have_count(0)
+    expect(page.get_by_text("got a number")).to_have_count(0)
 
     pick(page, "Image", "Upload a series")
     upload(page, "Frames", others)

@@ -1,0 +1,68 @@
+"""What a visitor has given to a form is not lost."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from semcont.core.paths import ASSETS, MODELS
+
+
+def labelled(elements, label):
+    return next(one for one in elements if one.label == label)
+
+
+def upload(app, label, *files):
+    labelled(app.file_uploader, label).set_value([(*file, "application/octet-stream") for file in files]).run()
+    assert not app.exception
+
+
+def press(app, label):
+    labelled(app.button, label).click().run()
+    assert not app.exception
+
+
+def captions(app):
+    return " ".join(one.value for one in app.caption).replace("\\", "")
+
+
+def tray_page():
+    import streamlit as st
+
+    from semcont.ui.uploading import Tray
+
+    st.session_state.setdefault("tray", Tray("photos", None, None)).show("Photos", many=True)
+
+
+def choose_page():
+    from semcont.ui import choose
+
+    choose.show()
+
+
+def test_files_of_one_name_are_all_kept_and_the_same_file_only_once():
+    app = AppTest.from_function(tray_page, default_timeout=300).run()
+    upload(app, "Photos", ("IMG_1.jpg", b"cat"), ("scan.nii.gz", b"knee"), ("scan.nii.gz", b"hip"))
+    upload(app, "Photos", ("IMG_1.jpg", b"dog"), ("img_1.JPG", b"hen"), ("scan.nii.gz", b"hip"), ("IMG_1.jpg", b"cat"))
+    assert {Path(path).name: Path(path).read_bytes() for path in app.session_state.tray.paths} == {
+        "IMG_1.jpg": b"cat",
+        "IMG_1 (2).jpg": b"dog",
+        "img_1 (3).JPG": b"hen",
+        "scan.nii.gz": b"knee",
+        "scan (2).nii.gz": b"hip",
+    }
+    assert "got a number: IMG_1 (2).jpg, img_1 (3).JPG" in captions(app)
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    monkeypatch.setattr("semcont.ui.form.load", lambda draft, first_series: None)
+    return AppTest.from_function(choose_page, default_timeout=300).run()
+
+
+def test_a_look_at_the_finished_example_leaves_her_question(choose):
+    upload(choose, "Model file", ("mine.onnx", (MODELS / "shapes.onnx").read_bytes()))
+    upload(choose, "Picture files", ("cat.jpg", (ASSETS / "cat.jpg").read_bytes()))
+    press(choose, "See a finished example")
+    press(choose, "New question")
+    assert "Using mine.onnx" in captions(choose) and "Using cat.jpg" in captions(choose)
