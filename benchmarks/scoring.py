@@ -28,6 +28,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             job = {"image": "cat", "variation": "rotation", "steps": steps, "explainers": ["gradcam"]}
+            job["settings"] = {"model.scale": "unit"}
             experiment = semcont.Experiment(model=_small_model(side, folder / "model.onnx"), **job)  # type: ignore[arg-type]
             explaining, trace = timed(partial(semcont.run, experiment, device="cpu", cache=False))
             saving, _ = timed(partial(semcont.save, trace, folder / "run"))

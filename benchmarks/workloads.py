@@ -43,7 +43,7 @@ class Workload:
     samples: int
     device: str = "cpu"
     precision: str = "float32"
-    scale: str = "auto"
+    scale: str = "unit"
 
     @cached_property
     def experiment(self) -> Experiment:
@@ -72,7 +72,7 @@ class Workload:
         return self.session.run(None, {self.session.get_inputs()[0].name: batch})[0]
 
     def scaled(self, batch: np.ndarray) -> np.ndarray:
-        return batch if self.scale == "auto" else self.classifier.settings.scaled(batch)
+        return batch if self.scale == "unit" else self.classifier.settings.scaled(batch)
 
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from PIL import Image
@@ -14,10 +15,12 @@ import semcont
 from semcont.engine.catalogue import catalogue
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
-from semcont.models.settings import ModelSettings
+from semcont.models.settings import SCALES, ModelSettings
+from semcont.models.stated import Stated
 
 ROOT = Path(__file__).resolve().parent.parent
 EXPLAINERS = catalogue().explainers
+UNIT = {"model.scale": "unit"}
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
 QUICK_MORE = {"occluder.places": 5, "smoothgrad.samples": 8, "integrated_gradients.samples": 8}
 QUICK_MORE |= {
@@ -47,6 +50,12 @@ def prepared(explainer, model, seed=0):
     return lambda frame, target: explain(frame, [target])[0].map
 
 
+def of_unit_pixels(module):
+    """It then states its scaling, as a published model does, so that nobody is asked."""
+    module.stated = Stated(scale=SCALES["unit"], published=True)
+    return module
+
+
 def small_cnn(classes=4, channels=3, seed=0):
     torch.manual_seed(seed)
     net = nn.Sequential(
@@ -56,7 +65,7 @@ def small_cnn(classes=4, channels=3, seed=0):
     )
     for parameter in net.parameters():
         parameter.data *= 3 if parameter.ndim > 1 else 1
-    return net.eval()
+    return of_unit_pixels(net.eval())
 
 
 class Wrapped(nn.Module):
@@ -77,10 +86,10 @@ def patch_model(row, column):
     net[3].weight.data[:] = 0
     net[3].weight.data[0, row * 4 + column] = 4
     net[3].bias.data[:] = torch.tensor([-2.0, 0.0])
-    return net.eval()
+    return of_unit_pixels(net.eval())
 
 
-def to_onnx(module, path, example=(1, 3, 32, 32), dynamic=(0,), outputs=("y",)):
+def to_onnx(module, path, example=(1, 3, 32, 32), dynamic=(0,), outputs=("y",), states_scale=True):
     example = torch.rand(example) if isinstance(example, tuple) else example
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -92,6 +101,10 @@ def to_onnx(module, path, example=(1, 3, 32, 32), dynamic=(0,), outputs=("y",)):
             output_names=list(outputs),
             dynamic_axes={"x": list(dynamic)} if dynamic else None,
         )
+    if states_scale:
+        graph = onnx.load(path)
+        graph.metadata_props.add(key="Image.NominalPixelRange", value="Normalized_0_1")
+        onnx.save(graph, path)
     return path
 
 

@@ -91,5 +91,5 @@ def arenas() -> Iterator[Arena]:
             "upturned": leaf[::-1],
             "nearer": leaf[margin:-margin, margin:-margin],
         }
-        yield Arena("leaf", SHARED / "leaf/leaf.onnx", views)
+        yield Arena("leaf", SHARED / "leaf/leaf.onnx", views, {"model.scale": "unit"})
     yield Arena("resnet18", Path(trained_resnet().model), _photos(), {"model.scale": "imagenet"})

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from semcont.answer import feeding, remedies
 from semcont.answer.clock import Clock, OutOfTime
 from semcont.answer.conclusion import conclude
-from semcont.answer.deck import Card, Deck
+from semcont.answer.deck import Card, Deck, try_on
 from semcont.answer.field import Field
 from semcont.answer.mild import automatic
 from semcont.answer.question import Question
@@ -24,6 +25,7 @@ from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
 from semcont.core.model import Model
 from semcont.engine.catalogue import catalogue
+from semcont.engine.inputs import sample
 from semcont.engine.opening import resolved
 from semcont.engine.planning import Plan
 from semcont.study import finished
@@ -51,7 +53,7 @@ def first_readable(question: Question) -> Plan:
         except (InputError, OSError) as error:
             problems.append(f"{name}: {error}")
         else:
-            return found
+            return replace(found, others=sample(source, question.pictures.values()))
     raise InputError(f"No {question.modality.noun} could be read. {problems[0]}", "no_picture")
 
 
@@ -106,7 +108,7 @@ class Choice:
 
     def _begin(self, model: Model, field: Field, cache: Cache) -> None:
         question, self._field = self.question, field
-        self._deck = deck = Deck(question, model.form)
+        self._deck = deck = Deck(question, model.form, partial(try_on, model))
         fed = feeding.check(model, deck.first_frames(), question.options.settings, question.choosing.check)
         self._notes = [*model.notes, *fed, *question.notes, *field.cautions(), *self._unused_settings()]
         self._options = options = written_out(question.options, model)

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -27,9 +28,14 @@ class Card(NamedTuple):
     turn: int  # which of that picture's series
 
 
+def try_on(model: Model, frame: np.ndarray) -> None:
+    model.about(frame).log_odds(frame[None])
+
+
 class Deck:
-    def __init__(self, question: Question, form: Form) -> None:
-        self._question, self._form, self._noun = question, form, question.modality.noun
+    def __init__(self, question: Question, form: Form, check: Callable[[np.ndarray], object] = id) -> None:
+        """`check` raises InputError for a frame that the model cannot score."""
+        self._question, self._form, self._check, self._noun = question, form, check, question.modality.noun
         self._places = {name: place for place, name in enumerate(question.pictures)}
         self._references: dict[str, Reference] = {}
         self._contents: dict[str, Any] = {}
@@ -48,14 +54,17 @@ class Deck:
                 self._contents[name] = _content(source)
                 if len(drawn) < _AT_ONCE or not sources.is_file(source) or os.path.getsize(source) < MB:
                     self.reference(name)
+                if len(drawn) < _AT_ONCE:
+                    self._check(self.reference(name).frame)
             except (InputError, OSError) as error:
                 self.left_out[name] = str(error)
+                self._references.pop(name, None)
             else:
                 drawn.append(name)
             if len(drawn) == question.choosing.pictures:
                 break
         if not drawn:
-            raise self._nothing_left(f"No {self._noun} could be read")
+            raise self._nothing_left(f"No {self._noun} could be used")
         return drawn
 
     def _nothing_left(self, words: str) -> InputError:

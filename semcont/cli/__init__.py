@@ -1,6 +1,7 @@
 """The `semcont` command. The engine is imported only once it is needed, so that --help is instant."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -116,7 +117,14 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parser().parse_args(argv)
-        return import_module(f"semcont.cli.{args.command or 'serve'}").main(args) or 0
+        from semcont.cli.asking import answering
+
+        status = answering(import_module(f"semcont.cli.{args.command or 'serve'}").main, args)
+        sys.stdout.flush()
+        return status or 0
+    except BrokenPipeError:  # as after `| head`. Python would flush into the closed pipe once more as it ends
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, ModuleNotFoundError) as error:
         from semcont.cli.terminal import say
         from semcont.core.extras import not_there_yet

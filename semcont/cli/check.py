@@ -11,13 +11,15 @@ from semcont.cli.terminal import request_from, say
 from semcont.core.digests import digest
 from semcont.core.errors import InputError, count
 from semcont.core.request import Request
+from semcont.engine.doubts import compared
+from semcont.engine.inputs import Input
+from semcont.engine.loading import load_model
 from semcont.engine.tidying import named_files, tidied
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.sources import Ready, Still
 from semcont.models.choice import ModelChoice
 from semcont.models.classifier import Classifier
 from semcont.report.pictures import picture
-from semcont.report.summary import leading
 from semcont.storage.output import Output
 
 
@@ -28,7 +30,7 @@ def main(args: Namespace) -> None:
     if request.modality:
         raise InputError("`check` is for picture models, whose scaling may be in doubt. Use `run`.", "other_modality")
     source = Ready(request) if request.series else Still(request)
-    classifier = ModelChoice.of(request).load(source.hint)
+    classifier = load_model(ModelChoice.of(request), [Input(request)], leaving=["model.scale"])
     assert isinstance(classifier, Classifier)
     series = source.series(classifier.canvas)
     if args.out:
@@ -39,9 +41,11 @@ def main(args: Namespace) -> None:
     say(f"{takes} and {gives}.")
     for note in [*classifier.notes, *series.notes]:
         say(note)
-    say(f"\nThe {'values' if classifier.of_values else 'top classes'} under each model.scale (* is the one in use):")
-    for scale, top in classifier.top_classes(series.frames[0]).items():
-        say(f"{'*' if scale == classifier.settings.scale else ' '} {scale:10}{leading(classifier, top)}")
+    in_use = None if classifier.doubts else classifier.settings.scale
+    marked = "* is the one in use" if in_use else "the model states none"
+    say(f"\nThe {'values' if classifier.of_values else 'top classes'} under each model.scale ({marked}):")
+    for option in compared(classifier.scalings(), series.frames[0]):
+        say(f"{'*' if option.value == in_use else ' '} {option.value:10}{option.answers[0]}")
     say("\nUse the scaling that the model was trained with. A wrong one can look the best.")
 
 

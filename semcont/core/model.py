@@ -1,14 +1,16 @@
 """What the engine and the explainers see of a model, whatever it takes as input."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy.special import expit
 
+from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, Note
 from semcont.core.settings import Settings
+from semcont.metrics.terms import value_text
 
 # A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
 Native = Any
@@ -61,9 +63,13 @@ class Model:
     form: Form
     classes: int
     of_values: bool = False  # a regression. Its classes are its outputs, and its log-odds their values
+    is_bare: bool = False  # it has one output, and nothing tells whether that is a logit, as which it is read
     labels: list[str] | None = None
     notes: Sequence[Note] = ()
     groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
+    doubts: Sequence[Doubt] = ()  # it must not be explained while it has any
+    decided: Mapping[str, Any] = {}  # the settings that the user's inputs gave, and the commit of a hub model
+    hint: Callable[[], Any]  # that of the input which it was loaded with
     digest = ""  # of the network's content
     device = "cpu"
     precision = "float32"
@@ -83,7 +89,7 @@ class Model:
     @property
     def settled(self) -> dict[str, Any]:
         """The choices made as it loaded that a series, repeated by itself, must be given."""
-        return {"model.returns": "value"} if self.of_values else {}
+        return {**self.decided, **({"model.returns": "value"} if self.of_values else {})}
 
     @property
     def fingerprint(self) -> str | None:
@@ -122,6 +128,12 @@ class Model:
         if self.of_values:
             return [(self.label(index), value) for index, value in enumerate(log_odds[:3])]
         return [(self.label(index), expit(log_odds[index])) for index in np.argsort(-log_odds)[:3]]
+
+    def answer(self, log_odds: np.ndarray) -> str:
+        """Those, in a line."""
+        if self.of_values:
+            return ", ".join(f"{label} is {value_text(value)}" for label, value in self.leading(log_odds))
+        return ", ".join(f"{label} {probability:.1%}" for label, probability in self.leading(log_odds))
 
     def in_float32(self) -> "Model | None":
         """The same model with its random samples unrounded, if it has rounded them and no other input."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from semcont.core.errors import Note
 from semcont.core.explainer import Explainer
@@ -10,6 +11,8 @@ from semcont.core.model import Form, Model
 from semcont.core.request import Request
 from semcont.core.series import check_length, spare_frames
 from semcont.engine.catalogue import catalogue
+from semcont.engine.inputs import Input
+from semcont.engine.loading import load_model
 from semcont.engine.settings import PRESETS, Evidence, Explaining, Scoring
 from semcont.engine.tidying import runnable
 from semcont.explainers.function import from_function
@@ -31,6 +34,11 @@ class Plan:
     evidence: Evidence
     scoring: Scoring
     notes: tuple[Note, ...] = ()
+    others: tuple[Any, ...] = ()  # some further references, where the model is loaded for many
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [Input(self.request), *(Input(self.request.starting_from(other)) for other in self.others)]
 
     @property
     def many_passes(self) -> bool:
@@ -40,7 +48,7 @@ class Plan:
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Model:
         samples = any(isinstance(one, Sampling) for one in self.explainers.values())
         choice = self.model if samples else self.model.unrounded()
-        return choice.load(self.source.hint, device, downloading, self.many_passes)
+        return load_model(choice, self.inputs, device=device, downloading=downloading, many_passes=self.many_passes)
 
     def check_room(self, form: Form, frames: int = 0) -> None:
         """Refuse a run that is too large, without decoding a frame. Give `frames` once a file's pages are counted."""

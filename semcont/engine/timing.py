@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from semcont.core.errors import InputError
 from semcont.core.features import Cut
 from semcont.core.model import Model
 from semcont.engine.planning import Plan
@@ -26,11 +27,16 @@ def _seconds_per_picture(classifier: Classifier) -> float:
 def seconds_per_input(loaded: Model, plan: Plan) -> float:
     if isinstance(loaded, Classifier):
         return _seconds_per_picture(loaded)
-    request = plan.request
-    if request.series is None:
-        frame = plan.modality.reference(request.reference, loaded.form, request.settings).frame
-    else:
-        frame = plan.source.series(loaded.form).frames[0]
+    problems = []
+    for one in plan.inputs:
+        try:
+            return _seconds_per_frame(loaded, plan, one.frame(loaded.form))
+        except InputError as error:
+            problems.append(error)
+    raise problems[0]
+
+
+def _seconds_per_frame(loaded: Model, plan: Plan, frame: np.ndarray) -> float:
     parts, count = plan.modality.features(loaded, frame, Cut("segments", "black", 4)), 1
     while True:
         began = time.perf_counter()

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.model import Attention, Batches, LayerGradients, Model, Native, opposite
-from semcont.models import outputs
+from semcont.models import doubts, outputs
 from semcont.models.examination import failed, stays_a_probability
 from semcont.models.runtime import Runtime, probes
-from semcont.models.settings import SCALES, ModelSettings
+from semcont.models.settings import ModelSettings
 
 
 class Classifier(Model):
@@ -32,6 +33,7 @@ class Classifier(Model):
         self.notes: list[Note] = [*runtime.notes, *assumed]
         self.classes = outputs.log_odds(raw, self.kind).shape[1]
         self.labels = list(labels) if labels and len(labels) == self.classes else None
+        self.is_bare = outputs.is_bare(raw, runtime.ending, self.settings.returns, self.kind)
 
     def _scale_as(self, settings: ModelSettings) -> None:
         height, width = self.canvas.size
@@ -77,22 +79,14 @@ class Classifier(Model):
             return None
         return self.rescaled(self.settings.model_copy(update={"precision": "float32"}))
 
-    def top_classes(self, frame: np.ndarray) -> dict[str, list[tuple[str, float]]]:
-        """The three likeliest classes under each scaling, so that the user can tell which is the model's.
+    def scalings(self) -> Doubt:
+        def under(scale: str) -> "Classifier":
+            if scale == self.settings.scale:
+                return self
+            return self.rescaled(self.settings.model_copy(update={"scale": scale, "mean": None, "std": None}))
 
-        For a regression, the first three values.
-        """
-        own = self.settings
-        options = {scale: own.model_copy(update={"scale": scale, "mean": None, "std": None}) for scale in SCALES}
-        result: dict[str, list[tuple[str, float]]] = {}
-        for scale, settings in (options | {own.scale: own}).items():
-            try:
-                log_odds = self.rescaled(settings).log_odds(frame[None])[0]
-            except InputError:  # NaN under a scaling that is not the model's
-                result[scale] = []
-            else:
-                result[scale] = self.leading(log_odds)
-        return result
+        usual = doubts.scaling(self.canvas.channels, under)
+        return usual._replace(values={**usual.values, "custom": "Custom"}) if self.settings.scale == "custom" else usual
 
     def _scaled(self, batch: Native) -> Native:
         if self._affine:

@@ -8,6 +8,8 @@ from semcont.core.errors import InputError, Note, brief
 from semcont.models.outputs import agree
 from semcont.models.runtime import Runtime, probes
 
+_RANDOM = 1e-3  # of the largest output. The order of a GPU's sums moves it by less
+
 
 def failed(error: Exception) -> InputError:
     return InputError(f"The model failed while running ({brief(error)}). Check its size and export.", "model_failed")
@@ -22,12 +24,12 @@ def examine_passes(runtime: Runtime, sample: np.ndarray) -> list[Note]:
         raise failed(error) from error
     if np.isnan(alone).any():
         return []  # refused as soon as the outputs are read
-    if not agree(alone, again):
+    if not agree(alone, again, _RANDOM):
         words = (
             f"The model is random: two passes over one picture gave outputs up to {np.abs(alone - again).max():.2g} "
-            "apart, so its maps change for no reason. Turn off its dropout or augmentation, and give it again."
+            "apart, so its maps would change for no reason. Turn off its dropout or augmentation, and give it again."
         )
-        return [Note(words, "model_random")]
+        raise InputError(words, "model_random")
     try:
         together = runtime.get(runtime.run(runtime.put(sample)))
     except Exception:

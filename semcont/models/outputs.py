@@ -19,9 +19,6 @@ _ASSUMED = {
     "softmax": "The model's outputs were read as the logits of rival classes, and put through a softmax. "
     "If an input can be of several classes at once, set model.returns=multilabel. "
     "If they are quantities, as in a regression, set model.returns=value.",
-    "sigmoid": "The model's one output was read as the logit of a class. If it is a quantity instead, as in a "
-    "regression, these probabilities and maps are wrong: set model.returns=value. model.returns=logits confirms "
-    "a class.",
     "independent": "The model's outputs keep to 0..1, so each was read as a probability of its own. "
     "If they are logits, set model.returns=logits.",
 }
@@ -31,9 +28,12 @@ def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[K
     """What (N, K) outputs are, and a note if that is assumed. `bounded` outputs never leave 0..1."""
     if told == "value":
         return "value", []
-    if ending in ("softmax", "sigmoid"):
-        return cast(Kind, ending), []
     several = raw.shape[1] > 1
+    if ending in ("softmax", "sigmoid"):
+        if several and (ending, told) in (("softmax", "multilabel"), ("sigmoid", "logits")):
+            words = f"The model ends in a {ending} of its own, so model.returns cannot be {told}. Leave it unset."
+            raise InputError(words, "setting_misfit", "model.returns")
+        return cast(Kind, ending), []
     as_logits: Kind = "softmax" if several else "sigmoid"
     if told == "logits":
         return as_logits, []
@@ -48,7 +48,12 @@ def recognise(raw: np.ndarray, ending: str, told: str, bounded: bool) -> tuple[K
         if several and np.allclose(logsumexp(raw, axis=1), 0, atol=1e-3):
             return "softmax", []  # log-probabilities
     kind: Kind = "independent" if bounded else as_logits
-    return kind, [Note(_ASSUMED[kind], f"{kind}_assumed", "model.returns")]
+    return kind, [Note(_ASSUMED[kind], f"{kind}_assumed", "model.returns")] if kind in _ASSUMED else []
+
+
+def is_bare(raw: np.ndarray, ending: str, told: str, kind: Kind) -> bool:
+    """One output, which may be a class's logit as well as a quantity."""
+    return raw.shape[1] == 1 and kind == "sigmoid" and told == "auto" and ending != "sigmoid"
 
 
 def chosen_output(outputs: Mapping[Any, Any], wanted: str | None) -> Any:
@@ -56,7 +61,8 @@ def chosen_output(outputs: Mapping[Any, Any], wanted: str | None) -> Any:
     named = {str(name): one for name, one in outputs.items()}
     name = wanted or (next(iter(named)) if len(named) == 1 else "logits")
     if name not in named:
-        words = f"The model has several outputs. Set model.output to the one to explain: {', '.join(named)}."
+        problem = f"has no output '{wanted}'" if wanted else "has several outputs"
+        words = f"The model {problem}. Set model.output to the one to explain: {', '.join(named)}."
         raise InputError(words, "several_outputs", "model.output")
     return named[name]
 
@@ -76,8 +82,8 @@ def _logits(raw: np.ndarray, kind: Kind) -> np.ndarray:
     raw = raw.astype(np.float64)
     is_infinite = np.isinf(raw) if kind == "value" else np.isposinf(raw)
     if np.isnan(raw).any() or is_infinite.any():
-        words = "The model returned NaN or infinite scores. Check its scaling (model.scale), or export it again."
-        raise InputError(words, "scores_not_finite", "model.scale")
+        words = "The model returned NaN or infinite scores. Check that it gets inputs like those it was trained on."
+        raise InputError(words, "scores_not_finite")
     if kind in ("rivals", "independent"):
         if raw.min() < 0 or (kind == "independent" and raw.max() > 1.001):
             words = "The model's outputs leave 0..1, so they are not probabilities. Set model.returns=logits."

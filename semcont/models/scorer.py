@@ -56,6 +56,7 @@ class Scorer(Model):
             raw = self._raw(samples)
         is_bounded = network.ending == "unknown" and 0 <= raw.min() <= raw.max() <= 1
         self.kind, assumed = outputs.recognise(raw, network.ending, settings.returns, is_bounded)
+        self.is_bare = outputs.is_bare(raw, network.ending, settings.returns, self.kind)
         self.notes: list[Note] = [] if network.stated.published else assumed
         self.of_values, self.classes = self.kind == "value", outputs.log_odds(raw, self.kind).shape[1]
         self.digest = network.digest or digest(raw)

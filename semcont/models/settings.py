@@ -38,6 +38,9 @@ Inputs = Annotated[
     BeforeValidator(held.as_text),
     Field(title="Other inputs", description="Values for what else the model takes, such as age=40; site=0,1."),
 ]
+Revision = Annotated[
+    str | None, Field(description="Of a model from the hub: a branch, a tag or a commit. The newest if unset.")
+]
 Returns = Annotated[
     Literal["auto", "logits", "multilabel", "probabilities", "value"],
     Field(
@@ -60,6 +63,7 @@ class TextModelSettings(Settings):
     output: Output = None
     returns: Returns = "auto"
     inputs: Inputs = None
+    revision: Revision = None
 
 
 class SoundModelSettings(Settings):
@@ -69,13 +73,17 @@ class SoundModelSettings(Settings):
         ge=4000,
         le=96_000,
         title="Sample rate",
-        description="In hertz, for a model that states none. 16,000 if unset.",
+        description="In hertz, for a model that states none.",
+    )
+    windows: Literal["auto", "mean", "max"] = Field(
+        "auto", description="For a model that scores each window of time: which score stands for the whole sound."
     )
     hide: Literal["cells", "time"] = Field(
         "cells", title="Parts to hide", description="Patches of time and frequency, or whole stretches of time."
     )
     output: Output = None
     returns: Returns = "auto"
+    revision: Revision = None
 
 
 class ModelSettings(Settings):
@@ -85,7 +93,7 @@ class ModelSettings(Settings):
     scale: Literal["auto", "unit", "byte", "symmetric", "imagenet", "custom"] = Field(
         "auto",
         description="The pixel values the model was trained on: unit 0..1, byte 0..255, symmetric -1..1, "
-        "ImageNet's mean and spread, or custom. Auto is the model's own where it has one, else unit.",
+        "ImageNet's mean and spread, or custom. Auto is the model's own. If it states none, you are asked.",
     )
     mean: Numbers = Field(None, description="For custom scaling: one number, or one for each colour or band.")
     std: Numbers = Field(None, description="For custom scaling: one number, or one for each colour or band.")
@@ -101,8 +109,8 @@ class ModelSettings(Settings):
     output: Output = None
     returns: Returns = "auto"
     inputs: Inputs = None
-    row: Literal["pixels", "planes"] = Field(
-        "pixels", description="For a model that takes a colour picture as one row: pixel by pixel, or all red first."
+    row: Literal["auto", "pixels", "planes"] = Field(
+        "auto", description="For a model that takes a colour picture as one row: pixel by pixel, or all red first."
     )
     precision: Literal["auto", "float32", "bfloat16", "float16"] = Field(
         "auto",
@@ -115,6 +123,7 @@ class ModelSettings(Settings):
     weights: Annotated[str | None, IsFile] = Field(
         None, description="Your own weights for a timm or torchvision architecture: .safetensors or a state dict."
     )
+    revision: Revision = None
 
     @property
     def shape(self) -> tuple[int, int] | None:

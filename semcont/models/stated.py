@@ -12,6 +12,7 @@ from semcont.models.settings import SCALES, ModelSettings, Scale, SoundModelSett
 
 S = TypeVar("S", ModelSettings, TextModelSettings, SoundModelSettings)
 _RANGES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1"}
+_RETURNS = {"multi_label_classification": "multilabel", "regression": "value"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Stated:
 
 
 def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[ModelSettings, list[Note]]:
-    """The settings with nothing left automatic that is known, and a note on each choice."""
+    """The settings with nothing left automatic that is known, and a note on each choice. A scale may stay `auto`."""
     notes = []
     scale, because = stated.scale, "the model states"
     if scale is not None and runtime.canvas.channels > 1 and {*map(len, scale)} - {1, runtime.canvas.channels}:
@@ -37,14 +38,9 @@ def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[M
     if scale is not None and runtime.canvas.channels == 1:
         scale = (float(np.mean(scale[0])),), (float(np.mean(scale[1])),)
     chosen = settings.scale != "auto" or bool(settings.mean or settings.std)
-    settings = settings.with_scale(*(scale or SCALES["unit"]))
-    if scale is None and not chosen:
-        words = (
-            "The model does not state how its pixels are scaled, so it is given values from 0 to 1. "
-            "If it was trained on others, set model.scale."
-        )
-        notes.append(Note(words, "scale_assumed", "model.scale"))
-    elif scale is not None and not stated.published and not settings.weights:
+    if scale is not None or chosen:
+        settings = settings.with_scale(*(scale or SCALES["unit"]))
+    if scale is not None and not stated.published and not settings.weights:
         notes += _on_scale(settings, scale, because, chosen, runtime.canvas.channels)
 
     if stated.bgr and "bgr" not in settings.model_fields_set:
@@ -57,7 +53,7 @@ def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[M
 
 
 def with_problem(settings: S, stated: Stated) -> S:
-    returns = {"multi_label_classification": "multilabel", "regression": "value"}.get(stated.problem or "")
+    returns = _RETURNS.get(stated.problem or "")
     return settings.model_copy(update={"returns": returns}) if returns and settings.returns == "auto" else settings
 
 

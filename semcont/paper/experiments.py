@@ -40,7 +40,7 @@ def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Itera
             )
         shared["model"] = str(data / _AUTHORS_MODEL)
         if "model" not in options:
-            shared["labels"] = ["circle", "triangle"]
+            shared["labels"], settings = ["circle", "triangle"], {"model.scale": "unit"} | settings
     for name in _DRAWN:
         source, own = (_DRAWN if data is None else _AUTHORS)[name]
         frames = {"image": source, "variation": name, "steps": 99} if data is None else {"series": [str(data / source)]}

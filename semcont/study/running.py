@@ -11,6 +11,7 @@ from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
 from semcont.core.model import Model
 from semcont.core.tables import TruthSettings
+from semcont.engine.inputs import sample
 from semcont.engine.opening import resolved
 from semcont.engine.planning import Plan, plan
 from semcont.engine.tidying import named_files
@@ -37,7 +38,8 @@ def first_readable(study: StudyPlan) -> Plan:
         with suppress(InputError, OSError):
             found = plan(request_for(study.options, member))
             found.source.hint()
-            return found
+            references = dict.fromkeys(other.source for other in study.members if other.variation)
+            return replace(found, others=sample(member.source, references))
     return plan(request_for(study.options, study.members[0]))
 
 

@@ -11,7 +11,6 @@ from distributed import WorkerPlugin, get_worker
 from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.engine.planning import plan
 from semcont.models.choice import ModelChoice
 from semcont.models.classifier import Classifier
 from semcont.study import sources
@@ -27,26 +26,26 @@ class Kit(WorkerPlugin):
 
     def __init__(self, classifier: Model, options: Request, device: str, cache: bool, many_passes: bool) -> None:
         self.choice: ModelChoice | None = ModelChoice.of(options).in_memory(classifier)
-        self.notes = classifier.notes
+        self.notes, self.hint = classifier.notes, classifier.hint()
         self.files = {key: sources.pack(path) for key, path in sources.setting_files(options.settings).items()}
         self.options, self.device, self.cache = options, device, cache
         self.many = many_passes
         self.version = metadata.version("semcont")
         self._classifier: Model | None = None
 
-    def classifier(self, request: Request) -> Model:
+    def classifier(self) -> Model:
         """Loaded by the first task, since `setup` would hold up the worker's heartbeat."""
         if (own := metadata.version("semcont")) != self.version:
             raise InputError(
                 f"It has semcont {own}, not {self.version}. Install the same version everywhere.", "version_mismatch"
             )
         if self._classifier is None:
-            self._classifier, self.choice = self._load(request), None
+            self._classifier, self.choice = self._load(), None
         return self._classifier
 
-    def _load(self, request: Request) -> Model:
+    def _load(self) -> Model:
         assert self.choice
-        classifier = self.choice.load(lambda: plan(request).source.hint(), self.device, many_passes=self.many)
+        classifier = self.choice.load(lambda: self.hint, self.device, many_passes=self.many)
         # What was assumed was settled by the client. Only what concerns this machine's device is new.
         own = (
             [note for note in classifier.runtime.notes if note not in self.notes]
@@ -66,7 +65,7 @@ def run_series(kit_name: str, member: Member, parcel: sources.Parcel | None) -> 
         source = sources.unpack(parcel, Path(folder, "source")) if parcel else member.source
         here = replace(member, source=source, settings={**member.settings, **files})
         request = request_for(kit.options, here)
-        steps = compute(kit.classifier(request), request, kit.cache)
+        steps = compute(kit.classifier(), request, kit.cache)
         try:
             while True:
                 next(steps)

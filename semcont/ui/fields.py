@@ -25,6 +25,7 @@ class Fields:
         self._made, self._others = 0, dict[str, Fields]()
         self.is_resting = False  # beside a finished result, and unchanged. It then waits for no download
         self.working: set[Any] = set()  # the models that have loaded
+        self.recalled: set[Any] = set()  # the models whose remembered settings have been put in
         self.is_new = True  # it has not been drawn whole yet
 
     def of_kind(self, kind: str, first: Any) -> "Fields":

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.canvas import Canvas
+from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.request import Request, named
 from semcont.core.series import MAX_FRAMES
@@ -16,7 +17,7 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan
 from semcont.metrics.label import FEWEST_STEPS
 from semcont.models.hubs.names import is_hub
-from semcont.ui import loaded
+from semcont.ui import loaded, unstated
 from semcont.ui.fields import Fields
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import duration, heading, said
@@ -32,6 +33,7 @@ class Draft:
     fields: Fields
     missing: str | None = None  # what the visitor has still to give
     error: str | None = None
+    unstated: Unstated | None = None  # what she is asked about the model
     first: Plan | None = None  # the series, or a study's first, as far as it was known when the model was loaded
     model: Loaded | None = None
 
@@ -66,6 +68,9 @@ def load(draft: Draft, first_series: Callable[[Any], Plan]) -> None:
             if _waits(draft, draft.first):
                 return
             draft.model = load_model(draft.first)
+            draft.fields.working.add(draft.request.model)
+        except Unstated as question:
+            draft.unstated = question
             draft.fields.working.add(draft.request.model)
         except InputError as error:
             draft.error = error.note
@@ -116,6 +121,8 @@ def check_steps(steps: int, is_ready_made: bool = False) -> None:
 def obstacle(draft: Draft) -> None:
     if draft.error:
         st.error(said(draft.error))
+    elif draft.unstated:
+        unstated.ask(draft.unstated, draft.fields)
     elif draft.missing:
         st.info(draft.missing)
 

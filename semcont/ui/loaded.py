@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.model import Model, outline
 from semcont.engine.apart import RUNAWAY, is_a_strangers, kept
@@ -32,9 +33,13 @@ def _slot_for(plan: Plan) -> tuple[list[Loaded | InputError], threading.Lock]:
     # A model that takes any size is run at the picture's, and a speech recogniser explains what it hears.
     request = plan.request
     heard = (request.audio, plan.source.groups[0]) if request.audio else None
-    # A text model serves every sentence, unless it is a stranger's, which one sentence may make run away.
-    is_shared = request.kind == "text" and not is_a_strangers(request)
-    return _slot(repr((plan.model, None if is_shared else (request.image, request.text, heard, request.series))))
+    inputs = (request.image, request.text, heard, request.series, plan.others)
+    return _slot(repr((plan.model, None if _is_shared(plan) else inputs)))
+
+
+def _is_shared(plan: Plan) -> bool:
+    """A text model serves every sentence, unless it is a stranger's, which one sentence may make run away."""
+    return plan.request.kind == "text" and not is_a_strangers(plan.request)
 
 
 def has_model(plan: Plan) -> bool:
@@ -50,9 +55,10 @@ def model(plan: Plan, downloading: Callable[[float], object]) -> Loaded:
             try:
                 slot.append(Loaded(held.ask(outline), held.ask, held.ask(seconds_per_input, plan)))
             except InputError as error:
-                if error.note.code != RUNAWAY:
+                is_asked = isinstance(error, Unstated) and not _is_shared(plan)  # a question shows her own input
+                if not (is_asked or error.note.code == RUNAWAY):
                     raise
-                slot.append(error)  # or every rerun would let it run away again
+                slot.append(error)  # or every rerun would load it, or let it run away, again
     if isinstance(slot[0], InputError):
-        raise InputError(slot[0], RUNAWAY)
+        raise slot[0].with_traceback(None)
     return slot[0]

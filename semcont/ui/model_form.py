@@ -1,6 +1,7 @@
 """The part of a form that asks for the model, its labels and how it is fed."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -9,6 +10,8 @@ from semcont.modalities.image.settings import ImageSettings
 from semcont.models.bundled import bundled_models
 from semcont.models.choice import SETTINGS
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
+from semcont.storage import model_settings
+from semcont.ui import shell
 from semcont.ui.examples import SENTIMENT
 from semcont.ui.form import Draft, file_setting
 
@@ -49,9 +52,24 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
             draft.adjust(fields.group(LabelSettings, scope=labels[0]))
         if is_architecture(model):
             file_setting(draft, "Your own weights", "model.weights", scope)
-        draft.adjust(fields.group(SETTINGS[modality], scope=scope))
+        draft.adjust(_settings(draft, scope))
         if modality == "image":
             draft.adjust(fields.group(ImageSettings, scope=scope))
+
+
+def _settings(draft: Draft, scope: str) -> dict[str, Any]:
+    """They start from what she last gave this model on any page, unless the form began with its own."""
+    fields, model, visitor = draft.fields, draft.request.model, shell.visitor()
+    group, name = SETTINGS[draft.request.kind], f"{draft.request.kind} {model}"
+    is_remembered = model != OWN_MODEL and model not in bundled_models()
+    if is_remembered and model not in fields.recalled and model != fields.initial.model:
+        told = model_settings.told(visitor, name)
+        st.session_state.update({fields.key(key, scope): value for key, value in told.items()})
+    fields.recalled.add(model)
+    settings = fields.group(group, scope=scope, without=() if is_hub(model) else ["revision"])
+    if is_remembered and not fields.is_resting:
+        model_settings.keep(visitor, name, {key: one for key, one in settings.items() if key != "model.revision"})
+    return settings
 
 
 def _published(draft: Draft, start: str) -> None:
@@ -66,13 +84,13 @@ def _published(draft: Draft, start: str) -> None:
 def _staying(paths: list[str], names: list[str]) -> list[str]:
     """A new model takes the place of the last, with all that came with it."""
     are_models = [any(not name.lower().endswith(_COMPANIONS) for name in some) for some in (paths, names)]
-    return [] if all(are_models) else paths
+    return [] if all(are_models) else [path for path in paths if Path(path).name not in names]
 
 
 def _uploaded(draft: Draft, start: str, where: str) -> None:
     hint = (
-        "With its .onnx.data file, if it has one, and for text its tokenizer.json. Or all the files of a transformers "
-        "model: model.safetensors and the .json files beside it."
+        "With the .onnx.data and .json files that lie beside it, if any. Or all the files of a transformers model: "
+        "model.safetensors and its .json files."
     )
     together = sorted(map(str, Path(start).parent.glob("*")), key=start.__ne__) if Path(start).is_absolute() else []
     tray = draft.fields.tray("model", together or start, memory="model")

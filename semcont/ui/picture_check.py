@@ -8,8 +8,10 @@ import streamlit as st
 from PIL import Image, ImageDraw
 
 from semcont.core.canvas import Canvas
+from semcont.core.doubts import Option
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.engine.doubts import compared
 from semcont.engine.planning import plan
 from semcont.modalities.image import bands
 from semcont.modalities.image.images import pictures
@@ -18,16 +20,16 @@ from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import Ready
 from semcont.models.classifier import Classifier
 from semcont.models.settings import ModelSettings
-from semcont.report import summary
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
-from semcont.ui import eyes, form
-from semcont.ui.fields import Fields
+from semcont.ui import eyes, form, unstated
 from semcont.ui.form import Draft
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import gallery, said
 
-_SCALES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1", "imagenet": "ImageNet", "custom": "Custom"}
+
+def _under_each_scale(classifier: Classifier, frame: np.ndarray) -> list[Option]:
+    return compared(classifier.scalings(), frame)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pictures", hash_funcs={Request: repr})
@@ -98,28 +100,10 @@ def show(draft: Draft, model: Loaded) -> None:
         st.caption("  \n".join(map(said, notes)))
     with right:
         st.markdown("**What it makes of it, under each scaling of the pixels**")
-        for scale, top in model.ask(Classifier.top_classes, series.frames[0]).items():
-            chosen = scale == settings.scale
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button(
-                    _SCALES[scale],
-                    type="primary" if chosen else "secondary",
-                    icon=":material/check:" if chosen else None,
-                    width=130,
-                    on_click=_choose,
-                    args=(fields, scale),
-                )
-                st.text(summary.leading(classifier, top), width="stretch")
+        unstated.options("model.scale", model.ask(_under_each_scale, series.frames[0]), fields, chosen=settings.scale)
         st.caption(
             "Choose the scaling that the model was trained with: a wrong one can look the best. "
             "A custom mean and spread, and BGR order, are under *Labels and preprocessing*."
         )
     st.markdown(f"**The series**: {len(series.thetas)} frames")
     gallery(zip(map(picture, frames), captions, strict=True), 5.4)
-
-
-def _choose(fields: Fields, scale: str) -> None:
-    scope = fields.scope("model")
-    st.session_state[fields.key("model.scale", scope)] = scale
-    if scale != "custom":
-        st.session_state.update({fields.key(f"model.{name}", scope): "" for name in ("mean", "std")})

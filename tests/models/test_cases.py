@@ -8,7 +8,7 @@ import pytest
 
 import semcont
 
-from helpers import shared
+from helpers import UNIT, shared
 
 MODULES = ["gated", "strips", "keeping", "weight_normed", "scripted", "with_mask", "frozen", "hooking"]
 CASES = [
@@ -17,6 +17,7 @@ CASES = [
     *("multilabel_probabilities", "multilabel_config", "image_metadata", "rescaling_inside", "yolo_style"),
     *("zipmap", "sklearn_flat", "two_inputs", "multiband"),
 ]
+STATE_THEIR_SCALE = [name for name in CASES if name.startswith(("weights", "image_", "rescaling", "yolo"))]
 
 
 def run_case(name, monkeypatch, settings=None):
@@ -26,6 +27,10 @@ def run_case(name, monkeypatch, settings=None):
     if call["model"].startswith("modules.py:"):
         call["model"] = runpy.run_path("modules.py")[call["model"].partition(":")[2]]()
     call["settings"] = call.get("settings", {}) | {"evidence.deletion": False} | (settings or {})
+    if name not in STATE_THEIR_SCALE:
+        call["settings"] |= UNIT
+    if name == "two_inputs":
+        call["settings"]["model.inputs"] = "facts=0"
     varied = {} if "series" in call else {"variation": "blur", "steps": 1}
     experiment = semcont.Experiment(**call, **varied, explainers=["gradcam"])
     return semcont.run(experiment), case["expected"]
@@ -43,8 +48,9 @@ def test_a_case_gives_its_right_value(name, monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "word"), [("module_dropping", "random"), ("regression", "model.returns=value")])
-def test_a_case_that_has_no_right_map_is_warned_of(name, word, monkeypatch):
-    assert word in " ".join(run_case(name, monkeypatch)[0].warnings)
+def test_a_case_that_has_no_right_map_is_refused(name, word, monkeypatch):
+    with pytest.raises(semcont.InputError, match=word):
+        run_case(name, monkeypatch)
 
 
 def test_the_regression_gives_its_value(monkeypatch):

@@ -24,7 +24,7 @@ BATCH = torch.tensor(frames()).permute(0, 3, 1, 2)
 @pytest.fixture(params=["torch", "onnx"])
 def load(request, tmp_path):
     def load(module, labels=None, **settings):
-        source = module if request.param == "torch" else to_onnx(module, tmp_path / "model.onnx")
+        source = module if request.param == "torch" else to_onnx(module, tmp_path / "model.onnx", states_scale=False)
         return classifier(source, labels, **settings)
 
     return load
@@ -51,9 +51,10 @@ def test_a_model_that_mixes_its_batch_gives_what_it_gives_alone(load, name):
     np.testing.assert_allclose(result, expected, atol=1e-3 * np.ptp(expected))
 
 
-def test_a_random_model_is_warned_of(load):
-    assert "model_random" in codes(load(Wrapped(NET, lambda x: x + 0.3 * torch.rand_like(x))))
-    assert "model_random" not in codes(load(Wrapped(NET, lambda x: x.mul_(0.9))))
+def test_a_random_model_is_refused(load):
+    with pytest.raises(InputError, match="The model is random"):
+        load(Wrapped(NET, lambda x: x + 0.3 * torch.rand_like(x)))
+    assert load(Wrapped(NET, lambda x: x.mul_(0.9))).classes == 4
 
 
 @pytest.mark.parametrize("after", [lambda y: y.view(1, 4), lambda y: y.squeeze().softmax(dim=1)])
@@ -138,14 +139,13 @@ def test_a_model_that_scales_its_own_pixels_is_given_their_range(load, before, s
     model = load(Wrapped(NET, before))
     given = BATCH * 255 if scale == "byte" else BATCH
     np.testing.assert_allclose(probabilities(model), NET(before(given)).softmax(1), atol=1e-5)
-    assert "scale_stated" in codes(model) and "scale_assumed" not in codes(model)
+    assert "scale_stated" in codes(model) and not model.doubts
     overridden = load(Wrapped(NET, before), scale="symmetric")
     assert overridden.settings.scale == "symmetric" and "scale_overridden" in codes(overridden)
 
 
-def test_each_assumption_has_a_note_until_it_is_settled(load):
-    assert {"scale_assumed", "softmax_assumed"} <= codes(load(NET))
-    assert "sigmoid_assumed" in codes(load(small_cnn(classes=1)))
+def test_several_bare_outputs_are_logits_with_a_note(load):
+    assert "softmax_assumed" in codes(load(Wrapped(NET)))
     assert load(NET, scale="unit", returns="logits", size=32).notes == classifier("shapes").notes == []
 
 

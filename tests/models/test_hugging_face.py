@@ -62,7 +62,7 @@ def test_the_model_gets_what_its_processor_would_give_it(kind, tmp_path):
     assert min(np.corrcoef(trace.frames[0, ..., one].ravel(), theirs[one].ravel())[0, 1] for one in range(3)) > 0.9999
     np.testing.assert_allclose(trace.probabilities[0], logits.softmax(1)[0], atol=2e-3)
     assert trace.labels == list(NAMES.values()) and trace.maps["gradcam"].shape[1:] == theirs.shape[1:]
-    assert not {"processor_differs", "scale_assumed", "softmax_assumed"} & set(codes(trace))
+    assert not {"processor_differs", "softmax_assumed"} & set(codes(trace))
 
 
 @pytest.mark.parametrize("problem", [None, "multi_label_classification", "regression"])
@@ -89,7 +89,7 @@ def test_a_timm_model_in_transformers_clothes_has_its_processor_in_its_config(tm
     trace = quick_run(tmp_path / "tuned", image=PHOTO)
     right = timm.data.create_transform(**timm.data.resolve_data_config(own.pretrained_cfg) | {"normalize": False})
     np.testing.assert_allclose(trace.frames[0], right(Image.open(PHOTO)).permute(1, 2, 0) / 255, atol=0.01)
-    assert not {"processor_differs", "scale_assumed"} & set(codes(trace))
+    assert "processor_differs" not in codes(trace)
 
 
 def test_no_code_is_run_and_no_pickle_opened(tmp_path):
@@ -115,9 +115,11 @@ def test_a_backbone_or_a_text_model_is_no_classifier(tmp_path):
         quick_run(tmp_path / "bert")
 
 
-def test_without_a_processor_the_scaling_is_said_to_be_assumed(tmp_path):
+def test_without_a_processor_the_scaling_is_asked_for(tmp_path):
     vit().save_pretrained(tmp_path / "vit")
-    assert {"scale_assumed", "preprocessing_assumed"} <= set(codes(quick_run(tmp_path / "vit")))
+    with pytest.raises(semcont.InputError, match=r"model\.scale=symmetric"):
+        quick_run(tmp_path / "vit")
+    assert "preprocessing_assumed" in codes(quick_run(tmp_path / "vit", settings={"model.scale": "symmetric"}))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from torch import nn
 
 import semcont
 
-from helpers import QUICK, codes, frames, quick_run, scene, small_cnn, softmax_of
+from helpers import QUICK, UNIT, codes, frames, quick_run, scene, small_cnn, softmax_of
 
 NET = small_cnn()
 KINDS = np.array(["moss", "fern", "lichen"] * 10)
@@ -76,20 +76,20 @@ def written(model, rows, path):
     ("estimator", "channels", "height", "settings"),
     [
         (LogisticRegression(), 1, 12, {}),
-        (MLPClassifier([8], random_state=0), 3, 12, {}),
+        (MLPClassifier([8], random_state=0), 3, 12, {"model.row": "pixels"}),
         (LogisticRegression(), 3, 12, {"model.row": "planes"}),
         (LogisticRegression(), 1, 9, {"model.size": "12x9"}),
     ],
 )
 def test_a_flat_export_gives_scikit_learns_probabilities(estimator, channels, height, settings, tmp_path):
     def rows(batch):
-        return (np.moveaxis(batch, -1, 1) if "model.row" in settings else batch).reshape(len(batch), -1)
+        return (np.moveaxis(batch, -1, 1) if "planes" in settings.values() else batch).reshape(len(batch), -1)
 
     pictures = frames(30, 12, channels)[:, :height]
     path = written(estimator.fit(rows(pictures), KINDS), rows(pictures), tmp_path / "flat.onnx")
-    trace = quick_run(path, ["occlusion", "gradcam"], settings, image=pictures[0])
+    trace = quick_run(path, ["occlusion", "gradcam"], UNIT | settings, image=pictures[0])
     np.testing.assert_allclose(trace.probabilities, estimator.predict_proba(rows(trace.frames)), atol=1e-5)
-    assert trace.labels == list(estimator.classes_) and "row_assumed" in codes(trace)
+    assert trace.labels == list(estimator.classes_) and "row_folded" in codes(trace)
     assert np.ptp(trace.maps["occlusion"]) > 0 and trace.failures["gradcam"].code == "explainer_declined"
 
 
@@ -99,7 +99,7 @@ def test_a_binary_svm_sees_the_class_that_it_predicts(options, tmp_path):
     rows = pictures.reshape(30, -1)
     svm = SVC().fit(rows, np.where(rows[:, 5] > 0.5, 3, 7))
     (tmp_path / "svm.onnx").write_bytes(export(svm, rows[:1], options=options).SerializeToString())
-    trace = quick_run(tmp_path / "svm.onnx", ["occlusion"], {"occluder.places": 2}, series=pictures)
+    trace = quick_run(tmp_path / "svm.onnx", ["occlusion"], UNIT | {"occluder.places": 2}, series=pictures)
     assert svm.classes_[trace.probabilities.argmax(axis=1)].tolist() == svm.predict(rows).tolist()
 
 
@@ -116,9 +116,10 @@ def test_a_mask_is_not_taken_for_the_picture(tmp_path):
     example = torch.rand(1, 1, 32, 32), torch.rand(1, 3, 32, 32)
     path = tmp_path / "masked.onnx"
     torch.onnx.export(Masked().eval(), example, path, dynamo=False, input_names=["image_mask", "x"])
-    trace = quick_run(path, settings={"model.inputs": "image_mask=1"})
+    trace = quick_run(path, settings=UNIT | {"model.inputs": "image_mask=1"})
     np.testing.assert_allclose(trace.probabilities, softmax_of(NET, trace.frames), atol=1e-5)
-    assert "'image_mask', held at zero" in " ".join(quick_run(path).warnings)
+    with pytest.raises(semcont.InputError, match="also takes 'image_mask'"):
+        quick_run(path, settings=UNIT)
 
 
 def test_a_keras_model_is_fed_as_its_own_layers_ask(tmp_path, monkeypatch):
@@ -140,7 +141,7 @@ def test_a_flat_regression_and_a_size_that_does_not_fit(tmp_path):
     rows = frames(30, 12, 1).reshape(30, -1)
     ridge = Ridge().fit(rows, 100 * rows[:, 5])
     path = written(ridge, rows, tmp_path / "ridge.onnx")
-    trace = quick_run(path, ["occlusion"], {"model.returns": "value"})
+    trace = quick_run(path, ["occlusion"], UNIT | {"model.returns": "value"})
     np.testing.assert_allclose(trace.values[:, 0], ridge.predict(trace.frames.reshape(2, -1)), rtol=1e-5)
     with pytest.raises(semcont.InputError, match="row of 144 numbers"):
         quick_run(path, ["occlusion"], {"model.size": 10})
@@ -156,17 +157,18 @@ class WithFacts(nn.Module):
 
 
 @pytest.mark.parametrize("batch", [None, 1, 2])
-def test_other_inputs_are_held_where_the_user_says_or_at_zero(batch, tmp_path):
+def test_other_inputs_are_held_where_the_user_says(batch, tmp_path):
     module, path, rows = WithFacts().eval(), tmp_path / "two.onnx", batch or 2
     axes = None if batch else {"image": [0], "facts": [0]}
     example = torch.rand(rows, 3, 32, 32), torch.rand(rows, 2)
     torch.onnx.export(module, example, path, dynamo=False, input_names=["image", "facts"], dynamic_axes=axes)
-    for given, facts in ((None, [0.0, 0]), ("facts=3,-1.5", [3, -1.5]), ([3, -1.5], [3, -1.5])):
-        trace = quick_run(path, settings={"model.inputs": given})
+    for given, facts in (("facts=0", [0.0, 0]), ("facts=3,-1.5", [3, -1.5]), ([3, -1.5], [3, -1.5])):
+        trace = quick_run(path, settings=UNIT | {"model.inputs": given})
         right = softmax_of(lambda image: module(image, torch.tensor([facts])), trace.frames)  # noqa: B023
         np.testing.assert_allclose(trace.probabilities, right, atol=1e-5)
-        assert ("inputs_zero" in codes(trace)) == (given is None)
-    as_module = quick_run(module, settings={"model.inputs": {"facts": [3, -1.5]}})
+    with pytest.raises(semcont.InputError, match=r"'facts' \(2 numbers\)(?s:.*)model.inputs=facts=NUMBER,NUMBER"):
+        quick_run(path, settings=UNIT)
+    as_module = quick_run(module, settings=UNIT | {"model.inputs": {"facts": [3, -1.5]}})
     np.testing.assert_allclose(as_module.probabilities, right, atol=1e-5)
     np.testing.assert_allclose(trace.maps["gradcam"], as_module.maps["gradcam"], atol=2e-3)
     for given, words in (("age=3", "further inputs are: facts"), ("1,2,3", "takes 2"), ("facts=x", "such as")):

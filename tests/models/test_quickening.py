@@ -38,7 +38,7 @@ def offered():
 
 def load(source, **settings):
     source = source if isinstance(source, torch.nn.Module) else str(source)
-    return load_classifier(source, ModelSettings(size="32", **settings), many_passes=True)
+    return load_classifier(source, ModelSettings(size="32", **{"scale": "unit"} | settings), many_passes=True)
 
 
 def sampled(model):

@@ -20,7 +20,7 @@ from semcont.explainers import GradCam
 from semcont.models.outputs import class_log_odds, log_odds
 
 from exports import EXPORTS, NET
-from helpers import QUICK, Wrapped, classifier, frames, prepared, scene, shared, small_cnn, softmax_of, to_onnx
+from helpers import QUICK, UNIT, Wrapped, classifier, frames, prepared, scene, shared, small_cnn, softmax_of, to_onnx
 
 EXPECTED = softmax_of(NET, frames())
 
@@ -221,7 +221,7 @@ def test_a_damaged_model(tmp_path):
 )
 def test_the_shared_models(name, declines):
     path = shared(f"inputs/{name}.onnx")
-    trace = run(path)
+    trace = run(path, settings=QUICK | UNIT)
     assert len(trace.maps) == (3 if declines else 4)
     assert not declines or declines in trace.failures["gradcam"]
     session = onnxruntime.InferenceSession(path)
@@ -234,6 +234,6 @@ def test_the_shared_models(name, declines):
 def test_the_one_segment_model_peaks_where_it_reads():
     image = np.full((32, 32, 3), 0.3)
     image[10:14, 10:14] = 1
-    trace = run(shared("inputs/one_segment.onnx"), image=image, target=0, settings={})
+    trace = run(shared("inputs/one_segment.onnx"), image=image, target=0, settings=UNIT)
     for maps in trace.maps.values():
         assert maps[0, 10:14, 10:14].max() == maps[0].max() > maps[0].min()

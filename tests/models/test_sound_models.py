@@ -48,6 +48,11 @@ def test_an_audio_classifier_gives_the_pipelines_probabilities(tmp_path):
         {one["label"]: one["score"] for one in found}, abs=1e-5
     )
     assert "sound_resampled" in codes(trace)
+    each = transformers.pipeline("audio-classification", str(tmp_path), function_to_apply="sigmoid")
+    together = run(tmp_path, settings={"model.returns": "multilabel"})
+    assert dict(zip(trace.labels, together.probabilities[1], strict=True)) == pytest.approx(
+        {one["label"]: one["score"] for one in each(wave_of(trace.frames[1]))}, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("name", ["facebook/wav2vec2-base-960h", "openai/whisper-tiny"])
@@ -88,7 +93,7 @@ def test_an_onnx_model_of_one_length(tmp_path):
     padded = torch.tensor(np.pad(files.read("stop").wave, (0, 4000)))
     np.testing.assert_allclose(trace.probabilities[0], net(padded[None]).detach()[0], atol=1e-5)
     with pytest.raises(InputError, match="takes 12,000 samples, and this sound has 16,000"):
-        run(path)
+        run(path, settings={"model.rate": 16000})
 
 
 def test_the_bundled_model_knows_its_words_and_says_how_it_was_made():

@@ -10,7 +10,7 @@ from timm.models.vision_transformer import VisionTransformer
 from torch.nn.functional import interpolate
 from torchvision.models import vision_transformer
 
-from helpers import quick_run, small_cnn
+from helpers import UNIT, quick_run, small_cnn
 
 BOTH = ["gradcam", "attention_rollout"]
 
@@ -56,7 +56,7 @@ def exported(module, path, batch=1, **how):
 )
 def test_an_export_gets_the_maps_of_its_module(kind, how, tmp_path):
     module = MODELS[kind]()
-    right, found = (quick_run(model, BOTH) for model in (module, exported(module, tmp_path / "vit.onnx", **how)))
+    right, found = (quick_run(model, BOTH, UNIT) for model in (module, exported(module, tmp_path / "vit.onnx", **how)))
     assert list(found.maps) == list(right.maps) == (BOTH[:1] if kind == "swin" else BOTH), found.failures
     for name, maps in right.maps.items():
         assert np.ptp(maps) > 0
@@ -66,7 +66,7 @@ def test_an_export_gets_the_maps_of_its_module(kind, how, tmp_path):
 @pytest.mark.parametrize("kind", ["class token", "mean of the tokens"])
 def test_rollout_is_the_product_of_the_layers_attention(kind):
     module, layers = MODELS[kind](), []
-    trace = quick_run(module, ["attention_rollout"])
+    trace = quick_run(module, ["attention_rollout"], UNIT)
     for block in module.blocks:
         block.attn.fused_attn = False
         block.attn.attn_drop.register_forward_hook(lambda _module, _inputs, weights: layers.append(weights[0].mean(0)))
@@ -82,4 +82,4 @@ def test_rollout_is_the_product_of_the_layers_attention(kind):
 
 @pytest.mark.parametrize(("make", "words"), [(small_cnn, "no attention"), (MODELS["swin"], "within windows")])
 def test_rollout_declines_what_it_cannot_chain(make, words):
-    assert words in quick_run(make(), BOTH).failures["attention_rollout"]
+    assert words in quick_run(make(), BOTH, UNIT).failures["attention_rollout"]

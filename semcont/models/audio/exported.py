@@ -1,40 +1,100 @@
-"""An ONNX model that takes a waveform."""
+"""An ONNX model that takes a waveform, or the features that the preprocessor_config.json beside it describes."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from semcont.core.digests import key
 from semcont.core.errors import InputError
+from semcont.core.extras import need
 from semcont.models.audio.model import Listening
+from semcont.models.onnx import graph
+from semcont.models.onnx.beside import CONFIG, PROCESSOR, beside, read_json
 from semcont.models.onnx.plain import Plain
+from semcont.models.outputs import chosen_output
+
+if TYPE_CHECKING:
+    from semcont.models.audio.extractor import Extractor
 
 _RATE_KEYS = ("sample_rate", "sampling_rate", "rate")
+_FULL_SCALE = 2**15  # of int16
 
 
 class Exported(Plain, Listening):
+    _extractor: "Extractor | None" = None
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._input, shape = next(iter(self.shapes.items()))
-        sides = [side for side in shape[1:] if side != 1]
-        if len(sides) != 1 or any("mask" not in name for name in list(self.shapes)[1:]):
+        config = read_json(path, CONFIG)
+        if any(str(kind).endswith(("ForCTC", "Generation")) for kind in config.get("architectures") or ()):
+            words = f"'{path.name}' is a speech recogniser. Give it as hf:NAME, or as its transformers folder."
+            raise InputError(words, "no_classifier")
+        stated = config | {entry.key.lower(): entry.value for entry in self.model.metadata_props}
+        self.rate = next((int(stated[name]) for name in _RATE_KEYS if str(stated.get(name)).isdecimal()), None)
+        if file := beside(path, PROCESSOR):
+            need("transformers", "hf", f"'{path.name}' has a {PROCESSOR} beside it")
+            from semcont.models.audio.extractor import Extractor
+
+            self._extractor = Extractor(file.parent, f"'{path.name}'", "Save it again, or move it.")
+            self.rate, self.digest = self._extractor.rate or self.rate, key(self.digest, self._extractor.as_text)
+        self._masks = [name for name in self.shapes if "mask" in name]
+        self._input = self._main_input()
+        shape = self.shapes[self._input]
+        self.has_batch = len(shape) > 1
+        sides = [side for side in shape[self.has_batch :] if side != 1]
+        self._takes_waves, self._length = len(sides) == 1, sides[0] if len(sides) == 1 else None
+        self._layout = [1 if side == 1 else -1 for side in shape[self.has_batch :]]
+        if not (self._takes_waves or self._extractor):
             words = (
-                f"'{path.name}' takes {shape}, which is no batch of mono waveforms. "
-                "Export it with its feature extraction inside."
+                f"'{path.name}' takes {shape}, which is no mono waveform. Put its {PROCESSOR} beside it, "
+                "or export it with its feature extraction inside."
             )
             raise InputError(words, "other_modality")
-        self._length, self._layout = sides[0], [1 if side == 1 else -1 for side in shape[1:]]
-        stated = {entry.key.lower(): entry.value for entry in self.model.metadata_props}
-        self.rate = next((int(stated[key]) for key in _RATE_KEYS if stated.get(key, "").isdecimal()), None)
+
+    def _main_input(self) -> str:
+        names = [name for name in self.shapes if name not in self._masks]
+        if len(names) != 1:
+            words = f"'{self.name}' takes {', '.join(self.shapes)}. Export it with the sound as its one input."
+            raise InputError(words, "other_modality")
+        if (kind := self.types[names[0]]).kind != "f" and kind != np.int16:
+            words = f"'{self.name}' takes {kind}, which is no sound. Give one that takes floats or int16."
+            raise InputError(words, "other_modality")
+        return names[0]
+
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
+        declared = chosen_output({value.name: graph.dims(value) for value in self.model.graph.output}, output)
+        sides = {axis: side for axis, side in enumerate(declared) if axis >= self.has_batch and side != 1}
+        if not self.has_batch and declared == [None, 1]:  # of one class
+            sides[1] = 1
+        # Time is the axis that may have any length, and else the earlier one.
+        self._window_axes = sorted(sides, key=lambda axis: sides[axis] is not None)
+        self.has_windows = len(sides) == 2
+        # Probabilities are pooled as they are.
+        super().open(device, output, keep_ending or self.has_windows)
 
     def scores(self, waves: np.ndarray) -> np.ndarray:
         """A shorter sound than the model takes is followed by silence."""
-        count, length = waves.shape
-        if self._length and length > self._length:
+        if self._length and waves.shape[1] > self._length:
             words = (
-                f"The model takes {self._length:,} samples, and this sound has {length:,} at its rate. "
+                f"The model takes {self._length:,} samples, and this sound has {waves.shape[1]:,} at its rate. "
                 "Take a part of it with audio.seconds, or check model.rate."
             )
             raise InputError(words, "sound_too_long", "audio.seconds", "model.rate")
-        lacking = ((0, 0), (0, (self._length or length) - length))
-        masks = {name: np.pad(np.ones(waves.shape), lacking) for name in list(self.shapes)[1:]}
-        return self.run({self._input: np.pad(waves, lacking).reshape(count, *self._layout), **masks})
+        extracted = self._extractor(waves) if self._extractor else {self._input: waves}
+        values = extracted.get(self._input, next(iter(extracted.values())))
+        masks = {name: extracted.get(name, np.ones(values.shape[:2])) for name in self._masks}
+        if self._takes_waves:
+            lacking = ((0, 0), (0, (self._length or values.shape[1]) - values.shape[1]))
+            masks = {name: np.pad(mask, lacking) for name, mask in masks.items()}
+            values = np.pad(values, lacking).reshape(len(waves), *self._layout)
+        if self.types[self._input] == np.int16:
+            values = np.rint(values * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1)
+        return self.run({self._input: values, **masks})
+
+    def rows(self, result: np.ndarray, count: int) -> np.ndarray:
+        """(N, windows, K) for a model that scores windows of time."""
+        if not self.has_windows:
+            return super().rows(result, count)
+        ordered = np.moveaxis(result, self._window_axes, (-2, -1))
+        return ordered.reshape(count, *ordered.shape[-2:])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.core.sound import Clip
 from semcont.core.tables import LabelSettings
@@ -47,6 +48,8 @@ def load_classifier(
     if getattr(network, "recognises", False):
         from semcont.models.audio.recogniser import Recogniser
 
+        if labels is not None:
+            raise InputError("A speech recogniser has no classes to name. Leave out the labels.", "setting_misfit")
         return Recogniser(network, settings, clip)
     model = SoundModel(network, with_problem(settings, network.stated), clip)
     name_outputs(model, labels, network.stated.labels, label_settings)

@@ -83,13 +83,17 @@ class Tokens:
         tokens = torch.tensor([self.tokens] * len(waves), device=network.device)
         with torch.inference_mode():
             logits = network.module(**network.inputs(waves), decoder_input_ids=tokens[:, :-1], use_cache=False).logits
-            each = logits.double().log_softmax(dim=-1).gather(2, tokens[:, 1:, None])[..., 0].cpu().numpy()
+            # Apple's GPUs have no float64.
+            each = logits.cpu().double().log_softmax(dim=-1).gather(2, tokens[:, 1:, None].cpu())[..., 0].numpy()
         whole = range(self._spoken[0], len(self.tokens))  # with the token that ends it
         return np.column_stack([each[:, np.subtract(part, 1)].sum(axis=1) for part in (whole, *self._words)])
 
 
 class Recogniser(SoundModel):
     def __init__(self, network: Transformer, settings: SoundModelSettings, clip: Clip) -> None:
+        if settings.returns not in ("auto", "value"):
+            words = "A speech recogniser gives the log-probability of a transcript. Leave model.returns unset."
+            raise InputError(words, "setting_misfit", "model.returns")
         self.network = network
         self._listen(clip.at(network.rate or 0))
         super().__init__(network, settings.model_copy(update={"returns": "value"}), clip)

@@ -49,11 +49,12 @@ def side_with_its_label(model: ModelProto, results: dict[str, Any], output: str)
         model.graph.node.append(helper.make_node("Neg", ["semcont_margin"], [output]))
 
 
-def hold_other_inputs(model: ModelProto, settings: ModelSettings) -> list[Note]:
+def hold_other_inputs(model: ModelProto, settings: ModelSettings) -> dict[str, int]:
+    """Returns how many numbers each input takes that was not given. Those are held at zero."""
     values = graph.inputs(model)
     pictures = [value for value in values if readings(value)] or [value for value in values if _row_length(value)]
     if not pictures:
-        return []  # it is refused, with its shapes, when its layout is sought
+        return {}  # it is refused, with its shapes, when its layout is sought
     is_given = held.parsed(settings.inputs)
 
     def doubt(value: ValueInfoProto) -> tuple[bool, ...]:
@@ -63,18 +64,11 @@ def hold_other_inputs(model: ModelProto, settings: ModelSettings) -> list[Note]:
     picture = min(pictures, key=doubt)
     others = [value for value in values if value.name != picture.name]
     given = held.by_name(settings.inputs, [value.name for value in others])
-    for value in others:
-        _hold(model, value, given.get(value.name, [0]), picture)
-    if not (unset := [f"'{value.name}'" for value in others if value.name not in given]):
-        return []
-    words = (
-        f"The model also takes {' and '.join(unset)}, held at zero here. The maps are true for those values only. "
-        f"Give the real ones as {held.KEY}, such as {others[0].name}=NUMBER,NUMBER."
-    )
-    return [Note(words, "inputs_zero", held.KEY)]
+    lengths = {value.name: _hold(model, value, given.get(value.name, [0]), picture) for value in others}
+    return {name: length for name, length in lengths.items() if name not in given}
 
 
-def _hold(model: ModelProto, value: ValueInfoProto, numbers: list[float], picture: ValueInfoProto) -> None:
+def _hold(model: ModelProto, value: ValueInfoProto, numbers: list[float], picture: ValueInfoProto) -> int:
     name, dims, kind = value.name, graph.dims(value), value.type.tensor_type.elem_type
     if kind in (TensorProto.UNDEFINED, TensorProto.STRING):
         raise InputError(f"The model's input '{name}' is no numbers. Export the model without it.", "no_classifier")
@@ -92,7 +86,7 @@ def _hold(model: ModelProto, value: ValueInfoProto, numbers: list[float], pictur
     model.graph.input.remove(value)
     if not follows_batch:
         model.graph.initializer.append(numpy_helper.from_array(constant, name))
-        return
+        return prod(shape)
     # The one row is picked as often as the batch has pictures.
     table, zero, size, count, picks = (f"semcont_{name}_{part}" for part in ("row", "zero", "size", "count", "picks"))
     first = np.zeros(1, np.int64)
@@ -104,6 +98,7 @@ def _hold(model: ModelProto, value: ValueInfoProto, numbers: list[float], pictur
         helper.make_node("Expand", [zero, count], [picks]),
         helper.make_node("Gather", [table, picks], [name]),
     )
+    return prod(shape)
 
 
 def _row_length(value: ValueInfoProto) -> int | None:
@@ -124,9 +119,9 @@ def fold_row(model: ModelProto, settings: ModelSettings, any_size: Callable[[], 
     value.CopyFrom(helper.make_tensor_value_info("semcont_picture", value.type.tensor_type.elem_type, shape))
     kind = "grey picture, line by line"
     if channels == 3:
-        kind = f"colour picture, {'plane by plane' if by_plane else 'pixel by pixel'} (model.row changes this)"
+        kind = f"colour picture, {'plane by plane' if by_plane else 'pixel by pixel'}"
     words = f"The model takes a row of {length:,} numbers, which is read as a {width}x{height} {kind}."
-    return [Note(words, "row_assumed", *(["model.row"] if channels == 3 else []))]
+    return [Note(words, "row_folded")]
 
 
 def _row_shape(

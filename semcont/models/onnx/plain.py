@@ -8,6 +8,7 @@ from onnx import TypeProto, helper
 
 from semcont.core.files import refusing
 from semcont.models.onnx import adapting, graph
+from semcont.models.onnx.beside import with_config
 from semcont.models.onnx.ending import Endings
 from semcont.models.onnx.file import read_onnx
 from semcont.models.onnx.metadata import read_metadata
@@ -17,43 +18,54 @@ from semcont.models.scorer import Network
 
 
 class Plain(Network):
+    has_batch = True  # an axis for it
+
     def __init__(self, path: Path) -> None:
         self.name, self.model = path.name, read_onnx(path)
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
-        self.stated = read_metadata(self.model)
+        self.stated = with_config(read_metadata(self.model), path)
         adapting.unzip(self.model)
         tensors = {value.name: value.type.tensor_type for value in graph.inputs(self.model)}
         # None where a side may have any length.
         self.shapes = {
             name: [max(0, side.dim_value) or None for side in one.shape.dim] for name, one in tensors.items()
         }
-        self._types = {name: helper.tensor_dtype_to_np_dtype(one.elem_type) for name, one in tensors.items()}
+        self.types = {name: helper.tensor_dtype_to_np_dtype(one.elem_type) for name, one in tensors.items()}
 
-    def open(self, device: str, output: str | None) -> None:
-        scores = chosen_output({value.name: value.name for value in self.model.graph.output}, output)
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
+        """A last softmax or sigmoid is taken off, unless it is to be kept."""
+        self.output = chosen_output({value.name: value.name for value in self.model.graph.output}, output)
         endings = Endings(self.model)
-        logits, self.ending = endings.of(scores)
+        logits, self.ending = endings.of(self.output)
+        if keep_ending and self.ending != "linear":
+            logits, self.ending = self.output, "unknown"
         self.model.graph.node.extend(endings.added)
-        if logits != scores:
+        if logits not in (value.name for value in self.model.graph.output):
             self.model.graph.output.append(helper.make_value_info(logits, TypeProto()))
-        self._wanted = [logits, scores]
+        self._wanted = [logits, self.output]
         with refusing(f"'{self.name}' cannot be run", "Export it again.", "model_damaged"):
             self._session = open_session(self.model)
 
     def run(self, feeds: dict[str, np.ndarray]) -> np.ndarray:
-        """(N, K). A graph that takes a fixed number of rows gets each input by itself, repeated."""
-        count, fixed = len(next(iter(feeds.values()))), next(iter(self.shapes.values()))[0]
-        if fixed is None:
+        """A row for each input. A graph that takes a fixed number of rows gets each input by itself, repeated."""
+        count = len(next(iter(feeds.values())))
+        if not self.has_batch:
+            alone = ({name: rows[number] for name, rows in feeds.items()} for number in range(count))
+            return np.array([self._pass(one, 1)[0] for one in alone])
+        if (fixed := next(iter(self.shapes.values()))[0]) is None:
             return self._pass(feeds, count)
         alone = ({name: rows[[number] * fixed] for name, rows in feeds.items()} for number in range(count))
         return np.array([self._pass(one, fixed)[0] for one in alone])
 
+    def rows(self, result: np.ndarray, count: int) -> np.ndarray:
+        """(count, K), from the output of one pass."""
+        if result.size / count not in (*result.shape, 1):
+            raise ValueError(f"it gives {result.shape[1:]} values for an input, not a score for each class")
+        return result.reshape(count, -1)
+
     def _pass(self, feeds: dict[str, np.ndarray], count: int) -> np.ndarray:
-        typed = {name: rows.astype(self._types.get(name, rows.dtype), copy=False) for name, rows in feeds.items()}
-        logits, scores = self._session.run(self._wanted, typed)
-        if scores.size / count not in (*scores.shape, 1):
-            raise ValueError(f"it gives {scores.shape[1:]} values for an input, not a score for each class")
-        logits, scores = logits.reshape(count, -1), scores.reshape(count, -1)
+        typed = {name: rows.astype(self.types.get(name, rows.dtype), copy=False) for name, rows in feeds.items()}
+        logits, scores = (self.rows(result, count) for result in self._session.run(self._wanted, typed))
         if not undoes(self.ending, logits, scores, tolerance=1e-2):
             raise ValueError(f"its last {self.ending} is not over its classes")
         return logits

@@ -1,0 +1,165 @@
+"""Ending a model's doubts: by the evidence of the user's own inputs where that decides, and else by asking her."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from semcont.core.doubts import Doubt, Option, Question, Shown, Unstated
+from semcont.core.errors import InputError, Note
+from semcont.core.model import Form, Model
+from semcont.engine.inputs import Input
+from semcont.models.labels.names import ClassNames
+from semcont.models.outputs import agree
+
+_SHOWN = 3  # inputs
+_COMPARED = 8  # inputs, where their folders tell no classes
+_SAME = 1e-3  # of the largest score
+_ACCURATE = 0.75
+_BY_CHANCE = 1 / 16  # that of being right four times where a rival is wrong, and never the other way round
+
+
+class _Row(NamedTuple):
+    """What the model makes of one input under one value."""
+
+    scores: np.ndarray | None  # None if it fails
+    words: str
+
+
+class _Evidence:
+    """Her inputs that can be read, with their true classes where folders tell them."""
+
+    def __init__(self, model: Model, inputs: Sequence[Input]) -> None:
+        self._frames: dict[tuple[int, str], np.ndarray] = {}
+        self._inputs, self._form = inputs, model.form
+        truths = _classes_of_folders(model, inputs)
+        self.numbers, problems = list[int](), []
+        for number in truths or range(len(inputs)):
+            try:
+                self._frame(number, model.form)
+            except (InputError, OSError) as error:
+                problems.append(error)
+            else:
+                self.numbers.append(number)
+            if not truths and len(self.numbers) == _COMPARED:
+                break
+        if problems and not self.numbers:
+            raise problems[0]
+        self._truths = np.array([truths[number] for number in self.numbers if truths])
+
+    def _frame(self, number: int, form: Form) -> np.ndarray:
+        if (place := (number, repr(form))) not in self._frames:
+            self._frames[place] = self._inputs[number].frame(form)
+        return self._frames[place]
+
+    def rows(self, doubt: Doubt) -> dict[Any, list[_Row]]:
+        frames = [partial(self._frame, number) for number in self.numbers]
+        return {value: _rows(doubt, value, frames) for value in (*doubt.values, *doubt.extremes)}
+
+    def rights(self, rows: Sequence[_Row]) -> np.ndarray | None:
+        """None without two classes: a wrongly fed model often sees one class in everything."""
+        if len(set(self._truths)) < 2:
+            return None
+        return np.array([-1 if row.scores is None else row.scores.argmax() for row in rows]) == self._truths
+
+    def shown(self, number: int) -> Shown:
+        one, frame = self._inputs[number], self._frame(number, self._form)
+        name = f"{one.path.parent.name}/{one.path.name}" if one.path and len(self._truths) else one.name
+        return Shown(name, one.modality.glimpse(frame, None, frame, one.request.settings))
+
+
+def _rows(doubt: Doubt, value: Any, frames: Sequence[Callable[[Form], np.ndarray]]) -> list[_Row]:
+    try:
+        model: Model = doubt.model(value)
+    except InputError as error:
+        return [_failed(error)] * len(frames)
+    rows = []
+    for frame in frames:
+        try:
+            scores = model.log_odds(frame(model.form)[None])[0]
+            rows.append(_Row(scores, model.answer(scores)))
+        except InputError as error:
+            rows.append(_failed(error))
+    return rows
+
+
+def _failed(error: InputError) -> _Row:
+    return _Row(None, str(error).partition(". ")[0].rstrip("."))
+
+
+def _classes_of_folders(model: Model, inputs: Sequence[Input]) -> dict[int, int]:
+    """By each input's number. A folder's name counts as an index only where the classes have no names."""
+    names, found = ClassNames(model.labels, model.classes), {}
+    for number, one in enumerate(() if model.of_values else inputs):
+        folder = one.path.parent.name if one.path else ""
+        classes = names.named(folder) if model.labels else [names.indexed(folder)]
+        if folder and len(classes) == 1 and classes[0] is not None:
+            found[number] = classes[0]
+    return found if len(set(found.values())) > 1 else {}
+
+
+def _are_same(first: Sequence[_Row], second: Sequence[_Row]) -> bool:
+    """An input that fails under both tells nothing, and no value is the same as another for want of evidence."""
+    pairs = [(one.scores, other.scores) for one, other in zip(first, second, strict=True)]
+    scored = [(one, other) for one, other in pairs if one is not None or other is not None]
+    return bool(scored) and all(a is not None and b is not None and agree(a, b, _SAME) for a, b in scored)
+
+
+def _beats(rights: np.ndarray, rival: np.ndarray) -> bool:
+    """A sign test on the inputs where the two differ."""
+    wins, losses = int((rights & ~rival).sum()), int((rival & ~rights).sum())
+    return wins > 0 and binomtest(wins, wins + losses, alternative="greater").pvalue <= _BY_CHANCE + 1e-9
+
+
+def _decided(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence) -> tuple[Any, Note | None] | None:
+    first, *others = rows
+    if all(_are_same(rows[first], rows[other]) for other in others):
+        return first, None
+    rights = {value: found for value in rows if (found := evidence.rights(rows[value])) is not None}
+    if not rights or not doubt.changes_classes:
+        return None
+    best = max(rights, key=lambda value: rights[value].sum())
+    rivals = [rights[value] for value in rights if not _are_same(rows[best], rows[value])]
+    if rights[best].mean() < _ACCURATE or not all(_beats(rights[best], rival) for rival in rivals):
+        return None
+    words = (
+        f"{doubt.key}={best} is used, since the model then puts {rights[best].sum()} of {len(rights[best])} inputs "
+        f"in the class of their folder, and otherwise at most {max(rival.sum() for rival in rivals)}."
+    )
+    return best, Note(words, "settled_by_folders", doubt.key)
+
+
+def _question(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence, places: Sequence[int]) -> Question:
+    options = []
+    for value, title in doubt.values.items():
+        rights = evidence.rights(rows[value]) if doubt.changes_classes else None
+        accuracy = "" if rights is None else f"right on {rights.sum()} of {len(rights)}"
+        options.append(Option(value, title, [rows[value][place].words for place in places], accuracy))
+    return Question(doubt.key, doubt.question, options, doubt.advice, doubt.other)
+
+
+def compared(doubt: Doubt, frame: np.ndarray) -> list[Option]:
+    """What the model makes of a frame under each value, whether or not that is in doubt."""
+    return [
+        Option(value, title, [_rows(doubt, value, [lambda form: frame])[0].words])
+        for value, title in doubt.values.items()
+    ]
+
+
+def first_decided(model: Model, doubts: Sequence[Doubt], inputs: Sequence[Input]) -> tuple[str, Any, Note | None]:
+    """A setting and its value. Raises Unstated if only the user can tell."""
+    evidence, tables = _Evidence(model, inputs), []
+    for doubt in doubts:
+        rows = evidence.rows(doubt)
+        if found := _decided(doubt, rows, evidence):
+            return doubt.key, *found
+        tables.append(rows)
+
+    def failures(place: int) -> int:
+        return sum(rows[place].scores is None for table in tables for rows in table.values())
+
+    places = sorted(range(len(evidence.numbers)), key=failures)[:_SHOWN]
+    questions = [_question(doubt, rows, evidence, places) for doubt, rows in zip(doubts, tables, strict=True)]
+    raise Unstated(questions, [evidence.shown(evidence.numbers[place]) for place in places], model.digest)

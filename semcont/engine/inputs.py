@@ -1,0 +1,73 @@
+"""Some of the user's inputs, to load a model with and to see what it makes of them. Any of them may be bad."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from semcont.core.errors import InputError
+from semcont.core.modality import Modality
+from semcont.core.model import Form
+from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
+
+_MOST = 48
+
+
+def _path(given: Any) -> Path | None:
+    """Every path of a plan is absolute."""
+    return Path(given) if isinstance(given, str) and Path(given).is_absolute() else None
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    return one == other if isinstance(one, str) and isinstance(other, str) else one is other
+
+
+def sample(first: Any, references: Iterable[Any]) -> tuple[Any, ...]:
+    """Some others than `first`. Their folders take turns, since each may hold one class."""
+    by_folder: dict[Path | None, list[Any]] = {}
+    for given in (given for given in references if not _is_same(given, first)):
+        by_folder.setdefault((path := _path(given)) and path.parent, []).append(given)
+    in_turns = chain.from_iterable(zip_longest(*by_folder.values()))
+    return tuple(islice((given for given in in_turns if given is not None), _MOST - 1))
+
+
+@dataclass(frozen=True)
+class Input:
+    """The reference of a request, or the first frame of its series."""
+
+    request: Request
+
+    @property
+    def modality(self) -> Modality:
+        return catalogue(self.request.kind).modality
+
+    @property
+    def path(self) -> Path | None:
+        return _path(self.request.reference) if self.modality.lists_files else None
+
+    @property
+    def name(self) -> str:
+        given = self.request.reference
+        if self.path or not (isinstance(given, str) and self.modality.lists_files):
+            return self.path.name if self.path else f"your {self.modality.noun}"
+        return given
+
+    def hint(self) -> Any:
+        return self.modality.source(self.request, catalogue(self.request.kind).variations).hint()
+
+    def is_readable(self) -> bool:
+        try:
+            self.hint()
+        except (InputError, OSError):
+            return False
+        return True
+
+    def frame(self, form: Form) -> np.ndarray:
+        request = self.request
+        if request.series is None:
+            return self.modality.reference(request.reference, form, request.settings).frame
+        return self.modality.source(request, {}).series(form).frames[0].copy()

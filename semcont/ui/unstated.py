@@ -1,0 +1,51 @@
+"""Asking what a model leaves unstated: her own inputs, and what the model makes of them under each option."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from semcont.core.doubts import Option, Unstated
+from semcont.ui.fields import Fields
+from semcont.ui.text import gallery, plain, said
+
+
+def ask(unstated: Unstated, fields: Fields) -> None:
+    question, shown = unstated.questions[0], unstated.shown
+    with st.container(border=True):
+        st.markdown(f"**{plain(question.words)}**")
+        gallery(((one.glimpse, one.name) for one in shown), 8)
+        options(question.key, question.options, fields, [one.name for one in shown] if shown[1:] else ())
+        if question.other:
+            typed = fields.key(f"typed-{question.key}", fields.scope("model"))
+            st.text_input(
+                "Or type them",
+                placeholder=question.other,
+                key=typed,
+                on_change=lambda: _choose(fields, question.key, st.session_state[typed]),
+            )
+        st.caption(f"{said(question.advice)} Your answer is kept for this model, under *Labels and preprocessing*.")
+
+
+def options(key: str, listed: Sequence[Option], fields: Fields, names: Sequence[str] = (), chosen: Any = None) -> None:
+    """A button for each, beside the model's answers. `names` are those of the inputs, if there are several."""
+    for option in listed:
+        is_chosen = option.value == chosen
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button(
+                option.title,
+                type="primary" if is_chosen else "secondary",
+                icon=":material/check:" if is_chosen else None,
+                width=130,
+                on_click=_choose,
+                args=(fields, key, option.value),
+            )
+            lines = map(": ".join, zip(names, option.answers, strict=True)) if names else option.answers
+            st.text("\n".join(lines), width="stretch")
+
+
+def _choose(fields: Fields, key: str, value: Any) -> None:
+    scope = fields.scope("model")
+    st.session_state[fields.key(key, scope)] = value
+    if key == "model.scale" and value != "custom":
+        st.session_state.update({fields.key(f"model.{name}", scope): "" for name in ("mean", "std")})
