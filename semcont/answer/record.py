@@ -90,6 +90,11 @@ class Finding(Tally):
     seconds_to_settle: float | None  # None once it is settled
     attempts: list[Tally]
 
+    @property
+    def trusted_as_given(self) -> bool:
+        """With the settings that it was asked with, and no remedy. This is what a pipeline must require."""
+        return bool(self.trusted) and self.remedy is None
+
 
 Many = str | list[str | InMemory] | dict[str, str | InMemory]
 
@@ -124,6 +129,7 @@ class Answer(Part, DrawsItself):
     request: Asked
     fingerprints: dict[str, str]
     versions: dict[str, str]
+    weights: dict[str, str] = {}  # the SHA-256 of each of the user's files that hold them, by its name
     exhibits: Exhibits = Field(Exhibits(), exclude=True)
 
     @property

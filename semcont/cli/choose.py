@@ -98,12 +98,8 @@ def _tell(answer: Answer, folder: Path) -> None:
 
 def _status(answer: Answer) -> int:
     required = answer.explainers.get(answer.request.require or "")
-    if required and required.trusted and required.remedy:
-        say(
-            f"semcont: {required.title} is trusted only with other settings than its defaults. {required.remedy}",
-            sys.stderr,
-        )
-    if required is None or required.trusted:
+    if required is None or required.trusted_as_given:
         return 0
-    say(f"semcont: {required.title} is required, and is {required.reason}", sys.stderr)
+    why = f"trusted only with other settings. {required.remedy}" if required.trusted else required.reason
+    say(f"semcont: {required.title} is required, and is {why}", sys.stderr)
     return NOT_TRUSTED

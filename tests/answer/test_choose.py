@@ -92,11 +92,13 @@ def test_every_series_keeps_the_class_and_an_end_that_is_set_is_obeyed():
     assert "One picture shows little" in answer.sentence
 
 
-def test_a_remedy_is_tried_before_it_is_named_and_a_setting_of_the_users_stays(tmp_path):
+def test_a_remedy_is_tried_before_it_is_named_and_a_setting_of_the_users_stays(tmp_path, capsys):
     images, out = draw_images(tmp_path / "images", 6), tmp_path / "out"
-    assert choose(images, out, model="shapes", explainers="lime") == 0
+    assert choose(images, out, "--require", "lime", model="shapes", explainers="lime") == 3
+    assert capsys.readouterr().err.endswith("other settings. Set lime.samples=192 and lime.segmentation=grid.\n")
     answer = saved.load(out)
     lime = answer.explainers["lime"]
+    assert lime.trusted and not lime.trusted_as_given
     assert answer.use == "lime" and answer.settings == {"lime.samples": 192, "lime.segmentation": "grid"}
     assert "lime.segmentation=grid" in lime.remedy and lime.attempts[0].tried - lime.attempts[0].passed == 3
     witness = answer.exhibits.witnesses["lime"]
