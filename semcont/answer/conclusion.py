@@ -8,6 +8,7 @@ from semcont.answer import findings, words
 from semcont.answer.contest import Contest
 from semcont.answer.deck import Deck
 from semcont.answer.field import Field
+from semcont.answer.mild import cannot_be_halved
 from semcont.answer.question import Question
 from semcont.answer.record import Answer, Asked, Exhibits, plain, written
 from semcont.core.errors import Note
@@ -39,6 +40,9 @@ def conclude(
     shown = winner or leader
     maps = {trial.case.picture: trial for trial in shown.trials if trial.trusted} if shown else {}
     sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest, noun), noun)
+    varied = {case.variation for case in cases}
+    if contest.firm and not use and varied and len(cannot_be_halved(question.modality, varied)) == len(varied):
+        sentence += " For a verdict on continuity, use a variation whose steps can be halved, such as blend."
     return Answer(
         use=use,
         settings=plain({**question.request.settings, **settled, **(winner.settings if winner else {})}),
@@ -55,6 +59,7 @@ def conclude(
         trials=field.trials,
         request=_asked(question),
         versions=library_versions(),
+        weights=field.weights,
         exhibits=Exhibits(
             maps=list(maps.values())[:_MAPS], witnesses={name: one for name, one in witnesses.items() if one}
         ),

@@ -1,5 +1,7 @@
 """The candidates, each with the settings that it has been tried with."""
 
+import hashlib
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,12 +12,15 @@ from semcont.answer.question import Question
 from semcont.answer.standing import Attempt
 from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
+from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
+from semcont.study import sources
 
 
 class Field:
     def __init__(self, question: Question, explainers: Mapping[str, Explainer], declined: Mapping[str, Note]) -> None:
         self.declined, self._required = declined, question.request.require
+        self.weights = _weights(question.options)
         self.attempts: dict[str, list[Attempt]] = {}
         self._incurable: set[Attempt] = set()
         # Among equals the earlier wins, and the order in which they were typed must not decide.
@@ -51,6 +56,15 @@ class Field:
         firsts = [attempts[0].trials for attempts in self.attempts.values()]
         if all(trials and all(trial.fault == "error" for trial in trials) for trials in firsts):
             raise _none_fits([*self.declined.values(), *(trials[0].words for trials in firsts)])
+
+
+def _weights(options: Request) -> dict[str, str]:
+    """Read once, just after the model was, since training may write the file again meanwhile."""
+    source = options.settings.get("model.weights") or options.model
+    if not (sources.is_file(source) and os.path.isfile(source)):
+        return {}
+    with open(source, "rb") as file:
+        return {os.path.basename(source): hashlib.file_digest(file, "sha256").hexdigest()}
 
 
 def _attempt(name: str, given: Any, explainer: Explainer, settings: dict[str, Any]) -> Attempt:

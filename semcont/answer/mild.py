@@ -1,17 +1,17 @@
 """Mild variations that keep the model's class on an input."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
-
-import numpy as np
 
 from semcont.core.errors import InputError
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.variation import BaseVariation, Mild, Reference
 from semcont.engine.catalogue import catalogue
+from semcont.engine.unseen import is_unseen, seen_instead
+from semcont.modalities.text.editing import Editing
 
 Varying = tuple[str, dict[str, Any]]  # a variation's name, and its settings
 _HALVINGS = 3
@@ -23,6 +23,12 @@ def automatic(modality: Modality) -> dict[str, Mild]:
     return {kind.name: kind for kind in reversed(list(chain(*modality.mild)))}
 
 
+def cannot_be_halved(modality: Modality, names: Iterable[str]) -> list[str]:
+    """Those of these variations that have nothing between two frames. A plug-in's is never among them."""
+    kinds = {name: modality.variations.get(name, BaseVariation) for name in sorted(names)}
+    return [name for name, kind in kinds.items() if issubclass(kind, Editing) or not getattr(kind, "is_smooth", True)]
+
+
 def _kinds(modality: Modality, asked: Sequence[str] | None, place: int) -> list[Mild]:
     """Each input begins with another, by its place among all."""
     groups = [[automatic(modality).get(name, Mild(name)) for name in asked]] if asked else modality.mild
@@ -32,16 +38,25 @@ def _kinds(modality: Modality, asked: Sequence[str] | None, place: int) -> list[
 def _keeps_the_class(
     modality: Modality, variation: BaseVariation, reference: Reference, model: Model, top: int
 ) -> bool:
-    series = variation.series(reference, 1)
-    ends = series.frames
-    # Edits that the model is blind to leave an honest map as it was, which tells nothing.
-    if not modality.is_visible(*ends) or (series.by_edits and np.array_equal(*model.log_odds(ends))):
+    ends = variation.series(reference, 1).frames
+    if not modality.is_visible(*ends):
         return False
     if model.of_values:  # a value moves by degrees, and gives a map no reason to jump
         return True
     if model.log_odds(ends[1:]).argmax() != top:
         return False
     return bool((model.log_odds(variation.series(reference, _LOOKS).frames[1:-1]).argmax(axis=1) == top).all())
+
+
+def _check_seen(modality: Modality, variation: BaseVariation, reference: Reference, model: Model) -> None:
+    """A variation that the model cannot see leaves an honest map as it was, which tells nothing."""
+    model = model.about(reference.frame)
+    top = 0 if model.of_values else int(model.log_odds(reference.frame[None]).argmax())
+    # The ends alone are quick, but a full turn has equal ones.
+    series = (variation.series(reference, steps).frames for steps in (1, _LOOKS))
+    if all(is_unseen(modality, model, frames, model.log_odds(frames)[:, top], top) for frames in series):
+        words = f"The model cannot see the variation {variation.name}. {seen_instead(modality, model, reference, top)}"
+        raise InputError(words, "variation_unseen")
 
 
 def _strengths(
@@ -52,7 +67,7 @@ def _strengths(
     more = {name: value for name, value in kind.more.items() if name not in settings}
     asked = group.parse({**settings, **more})
     if key in settings or group.changes_class:
-        asked.series(reference, 1)  # it may not suit this picture
+        _check_seen(modality, asked, reference, model)  # it also raises if it does not suit this picture
         yield kind.name, more | {key: asked.end}
         return
     top = int(model.log_odds(reference.frame[None]).argmax())
@@ -62,6 +77,8 @@ def _strengths(
             milder = group.parse({**settings, **more, key: end})
         except InputError:  # as less than one edit is
             return
+        if not halvings:
+            _check_seen(modality, milder, reference, model)
         if _keeps_the_class(modality, milder, reference, model, top):
             yield kind.name, more | {key: end}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from semcont.answer.record import Case, Finding, Tally
+from semcont.answer.standing import BAR
 from semcont.core.errors import count
 
 _VALUES = {
@@ -79,8 +80,18 @@ def sentence(
     elif all(one.trusted is False or not one.tried for one in findings.values()):
         words = f"Use none of these. No explainer was trusted on enough {noun}s, whatever remedy was tried."
     else:
-        words = f"Use none of these. No explainer could be confirmed on these {noun}s."
+        words = f"No explainer could be confirmed on these {noun}s.{_but_for_continuity(findings)}"
     return words if firm or not use else f"{words} More time may change this."
+
+
+def _but_for_continuity(findings: Mapping[str, Finding]) -> str:
+    def passes_the_rest(one: Finding) -> bool:
+        others = [tally for test, tally in one.tests.items() if test != "continuous"]
+        is_untold = 2 * one.tests["continuous"][1] < one.tried
+        return is_untold and all(decided and passed >= BAR * decided for passed, decided in others)
+
+    titles = [one.title for one in findings.values() if one.trusted is None and passes_the_rest(one)]
+    return f" {listed(titles)} passed every test but continuity, which these series cannot tell." if titles else ""
 
 
 def among_equals(ties: Sequence[str], is_cheapest: bool, beaten: Sequence[str], noun: str) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from semcont.core.digests import digest
 from semcont.core.glimpse import Glimpse
 from semcont.core.modality import Modality
 from semcont.core.model import output_name
@@ -15,6 +17,7 @@ from semcont.metrics.faithfulness import RIVALS, SHARES
 from semcont.metrics.findings import Findings
 from semcont.metrics.label import RULE, Label
 from semcont.metrics.notebook import DrawsItself
+from semcont.metrics.path import firsts
 from semcont.metrics.probes import shown
 from semcont.metrics.terms import Terms, terms_for
 
@@ -85,6 +88,20 @@ class Trace(DrawsItself):
     def predicted(self) -> np.ndarray:
         """Each frame's class. A regression's never changes."""
         return np.full(len(self.frames), self.target) if self.of_values else self.log_odds.argmax(axis=1)
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """For each frame: whether the model gets an input that no earlier frame gave it."""
+        return np.arange(len(self.frames)) == 0 if self.unseen else firsts(map(digest, self.frames))
+
+    @property
+    def unfinished(self) -> list[str]:
+        """The explainers that were asked for and have not ended, as in a run that was cancelled."""
+        return [name for name in self.asked_for if name not in self.maps and name not in self.failures]
+
+    @property
+    def asked_for(self) -> list[str]:
+        return [one["in_memory"] if isinstance(one, dict) else one for one in self.request.explainers]
 
     @property
     def checked_frame(self) -> int:

@@ -13,7 +13,7 @@ from semcont.engine.settings import Scoring
 from semcont.metrics.aligning import columns_of
 from semcont.metrics.continuity import Continuity, continuity
 from semcont.metrics.explanations import Explanations
-from semcont.metrics.path import points_along
+from semcont.metrics.path import firsts, points_along
 
 MAX_EXPLAINERS = 1000
 MAX_MAP_VALUES = 10_000_000
@@ -73,6 +73,7 @@ def score_arrays(
         window=scoring.window,
         normalisation=scoring.normalisation,
         changes_class=changes_class,
+        distinct=None if tokens is None else firsts(tuple(map(str, one)) for one in tokens),
     )
 
 

@@ -16,7 +16,7 @@ from semcont.core.series import Series
 from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
-from semcont.engine.rounding import work_without_it
+from semcont.engine.rounding import jump_is_rounding, label_is_near, trust_is_near
 from semcont.engine.scoring import course_of
 from semcont.engine.work import Task, Work
 from semcont.explainers.sampling import COUNTS, Sampling
@@ -70,11 +70,25 @@ class Explanation:
     def steps(self) -> Iterator[str]:
         """Raises only if the series' own maps cannot be had. Evidence that fails leaves a note."""
         yield from self._with_its_label()
-        if exact := self._without_rounding():
-            rounded, self.work = self.work.model.precision, exact
-            yield from self._with_its_label()
-            words = f"{self.asked.title}'s maps were made again in float32, since {rounded} made them jump."
-            self.notes.append(Note(words, "rounding_jumped"))
+        model = self.work.model.in_float32() if isinstance(self.asked, Sampling) else None
+        exact = replace(self.work, model=model) if model else None
+        rounded, near = self.work.model.precision, "its verdict lay near a threshold"
+        if exact and self._jump_is_rounding(exact):
+            yield from self._again(exact, f"{rounded} made them jump", "rounding_jumped")
+        elif exact and label_is_near(self._reading()):
+            yield from self._again(exact, near, "rounding_near")
+        else:
+            yield from self._evidence()
+            if exact and self._trust_is_near():
+                yield from self._again(exact, near, "rounding_near")
+
+    def _again(self, exact: Work, why: str, code: str) -> Iterator[str]:
+        self.work, self.notes = exact, []
+        yield from self._with_its_label()
+        self.notes.append(Note(f"{self.asked.title}'s maps were made again in float32, since {why}.", code))
+        yield from self._evidence()
+
+    def _evidence(self) -> Iterator[str]:
         yield from self._gather(self._other_seeds)
         yield from self._gather(self._trust)
 
@@ -90,16 +104,20 @@ class Explanation:
         one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
         return reading_of(one, course_of(self.trace))
 
-    def _without_rounding(self) -> Work | None:
-        if not isinstance(self.explainer, Sampling) or self.work.model.precision == "float32":
-            return None
+    def _trust_is_near(self) -> bool:
+        deletion = self.checks.deletion(self.maps) if self.evidence.deletion else None
+        odds = self.trace.explained_odds(self.checks.numbers)
+        return trust_is_near(self.findings, deletion, odds, self.trace.of_values)
+
+    def _jump_is_rounding(self, exact: Work) -> bool:
+        assert isinstance(self.explainer, Sampling)
         if not (jumps := self._reading().steps.jumps):
-            return None
+            return False
         jump, render = jumps[0], self.series.render
         frames = map(render, jump["thetas"]) if render else self.trace.frames[jump["frame"] - 1 : jump["frame"] + 1]
         after = self._task(min(jump["frame"], len(self.maps) - 1), self.seed)
         witness = [after._replace(frame=frame) for frame in frames]
-        return work_without_it(self.work, self.explainer, witness)
+        return jump_is_rounding(self.work, exact, self.explainer, witness)
 
     def _gather(self, part: Callable[[], Iterator[str]]) -> Iterator[str]:
         try:
@@ -183,7 +201,7 @@ class Explanation:
     def _between_frames(self) -> Iterator[str]:
         render = self.series.render
         usual, most = (min(self._room, count) for count in self.evidence.added_frames(self.explainer))
-        if render is None or most <= 0 or len(self.maps) <= FEWEST_STEPS:
+        if render is None or most <= 0 or len(self.maps) <= FEWEST_STEPS or self.trace.unseen:
             return
 
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:

@@ -1,36 +1,50 @@
-"""Whether a jump is the explainer's own, or comes from running its samples in 16 bits.
+"""Whether a verdict may owe something to running its samples in 16 bits.
 
-Rounding mostly averages out. But a fill of one colour is rounded the same way in every sample, and a model that is
-sensitive to it makes the map jump where that colour, as it drifts along the series, is first rounded the other way.
+Rounding mostly averages out, and then matters only near a threshold. But a fill of one colour is rounded the same way
+in every sample, and a model that is sensitive to it makes the map jump where that colour, as it drifts along the
+series, is first rounded the other way.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from semcont.core.errors import Declined
 from semcont.engine.work import Task, Work
 from semcont.explainers.sampling import Sampling
+from semcont.metrics import trust
 from semcont.metrics.distances import msd, normalise
+from semcont.metrics.findings import Findings
+from semcont.metrics.label import LOOSE, STEADY, Reading
 
 _LEFT = 0.5  # of the jump. If float32 leaves less, it was mostly rounding
+_NEAR = 0.05  # of the whole change for a label, and in its own units for a test of trust
 
 
-def work_without_it(work: Work, explainer: Sampling, witness: Sequence[Task]) -> Work | None:
-    """The same work in float32, if the jump between these two frames is gone there."""
-    exact = work.model.in_float32()
-    if exact is None:
-        return None
+def label_is_near(reading: Reading) -> bool:
+    """Whether it is borderline, or any figure that may decide it lies near a threshold."""
+    steps = reading.steps
+    figures = [
+        max(reading.fall_back or 0, steps.largest),
+        *(step["size"] for step in steps.excused if not step["bisected"]),
+    ]
+    return reading.other is not None or any(abs(figure - bar) <= _NEAR for figure in figures for bar in (STEADY, LOOSE))
+
+
+def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool) -> bool:
+    strict, lenient = (trust.tests(findings, deletion, log_odds, of_values, leeway) for leeway in (-_NEAR, _NEAR))
+    return any(strict[name]["passed"] != lenient[name]["passed"] for name in strict)
+
+
+def jump_is_rounding(work: Work, exact: Work, explainer: Sampling, witness: Sequence[Task]) -> bool:
+    """Whether the jump between these two frames is gone in float32."""
 
     def step(one: Work, explainer: Sampling) -> float:
         first, second = (normalise(found[0].map) for found in one.estimates(explainer, witness))
         return float(np.sqrt(msd(first, second)))
 
-    again = replace(work, model=exact)
     fewer = explainer.with_count(max(explainer.rough, explainer.count // 4)) if explainer.refines else explainer
     try:
-        is_rounding = step(again, fewer) < _LEFT * step(work, fewer)
+        return step(exact, fewer) < _LEFT * step(work, fewer)
     except Declined:  # too few for its segments
-        is_rounding = step(again, explainer) < _LEFT * step(work, explainer)
-    return again if is_rounding else None
+        return step(exact, explainer) < _LEFT * step(work, explainer)

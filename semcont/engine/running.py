@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from semcont.core.cache import Cache
+from semcont.core.errors import Note
 from semcont.core.memory import release
 from semcont.core.model import Model
 from semcont.core.trace import Trace
@@ -15,8 +16,10 @@ from semcont.engine.checks import Checks, Maps
 from semcont.engine.explaining import Draft, Explanation
 from semcont.engine.opening import failure, opening
 from semcont.engine.planning import Plan
+from semcont.engine.unseen import advice_if_unseen
 from semcont.engine.work import Work
 from semcont.metrics.findings import Findings
+from semcont.metrics.verdict import UNSEEN
 
 _AT_ONCE = 100  # passes a frame: an explainer that takes no more needs no first look
 
@@ -43,7 +46,10 @@ class Run:
 
     def __init__(self, plan: Plan, model: Model, cache: bool | Cache, controls: bool = True) -> None:
         self.plan, self.start = plan, opening(plan, model)
-        self.trace = self.preview = self.start.trace
+        unseen = advice_if_unseen(self.start.trace, plan.request, self.start.model)
+        notes = [Note(f"{UNSEEN}, so there is no verdict. {unseen}", "variation_unseen")] if unseen else []
+        warnings = [*notes, *self.start.trace.warnings]
+        self.trace = self.preview = replace(self.start.trace, unseen=unseen, warnings=warnings)
         self._controls = plan.modality.controls if controls else {}
         store = Cache() if cache is True else cache or None
         work = Work(self.start.model, plan.modality, plan.explaining.samples == "fresh", store)

@@ -14,6 +14,7 @@ from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
 from semcont.engine.profiles import profile
 from semcont.engine.settings import Scoring
+from semcont.metrics.advice import Profile
 from semcont.metrics.answer import Answer, conclude
 from semcont.metrics.continuity import Continuity, Controls, continuity
 from semcont.metrics.explanations import Explanations
@@ -44,7 +45,6 @@ def control_maps(trace: Trace) -> dict[str, np.ndarray]:
 
 
 def _explanations(trace: Trace, name: str, maps: np.ndarray) -> Explanations:
-    named = [one["in_memory"] if isinstance(one, dict) else one for one in trace.request.explainers]
     findings = trace.findings.get(name, Findings())
     return Explanations(
         maps=maps,
@@ -53,7 +53,7 @@ def _explanations(trace: Trace, name: str, maps: np.ndarray) -> Explanations:
         deletion=trace.deletion.get(name),
         findings=findings,
         checked_odds=None if findings.checked is None else trace.explained_odds(findings.checked),
-        is_given=name in trace.maps and name not in named,
+        is_given=name in trace.maps and name not in trace.asked_for,
         saved_label=trace.saved_labels.get(name),
     )
 
@@ -79,6 +79,10 @@ def measuring(trace: Trace) -> Iterator[Measuring]:
     yield Measuring(1, "Scored", kept)
 
 
+def _profiles(trace: Trace) -> dict[str, Profile]:
+    return {name: profile(name, trace.request) for name in (*trace.maps, *trace.unfinished)}
+
+
 def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
     """`score`, for a caller that keeps the trace's subjects, and with them their distances."""
     scored = partial(
@@ -90,9 +94,11 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         window=scoring.window,
         normalisation=scoring.normalisation,
         changes_class=trace.changes_class,
-        profiles={name: profile(name, trace.request) for name in trace.maps},
+        distinct=trace.distinct,
+        unseen=trace.unseen,
+        rule=trace.rule,
     )
-    return replace(scored(kept[0]), controls=Controls(**vars(scored(kept[1]))))
+    return replace(scored(kept[0], profiles=_profiles(trace)), controls=Controls(**vars(scored(kept[1]))))
 
 
 class Scored(NamedTuple):
@@ -115,7 +121,15 @@ def score(trace: Trace, *, normalisation: str | None = None, window: float | Non
 
 def course_of(trace: Trace) -> Course:
     scoring = scoring_for(trace)
-    return Course(scoring.window, scoring.normalisation, trace.changes_class, trace.of_values)
+    return Course(
+        scoring.window,
+        scoring.normalisation,
+        trace.changes_class,
+        trace.of_values,
+        trace.distinct,
+        trace.unseen,
+        trace.rule,
+    )
 
 
 def verdicts_of(trace: Trace) -> dict[str, Verdict]:
@@ -128,4 +142,4 @@ def verdicts_of(trace: Trace) -> dict[str, Verdict]:
 
 
 def answer_of(trace: Trace) -> Answer:
-    return conclude(verdicts_of(trace), {name: profile(name, trace.request) for name in trace.maps}, trace.terms)
+    return conclude(verdicts_of(trace), _profiles(trace), course_of(trace))

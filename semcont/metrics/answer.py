@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import ceil, log
 
 from semcont.metrics.advice import Profile
-from semcont.metrics.terms import OF_CLASSES, Terms
-from semcont.metrics.verdict import Verdict
+from semcont.metrics.terms import terms_for
+from semcont.metrics.verdict import UNSEEN, Course, Verdict
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,15 @@ class Answer:
     sentence: str = ""
 
 
-def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], terms: Terms = OF_CLASSES) -> Answer:
+def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], course: Course) -> Answer:
+    """An explainer that has a profile and no verdict has not finished."""
+    if course.unseen:
+        return Answer(None, f"{UNSEEN}, so there is no verdict. {course.unseen}")
     trusted = [name for name, verdict in verdicts.items() if verdict.trusted]
+    waiting = [one.title for name, one in profiles.items() if name not in verdicts]
+    unfinished = f"{_listed(waiting)} {'have' if waiting[1:] else 'has'} not finished." if waiting else ""
+    if unfinished and not trusted:
+        return Answer(None, f"No answer yet: {unfinished}")
     if not trusted:
         return Answer(None, _what_to_try(verdicts, profiles))
 
@@ -30,8 +37,8 @@ def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], t
     verdict = verdicts[best]
     label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
     also = f"; {_listed([profiles[name].title for name in others])} can be trusted too" if others else ""
-    virtues = f"{label}, faithful, about this {terms.subject} and repeatable"
-    return Answer(best, f"Use {profiles[best].title} for this series: it is {virtues}{also}.")
+    virtues = f"{label}, faithful, about this {terms_for(course.of_values).subject} and repeatable"
+    return Answer(best, f"Use {profiles[best].title} for this series: it is {virtues}{also}. {unfinished}".rstrip())
 
 
 def _band(cost: int) -> int:
@@ -51,7 +58,7 @@ def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile
         verdict = verdicts[name]
         return sum(test["passed"] is False for test in verdict.tests.values()) + (verdict.label == "not continuous")
 
-    unknown = all(verdict.trusted is None for verdict in verdicts.values())
+    unknown = any(verdict.trusted is None for verdict in verdicts.values())
     opening = (
         "No explainer could be confirmed for this series" if unknown else "No explainer can be trusted on this series"
     )

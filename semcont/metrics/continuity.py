@@ -13,6 +13,7 @@ from semcont.metrics.answer import Answer, conclude
 from semcont.metrics.behaviour import Behaviour, behaviour, of_a_regression
 from semcont.metrics.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.metrics.explanations import Explanations
+from semcont.metrics.label import RULE
 from semcont.metrics.notebook import DrawsItself
 from semcont.metrics.path import points_along, within
 from semcont.metrics.sensitivity import Sensitivity, sensitivity
@@ -57,6 +58,7 @@ class Continuity(DrawsItself):
     """Each dict is by explainer."""
 
     used: np.ndarray  # per frame: whether it enters the correlations
+    inside: np.ndarray  # per frame: whether it lies within the window
     model: Behaviour
     sensitivity: Sensitivity
     distances: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)  # then by distance: one per frame
@@ -120,16 +122,21 @@ def continuity(
     changes_class: bool = False,
     of_values: bool = False,
     profiles: Mapping[str, Profile] | None = None,
+    distinct: np.ndarray | None = None,
+    unseen: str | None = None,
+    rule: int = RULE,
 ) -> Continuity:
-    """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes."""
+    """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes.
+
+    `profiles` may have explainers without maps: those that have not finished. `Course` describes the last three.
+    """
     explanations = {
         name: one if isinstance(one, Explanations) else Explanations(one, points_along(one, thetas, log_odds))
         for name, one in maps.items()
     }
     profiles = {name: Profile(name) for name in maps} | dict(profiles or {})
-    inside = within(thetas, window)
-    # The reference's zero distance would give even pure noise a correlation.
-    used = inside & (np.arange(len(thetas)) > 0)
+    course = Course(window, normalisation, changes_class, of_values, distinct, unseen, rule)
+    inside, used = within(thetas, window), course.used(thetas)
     if predicted is None and log_odds is not None:
         predicted = log_odds > 0
     odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
@@ -140,11 +147,12 @@ def continuity(
     by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds, of_values)}
     grows_surer = changes_class and not of_values
     causes = {1: by["theta"].order, 4: odds if grows_surer else by["confidence"].order}
-    course = Course(window, normalisation, changes_class, of_values)
 
-    result = Continuity(used, model, sensitivity(explanations, by[model.driver], used), terms=terms_for(of_values))
+    result = Continuity(
+        used, inside, model, sensitivity(explanations, by[model.driver], used), terms=terms_for(of_values)
+    )
     if grows_surer and log_odds is not None:
-        result.checks.append(Check(3, None, None, **vars(pairs.check(by["theta"].order, odds, inside))))
+        result.checks.append(Check(3, None, None, **vars(pairs.check(by["theta"].order, odds, np.r_[True, used[1:]]))))
     for name, one in explanations.items():
         measured = one.measured(normalisation)
         result.flat[name] = np.flatnonzero(one.flat).tolist()
@@ -155,7 +163,7 @@ def continuity(
         result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))
         tau = result.correlation(name, driver=model.driver).value
         result.verdicts[name] = judge(one, tau, course, profiles[name])
-    return replace(result, answer=conclude(result.verdicts, profiles, result.terms))
+    return replace(result, answer=conclude(result.verdicts, profiles, course))
 
 
 def _correlations(

@@ -6,7 +6,9 @@ from semcont.metrics.distances import normalise
 from semcont.metrics.path import Path
 from semcont.metrics.probes import views
 
-HOW_JUDGED = "These steps cannot be halved, so each is judged against how far the model's own output moved"
+HOW_JUDGED = (
+    "These steps cannot be halved: a large one is a jump if it outruns the model's output, and else is left open"
+)
 _OUTRUNS = 2  # times the model's move. The map of a sum of words moves about as far as its model
 _LEAST_ODDS = 1  # the spread that a lone score's move is measured in, if its range is less
 

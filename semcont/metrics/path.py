@@ -3,6 +3,7 @@
 Distances here are root mean squares, which are true distances, so that a step can be compared with the whole way.
 """
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -31,6 +32,12 @@ def within(thetas: np.ndarray, window: float | None) -> np.ndarray:
     if window is None:
         return np.ones(len(thetas), bool)
     return np.abs(thetas - thetas[0]) <= window * (1 + 1e-9)
+
+
+def firsts(inputs: Iterable[Hashable]) -> np.ndarray:
+    """For each: whether it differs from all before it."""
+    places: dict[Hashable, int] = {}
+    return np.array([places.setdefault(one, place) == place for place, one in enumerate(inputs)])
 
 
 def points_along(maps: np.ndarray, thetas: np.ndarray, log_odds: np.ndarray | None = None) -> list[Point]:

@@ -55,7 +55,9 @@ def _chance(deletion: np.ndarray) -> float:
     return max(np.sqrt(2) * rivals.std(), 0.01 * np.ptp(deletion))
 
 
-def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES) -> Test:
+def faithful(
+    findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES, leeway: float = 0
+) -> Test:
     if findings.hiding is None:
         return _untested("nothing was hidden to test it")
     if deletion is None:
@@ -65,7 +67,7 @@ def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarra
         return _untested(f"hiding parts of the input does not move the model's {terms.score}")
     gap = gaps(findings.hiding)[telling, 0].mean()
     value = float(gap / _chance(deletion))
-    if value >= FAITHFUL:
+    if value >= FAITHFUL - leeway:
         return Test(passed=True, value=value, words=f"hiding what it marks lowers the {terms.score}")
     if value <= -FAITHFUL:
         return Test(passed=False, value=value, words="it is upside down: hiding what it ranks lowest hurts most")
@@ -73,7 +75,7 @@ def faithful(findings: Findings, deletion: np.ndarray | None, telling: np.ndarra
 
 
 def about_class(
-    findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES
+    findings: Findings, deletion: np.ndarray | None, telling: np.ndarray, terms: Terms = OF_CLASSES, leeway: float = 0
 ) -> Test:
     if findings.likeness is None:
         return _untested(f"it gave no map for {terms.rival}")
@@ -85,15 +87,15 @@ def about_class(
     if not contrasts.any():
         return _untested("the model's other classes rest on the same evidence")
     alike = float(np.median(likeness[contrasts]))
-    if alike >= ALIKE:
+    if alike >= ALIKE + leeway:
         return Test(passed=False, value=alike, words=f"it gives much the same map for {terms.rival}")
     found = gaps(hiding)
     others = np.where(contrasts, found[:, 1:], 0).mean(axis=0)
-    if others.max() > max(0, AS_GOOD * found[:, 0].mean()):
+    if others.max() > max(0, (AS_GOOD + leeway) * found[:, 0].mean()):
         return Test(passed=False, value=alike, words=f"its map for {terms.rival} serves about as well")
     # An explainer that is wrong for the other classes is right for this one by luck.
     for_their_own = np.diagonal(hiding[:, :, 1] - hiding[:, :, 0], axis1=1, axis2=3).mean(axis=1)[:, 1:]
-    if deletion is not None and for_their_own[contrasts].mean() < _UPSIDE_DOWN * _chance(deletion):
+    if deletion is not None and for_their_own[contrasts].mean() < (_UPSIDE_DOWN - leeway) * _chance(deletion):
         return Test(passed=False, value=alike, words=f"its map for {terms.rival} is upside down")
     return Test(passed=True, value=alike, words=f"its map for {terms.rival} differs")
 
@@ -104,11 +106,11 @@ def _has_other_evidence(curves: np.ndarray) -> np.ndarray:
     return np.array([correlation(scores[0], other) < _SAME_EVIDENCE for other in scores[1:]])
 
 
-def repeatable(findings: Findings, telling: np.ndarray) -> Test:
+def repeatable(findings: Findings, telling: np.ndarray, leeway: float = 0) -> Test:
     if findings.agreement is None:
         return _untested("it was not run with another seed")
     value = float(findings.agreement[telling].mean())
-    if value >= REPEATABLE:
+    if value >= REPEATABLE - leeway:
         return Test(passed=True, value=value, words="another seed gives much the same map")
     return Test(passed=False, value=value, words="another seed gives another map")
 
@@ -120,11 +122,13 @@ def correlation(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.corrcoef(normalise(first).ravel(), normalise(second).ravel())[0, 1])
 
 
-def tests(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool) -> dict[str, Test]:
-    """`log_odds` are the explained class's on the checked frames."""
+def tests(
+    findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool, leeway: float = 0
+) -> dict[str, Test]:
+    """`log_odds` are the explained class's on the checked frames. `leeway` makes every bar that much easier."""
     telling, terms = telling_frames(log_odds, of_values), terms_for(of_values)
     return {
-        "faithful": faithful(findings, deletion, telling, terms),
-        "about_class": about_class(findings, deletion, telling, terms),
-        "repeatable": repeatable(findings, telling),
+        "faithful": faithful(findings, deletion, telling, terms, leeway),
+        "about_class": about_class(findings, deletion, telling, terms, leeway),
+        "repeatable": repeatable(findings, telling, leeway),
     }

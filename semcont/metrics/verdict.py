@@ -1,19 +1,23 @@
 """An explainer's verdict on one series: its label, whether it can be trusted, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import get_args
+
+import numpy as np
 
 from semcont.metrics import faithfulness, probes, trust
 from semcont.metrics.advice import Profile
 from semcont.metrics.distances import msd, normalise
+from semcont.metrics.doubts import doubted
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.jumps import Step
-from semcont.metrics.label import FAVOURABLE, Label, Reading, read
-from semcont.metrics.path import Path
+from semcont.metrics.label import FAVOURABLE, RULE, Label, Reading, read
+from semcont.metrics.path import Path, within
 from semcont.metrics.terms import Terms, terms_for
 from semcont.metrics.trust import Test
 
+UNSEEN = "The model cannot see this variation"
 _WELL_REPEATED = 0.85  # the agreement between seeds that advice aims at
 
 
@@ -53,13 +57,28 @@ class Course:
     normalisation: str
     changes_class: bool
     of_values: bool = False
+    distinct: np.ndarray | None = None  # for each frame: whether its input is new. None if the inputs are not known
+    unseen: str | None = None  # if the model cannot see the variation: what to try instead
+    rule: int = RULE
+
+    def used(self, thetas: np.ndarray) -> np.ndarray:
+        """The frames that count. The reference's zero distance would give even pure noise a correlation."""
+        counted = within(thetas, self.window) & (np.arange(len(thetas)) > 0)
+        return counted if self.distinct is None or self.rule < RULE else counted & self.distinct
 
 
 def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Path, float | None, Reading]:
     path = one.path(course.normalisation, course.window)
     noise = noise_floor(one, path)
     over_noise = path.way**2 / noise if noise else None
-    return path, over_noise, read(path, over_noise, one.findings.thetas is not None, course.changes_class, profile)
+    if course.unseen:
+        return path, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
+    bisected = one.findings.thetas is not None
+    reading = read(path, over_noise, bisected, course.changes_class, profile)
+    if course.rule < RULE:
+        return path, over_noise, reading
+    thetas = np.array([point.theta for point in one.points if point.number is not None])
+    return path, over_noise, doubted(reading, path, int(course.used(thetas).sum()), bisected)
 
 
 def reading_of(one: Explanations, course: Course) -> Reading:
@@ -82,6 +101,8 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
     saved_label = one.saved_label if one.saved_label != reading.label else None
     if saved_label:
         sentence += f" It was saved as {saved_label}, by an earlier rule."
+    if course.rule < RULE and (today := reading_of(one, replace(course, rule=RULE))).label != reading.label:
+        sentence += f" That is by the rule that it was saved under. Today's gives {today.label}."
     jump, jump_frame = _largest_step(path)
     return Verdict(
         label=reading.label,

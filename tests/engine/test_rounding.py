@@ -1,4 +1,4 @@
-"""A jump that 16 bits make is not held against an explainer."""
+"""No verdict is owed to running samples in 16 bits."""
 
 import numpy as np
 import pytest
@@ -7,8 +7,10 @@ from PIL import Image
 
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.rounding import label_is_near
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
+from semcont.metrics.label import Reading
 
 from helpers import classifier
 
@@ -41,7 +43,9 @@ def test_maps_that_jump_by_rounding_are_made_again_in_float32(tmp_path, monkeypa
     assert not verdicts_of(mended)["lime"].jumps and mended.noted("rounding_jumped")
     np.testing.assert_array_equal(mended.maps["lime"], exact.maps["lime"])
 
-    monkeypatch.setattr("semcont.engine.explaining.work_without_it", lambda *_: None)
+    monkeypatch.setattr("semcont.engine.explaining.jump_is_rounding", lambda *_: False)
+    monkeypatch.setattr("semcont.engine.explaining.label_is_near", lambda *_: False)
+    monkeypatch.setattr("semcont.engine.explaining.trust_is_near", lambda *_: False)
     assert verdicts_of(run(tmp_path, rounds=True))["lime"].jumps
 
 
@@ -52,3 +56,35 @@ def test_a_jump_of_its_own_stays(precision):
     model = model.rescaled(model.settings.model_copy(update={"precision": precision}))
     *_, last = Run(plan(asked.adjusted({"lime.samples": 192, "evidence.deletion": False})), model, False).steps()
     assert verdicts_of(last.trace)["lime"].jumps and not last.trace.noted("rounding_jumped")
+
+
+def turned(rounds):
+    """RISE on a triangle. Rounding the pictures to 16 bits moves every figure a little."""
+    settings = {"rise.masks": 384, "rotation.end": 50}
+    asked = Request(model="shapes", image="triangle", variation="rotation", steps=5, explainers=["rise"])
+    model = classifier("shapes")
+    if rounds:
+        model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))
+        forward = model.runtime.forward
+        model.runtime.forward_samples = lambda batch: forward(torch.as_tensor(batch).bfloat16().float().numpy())
+    *_, last = Run(plan(asked.adjusted(settings)), model, False, controls=False).steps()
+    return last.trace
+
+
+def test_a_verdict_near_a_threshold_is_that_of_float32(monkeypatch):
+    exact, rounded = turned(rounds=False), turned(rounds=True)
+    assert not rounded.noted("rounding_near") and not np.array_equal(rounded.maps["rise"], exact.maps["rise"])
+
+    # With a bar between the two figures, rounding alone would decide.
+    figures = [verdicts_of(one)["rise"].tests["repeatable"]["value"] for one in (exact, rounded)]
+    monkeypatch.setattr("semcont.metrics.trust.REPEATABLE", np.mean(figures))
+    assert verdicts_of(exact)["rise"].trusted != verdicts_of(rounded)["rise"].trusted
+    mended = turned(rounds=True)
+    assert mended.noted("rounding_near") and verdicts_of(mended) == verdicts_of(exact)
+
+
+@pytest.mark.parametrize(
+    ("fall_back", "is_near"), [(0.1, False), (0.17, True), (0.3, False), (0.43, True), (0.6, False)]
+)
+def test_a_label_is_near_within_five_points(fall_back, is_near):
+    assert label_is_near(Reading("continuous", "", fall_back=fall_back)) == is_near

@@ -57,8 +57,10 @@ def test_a_jump_is_found_though_the_correlation_is_perfect():
 def test_a_map_may_leap_where_the_model_or_the_variation_does():
     places = 0.4 * THETAS + 0.6 * (THETAS > 0.62)
     with_the_model = judged(drifting(places), probabilities=0.01 + 0.98 * places, changes_class=True)
-    assert with_the_model.label == "continuous" and "confidence leaps by 61%" in with_the_model.sentence
-    assert semcont.score_arrays({"x": drifting(places)}, places).verdicts["x"].label == "continuous"
+    assert "confidence leaps by 61%" in with_the_model.excused[0]["excuse"]
+    with_the_variation = semcont.score_arrays({"x": drifting(places)}, places).verdicts["x"]
+    for verdict in (with_the_model, with_the_variation):  # yet nobody has looked inside that step
+        assert (verdict.jumps, verdict.label) == ([], "cannot tell")
 
 
 @pytest.mark.parametrize("steps", [6, 12, 24])
@@ -182,7 +184,7 @@ def test_verdicts_and_controls_reach_the_terminal_and_every_file(tmp_path, capsy
     assert labels == {
         "gradcam": "continuous",
         "rise": "cannot tell",
-        "control_edges": "continuous",
+        "control_edges": "cannot tell",
         "control_random": "not continuous",
     }
     printed = capsys.readouterr().out
