@@ -18,6 +18,7 @@ from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat
 from semcont.report import glimpses, style, summary, tables, verdicts
+from semcont.report.direction import undirected
 from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale
@@ -74,7 +75,8 @@ def _as_typed(figure: Figure) -> None:
     for table in figure.findobj(Table):
         texts += [cell.get_text() for cell in table.get_celld().values()]
     for text in texts:
-        text.set(family=families(text.get_text()), parse_math=False)
+        words = undirected(text.get_text())
+        text.set(text=words, family=families(words), parse_math=False)
 
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
@@ -129,9 +131,9 @@ def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
             axes.axhline(line.noise / line.top, color=line.colour, lw=0.8, ls=":")
     if any(scores.noise.values()):
         axes.text(0.99, 0.06, "shaded: noise floors", color=style.NEUTRAL, ha="right", transform=axes.transAxes)
-    if scores.used.any() and not scores.used[-1]:
+    if scores.inside[1:].any() and not scores.inside[-1]:
         axes.axvspan(
-            trace.thetas[scores.used][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
+            trace.thetas[scores.inside][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
         )
     axes.set_xlabel(trace.axis)
     axes.set_ylabel(style.distance_axis(distance))

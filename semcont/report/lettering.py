@@ -14,6 +14,7 @@ from matplotlib.transforms import IdentityTransform
 from PIL import Image
 
 from semcont.core.glimpse import Word
+from semcont.report.direction import undirected
 from semcont.report.fonts import families
 
 WIDTH, HEIGHT = 520, 150
@@ -38,7 +39,7 @@ def _lines(figure: Figure, words: Sequence[Word], size: int, is_backwards: bool)
     for number, word in enumerate(words):
         parts = []
         for letters, own in ((word.before, None), (word.word, number), (word.after, None)):
-            letters = "".join(" " if one.isspace() else one for one in letters)
+            letters = "".join(" " if one.isspace() else one for one in undirected(letters))
             if own is None and is_backwards:
                 letters = letters[::-1].translate(_MIRRORED)
             if letters:

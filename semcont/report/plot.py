@@ -1,6 +1,5 @@
 """The relational plot: everything that moves along the series, each scaled to 0..1. And the evidence's plots."""
 
-from html import escape
 from math import ceil
 
 import numpy as np
@@ -12,6 +11,7 @@ from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.faithfulness import SHARES
 from semcont.report import style
+from semcont.report.direction import escape
 from semcont.report.lines import lines
 from semcont.report.view import USUAL, View
 
@@ -102,10 +102,10 @@ def _add_value_axis(figure: go.Figure, trace: Trace) -> None:
 
 
 def _shade_unscored(figure: go.Figure, trace: Trace, scores: Continuity, view: View) -> None:
-    if scores.used.any() and not scores.used[-1]:
+    if scores.inside[1:].any() and not scores.inside[-1]:
         why = "the input turns back" if view.turns_back(trace) else "past the window"
         figure.add_vrect(
-            x0=trace.thetas[scores.used][-1],
+            x0=trace.thetas[scores.inside][-1],
             x1=trace.thetas[-1],
             fillcolor=style.NEUTRAL,
             opacity=0.13,

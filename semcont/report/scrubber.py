@@ -12,6 +12,7 @@ from semcont.core.trace import Trace
 from semcont.metrics.continuity import Continuity
 from semcont.metrics.distances import is_flat, normalise
 from semcont.report import glimpses, style
+from semcont.report.direction import undirected
 from semcont.report.pictures import Scale, as_bytes
 from semcont.report.strips import spread
 from semcont.report.view import View
@@ -120,7 +121,10 @@ def _sounds(trace: Trace) -> list[list[str | None]] | None:
 def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
     first, predicted = trace.glimpse(trace.frames[0]), trace.predicted
     columns = _pictures(view.shown(trace), view, first) if isinstance(first, Picture) else _sentences(trace, view)
-    target, outputs = trace.label(trace.target), [style.output(one, trace.of_values) for one in trace.outputs]
+    target, outputs = (
+        undirected(trace.label(trace.target)),
+        [style.output(one, trace.of_values) for one in trace.outputs],
+    )
     says = [f"gives {one}" for one in outputs] if trace.of_values else [f"sees {trace.label(i)}" for i in predicted]
     ramp = np.linspace(0, 1, 256)
     return columns | {
@@ -131,7 +135,7 @@ def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
         "outputs": outputs,
         "target": target,
         "meaning": "What the model gives" if trace.of_values else f"The model's confidence in {target}",
-        "says": says,
+        "says": list(map(undirected, says)),
         "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
         "opacity": view.opacity,
         "sequential": _bytes(Scale(0, 1, False).colours(ramp)),

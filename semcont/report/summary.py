@@ -1,6 +1,6 @@
 """A run in a sentence or two."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -29,6 +29,12 @@ def with_model(model: Any) -> str:
     return f"with the model \u201c{short_name(model)}\u201d"
 
 
+def with_weights(settings: Mapping[str, Any], joint: str = "with") -> str:
+    """Empty, unless the user's own weights take the place of those that a model's name stands for."""
+    weights = settings.get("model.weights")
+    return f" {joint} the weights {short_name(weights)}" if weights else ""
+
+
 def doing(variations: Sequence[str], what: str, modality: str) -> str:
     """Such as "Rotating the triangle"."""
     kind = catalogue(modality).variations.get(variations[0])
@@ -52,12 +58,13 @@ def _reference(request: Request) -> str:
 
 
 def headline(request: Request) -> str:
+    model = with_model(request.model) + with_weights(request.settings, "and")
     if request.series:
         is_listed = request.kind == "text" and len(request.series) > 1
         what = inputs(request, len(request.series)) if is_listed else f"the series {short_name(request.series)}"
-        return f"Following {what}, {with_model(request.model)}"
+        return f"Following {what}, {model}"
     changing = doing([str(request.variation)], _reference(request), request.kind)
-    return f"{changing} in {count(request.steps or 0, 'step')}, {with_model(request.model)}"
+    return f"{changing} in {count(request.steps or 0, 'step')}, {model}"
 
 
 def prediction(trace: Trace) -> str:

@@ -79,8 +79,8 @@ def _term(key: str) -> Cell:
 def _legend(scores: Continuity, line: str) -> str:
     return (
         f"1 is a steady climb. The best in each {line} is bold; {DASH} means too weak to tell from chance (p \u2265 "
-        f"{SIGNIFICANCE}). Over {scores.used.sum()} frames, the first left out. Frames are not independent, so "
-        f"p-values are only a guide. {controls_note(scores)}"
+        f"{SIGNIFICANCE}). Over {scores.used.sum()} frames, without the first and any repeats. Frames are not "
+        f"independent, so p-values are only a guide. {controls_note(scores)}"
     )
 
 

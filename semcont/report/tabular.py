@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 from markupsafe import Markup
 
 from semcont.report import style
+from semcont.report.direction import undirected
 from semcont.report.templating import render
 
 DASH = "\u2013"
@@ -104,5 +105,5 @@ def _padded(cell: Cell, width: int, left: bool) -> str:
 
 
 def _latex(cell: Cell) -> str:
-    text = cell.text.translate(str.maketrans(_LATEX))
+    text = undirected(cell.text).translate(str.maketrans(_LATEX))
     return rf"\textbf{{{text}}}" if cell.kind == "best" else text

@@ -4,9 +4,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from semcont.report import glossary, style
+from semcont.report.direction import undirected
+
+
+def _drawn(value: object) -> object:
+    """Markup too, since a filter may have made it from a user's text."""
+    if isinstance(value, Markup):
+        return Markup(undirected(value))
+    return undirected(value) if isinstance(value, str) else value
+
 
 _TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader(__package__),
+    finalize=_drawn,
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"title_of": style.title, "colour_of": style.colour, "percent": style.percent}
 _TEMPLATES.globals |= {"glossary": glossary.TERMS, "words_for": glossary.words_for}

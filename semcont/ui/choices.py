@@ -47,13 +47,17 @@ def settings(request: Request) -> list[str]:
 
 def of(trace: Trace) -> dict[str, str]:
     """Everything, with the defaults."""
-    given = trace.request.given()
-    sources = {name: _value(value) for name, value in given.items() if name not in ("settings", "explainers", "target")}
-    sources |= {"text": trace.request.text} if trace.request.text else {}
-    sources.setdefault("labels", "the model's own")
+    request = trace.request
+    sources = {
+        "model": summary.short_name(request.model),
+        "input": request.text or _value(request.series or request.reference),
+        "kind of input": trace.modality.noun,
+        "variation": request.variation or "ready-made",
+        "steps": str(len(trace.frames) - 1),
+        "labels": _value(request.labels) if request.labels else "the model's own",
+        "seed": str(request.seed),
+    }
     chosen = {trace.terms.subject: trace.label(trace.target), "explainers": ", ".join(map(style.title, trace.maps))}
     return (
-        sources
-        | chosen
-        | {_setting(key, trace.request.kind): _value(value) for key, value in trace.request.settings.items()}
+        sources | chosen | {_setting(key, trace.request.kind): _value(value) for key, value in request.settings.items()}
     )

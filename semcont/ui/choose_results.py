@@ -11,6 +11,7 @@ from semcont.core.errors import count
 from semcont.core.request import Request
 from semcont.report import summary
 from semcont.report.answer import panels, prose
+from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
 from semcont.ui.study_results import explore
@@ -79,7 +80,7 @@ def show(answer: Answer) -> None:
             st.code(line, "bash", wrap_lines=True)
             st.code(prose.python(answer), "python", wrap_lines=True)
     with st.expander("Methods, to cite"):
-        st.code(prose.methods(answer), None, wrap_lines=True)
+        st.code(methods(answer), None, wrap_lines=True)
 
 
 def _request(answer: Answer, name: str, trial: Trial) -> Request:

@@ -16,15 +16,38 @@ from semcont.ui import choices, results, shell, state, view
 from semcont.ui.text import heading, in_fields, plain, said
 
 _SIDES = ("first", "second")
+_UNALIKE = {"input": "the model got other content"}  # as it also does of one picture at two sizes
 
 
 def differences(first: Trace, second: Trace) -> list[str]:
+    """Files count by their content: two of one name may differ, and two names may be of one file."""
     ours, theirs = choices.of(first), choices.of(second)
-    return [
-        f"{what} ({value} in the first, {theirs[what]} in the second)"
-        for what, value in ours.items()
-        if theirs.get(what, value) != value
-    ]
+    is_same = {what: theirs[what] == value for what, value in ours.items() if what in theirs}
+    is_same["model"] = first.fingerprints.get("model") == second.fingerprints.get("model")
+    is_same["labels"] = first.labels == second.labels
+    is_same["input"] = np.array_equal(_input(first), _input(second))
+    if all(is_same.values()):
+        return _unrecorded(first, second)
+
+    def told(what: str) -> str:
+        if ours[what] == theirs[what]:
+            return f"{what} ({ours[what]} in both, but {_UNALIKE.get(what, 'with other content')})"
+        return f"{what} ({ours[what]} in the first, {theirs[what]} in the second)"
+
+    return [told(what) for what, same in is_same.items() if not same]
+
+
+def _unrecorded(first: Trace, second: Trace) -> list[str]:
+    """What follows from other content in a file that a setting names, such as a blend's second picture."""
+    if not np.array_equal(first.frames, second.frames):
+        return ["the frames of their series"]
+    others = [name for name, maps in first.maps.items() if not np.array_equal(maps, second.maps.get(name, ()))]
+    return [f"the maps of {style.listed(others)}"] if others else []
+
+
+def _input(trace: Trace) -> np.ndarray:
+    """As the model got it."""
+    return trace.frames if trace.request.series else np.asarray(trace.modality.handed(trace.frames[0]))
 
 
 def conclusion(first: Continuity, second: Continuity) -> str:
@@ -34,7 +57,9 @@ def conclusion(first: Continuity, second: Continuity) -> str:
     pairs = {name: (first.verdicts[name], second.verdicts[name]) for name in shared}
     same = [name for name, (a, b) in pairs.items() if (a.label, a.trusted) == (b.label, b.trusted)]
     both = [name for name, pair in pairs.items() if all(one.trusted for one in pair)]
-    sentences = [f"{style.listed(both)} can be trusted in both." if both else "No explainer is trusted in both."]
+    is_all = first.verdicts.keys() == second.verdicts.keys()
+    none = "No explainer is trusted in both." if is_all else "None of those that both have is trusted in both."
+    sentences = [f"{style.listed(both)} can be trusted in both." if both else none]
     sentences += [
         f"{style.title(name)} goes from {verdicts.standing(a)}, to {verdicts.standing(b)}."
         for name, (a, b) in pairs.items()

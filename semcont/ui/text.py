@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
-from html import escape
 from zoneinfo import ZoneInfo
 
 import streamlit as st
@@ -15,6 +14,7 @@ from semcont.core.glimpse import Glimpse
 from semcont.core.paths import data_dir
 from semcont.engine.catalogue import MODALITIES, catalogue
 from semcont.report import glimpses
+from semcont.report.direction import escape, undirected
 from semcont.report.pictures import data_url
 from semcont.report.templating import part
 
@@ -24,7 +24,7 @@ def plain(text: str) -> str:
 
     Its links and emoji are found after escapes are undone, so a word joiner breaks those up as well.
     """
-    text = re.sub(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)", "\u2060", " ".join(text.split()), flags=re.IGNORECASE)
+    text = re.sub(r"(?<=www)(?=\.)|(?<=[:@])(?=\S)", "\u2060", " ".join(undirected(text).split()), flags=re.IGNORECASE)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 

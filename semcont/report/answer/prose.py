@@ -4,12 +4,10 @@ import shlex
 from typing import Any
 
 from semcont.answer.record import Answer
-from semcont.answer.words import listed
-from semcont.core.errors import count
 from semcont.engine.catalogue import FILE_KEYS, catalogue
 from semcont.metrics.terms import OF_CLASSES
 from semcont.models.hubs.names import is_hub
-from semcont.report.summary import short_name
+from semcont.report.summary import short_name, with_weights
 
 _NEW = {"image": ("new.jpg", "rotation"), "text": ("Your new sentence.", "typos"), "audio": ("new.wav", "noise")}
 
@@ -20,7 +18,7 @@ def model_name(answer: Answer) -> str:
 
 
 def headline(answer: Answer) -> str:
-    return f"Which explainer for {model_name(answer)}?"
+    return f"Which explainer for {model_name(answer)}{with_weights(answer.request.settings)}?"
 
 
 def firmness(answer: Answer) -> str:
@@ -79,24 +77,3 @@ def python(answer: Answer) -> str:
         f"    explainers=[{explainer}], settings={_settings(answer)!r},\n)\n"
         f"heatmap = semcont.run(job).maps[{answer.use!r}][0]"
     )
-
-
-def methods(answer: Answer) -> str:
-    titles = listed(one.title for one in answer.explainers.values())
-    asked, terms, version = answer.request, answer.terms, answer.versions.get("semcont", "")
-    steps = "set against the model's own" if answer.kind == "text" else "bisected"
-    words = (
-        f"We compared {titles} on the model {model_name(answer)} with semcont {version} (seed {asked.seed}), "
-        f"using up to {count(len(answer.pictures), answer.noun)} for each. {varied(answer)} "
-        f"On each series of {(asked.steps or 0) + 1} frames, an explainer was trusted if its maps changed continuously "
-        f"(after Huang et al., 2024, with large steps {steps}), if hiding what they marked lowered the {terms.score}, "
-        f"if they differed for {terms.rival}, and if they repeated under another seed. It was trusted overall if it "
-        "was likely to pass on two thirds of all conclusive series, and did on at least half of those after the ones "
-        f"that picked it. Intervals are over {answer.noun}s, "
-        "and hold at 95% however often they are looked at (Robbins, "
-        "1970). Among trusted explainers that a paired test could not tell apart, the cheapest was chosen."
-    )
-    if winner := answer.explainers.get(answer.use or ""):
-        (low, high), told = winner.interval, winner.tried - winner.unknown
-        return f"{words} That was {winner.title} ({winner.passed} of {told} series; {low:.0%} to {high:.0%})."
-    return f"{words} None {'was' if answer.firm else 'had been, when the time ran out'}."

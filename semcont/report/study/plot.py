@@ -1,11 +1,10 @@
 """A study's scores: a dot per series, and each explainer's mean with its interval."""
 
-from html import escape
-
 import numpy as np
 import plotly.graph_objects as go
 
 from semcont.report import style
+from semcont.report.direction import escape
 from semcont.report.study import words
 from semcont.study.ranking import Ranking
 from semcont.study.results import Group, Measure, Results

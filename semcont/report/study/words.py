@@ -70,6 +70,10 @@ def most_trusted(results: Results, group: Group) -> str:
     if not found:
         return "This study was saved without the tests of trust, so go by its verdicts, or run it again."
     best, *others = found
+    if not best.trusted and results.pending:
+        return f"No answer yet: none is trusted so far, with {results.pending} series to go."
+    if not best.trusted and any(one.unknown for one in found):
+        return "No explainer could be confirmed on any of these series."
     if not best.trusted:
         return "No explainer is trusted on any of these series."
     opening = (
@@ -77,7 +81,8 @@ def most_trusted(results: Results, group: Group) -> str:
         if best.trusted >= 0.5
         else f"None is trusted on most series. The best, {style.title(best.explainer)}, is"
     )
-    words = f"{opening} on {share(best.trusted)} of the series ({trust_interval(best)})."
+    series = "series that have finished" if results.pending else "series"
+    words = f"{opening} on {share(best.trusted)} of the {series} ({trust_interval(best)})."
     if close := [style.title(one.explainer) for one in others if one.high >= best.low and one.trusted]:
         words += f" These series cannot tell it from {' or '.join(close)}."
     return words
