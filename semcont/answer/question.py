@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
+from types import SimpleNamespace
 from typing import Any
 
 from semcont.core.errors import InputError, Note
@@ -14,11 +15,12 @@ from semcont.engine.planning import Plan, plan
 from semcont.engine.settings import Choosing
 from semcont.engine.tidying import explainer_named, named_files, tidied, variation_named
 from semcont.metrics.label import FEWEST_STEPS
-from semcont.modalities.image.patients import Pseudonyms
+from semcont.modalities.image import scans
 
 SECONDS = 60
 MAX_SECONDS = 7 * 24 * 3600
 _STEPS = 6
+SCAN = "scan #{}"  # until the answer gives its code, for which it has to be read. Of thousands, few ever are
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +37,17 @@ class Question:
     explainers: dict[str, Explainer]
     own: Mapping[str, Any]  # the candidates that are functions, by name
     choosing: Choosing
-    notes: list[Note]
-    hidden: Pseudonyms
+    notes: list[Any]
+    of_scans: bool
 
     @property
     def modality(self) -> Modality:
         return catalogue(self.options.kind).modality
+
+    @property
+    def hidden(self) -> Any:
+        """Until conclusion.py calls naming.discreet."""
+        return SimpleNamespace(hide=lambda value: value)
 
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""
@@ -69,9 +76,10 @@ def question(request: ChoiceRequest) -> Question:
     if request.references is None:
         raise InputError("Give --images, a folder of your pictures; or --texts or --sounds.", "no_input")
     located = modality.located_many(request.references)
-    if not (pictures := modality.many(located, notes)):
+    if not (pictures := modality.listed(located, options.settings, notes)):
         raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
-    hidden = Pseudonyms(pictures.values())
+    if of_scans := request.kind == "image" and any(map(scans.is_scan, pictures.values())):
+        pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}
     variations = list(dict.fromkeys(variation_named(name, request.kind) for name in request.variations or ())) or None
     explainers = _some_plan(options, next(iter(pictures.values()))).explainers
     more = {
@@ -83,10 +91,10 @@ def question(request: ChoiceRequest) -> Question:
     return Question(
         request=ChoiceRequest(**vars(options), **more),
         options=options,
-        pictures={hidden.hide(name): source for name, source in pictures.items()},
+        pictures=pictures,
         explainers=explainers,
         own={name: one for name, one in zip(explainers, options.explainers, strict=True) if callable(one)},
         choosing=Choosing.parse(options.settings),
-        notes=[*hidden.hide(notes), *hidden.notes],
-        hidden=hidden,
+        notes=[*map(scans.nameless, notes), scans.BY_CODE] if of_scans else notes,
+        of_scans=of_scans,
     )

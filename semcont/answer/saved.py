@@ -2,20 +2,23 @@
 
 import json
 import os
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from semcont.answer.question import ChoiceRequest
+import numpy as np
+
+from semcont.answer.naming import with_paths
+from semcont.answer.question import ChoiceRequest, question
 from semcont.answer.record import FORMAT_VERSION, Answer, Exhibits
 from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
-from semcont.core.request import MANY
-from semcont.engine.catalogue import catalogue
+from semcont.modalities.image import scans
+from semcont.storage.inputs import found_from, given_again, has_scans, opened_from, saved_from, with_files
 from semcont.storage.output import Output, mentions, page_with
-from semcont.storage.record import located, parse, with_files
+from semcont.storage.record import parse
+from semcont.study.sources import is_file
 
 Report = Callable[[Answer], str]
 RECORD, EXHIBITS = "answer.json", "exhibits.json"
@@ -30,12 +33,17 @@ def output(folder: Path) -> Output:
     return Output(folder, "answer", _FILES)
 
 
-def as_json(part: Answer | Exhibits) -> str:
+def as_json(answer: Answer, folder: Path | None = None) -> str:
+    """Paths count from `folder`. Without one, only files' names are given."""
+    return _json(with_paths(answer, saved_from(folder, has_scans(answer.request.model_dump()))))
+
+
+def _json(part: Answer | Exhibits) -> str:
     return json.dumps(part.model_dump(), indent=1, allow_nan=False)
 
 
 def save(answer: Answer, folder: Path, report: Report) -> None:
-    texts = {RECORD: as_json(answer), EXHIBITS: as_json(answer.exhibits), "report.html": report(answer)}
+    texts = {RECORD: as_json(answer, folder), EXHIBITS: _json(answer.exhibits), "report.html": report(answer)}
     with output(folder).replacing() as staged:
         for name, text in texts.items():
             (staged / name).write_bytes(text.encode(errors="replace"))
@@ -53,26 +61,26 @@ def read_record(path: Path) -> Answer:
 def load(folder: Path) -> Answer:
     def read() -> Answer:
         exhibits = parse(folder / EXHIBITS, Exhibits, "saved answer", FORMAT_VERSION, 64 * MB)
-        return read_record(folder / RECORD).model_copy(update={"exhibits": exhibits})
+        return with_paths(read_record(folder / RECORD), opened_from(folder)).model_copy(update={"exhibits": exhibits})
 
     return read_whole(folder / RECORD, read)
 
 
-def with_its_files(request: ChoiceRequest, change: Callable[[Any], Any]) -> ChoiceRequest:
-    given = request.references
-    if isinstance(given, str):
-        given = change(given)
-    elif catalogue(request.kind).modality.lists_files:
-        given = (
-            {name: change(one) for name, one in given.items()} if isinstance(given, dict) else list(map(change, given))
-        )
-    return replace(with_files(request, lambda source, _: change(source)), **{MANY[request.kind]: given})
-
-
-def to_repeat(answer: Answer, folder: Path) -> ChoiceRequest:
-    """Paths count from answer.json, and a file that has gone is looked for beside it."""
+def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = None) -> ChoiceRequest:
+    """`given` are its scans, and any file that has gone, by field or setting."""
     asked = answer.request.model_dump(exclude_unset=True)
     if '{"in_memory":' in json.dumps(asked):
         words = "This answer was made with Python objects, which answer.json cannot hold. Repeat it from Python."
         raise InputError(words, "not_repeatable")
-    return with_its_files(ChoiceRequest(**asked), lambda source: located(source, folder))
+    request = given_again(with_files(ChoiceRequest(**asked), found_from(folder)), given or {}, "answer")
+    if codes := [source for source in answer.pictures.values() if scans.is_code(source)]:
+        _check_scans(request, codes)
+    return request
+
+
+def _check_scans(request: ChoiceRequest, codes: list[Any]) -> None:
+    """They are read in the order in which they are drawn, so that of the same folder only those few are."""
+    sources = list(filter(is_file, question(request).pictures.values()))
+    scans.found_again(
+        codes, (sources[place] for place in np.random.default_rng(request.seed).permutation(len(sources)))
+    )

@@ -78,7 +78,7 @@ def _shapes(args: Namespace, options: dict[str, Any], output: Output, folder: Pa
     made = [_figure(*one, args, folder) for one in wanted]
     source = "the authors' series" if data else "series that semcont draws, not the authors'"
     model = args.model or ("the authors'" if data else "semcont's own")
-    about = f"These values are from {source}. The model is {model}."
+    about = f"These values are from {source}. The model is {_without_folder(model)}."
     _save(args, folder, made, "report.html", [about])
     say(f"\n{about}\n{comparison.RULE}\n! marks a value that does not; - means p >= 0.05.")
     for same in figures.by_series(made):
@@ -112,17 +112,22 @@ def _figure(name: str, setting: str, request: Request, args: Namespace, folder: 
     trace = explain(plan(request), "auto" if args.scheduler else args.device, not args.no_cache)
     for message in trace.failures.values():
         say(f"Note: {message}", sys.stderr)
-    saved.write(trace, saved.texts(trace, run_report()), folder / _run_folder(name, setting))
+    home = folder / _run_folder(name, setting)
+    saved.write(trace, saved.texts(trace, run_report(), folder=home), home)
     return drawing.figure_of(name, setting, request, trace)
+
+
+def _without_folder(value: str) -> str:
+    return Path(value).name if Path(value).is_absolute() else value
 
 
 def _command(args: Namespace) -> str:
     words = ["semcont", "reproduce", args.name]
     for name in ("data", *_FIELDS):
         if getattr(args, name) is not None:
-            words += [f"--{name}", str(getattr(args, name))]
-    for pair in args.set or ():
-        words += ["--set", pair]
+            words += [f"--{name}", _without_folder(str(getattr(args, name)))]
+    for key, value in parse_settings(args.set).items():
+        words += ["--set", f"{key}={_without_folder(value)}"]
     return shlex.join([*words, "--out", "out"])
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from semcont.cli.terminal import flags, request_from, say
+from semcont.cli.terminal import flags, parse_settings, request_from, say
 from semcont.core.errors import InputError, Note
 from semcont.core.request import Request
 from semcont.core.trace import Trace
@@ -51,14 +51,9 @@ def explain(planned: Plan, device: str, cache: bool) -> Trace:
 
 
 def main(args: Namespace) -> None:
-    given = flags(args)
     if args.saved:
-        if given or args.set:
-            flag = next(iter(given), "set")
-            raise InputError(
-                f"A saved run is repeated as it was. Leave out --{flag}, or edit a copy of run.json.", "bad_flag"
-            )
-        request, before = to_repeat(args.saved), read_record(args.saved, Repeatable).fingerprints
+        request = to_repeat(args.saved, flags(args) | parse_settings(args.set))
+        before = read_record(args.saved, Repeatable).fingerprints
     elif args.model is None:
         raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.", "bad_flag")
     else:

@@ -16,6 +16,7 @@ from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.explainer import Explainer
 from semcont.core.features import Cut
 from semcont.core.model import Model
+from semcont.core.paths import without_folders
 from semcont.core.request import SOURCES, Request
 from semcont.core.series import Series
 from semcont.core.trace import Trace
@@ -25,7 +26,7 @@ from semcont.engine.target import choose_target
 from semcont.engine.tidying import named_files
 from semcont.explainers.function import named_maps
 from semcont.metrics import probes
-from semcont.modalities.image.patients import Pseudonyms
+from semcont.modalities.image import scans
 
 log = logging.getLogger(__name__)
 _PROBED_PARTS = 36
@@ -52,7 +53,17 @@ def opening(plan: Plan, model: Model) -> Opening:
     if not (explainers or given):
         words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(catalogue().explainers)}."
         raise InputError(words, "no_maps", "series.maps")
-    hidden = Pseudonyms(named_files(plan.request))
+    request = _with_codes(_written_out(plan, model, series, explainers, target))
+    files = list(named_files(plan.request))
+    notes = [
+        *model.notes,
+        *(map(scans.nameless, series.notes) if any(map(scans.is_code, named_files(request))) else series.notes),
+        *renamed,
+        *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
+        *_on_precision(model, series, log_odds, target),
+        *plan.notes,
+        *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
+    ]
     trace = Trace(
         modality=plan.modality,
         frames=series.frames,
@@ -62,17 +73,8 @@ def opening(plan: Plan, model: Model) -> Opening:
         target=target,
         labels=model.labels,
         failures=dict(failures),
-        warnings=[
-            *model.notes,
-            *hidden.hide(series.notes),
-            *hidden.notes,
-            *renamed,
-            *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
-            *_on_precision(model, series, log_odds, target),
-            *plan.notes,
-            *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
-        ],
-        request=_written_out(plan, model, series, explainers, target, hidden),
+        warnings=[without_folders(note, files) for note in notes],
+        request=request,
         axis=series.axis,
         changes_class=series.changes_class,
         device=model.device,
@@ -115,10 +117,10 @@ def resolved(plan: Plan, model: Model) -> tuple[dict[str, Explainer], dict[str, 
 
 def failure(explainer: Explainer, error: Exception) -> Note:
     if isinstance(error, Declined):
-        return Note(f"{explainer.title} cannot run: {error}.", "explainer_declined")
+        return Note(f"{explainer.title} cannot run: {without_folders(str(error))}.", "explainer_declined")
     log.debug("%s failed", explainer.title, exc_info=error)
     code = "out_of_memory" if isinstance(error, MemoryError) else "explainer_failed"
-    return Note(f"{explainer.title} failed: {brief(error)}.", code)
+    return Note(f"{explainer.title} failed: {without_folders(brief(error))}.", code)
 
 
 def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
@@ -150,9 +152,7 @@ def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: in
         )
 
 
-def _written_out(
-    plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int, hidden: Pseudonyms
-) -> Request:
+def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int) -> Request:
     """The request with every default and automatic choice in it, so that it repeats in a later release."""
     groups = (
         *model.groups,
@@ -166,18 +166,28 @@ def _written_out(
     settings = {key: value for group in groups for key, value in group.flat().items()}
     return replace(
         plan.request,
-        **{name: _written(getattr(plan.request, name), hidden) for name in SOURCES},
+        **{name: _written(getattr(plan.request, name)) for name in SOURCES},
         explainers=[name if name in catalogue().explainers else {"in_memory": name} for name in explainers],
         target=target,
-        settings={key: hidden.hide(value) if key in FILE_KEYS else value for key, value in settings.items()},
+        settings=settings,
     )
 
 
-def _written(source: Any, hidden: Pseudonyms) -> Any:
+def _written(source: Any) -> Any:
     """A module or an array cannot be written down, so only its type is."""
     if isinstance(source, tuple):
-        return hidden.hide(list(source))
-    return hidden.hide(source) if isinstance(source, str | None) else {"in_memory": type(source).__name__}
+        return list(source)
+    return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
+
+
+def _with_codes(request: Request) -> Request:
+    """In place of the paths of scans."""
+    if request.kind != "image":
+        return request
+    settings = {key: scans.withheld(value) if key in FILE_KEYS else value for key, value in request.settings.items()}
+    return replace(
+        request, image=scans.withheld(request.image), series=scans.withheld(request.series), settings=settings
+    )
 
 
 @cache

@@ -6,51 +6,52 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.limits import limits
-from semcont.core.paths import data_dir
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.modalities.image.patients import may_name_a_patient
+from semcont.modalities.image import scans
 from semcont.storage import quotas, saved, visitors
+from semcont.storage.inputs import files_in, is_upload, with_files
 from semcont.storage.places import RESULTS, digest_of, folder, keep, name_of
-from semcont.storage.record import with_files
 
-_LEFT_OUT = "DICOM and NIfTI files may name a patient, so they are left out. To repeat the run, put them here.\n"
+_LEFT_OUT = "Scans may name a patient, so they are left out. To repeat the run, give them again.\n"
 
 
-def portable(asked: Request) -> tuple[Request, dict[str, Path]]:
-    """The request with its uploads at paths relative to a download, and the folders that hold them here."""
-    folders: dict[str, Path] = {}
+def portable(request: Request) -> Request:
+    """With its uploads at paths relative to a download."""
+    return with_files(request, lambda value, slot: f"inputs/{slot}/{Path(value).name}" if is_upload(value) else value)
 
-    def move(value: Any, slot: str) -> Any:
-        if not (isinstance(value, str) and Path(value).is_relative_to(data_dir() / "uploads")):
-            return value
-        folders[slot] = Path(value).parent
-        return f"inputs/{slot}/{Path(value).name}"
 
-    return with_files(asked, move), folders
+def _uploads(asked: Request) -> dict[str, Path]:
+    """The folder that holds them, by field or setting."""
+    named = files_in(vars(asked))
+    return {slot: Path(one).parent for slot, values in named.items() for one in values if is_upload(one)}
+
+
+def with_scans(asked: Request) -> list[str]:
+    """The fields and settings whose uploads no download holds, or names."""
+    return [slot for slot, home in _uploads(asked).items() if any(scans.is_scan(str(one)) for one in home.glob("*"))]
 
 
 def pack(run: str, trace: Trace, report: saved.Report) -> bytes:
     """The run as a zip, with the uploads that repeating it needs."""
     asked = visitors.request(run)
-    folders = portable(asked)[1] if asked else {}
+    folders, private = (_uploads(asked), with_scans(asked)) if asked else ({}, [])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("trace.npz", "w", force_zip64=True) as file:
             saved.write_arrays(trace, file)
-        for name, content in saved.texts(replace(trace, request=portable(trace.request)[0]), report).items():
+        for name, content in saved.texts(replace(trace, request=portable(trace.request)), report).items():
             archive.writestr(name, content)
         for slot, home in folders.items():
-            private = set(filter(may_name_a_patient, home.glob("*")))
-            for path in set(home.glob("*")) - private:
-                archive.write(path, f"inputs/{slot}/{path.name}")
-            if private:
+            if slot in private:
                 archive.writestr(f"inputs/{slot}/left-out.txt", _LEFT_OUT)
+                continue
+            for path in home.glob("*"):
+                archive.write(path, f"inputs/{slot}/{path.name}")
     return buffer.getvalue()
 
 

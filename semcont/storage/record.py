@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
 from semcont.core.request import SOURCES, Request
-from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.engine.catalogue import catalogue
 from semcont.engine.settings import FIRST_DEFAULTS, PRESETS, Explaining, Scoring
 from semcont.metrics.label import Label
-from semcont.models.hubs.names import is_hub
+from semcont.storage.inputs import found_from, given_again, refuse_changes, with_files
 
 FORMAT_VERSION = 1
 InMemory = dict[Literal["in_memory"], str]
@@ -115,7 +115,6 @@ class Record(Strict):
 
 
 Shape = TypeVar("Shape", bound=BaseModel)
-R = TypeVar("R", bound=Request)
 
 
 def parse(path: Path, shape: type[Shape], what: str, newest: int, limit: int) -> Shape:
@@ -172,8 +171,9 @@ def as_it_was_run(saved: Request) -> Request:
     return replace(saved, settings=lacking | dict(saved.settings))
 
 
-def to_repeat(path: str | os.PathLike) -> Request:
-    """The request of a saved run. Paths count from run.json, and a file that has gone is looked for beside it."""
+def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -> Request:
+    """The request of a saved run. `given` are its scans, and any file that has gone, by field or setting."""
+    refuse_changes(given or {}, "run")
     folder = record_path(path).parent
     saved = read_record(path, Repeatable).experiment.request()
 
@@ -184,20 +184,4 @@ def to_repeat(path: str | os.PathLike) -> Request:
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    return as_it_was_run(with_its_order(with_files(saved, lambda source, _: located(source, folder))))
-
-
-def located(source: Any, folder: Path) -> Any:
-    if not isinstance(source, str) or not any(slash in source for slash in "/\\") or is_hub(source):
-        return source
-    places = (folder / source, folder / PureWindowsPath(source).name)
-    return str(next((place for place in places if os.path.exists(place)), places[0]))
-
-
-def with_files(request: R, change: Callable[[Any, str], Any]) -> R:
-    """With each value that may name a file changed. `change` also gets the name of its field or setting."""
-    sources = {name: change(getattr(request, name), name) for name in SOURCES}
-    if isinstance(request.series, list | tuple) and not (request.kind == "text" and request.series[1:]):  # sentences
-        sources["series"] = [change(part, "series") for part in request.series]
-    settings = {key: change(value, key) if key in FILE_KEYS else value for key, value in request.settings.items()}
-    return replace(request, **sources, settings=settings)
+    return as_it_was_run(with_its_order(given_again(with_files(saved, found_from(folder)), given or {}, "run")))

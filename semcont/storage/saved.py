@@ -6,7 +6,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, astuple, fields, replace
 from functools import partial
 from math import isclose
 from pathlib import Path
@@ -18,6 +18,7 @@ from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, check_file
 from semcont.core.limits import limits
+from semcont.core.paths import without_folders
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.core.trace import Trace
@@ -27,6 +28,7 @@ from semcont.engine.tidying import named_files
 from semcont.metrics.continuity import Continuity, Correlation
 from semcont.metrics.findings import Findings
 from semcont.storage.arrays import write_npz
+from semcont.storage.inputs import has_scans, opened_from, saved_from, with_files_in
 from semcont.storage.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.storage.record import FORMAT_VERSION, Record, read_record, record_path
 
@@ -51,7 +53,7 @@ def output(folder: Path) -> Output:
 def save(trace: Trace, folder: Path, report: Report | None, made_already: Scored | None = None) -> None:
     destination = output(folder)
     destination.check(named_files(trace.request))
-    made = texts(trace, report, made_already)
+    made = texts(trace, report, made_already, folder)
     with destination.replacing() as staged:
         write(trace, made, staged)
 
@@ -65,14 +67,17 @@ def write(trace: Trace, made: Mapping[str, bytes], folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
-def texts(trace: Trace, report: Report | None, made_already: Scored | None = None) -> dict[str, bytes]:
-    """Every file but trace.npz, by name."""
+def texts(
+    trace: Trace, report: Report | None, made_already: Scored | None = None, folder: Path | None = None
+) -> dict[str, bytes]:
+    """Every file but trace.npz, by name. Paths count from `folder`; without one, only files' names are given."""
+    trace, arguments = _without_folders(trace), trace.request.arguments()
     scores, controls = made_already or scored(trace, subjects(trace))
     warnings = [*trace.failures.values(), *trace.warnings]
     digests = _digests(trace)
     record = {
         "format_version": FORMAT_VERSION,
-        "experiment": trace.request.arguments(),
+        "experiment": with_files_in(arguments, saved_from(folder, has_scans(arguments))),
         **{name: getattr(trace, name) for name in _RECORDED},
         "fingerprints": trace.fingerprints | {"frames": digests["frames"]},
         "trace_digest": key(digests, trace.target),
@@ -91,6 +96,12 @@ def texts(trace: Trace, report: Report | None, made_already: Scored | None = Non
     if report:
         made["report.html"] = report(trace, scores, controls)
     return {name: text.encode(errors="replace") for name, text in made.items()}
+
+
+def _without_folders(trace: Trace) -> Trace:
+    shortened = partial(without_folders, files=list(named_files(trace.request)))
+    failures = {name: shortened(why) for name, why in trace.failures.items()}
+    return replace(trace, failures=failures, warnings=list(map(shortened, trace.warnings)))
 
 
 def _arrays(trace: Trace) -> dict[str, Any]:
@@ -145,7 +156,7 @@ def _read(path: Path) -> Trace:
 
 def _read_trace(path: Path, record: Record) -> Trace:
     check_file(path, "saved trace", MAX_TRACE_BYTES)
-    request = Request(**record.experiment.model_dump())
+    request = Request(**with_files_in(record.experiment.model_dump(), opened_from(path.parent)))
     modality = MODALITIES[request.kind]
     try:
         with path.open("rb") as file:

@@ -2,18 +2,23 @@
 
 import json
 import os
+import re
 import shutil
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from semcont.core.errors import InputError
 from semcont.core.files import check_file
+from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.storage import places, quotas, saved, uploads
+from semcont.storage.inputs import is_upload, with_files, with_files_in
 from semcont.storage.places import KINDS, RESULTS, Kind, folder, keep, name_of, shelf
 from semcont.storage.record import with_its_order
 
 R = TypeVar("R", bound=Request)
+_STORED_UPLOAD = re.compile(r"\.\./\.\./(uploads/[0-9a-f]{32}/[0-9a-f]{32}/[^/\\]+)")
 HOST = "the host"  # owns the example that the dashboard opens on. No cookie can have this value
 
 
@@ -22,7 +27,7 @@ def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     run = name_of(visitor, request.given())
     if not owns(visitor, run, kind) and visitor != HOST:
         quotas.check_room(visitor)
-    keep({"request.json": json.dumps(request.given()).encode()}, folder(run, kind))
+    keep({"request.json": json.dumps(with_files_in(request.given(), _stored_upload)).encode()}, folder(run, kind))
     shelve(visitor, run, kind)
     return run
 
@@ -63,9 +68,22 @@ def stored(run: str, kind: Kind, shape: type[R]) -> R | None:
     text = _request_text(run, kind)
     try:
         arguments = json.loads(text)
-        return None if arguments is None else shape(**arguments)
-    except (ValueError, TypeError):
+        return None if arguments is None else with_files(shape(**arguments), _upload)
+    except (ValueError, TypeError, AttributeError):
         raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
+
+
+def _stored_upload(value: Any, _: str) -> Any:
+    return f"../../{Path(value).relative_to(data_dir()).as_posix()}" if is_upload(value) else value
+
+
+def _upload(value: Any, _: str) -> Any:
+    found = isinstance(value, str) and _STORED_UPLOAD.fullmatch(value)
+    return str(data_dir() / found[1]) if found else value
+
+
+def uploads_of(run: str, kind: Kind) -> list[str]:
+    return [str(file) for home in uploads.mentioned([folder(run, kind) / "request.json"]) for file in home.glob("*")]
 
 
 def request(run: str) -> Request | None:

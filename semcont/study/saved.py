@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, astuple, fields
+from dataclasses import astuple, fields, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.engine.opening import library_versions
 from semcont.metrics.continuity import Correlation
-from semcont.modalities.image.patients import Pseudonyms
+from semcont.storage.inputs import opened_from, with_files
 from semcont.storage.output import Output, mentions, page_with, table_of
 from semcont.storage.record import parse
+from semcont.study.naming import Naming
 from semcont.study.outcome import Outcome
 from semcont.study.plan import StudyPlan
 from semcont.study.ranking import Pair, Standing, rank
@@ -29,7 +30,6 @@ from semcont.study.trust import Share, shares
 Report = Callable[[Results], str]
 FORMAT_VERSION = 1
 RECORD = "study.json"
-_MAY_NAME_FILES = ("name", "reference", "source", "error", "warnings")
 TABLES = {
     "series.csv": ["series", *(field.name for field in fields(Correlation))],
     "ranking.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Standing))],
@@ -70,15 +70,14 @@ def write(
     folder: Path, plan: StudyPlan, facts: Mapping[str, Any], outcomes: Iterable[Outcome], report: Report | None
 ) -> Results:
     """Into a folder that nobody sees yet. One outcome per member, each read only when its turn comes."""
-    entries, hidden = [], Pseudonyms(dict.fromkeys(member.source for member in plan.members))
+    naming, entries = Naming(plan, folder), []
     with table(folder / "series.csv", TABLES["series.csv"]) as writer:
         for member, outcome in zip(plan.members, outcomes, strict=True):
-            rows, entry = outcome.pop("correlations", ()), asdict(member) | outcome
-            entry |= {key: hidden.hide(entry[key]) for key in _MAY_NAME_FILES if key in entry}
+            rows, entry = outcome.pop("correlations", ()), naming.entry(member, outcome)
             writer.writerows([as_text(entry["name"]), *row] for row in rows)
             entries.append(entry)
-    record = {"format_version": FORMAT_VERSION, "options": plan.options.given(), **facts}
-    record |= {"notes": [*hidden.hide(plan.notes), *hidden.notes], "versions": library_versions(), "series": entries}
+    record = {"format_version": FORMAT_VERSION, "options": naming.options(), **facts}
+    record |= {"notes": naming.notes(), "versions": library_versions(), "series": entries}
     with (folder / RECORD).open("w", encoding="utf-8", newline="") as file:
         json.dump(record, file, indent=1, allow_nan=False)
     results = _read(folder)
@@ -119,13 +118,17 @@ def _read(folder: Path) -> Results:
 
 
 def _results(record: Record, folder: Path) -> Results:
-    finished = [entry for entry in record.series if entry.target is not None]
-    failed = [entry for entry in record.series if entry.error]
+    opened, options = opened_from(folder), record.options.request()
+    entries = record.series
+    if options.kind != "text":  # whose sources are sentences
+        entries = [replace(entry, source=opened(entry.source, "source")) for entry in entries]
+    finished = [entry for entry in entries if entry.target is not None]
+    failed = [entry for entry in entries if entry.error]
     rows = {as_text(entry.name): row for row, entry in enumerate(finished)}
     explainers = list(dict.fromkeys(chain(record.options.explainers, *(entry.verdicts for entry in finished))))
     scores = _scores(folder / "series.csv", rows, explainers)
     results = Results(
-        options=record.options.request(),
+        options=with_files(options, opened),
         labels=record.labels,
         positive=record.positive,
         notes=record.notes,

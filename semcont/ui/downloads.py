@@ -19,15 +19,15 @@ from semcont.ui.text import file_name
 
 
 def command(request: Request) -> str:
-    request, _ = packing.portable(request)
+    request, private = packing.portable(request), packing.with_scans(request)
     words = ["semcont", "run"]
     for name, value in replace(request, explainers=",".join(request.explainers)).given().items():
         if name in ("settings", "modality"):
             continue
-        values = value if isinstance(value, list) else [value]
+        values = ["YOUR_SCANS"] if name in private else value if isinstance(value, list) else [value]
         words += [f"--text={value}"] if name == "text" else [f"--{name}", *map(str, values)]
     for key, value in request.settings.items():
-        words += ["--set", f"{key}={value}"]
+        words += ["--set", f"{key}={'YOUR_SCANS' if key in private else value}"]
     return shlex.join([*words, "--out", "out"])
 
 

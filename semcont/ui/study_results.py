@@ -1,5 +1,6 @@
 """A study's ranking, distributions, comparisons and worst series."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from html import escape
@@ -7,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from natsort import natsorted
 
 from semcont.core.files import MB, check_file
 from semcont.core.request import Request
+from semcont.modalities.image import scans
 from semcont.report import style
 from semcont.report.study import page, plot, tables, words
 from semcont.report.templating import part
-from semcont.storage import uploads, visitors
+from semcont.storage import places, uploads, visitors
+from semcont.storage.inputs import with_files
 from semcont.study import saved, sources
 from semcont.study.ranking import Ranking
 from semcont.study.results import Group, Measure, Results
@@ -39,6 +43,8 @@ def show(name: str) -> None:
     if results.failed:
         with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
             st.html(part("failures", results.failed))
+    if any(scans.is_code(entry.source) for entry in (*results.finished, *results.failed)):
+        which_scan()
     with top:
         if not results.finished:
             heading("No series is finished", "There is nothing to rank yet.")
@@ -118,6 +124,24 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
             column.caption("No series has a score.")
 
 
+def _uploads() -> list[str]:
+    """Those of the study or the answer that is open."""
+    kinds = (kind for kind in places.KINDS if kind in st.query_params)
+    return [path for kind in kinds for path in visitors.uploads_of(st.query_params[kind], kind)]
+
+
+def _scan(code: str) -> str:
+    return scans.found_again([code], _uploads())[0]
+
+
+def which_scan() -> None:
+    """For work that knows its scans only by their codes. The names come from the uploads, and enter no download."""
+    with st.expander("Which scan is which"):
+        paths = natsorted(filter(os.path.isfile, _uploads()), key=os.path.basename)
+        rows = [{"Code": scans.code(path), "Your file": Path(path).name} for path in paths]
+        st.dataframe(rows, hide_index=True, width="content")
+
+
 def explore(request: Request, **view: Any) -> None:
     """An upload is copied out of the study's batch, since a run's download holds all that came with its inputs."""
 
@@ -127,6 +151,7 @@ def explore(request: Request, **view: Any) -> None:
         check_file(Path(source), "upload", 4096 * MB)
         return uploads.keep(shell.visitor(), {source: Path(source)})[0]
 
+    request = with_files(request, lambda value, _: _scan(value) if scans.is_code(value) else value)
     if request.series:
         st.session_state.wanted = replace(request, series=[own(request.series[0])])
     else:

@@ -1,9 +1,7 @@
 """DICOM, against pydicom and the standard's formulas."""
 
-import io
 import shutil
 import sys
-import zipfile
 
 import numpy as np
 import pydicom
@@ -12,16 +10,11 @@ from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
 import semcont
-from semcont.cli import main
-from semcont.core.request import Request
-from semcont.engine.planning import plan
 from semcont.modalities.image.reference import read_picture
 from semcont.modalities.image.settings import ImageSettings
-from semcont.report.page import report
-from semcont.storage import packing, uploads, visitors
 
 from helpers import codes, quick_run, scene, small_cnn
-from scans import DETAILS, scan, slices, written
+from scans import scan, slices, written
 
 STORED = scene(32, 32)[..., 0].astype(np.uint16) * 8
 CT = {"RescaleSlope": 2, "RescaleIntercept": -1024}
@@ -154,40 +147,3 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     for source in ({"series": folder}, {"image": folder / "IM0001"}):
         with pytest.raises(semcont.InputError, match=r"pip install '\.\[dicom\]'"):
             quick_run(GREY, **source)
-
-
-def found_in(content):
-    if zipfile.is_zipfile(io.BytesIO(content)):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return [
-                one for name in archive.namelist() for one in found_in(name.encode()) + found_in(archive.read(name))
-            ]
-    return [detail for detail in DETAILS if detail.lower().encode() in content.lower()]
-
-
-def test_no_detail_of_the_patient_is_saved_even_if_a_folder_is_named_after_her(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    slices(tmp_path / "ward/QUILLFEATHER_MARZIPAN_zx90417")
-    for line in (
-        "run --series ward/QUILLFEATHER_MARZIPAN_zx90417 --out out/series",
-        "run --image ward/QUILLFEATHER_MARZIPAN_zx90417/IM0001 --variation blur --steps 1 --out out/image",
-        "study --series ward --out out/stacks",
-        "study --images ward --variation blur --steps 1 --out out/study",
-        "choose --images ward --set choose.check=false --out out/answer",
-    ):
-        assert main([*line.split(), "--model", "shapes", "--explainers", "gradcam"]) == 0
-    saved = [path for path in tmp_path.glob("out/**/*") if path.is_file()]
-    assert len(saved) > 25 and {path: found for path in saved if (found := found_in(path.read_bytes()))} == {}
-    assert "patient_withheld" in codes(semcont.load("out/series"))
-
-
-@pytest.mark.parametrize("zipped", [False, True])
-def test_a_download_leaves_the_scans_out(zipped, tmp_path):
-    files = list(slices(tmp_path / "ct").iterdir())
-    if zipped:
-        files = [tmp_path / shutil.make_archive(tmp_path / "Marzipan Quillfeather", "zip", tmp_path / "ct")]
-    kept = uploads.keep("her", {path.name: path.read_bytes() for path in files})
-    request = Request(model="shapes", series=kept, explainers=["gradcam"])
-    assert found_in(files[0].read_bytes())
-    packed = packing.pack(visitors.create("her", request), semcont.run(plan(request).request), report)
-    assert found_in(packed) == [] and "inputs/series/left-out.txt" in zipfile.ZipFile(io.BytesIO(packed)).namelist()

@@ -9,6 +9,7 @@ import numpy as np
 
 from semcont.core import folders
 from semcont.core.errors import InputError
+from semcont.modalities.image import scans
 from semcont.modalities.image.drawn.faces import paper_references
 from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.reference import bundled_images, is_bundled
@@ -18,13 +19,22 @@ SERIES_SUFFIXES = (*kinds.VOLUMES, *kinds.VIDEOS, ".zip", ".npz", ".npy")
 
 
 def image(given: Any) -> Any:
+    _refuse_code(given)
     drawn = [given.lower()] if isinstance(given, str) and is_bundled(given.lower()) else []
     found = folders.located(given, [*bundled_images(), *drawn])
     return found if isinstance(found, str) else _array(found, "image")
 
 
 def series(given: Any) -> Any:
+    for path in folders.paths_in(given):
+        _refuse_code(path)
     return tuple(map(folders.absolute, folders.paths_in(given))) or _array(given, "series")
+
+
+def _refuse_code(given: Any) -> None:
+    if scans.is_code(given):
+        words = f"{given} is the code of a scan. Give its file instead, which `semcont scans FOLDER` finds."
+        raise InputError(words, "scans_needed")
 
 
 def _array(value: Any, what: str) -> np.ndarray:

@@ -23,7 +23,6 @@ class Header(NamedTuple):
     series: str
     position: float | None  # along the line that stands upright on the slice
     number: int | None
-    patient: tuple[str, str, str]  # family name, given name and ID, only so that they can be kept out of the results
 
 
 def header(data: bytes) -> Header:
@@ -31,14 +30,12 @@ def header(data: bytes) -> Header:
         file = pydicom.dcmread(io.BytesIO(data), stop_before_pixels=True, force=True)
         corner, axes = (np.array(file.get(f"Image{part}Patient") or [], float) for part in ("Position", "Orientation"))
         position = float(np.cross(axes[:3], axes[3:]) @ corner) if (corner.size, axes.size) == (3, 6) else None
-        family, given, *_ = [*str(file.get("PatientName") or "").split("=")[0].split("^"), ""]
         number = file.get("InstanceNumber")
         return Header(
             has_picture="Rows" in file,
             series=str(file.get("SeriesInstanceUID", "")),
             position=position,
             number=int(number) if isinstance(number, int) else None,
-            patient=(family.strip(), given.strip(), str(file.get("PatientID") or "").strip()),
         )
 
 

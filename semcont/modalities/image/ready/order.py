@@ -29,7 +29,7 @@ class _Reading:
     doubt: Note | None = None
 
 
-def arrange(paths: Sequence[PurePath], order: Order, listed: bool) -> tuple[list[int], list[Note]]:
+def arrange(paths: Sequence[PurePath], order: Order, listed: bool, named: bool = True) -> tuple[list[int], list[Note]]:
     """The places of the files from first to last. `listed` tells that the user gave them one by one."""
     by_name = _read(paths, order)
     if order == "natural":
@@ -38,7 +38,8 @@ def arrange(paths: Sequence[PurePath], order: Order, listed: bool) -> tuple[list
         places, how = list(range(len(paths))), "as they were listed"
     else:
         places, how = by_name.places, f"by {by_name.how}"
-    notes = [Note(f"The frames are in the order {_some(paths, places)}, {how}.", "frame_order")]
+    ordered = f"in the order {_some(paths, places)}," if named else "ordered"
+    notes = [Note(f"The frames are {ordered} {how}.", "frame_order")]
     if places is by_name.places:
         if by_name.doubt:
             notes.append(by_name.doubt)

@@ -16,6 +16,7 @@ from semcont.core.extras import need
 from semcont.core.files import MB, check_file, read_file, refusing
 from semcont.core.folders import is_litter
 from semcont.core.series import check_count
+from semcont.modalities.image import scans
 from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.formats.decoding import pages, reel
 from semcont.modalities.image.formats.page import Page, from_array, has_channels_first
@@ -44,6 +45,7 @@ class Stack:
     axis: str = "Theta"  # what its thetas measure
     reel: Reel | None = None
     read_dicom: Callable[[PurePath], bytes] | None = None  # where all its files are DICOM
+    has_scans: bool = False  # then no note may name a file
 
     def pages(self) -> Pages:
         return self.decode(self.files)
@@ -60,7 +62,7 @@ class Stack:
             notes = (*remarks, *notes)
             if how:
                 return replace(self, files=files, count=len(files), notes=(how, *notes))
-        places, how_named = arrange(files, order, self.listed)
+        places, how_named = arrange(files, order, self.listed, named=not self.has_scans)
         return replace(self, files=tuple(files[place] for place in places), notes=(*how_named, *notes))
 
 
@@ -101,8 +103,9 @@ def _animated_frames(path: Path) -> int:
 
 
 def _from_files(files: Iterable[PurePath], read: Read, where: str) -> Stack:
-    images, others = [], []
+    images, others, has_scans = [], [], False
     for path in files:
+        has_scans = has_scans or scans.is_scan_file(read(path, True), path.name)
         if kinds.is_named_a_picture(path) or _is_dicom(path, read):
             images.append(path)
             check_count(len(images))
@@ -115,7 +118,8 @@ def _from_files(files: Iterable[PurePath], read: Read, where: str) -> Stack:
             "no_frames",
         )
     left_out = Note(f"Files that are not images were left out: {', '.join(sorted(others)[:5])}.", "files_left_out")
-    stack = Stack(partial(_decode, read), len(images), tuple(images), notes=(left_out,) if others else ())
+    notes = (left_out,) if others else ()
+    stack = Stack(partial(_decode, read), len(images), tuple(images), notes=notes, has_scans=has_scans)
     is_dicom = all(_is_dicom(path, read) for path in images)
     return replace(stack, read_dicom=lambda path: read(path, False)) if is_dicom else stack
 
@@ -179,7 +183,8 @@ def _from_zip(path: Path) -> Stack:
     if any(file.parent != folder for file in whole.files):
         raise InputError(f"'{path.name}' holds images in several folders. Put one series in it.", "several_folders")
     names = (PurePosixPath(file.name) for file in whole.files)
-    return replace(_from_files(names, lambda file, only_start: read(folder / file, only_start), ""), notes=whole.notes)
+    stack = _from_files(names, lambda file, only_start: read(folder / file, only_start), "")
+    return replace(stack, notes=whole.notes, has_scans=whole.has_scans)
 
 
 def _from_numpy_file(path: Path) -> Stack:

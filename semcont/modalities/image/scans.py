@@ -1,0 +1,171 @@
+"""Keeping patients out of the results.
+
+Exports put a patient's name or number into the names of files and folders, in more ways than can be recognised. So a
+result knows a scan only by its code, which is the start of its content's digest.
+"""
+
+import hashlib
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import Any
+
+from semcont.core.digests import key
+from semcont.core.errors import InputError, Note
+from semcont.core.folders import is_litter
+from semcont.modalities.image.formats import kinds
+
+SEVERAL = "scan:several"  # stands for all that `choose` was given, of which it reads only some
+BY_CODE = Note(
+    "Scans go by a code here, since a file's name may tell of a patient. To see which is which, open \"Which scan is "
+    'which" in the dashboard, or type: semcont scans FOLDER',
+    "scans_by_code",
+)
+_CODE = re.compile(r"scan:([0-9a-f]{12}|several)")
+_DIGITS = 12
+_SUFFIXES = (".dcm", ".dicom", ".ima", *kinds.VOLUMES)
+# In place of the notes that list files.
+_NAMELESS = {
+    "files_left_out": "Files of other kinds were left out.",
+    "unreadable_folder": "A folder that could not be read was left out.",
+    "truth_missing": "The truth table gives no class for some series, so the split by case leaves them out.",
+    "order_against_names": "The files' names give another order. For that, set series.order=name.",
+    "ambiguous_dates": "The dates in the files' names can be read in more than one way. series.order settles which.",
+}
+
+
+def is_code(value: Any) -> bool:
+    return isinstance(value, str) and bool(_CODE.fullmatch(value))
+
+
+def is_scan_file(start: bytes, name: str) -> bool:
+    """DICOM or NIfTI. The name is enough, since a damaged file may tell of a patient too."""
+    is_nifti = kinds.begins_as(kinds.NIFTI, kinds.unpacked(start))
+    return name.lower().endswith(_SUFFIXES) or kinds.is_dicom(start, name) or is_nifti
+
+
+def is_scan(source: Any) -> bool:
+    """Also of a folder or a zip that holds one. Only an absolute path is a file's."""
+    if not (isinstance(source, str) and os.path.isabs(source)):
+        return False
+    return any(map(_holds_a_scan, _files(Path(source))))
+
+
+def _holds_a_scan(file: Path) -> bool:
+    if file.suffix.lower() == ".zip":
+        with suppress(Exception), zipfile.ZipFile(file) as archive:  # what is wrong with it is said when it is read
+            return any(is_scan_file(_start_of(archive, name), name) for name in archive.namelist())
+    return is_scan_file(kinds.start_of(file), file.name)
+
+
+def _start_of(archive: zipfile.ZipFile, name: str) -> bytes:
+    with suppress(Exception), archive.open(name) as member:
+        return member.read(kinds.START)
+    return b""
+
+
+def _is_input(file: Path) -> bool:
+    return not is_litter(PurePath(file.name)) and (kinds.is_picture(file) or _holds_a_scan(file))
+
+
+def _files(path: Path) -> list[Path]:
+    """Of a folder, its own pictures or, where it has none, those of its subfolders."""
+    if not os.path.isdir(path):
+        return [path]
+    found: list[Path] = []
+    for parent, _, names in os.walk(path):
+        found += filter(_is_input, (Path(parent, name) for name in names))
+        if found and parent == str(path):
+            break
+    return found
+
+
+def code(source: str) -> str:
+    """Of a file, a zip or a folder, whatever it is called."""
+    digests = sorted(map(_digest, _files(Path(source))))
+    return f"scan:{(key(digests) if os.path.isdir(source) else digests[0])[:_DIGITS]}"
+
+
+def _digest(file: Path) -> str:
+    with suppress(OSError):
+        if file.is_file():  # a pipe would block
+            found = file.stat()
+            return _read_digest(file, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+    return "0" * _DIGITS
+
+
+@lru_cache(maxsize=2**15)
+def _read_digest(file: Path, stamp: tuple[int, ...]) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
+
+
+def withheld(source: Any) -> Any:
+    """A scan's code, and anything else as it is. Files that are listed with a scan lie in its folder, and count too."""
+    if isinstance(source, list | tuple) and any(map(is_scan, source)):
+        return [code(one) for one in source]
+    return code(source) if is_scan(source) else source
+
+
+def inputs_in(path: str) -> Iterator[str]:
+    """All that may have a code: the path itself, and the folders and files below it."""
+    yield path
+    seen = {os.path.realpath(path)}  # links can lead in a circle
+    for parent, folders, names in os.walk(path, followlinks=True):
+        real = {name: os.path.realpath(os.path.join(parent, name)) for name in folders}
+        folders[:] = sorted(name for name in folders if real[name] not in seen and not is_litter(PurePath(name)))
+        seen.update(real.values())
+        yield from (os.path.join(parent, name) for name in folders)
+        yield from (os.path.join(parent, name) for name in sorted(names) if not is_litter(PurePath(name)))
+
+
+def found_again(codes: Sequence[str], candidates: Iterable[str]) -> list[str]:
+    """The path for each code. No more candidates are read than that takes."""
+    missing, found = set(codes), {}
+    for path in candidates:
+        if not missing:
+            break
+        if (its := code(path)) in missing:
+            found[its] = path
+            missing.remove(its)
+    if missing:
+        words = (
+            f"None of the given files is {next(one for one in codes if one in missing)}, which this was made with. "
+            "Give the same scans, unchanged. `semcont scans FOLDER` lists the codes of yours."
+        )
+        raise InputError(words, "other_scan")
+    return [found[one] for one in codes]
+
+
+def nameless(note: str) -> str:
+    """A note on several files, without their names."""
+    if isinstance(note, Note) and note.code in _NAMELESS:
+        return Note(_NAMELESS[note.code], note.code, *note.settings)
+    return note
+
+
+def nameless_error(error: str, source: str) -> str:
+    """Why a scan was left out. Our messages put names in quotes, and what a library says in brackets."""
+    its, path = code(source), Path(source)
+    for name in _names(path):
+        error = error.replace(f"'{name}'", f"a file of {its}" if name not in (source, path.name) else its)
+    error = re.sub(r" \(.*\)", "", error, flags=re.DOTALL)
+    if re.search(r"""(?<!\w)['"]|[/\\]""", error):
+        return f"{its} could not be used. For the reason, give it by itself to `semcont run`."
+    return error
+
+
+def _names(path: Path) -> list[str]:
+    inside: list[str] = []
+    with suppress(Exception):
+        if path.is_dir():
+            inside = [str(file) for file in path.iterdir()]
+        else:
+            with zipfile.ZipFile(path) as archive:
+                inside = archive.namelist()
+    names = {str(path), path.name, *inside, *(PureWindowsPath(name).name for name in inside)}
+    return sorted(names, key=len, reverse=True)

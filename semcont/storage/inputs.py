@@ -1,0 +1,178 @@
+"""How saved work points to its inputs: from its own folder, and to a scan only by its code."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+
+from semcont.core.errors import InputError
+from semcont.core.folders import absolute
+from semcont.core.paths import data_dir
+from semcont.core.request import MANY, SOURCES, Request
+from semcont.engine.catalogue import FILE_KEYS
+from semcont.modalities.image import scans
+from semcont.models.hubs.names import is_hub
+
+R = TypeVar("R", bound=Request)
+Change = Callable[[Any, str], Any]  # gets a value, and the name of its field or setting
+FILE_FIELDS = (*SOURCES, *MANY.values(), "truth")
+
+
+def with_files_in(arguments: Mapping[str, Any], change: Change) -> dict[str, Any]:
+    """A request's arguments, with each value that may name a file changed."""
+
+    def changed(value: Any, name: str) -> Any:
+        if isinstance(value, list | tuple) and _lists_files(name, arguments):
+            return [change(one, name) for one in value]
+        if isinstance(value, dict) and name in ("images", "sounds") and "in_memory" not in value:
+            return {called: change(one, name) for called, one in value.items()}
+        return change(value, name)
+
+    fields = {name: changed(arguments[name], name) for name in FILE_FIELDS if arguments.get(name) is not None}
+    return {**arguments, **fields, "settings": with_file_settings(arguments.get("settings", {}), change)}
+
+
+def _lists_files(name: str, arguments: Mapping[str, Any]) -> bool:
+    """Other lists hold sentences or the names of classes."""
+    if name == "series":
+        return not (arguments.get("modality") == "text" and arguments["series"][1:])
+    return name in ("images", "sounds")
+
+
+def with_file_settings(settings: Mapping[str, Any], change: Change) -> dict[str, Any]:
+    return {key: change(value, key) if key in FILE_KEYS else value for key, value in settings.items()}
+
+
+def with_files(request: R, change: Change) -> R:
+    return replace(request, **with_files_in(vars(request), change))
+
+
+def files_in(arguments: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """By field or setting."""
+    found: dict[str, list[Any]] = {}
+    with_files_in(arguments, lambda value, name: found.setdefault(name, []).append(value))
+    return found
+
+
+def has_scans(arguments: Mapping[str, Any]) -> bool:
+    return any(map(scans.is_code, chain(*files_in(arguments).values())))
+
+
+def is_upload(value: Any) -> bool:
+    return isinstance(value, str) and Path(value).is_relative_to(data_dir() / "uploads")
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str) and any(slash in value for slash in "/\\") and not is_hub(value)
+
+
+def _is_absolute(path: str) -> bool:
+    """On any system, since work is passed around."""
+    return path.startswith("/") or PureWindowsPath(path).is_absolute()
+
+
+def _unstaged(folder: Path) -> Path:
+    """Where the files of a folder will lie, if it is a save's hidden one."""
+    return Path(*(part for part in folder.absolute().parts if not part.startswith(".semcont-")))
+
+
+def saved_from(folder: Path | None, of_scans: bool = False) -> Change:
+    """Paths as a record in this folder holds them. One for download has no folder, and gives only names.
+
+    Work on scans names no folder but the dashboard's own, since a model or a map may lie in a patient's.
+    """
+    home = folder and Path(os.path.realpath(_unstaged(folder)))
+
+    def change(value: Any, _: str = "") -> Any:
+        if not (_is_path(value) and _is_absolute(value)):
+            return value
+        beside = f"./{PureWindowsPath(value).name}"
+        if home is None or not os.path.isabs(value):
+            return beside
+        path = _shortest(Path(value), home)
+        names_a_folder = bool(set(path.split("/")[:-1]) - {".", "..", "~"})
+        return beside if of_scans and names_a_folder and not is_upload(value) else path
+
+    return change
+
+
+def _shortest(path: Path, folder: Path) -> str:
+    """From the folder, or from ~ where that way would spell out the user's home."""
+    forms = [path, Path(os.path.realpath(path.parent), path.name)]
+    for home in () if Path.home() == Path(path.anchor) else (Path.home(), Path.home().resolve()):
+        for form in forms:
+            if form.is_relative_to(home) and not folder.is_relative_to(home.resolve()):
+                return f"~/{form.relative_to(home).as_posix()}"
+    with suppress(ValueError):  # on another drive
+        way = min((Path(os.path.relpath(form, folder)) for form in forms), key=lambda way: len(way.parts))
+        return way.as_posix() if way.parts[1:] and way.parts[0] == ".." else f"./{way.as_posix()}"
+    return str(path)
+
+
+def opened_from(folder: Path) -> Change:
+    """Undoes `saved_from`. No input is opened, since the record may be a stranger's."""
+    as_named, real = _unstaged(folder), os.path.realpath(_unstaged(folder))
+
+    def change(value: Any, _: str = "") -> Any:
+        if not _is_path(value) or _is_absolute(value):
+            return value
+        if value.startswith("~/"):
+            return absolute(value)
+        # They part ways where the path leads up out of a linked folder.
+        plain, true = (os.path.abspath(os.path.join(start, value)) for start in (as_named, real))
+        return plain if plain == true or os.path.realpath(plain) == os.path.realpath(true) else true
+
+    return change
+
+
+def found_from(folder: Path) -> Change:
+    """Likewise, for a repeat. A file that has gone is looked for beside the record."""
+    opened = opened_from(folder)
+
+    def change(value: Any, _: str = "") -> Any:
+        if not _is_path(value):
+            return value
+        places = (opened(value), absolute(folder / PureWindowsPath(value).name))
+        return next(filter(os.path.exists, places), places[0])
+
+    return change
+
+
+def refuse_changes(given: Mapping[str, Any], what: str) -> None:
+    """`given` are the flags and settings beside a saved record."""
+    if others := [name for name in given if name not in (*FILE_FIELDS, *FILE_KEYS)]:
+        raise _as_it_was(others[0], what)
+
+
+def _flag(name: str) -> str:
+    return f"--set {name}" if "." in name else f"--{name}"
+
+
+def _as_it_was(name: str, what: str) -> InputError:
+    words = f"A saved {what} is repeated as it was. Leave out {_flag(name)}, or edit a copy of {what}.json."
+    return InputError(words, "bad_flag")
+
+
+def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
+    """With the files that the record cannot lead to: its scans, which must be the same, and those that have gone."""
+    refuse_changes(given, what)
+    files, again = files_in(vars(saved)), {}
+    for name, value in given.items():
+        before = files.get(name, [])
+        if before == [scans.SEVERAL] or any(_is_path(one) and not os.path.exists(one) for one in before):
+            again[name] = value
+        elif any(map(scans.is_code, before)):
+            paths = [absolute(one) for one in (value if isinstance(value, list) else [value])]
+            found = scans.found_again(before, chain.from_iterable(map(scans.inputs_in, paths)))
+            again[name] = found if name == "series" else found[0]
+        else:
+            raise _as_it_was(name, what)
+    for name, before in files.items():
+        if name not in again and any(map(scans.is_code, before)):
+            words = f"A saved {what} does not say where its scans are. Give them again, with {_flag(name)}"
+            raise InputError(f"{words}{'=' if '.' in name else ' '}PATH.", "scans_needed")
+    fields = {name: value for name, value in again.items() if name not in FILE_KEYS}
+    return replace(saved, **fields).adjusted({key: value for key, value in again.items() if key in FILE_KEYS})
