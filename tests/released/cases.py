@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -138,8 +139,11 @@ def arrays(trace):
 
 
 def record(folder):
-    text = (folder / "run.json").read_text(encoding="utf-8").replace(str(HERE), "{HERE}")
-    saved = json.loads(text)
+    def absolute(path):
+        return json.dumps(str((folder / os.path.expanduser(path[1])).resolve()))
+
+    text = re.sub(r'"((?:\.\.|~)/[^"]*)"', absolute, (folder / "run.json").read_text(encoding="utf-8"))
+    saved = json.loads(text.replace(str(HERE), "{HERE}"))
     return {key: saved[key] for key in ("experiment", "labels", "axis", "changes_class", "failures")}
 
 
