@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+import semcont  # noqa: F401  it switches telemetry off, before a test imports onnxruntime
+
 from dashboard import PATIENCE, Server, finished
 
 if "PYTEST_XDIST_WORKER" in os.environ:

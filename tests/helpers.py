@@ -101,10 +101,13 @@ def to_onnx(module, path, example=(1, 3, 32, 32), dynamic=(0,), outputs=("y",), 
             output_names=list(outputs),
             dynamic_axes={"x": list(dynamic)} if dynamic else None,
         )
-    if states_scale:
-        graph = onnx.load(path)
-        graph.metadata_props.add(key="Image.NominalPixelRange", value="Normalized_0_1")
-        onnx.save(graph, path)
+    return stating_its_scale(path) if states_scale else path
+
+
+def stating_its_scale(path):
+    graph = onnx.load(path)
+    graph.metadata_props.add(key="Image.NominalPixelRange", value="Normalized_0_1")
+    onnx.save(graph, path)
     return path
 
 

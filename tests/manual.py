@@ -12,7 +12,7 @@ from semcont.core.paths import ASSETS, MODELS
 from semcont.engine.planning import plan
 from semcont.modalities.image.drawn.faces import paper_references
 
-from helpers import QUICK, classifier, scene, small_cnn, to_onnx
+from helpers import QUICK, classifier, scene, small_cnn, stating_its_scale, to_onnx
 from scans import clip, slices
 from texts import tiny_bert
 
@@ -50,7 +50,7 @@ def _m4a(path):
 
 
 MAKERS = {
-    "your.onnx": lambda path: shutil.copy(MODELS / "glasses.onnx", path),
+    "your.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "photos": _faces,
     "your.jpg": lambda path: Image.fromarray(scene()).save(path),
     "face.jpg": lambda path: Image.fromarray(scene()).save(path),

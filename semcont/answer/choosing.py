@@ -31,7 +31,7 @@ from semcont.engine.planning import Plan
 from semcont.study import finished
 from semcont.study.keys import shared_key, written_out
 
-_TRIAL_VERSION = 1  # raise it when the same inputs give another trial
+_TRIAL_VERSION = 2  # raise it when the same inputs give another trial
 _SAVE_EVERY = 3  # seconds
 _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
 

@@ -70,7 +70,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     choose = commands.add_parser("choose", help="find out which explainer to use for a model")
-    choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat this saved answer")
+    choose.add_argument(
+        "saved", metavar="ANSWER.JSON", nargs="?", help="repeat this saved answer; give its scans again"
+    )
     choose.add_argument("--images", metavar="PATH", help="a folder of pictures, one picture, or `faces`")
     choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
@@ -79,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     _add(choose, f"texts sounds model {_RUNNING.removeprefix('steps ')}")
 
     run = commands.add_parser("run", help="explain a series and score it")
-    run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat this saved run")
+    run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat this saved run; give its scans again")
     _add(run, f"model image text audio variation series {_RUNNING}")
 
     check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
@@ -109,6 +111,10 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     train.add_argument("--full-width", action="store_true", help="for glasses: the paper's ResNet-18, not a narrow one")
     train.add_argument("--images", metavar="FOLDER", help="for glasses: your own images, in a subfolder per class")
+
+    scans = commands.add_parser("scans", help="show which of your scans has which code in the results")
+    scans.add_argument("folder", metavar="FOLDER")
+    scans.add_argument("code", metavar="CODE", nargs="?", help="find only this one")
 
     commands.add_parser("list", help="show the models, images, variations, explainers and settings")
     return parser

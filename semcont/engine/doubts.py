@@ -131,13 +131,16 @@ def _decided(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence) -> 
     return best, Note(words, "settled_by_folders", doubt.key)
 
 
-def _question(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence, places: Sequence[int]) -> Question:
+def _question(
+    doubt: Doubt, has_names: bool, rows: dict[Any, list[_Row]], evidence: _Evidence, places: Sequence[int]
+) -> Question:
     options = []
     for value, title in doubt.values.items():
         rights = evidence.rights(rows[value]) if doubt.changes_classes else None
         accuracy = "" if rights is None else f"right on {rights.sum()} of {len(rights)}"
         options.append(Option(value, title, [rows[value][place].words for place in places], accuracy))
-    return Question(doubt.key, doubt.question, options, doubt.advice, doubt.other)
+    advice = doubt.advice if has_names else f"Give the names of its classes too, to see them here. {doubt.advice}"
+    return Question(doubt.key, doubt.question, options, advice.strip(), doubt.other)
 
 
 def compared(doubt: Doubt, frame: np.ndarray) -> list[Option]:
@@ -161,5 +164,8 @@ def first_decided(model: Model, doubts: Sequence[Doubt], inputs: Sequence[Input]
         return sum(rows[place].scores is None for table in tables for rows in table.values())
 
     places = sorted(range(len(evidence.numbers)), key=failures)[:_SHOWN]
-    questions = [_question(doubt, rows, evidence, places) for doubt, rows in zip(doubts, tables, strict=True)]
+    has_names = bool(model.labels) or model.of_values or model.is_bare
+    questions = [
+        _question(doubt, has_names, rows, evidence, places) for doubt, rows in zip(doubts, tables, strict=True)
+    ]
     raise Unstated(questions, [evidence.shown(evidence.numbers[place]) for place in places], model.digest)

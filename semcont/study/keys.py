@@ -14,7 +14,7 @@ from semcont.metrics.correlations import CORRELATIONS
 from semcont.metrics.distances import DISTANCES
 from semcont.study import sources
 
-_OUTCOME_VERSION = 3  # raise it when the same inputs give other scores
+_OUTCOME_VERSION = 4  # raise it when the same inputs give other scores
 
 
 def written_out(options: Request, classifier: Model) -> Request:

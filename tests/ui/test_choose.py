@@ -19,6 +19,7 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(visit
     expect(button(page, "Choose an explainer")).to_be_disabled()
     upload(page, "Model file", MODELS / "shapes.onnx")
     upload(page, "Picture files", sorted(images.iterdir()))
+    button(page, "0 to 1").click()
     expect(page.get_by_text("'_broken_ <b>.png' will be left out")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Using shapes.onnx")).to_be_visible()

@@ -124,6 +124,7 @@ def test_a_regression_on_bands_and_a_part_of_a_video(page, server, tmp_path):
     upload(page, "Image file", tmp_path / "tile.tif")
     pick(page, "Model", "Upload an ONNX model")
     upload(page, "Model file", to_onnx(small_cnn(1, channels=5), tmp_path / "yield.onnx", (1, 5, 32, 32)))
+    button(page, "A quantity").click()
     expect(page.get_by_text("32x32, 5-band")).to_be_visible()
     # Transition and Glasses would come third and fourth.
     assert (
@@ -131,8 +132,6 @@ def test_a_regression_on_bands_and_a_part_of_a_video(page, server, tmp_path):
         == "Brightness"
     )
     page.keyboard.press("Escape")
-    page.get_by_text("Labels and preprocessing", exact=True).first.click()
-    pick(page, "Returns", "value")
     run(page)
     finished(page)
     value = semcont.load(folder_of(page, server)).values[0, 0]
