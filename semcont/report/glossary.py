@@ -17,7 +17,7 @@ TERMS = {
     "continuous": f"Similar inputs get similar maps: no jump or fall-back reaches {STEADY:.0%} of the whole change.",
     "partly continuous": f"The worst jump or fall-back is from {STEADY:.0%} to {LOOSE:.0%} of the whole change.",
     "not continuous": f"A jump or a fall-back reaches {LOOSE:.0%} of the whole change.",
-    "cannot tell": "The series is too short, or the map changes too little, to judge.",
+    "cannot tell": "The series is too short or too coarse, or the map changes too little, to judge.",
     "borderline": "So near a threshold that another seed or step count may give the next label.",
     "trusted": "At least partly continuous, and also faithful, about this class, and repeatable.",
     "faithful": "Hiding what the map marks lowers the model's score more than hiding the rest.",

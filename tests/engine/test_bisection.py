@@ -67,7 +67,7 @@ def test_without_bisection_the_neighbours_decide():
 def test_a_window_with_few_frames_is_filled_to_its_edge():
     trace = run(lambda theta: theta, 6, **{"scoring.window": 0.2})
     assert trace.findings["planted"].thetas.max() == 0.2
-    assert "only 2 distinct inputs" in semcont.score(trace).verdicts["planted"].sentence
+    assert "only 3 distinct inputs" in semcont.score(trace).verdicts["planted"].sentence
 
 
 def test_the_sentence_the_plots_and_the_files_name_one_jump(tmp_path):

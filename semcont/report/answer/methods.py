@@ -71,7 +71,7 @@ def _trial(answer: Answer) -> str:
 
 def _outcome(one: Finding, noun: str) -> str:
     low, high = one.interval
-    interval = f" ({low:.0%} to {high:.0%})" if one.tried > one.unknown else ""
+    interval = f", with an interval of {low:.0%} to {high:.0%}" if one.tried > one.unknown else ""
     others = sum(attempt.tried > 0 and attempt.settings != one.settings for attempt in one.attempts)
     also = f" It was also tried with {count(others, 'other choice')} of settings." if others else ""
     named = f"{one.title}{words.with_settings(one.settings)}"
