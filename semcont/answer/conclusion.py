@@ -9,10 +9,10 @@ from semcont.answer.contest import Contest
 from semcont.answer.deck import Deck
 from semcont.answer.field import Field
 from semcont.answer.mild import cannot_be_halved
+from semcont.answer.naming import discreet
 from semcont.answer.question import Question
 from semcont.answer.record import Answer, Asked, Exhibits, plain, written
 from semcont.core.errors import Note
-from semcont.core.request import MANY
 from semcont.engine.opening import library_versions
 
 _MAPS = 12  # of the winner's, in the report
@@ -43,7 +43,7 @@ def conclude(
     varied = {case.variation for case in cases}
     if contest.firm and not use and varied and len(cannot_be_halved(question.modality, varied)) == len(varied):
         sentence += " For a verdict on continuity, use a variation whose steps can be halved, such as blend."
-    return Answer(
+    answer = Answer(
         use=use,
         settings=plain({**question.request.settings, **settled, **(winner.settings if winner else {})}),
         sentence=sentence + words.how_little(len(deck.pictures), noun),
@@ -53,8 +53,8 @@ def conclude(
         ties=[one.name for one in contest.unbeaten[1:]],
         variations=words.variations(cases),
         series=cases,
-        pictures={case.picture: question.hidden.hide(written(question.pictures[case.picture])) for case in cases},
-        left_out=question.hidden.hide(deck.left_out),
+        pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
+        left_out=deck.left_out,
         notes=[*notes, *deck.notes(), *_drawn(question, deck)],
         trials=field.trials,
         request=_asked(question),
@@ -65,6 +65,7 @@ def conclude(
         ),
         **facts,
     )
+    return discreet(answer, question)
 
 
 def _among_equals(contest: Contest, noun: str) -> str:
@@ -95,5 +96,4 @@ def _asked(question: Question) -> Asked:
     request = replace(question.request, settings=plain(options.settings), target=options.target)
     names = [{"in_memory": name} if name in question.own else name for name in question.explainers]
     asked = written(request.given())
-    many = MANY[request.kind]
-    return Asked.model_validate(asked | {"explainers": names, many: question.hidden.hide(asked[many])})
+    return Asked.model_validate(asked | {"explainers": names})

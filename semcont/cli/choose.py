@@ -14,8 +14,8 @@ from semcont.answer import saved
 from semcont.answer.choosing import Choice, Progress
 from semcont.answer.question import ChoiceRequest, question
 from semcont.answer.record import Answer
-from semcont.cli.terminal import flags, request_from, say
-from semcont.core.errors import InputError, count
+from semcont.cli.terminal import flags, parse_settings, request_from, say
+from semcont.core.errors import count
 from semcont.core.folders import FINISHED
 from semcont.engine.progress import to_the_end
 from semcont.report.answer.page import report
@@ -54,12 +54,10 @@ def main(args: Namespace) -> int:
 def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
     if not args.saved:
         return request_from(args, ChoiceRequest, variations=(args.variation or "").replace(",", " ").split()), None
-    if (given := flags(args, ChoiceRequest)) or args.set:
-        flag = next(iter(given), "set")
-        raise InputError(f"A saved answer is repeated as it was. Leave out --{flag}.", "bad_flag")
+    given = flags(args, ChoiceRequest) | parse_settings(args.set)
     path = saved.record_path(args.saved)
     before = saved.read_record(path)
-    return saved.to_repeat(before, path.parent), before
+    return saved.to_repeat(before, path.parent, given), before
 
 
 def _with_news(steps: Iterator[Progress]) -> Iterator[Progress]:

@@ -1,7 +1,5 @@
 """An answer, provisional or final, with the ways out of it."""
 
-from pathlib import Path, PurePath
-
 import streamlit as st
 
 from semcont.answer import saved
@@ -9,12 +7,13 @@ from semcont.answer.record import Answer, Trial
 from semcont.answer.trials import request_for
 from semcont.core.errors import count
 from semcont.core.request import Request
+from semcont.modalities.image import scans
 from semcont.report import summary
 from semcont.report.answer import panels, prose
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
-from semcont.ui.study_results import explore
+from semcont.ui.study_results import explore, which_scan
 from semcont.ui.text import file_name, plain, section
 
 _ABREAST = 3
@@ -30,8 +29,8 @@ def notes(answer: Answer) -> None:
 def downloads(answer: Answer, name: str | None) -> None:
     with st.popover("Download", icon=":material/download:"):
         for label, file, make in (
-            ("Report (HTML)", "report.html", lambda: report(_portable(answer))),
-            ("Answer (JSON)", saved.RECORD, lambda: saved.as_json(_portable(answer))),
+            ("Report (HTML)", "report.html", lambda: report(answer)),
+            ("Answer (JSON)", saved.RECORD, lambda: saved.as_json(answer)),
         ):
             st.download_button(
                 label,
@@ -40,21 +39,6 @@ def downloads(answer: Answer, name: str | None) -> None:
                 on_click="ignore",
                 width=200,
             )
-
-
-def _portable(answer: Answer) -> Answer:
-    """Without the server's paths. It repeats from a folder that holds the uploads too."""
-
-    def beside(value: object) -> object:
-        if isinstance(value, dict):
-            return {name: beside(one) for name, one in value.items()}
-        if isinstance(value, list | tuple):
-            return [beside(one) for one in value]
-        return f"./{PurePath(value).name}" if isinstance(value, str) and Path(value).is_absolute() else value
-
-    record = answer.model_dump()
-    moved = {part: beside(record[part]) for part in ("request", "settings", "pictures")}
-    return Answer.model_validate(record | moved | {"exhibits": answer.exhibits})
 
 
 def show(answer: Answer) -> None:
@@ -75,6 +59,8 @@ def show(answer: Answer) -> None:
             column.html(panels.witness(answer, name, trial))
             if column.button(plain(f"Open {answer.explainers[name].title} in Explore"), key=f"witness-{name}"):
                 explore(_request(answer, name, trial), tab="Evidence")
+    if answer.request.images == scans.SEVERAL:
+        which_scan()
     if line := prose.command(answer):
         with st.expander(f"Explain a new {answer.noun} this way"):
             st.code(line, "bash", wrap_lines=True)
