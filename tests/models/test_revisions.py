@@ -10,6 +10,7 @@ import safetensors.torch
 import timm
 import torch
 
+import semcont
 from semcont import InputError
 from semcont.models.hubs.checkpoints import TOKENIZER, Task, opened
 from semcont.models.hubs.hub import load_hub
@@ -123,6 +124,17 @@ def test_without_the_hub_each_revision_is_its_last_whole_download(name, fault, h
     assert loaded(name) == NEW
     hub.fault = "down"
     assert loaded(name) == NEW
+
+
+def test_a_saved_run_repeats_at_its_commit(hub, tmp_path):
+    quick = {"explainers": ["occlusion"], "steps": 1, "settings": {"evidence.deletion": False}}
+    job = semcont.Experiment(model="hf:owner/net", text="the plot was good", variation="typos", **quick)
+    semcont.save(semcont.run(job), tmp_path / "run")
+    hub.refs["main"] = NEW
+    assert semcont.run(job).request.settings["model.revision"] == NEW
+    hub.asked.clear()
+    assert semcont.run(semcont.load(tmp_path / "run").request).request.settings["model.revision"] == OLD
+    assert hub.asked == []
 
 
 def test_what_another_program_downloaded_serves_offline(hub):

@@ -131,7 +131,7 @@ def test_a_torch_model_and_ready_made_series_travel_too(dask, files):
     frames = draw_images(files / "series" / "folder", 5)
     np.savez(files / "series" / "stack.npz", frames=[Image.open(path) for path in sorted(frames.iterdir())][::-1])
     command = f"study --model torchvision:squeezenet1_1 --series {files}/series --set model.size=48".split()
-    command += [*CHEAP, "--set", f"model.weights={files}/weights.safetensors"]
+    command += [*CHEAP, "--set", f"model.weights={files}/weights.safetensors", "--set", "model.scale=imagenet"]
     dask.grow_to(2)
     assert main([*command, "--out", f"{files}/local"]) == 0
     assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
