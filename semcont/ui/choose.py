@@ -103,7 +103,7 @@ def _ask() -> None:
 def _preview(request: ChoiceRequest, model: Loaded) -> None:
     """So that a wrong scaling shows before the minute is spent."""
     asked = question(request)
-    frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model.classifier.form)
+    frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model)
     seen, modality = [model.ask(summary.seen, [frame])[0] for frame in frames], asked.modality
     st.caption(f"Some of the {modality.noun}s as the model gets them, and what it makes of each")
     gallery(zip((modality.glimpse(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)

@@ -1,6 +1,7 @@
 """The dashboard's answers: seeking one in the background, and opening it."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import streamlit as st
 
 from semcont.answer import saved
 from semcont.answer.choosing import Choice, Progress
-from semcont.answer.deck import Deck
+from semcont.answer.deck import Deck, try_on
 from semcont.answer.question import ChoiceRequest, question
 from semcont.answer.record import Answer
 from semcont.core.errors import InputError
@@ -19,6 +20,9 @@ from semcont.engine.jobs import Job
 from semcont.report.answer.page import report
 from semcont.storage import places, quotas, visitors
 from semcont.ui import state
+from semcont.ui.loaded import Loaded
+
+FirstLook = tuple[list[np.ndarray], dict[str, str]]
 
 
 def folder(name: str) -> Path:
@@ -58,10 +62,14 @@ def running(name: str) -> Job[Progress] | None:
     return state.jobs().get(name)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
-def first_look(asked: ChoiceRequest, form: Any) -> tuple[list[np.ndarray], dict[str, str]]:
+def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
     """The first few inputs, and why any is left out."""
-    deck = Deck(question(asked), form)
+    return _first_look(asked, model.classifier.form, model.classifier.digest, model)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
+def _first_look(asked: ChoiceRequest, form: Any, digest: str | None, _model: Loaded) -> FirstLook:
+    deck = Deck(question(asked), form, partial(_model.ask, try_on))
     return deck.first_frames(), deck.left_out
 
 
