@@ -1,7 +1,8 @@
-"""The small tables that people type or save, of class names and of true classes, and the settings that read them."""
+"""The tables that people type or save, of class names, true classes and texts, and settings that read them."""
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-import chardet
 from pydantic import Field
 
 from semcont.core.errors import InputError
@@ -19,12 +19,8 @@ from semcont.core.settings import Settings
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 1_000_000, 2000, 10_000_000
 MAX_HEADER_ROWS = 20
 WHOLE_LINES = "\x1f"  # a separator that no text holds
-# What editors and spreadsheets save. Among all the encodings there are, a few short words fit too many.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"),
-)
-_NO_ROW = re.compile(r'"?sep=."?|[-+:| ]*---[-+:| ]*')  # Excel's hint, and the rule under a Markdown header
+# Excel's hint, the rule under a Markdown header, and a Markdown fence.
+NO_ROW = re.compile(r'"?sep=."?|[-+:| ]*---[-+:| ]*|```\w*')
 _Text = Annotated[str | None, Field(coerce_numbers_to_str=True, max_length=200)]
 Rows = list[list[str]]
 
@@ -67,12 +63,27 @@ class Column:
 
 
 def read_text(path: Path, what: str, limit: int) -> str:
+    """UTF-8, or what its byte order mark says. Nothing in a file tells one code page from another for sure."""
     data = read_file(path, what, limit).rstrip(b"\x1a")  # DOS ends a file so
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=limit)["encoding"]
-    text = data.decode(encoding or "utf-8", errors="replace")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        if b"\0" in data:
+            raise _no_plain_text(path) from None
+        lines = (error.object[: error.start] + b"?").splitlines()
+        before = f", after {quoted(lines[-1][:-1].decode(errors='replace')[-30:])}," if lines[-1][:-1].strip() else ""
+        words = (
+            f"Line {len(lines):,} of '{path.name}' has a character{before} that is not UTF-8, and which one is meant "
+            'cannot be told for sure. Save the file as UTF-8: in Excel, choose "CSV UTF-8".'
+        )
+        raise InputError(words, "not_utf8") from None
     if "\0" in text:
-        raise InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
+        raise _no_plain_text(path)
     return text
+
+
+def _no_plain_text(path: Path) -> InputError:
+    return InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
 
 
 def lines_of(text: str, where: str) -> list[str]:
@@ -81,7 +92,7 @@ def lines_of(text: str, where: str) -> list[str]:
     if len(lines) > MAX_ROWS:
         raise InputError(f"{where} has over {MAX_ROWS:,} rows. Keep only those that are needed.", "table_too_large")
     filled = (line for line in lines if line.strip(' \t,;|"\xa0'))
-    return [line.rstrip(" \t,;|\xa0") for line in filled if not _NO_ROW.fullmatch(line.strip(" \t,;")[:200])]
+    return [line.rstrip(" \t,;|\xa0") for line in filled if not NO_ROW.fullmatch(line.strip(" \t,;")[:200])]
 
 
 def separator_of(lines: list[str], where: str) -> str:

@@ -24,7 +24,7 @@ def truth_of(
         "a/one.png,glasses\nb/007.jpg,no glasses\ncaf\xe9.png,glasses",
         "\ufeffsep=;\r\nMy faces;\r\n;\r\nFile;Class\r\nONE;Glasses \r\n7;no_glasses\r\ncafe\u0301;1,0\r\n",
         "file\tlabel\nC:\\data\\a\\one.png\tTRUE\n007.jpg\tno\ncaf\xe9.png\tyes\n".encode("utf-16"),
-        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n".encode("cp1252"),
+        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n",
         "image,predicted class,true class\none,0,1\n007,1,0\ncaf\xe9,1,1\n",
         "one.png 1\n007.jpg 0\ncaf\xe9.png 1\n",
     ],
@@ -90,7 +90,7 @@ def of_two(tmp_path, content, labels, **settings):
         ("a,1\nb,3", "1|2|3", [0, 2]),
         ("a,0\nb,2", "1|2|3", [0, 2]),
         ("a,fern\nb,0", "moss, common moss|fern, common fern", [1, 0]),
-        ("файл;диагноз\na;опухоль\nb;норма".encode("cp1251"), "норма|опухоль", [1, 0]),
+        ("файл;диагноз\na;опухоль\nb;норма", "норма|опухоль", [1, 0]),
     ],
 )
 def test_the_column_and_its_meaning(tmp_path, content, labels, expected):
