@@ -15,20 +15,50 @@ def sum_of_words(texts):
     return np.array([sum(WEIGHTS.get(word, 0) for word in re.findall(r"\w+", text.lower())) for text in texts], float)
 
 
-def tiny_bert(folder):
+def tiny_bert(folder, **config):
     import transformers
 
     pieces = [*"abcdefghijklmnopqrstuvwxyz,.\u597d\u7535\u5f71"]
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WEIGHTS, *pieces, *(f"##{one}" for one in pieces)]
     transformers.BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    names = {"id2label": {0: "sad", 1: "glad"}, "label2id": {"sad": 0, "glad": 1}}
+    names = config or {"id2label": {0: "sad", 1: "glad"}, "label2id": {"sad": 0, "glad": 1}}
     torch.manual_seed(0)
     config = transformers.BertConfig(
         vocab_size=len(tokens), max_position_embeddings=96, initializer_range=0.4, **sizes, **names
     )
     transformers.BertForSequenceClassification(config).save_pretrained(folder)
     return folder
+
+
+def tiny_roberta(folder):
+    """It has 34 positions, and so reads 32 tokens. Its tokenizer states no limit, and cuts words into letters."""
+    import transformers
+
+    tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *"abcdefghijklmnopqrstuvwxyz\u0120"]
+    transformers.RobertaTokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=[]).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    torch.manual_seed(0)
+    config = transformers.RobertaConfig(
+        vocab_size=len(tokens), max_position_embeddings=34, type_vocab_size=1, initializer_range=0.4, **sizes
+    )
+    transformers.RobertaForSequenceClassification(config).save_pretrained(folder)
+    return folder
+
+
+def word_counts(folder, classifier=None):
+    """A scikit-learn pipeline as ONNX, and the pipeline itself."""
+    from skl2onnx import to_onnx
+    from skl2onnx.common.data_types import StringTensorType
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    pipeline = make_pipeline(CountVectorizer(), classifier or LogisticRegression())
+    pipeline.fit(["truly good plot", "good", "slow bad plot", "bad"], ["yes", "yes", "no", "no"])
+    model = to_onnx(pipeline, initial_types=[("text", StringTensorType([None, 1]))])
+    (path := folder / "counts.onnx").write_bytes(model.SerializeToString())
+    return path, pipeline
 
 
 def as_onnx(folder, length=None):

@@ -19,6 +19,20 @@ TEXTS = ("before", "word", "after", "into")
 @dataclass(frozen=True)
 class TextForm:
     frame_shape = map_shape = (MAX_WORDS,)  # at most
+    markers: tuple[str, ...] = ()  # the tokenizer's own, such as [SEP]. They are no words
+    longest: int | None = None  # in tokens
+    digest: str = ""  # of what counts them
+
+    def length(self, text: str) -> int:
+        """In tokens, or 0 where they cannot be counted."""
+        return 0
+
+    def fits(self, text: str) -> bool:
+        return self.longest is None or self.length(text) <= self.longest
+
+    def cut(self, text: str) -> str:
+        """The part that the model reads."""
+        return text
 
 
 def frames_of(sentences: Sequence[Sequence[Place]]) -> np.ndarray:

@@ -46,7 +46,7 @@ class IntegratedGradients(Differentiating):
         def explain(frame: np.ndarray, target: int) -> np.ndarray:
             point, blank, to_map, _ = modality.space(model, frame, self.fill)
             way = point - blank
-            slopes = self.gradients(model, lambda n: blank + (n + 0.5) / self.samples * way, target)
+            slopes = self.gradients(model.about(frame), lambda n: blank + (n + 0.5) / self.samples * way, target)
             return to_map(way * sum(slopes)) / self.samples
 
         return class_by_class(explain)
@@ -67,7 +67,7 @@ class SmoothGrad(Differentiating):
                 grain = np.random.default_rng([seed, sample]).standard_normal(space.point.shape)
                 return space.point + self.noise * space.span * grain
 
-            sizes = sum(np.abs(slopes) for slopes in self.gradients(model, noisy, target))
+            sizes = sum(np.abs(slopes) for slopes in self.gradients(model.about(frame), noisy, target))
             return space.to_map(np.asarray(sizes)) / self.samples
 
         return class_by_class(explain)

@@ -22,11 +22,13 @@ from semcont.report.view import View
 from texts import SENTENCE, WEIGHTS, sum_of_words
 
 HIDING = ("rise", "lime", "kernelshap", "occlusion")
+LOGITS = {"model.returns": "logits"}
 LOG_ODDS = {f"{name}.score": "log_odds" for name in ("rise", "lime", "kernelshap", "occluder")}
 
 
 def run(explainers=("occlusion",), model=sum_of_words, **more):
     asked = {} if "series" in more else {"text": SENTENCE, "variation": "typos"}
+    more["settings"] = LOGITS | more.get("settings", {})
     return semcont.run(semcont.Experiment(model=model, explainers=explainers, **asked | more))
 
 
@@ -186,7 +188,7 @@ def test_ragged_maps_are_scored_by_their_tokens():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-le", "\r")]
 )
 def test_a_file_of_sentences_as_people_save_it(encoding, end, tmp_path):
     lines = ["Le caf\u00e9 \u00e9tait tr\u00e8s bon, good;", "Le caf\u00e9 \u00e9tait d\u00e9j\u00e0 froid, bad"]
@@ -200,7 +202,7 @@ def test_a_file_of_sentences_as_people_save_it(encoding, end, tmp_path):
         ({"text": " \n"}, "is empty"),
         ({"text": "?!"}, "no words"),
         ({"text": "word " * 1001}, "limit of 1,000 words"),
-        ({"variation": "blend"}, "a function shows none"),
+        ({"variation": "blend"}, "this model shows none"),
         ({"variation": "rotation"}, "Choose from: typos"),
         ({"image": "cat"}, "only one of"),
         ({"model": "shapes"}, "takes no text"),
@@ -241,7 +243,7 @@ def test_choose_takes_an_honest_explainer_over_the_impostors():
         texts=texts,
         explainers=["occlusion", length],
         seconds=60,
-        settings={"occluder.score": "log_odds"},
+        settings=LOGITS | {"occluder.score": "log_odds"},
     )
     assert (answer.use, answer.explainers["length"].trusted) == ("occlusion", False)
     assert "sentences" in answer.sentence and "picture" not in str(answer)

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from semcont.core.errors import InputError, Note, count
 from semcont.core.sentence import EMPTY, Place, frames_of
-from semcont.core.series import Series
+from semcont.core.series import Series, reported
 from semcont.core.variation import BaseVariation
-from semcont.modalities.text.words import Reference
+from semcont.modalities.text.words import Reference, joined
 
 
 class Edit(NamedTuple):
@@ -29,18 +29,38 @@ class Editing(BaseVariation):
         raise NotImplementedError
 
     def planned(self, reference: Reference) -> list[Edit]:
+        return self._within_limit(reference, self._wanted(reference))
+
+    def _wanted(self, reference: Reference) -> list[Edit]:
         return list(islice(self.edits(reference, np.random.default_rng(self.seed)), int(self.end)))
 
+    def _within_limit(self, reference: Reference, edits: list[Edit]) -> list[Edit]:
+        """Beyond it, an edit would also push the last words out of what the model reads."""
+        for made in range(len(edits)):
+            if not reference.limit.fits(joined(_edited(reference, edits, made + 1))):
+                return edits[:made]
+        return edits
+
     def series(self, reference: Reference, steps: int) -> Series:
-        if not (edits := self.planned(reference)):
+        if not (wanted := self._wanted(reference)):
             raise InputError(self.nothing, "nothing_to_edit")
-        thetas = len(edits) * (np.arange(steps + 1) / steps)
-        frames = frames_of([list(_edited(reference, edits, int(theta + 1e-9))) for theta in thetas])
-        notes = []
+        edits = self._within_limit(reference, wanted)
+        notes = [reported("The text was", note) for note in reference.notes]
+        if len(edits) < len(wanted):
+            words = (
+                f"Edit {len(edits) + 1} would make the text longer than the {reference.limit.longest:,} tokens that "
+                f"the model reads{', so the series ends before it' if edits else ''}. "
+                "Set text.truncate=true to let edits push the last words out."
+            )
+            if not edits:
+                raise InputError(words, "text_too_long", "text.truncate")
+            notes.append(Note(words, "edits_overflow", "text.truncate"))
         if len(edits) < steps:
             notes.append(
                 Note(f"There are {count(len(edits), 'edit')} for {steps} steps, so some sentences repeat.", "few_edits")
             )
+        thetas = len(edits) * (np.arange(steps + 1) / steps)
+        frames = frames_of([list(_edited(reference, edits, int(theta + 1e-9))) for theta in thetas])
         return Series(frames, thetas, self.axis, notes=tuple(notes), by_edits=True)
 
 

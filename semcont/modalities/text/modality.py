@@ -19,6 +19,7 @@ from semcont.core.variation import Mild
 from semcont.modalities.text import reading
 from semcont.modalities.text.controls import CONTROLS
 from semcont.modalities.text.features import Words
+from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.variations import VARIATIONS
 from semcont.modalities.text.words import Reference, checked, split
 
@@ -32,27 +33,28 @@ class Handed(str):
 class Text(Modality):
     name, noun, steps = "text", "sentence", 8
     explainers = ("rise", "lime", "kernelshap", "occlusion")
-    variations, groups, controls = VARIATIONS, (ListSettings,), CONTROLS
+    variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
     is_probed, lists_files = True, False
     idle = ("fill", "segmentation", "segments", "cells", "size", "places")
     mild = ((Mild("typos", 6), Mild("filler", 6)), (Mild("synonyms", 6),))
     located, located_series = staticmethod(reading.sentence), staticmethod(reading.series)
-    located_many, many = staticmethod(reading.texts), staticmethod(reading.by_name)
+    located_many, listed = staticmethod(reading.texts), staticmethod(reading.by_name)
 
     def claims(self, series: Any) -> bool:
         parts = folders.paths_in(series)
         may_be_files = (
             not isinstance(one, str) or os.path.exists(one) or re.search(r"\.\w{2,5}$", one) for one in parts
         )
-        return reading.is_file_of_lines(series) or (len(parts) > 1 and not all(may_be_files))
+        return reading.is_file_of_texts(series) or (len(parts) > 1 and not all(may_be_files))
 
     def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
-        return Reference(checked(given))
+        return checked(given, form, TextSettings.parse(settings).truncate)
 
     def source(self, request: Request, variations: Variations) -> Source:
         if request.series is not None:
             return reading.Ready(request)
-        return Varied(self, request, variations, lambda text: text_of(Reference(checked(text)).frame))
+        own = TextSettings.parse(request.settings)
+        return Varied(self, request, variations, lambda text: reading.hint(text, own), own)
 
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return text_of(first) != text_of(last, blended=True)

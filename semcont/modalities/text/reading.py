@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from semcont.core import folders
-from semcont.core.errors import InputError
-from semcont.core.files import MB
+from semcont.core.errors import InputError, Note
 from semcont.core.modality import Source
 from semcont.core.request import Request
 from semcont.core.sentence import EMPTY, frames_of
 from semcont.core.series import Series
 from semcont.core.sources import ListSettings
-from semcont.core.tables import read_text
 from semcont.metrics.aligning import columns_of
-from semcont.modalities.text.words import checked
+from semcont.modalities.text.columns import texts_in
+from semcont.modalities.text.files import SUFFIXES
+from semcont.modalities.text.settings import TextSettings
+from semcont.modalities.text.words import MAX_CHARACTERS, checked, joined
 
 _NAME = 40  # characters
 
@@ -27,21 +29,26 @@ def sentence(given: Any) -> str:
     return f" {given}" if os.path.isabs(given) else str(given)
 
 
-def lines_in(path: str) -> list[str]:
-    if Path(path).suffix.lower() in (".csv", ".tsv", ".json", ".jsonl"):
-        words = f"'{Path(path).name}' is a table. Save its sentences alone, one to a line, as a .txt file."
-        raise InputError(words, "not_text")
-    lines = read_text(Path(path), "text file", 16 * MB).replace("\ufeff", "").splitlines()
-    return [line.strip() for line in lines if line.strip()]
+def hint(text: str, settings: TextSettings) -> str:
+    """A text to try a model on, as it loads."""
+    return joined(checked(text, truncate=settings.truncate).places)
 
 
-def is_file_of_lines(series: Any) -> bool:
+def is_file_of_texts(series: Any) -> bool:
     paths = folders.paths_in(series)
-    return len(paths) == 1 and str(paths[0]).lower().endswith(".txt")
+    return len(paths) == 1 and str(paths[0]).lower().endswith(SUFFIXES)
+
+
+def _unused(settings: TextSettings) -> list[Note]:
+    """For texts that are in no file."""
+    keys = [f"text.{field}" for field in ("column", "sheet", "header_rows") if getattr(settings, field) is not None]
+    return [
+        Note(f"The setting {key} has no effect, since the texts are in no file.", "unused_setting", key) for key in keys
+    ]
 
 
 def series(given: Any) -> tuple[str, ...]:
-    if is_file_of_lines(given) or isinstance(given, str | os.PathLike):
+    if is_file_of_texts(given) or isinstance(given, str | os.PathLike):
         return (folders.absolute(folders.paths_in(given)[0]),)
     return tuple(map(sentence, given))
 
@@ -54,11 +61,12 @@ def texts(given: Any) -> Any:
     return list(map(sentence, given))
 
 
-def by_name(located: Any, notes: list[Any]) -> dict[str, Any]:
-    if isinstance(located, dict):
-        return located
-    lines = lines_in(located) if isinstance(located, str) else located
-    folders.check_many(len(lines))
+def by_name(located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
+    own = TextSettings.parse(settings)
+    lines, more = texts_in(Path(located), own) if isinstance(located, str) else (located, _unused(own))
+    notes += more
+    if isinstance(lines, dict):
+        return lines
     return {f"{number}. {shortened(line)}": sentence(line) for number, line in enumerate(lines, 1)}
 
 
@@ -70,23 +78,30 @@ def shortened(text: str) -> str:
 class Ready(Source):
     def __init__(self, request: Request) -> None:
         self._given, self._settings = request.series, ListSettings.parse(request.settings)
-        self.groups = (self._settings,)
+        self._reading = TextSettings.parse(request.settings)
+        self.groups = (self._settings, self._reading)
 
-    def _lines(self) -> list[str]:
-        return (
-            lines_in(self._given[0]) if len(self._given) == 1 and os.path.isabs(self._given[0]) else list(self._given)
-        )
+    @cached_property
+    def _read(self) -> tuple[list[str], list[Note]]:
+        if len(self._given) == 1 and os.path.isabs(self._given[0]):
+            return texts_in(Path(self._given[0]), self._reading)
+        return list(self._given), _unused(self._reading)
 
     def extent(self) -> tuple[int, int]:
-        return len(self._lines()), 0
+        return len(self._read[0]), 0
 
     def hint(self) -> str:
-        return next(iter(self._lines()), "")
+        return next(iter(self._read[0]), "")[:MAX_CHARACTERS]
 
     def series(self, form: Any) -> Series:
-        lines = self._lines()
+        lines, notes = self._read
         thetas, axis = self._settings.thetas_for(len(lines))
-        sentences = [checked(line, f"Sentence {number}") for number, line in enumerate(lines, 1)]
+        read = [
+            checked(line, form, self._reading.truncate, f"Sentence {number}") for number, line in enumerate(lines, 1)
+        ]
+        sentences = [one.places for one in read]
+        if cut := [str(number) for number, one in enumerate(read, 1) if one.notes]:
+            notes = [*notes, Note(f"These sentences were too long, and were cut: {folders.some(cut)}.", "text_cut")]
         try:
             columns, count = columns_of([[place[1] for place in one] for one in sentences])
         except ValueError as error:
@@ -95,4 +110,6 @@ class Ready(Source):
             ) from None
         by_column = (dict(zip(*pair, strict=True)) for pair in zip(columns, sentences, strict=True))
         frames = frames_of([[own.get(column, EMPTY) for column in range(count)] for own in by_column])
-        return Series(frames, thetas, axis, changes_class=self._settings.changes_class, by_edits=True)
+        return Series(
+            frames, thetas, axis, changes_class=self._settings.changes_class, notes=tuple(notes), by_edits=True
+        )

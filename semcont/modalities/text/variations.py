@@ -9,7 +9,7 @@ from pydantic import Field
 
 from semcont.core.errors import InputError
 from semcont.core.sentence import frames_of
-from semcont.core.series import Series
+from semcont.core.series import Series, reported
 from semcont.core.tables import quoted
 from semcont.core.variation import BaseVariation
 from semcont.modalities.text.controls import sentiment
@@ -128,7 +128,11 @@ class Blend(BaseVariation):
             return frames_of([[*places[:number], (before, word, after, into, theta), *places[number + 1 :]]])[0]
 
         thetas = self.thetas(steps)
-        return Series(np.array(list(map(render, thetas))), thetas, f"From {word} to {into}", None, True, render=render)
+        frames, notes = (
+            np.array(list(map(render, thetas))),
+            tuple(reported("The text was", one) for one in reference.notes),
+        )
+        return Series(frames, thetas, f"From {word} to {into}", None, True, notes=notes, render=render)
 
 
 VARIATIONS: dict[str, type[BaseVariation]] = {kind.name: kind for kind in (Typos, Synonyms, Filler, Blend)}

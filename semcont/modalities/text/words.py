@@ -1,25 +1,33 @@
 """Cutting text into the words that its reader sees, in any script. Spaces and punctuation lie between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import regex
 
-from semcont.core.errors import InputError, Note
-from semcont.core.sentence import MAX_WORDS, Place, frames_of
+from semcont.core.errors import InputError, Note, count
+from semcont.core.sentence import MAX_WORDS, Place, TextForm, frames_of
 
 MAX_CHARACTERS, _LONGEST = 20_000, 200
 # These scripts have no spaces, so each of their characters counts as a word, as each emoji does.
 _ALONE = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Extended_Pictographic}\p{Regional_Indicator}]"
 _LETTERS = rf"(?:(?!{_ALONE}|\p{{Katakana}})\w)+"
-_WORD = regex.compile(
-    rf"(?={_ALONE})\X|[\p{{Katakana}}\u30fc]+|{_LETTERS}(?:(?:['\u2019-]|(?<=\d)[.,:](?=\d)){_LETTERS})*"
-)
+_WORD = rf"(?={_ALONE})\X|[\p{{Katakana}}\u30fc]+|{_LETTERS}(?:(?:['\u2019-]|(?<=\d)[.,:](?=\d)){_LETTERS})*"
+_SEPARATORS = ("[SEP]", "</s>", "<sep>")  # a function does not say which is its own
+_ANY_MODEL = TextForm()
 
 
-def split(text: str) -> list[Place]:
-    """Joined, the places give the text again."""
-    spans = [found.span() for found in _WORD.finditer(text)]
+@lru_cache(maxsize=8)
+def _pattern(markers: tuple[str, ...]) -> regex.Pattern[str]:
+    whole = "|".join(map(regex.escape, sorted({*markers, *_SEPARATORS}, key=len, reverse=True)))
+    return regex.compile(f"(?P<marker>{whole})|{_WORD}")
+
+
+def split(text: str, markers: tuple[str, ...] = ()) -> list[Place]:
+    """Joined, the places give the text again. A marker lies between words, so it is never edited or hidden."""
+    spans = [found.span() for found in _pattern(markers).finditer(text) if not found["marker"]]
     if not spans:
         return [(text, "", "", "", 0)]
     starts = [start for start, _ in spans[1:]] + [len(text)]
@@ -29,27 +37,11 @@ def split(text: str) -> list[Place]:
     ]
 
 
-def checked(text: str, what: str = "The text") -> list[Place]:
-    if not text.strip():
-        raise InputError(f"{what} is empty. Give a sentence.", "empty_text")
-    if regex.search(r"[\0\p{Surrogate}]", text):
-        raise InputError(f"{what} holds bytes that are no text. Type or save it as UTF-8.", "not_text")
-    places = split(text[: MAX_CHARACTERS + 1].strip())
-    if len(text) > MAX_CHARACTERS or len(places) > MAX_WORDS:
-        words = f"{what} is over the limit of {MAX_WORDS:,} words or {MAX_CHARACTERS:,} characters. Give a part of it."
-        raise InputError(words, "text_too_long")
-    if not places[0][1]:
-        raise InputError(f"{what} has no words, only signs. Give a sentence.", "empty_text")
-    if max(len(piece) for place in places for piece in place[:3]) > _LONGEST:
-        words = f"{what} has a word, or a run of signs, of over {_LONGEST} characters. Shorten that."
-        raise InputError(words, "text_too_long")
-    return places
-
-
 @dataclass(frozen=True)
 class Reference:
     places: list[Place]
     notes: tuple[Note, ...] = ()
+    limit: TextForm = _ANY_MODEL  # that its edits must keep within
 
     @property
     def frame(self) -> np.ndarray:
@@ -58,3 +50,35 @@ class Reference:
     @property
     def words(self) -> list[str]:
         return [place[1] for place in self.places]
+
+
+def joined(places: Iterable[Place]) -> str:
+    return "".join("".join(place[:3]) for place in places)
+
+
+def checked(text: str, form: TextForm = _ANY_MODEL, truncate: bool = False, what: str = "The text") -> Reference:
+    if not (text := text.strip()):
+        raise InputError(f"{what} is empty. Give a sentence.", "empty_text")
+    if regex.search(r"[\0\p{Surrogate}]", text):
+        raise InputError(f"{what} holds bytes that are no text. Type or save it as UTF-8.", "not_text")
+    kept = form.cut(text) if truncate and not form.fits(text) else text
+    places = split(kept[:MAX_CHARACTERS], form.markers)
+    if len(kept) > MAX_CHARACTERS or len(places) > MAX_WORDS:
+        if not truncate:
+            raise _too_long(f"{what} is over the limit of {MAX_WORDS:,} words or {MAX_CHARACTERS:,} characters.")
+        places = places[: max(1, min(MAX_WORDS, len(places) - 1))]  # the last may be half a word
+    if not (truncate or form.fits(text)):
+        raise _too_long(f"{what} takes {form.length(text):,} tokens, and the model reads at most {form.longest:,}.")
+    if not places[0][1]:
+        raise InputError(f"{what} has no words, only signs. Give a sentence.", "empty_text")
+    if max(len(piece) for place in places for piece in place[:3]) > _LONGEST:
+        words = f"{what} has a word, or a run of signs, of over {_LONGEST} characters. Shorten that."
+        raise InputError(words, "text_too_long")
+    notes = [Note(f"cut to {count(len(places), 'word')}", "text_cut")] if joined(places) != text else []
+    return Reference(places, tuple(notes), _ANY_MODEL if truncate else form)
+
+
+def _too_long(problem: str) -> InputError:
+    return InputError(
+        f"{problem} Give a shorter one, or set text.truncate=true to cut it.", "text_too_long", "text.truncate"
+    )

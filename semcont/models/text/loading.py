@@ -22,9 +22,9 @@ def fetch(source: Any, settings: TextModelSettings, downloading: Downloading = N
         from semcont.models.text.transformer import Transformer
 
         return Transformer(found, downloading)
-    from semcont.models.text.exported import Exported
+    from semcont.models.text.exported import exported
 
-    return Exported(onnx_file(source, "text"))
+    return exported(onnx_file(source, "text"))
 
 
 def load_classifier(

@@ -1,56 +1,68 @@
-"""What the networks that read tokens share: their tokenizer, their limit, and blending one word into another."""
+"""What the networks that read tokens share: their batches, and blending one word into another."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from semcont.core.errors import InputError
 from semcont.models.scorer import Network, by_length
+from semcont.models.text.tokenizing import Tokenizing
 
 # A sentence, the same with a word replaced, and how far its embeddings are moved towards that.
 Text = tuple[str, str, float]
+_NO_LIMIT = 10**9  # a tokenizer that states none gives a larger number still
 _ROOM = 1024  # tokens in a batch
 
 
+class Tokens(NamedTuple):
+    """Each is (tokens,), or (sentences, tokens) for a batch."""
+
+    ids: np.ndarray
+    types: np.ndarray  # which sentence of a pair each belongs to
+    others: np.ndarray  # the ids that they are blended into
+    shares: np.ndarray  # with a last axis of 1
+
+    @classmethod
+    def of(cls, rows: np.ndarray) -> "Tokens":
+        ids, types, others = np.moveaxis(rows[..., :3], -1, 0).astype(np.int64)
+        return cls(ids, types, others, rows[..., 3:].astype(np.float32))
+
+
+def shortest(*limits: float | None) -> int | None:
+    return min((int(limit) for limit in limits if limit and 0 < limit < _NO_LIMIT), default=None)
+
+
+def strings_in(texts: list[Text]) -> list[str]:
+    """For a model that takes them as they are."""
+    if any(share for *_, share in texts):
+        words = "A blend moves a word's embedding, and this model shows none. Choose another variation."
+        raise InputError(words, "no_embeddings")
+    return [text for text, _, _ in texts]
+
+
 class Tokenized(Network):
-    tokenizer: Any  # of the tokenizers library
+    tokenizing: Tokenizing
     mask: str | None = None
-    longest: int | None = None  # in tokens
 
-    def use(self, tokenizer: Any) -> None:
-        tokenizer.no_truncation()  # nothing is cut silently
-        tokenizer.no_padding()
-        self.tokenizer = tokenizer
-
-    def encoded(self, texts: list[str]) -> list[list[int]]:
-        # A tokenizer that adds no token of its own gives none for a sentence with every word removed.
-        found = [one.ids or [0] for one in self.tokenizer.encode_batch(texts)]
-        if self.longest and (most := max(map(len, found))) > self.longest:
-            words = f"The text takes {most:,} tokens, and the model reads at most {self.longest:,}. Give a shorter one."
-            raise InputError(words, "text_too_long")
-        return found
-
-    def pairs(self, texts: list[Text]) -> list[np.ndarray]:
-        """For each: (tokens, 3), holding both sentences' ids and the share."""
-        ids = self.encoded([text for text, _, _ in texts])
-        others = self.encoded([other for _, other, _ in texts]) if any(share for *_, share in texts) else ids
-        if any(len(one) != len(other) for one, other in zip(ids, others, strict=True)):
+    def rows(self, texts: list[Text]) -> list[np.ndarray]:
+        """For each: (tokens, 4), with the columns of `Tokens`."""
+        own = self.tokenizing.encoded([text for text, _, _ in texts])
+        is_blend = any(share for *_, share in texts)
+        others = self.tokenizing.encoded([other for _, other, _ in texts]) if is_blend else own
+        if any(len(one) != len(other) for one, other in zip(own, others, strict=True)):
             words = (
                 "The model cuts the two words into different numbers of pieces, so one cannot move into the other. "
                 "Give a commoner word as blend.word or blend.into."
             )
             raise InputError(words, "pieces_differ", "blend.word", "blend.into")
+        # A tokenizer that adds no token of its own gives none for a sentence with every word removed.
         return [
-            np.column_stack([one, other, [text[2]] * len(one)])
-            for one, other, text in zip(ids, others, texts, strict=True)
+            np.column_stack([one.ids, one.type_ids, other.ids, [share] * len(one)]) if len(one) else np.zeros((1, 4))
+            for one, other, (*_, share) in zip(own, others, texts, strict=True)
         ]
 
     def scores(self, texts: list[Text]) -> np.ndarray:
-        def run(batch: list[np.ndarray]) -> np.ndarray:
-            ids, others, shares = np.moveaxis(np.array(batch), -1, 0)
-            return self.forward(ids.astype(np.int64), others.astype(np.int64), shares[..., None].astype(np.float32))
+        return by_length(self.rows(texts), _ROOM, lambda batch: self.forward(Tokens.of(np.array(batch))))
 
-        return by_length(self.pairs(texts), _ROOM, run)
-
-    def forward(self, ids: np.ndarray, others: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    def forward(self, tokens: Tokens) -> np.ndarray:
         raise NotImplementedError

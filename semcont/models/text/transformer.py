@@ -1,6 +1,8 @@
 """A transformers sequence classifier."""
 
+import inspect
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +14,15 @@ from semcont.models.hubs.checkpoints import LOCALLY, TO_ONNX, TOKENIZER, Task, o
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.outputs import logit
 from semcont.models.stated import Stated
-from semcont.models.text.tokens import Tokenized
+from semcont.models.text.tokenizing import Tokenizing
+from semcont.models.text.tokens import Tokenized, Tokens, shortest
 
 _TASK = Task("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
-_NO_LIMIT = 10**9  # a tokenizer that states none gives a larger number still
 
 
 class Transformer(Tokenized):
+    ending = "linear"
+
     def __init__(self, source: str | Path, downloading: Downloading) -> None:
         checkpoint = opened(source, _TASK, downloading)
         self._module, config, folder, name = checkpoint
@@ -28,22 +32,21 @@ class Transformer(Tokenized):
             from transformers import AutoTokenizer
 
             tokenizer = AutoTokenizer.from_pretrained(folder, config=config, **LOCALLY)
-            self.use(tokenizer.backend_tokenizer)
-        limits = (tokenizer.model_max_length, getattr(config, "max_position_embeddings", _NO_LIMIT))
-        self.mask, self.longest = (
-            tokenizer.mask_token,
-            min((one for one in limits if 0 < one < _NO_LIMIT), default=None),
-        )
+            longest = shortest(tokenizer.model_max_length, _positions(self._module))
+            reading = (longest, tokenizer.sep_token, tokenizer.truncation_side)
+            self.tokenizing = Tokenizing(tokenizer.backend_tokenizer, *reading)
+        self.mask = tokenizer.mask_token
+        takes = inspect.signature(self._module.forward).parameters
+        self._takes_types = "token_type_ids" in tokenizer.model_input_names and "token_type_ids" in takes
         if getattr(self._module.config, "pad_token_id", None) is None:  # or a decoder refuses a batch, padded or not
             self._module.config.pad_token_id = -1
         self.stated = Stated(labels=checkpoint.labels, problem=config.problem_type, published=True)
-        self.digest = key(checkpoint.digest(), self.tokenizer.to_str())
-        # As transformers' own pipeline reads the outputs.
-        self.ending = (
-            "sigmoid" if config.num_labels == 1 or config.problem_type == "multi_label_classification" else "softmax"
-        )
+        self.digest = key(checkpoint.digest(), self.tokenizing.tokenizer.to_str(), reading)
 
     def open(self, device: str, output: str | None) -> None:
+        if output not in (None, "logits"):
+            words = f"The model has no output '{output}': it gives only its logits. Leave out model.output."
+            raise InputError(words, "several_outputs", "model.output")
         self.device = device
         self._module.to(device).eval().requires_grad_(False)
 
@@ -53,22 +56,31 @@ class Transformer(Tokenized):
     def embeddings(self, ids: np.ndarray) -> np.ndarray:
         return self._module.get_input_embeddings()(self._tensor(ids)).cpu().numpy()
 
-    def _from_embeddings(self, points: torch.Tensor) -> torch.Tensor:
+    def _logits(self, types: np.ndarray, **given: torch.Tensor) -> torch.Tensor:
+        kinds = self._tensor(types)
+        given |= {"token_type_ids": kinds} if self._takes_types else {}
         with quietly():
-            return self._module(
-                inputs_embeds=points, attention_mask=torch.ones_like(points[..., 0], dtype=torch.long)
-            ).logits
+            return self._module(attention_mask=torch.ones_like(kinds), **given).logits
 
-    def forward(self, ids: np.ndarray, others: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    def forward(self, tokens: Tokens) -> np.ndarray:
+        ids, types, others, shares = tokens
         with torch.inference_mode():
             if shares.any():
                 points = (1 - shares) * self.embeddings(ids) + shares * self.embeddings(others)
-                return self._from_embeddings(self._tensor(points)).cpu().numpy()
-            tokens = self._tensor(ids)
-            return self._module(input_ids=tokens, attention_mask=torch.ones_like(tokens)).logits.cpu().numpy()
+                return self._logits(types, inputs_embeds=self._tensor(points)).cpu().numpy()
+            return self._logits(types, input_ids=self._tensor(ids)).cpu().numpy()
 
-    def gradients(self, points: np.ndarray, target: int) -> np.ndarray:
+    def gradients(self, points: np.ndarray, types: np.ndarray, target: int) -> np.ndarray:
         with torch.enable_grad():
             inputs = self._tensor(points.astype(np.float32)).requires_grad_()
-            score = logit(self._from_embeddings(inputs), target).sum()  # type: ignore[arg-type]
+            logits = self._logits(np.tile(types, (len(points), 1)), inputs_embeds=inputs)
+            score = logit(logits, target).sum()  # type: ignore[arg-type]
             return torch.autograd.grad(score, inputs)[0].cpu().numpy().astype(np.float64)
+
+
+def _positions(module: Any) -> int | None:
+    """How many tokens it has a position for. RoBERTa's family counts them from past the padding token's id."""
+    for name, table in module.named_modules():
+        if name.endswith(".position_embeddings") and getattr(table, "padding_idx", None) is not None:
+            return len(table.weight) - table.padding_idx - 1
+    return getattr(module.config, "max_position_embeddings", None)
