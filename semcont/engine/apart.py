@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from semcont.core.cache import OWNER
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.files import MB
 from semcont.core.limits import Limits, limits
@@ -80,7 +81,7 @@ class Apart(Here):
                     [sys.executable, "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
                 )
                 weakref.finalize(self, _stop, self._child)
-                self._child.stdin.write(pickle.dumps(self._make))
+                self._child.stdin.write(pickle.dumps((self._make, OWNER.get())))
             error, result = self._watched(self._child, pickle.dumps((method, more)))
         if error:
             raise error
@@ -174,7 +175,9 @@ def _serve() -> None:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    thing = Here(questions.get())
+    make, owner = questions.get()
+    OWNER.set(owner)
+    thing = Here(make)
     while True:
         method, more = questions.get()
         try:

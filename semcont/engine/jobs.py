@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from semcont.core import memory
+from semcont.core.cache import OWNER
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.extras import not_there_yet
 from semcont.core.files import MB
@@ -27,6 +28,7 @@ class Job(Generic[S]):
     work: str
     steps: Iterator[S]
     finish: Callable[[S, list[str]], object]  # saves what there is under these names, at the end or on a cancel
+    owner: str  # the first of those names
     progress: S | None = None
     error: Note | None = None
     cancelled: set[str] = field(default_factory=set)
@@ -58,14 +60,19 @@ class Jobs:
                 if len(live) >= MAX_JOBS:
                     raise InputError(f"The server is busy with {MAX_JOBS} runs. Try again in a moment.", "server_busy")
                 # Starting from nothing, a new study would stop an old one until it had run for just as long.
-                job = Job(work, steps, finish, served=max([0, *(job.served - HEAD_START for job in live)]))
+                job = Job(work, steps, finish, name, served=max([0, *(job.served - HEAD_START for job in live)]))
             self._jobs[name] = job
-            self._changed.notify()
+            self._changed.notify_all()
 
     def cancel(self, name: str) -> None:
         with self._changed:
             if job := self.get(name):
                 job.cancelled.add(name)
+
+    def wait_for(self, names: Collection[str]) -> None:
+        """Until none of these is under way."""
+        with self._changed:
+            self._changed.wait_for(lambda: all(job.error for job in map(self.get, names) if job))
 
     def _live(self) -> list[Job]:
         return [job for job in dict.fromkeys(self._jobs.values()) if not job.error]
@@ -91,6 +98,7 @@ class Jobs:
 
     def _turn(self, job: Job) -> None:
         began = time.monotonic()
+        OWNER.set(job.owner)
         try:
             self._step(job)
         except InputError as error:
@@ -105,7 +113,7 @@ class Jobs:
         with self._changed:
             job.served += time.monotonic() - began
             job.began = None
-            self._changed.notify()
+            self._changed.notify_all()
 
     def _step(self, job: Job) -> None:
         if job.progress is None or not (job.cancelled or job.progress.share == 1):

@@ -39,6 +39,6 @@ def _save_runs(progress: Progress, runs: list[str]) -> None:
         trace = replace(trace, warnings=[CANCELLED, *trace.warnings])
     texts = saved.texts(trace, report=None, folder=folder(runs[0]))  # all lie side by side
     for run in runs:
-        if folder(run).exists():  # else it was deleted meanwhile
+        if (folder(run) / "request.json").exists():  # else it was deleted meanwhile
             with replacing(folder(run)) as staged:
                 saved.write(trace, texts, staged)

@@ -13,12 +13,13 @@ from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.storage import places, quotas, saved, uploads
-from semcont.storage.inputs import is_upload, with_files, with_files_in
-from semcont.storage.places import KINDS, RESULTS, Kind, folder, keep, name_of, shelf
+from semcont.storage.inputs import files_in, is_upload, with_files, with_files_in
+from semcont.storage.places import RESULTS, Kind, folder, keep, name_of, shelf
 from semcont.storage.record import with_its_order
 
 R = TypeVar("R", bound=Request)
 _STORED_UPLOAD = re.compile(r"\.\./\.\./(uploads/[0-9a-f]{32}/[0-9a-f]{32}/[^/\\]+)")
+WITHDRAWN = "withdrawn"  # an empty file, in place of work whose inputs their owner has removed
 HOST = "the host"  # owns the example that the dashboard opens on. No cookie can have this value
 
 
@@ -28,6 +29,7 @@ def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     if not owns(visitor, run, kind) and visitor != HOST:
         quotas.check_room(visitor)
     keep({"request.json": json.dumps(with_files_in(request.given(), _stored_upload)).encode()}, folder(run, kind))
+    (folder(run, kind) / WITHDRAWN).unlink(missing_ok=True)
     shelve(visitor, run, kind)
     return run
 
@@ -64,7 +66,17 @@ def _request_text(run: str, kind: Kind) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else "null"
 
 
+def is_withdrawn(run: str, kind: Kind = "run") -> bool:
+    return (folder(run, kind) / WITHDRAWN).exists()
+
+
 def stored(run: str, kind: Kind, shape: type[R]) -> R | None:
+    if is_withdrawn(run, kind):
+        raise InputError(
+            f"This {kind} was made from the uploads of someone who has since removed all their data. "
+            "It held those inputs, so it is gone too.",
+            "withdrawn",
+        )
     text = _request_text(run, kind)
     try:
         arguments = json.loads(text)
@@ -84,6 +96,16 @@ def _upload(value: Any, _: str) -> Any:
 
 def uploads_of(run: str, kind: Kind) -> list[str]:
     return [str(file) for home in uploads.mentioned([folder(run, kind) / "request.json"]) for file in home.glob("*")]
+
+
+def inputs_of(run: str, kind: Kind) -> list[Path]:
+    """The uploads that show in its results: all but the model's files and the labels."""
+    try:
+        named = files_in(json.loads(_request_text(run, kind)))
+    except (ValueError, TypeError, AttributeError):  # so damaged that it may be any
+        return list(map(Path, uploads_of(run, kind)))
+    shown = (values for name, values in named.items() if name.partition(".")[0] not in ("model", "labels"))
+    return [Path(path) for values in shown for one in values if is_upload(path := _upload(one, ""))]
 
 
 def request(run: str) -> Request | None:
@@ -131,12 +153,3 @@ def delete(visitor: str, run: str, kind: Kind = "run") -> None:
         (shelf(visitor, kind) / run).unlink()
         shutil.rmtree(folder(run, kind), ignore_errors=True)
         uploads.release(used)
-
-
-def delete_all(visitor: str) -> None:
-    """Uploads that no run ever used go too."""
-    folders = [folder(run, kind) for kind in KINDS for run in runs(visitor, kind)]
-    used = uploads.mentioned(home / "request.json" for home in folders)
-    for path in (*folders, shelf(visitor)):
-        shutil.rmtree(path, ignore_errors=True)
-    uploads.release(used | set(places.uploads(visitor).glob("*")))

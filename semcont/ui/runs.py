@@ -1,5 +1,6 @@
 """The Runs page: the visitor's own runs, to name, reopen, compare or delete."""
 
+import threading
 from dataclasses import dataclass
 
 import streamlit as st
@@ -10,7 +11,7 @@ from semcont.core.limits import limits
 from semcont.engine.scoring import answer_of
 from semcont.report import glimpses, style, summary
 from semcont.report.pictures import data_url
-from semcont.storage import packing, places, quotas, saved, visitors
+from semcont.storage import packing, places, quotas, removing, saved, visitors
 from semcont.ui import choices, compare, editing, shell, state
 from semcont.ui.text import heading, in_fields, plain, said, when
 
@@ -49,7 +50,7 @@ def _card(run: str) -> Card:
             return Card(summary.headline(asked), facts, "It is not finished.")
         card = _saved_card(run, written)
     except InputError as error:
-        return Card("A damaged run", [], str(error))
+        return Card("A removed run" if visitors.is_withdrawn(run) else "A damaged run", [], str(error))
     return Card(card.title, card.facts + more, card.conclusion, card.picture)
 
 
@@ -59,12 +60,22 @@ def _delete(run: str) -> None:
 
 
 def _delete_all() -> None:
-    visitor = shell.visitor()
+    visitor, jobs = shell.visitor(), state.jobs()
     for kind in places.KINDS:
         editing.close(kind)
-        for name in visitors.runs(visitor, kind):
-            state.jobs().cancel(name)
-    visitors.delete_all(visitor)
+    folders = removing.work_to_remove(visitor)
+    under_way = [folder.name for folder in folders if jobs.get(folder.name)]
+    for name in under_way:
+        jobs.cancel(name)
+    removing.remove_all(visitor)
+
+    def after_their_last_turn() -> None:
+        jobs.wait_for(under_way)
+        removing.clear_leftovers(folders)
+
+    if under_way:
+        threading.Thread(target=after_their_last_turn, daemon=True).start()
+    st.toast("All your data is removed.")
 
 
 def _rename(run: str) -> None:
@@ -125,9 +136,6 @@ def show() -> None:
                 f"You keep {used:,.0f} MB of {allowed.visitor_mb:,g}. "
                 f"This server deletes work that nobody has opened for {allowed.days:g} days."
             )
-        st.caption(
-            "An upload stays on the server until nothing uses it: no work of yours, "
-            "and none that someone made from your link."
-        )
         with st.popover("Remove all my data", type="tertiary"):
+            st.caption("With them go their cached heatmaps, and any work that others made from your inputs.", width=340)
             st.button("Remove my runs, studies, answers and uploads for good", on_click=_delete_all)

@@ -13,6 +13,7 @@ from semcont.ui.text import plain, section, when
 
 R = TypeVar("R", bound=Request)
 Action = Callable[[str], None]
+_GONE = "made from the uploads of someone who has since removed all their data"
 
 
 def show(
@@ -29,13 +30,16 @@ def show(
         section(title)
         st.caption("Only this browser lists them. Anyone with the link to one can open it.")
     for name, made in kept.items():
-        if (request := visitors.stored(name, kind, shape)) is None:
+        request = None if (is_gone := visitors.is_withdrawn(name, kind)) else visitors.stored(name, kind, shape)
+        if not (request or is_gone):
             continue
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             with st.container(gap="xsmall"):
-                st.markdown(f"**{plain(describe(request))}**")
-                st.caption(plain(", ".join(_facts(request, made, is_over(name)))))
-            st.button("Open", key=f"open-{name}", on_click=open_it, args=(name,))
+                st.markdown(f"**{plain(describe(request)) if request else f'A removed {kind}'}**")
+                facts = _facts(request, made, is_over(name)) if request else [when(made), _GONE]
+                st.caption(plain(", ".join(facts)))
+            if request:
+                st.button("Open", key=f"open-{name}", on_click=open_it, args=(name,))
             with st.popover("Delete", type="tertiary", key=f"ask-{name}"):
                 st.button("Delete for good", key=f"delete-{name}", on_click=delete, args=(name,))
 

@@ -12,7 +12,7 @@ import pytest
 import semcont
 from semcont.core.request import Request
 from semcont.engine import jobs
-from semcont.storage import computing, uploads, visitors
+from semcont.storage import computing, removing, uploads, visitors
 from semcont.storage.record import CANCELLED
 from semcont.study.plan import StudyRequest
 
@@ -126,8 +126,8 @@ def test_an_upload_goes_with_the_last_run_that_uses_it(home):
     visitors.delete("b", borrowed)
     assert left() == [False, False, True, True]
     visitors.create("a", REQUEST)
-    visitors.delete_all("a")
-    assert [path for path in home.rglob("*") if path.is_file()] == [Path(theirs)]
+    removing.remove_all("a")
+    assert [path for path in home.rglob("*") if path.is_file() and "cache" not in path.parts] == [Path(theirs)]
 
 
 def test_a_run_goes_on_while_another_thread_imports_torch():

@@ -11,12 +11,11 @@ import numpy as np
 import onnx
 import torch
 
-from semcont.core.cache import Cache
+from semcont.core.cache import exports
 from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.memory import release
 from semcont.core.model import Attention
-from semcont.core.paths import cache_dir
 from semcont.models.onnx.runtime import OnnxRuntime
 from semcont.models.outputs import agree
 from semcont.models.runtime import AtLayer, Native, Runtime
@@ -64,7 +63,7 @@ def _export(original: TorchRuntime) -> bytes:
 
 def _graph(original: TorchRuntime) -> onnx.ModelProto:
     """A failure is remembered too, since it takes as long."""
-    cache = Cache(cache_dir() / "exports")
+    cache = exports()
     name = key(original.digest, repr(original.canvas), original.output, torch.__version__)
     if (kept := cache.get(name)) is None:
         cache.put(name, kept := [np.frombuffer(_export(original), np.uint8)])
