@@ -70,9 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     choose = commands.add_parser("choose", help="find out which explainer to use for a model")
-    choose.add_argument(
-        "saved", metavar="ANSWER.JSON", nargs="?", help="repeat this saved answer; give its scans again"
-    )
+    choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat it; give its scans again")
     choose.add_argument("--images", metavar="PATH", help="a folder of pictures, one picture, or `faces`")
     choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
@@ -81,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     _add(choose, f"texts sounds model {_RUNNING.removeprefix('steps ')}")
 
     run = commands.add_parser("run", help="explain a series and score it")
-    run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat this saved run; give its scans again")
+    run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
     _add(run, f"model image text audio variation series {_RUNNING}")
 
     check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
