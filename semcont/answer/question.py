@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
-from types import SimpleNamespace
 from typing import Any
 
 from semcont.core.errors import InputError, Note
@@ -43,11 +42,6 @@ class Question:
     @property
     def modality(self) -> Modality:
         return catalogue(self.options.kind).modality
-
-    @property
-    def hidden(self) -> Any:
-        """Until conclusion.py calls naming.discreet."""
-        return SimpleNamespace(hide=lambda value: value)
 
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from semcont.core.files import MB, check_file
 from semcont.core.request import Request
 from semcont.modalities.image import scans
 from semcont.report import style
+from semcont.report.direction import escape
 from semcont.report.study import page, plot, tables, words
 from semcont.report.templating import part
 from semcont.storage import places, uploads, visitors
