@@ -41,7 +41,8 @@ def conclude(
     maps = {trial.case.picture: trial for trial in shown.trials if trial.trusted} if shown else {}
     sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest, noun), noun)
     varied = {case.variation for case in cases}
-    if contest.firm and not use and varied and len(cannot_be_halved(question.modality, varied)) == len(varied):
+    is_untold = not use and any(one.unknown for one in found.values())
+    if is_untold and len(cannot_be_halved(question.modality, varied)) == len(varied):
         sentence += " For a verdict on continuity, use a variation whose steps can be halved, such as blend."
     answer = Answer(
         use=use,
