@@ -86,9 +86,3 @@ def seen(model: Model, frames: Sequence[np.ndarray] | np.ndarray) -> list[str]:
     model = model.about(frames[0])
     firsts = (model.leading(model.log_odds(frame[None])[0])[0] for frame in frames)
     return [f"{label}\n{output(number, model.of_values)}" for label, number in firsts]
-
-
-def leading(model: Model, top: list[tuple[str, float]]) -> str:
-    """One entry of `Model.top_classes`."""
-    parts = (f"{label} is {output(one, True)}" if model.of_values else f"{label} {percent(one)}" for label, one in top)
-    return ", ".join(parts) or "no valid scores"
