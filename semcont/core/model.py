@@ -132,8 +132,8 @@ class Model:
     def answer(self, log_odds: np.ndarray) -> str:
         """Those, in a line."""
         if self.of_values:
-            return ", ".join(f"{label} is {value_text(value)}" for label, value in self.leading(log_odds))
-        return ", ".join(f"{label} {probability:.1%}" for label, probability in self.leading(log_odds))
+            return "; ".join(f"{label} is {value_text(value)}" for label, value in self.leading(log_odds))
+        return "; ".join(f"{label} {probability:.1%}" for label, probability in self.leading(log_odds))
 
     def in_float32(self) -> "Model | None":
         """The same model with its random samples unrounded, if it has rounded them and no other input."""

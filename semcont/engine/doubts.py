@@ -55,8 +55,12 @@ class _Evidence:
         return self._frames[place]
 
     def rows(self, doubt: Doubt) -> dict[Any, list[_Row]]:
+        """A few inputs are enough to show that the values differ."""
         frames = [partial(self._frame, number) for number in self.numbers]
-        return {value: _rows(doubt, value, frames) for value in (*doubt.values, *doubt.extremes)}
+        rows = {value: _rows(doubt, value, frames[:_SHOWN]) for value in (*doubt.values, *doubt.extremes)}
+        if frames[_SHOWN:] and (len(self._truths) or not _differ(rows)):
+            rows = {value: some + _rows(doubt, value, frames[_SHOWN:]) for value, some in rows.items()}
+        return rows
 
     def rights(self, rows: Sequence[_Row]) -> np.ndarray | None:
         """None without two classes: a wrongly fed model often sees one class in everything."""
@@ -107,6 +111,11 @@ def _are_same(first: Sequence[_Row], second: Sequence[_Row]) -> bool:
     return bool(scored) and all(a is not None and b is not None and agree(a, b, _SAME) for a, b in scored)
 
 
+def _differ(rows: dict[Any, list[_Row]]) -> bool:
+    first, *others = rows.values()
+    return not all(_are_same(first, other) for other in others)
+
+
 def _beats(rights: np.ndarray, rival: np.ndarray) -> bool:
     """A sign test on the inputs where the two differ."""
     wins, losses = int((rights & ~rival).sum()), int((rival & ~rights).sum())
@@ -114,9 +123,8 @@ def _beats(rights: np.ndarray, rival: np.ndarray) -> bool:
 
 
 def _decided(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence) -> tuple[Any, Note | None] | None:
-    first, *others = rows
-    if all(_are_same(rows[first], rows[other]) for other in others):
-        return first, None
+    if not _differ(rows):
+        return next(iter(rows)), None
     rights = {value: found for value in rows if (found := evidence.rights(rows[value])) is not None}
     if not rights or not doubt.changes_classes:
         return None
@@ -163,7 +171,8 @@ def first_decided(model: Model, doubts: Sequence[Doubt], inputs: Sequence[Input]
     def failures(place: int) -> int:
         return sum(rows[place].scores is None for table in tables for rows in table.values())
 
-    places = sorted(range(len(evidence.numbers)), key=failures)[:_SHOWN]
+    scored = min(len(rows) for table in tables for rows in table.values())
+    places = sorted(range(scored), key=failures)[:_SHOWN]
     has_names = bool(model.labels) or model.of_values or model.is_bare
     questions = [
         _question(doubt, has_names, rows, evidence, places) for doubt, rows in zip(doubts, tables, strict=True)
