@@ -10,7 +10,6 @@ from natsort import natsorted, ns
 
 from semcont.core.errors import InputError, Note
 
-MAX_SERIES = 20_000
 FINISHED = "finished"  # the folder in which a study or a choice keeps what it has done
 _RECORDS = ("study.json", "answer.json")
 
@@ -40,13 +39,6 @@ def paths_in(value: Any) -> list[Any]:
 
 def is_litter(path: PurePath) -> bool:
     return any(part.startswith(".") or part.lower() in ("__macosx", "thumbs.db", "desktop.ini") for part in path.parts)
-
-
-def check_many(count: int) -> None:
-    if count > MAX_SERIES:
-        raise InputError(
-            f"A study may have at most {MAX_SERIES} series. Use fewer inputs or variations.", "too_many_series"
-        )
 
 
 def _text(name: str) -> str:

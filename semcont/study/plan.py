@@ -13,6 +13,8 @@ from semcont.engine.tidying import runnable, variation_named
 from semcont.modalities.image.drawn.faces import paper_references
 from semcont.modalities.image.finding import FACES, series_by_name
 
+MAX_SERIES = 20_000
+
 
 @dataclass(frozen=True, slots=True)
 class Member:
@@ -55,7 +57,9 @@ def plan(request: StudyRequest) -> StudyPlan:
     members = _members(request, notes)
     if not members:
         raise InputError("The study has no series. Give at least one input or series.", "no_input")
-    folders.check_many(len(members))
+    if len(members) > MAX_SERIES:
+        words = f"A study may have at most {MAX_SERIES} series. Use fewer inputs or variations."
+        raise InputError(words, "too_many_series")
     first = runnable(request_for(request.shared(), replace(members[0], settings={})))
     options = first.starting_from(None, variation=None, series=None)
     unused = catalogue(options.kind).variations.keys() - {member.variation for member in members}

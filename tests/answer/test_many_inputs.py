@@ -15,7 +15,7 @@ from semcont.study.plan import StudyRequest, plan
     [("images", "cat.jpg", "shapes", "blur"), ("sounds", "sounds/yes.flac", "keywords", "noise")],
 )
 def test_only_a_study_of_all_of_them_is_refused(field, file, model, variation, tmp_path, monkeypatch):
-    monkeypatch.setattr("semcont.core.folders.MAX_SERIES", 5)
+    monkeypatch.setattr("semcont.study.plan.MAX_SERIES", 5)
     for number in range(6):
         os.symlink(ASSETS / file, tmp_path / f"{number}{(ASSETS / file).suffix}")
     given = {"model": model, field: str(tmp_path), "explainers": ["rise"]}

@@ -228,7 +228,7 @@ def test_mistakes_are_refused(images, tmp_path, capsys, more, message):
 
 
 def test_too_many_series_are_refused(images, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("semcont.core.folders.MAX_SERIES", 5)
+    monkeypatch.setattr("semcont.study.plan.MAX_SERIES", 5)
     assert study(images, tmp_path / "out", variation="blur,noise") == 2
     assert "at most 5 series" in capsys.readouterr().err
 
