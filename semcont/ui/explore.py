@@ -75,7 +75,7 @@ def show() -> None:
     if wanted:
         _try(wanted)
     if "run" not in st.query_params:
-        if (last := editing.shown("run")) and _exists(last):
+        if (last := editing.shown("run")) and not visitors.is_withdrawn(last) and _exists(last):
             st.query_params["run"] = last
         else:
             # Everyone shares it, so it is computed once and opening the page adds nothing to her runs.

@@ -1,7 +1,6 @@
 """The form keeps her work, ties each value to what it belongs to, and warns before a run."""
 
 import re
-import zipfile
 
 import numpy as np
 from PIL import Image
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 import semcont
 from semcont.core.paths import ASSETS
 
-from dashboard import button, download, example, fill, finished, folder_of, only_gradcam, pick, run, settle, upload
+from dashboard import button, example, fill, finished, folder_of, only_gradcam, pick, run, settle, upload
 from helpers import scene
 
 RUN = re.compile("^Run$")
@@ -122,7 +121,7 @@ def test_it_warns_of_no_explainer_and_shows_a_run_that_goes_on(page, server):
     expect(page.get_by_text("Cancelled. Open it to resume.")).to_be_visible()
 
 
-def test_a_run_made_from_a_link_outlives_the_first(page, visit, server, tmp_path):
+def test_a_run_made_from_a_link_goes_with_its_pictures(page, visit):
     only_gradcam(page)
     pick(page, "Image", "Upload an image")
     upload(page, "Image file", ASSETS / "cat.jpg")
@@ -141,8 +140,5 @@ def test_a_run_made_from_a_link_outlives_the_first(page, visit, server, tmp_path
     button(page, "for good").click()
     expect(page.get_by_text("Every run that you start")).to_be_visible()
 
-    fill(other, "Steps", 7)
-    run(other)
-    finished(other)
-    packed = zipfile.ZipFile(download(other, "The whole run", tmp_path))
-    assert packed.read("inputs/image/cat.jpg") == (ASSETS / "cat.jpg").read_bytes()
+    other.reload()
+    expect(other.get_by_text("someone who has since removed all their data")).to_be_visible()

@@ -8,6 +8,7 @@ import soundfile
 from streamlit.testing.v1 import AppTest
 
 from semcont.core.paths import ASSETS, MODELS
+from semcont.ui.examples import EXAMPLES, SENTENCE
 
 
 def opened(page):
@@ -44,6 +45,12 @@ def choose_page():
     from semcont.ui import choose
 
     choose.show()
+
+
+def explore_page():
+    from semcont.ui import explore
+
+    explore.show()
 
 
 def test_files_of_one_name_are_all_kept_and_the_same_file_only_once():
@@ -86,3 +93,14 @@ def test_a_sound_that_the_model_cannot_take_leaves_the_others():
     labelled(choose.number_input, "Seconds to use").set_value(3.0).run()
     assert "will be left out" in choose.warning[0].value and "a.wav" in choose.warning[0].value.replace("\\", "")
     assert not labelled(choose.button, "Choose an explainer").disabled
+
+
+def test_a_typed_sentence_outlasts_an_example(monkeypatch):
+    monkeypatch.setattr("semcont.ui.form.load", lambda draft, first_series: None)  # it would download the model
+    app = AppTest.from_function(explore_page, default_timeout=300)
+    app.session_state.wanted = EXAMPLES["Typos"]
+    labelled(app.run().text_area, "Sentence").set_value("My own words.")
+    press(app, "Typos")  # in one rerun, as when this click is what ends her typing
+    assert labelled(app.text_area, "Sentence").value == SENTENCE
+    press(app, "Bring back what I typed")
+    assert labelled(app.text_area, "Sentence").value == "My own words."
