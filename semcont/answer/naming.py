@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from semcont.answer.question import SCAN, Question
-from semcont.answer.record import Answer
+from semcont.answer.record import Answer, Part
 from semcont.core.paths import without_folders
 from semcont.engine.catalogue import catalogue
 from semcont.modalities.image import scans
 from semcont.storage.inputs import Change, files_in, with_file_settings, with_files_in
 from semcont.study.sources import is_file
 
+P = TypeVar("P", bound=Part)
 _NUMBERED = re.compile(SCAN.format(r"\d+"))
 
 
@@ -21,11 +22,21 @@ def discreet(answer: Answer, question: Question) -> Answer:
         answer = _with_codes(answer, question)
     answer = with_paths(answer, lambda value, name: scans.withheld(value) if "." in name else value)
     files = [value for values in files_in(answer.request.model_dump()).values() for value in values]
-    left_out = {
-        name: without_folders(why, [question.pictures.get(name), *files]) for name, why in answer.left_out.items()
+
+    def shortened(part: P, field: str) -> P:
+        return part.model_copy(update={field: without_folders(getattr(part, field), files)})
+
+    # An explainer's failure quotes its error.
+    witnesses = {name: shortened(trial, "words") for name, trial in answer.exhibits.witnesses.items()}
+    parts = {
+        "explainers": {name: shortened(finding, "reason") for name, finding in answer.explainers.items()},
+        "exhibits": answer.exhibits.model_copy(update={"witnesses": witnesses}),
+        "notes": [without_folders(note, files) for note in answer.notes],
+        "left_out": {
+            name: without_folders(why, [question.pictures.get(name), *files]) for name, why in answer.left_out.items()
+        },
     }
-    notes = [without_folders(note, files) for note in answer.notes]
-    return answer.model_copy(update={"left_out": left_out, "notes": notes})
+    return answer.model_copy(update=parts)
 
 
 def _with_codes(answer: Answer, question: Question) -> Answer:

@@ -86,7 +86,7 @@ def saved_from(folder: Path | None, of_scans: bool = False) -> Change:
     """
     home = folder and Path(os.path.realpath(_unstaged(folder)))
 
-    def change(value: Any, _: str = "") -> Any:
+    def change(value: Any, _: str) -> Any:
         if not (_is_path(value) and _is_absolute(value)):
             return value
         beside = f"./{PureWindowsPath(value).name}"
@@ -116,7 +116,7 @@ def opened_from(folder: Path) -> Change:
     """Undoes `saved_from`. No input is opened, since the record may be a stranger's."""
     as_named, real = _unstaged(folder), os.path.realpath(_unstaged(folder))
 
-    def change(value: Any, _: str = "") -> Any:
+    def change(value: Any, _: str) -> Any:
         if not _is_path(value) or _is_absolute(value):
             return value
         if value.startswith("~/"):
@@ -132,10 +132,10 @@ def found_from(folder: Path) -> Change:
     """Likewise, for a repeat. A file that has gone is looked for beside the record."""
     opened = opened_from(folder)
 
-    def change(value: Any, _: str = "") -> Any:
+    def change(value: Any, name: str) -> Any:
         if not _is_path(value):
             return value
-        places = (opened(value), absolute(folder / PureWindowsPath(value).name))
+        places = (opened(value, name), absolute(folder / PureWindowsPath(value).name))
         return next(filter(os.path.exists, places), places[0])
 
     return change

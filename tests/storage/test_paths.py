@@ -101,3 +101,13 @@ def test_the_dashboards_work_moves_with_its_home(home, tmp_path, monkeypatch):
     assert visitors.request(run).image == photo and telling(places.folder(run), tmp_path) == []
     monkeypatch.setenv("SEMCONT_HOME", str(home.rename(tmp_path / "moved")))
     assert Path(visitors.request(run).image).read_bytes() == b"x"
+
+
+def test_an_explainers_own_error_names_no_folder(project):
+    def broken(predict, frame, target, seed):
+        return (project / "missing.npy").read_bytes()
+
+    job = {"model": "shapes", "explainers": ["gradcam", broken]}
+    semcont.save(semcont.run(semcont.Experiment(**job, image="circle", variation="blur", steps=1)), "out/run")
+    semcont.save(semcont.choose(**job, images=["circle"], settings={"choose.check": False}), "out/answer")
+    assert {"run.json", "answer.json"} <= set(telling("out", "missing.npy")) and telling("out", "alice/") == []
