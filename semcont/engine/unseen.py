@@ -15,11 +15,12 @@ from semcont.core.modality import Modality
 from semcont.core.model import ROUNDING, Model
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.core.variation import Reference
+from semcont.core.variation import BaseVariation, Reference
+from semcont.engine.catalogue import catalogue
 
 _PARTS, _PROBES = 36, 8
 _STILL = 0.05  # of the reference's score, or of 1. A score that moves more has seen something, and costs no probe
-_SAME = 0.003  # of how far hiding moves the score. The small constant in a normalisation lets a little through
+_SAME = 0.01  # of how far hiding moves the score. The small constant in a normalisation lets a little through
 _LOOKS = 4  # frames that are probed, at most
 _ANOTHER = "Vary the input in another way."
 
@@ -42,18 +43,23 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
         if reach <= ROUNDING * size or np.ptp(scores) > _SAME * reach:  # the first sees no input at all
             return False
         looks = np.linspace(len(frames) - 1, 1, min(_LOOKS, len(frames)) - 1).astype(int)
-        return all(np.abs(probed(frames[number]) - first).max() <= _SAME * reach for number in looks)
+        return all(np.abs(probed(frames[number]) - first).mean() <= _SAME * reach for number in looks)
+    return False
+
+
+def _sees(modality: Modality, model: Model, variation: BaseVariation, reference: Reference, target: int) -> bool:
+    with suppress(InputError):  # it does not suit this input
+        frames = variation.series(reference, 2).frames  # with a middle, since a full turn has equal ends
+        return not is_unseen(modality, model, frames, model.log_odds(frames)[:, target], target)
     return False
 
 
 def seen_instead(modality: Modality, model: Model, reference: Reference, target: int) -> str:
     """Advice, which names the first mild variation that the model does see."""
     for name, end, more in chain(*modality.mild):
-        with suppress(InputError):  # it does not suit this input
-            settings = {**more, **({f"{name}.end": end} if end else {})}
-            frames = modality.variations[name].parse(settings).series(reference, 1).frames
-            if not is_unseen(modality, model, frames, model.log_odds(frames)[:, target], target):
-                return f"Use the variation {name}, which it does see."
+        variation = modality.variations[name].parse({**more, **({f"{name}.end": end} if end else {})})
+        if _sees(modality, model, variation, reference, target):
+            return f"Use the variation {name}, which it does see."
     return _ANOTHER
 
 
@@ -64,4 +70,10 @@ def advice_if_unseen(trace: Trace, request: Request, model: Model) -> str | None
         return None
     if request.reference is None:
         return _ANOTHER
-    return seen_instead(modality, model, modality.reference(request.reference, model.form, request.settings), target)
+    reference = modality.reference(request.reference, model.form, request.settings)
+    # One that is only set too weak is seen at its usual strength, and its verdict says so in its own way.
+    kind, end = catalogue(modality.name).variations[str(request.variation)], f"{request.variation}.end"
+    usual = kind.parse({key: value for key, value in request.settings.items() if key != end})
+    if abs(usual.end) > abs(trace.thetas[-1]) and _sees(modality, model, usual, reference, target):
+        return None
+    return seen_instead(modality, model, reference, target)

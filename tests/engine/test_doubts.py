@@ -105,7 +105,7 @@ def hears(waves):
 
 
 def normalises(waves):
-    return hears(waves / np.sqrt(waves.var(axis=1, keepdims=True) + 1e-12))
+    return hears(waves / np.sqrt(waves.var(axis=1, keepdims=True) + 1e-9))
 
 
 SOUND = {"model.rate": 8000, "model.returns": "value"}
@@ -120,6 +120,8 @@ def test_gain_gets_no_verdict_on_a_model_that_normalises(tmp_path):
     )
     assert (scores.verdicts["occlusion"].label, scores.correlation("occlusion").value) == ("cannot tell", None)
     assert run(model=hears, **asked).unseen is None
+    slight = asked | {"settings": asked["settings"] | {"gain.end": -0.01}}
+    assert run(model=hears, **slight).unseen is None and run(model=normalises, **slight).unseen
 
 
 def test_choose_passes_over_a_variation_that_the_model_cannot_see():
