@@ -20,7 +20,7 @@ def typed_in(widget: Callable[..., Any], fields: Fields, label: str, start: str,
     key = state["key"]
     text = widget(label, on_change=_remember, args=(memory, key), **state, **more)
     if hers.strip() not in ("", text.strip()):
-        st.button("Bring back what I typed", key=f"{key}-back", on_click=_bring_back, args=(key, hers), type="tertiary")
+        st.button("Bring back what I typed", key=f"{key}-back", on_click=_bring_back, args=(key, hers))
     return text
 
 
