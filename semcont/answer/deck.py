@@ -33,7 +33,7 @@ def try_on(model: Model, frame: np.ndarray) -> None:
 
 
 class Deck:
-    def __init__(self, question: Question, form: Form, check: Callable[[np.ndarray], object] = id) -> None:
+    def __init__(self, question: Question, form: Form, check: Callable[[np.ndarray], object]) -> None:
         """`check` raises InputError for a frame that the model cannot score."""
         self._question, self._form, self._check, self._noun = question, form, check, question.modality.noun
         self._places = {name: place for place, name in enumerate(question.pictures)}

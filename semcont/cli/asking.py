@@ -10,15 +10,25 @@ from semcont.core.doubts import Unstated
 
 
 def answering(command: Callable[[Namespace], int | None], args: Namespace) -> int | None:
-    """The command is run again after each answer. It asks before it has done any work."""
+    """The command is run again after each answer. It asks before it has done any work.
+
+    One that repeats saved work puts the digest of that work's model in `args.saved_model`.
+    """
     while True:
         try:
             return command(args)
         except Unstated as unstated:
-            if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+            question = unstated.questions[0]
+            if unstated.digest == getattr(args, "saved_model", None):
+                # Work that does not hold the answer was made with the commonest.
+                setting = f"{question.key}={question.options[0].value}"
+                say(f"Note: it was made with {setting}, and is repeated so. --set gives another value.", sys.stderr)
+            elif sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+                setting = _answer(unstated)
+                say(f"To skip this question, add --set {shlex.quote(setting)}\n", sys.stderr)
+            else:
                 raise
-            args.set = [*(args.set or ()), _answer(unstated)]
-            say(f"To skip this question, add --set {shlex.quote(args.set[-1])}\n", sys.stderr)
+            args.set = [*(args.set or ()), setting]
 
 
 def _answer(unstated: Unstated) -> str:

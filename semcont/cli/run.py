@@ -54,6 +54,7 @@ def main(args: Namespace) -> None:
     if args.saved:
         request = to_repeat(args.saved, flags(args) | parse_settings(args.set))
         before = read_record(args.saved, Repeatable).fingerprints
+        args.saved_model = before.get("model")
     elif args.model is None:
         raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.", "bad_flag")
     else:

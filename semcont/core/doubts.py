@@ -8,11 +8,13 @@ from semcont.core.errors import InputError
 if TYPE_CHECKING:  # the command line imports this before NumPy
     from semcont.core.glimpse import Glimpse
 
+KEYS = ("model.scale", "model.rate", "model.returns", "model.inputs", "model.row", "model.windows")
+
 
 class Doubt(NamedTuple):
     key: str  # of the setting that ends it
     question: str
-    values: Mapping[Any, str]  # the usual ones, each with its title
+    values: Mapping[Any, str]  # the usual ones, each with its title, the commonest first
     model: Callable[[Any], Any]  # the Model under a value
     advice: str = ""
     other: str = ""  # how to type a value that is not listed, where she may well need one

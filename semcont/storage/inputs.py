@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
+from semcont.core import doubts
 from semcont.core.errors import InputError
 from semcont.core.folders import absolute
 from semcont.core.paths import data_dir
@@ -143,7 +144,7 @@ def found_from(folder: Path) -> Change:
 
 def refuse_changes(given: Mapping[str, Any], what: str) -> None:
     """`given` are the flags and settings beside a saved record."""
-    if others := [name for name in given if name not in (*FILE_FIELDS, *FILE_KEYS)]:
+    if others := [name for name in given if name not in (*FILE_FIELDS, *FILE_KEYS, *doubts.KEYS)]:
         raise _as_it_was(others[0], what)
 
 
@@ -157,12 +158,16 @@ def _as_it_was(name: str, what: str) -> InputError:
 
 
 def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
-    """With the files that the record cannot lead to: its scans, which must be the same, and those that have gone."""
+    """With the files that the record cannot lead to: its scans, which must be the same, and those that have gone.
+
+    And with what a model leaves unstated, if the record does too.
+    """
     refuse_changes(given, what)
     files, again = files_in(vars(saved)), {}
     for name, value in given.items():
         before = files.get(name, [])
-        if before == [scans.SEVERAL] or any(_is_path(one) and not os.path.exists(one) for one in before):
+        is_unanswered = name in doubts.KEYS and saved.settings.get(name) in (None, "auto")
+        if is_unanswered or before == [scans.SEVERAL] or any(_is_path(one) and not os.path.exists(one) for one in before):
             again[name] = value
         elif any(map(scans.is_code, before)):
             paths = [absolute(one) for one in (value if isinstance(value, list) else [value])]
@@ -174,5 +179,5 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
         if name not in again and any(map(scans.is_code, before)):
             words = f"A saved {what} does not say where its scans are. Give them again, with {_flag(name)}"
             raise InputError(f"{words}{'=' if '.' in name else ' '}PATH.", "scans_needed")
-    fields = {name: value for name, value in again.items() if name not in FILE_KEYS}
-    return replace(saved, **fields).adjusted({key: value for key, value in again.items() if key in FILE_KEYS})
+    fields = {name: value for name, value in again.items() if name in FILE_FIELDS}
+    return replace(saved, **fields).adjusted({key: value for key, value in again.items() if key not in fields})

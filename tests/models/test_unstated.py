@@ -72,6 +72,20 @@ def test_a_terminal_asks_and_the_saved_run_does_not(silent, monkeypatch, capsys)
     assert main(silent) == 2  # nothing is left to read
 
 
+def test_saved_work_that_lacks_an_answer_repeats_as_it_was_made(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    to_onnx(small_cnn(classes=1), "one.onnx")
+    flags = ["--model", "one.onnx", "--image", "cat", "--variation", "blur", "--set", "model.returns=logits", *LIGHT]
+    assert main(["run", *flags, "--out", "a"]) == 0
+    record = tmp_path / "a/run.json"
+    record.write_text(record.read_text().replace('"model.returns": "logits"', '"model.returns": "auto"'))
+    assert main(["run", "a/run.json", "--out", "b"]) == 0
+    np.testing.assert_equal(*(semcont.load(folder).probabilities for folder in "ab"))
+    assert main(["run", "a/run.json", "--set", "model.scale=byte", "--out", "c"]) == 2
+    to_onnx(small_cnn(classes=1, seed=1), "one.onnx")
+    assert main(["run", "a/run.json", "--out", "c"]) == 2  # another model, of which nothing is known
+
+
 def test_a_model_that_is_blind_to_the_scaling_is_not_asked_about():
     trace = quick_run(Wrapped(nn.Sequential(nn.InstanceNorm2d(3, eps=1e-9), NET)))
     assert trace.request.settings["model.scale"] == "unit"
