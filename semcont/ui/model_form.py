@@ -14,6 +14,7 @@ from semcont.storage import model_settings
 from semcont.ui import shell
 from semcont.ui.examples import SENTIMENT
 from semcont.ui.form import Draft, file_setting
+from semcont.ui.typed import typed_in
 
 OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A published model"
 _PUBLISHED = {
@@ -75,7 +76,7 @@ def _settings(draft: Draft, scope: str) -> dict[str, Any]:
 def _published(draft: Draft, start: str) -> None:
     usual, hint = _PUBLISHED[draft.request.kind]
     hint = f"A Hugging Face address or name, such as {hint}. Its weights are downloaded on first use."
-    typed = st.text_input("Name", help=hint, **draft.fields.widget("hub", start if is_hub(start) else usual, usual))
+    typed = typed_in(st.text_input, draft.fields, "Name", start if is_hub(start) else usual, help=hint)
     name = published(typed.strip()) or f"timm:{typed.strip()}"
     # What a visitor types is never read as a path on the server.
     draft.choose(model=name if name_or_path(name) == name else "timm:")

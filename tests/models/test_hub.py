@@ -105,17 +105,6 @@ def test_timms_crop_mode_reaches_the_canvas(tmp_path, monkeypatch):
     assert classifier("timm:test_resnet", weights=str(tmp_path / "weights.pth")).canvas.mode == "squash"
 
 
-def test_the_scaling_of_own_weights_is_asked_for(tmp_path):
-    torch.manual_seed(0)
-    torch.save(torchvision.models.squeezenet1_1(num_classes=3).state_dict(), tmp_path / "weights.pth")
-    settings = {"model.weights": tmp_path / "weights.pth", "model.size": 48, "evidence.deletion": False}
-    quick = {"image": "cat", "variation": "blur", "steps": 1, "explainers": ["gradcam"]}
-    job = semcont.Experiment(model="torchvision:squeezenet1_1", settings=settings, **quick)
-    with pytest.raises(InputError, match=r"model\.scale=imagenet"):
-        semcont.run(job)
-    assert semcont.run(job.adjusted({"model.scale": "symmetric"})).request.settings["model.scale"] == "symmetric"
-
-
 def assert_loads_as(net, name, content, tmp_path, channels=3):
     torch.save(content, tmp_path / "weights.pth")
     model = classifier(name, weights=str(tmp_path / "weights.pth"), scale="unit", size=80)

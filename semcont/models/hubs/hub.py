@@ -15,7 +15,6 @@ from semcont.models.hubs import downloads
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.hubs.names import architecture, name_and_revision
 from semcont.models.hubs.weights import State, fill, read_weights
-from semcont.models.settings import ModelSettings
 from semcont.models.stated import Stated
 
 # Their published weights turn on a step that rescales the picture, and so do all that were fine-tuned from those.
@@ -43,15 +42,12 @@ def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubM
         )
     if state is None:
         return replace(model, stated=replace(model.stated, published=True))
-    # Whoever trained them chose the scaling, so it is asked for. But the question offers no rare one, such as CLIP's.
-    is_rare = model.stated.scale and ModelSettings().with_scale(*model.stated.scale).scale == "custom"
-    keys = ["model.size", "image.fit", *(["model.scale"] if is_rare else [])]
     words = (
-        f"Weights do not state their preprocessing, so pictures are {'scaled, ' if is_rare else ''}cropped and resized "
-        f"as for the published {source}, unless {' or '.join(keys)} says otherwise."
+        f"Weights do not state their preprocessing, so that of the published {source} is taken, unless model.scale, "
+        "model.size and image.fit say otherwise."
     )
-    notes += [*model.notes, Note(words, "preprocessing_assumed", *keys)]
-    return replace(model, stated=model.stated if is_rare else Stated(), notes=notes)
+    assumed = Note(words, "preprocessing_assumed", "model.scale", "model.size", "image.fit")
+    return replace(model, notes=[*notes, *model.notes, assumed])
 
 
 def _unknown(library: str, name: str, known: list[str]) -> InputError:
