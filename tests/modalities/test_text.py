@@ -161,8 +161,8 @@ def test_a_step_is_judged_against_the_model():
     )
     for name in HIDING:
         verdict = scores.verdicts[name]
-        assert (verdict.label, verdict.trusted, verdict.excused[0]["frame"]) == ("continuous", True, 4), name
-        assert "how far the model's own output moved" in verdict.sentence
+        assert (verdict.label, verdict.trusted, verdict.excused[0]["frame"]) == ("cannot tell", None, 4), name
+        assert "may hold a jump" in verdict.sentence and all(test["passed"] for test in verdict.tests.values())
     assert [jump["frame"] for jump in scores.verdicts["jumpy"].jumps] == [2]
     assert list(scores.controls) == ["control_length", "control_position", "control_lexicon"]
     assert not any(one.trusted for one in scores.controls.values())
@@ -180,7 +180,7 @@ def test_ragged_maps_are_scored_by_their_tokens():
     following = scores([0.9, 0.9, 0.1, 0.1, 0.1, 0.1])
     np.testing.assert_allclose(following.distances["mine"]["msd"][:3], [0, 0.04 / 4, 4.04 / 4])
     assert (following.verdicts["mine"].label, scores([0.9] * 6).verdicts["mine"].label) == (
-        "continuous",
+        "cannot tell",
         "not continuous",
     )
     with pytest.raises(InputError, match="input 1, which has 4 tokens"):
@@ -227,7 +227,7 @@ def test_markup_stays_text_and_every_export_draws_any_script():
     ).startswith(b"GIF")
 
 
-def test_choose_takes_an_honest_explainer_over_the_impostors():
+def test_choose_tells_an_honest_explainer_from_an_impostor():
     def length(predict, frame, target):
         return [len(word) for word in frame.words]
 
@@ -245,7 +245,8 @@ def test_choose_takes_an_honest_explainer_over_the_impostors():
         seconds=60,
         settings=LOGITS | {"occluder.score": "log_odds"},
     )
-    assert (answer.use, answer.explainers["length"].trusted) == ("occlusion", False)
+    assert (answer.use, answer.explainers["length"].trusted) == (None, False)
+    assert "Occlusion passed every test but continuity" in answer.sentence and "such as blend" in answer.sentence
     assert "sentences" in answer.sentence and "picture" not in str(answer)
 
 

@@ -149,8 +149,8 @@ class OfTokens(Tokenized, Exported):
         side = own.get("truncation_side", cutting.get("direction", "right"))
         self.mask, separator = (_special(kind, tokenizer, own) for kind in ("mask_token", "sep_token"))
         self.tokenizing = Tokenizing(tokenizer, longest, separator, side)
-        reading = (self._pad, self._pads_left, self._first_position, longest, separator, side)
-        self.digest = key(self.digest, tokenizer.to_str(), reading)
+        self.feeding = (self._pad, self._pads_left, self._first_position, longest, separator, side)
+        self.digest = key(self.digest, tokenizer.to_str())
 
     def _is_known(self, name: str) -> bool:
         role, sides = further.role_of(name), len(self._further[name])

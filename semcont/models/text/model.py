@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from cachetools import LRUCache
 
+from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError
 from semcont.core.files import MB
 from semcont.core.model import opposite
@@ -49,6 +50,10 @@ class TextModel(Scorer):
     def batch_size(self) -> int:
         """Of sentences. The network cuts them into batches of one length."""
         return 256
+
+    @property
+    def identity(self) -> str:
+        return key(super().identity, getattr(self.network, "feeding", ()))
 
     def forgetful(self) -> Self:
         other = copy.copy(self)

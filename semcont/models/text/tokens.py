@@ -1,6 +1,6 @@
 """What the networks that read tokens share: their batches, and blending one word into another."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,7 @@ def strings_in(texts: list[Text]) -> list[str]:
 
 class Tokenized(Network):
     tokenizing: Tokenizing
+    feeding: tuple[Any, ...]  # what else decides its tokens, beside the files that are in its digest
     mask: str | None = None
 
     def rows(self, texts: list[Text]) -> list[np.ndarray]:

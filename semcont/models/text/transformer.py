@@ -33,15 +33,15 @@ class Transformer(Tokenized):
 
             tokenizer = AutoTokenizer.from_pretrained(folder, config=config, **LOCALLY)
             longest = shortest(tokenizer.model_max_length, _positions(self._module))
-            reading = (longest, tokenizer.sep_token, tokenizer.truncation_side)
-            self.tokenizing = Tokenizing(tokenizer.backend_tokenizer, *reading)
+            self.feeding = (longest, tokenizer.sep_token, tokenizer.truncation_side)
+            self.tokenizing = Tokenizing(tokenizer.backend_tokenizer, *self.feeding)
         self.mask = tokenizer.mask_token
         takes = inspect.signature(self._module.forward).parameters
         self._takes_types = "token_type_ids" in tokenizer.model_input_names and "token_type_ids" in takes
         if getattr(self._module.config, "pad_token_id", None) is None:  # or a decoder refuses a batch, padded or not
             self._module.config.pad_token_id = -1
         self.stated = Stated(labels=checkpoint.labels, problem=config.problem_type, published=True)
-        self.digest = key(checkpoint.digest(), self.tokenizing.tokenizer.to_str(), reading)
+        self.digest = key(checkpoint.digest(), self.tokenizing.tokenizer.to_str())
 
     def open(self, device: str, output: str | None) -> None:
         if output not in (None, "logits"):
