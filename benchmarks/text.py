@@ -13,7 +13,7 @@ from benchmarks.gauntlet import others, report
 from benchmarks.workloads import best_of
 from semcont.engine.catalogue import catalogue
 from semcont.modalities.text.modality import TEXT
-from semcont.modalities.text.words import Reference, checked
+from semcont.modalities.text.words import checked
 
 # Each word is one token and there is no punctuation, so that every library cuts it alike.
 SENTENCE = "the plot was slow and far too long but the acting is so good that i left happy"
@@ -24,7 +24,7 @@ Explain = Callable[[int, int], np.ndarray]  # from a budget and a seed
 
 def _ours(model: Any, name: str, **settings: Any) -> Explain:
     kind: Any = catalogue().explainers[name]
-    frame = Reference(checked(SENTENCE)).frame
+    frame = checked(SENTENCE).frame
 
     def explain(budget: int, seed: int) -> np.ndarray:
         return kind(**{kind.counted: budget}, **settings).prepare(model.forgetful(), TEXT, seed)(frame, [1])[0].map

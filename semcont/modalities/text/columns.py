@@ -48,7 +48,8 @@ def texts_in(path: Path, settings: TextSettings) -> tuple[list[str], list[Note]]
         raise InputError(f"In {where}, {column} is empty. Set text.column to another.", "no_input", "text.column")
     if len(columns) == 1 and not above:
         return texts, []
-    below = f", below {first_few(next(filter(None, row)) for row in above)}" if len(above) > bool(column.title) else ""
+    others = above[:-1] if any(one.title for one in columns) else above
+    below = f", without the lines above it: {first_few(next(filter(None, row)) for row in others)}" if others else ""
     return texts, [Note(f"The texts are those in {column} of {where}{below}.", "column_read")]
 
 

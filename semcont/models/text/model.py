@@ -34,7 +34,7 @@ class TextModel(Scorer):
 
     def __init__(self, network: Any, settings: TextModelSettings, sentence: str) -> None:
         self.network, self._mask = network, _mask_of(network, settings)
-        self.form = TokenForm(network.tokenizing, network.digest) if isinstance(network, Tokenized) else TextForm()
+        self.form = TokenForm(network.tokenizing, str(network.digest)) if isinstance(network, Tokenized) else TextForm()
         # A short sentence has few subsets, and every explainer and every test asks about the same ones.
         self._known: LRUCache | None = LRUCache(32 * MB, lambda entry: 400 + 2 * len(entry[0]) + entry[1].nbytes)
         parts = sentence.split()

@@ -31,7 +31,7 @@ class Tokenizing:
     @cached_property
     def _cutting(self) -> Tokenizer:
         copy = Tokenizer.from_str(self.tokenizer.to_str())
-        copy.enable_truncation(self.longest, direction=self._cut_side)
+        copy.enable_truncation(self.longest or 0, direction=self._cut_side)
         return copy
 
     def _sentences(self, text: str) -> list[Span]:
