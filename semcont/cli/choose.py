@@ -57,6 +57,7 @@ def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
     given = flags(args, ChoiceRequest) | parse_settings(args.set)
     path = saved.record_path(args.saved)
     before = saved.read_record(path)
+    args.saved_model = before.fingerprints.get("model")
     return saved.to_repeat(before, path.parent, given), before
 
 

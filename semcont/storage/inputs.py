@@ -167,7 +167,11 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
     for name, value in given.items():
         before = files.get(name, [])
         is_unanswered = name in doubts.KEYS and saved.settings.get(name) in (None, "auto")
-        if is_unanswered or before == [scans.SEVERAL] or any(_is_path(one) and not os.path.exists(one) for one in before):
+        if (
+            is_unanswered
+            or before == [scans.SEVERAL]
+            or any(_is_path(one) and not os.path.exists(one) for one in before)
+        ):
             again[name] = value
         elif any(map(scans.is_code, before)):
             paths = [absolute(one) for one in (value if isinstance(value, list) else [value])]
