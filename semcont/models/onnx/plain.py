@@ -1,6 +1,7 @@
 """An ONNX model of text or sound, which is only ever run forwards."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,8 @@ class Plain(Network):
     def __init__(self, path: Path) -> None:
         self.name, self.model = path.name, read_onnx(path)
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
-        self.stated = with_config(read_metadata(self.model), path)
-        adapting.unzip(self.model)
+        stated, keys = with_config(read_metadata(self.model), path), adapting.unzip(self.model)
+        self.stated = replace(stated, labels=stated.labels or keys)
         tensors = {value.name: value.type.tensor_type for value in graph.inputs(self.model)}
         # None where a side may have any length.
         self.shapes = {
@@ -54,7 +55,11 @@ class Plain(Network):
             return np.array([self._pass(one, 1)[0] for one in alone])
         if (fixed := next(iter(self.shapes.values()))[0]) is None:
             return self._pass(feeds, count)
-        alone = ({name: rows[[number] * fixed] for name, rows in feeds.items()} for number in range(count))
+        shared = [name for name, shape in self.shapes.items() if shape[:1] not in ([None], [fixed])]  # by all rows
+        alone = (
+            {name: rows if name in shared else rows[[number] * fixed] for name, rows in feeds.items()}
+            for number in range(count)
+        )
         return np.array([self._pass(one, fixed)[0] for one in alone])
 
     def rows(self, result: np.ndarray, count: int) -> np.ndarray:
