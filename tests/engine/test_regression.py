@@ -15,7 +15,7 @@ from semcont.cli import main
 from semcont.report import figures
 from semcont.report.view import View
 
-from helpers import QUICK, quick_run, text_of, to_onnx
+from helpers import QUICK, of_unit_pixels, quick_run, text_of, to_onnx
 
 VALUE = {"model.returns": "value"}
 OF_CLASSES = re.compile(r"\bclass|confiden|probabilit|log.odds", re.IGNORECASE)
@@ -27,7 +27,7 @@ def balance(ending=None, outputs=1):
     net[0].weight.data[:] = torch.tensor([[1.0, 0, 0], [0, 0, 1]])[..., None, None] / 4
     head = nn.Linear(2, outputs)
     head.weight.data[:], head.bias.data[:] = torch.tensor([[400.0, -400], [-40, 40]])[:outputs], 50
-    return nn.Sequential(net, head, *ending or ()).eval()
+    return of_unit_pixels(nn.Sequential(net, head, *ending or ()).eval())
 
 
 def blobs(shift=0):

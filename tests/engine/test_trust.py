@@ -14,7 +14,7 @@ from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.metrics import faithfulness, noise, trust
 from semcont.modalities.image.modality import PICTURES
 
-from helpers import EXPLAINERS, ROOT, classifier, frames, small_cnn, softmax_of
+from helpers import EXPLAINERS, ROOT, classifier, frames, of_unit_pixels, small_cnn, softmax_of
 
 CELLS = [(1, 1), (1, 2), (2, 1), (2, 2)]
 IMAGE = np.full((32, 32, 3), 0.1)
@@ -28,7 +28,7 @@ def network(gain=6.0, cells=CELLS):
     for index, (row, column) in enumerate(cells):
         weights[index, :, row, column] = gain / 3
     net[2].weight.data, net[2].bias.data = weights.flatten(1), torch.zeros(len(cells))
-    return net.eval()
+    return of_unit_pixels(net.eval())
 
 
 def honest(predict, frame, target):

@@ -39,7 +39,11 @@ def run(audio, explainers=("occlusion",), model=listener, settings=(), **more):
     asked = {"variation": "gain", "steps": 1} | more
     return semcont.run(
         semcont.Experiment(
-            model=model, audio=audio, explainers=explainers, settings=ONLY_MAPS | dict(settings), **asked
+            model=model,
+            audio=audio,
+            explainers=explainers,
+            settings=ONLY_MAPS | {"model.rate": RATE} | dict(settings),
+            **asked,
         )
     )
 
