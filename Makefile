@@ -21,7 +21,7 @@ test: install
 
 # In an environment of its own, with each dependency at the lowest version that we allow. The test tools are current.
 test-lowest: | $(BIN)/uv
-	$(BIN)/uv venv --allow-existing --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv venv --seed --allow-existing --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip compile pyproject.toml --python $(LOWEST) --extra $(EXTRAS),cluster,sega $(INDEXES) \
 		--resolution lowest-direct --no-deps >$(LOWEST)/floors.txt
 	$(BIN)/uv pip install --python $(LOWEST) --constraints $(LOWEST)/floors.txt $(INDEXES) --editable '.[dev]'

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.reference import CentredRise
 from benchmarks.workloads import SHARED, Workload, shapes, timed
 from semcont.core.paths import MODELS
 from semcont.explainers import Explainer, KernelShap, Rise
@@ -52,7 +53,7 @@ def main() -> None:
         works.append(Workload("leaf, 128x128", str(leaf), str(leaf.with_name("acer_rubrum.jpg")), 1, 1000))
     print("| Model | Explainer | Correlation with the converged map | The peer's samples | Ours | Times faster |")
     for work in works:
-        converged = work.explain(Rise(masks=_CONVERGED, estimator="centred"), 1)
+        converged = work.explain(CentredRise(masks=_CONVERGED), 1)
         race(
             work, peers.dianna_rise, 10_000 if work.frames.shape[1] <= 64 else 2000, lambda n: Rise(masks=n), converged
         )

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.reference import CentredRise
 from benchmarks.workloads import TRAINED, Workload, best_of, trained_resnet
 from semcont.core.request import DEFAULT_EXPLAINERS, Request
 from semcont.engine.planning import plan
@@ -65,7 +66,7 @@ def _closeness(work: Workload, settings: dict[str, Any]) -> None:
 
     quick = replace(work, precision="auto")
     for kind, plain in (
-        (Rise, Rise(estimator="centred")),
+        (Rise, CentredRise()),
         (Lime, Lime(estimator="plain")),
         (KernelShap, KernelShap(estimator="plain")),
     ):

@@ -7,6 +7,8 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from semcont.metrics.notebook import DrawsItself
+
 if TYPE_CHECKING:
     from semcont.answer.asking import choose
     from semcont.core.errors import InputError
@@ -51,6 +53,15 @@ _HOMES = {
     "score": "engine.scoring",
     "score_arrays": "engine.arrays",
 }
+
+
+def _drawn(result: Any) -> str:
+    from semcont.report.notebook import drawn
+
+    return drawn(result)
+
+
+DrawsItself.draw = _drawn
 
 
 def __getattr__(name: str) -> Any:

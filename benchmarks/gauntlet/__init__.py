@@ -11,12 +11,11 @@ from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
 from semcont.core.model import Native
 from semcont.core.request import DEFAULT_EXPLAINERS
-from semcont.engine.settings import FIRST_DEFAULTS
 from semcont.metrics.label import FAVOURABLE
 from semcont.metrics.verdict import Verdict
 
 _CONVERGED = 0.8  # the agreement between two seeds
-_DELETION_PASSES = 142  # for each explainer and control, as in the first release
+_DELETION_PASSES = 142  # for each explainer and control
 
 
 def _share(outcomes: Iterable[object]) -> str:
@@ -48,7 +47,7 @@ def figures(found: Sequence[Trial]) -> Iterator[tuple[str, str]]:
 
 
 def passes_added(arena: Arena) -> tuple[float, float]:
-    """To the first release's default run of the arena's first series: at its sample counts, and at today's."""
+    """By the tests of trust, to a run of the arena's first series: at 1,000 samples, and at the automatic counts."""
     case = next(cases(arena))
 
     def passes(**settings: object) -> int:
@@ -62,7 +61,7 @@ def passes_added(arena: Arena) -> tuple[float, float]:
             case.run(case.request(DEFAULT_EXPLAINERS, 20, 0, **settings), cache=False)
         return sum(sizes)
 
-    plain = {key: value for key, value in FIRST_DEFAULTS.items() if not key.startswith("model.")}
+    plain = {f"{name}.estimator": "plain" for name in ("rise", "lime", "kernelshap")}
     before = passes(**plain | {"evidence.seeds": 3, "evidence.bisection": False, "evidence.deletion": False})
     before += _DELETION_PASSES * (len(DEFAULT_EXPLAINERS) + 2)
     return passes(**plain) / before - 1, passes() / before - 1

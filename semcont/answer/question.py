@@ -70,7 +70,7 @@ def question(request: ChoiceRequest) -> Question:
     if request.references is None:
         raise InputError("Give --images, a folder of your pictures; or --texts or --sounds.", "no_input")
     located = modality.located_many(request.references)
-    if not (pictures := modality.listed(located, options.settings, notes)):
+    if not (pictures := modality.many(located, options.settings, notes)):
         raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
     if of_scans := request.kind == "image" and any(map(scans.is_scan, pictures.values())):
         pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}

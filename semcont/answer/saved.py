@@ -16,6 +16,7 @@ from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.modalities.image import scans
 from semcont.storage.inputs import found_from, given_again, has_scans, opened_from, saved_from, with_files
+from semcont.storage.migrations import migrated
 from semcont.storage.output import Output, mentions, page_with
 from semcont.storage.record import parse
 from semcont.study.sources import is_file
@@ -75,7 +76,7 @@ def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = No
     request = given_again(with_files(ChoiceRequest(**asked), found_from(folder)), given or {}, "answer")
     if codes := [source for source in answer.pictures.values() if scans.is_code(source)]:
         _check_scans(request, codes)
-    return request
+    return migrated(request)
 
 
 def _check_scans(request: ChoiceRequest, codes: list[Any]) -> None:

@@ -55,9 +55,7 @@ def _save(seen: Image.Image, path: Path, request: Request) -> None:
 
     def is_ours(existing: Path) -> bool:
         with Image.open(existing, formats=["PNG"]) as before:
-            # The first release wrote no digest. The same picture with no other data is as safe to replace.
-            expected = before.info.get("semcont") if before.info else own
-            return digest(np.asarray(before)) == expected
+            return digest(np.asarray(before)) == before.info.get("semcont")
 
     if os.path.isdir(path):
         raise InputError(f"'{path}' is a folder. Give --out a file name, such as seen.png.", "bad_flag")

@@ -78,8 +78,7 @@ def _judge(shared: Request, device: str, size: tuple[int, int]) -> Judge:
 
 def _is_generated(path: Path) -> bool:
     with zipfile.ZipFile(path) as archive:
-        # The first release left no mark, but only a latent walk has these arrays.
-        return archive.comment == _MARK or {"destination.npy", "boundary.npy", "latents.npy"} <= set(archive.namelist())
+        return archive.comment == _MARK
 
 
 def _write(made: Generated, judge: Judge, path: Path) -> None:

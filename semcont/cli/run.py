@@ -22,6 +22,7 @@ from semcont.engine.tidying import named_files
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.saving import run_report
 from semcont.storage import saved
+from semcont.storage.migrations import differences
 from semcont.storage.record import Repeatable, read_record, to_repeat
 
 _CHANGED = {
@@ -53,17 +54,18 @@ def explain(planned: Plan, device: str, cache: bool) -> Trace:
 def main(args: Namespace) -> None:
     if args.saved:
         request = to_repeat(args.saved, flags(args) | parse_settings(args.set))
-        before = read_record(args.saved, Repeatable).fingerprints
+        record = read_record(args.saved, Repeatable)
+        before, notes = record.fingerprints, differences(record.experiment.request())
         args.saved_model = before.get("model")
     elif args.model is None:
         raise InputError("Give --model, or a run.json to repeat. `semcont list` shows the bundled models.", "bad_flag")
     else:
-        request, before = request_from(args, Request), {}
+        request, before, notes = request_from(args, Request), {}, []
     planned, folder = plan(request), Path(args.out).expanduser()
     saved.output(folder).check(named_files(planned.request))
 
     trace = explain(planned, args.device, not args.no_cache)
-    notes = [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
+    notes += [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
     result = scored(trace, to_the_end(measuring(trace)).kept)
     saved.save(trace, folder, run_report(), result)

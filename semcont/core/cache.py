@@ -33,7 +33,6 @@ class Cache:
     def __init__(self, folder: Path | None = None, limit: int = 2048 * MB) -> None:
         self.folder, self.limit = folder or cache_dir() / "estimates", limit
         self._owner = OWNER.get()
-        shutil.rmtree(cache_dir() / "maps", ignore_errors=True)  # the first release's cache, which nothing reads
 
     @cached_property
     def _store(self) -> diskcache.Cache:

@@ -87,13 +87,9 @@ class Modality:
         """A folder, a file, or a list or dict of inputs."""
         raise NotImplementedError
 
-    def many(self, located: Any, notes: list[Any]) -> dict[str, Any]:
+    def many(self, located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
         """Those inputs by name."""
         raise NotImplementedError
-
-    def listed(self, located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
-        """`many`, for a modality whose settings say how a file of inputs is read."""
-        return self.many(located, notes)
 
     def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
         raise NotImplementedError

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+import chardet
 from pydantic import Field
 
 from semcont.core.errors import InputError
@@ -19,6 +19,13 @@ from semcont.core.settings import Settings
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 1_000_000, 2000, 10_000_000
 MAX_HEADER_ROWS = 20
 WHOLE_LINES = "\x1f"  # a separator that no text holds
+# What editors and spreadsheets save. Among all the encodings there are, a few short words fit too many.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in range(1250, 1258)),
+    *("cp932", "cp949", "gb18030", "big5"),
+)
+_SURE = 0.3  # of chardet's confidence. It reaches 0.25 as it takes a little Italian for Serbian
 # Excel's hint, the rule under a Markdown header, and a Markdown fence.
 NO_ROW = re.compile(r'"?sep=."?|[-+:| ]*---[-+:| ]*|```\w*')
 _Text = Annotated[str | None, Field(coerce_numbers_to_str=True, max_length=200)]
@@ -62,28 +69,34 @@ class Column:
         return f"column {quoted(self.title) if self.title else self.number}"
 
 
-def read_text(path: Path, what: str, limit: int) -> str:
-    """UTF-8, or what its byte order mark says. Nothing in a file tells one code page from another for sure."""
+def read_text(path: Path, what: str, limit: int, of_names: bool = False) -> str:
+    """A file in a code page is read only where that is sure.
+
+    A list `of_names` is too short for that. But names are only shown, so the commonest page is trusted there.
+    """
     data = read_file(path, what, limit).rstrip(b"\x1a")  # DOS ends a file so
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        if b"\0" in data:
-            raise _no_plain_text(path) from None
-        lines = (error.object[: error.start] + b"?").splitlines()
-        before = f", after {quoted(lines[-1][:-1].decode(errors='replace')[-30:])}," if lines[-1][:-1].strip() else ""
-        words = (
-            f"Line {len(lines):,} of '{path.name}' has a character{before} that is not UTF-8, and which one is meant "
-            'cannot be told for sure. Save the file as UTF-8: in Excel, choose "CSV UTF-8".'
-        )
-        raise InputError(words, "not_utf8") from None
+    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=limit)
+    encoding = (guess["encoding"] or "utf-8").lower()
+    text = data.decode(encoding, errors="replace")
     if "\0" in text:
-        raise _no_plain_text(path)
-    return text
+        raise InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
+    if encoding.startswith(("utf-16", "utf-32")) or _is_utf8(data):
+        return text
+    lines = data.splitlines()
+    is_mixed = "\ufffd" in text or any(_is_utf8(line) for line in lines if not line.isascii())
+    looks_western = text == data.decode("cp1252", "replace") and 2 * len(text.encode("ascii", "ignore")) > len(text)
+    if not is_mixed and (guess["confidence"] >= _SURE or (of_names and looks_western)):
+        return text
+    number = next(number for number, line in enumerate(lines, 1) if not _is_utf8(line))
+    words = (
+        f"Line {number:,} of '{path.name}', {quoted(lines[number - 1].decode(errors='replace'))}, is not UTF-8, and "
+        'which letters are meant cannot be told for sure. Save the file as UTF-8: in Excel, choose "CSV UTF-8".'
+    )
+    raise InputError(words, "not_utf8")
 
 
-def _no_plain_text(path: Path) -> InputError:
-    return InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="replace").encode() == data
 
 
 def lines_of(text: str, where: str) -> list[str]:

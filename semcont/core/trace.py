@@ -56,11 +56,6 @@ class Trace(DrawsItself):
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
 
     @property
-    def experiment(self) -> dict[str, Any]:
-        """The request as run.json has it."""
-        return self.request.arguments()
-
-    @property
     def of_values(self) -> bool:
         return self.request.settings.get("model.returns") == "value"
 

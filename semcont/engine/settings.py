@@ -67,17 +67,12 @@ class Choosing(Settings):
     )
 
 
-# The defaults of the first release, where today's differ.
-FIRST_DEFAULTS: dict[str, Any] = {
-    "model.precision": "float32",
-    "model.compile": False,
-    "rise.estimator": "centred",
-    "lime.estimator": "plain",
-    "kernelshap.estimator": "plain",
-}
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": FIRST_DEFAULTS
-    | {
+    "paper": {
+        "model.precision": "float32",
+        "model.compile": False,
+        "lime.estimator": "plain",
+        "kernelshap.estimator": "plain",
         "explain.target": "predicted",
         "explain.samples": "fresh",
         "rise.estimator": "plain",

@@ -14,8 +14,6 @@ from semcont.explainers.rise_regression import Regression
 from semcont.explainers.sampling import AUTOMATIC, Sampling
 from semcont.metrics.noise import BLOCKS
 
-_FIRST_ROUND = 128
-
 
 class Rise(Sampling):
     """Hides random parts of the input, and credits those that were left at high scores."""
@@ -26,24 +24,17 @@ class Rise(Sampling):
     masks: int | None = Field(None, ge=10, le=100_000, description=f"Random masks per frame. {AUTOMATIC}")
     cells: int = Field(8, ge=2, le=32, description="Cells along a mask's side. More give finer, noisier maps.")
     keep: float = Field(0.5, gt=0, lt=1, description="The share of cells that a mask leaves visible.")
-    estimator: Literal["regression", "centred", "plain"] = Field(
-        "regression", description="All three tend to the same map. The paper's plain sum needs the most masks."
+    estimator: Literal["regression", "plain"] = Field(
+        "regression", description="Both tend to the same map. The paper's plain sum needs the most masks."
     )
     fill: Literal["black", "mean", "border"] = Field("black", description="The colour that masked pixels take.")
     sampling: Literal["independent", "paired"] = Field(
         "independent", description="Paired follows each mask with its opposite, which cancels part of the noise."
     )
-    settle: float | None = Field(
-        None,
-        gt=0,
-        le=1,
-        description="Stop before all masks once the map's noise is this share of its spread, such as 0.3. Frames "
-        "that stop at different counts differ for that reason too.",
-    )
 
     @property
     def refines(self) -> bool:
-        return self.estimator == "regression" and not self.settle
+        return self.estimator == "regression"
 
     def draw(self, cells: Features, seed: int) -> Masks:
         rng = np.random.default_rng(seed)
@@ -57,14 +48,13 @@ class Rise(Sampling):
     def summed(self, masks: Masks, odds: np.ndarray) -> Estimate:
         """From one class's log-odds under the first masks."""
         scores, blocks = self.from_odds(odds), blocks_of(len(odds))
-        centre = scores[0] + np.mean(scores - scores[0]) if self.estimator == "centred" else 0.0
-        sums, sizes = masks.weighted_sums(scores - centre, blocks), np.bincount(blocks)
+        sums, sizes = masks.weighted_sums(scores, blocks), np.bincount(blocks)
         total = sums.sum(axis=0)
-        whole = centre + total / (len(odds) * self.keep)
+        whole = total / (len(odds) * self.keep)
         if len(sums) < BLOCKS:
             return Estimate(whole)
         others = zip(total - sums, len(odds) - sizes, strict=True)
-        return Estimate.with_error(whole, (centre + rest / (size * self.keep) for rest, size in others))
+        return Estimate.with_error(whole, (rest / (size * self.keep) for rest, size in others))
 
     def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
         regressions: dict[tuple[int, int], Regression] = {}  # by the number of masks, and of cells
@@ -79,16 +69,9 @@ class Rise(Sampling):
 
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
             page = ledger.page(frame, Cut("cells", self.fill, self.cells), classes)
-            masks, count, before = self.draw(page.parts, seed), 0, None
-            while True:
-                count = min(self.count, max(_FIRST_ROUND, 2 * count)) if self.settle else self.count
-                odds = page.odds(draw, np.arange(count), masks.inputs)
-                with one_blas_thread():
-                    estimates = [estimate(page.parts, masks, column) for column in odds.T]
-                now = estimates[0].map
-                # A map differs from that of its first half by about its own error.
-                if count == self.count or (before is not None and np.std(now - before) < self.settle * now.std()):
-                    return estimates
-                before = now
+            masks = self.draw(page.parts, seed)
+            odds = page.odds(draw, np.arange(self.count), masks.inputs)
+            with one_blas_thread():
+                return [estimate(page.parts, masks, column) for column in odds.T]
 
         return explain

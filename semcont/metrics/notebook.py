@@ -1,9 +1,11 @@
 """What lets a result draw itself in Jupyter."""
 
-from importlib import import_module
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 
 class DrawsItself:
+    draw: ClassVar[Callable[[Any], str]]  # given by the package, since the views lie above the results
+
     def _repr_html_(self) -> str:
-        """The one call that goes up the floors. Only a notebook makes it, and so loads the views."""
-        return import_module("semcont.report.notebook").drawn(self)
+        return DrawsItself.draw(self)

@@ -44,10 +44,6 @@ class Verdict:
     tests: dict[str, Test] = field(default_factory=dict, hash=False)
     saved_label: Label | None = None  # what an earlier rule had saved, where that differs
 
-    @property
-    def unfaithful(self) -> bool:
-        return self.faithfulness is not None and self.faithfulness < faithfulness.ENOUGH
-
 
 @dataclass(frozen=True)
 class Course:

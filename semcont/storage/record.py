@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -13,9 +12,10 @@ from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
 from semcont.core.request import SOURCES, Request
 from semcont.engine.catalogue import catalogue
-from semcont.engine.settings import FIRST_DEFAULTS, PRESETS, Explaining, Scoring
+from semcont.engine.settings import Explaining, Scoring
 from semcont.metrics.label import Label
 from semcont.storage.inputs import found_from, given_again, refuse_changes, with_files
+from semcont.storage.migrations import migrated_run
 
 FORMAT_VERSION = 1
 InMemory = dict[Literal["in_memory"], str]
@@ -152,25 +152,6 @@ def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
     return parse(record_path(path), shape, "saved run", FORMAT_VERSION, 64 * MB)
 
 
-def with_its_order(stored: Request) -> Request:
-    """A run from before series.order was sorted naturally, and must repeat so."""
-    return (
-        replace(stored, settings={"series.order": "natural", **stored.settings})
-        if stored.series and not stored.modality
-        else stored
-    )
-
-
-def as_it_was_run(saved: Request) -> Request:
-    """A setting that a saved run or study lacks takes the behaviour of its time."""
-    if "model.compile" in saved.settings or saved.modality:
-        return saved
-    used = f"model {saved.explainers}".lower()
-    defaults = FIRST_DEFAULTS | PRESETS.get((saved.preset or "").lower(), {})
-    lacking = {key: defaults[key] for key in FIRST_DEFAULTS if key.partition(".")[0] in used}
-    return replace(saved, settings=lacking | dict(saved.settings))
-
-
 def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -> Request:
     """The request of a saved run. `given` are its scans, and any file that has gone, by field or setting."""
     refuse_changes(given or {}, "run")
@@ -184,4 +165,4 @@ def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    return as_it_was_run(with_its_order(given_again(with_files(saved, found_from(folder)), given or {}, "run")))
+    return migrated_run(given_again(with_files(saved, found_from(folder)), given or {}, "run"))

@@ -14,8 +14,8 @@ from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.storage import places, quotas, saved, uploads
 from semcont.storage.inputs import files_in, is_upload, with_files, with_files_in
+from semcont.storage.migrations import migrated, migrated_run
 from semcont.storage.places import RESULTS, Kind, folder, keep, name_of, shelf
-from semcont.storage.record import with_its_order
 
 R = TypeVar("R", bound=Request)
 _STORED_UPLOAD = re.compile(r"\.\./\.\./(uploads/[0-9a-f]{32}/[0-9a-f]{32}/[^/\\]+)")
@@ -58,7 +58,7 @@ def keep_draft(visitor: str, kind: Kind, request: Request | None) -> None:
 def draft(visitor: str, kind: Kind, shape: type[R]) -> R | None:
     path = places.drafts(visitor) / f"{kind}.draft"
     arguments = json.loads(path.read_bytes()) if path.exists() else None
-    return None if arguments is None else shape(**arguments)
+    return None if arguments is None else migrated(shape(**arguments))
 
 
 def _request_text(run: str, kind: Kind) -> str:
@@ -80,7 +80,7 @@ def stored(run: str, kind: Kind, shape: type[R]) -> R | None:
     text = _request_text(run, kind)
     try:
         arguments = json.loads(text)
-        return None if arguments is None else with_files(shape(**arguments), _upload)
+        return None if arguments is None else migrated(with_files(shape(**arguments), _upload))
     except (ValueError, TypeError, AttributeError):
         raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
 
@@ -111,7 +111,7 @@ def inputs_of(run: str, kind: Kind) -> list[Path]:
 def request(run: str) -> Request | None:
     """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
     found = stored(run, "run", Request)
-    return with_its_order(found) if found else None
+    return migrated_run(found) if found else None
 
 
 def is_saved(run: str) -> bool:

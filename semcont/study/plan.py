@@ -85,7 +85,7 @@ def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
     names = list(dict.fromkeys(variation_named(name, request.kind) for name in request.variations))
     if (located := modality.located_many(images)) == FACES:
         return list(_faces(names, request.settings, most))
-    found = modality.listed(located, request.settings, notes)
+    found = modality.many(located, request.settings, notes)
     return [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from semcont.core.request import Request
 from semcont.metrics.terms import Terms, terms_for
-from semcont.storage.record import as_it_was_run
+from semcont.storage.migrations import migrated
 from semcont.study.plan import Member, request_for
 from semcont.study.truth import CASES
 
@@ -72,7 +72,7 @@ class Results:
         return self.labels[index] if self.labels else f"class {index}"
 
     def request(self, entry: Entry) -> Request:
-        return as_it_was_run(request_for(self.options, entry))
+        return migrated(request_for(self.options, entry))
 
     def variations(self) -> list[Group]:
         return [Group(variation=name) for name in dict.fromkeys(entry.variation for entry in self.finished) if name]

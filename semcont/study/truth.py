@@ -36,7 +36,9 @@ def read_truth(
 ) -> tuple[dict[str, int], list[Note]]:
     """Classes by series name, and notes. Knowing the series and the classes settles which column is which."""
     where, names = f"'{path.name}'", _Names(members)
-    table = _table(tables.lines_of(tables.read_text(path, "truth file", MAX_TRUTH_BYTES), where), names, where)
+    table = _table(
+        tables.lines_of(tables.read_text(path, "truth file", MAX_TRUTH_BYTES, of_names=True), where), names, where
+    )
     if table is None:
         raise InputError(
             f"{where} names none of the series. Give a row for each, with its name and class, "

@@ -153,7 +153,7 @@ def test_the_curves_match_a_loop_over_pixels():
     [
         ("rise", {"masks": 150}),
         ("rise", {"masks": 150, "sampling": "paired"}),
-        ("rise", {"masks": 150, "estimator": "centred"}),
+        ("rise", {"masks": 150, "estimator": "plain"}),
         ("lime", {"samples": 150, "estimator": "plain"}),
         ("lime", {"samples": 384}),
         ("kernelshap", {"samples": 300, "estimator": "plain"}),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.reference import CentredRise
 from semcont.core.features import Cut
 from semcont.explainers import KernelShap, Lime, Rise
 from semcont.explainers.pool import Pool
@@ -95,9 +96,9 @@ def test_rise_as_a_regression_tends_to_mean_plus_covariance(cells, score):
 
 def test_rise_as_a_regression_needs_under_half_the_masks():
     model = classifier(NET)
-    due = prepared(Rise(masks=20_000, estimator="centred"), model, 99)(FRAME, 1).ravel()
+    due = prepared(CentredRise(masks=20_000), model, 99)(FRAME, 1).ravel()
     quick, slow = (
         np.mean([np.corrcoef(prepared(one, model, seed)(FRAME, 1).ravel(), due)[0, 1] for seed in range(5)])
-        for one in (Rise(masks=300), Rise(masks=600, estimator="centred"))
+        for one in (Rise(masks=300), CentredRise(masks=600))
     )
     assert quick > slow

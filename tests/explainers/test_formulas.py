@@ -11,6 +11,7 @@ from scipy.special import expit
 from torch import nn
 
 import semcont
+from benchmarks.reference import CentredRise
 from semcont.core.errors import Declined
 from semcont.core.features import Cut
 from semcont.explainers import GradCam, KernelShap, Lime, Rise
@@ -114,7 +115,7 @@ def masks_of(rise):
 
 @pytest.mark.parametrize("score", ["probability", "log_probability", "log_odds"])
 def test_centred_rise_is_mean_plus_covariance(score):
-    explainer = Rise(masks=50, keep=0.4, fill="mean", score=score, estimator="centred")
+    explainer = CentredRise(masks=50, keep=0.4, fill="mean", score=score)
     masks = masks_of(explainer)
     pictures = masks[..., None] * FRAME + (1 - masks[..., None]) * FRAME.mean(axis=(0, 1))
     p = softmax_of(NET, pictures.astype(np.float32))[:, 1]
@@ -206,16 +207,3 @@ def test_paired_masks_are_opposites_with_the_same_share_kept(keep):
     masks = masks_of(Rise(masks=401, keep=keep, sampling="paired"))
     assert masks[1::2].mean() == pytest.approx(keep, abs=0.02)
     assert (masks[0:400:2] + masks[1:400:2]).min() == pytest.approx(1, abs=1e-5)
-
-
-def test_rise_stops_early_near_the_converged_map(monkeypatch):
-    model, counts = classifier(NET), []
-    converged = prepared(Rise(masks=20_000), model, 1)(FRAME, 1)
-    stream = model.stream
-    monkeypatch.setattr(
-        model, "stream", lambda make, count, target, sampled: counts.append(count) or stream(make, count, target)
-    )
-    settled = prepared(Rise(masks=20_000, settle=0.3), model)(FRAME, 1)
-    assert 256 <= sum(counts) <= 4096 and np.std(settled - converged) < 0.4 * converged.std()
-    never, plain = (prepared(Rise(masks=300, settle=settle), model)(FRAME, 1) for settle in (1e-9, None))
-    np.testing.assert_allclose(never, plain, rtol=1e-6)

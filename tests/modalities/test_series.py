@@ -20,7 +20,8 @@ from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.modalities.image.settings import ImageSettings
 from semcont.storage import visitors
-from semcont.storage.record import to_repeat, with_its_order
+from semcont.storage.migrations import migrated_run
+from semcont.storage.record import to_repeat
 
 from helpers import EXPLAINERS, small_cnn, to_onnx
 
@@ -168,18 +169,14 @@ def test_a_list_against_its_names_gets_a_note(pattern, tmp_path):
     assert levels(series(*globbed, order="name")) == [0, 1, 2]
 
 
-def test_a_run_stored_without_an_order_keeps_the_one_it_had(tmp_path):
-    names = ["a_0.png", "a_5.png", "a_10.png", "a_-5.png"]
+def test_a_run_stored_without_an_order_goes_by_name(tmp_path):
+    names = ["a_-5.png", "a_0.png", "a_5.png", "a_10.png"]
     folder_of(names, tmp_path)
     stored = {"model": "shapes", "series": sorted(str(tmp_path / name) for name in names), "explainers": ["gradcam"]}
-    trace = semcont.run(with_its_order(Request(**stored)))
-    assert levels(trace) == [0, 1, 2, 3]
-    assert "order_against_names" in [note.code for note in trace.warnings]
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "experiment": stored | {"settings": {}}}))
     assert levels(semcont.run(to_repeat(tmp_path / "run.json"))) == [0, 1, 2, 3]
     assert levels(semcont.run(visitors.request(visitors.create("someone", Request(**stored))))) == [0, 1, 2, 3]
-    listed = semcont.run(semcont.Experiment(**stored))
-    assert levels(semcont.run(with_its_order(listed.request))) == [3, 0, 2, 1]
+    assert levels(semcont.run(migrated_run(semcont.run(semcont.Experiment(**stored)).request))) == [0, 1, 3, 2]
 
 
 @pytest.mark.parametrize("suffix", ["gif", "tif", "webp", "png"])

@@ -10,6 +10,7 @@ import pytest
 import semcont
 from semcont import InputError
 from semcont.cli import main
+from semcont.core.tables import read_text
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.settings import TextSettings
 from semcont.study import saved
@@ -140,7 +141,7 @@ def test_what_is_open_is_asked(name, content, setting, readings, tmp_path):
         (
             "a.txt",
             "Il film \u00e8 bello.\nLa trama \u00e8 lenta.".encode("cp1252"),
-            "Line 1 .* after 'Il film '.*UTF-8",
+            "Line 1 .* 'Il film .*UTF-8",
         ),
         ("a.txt", "Cos\u00ec \u00e8.\r\n".encode() * 2 + "\u00c8 bello.".encode("cp1252"), "Line 3 .*UTF-8"),
         ("a.txt", '{"text": "It was good"}\n', "cannot be read"),
@@ -153,6 +154,23 @@ def test_what_is_open_is_asked(name, content, setting, readings, tmp_path):
 def test_what_cannot_be_read_for_sure_is_refused(name, content, words, tmp_path):
     with pytest.raises(InputError, match=words):
         read(write(tmp_path / name, content))
+
+
+ENGLISH = """It\u2019s a good film, and the caf\u00e9 scene is the best of the year.
+The plot was slow and the acting was poor.
+"""
+RUSSIAN = """Фильм был очень хороший, но сюжет показался мне слишком длинным.
+Актёры играют прекрасно, а музыка только мешает смотреть.
+Я бы посоветовал его всем, кто любит спокойное кино."""  # noqa: RUF001
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(3 * ENGLISH, "cp1252"), (RUSSIAN, "cp1251")], ids=["English", "Russian"])
+def test_a_longer_file_in_a_code_page_is_read_unless_it_is_mixed(text, encoding, tmp_path):
+    path = write(tmp_path / "a.txt", text.encode(encoding))
+    assert read_text(path, "file", 10**6) == text
+    write(path, path.read_bytes() + f"\n{text}".encode())
+    with pytest.raises(InputError, match="UTF-8"):
+        read_text(path, "file", 10**6)
 
 
 def test_a_series_and_a_choice_take_a_column(tmp_path):

@@ -78,7 +78,7 @@ def read(tmp_path, text, classes=3, encoding="utf-8", **settings):
         "nc: 3\nnames: ['cat', 'red fox', 'éland']\n",
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_layouts(text, encoding, tmp_path):
     assert read(tmp_path, text, encoding=encoding) == NAMES
 
@@ -149,10 +149,11 @@ def test_what_is_wrong_is_named(text, message, tmp_path):
         (["żółw", "pies", "łoś"], "cp1250"),
     ],
 )
-def test_a_code_page_is_never_guessed(names, encoding, tmp_path):
-    with pytest.raises(InputError, match=r"Line 1 of 'labels\.txt' .* Save the file as UTF-8"):
-        read(tmp_path, "\r\n".join(names), encoding=encoding)
-    assert read(tmp_path, "\r\n".join(names)) == names
+def test_a_short_list_in_a_code_page_is_read_rightly_or_not_at_all(names, encoding, tmp_path):
+    try:
+        assert read(tmp_path, "\r\n".join(names), encoding=encoding) == names
+    except InputError as error:
+        assert encoding != "cp1252" and "Line 1 of 'labels.txt'" in str(error) and "UTF-8" in str(error)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_work_moves_with_its_project(project, tmp_path, monkeypatch):
     assert (study.finished[0].source, study.options.model) == (photo, model)
     assert (answer.pictures["0.png"], answer.request.model) == (photo, model)
     assert "'gone.png' does not exist" in study.failed[0].error and "'gone.png'" in answer.left_out["gone.png"]
-    assert semcont.load(moved / "out/run").experiment["image"] == photo
+    assert semcont.load(moved / "out/run").request.image == photo
     assert main(["run", str(moved / "out/run"), "--out", "run"]) == 0
     assert main(["choose", str(moved / "out/answer"), "--out", "answer"]) == 0
 
@@ -74,7 +74,7 @@ def test_a_linked_folder_leads_back(project):
     (project.parent / "disk/deep").mkdir(parents=True)
     Path("out").symlink_to(project.parent / "disk/deep")
     assert main([*RUN.split(), "--out", "out"]) == 0
-    assert semcont.load("out").experiment["image"] == str(project / "photos/0.png")
+    assert semcont.load("out").request.image == str(project / "photos/0.png")
 
 
 def test_absolute_paths_of_earlier_releases_repeat_and_go_when_it_is_saved_again(project, tmp_path, capsys):

@@ -24,7 +24,7 @@ def truth_of(
         "a/one.png,glasses\nb/007.jpg,no glasses\ncaf\xe9.png,glasses",
         "\ufeffsep=;\r\nMy faces;\r\n;\r\nFile;Class\r\nONE;Glasses \r\n7;no_glasses\r\ncafe\u0301;1,0\r\n",
         "file\tlabel\nC:\\data\\a\\one.png\tTRUE\n007.jpg\tno\ncaf\xe9.png\tyes\n".encode("utf-16"),
-        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n",
+        ",class,name\n0,1,one.png\n1,0,007.jpg\n2,1,caf\xe9.png\n3,0,other.png\n".encode("cp1252"),
         "image,predicted class,true class\none,0,1\n007,1,0\ncaf\xe9,1,1\n",
         "one.png 1\n007.jpg 0\ncaf\xe9.png 1\n",
     ],

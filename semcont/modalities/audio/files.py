@@ -65,7 +65,7 @@ def sounds(given: Any) -> Any:
     return [sound(given)] if isinstance(given, np.ndarray) and given.ndim == 1 else list(map(sound, given))
 
 
-def by_name(located: Any, notes: list[Any]) -> dict[str, Any]:
+def by_name(located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
     if isinstance(located, str):
         return folders.in_folder(located, "sounds", "WAV, FLAC, MP3, OGG or M4A files", is_named_a_sound, notes)
     return located if isinstance(located, dict) else folders.by_name(located, "sound")

@@ -45,7 +45,7 @@ class Ready(Source):
 
     def _sounds(self) -> list[Any]:
         is_folder = isinstance(self._given[0], str) and os.path.isdir(self._given[0])
-        return list(files.by_name(self._given[0], []).values() if is_folder else self._given)
+        return list(files.by_name(self._given[0], {}, []).values() if is_folder else self._given)
 
     def extent(self) -> tuple[int, int]:
         return len(self._sounds()), 0

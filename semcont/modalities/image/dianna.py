@@ -7,9 +7,8 @@ from collections.abc import Callable
 from contextlib import redirect_stderr
 from importlib.util import find_spec
 from math import prod
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, ClassVar, Self
-from unittest.mock import patch
 
 import numpy as np
 from pydantic import Field
@@ -132,9 +131,10 @@ class DiannaKernelShap(Dianna):
         )
         method = kernelshap_image.KERNELSHAPImage(_CHANNELS_LAST, scorer)
         file = io.BytesIO(relay.SerializeToString())
-        # DIANNA passes no options on to shap, so it is handed another shap for the length of the call.
-        with patch.object(kernelshap_image, "shap", _shap_of_the_paper()):
-            return method.explain(file, frame, [0], nsamples=self.samples, n_segments=self.segments)
+        # DIANNA passes no options on to shap, so a copy of its method is run that sees another shap.
+        own = kernelshap_image.KERNELSHAPImage.explain
+        explain = FunctionType(own.__code__, own.__globals__ | {"shap": _shap_of_the_paper()}, argdefs=own.__defaults__)
+        return explain(method, file, frame, [0], nsamples=self.samples, n_segments=self.segments)
 
 
 def _shap_of_the_paper() -> SimpleNamespace:

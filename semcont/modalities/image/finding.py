@@ -68,7 +68,7 @@ def images(given: Any) -> Any:
     return [image(one) for one in given] if hasattr(given, "__iter__") else [image(given)]
 
 
-def by_name(located: Any, notes: list[Any]) -> dict[str, Any]:
+def by_name(located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
     if isinstance(located, dict):
         return located
     if not isinstance(located, str):

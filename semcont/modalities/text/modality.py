@@ -38,7 +38,7 @@ class Text(Modality):
     idle = ("fill", "segmentation", "segments", "cells", "size", "places")
     mild = ((Mild("typos", 6), Mild("filler", 6)), (Mild("synonyms", 6),))
     located, located_series = staticmethod(reading.sentence), staticmethod(reading.series)
-    located_many, listed = staticmethod(reading.texts), staticmethod(reading.by_name)
+    located_many, many = staticmethod(reading.texts), staticmethod(reading.by_name)
 
     def claims(self, series: Any) -> bool:
         parts = folders.paths_in(series)

@@ -27,7 +27,9 @@ _AUTOMATIC = LabelSettings()
 
 
 def read_labels(path: Path, classes: int, settings: LabelSettings = _AUTOMATIC) -> list[str]:
-    return parse_labels(read_text(path, "label file", MAX_LABEL_BYTES), classes, f"'{path.name}'", settings)
+    return parse_labels(
+        read_text(path, "label file", MAX_LABEL_BYTES, of_names=True), classes, f"'{path.name}'", settings
+    )
 
 
 def parse_labels(text: str, classes: int, where: str, settings: LabelSettings = _AUTOMATIC) -> list[str]:
@@ -41,7 +43,7 @@ def parse_labels(text: str, classes: int, where: str, settings: LabelSettings = 
 def problem_type(path: Path) -> str | None:
     """What a Hugging Face config.json says that its model's outputs are."""
     with suppress(ValueError, RecursionError):  # what is wrong with the file is for `read_labels` to say
-        config = json.loads(read_text(path, "label file", MAX_LABEL_BYTES))
+        config = json.loads(read_text(path, "label file", MAX_LABEL_BYTES, of_names=True))
         return config.get("problem_type") if isinstance(config, dict) else None
     return None
 

@@ -7,7 +7,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import onnx
 import torch
 
 from semcont.storage.output import Output, mentions
@@ -23,11 +22,7 @@ def output(path: Path) -> Output:
 def _is_trained(path: Path) -> bool:
     """A model is ours if the card beside it says so."""
     card = json.loads(path.with_suffix(".json").read_bytes())
-    if "sha256" in card:
-        return card["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
-    # The first release's cards have no digest.
-    graph = onnx.load(path, load_external_data=False).graph
-    return graph.input[0].name in ("image", "latent") and graph.output[0].name in ("logits", "probability", "image")
+    return card.get("sha256") == hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def export(
