@@ -25,12 +25,16 @@ def load_model(
 
     `hint` stands in for the inputs' own, and `how` goes to `ModelChoice.load`.
     """
-    model = choice.load(hint, **how) if hint else _with_a_good_input(choice, inputs, how)
+
+    def load(chosen: ModelChoice) -> Model:
+        return chosen.load(hint, **how) if hint else _with_a_good_input(chosen, inputs, how)
+
+    model = load(choice)
     while doubts := [doubt for doubt in model.doubts if doubt.key not in leaving]:
         key, value, note = first_decided(model, doubts, inputs)
         decided = {**model.decided, key: value}
         notes = [one for one in (*model.notes, note) if one and one.code == "settled_by_folders"]
-        model = choice.adjusted(decided).load(model.hint, **how)
+        model = load(choice.adjusted(decided))
         model.decided, model.notes = decided, [*model.notes, *notes]
     return model
 

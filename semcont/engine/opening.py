@@ -44,6 +44,8 @@ def opening(plan: Plan, model: Model) -> Opening:
     plan.check_room(model.form)
     series = plan.source.series(model.form)
     plan.check_room(model.form, len(series.frames))
+    if file := _maps_of_scans(plan.request):
+        series = scans.with_nameless_maps(series, file)
     model = model.about(series.frames[0])
     log_odds = model.log_odds(series.frames)
     target = choose_target(plan.request.target, model, series, log_odds)
@@ -180,11 +182,20 @@ def _written(source: Any) -> Any:
     return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
 
 
+def _maps_of_scans(request: Request) -> str | None:
+    """The file of maps that comes with a scan."""
+    file = request.settings.get("series.maps")
+    inputs = [request.image, *(request.series if isinstance(request.series, list | tuple) else ())]
+    return file if isinstance(file, str) and any(map(scans.is_scan, inputs)) else None
+
+
 def _with_codes(request: Request) -> Request:
     """In place of the paths of scans."""
     if request.kind != "image":
         return request
     settings = {key: scans.withheld(value) if key in FILE_KEYS else value for key, value in request.settings.items()}
+    if file := _maps_of_scans(request):
+        settings["series.maps"] = scans.code(file)
     return replace(
         request, image=scans.withheld(request.image), series=scans.withheld(request.series), settings=settings
     )

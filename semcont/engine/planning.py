@@ -1,7 +1,7 @@
 """From a request to a plan. Below here nothing reads a setting by its key."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from semcont.core.errors import Note
@@ -34,11 +34,16 @@ class Plan:
     evidence: Evidence
     scoring: Scoring
     notes: tuple[Note, ...] = ()
-    others: tuple[Any, ...] = ()  # some further references, where the model is loaded for many
+    others: tuple[Any, ...] = ()  # some further references or series, where the model is loaded for many
 
     @property
     def inputs(self) -> list[Input]:
-        return [Input(self.request), *(Input(self.request.starting_from(other)) for other in self.others)]
+        request = self.request
+        others = (
+            request.starting_from(other) if request.series is None else replace(request, series=(other,))
+            for other in self.others
+        )
+        return list(map(Input, (request, *others)))
 
     @property
     def many_passes(self) -> bool:

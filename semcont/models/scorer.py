@@ -25,7 +25,8 @@ class Network:
     ending = "unknown"  # or the activation that was taken off
     device = "cpu"
 
-    def open(self, device: str, output: str | None) -> None:
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
+        """A last softmax or sigmoid is taken off, unless it is to be kept, as that of a quantity is."""
         raise NotImplementedError
 
 
@@ -40,7 +41,7 @@ class Function(Network):
             raise InputError(words, "no_such_model")
         self.stated = stated_by(self._function)
 
-    def open(self, device: str, output: str | None) -> None:
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
         self._output = output
 
     def call(self, batch: Any) -> np.ndarray:

@@ -12,6 +12,7 @@ from semcont.core.settings import IsFile, Numbers, Settings
 from semcont.models import held
 
 MAX_SIDE = 2048
+LOWEST_RATE, HIGHEST_RATE = 4000, 96_000
 _CUSTOM = ("model.mean", "model.std")
 # A mean and a spread. A model gets (pixel - mean) / std, with pixels in 0..1.
 Scale = tuple[tuple[float, ...], tuple[float, ...]]
@@ -70,8 +71,8 @@ class SoundModelSettings(Settings):
     name = "model"
     rate: int | None = Field(
         None,
-        ge=4000,
-        le=96_000,
+        ge=LOWEST_RATE,
+        le=HIGHEST_RATE,
         title="Sample rate",
         description="In hertz, for a model that states none.",
     )

@@ -33,7 +33,9 @@ def _uploads(asked: Request) -> dict[str, Path]:
 
 def with_scans(asked: Request) -> list[str]:
     """The fields and settings whose uploads no download holds, or names."""
-    return [slot for slot, home in _uploads(asked).items() if any(scans.is_scan(str(one)) for one in home.glob("*"))]
+    folders = _uploads(asked)
+    slots = [slot for slot, home in folders.items() if any(scans.is_scan(str(one)) for one in home.glob("*"))]
+    return [*slots, "series.maps"] if {"image", "series"} & set(slots) and "series.maps" in folders else slots
 
 
 def pack(run: str, trace: Trace, report: saved.Report) -> bytes:

@@ -38,7 +38,7 @@ def first_readable(study: StudyPlan) -> Plan:
         with suppress(InputError, OSError):
             found = plan(request_for(study.options, member))
             found.source.hint()
-            references = dict.fromkeys(other.source for other in study.members if other.variation)
+            references = dict.fromkeys(other.source for other in study.members)
             return replace(found, others=sample(member.source, references))
     return plan(request_for(study.options, study.members[0]))
 

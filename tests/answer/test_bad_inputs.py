@@ -47,6 +47,31 @@ def test_a_bad_first_file(make, tmp_path, capsys):
     assert why in json.dumps(json.loads((tmp_path / "study/study.json").read_bytes()))
 
 
+def test_a_long_first_sound_does_not_make_a_rate_look_wrong(tmp_path):
+    (tmp_path / "inputs").mkdir()
+    given, *_ = sounds(tmp_path / "inputs")
+    given["model"] = to_onnx(torch.nn.Linear(16000, 3), given["model"], (1, 16000))
+    with pytest.raises(semcont.InputError) as raised:
+        semcont.choose(**given, explainers=["occlusion"])
+    answers = dict(
+        zip((one.name for one in raised.value.shown), raised.value.questions[0].options[0].answers, strict=True)
+    )
+    assert answers["b.wav"].startswith("class") and "takes 16,000 samples" in answers["a.wav"]
+
+
+def test_a_bad_first_series(tmp_path, capsys):
+    for name, samples in (("a", 9000), ("b", 8000)):
+        (tmp_path / "series" / name).mkdir(parents=True)
+        for number in range(2):
+            wave = np.sin(np.arange(samples) * (1 + number / 9)).astype(np.float32)
+            wavfile.write(tmp_path / "series" / name / f"{number}.wav", 8000, wave)
+    model = to_onnx(torch.nn.Linear(8000, 3), tmp_path / "m.onnx", (1, 8000))
+    flags = [f"--set={key}={value}" for key, value in (LIGHT | {"model.rate": 8000}).items()]
+    flags += [f"--model={model}", f"--series={tmp_path / 'series'}", "--explainers=occlusion"]
+    assert main(["study", *flags, f"--out={tmp_path / 'study'}"]) == 0
+    assert "Left out a: " in capsys.readouterr().err
+
+
 def test_a_bad_first_sentence():
     def model(texts):
         return np.array([[np.nan if "poison" in text else len(text) / 9, 1] for text in texts])

@@ -89,6 +89,14 @@ def test_a_run_names_no_scan_and_repeats_with_the_same_one(given, ward, capsys):
     np.testing.assert_array_equal(semcont.load("again").frames, semcont.load("out").frames)
 
 
+def test_the_maps_of_a_scan_go_by_no_name_either(ward):
+    np.save("QUILLFEATHER_cam.npy", np.random.default_rng(0).random((3, 32, 32)))
+    given = ["--series", "ward/Mueller", "--set", "series.maps=QUILLFEATHER_cam.npy"]
+    assert main(["run", *QUICK, *given, "--out", "a"]) == 0
+    assert leaks("a") == {} and list(semcont.load("a").maps) == ["gradcam", "given"]
+    assert main(["run", "a/run.json", *given, "--out", "b"]) == 0
+
+
 def test_no_other_file_gives_a_patients_folder_away(ward):
     model = shutil.copy(MODELS / "shapes.onnx", "ward/Mueller/net.onnx")
     second = "blend.image=ward/Mueller/1_QUILLFEATHER_MARZIPAN.dcm"

@@ -123,6 +123,8 @@ def test_an_unquoted_table_may_begin_a_text_with_a_quotation_mark(tmp_path):
         ("a.csv", "Well, it was good\nOh, it was bad", "column", {"all": ["Well, it was good", "Oh, it was bad"]}),
         ("a.csv", "id,text\n1,Slow, but good\n", "column", {"all": ["id,text", "1,Slow, but good"]}),
         ("a.csv", "Wow\nIt was good", "header_rows", {0: ["Wow", "It was good"], 1: ["It was good"]}),
+        ("a.csv", "Please describe your stay.\nIt was good.", "header_rows", {1: ["It was good."]}),
+        ("a.csv", "Thoughts on the new menu\nSo good.\nSo bad.", "header_rows", {1: ["So good.", "So bad."]}),
         ("a.xlsx", [["How was the film?"], ["It was good"]], "header_rows", {1: ["It was good"]}),
         ("a.xlsx", {"May": [["So good."]], "June": [["So bad."]]}, "sheet", {"june": ["So bad."], 1: ["So good."]}),
     ],
@@ -164,7 +166,9 @@ RUSSIAN = """Фильм был очень хороший, но сюжет пок
 Я бы посоветовал его всем, кто любит спокойное кино."""  # noqa: RUF001
 
 
-@pytest.mark.parametrize(("text", "encoding"), [(3 * ENGLISH, "cp1252"), (RUSSIAN, "cp1251")], ids=["English", "Russian"])
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(3 * ENGLISH, "cp1252"), (RUSSIAN, "cp1251")], ids=["English", "Russian"]
+)
 def test_a_longer_file_in_a_code_page_is_read_unless_it_is_mixed(text, encoding, tmp_path):
     path = write(tmp_path / "a.txt", text.encode(encoding))
     assert read_text(path, "file", 10**6) == text

@@ -93,6 +93,14 @@ def test_a_model_of_int16_hears_the_sound(tmp_path):
     np.testing.assert_allclose(sound_run(path, rate=8000).probabilities[0], right, atol=1e-4)
 
 
+def test_a_sound_models_last_sigmoid_is_part_of_its_value(tmp_path):
+    net = Wrapped(ear(), after=lambda y: y.mean(dim=2).sigmoid())
+    config = {"problem_type": "regression", "sampling_rate": 8000, "rate": 5}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    trace = sound_run(to_onnx(net, tmp_path / "model.onnx", (1, 8000), (0, 1)))
+    np.testing.assert_allclose(trace.values[0], net(torch.tensor(files.read("stop").wave)[None])[0], atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("before", "after", "example"),
     [

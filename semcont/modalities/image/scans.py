@@ -10,6 +10,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
 from semcont.core.folders import is_litter
+from semcont.core.series import Series
 from semcont.modalities.image.formats import kinds
 
 SEVERAL = "scan:several"  # stands for all that `choose` was given, of which it reads only some
@@ -27,6 +29,7 @@ BY_CODE = Note(
 )
 _CODE = re.compile(r"scan:([0-9a-f]{12}|several)")
 _DIGITS = 12
+_MAPS = "given"
 _SUFFIXES = (".dcm", ".dicom", ".ima", *kinds.VOLUMES)
 # In place of the notes that list files.
 _NAMELESS = {
@@ -146,6 +149,18 @@ def nameless(note: str) -> str:
     if isinstance(note, Note) and note.code in _NAMELESS:
         return Note(_NAMELESS[note.code], note.code, *note.settings)
     return note
+
+
+def with_nameless_maps(series: Series, file: str) -> Series:
+    """The maps in an .npy go by the file's name, which is likely to be that of their scan."""
+    own = Path(file).stem
+    quoted = f"'{own}'"
+    maps = tuple((_MAPS if name == own else name, values) for name, values in series.maps)
+    notes = tuple(
+        Note(note.replace(quoted, f"'{_MAPS}'"), note.code) if isinstance(note, Note) and quoted in note else note
+        for note in series.notes
+    )
+    return replace(series, maps=maps, notes=notes)
 
 
 def nameless_error(error: str, source: str) -> str:

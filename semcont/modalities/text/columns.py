@@ -165,7 +165,7 @@ def _differs(first: list[str], rows: Rows, where: str) -> bool | None:
     (own,), others = _lengths([text.title]), _lengths(text.cells)
     if len(columns) > 1 and any(_are_labels(column.cells) and any(column.cells) for column in columns):
         return True
-    if text.title.endswith("?") and not any(cell.endswith("?") for cell in text.cells):  # as a survey's has
+    if titles.may_be_a_prompt(text.title, _some(text.cells)):
         return None
     if own >= min(_SENTENCE, *others) or text.title.endswith((".", "!")):
         return False

@@ -17,6 +17,8 @@ _OTHERS = (
     r"|author|user|username|product|source|url|language|step|theta"
 )
 _LABELS = r"-?\d(\.\d+)?|pos|neg|positive|negative|neutral|spam|ham|true|false"
+_ENDS = (".", "!", "?", "\u3002")
+_PROMPT = r"(please|tell us|describe|share|how|what|why|any)\b.*\b(you|your|us)\b"
 
 
 def _words(cell: str) -> list[str]:
@@ -45,6 +47,14 @@ def is_label(cell: str) -> bool:
 def is_code(cell: str) -> bool:
     """A number, a date or an identifier."""
     return bool(re.fullmatch(r"[-+\d.,:/% ]+( ?[AP]M)?|[!-~]+", cell)) and bool(re.search(r"\d", cell))
+
+
+def may_be_a_prompt(cell: str, below: list[str]) -> bool:
+    """As a survey has above its answers. It asks, or addresses the reader, or does not end as they do."""
+    asks = cell.endswith("?") and not any(one.endswith("?") for one in below)
+    ended = [one for one in below if one.endswith(_ENDS)]
+    is_unended = not cell.endswith(_ENDS) and len(ended) >= max(2, 0.75 * len(below))
+    return asks or is_unended or bool(re.match(_PROMPT, cell, re.IGNORECASE))
 
 
 def is_named(cell: str, column: str | None) -> bool:

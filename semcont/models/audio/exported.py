@@ -1,7 +1,8 @@
 """An ONNX model that takes a waveform, or the features that the preprocessor_config.json beside it describes."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,12 +14,18 @@ from semcont.models.onnx import graph
 from semcont.models.onnx.beside import CONFIG, PROCESSOR, beside, read_json
 from semcont.models.onnx.plain import Plain
 from semcont.models.outputs import chosen_output
+from semcont.models.settings import HIGHEST_RATE, LOWEST_RATE
 
 if TYPE_CHECKING:
     from semcont.models.audio.extractor import Extractor
 
-_RATE_KEYS = ("sample_rate", "sampling_rate", "rate")
+_RATE_KEYS = ("sample_rate", "sampling_rate")
 _FULL_SCALE = 2**15  # of int16
+
+
+def _rate_in(stated: Mapping[str, Any], *keys: str) -> int | None:
+    numbers = (int(stated[name]) for name in keys if str(stated.get(name)).isdecimal())
+    return next((number for number in numbers if LOWEST_RATE <= number <= HIGHEST_RATE), None)
 
 
 class Exported(Plain, Listening):
@@ -30,8 +37,8 @@ class Exported(Plain, Listening):
         if any(str(kind).endswith(("ForCTC", "Generation")) for kind in config.get("architectures") or ()):
             words = f"'{path.name}' is a speech recogniser. Give it as hf:NAME, or as its transformers folder."
             raise InputError(words, "no_classifier")
-        stated = config | {entry.key.lower(): entry.value for entry in self.model.metadata_props}
-        self.rate = next((int(stated[name]) for name in _RATE_KEYS if str(stated.get(name)).isdecimal()), None)
+        metadata = {entry.key.lower(): entry.value for entry in self.model.metadata_props}
+        self.rate = _rate_in(metadata, *_RATE_KEYS, "rate") or _rate_in(config, *_RATE_KEYS)
         if file := beside(path, PROCESSOR):
             need("transformers", "hf", f"'{path.name}' has a {PROCESSOR} beside it")
             from semcont.models.audio.extractor import Extractor

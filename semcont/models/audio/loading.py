@@ -44,13 +44,14 @@ def load_classifier(
 ) -> Model:
     clip = hint()  # a bad file is refused before any download
     network: Any = fetch(source, settings, downloading)
-    network.open(choose_device(device), settings.output)
+    settings = with_problem(settings, network.stated)
+    network.open(choose_device(device), settings.output, keep_ending=settings.returns == "value")
     if getattr(network, "recognises", False):
         from semcont.models.audio.recogniser import Recogniser
 
         if labels is not None:
             raise InputError("A speech recogniser has no classes to name. Leave out the labels.", "setting_misfit")
         return Recogniser(network, settings, clip)
-    model = SoundModel(network, with_problem(settings, network.stated), clip)
+    model = SoundModel(network, settings, clip)
     name_outputs(model, labels, network.stated.labels, label_settings)
     return model

@@ -1,7 +1,8 @@
 """A sound model, whatever runs it."""
 
-from collections.abc import Callable
+import copy
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,18 +61,20 @@ class SoundModel(Scorer):
         self.form = SoundForm(rate, settings.hide == "time")
         super().__init__(network, settings.model_copy(update={"rate": rate}), self._samples(clip.at(rate)))
 
-        def again(field: str) -> Callable[[Any], Model]:
-            def under(value: Any) -> Model:
-                other = SoundModel(network, settings.model_copy(update={"rate": rate} | {field: value}), clip)
-                other.labels = self.labels
-                return other
-
-            return under
+        def pooled(windows: str) -> Model:
+            other = SoundModel(network, settings.model_copy(update={"rate": rate, "windows": windows}), clip)
+            other.labels = self.labels
+            return other
 
         self.doubts = [
-            *([doubts.windows(again("windows"))] if network.has_windows and settings.windows == "auto" else []),
-            *([doubts.sample_rate(again("rate"))] if lacks_rate else []),
+            *([doubts.windows(pooled)] if network.has_windows and settings.windows == "auto" else []),
+            *([doubts.sample_rate(self._at)] if lacks_rate else []),
         ]
+
+    def _at(self, rate: int) -> Model:
+        other = copy.copy(self)
+        other.form = replace(self.form, rate=rate)
+        return other
 
     def _samples(self, wave: np.ndarray) -> np.ndarray:
         hiss = np.random.default_rng(0).normal(0, 0.1, len(wave))

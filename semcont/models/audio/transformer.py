@@ -41,7 +41,7 @@ class Transformer(Network, Listening):
         problem = getattr(config, "problem_type", None)
         self.stated = Stated(labels=checkpoint.labels, problem=problem, published=True)
 
-    def open(self, device: str, output: str | None) -> None:
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
         chosen_output({"logits": None}, output)
         self.device = device
         self.module.to(device).eval().requires_grad_(False)

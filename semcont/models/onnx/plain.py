@@ -34,7 +34,6 @@ class Plain(Network):
         self.types = {name: helper.tensor_dtype_to_np_dtype(one.elem_type) for name, one in tensors.items()}
 
     def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
-        """A last softmax or sigmoid is taken off, unless it is to be kept."""
         self.output = chosen_output({value.name: value.name for value in self.model.graph.output}, output)
         endings = Endings(self.model)
         logits, self.ending = endings.of(self.output)

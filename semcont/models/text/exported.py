@@ -52,8 +52,8 @@ class Exported(Network):
         self._scores = scores[0] if len(scores) == 1 else None
         graph.shapes = {text: graph.shapes[text], **self._further}  # the first tells the size of a batch
 
-    def open(self, device: str, output: str | None) -> None:
-        self._graph.open(device, output or self._scores)
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
+        self._graph.open(device, output or self._scores, keep_ending)
         self.ending = self._graph.ending
 
     def _is_known(self, name: str) -> bool:

@@ -38,7 +38,8 @@ def load_classifier(
     many_passes: bool,
 ) -> Model:
     sentence, network = hint(), fetch(source, settings, downloading)  # an empty text is refused before any download
-    network.open(choose_device(device), settings.output)
-    model = TextModel(network, with_problem(settings, network.stated), sentence)
+    settings = with_problem(settings, network.stated)
+    network.open(choose_device(device), settings.output, keep_ending=settings.returns == "value")
+    model = TextModel(network, settings, sentence)
     name_outputs(model, labels, network.stated.labels, label_settings)
     return model

@@ -43,7 +43,7 @@ class Transformer(Tokenized):
         self.stated = Stated(labels=checkpoint.labels, problem=config.problem_type, published=True)
         self.digest = key(checkpoint.digest(), self.tokenizing.tokenizer.to_str())
 
-    def open(self, device: str, output: str | None) -> None:
+    def open(self, device: str, output: str | None, keep_ending: bool = False) -> None:
         if output not in (None, "logits"):
             words = f"The model has no output '{output}': it gives only its logits. Leave out model.output."
             raise InputError(words, "several_outputs", "model.output")
