@@ -18,6 +18,8 @@ from semcont.explainers import GradCam
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.choice import ModelChoice
 from semcont.models.classifier import Classifier
+from semcont.models.onnx.picture import OnnxModel
+from semcont.models.stated import Stated
 
 Cam = Callable[[np.ndarray, int], np.ndarray]
 
@@ -49,7 +51,7 @@ class Arena:
             if weights.ndim > 1 and weights.dtype == np.float32:
                 shuffled = rng.permutation(weights.ravel() - weights.mean()).reshape(weights.shape)
                 tensor.CopyFrom(numpy_helper.from_array(shuffled, tensor.name))
-        return _remembered_cam(self._load(network))
+        return _remembered_cam(self._load(OnnxModel(network, Stated())))
 
 
 def _remembered_cam(model: Classifier) -> Cam:

@@ -78,7 +78,7 @@ def _of_pictures(model: Classifier, frames: np.ndarray, settings: Mapping[str, A
     advice = "Check model.scale, model.bgr and model.size."
     if better:
         advice = f"The likely cause is model.scale={model.settings.scale}: it does better with {' or '.join(better)}."
-    in_doubt = isinstance(model.runtime, FunctionRuntime) or any(key in settings for key in _KEYS)
+    in_doubt = isinstance(model.runtime, FunctionRuntime) or any(key in {**settings, **model.decided} for key in _KEYS)
     if may_stop and in_doubt:
         raise InputError(
             f"{symptom} It looks wrongly fed. {advice} Set the scaling that it was trained on, which need not be "

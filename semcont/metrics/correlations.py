@@ -51,7 +51,9 @@ class Coefficient:
 def correlate(name: str, driver: Driver, distances: np.ndarray, used: np.ndarray) -> Coefficient:
     x, y = (driver.values if name in ("pearson", "dcor") else driver.order)[used], distances[used]
     if len(y) < FEWEST_FRAMES:
-        return Coefficient(None, reason=f"fewer than {FEWEST_FRAMES} frames besides the reference are in the window")
+        return Coefficient(
+            None, reason=f"fewer than {FEWEST_FRAMES} distinct inputs besides the reference are in the window"
+        )
     if np.ptp(y) <= 1e-9 * y.max():
         return Coefficient(None, reason="the distance is constant" if y.any() else UNCHANGED)
     if np.ptp(x) <= 1e-13 * x.max():

@@ -25,7 +25,7 @@ from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.report.answer.page import report
 
-from helpers import ROOT, classifier, shared, to_onnx
+from helpers import ROOT, UNIT, classifier, shared, to_onnx
 from studies import draw_images
 
 AMPLE = 3600  # so that it ends when nothing is left to learn, and no result depends on the machine
@@ -207,8 +207,8 @@ def test_a_wrongly_fed_model_stops_it(tmp_path, lean, symptom):
     halves = np.tile(np.repeat([0.9, 0.1], 16), (32, 1))
     asked = {"model": to_onnx(WantsBytes(lean), tmp_path / "m.onnx"), "images": [halves, 1 - halves] * 2}
     with pytest.raises(semcont.InputError, match=f"{symptom}.* model.scale=unit: it does better with byte"):
-        semcont.choose(**asked)
-    for settings in ({"model.scale": "byte"}, {"choose.check": False}):
+        semcont.choose(**asked, settings=UNIT)
+    for settings in ({"model.scale": "byte"}, UNIT | {"choose.check": False}):
         answer = semcont.choose(**asked, settings=settings, seconds=0.001)
         assert (symptom in " ".join(answer.notes)) == ("choose.check" in settings)
 
@@ -217,7 +217,7 @@ def test_the_leaf_is_stopped_only_under_a_wrong_scaling():
     leaf = np.asarray(Image.open(shared("leaf/acer_rubrum.jpg")))
     asked = {"model": shared("leaf/leaf.onnx"), "images": [np.rot90(leaf, turns) for turns in range(4)]}
     asked |= {"explainers": "gradcam", "seconds": 0.001}
-    assert not [note for note in semcont.choose(**asked).notes if "sees" in note]
+    assert not [note for note in semcont.choose(**asked, settings=UNIT).notes if "sees" in note]
     with pytest.raises(semcont.InputError, match=r"model\.scale=byte"):
         semcont.choose(**asked, settings={"model.scale": "byte"})
 

@@ -46,7 +46,7 @@ def test_an_undefined_value_is_empty_with_its_reason(tmp_path):
     command(*JOB, "--image", "circle", "--variation", "rotation", "--out", tmp_path)
     rows = list(csv.DictReader((tmp_path / "correlations.csv").read_text().splitlines()))
     assert {(row["value"], row["p_value"], row["note"]) for row in rows if row["explainer"] != "control_random"} == {
-        ("", "", "undefined: the maps do not change, by this distance")
+        ("", "", "undefined: fewer than 3 distinct inputs besides the reference are in the window")
     }
 
 
@@ -147,7 +147,7 @@ def test_list_shows_every_setting(capsys):
 def test_the_leaf_is_class_3_at_about_half(tmp_path):
     model, image = shared("leaf/leaf.onnx"), shared("leaf/acer_rubrum.jpg")
     job = [*JOB, "--model", model, "--image", image, "--variation", "rotation", "--steps", 10]
-    assert command(*job, "--set", "evidence.deletion=false", "--out", tmp_path) == 0
+    assert command(*job, "--set", "model.scale=unit", "--set", "evidence.deletion=false", "--out", tmp_path) == 0
     trace = semcont.load(tmp_path)
     assert (trace.target, len(trace.maps), len(trace.frames)) == (3, 4, 11)
     assert trace.probabilities[0, 3] == pytest.approx(0.5, abs=0.01)
@@ -157,5 +157,5 @@ def test_check_shows_each_scaling_and_does_not_choose_the_most_confident(tmp_pat
     files = ["--model", shared("leaf/leaf.onnx"), "--image", shared("leaf/acer_rubrum.jpg")]
     assert command("check", *files, "--labels", shared("leaf/classes.csv"), "--out", tmp_path / "seen.png") == 0
     printed = capsys.readouterr().out
-    assert "* unit      acer_rubrum 49.9%" in printed and "  imagenet  aesculus_pavi 95.2%" in printed
+    assert "  unit      acer_rubrum 49.9%" in printed and "  imagenet  aesculus_pavi 95.2%" in printed
     np.testing.assert_array_equal(Image.open(tmp_path / "seen.png"), Image.open(files[-1]))

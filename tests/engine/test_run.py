@@ -14,7 +14,7 @@ from semcont.engine.planning import plan
 from semcont.engine.work import Task, Work
 from semcont.explainers import Lime, Rise
 
-from helpers import QUICK, Wrapped, scene, small_cnn, to_onnx
+from helpers import QUICK, Wrapped, of_unit_pixels, scene, small_cnn, to_onnx
 
 
 def run(settings=None, **changes):
@@ -77,7 +77,9 @@ def test_the_cache_is_keyed_on_content(tmp_path):
     for seed in (0, 1):  # another model under the same name
         maps.append(run(model=to_onnx(small_cnn(seed=seed), path), **base).maps["rise"])
     for factor in (2, 3):  # the same weights in other code
-        maps.append(run(model=Wrapped(net, after=lambda y, factor=factor: y * factor), **base).maps["rise"])
+        maps.append(
+            run(model=of_unit_pixels(Wrapped(net, after=lambda y, factor=factor: y * factor)), **base).maps["rise"]
+        )
     for settings in (
         {"model.scale": "symmetric"},
         {"model.bgr": True},

@@ -70,12 +70,12 @@ def test_sampling_goes_on_where_noise_leaves_the_label_open(monkeypatch):
     def run(**settings):
         job = {"model": "shapes", "image": "triangle", "variation": "rotation", "steps": 6, "explainers": "rise"}
         trace = semcont.run(semcont.Experiment(**job, settings=ONLY_MAPS | {"explain.samples": "fresh"} | settings))
-        return trace.request.settings["rise.masks"], semcont.score(trace).verdicts["rise"].label
+        return trace.request.settings["rise.masks"], semcont.score(trace).verdicts["rise"].sentence
 
     narrow = {"rotation.end": 12}
-    assert run(**narrow, **{"rise.masks": COUNTS[0]})[1] == "cannot tell"
-    count, label = run(**narrow)
-    assert count > COUNTS[0] and label != "cannot tell"
+    assert "does not clear its own sampling noise" in run(**narrow, **{"rise.masks": COUNTS[0]})[1]
+    count, sentence = run(**narrow)
+    assert count > COUNTS[0] and "sampling noise" not in sentence
 
 
 def test_too_many_segments_for_the_first_counts_are_no_failure():

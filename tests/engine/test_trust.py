@@ -109,7 +109,7 @@ def test_trust_is_unknown_where_a_test_was_not_run(explainer, settings):
 
 
 def test_ready_made_maps_are_never_trusted(tmp_path):
-    pictures = np.array([IMAGE - shade for shade in np.linspace(0, 0.1, 7)])
+    pictures = np.array([IMAGE * (1 - shade) for shade in np.linspace(0, 0.1, 7)])
     np.savez(tmp_path / "a.npz", frames=pictures, map_mine=[honest(None, picture, 0) for picture in pictures])
     job = {"model": network(), "series": tmp_path / "a.npz", "explainers": [honest], "settings": {"model.size": 32}}
     verdicts = semcont.score(semcont.run(semcont.Experiment(**job))).verdicts
@@ -177,10 +177,10 @@ def test_a_sampling_explainer_is_reseeded_only_on_request():
     np.testing.assert_array_equal(run(0, **{"evidence.seeds": 2}).repeats["lime"][1], run(2).maps["lime"][0])
 
 
-@pytest.mark.parametrize(("variation", "masks"), [("rotation", 30), ("transition", 20)])
-def test_following_the_advice_on_samples_settles_it(variation, masks):
+@pytest.mark.parametrize(("variation", "steps", "masks"), [("rotation", 10, 30), ("transition", 6, 20)])
+def test_following_the_advice_on_samples_settles_it(variation, steps, masks):
     def verdict(**advice):
-        job = {"model": "shapes", "image": "triangle", "variation": variation, "steps": 6, "explainers": "rise"}
+        job = {"model": "shapes", "image": "triangle", "variation": variation, "steps": steps, "explainers": "rise"}
         settings = {"rise.masks": masks, "explain.samples": "fresh", "evidence.deletion": False}
         trace = semcont.run(semcont.Experiment(**job, settings=settings | advice))
         return next(iter(semcont.score(trace).verdicts.values()))

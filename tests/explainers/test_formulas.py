@@ -17,7 +17,7 @@ from semcont.core.features import Cut
 from semcont.explainers import GradCam, KernelShap, Lime, Rise
 from semcont.modalities.image.features import Cells, segment
 
-from helpers import Wrapped, classifier, frames, prepared, shared, small_cnn, softmax_of, to_onnx
+from helpers import UNIT, Wrapped, classifier, frames, prepared, shared, small_cnn, softmax_of, to_onnx
 
 NET = small_cnn()
 FRAME = frames()[0]
@@ -195,7 +195,7 @@ def test_gradcam_declines_where_the_logits_are_out_of_reach():
 def test_gradcam_gives_the_expected_values_on_the_papers_model(series):
     expected = json.loads(shared("paper/gradcam_expected.json").read_text())[series]
     model, path = shared("paper/shapes_retrained.onnx"), shared(f"paper/{series}.npz")
-    trace = semcont.run(semcont.Experiment(model=model, series=path, explainers=["gradcam"], target=1))
+    trace = semcont.run(semcont.Experiment(model=model, series=path, explainers=["gradcam"], target=1, settings=UNIT))
     scores = semcont.score(trace, window=trace.thetas[expected.pop("frames") - 1] - trace.thetas[0])
     for distance, values in expected.items():
         for correlation, value in values.items():

@@ -19,6 +19,7 @@ from semcont.models.outputs import logit
 from exports import EXPORTS
 from helpers import (
     EXPLAINERS,
+    UNIT,
     Wrapped,
     classifier,
     frames,
@@ -95,7 +96,7 @@ def test_gradients_on_any_export_are_right_or_declined(kind, tmp_path):
 def test_a_quantised_model_has_no_gradients():
     names = ["smoothgrad", "gradcam_plus_plus", "occlusion"]
     job = {"image": "cat", "variation": "blur", "steps": 1, "explainers": names}
-    trace = semcont.run(semcont.Experiment(model=shared("inputs/int8_qdq.onnx"), **job))
+    trace = semcont.run(semcont.Experiment(model=shared("inputs/int8_qdq.onnx"), **job, settings=UNIT))
     assert list(trace.maps) == ["occlusion"] and all("quantised" in text for text in trace.failures.values())
 
 

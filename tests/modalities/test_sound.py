@@ -16,7 +16,7 @@ from semcont.modalities.audio.variations import Reference
 
 RATE = 8000
 HIDING = ("rise", "lime", "kernelshap", "occlusion")
-ONLY_MAPS = {"evidence.deletion": False, "evidence.bisection": False, "model.rate": RATE}
+ONLY_MAPS = {"evidence.deletion": False, "evidence.bisection": False, "model.rate": RATE, "model.returns": "logits"}
 
 
 def tone(hertz=1000, rate=RATE, seconds=1.0):
@@ -42,7 +42,7 @@ def run(audio, explainers=("occlusion",), model=listener, settings=(), **more):
             model=model,
             audio=audio,
             explainers=explainers,
-            settings=ONLY_MAPS | {"model.rate": RATE} | dict(settings),
+            settings=ONLY_MAPS | dict(settings),
             **asked,
         )
     )

@@ -13,6 +13,7 @@ from semcont.cli import main
 from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.modalities.image.scans import code
 from semcont.modalities.image.sources import Ready
 
 from helpers import codes, quick_run, small_cnn
@@ -135,7 +136,7 @@ def test_a_study_takes_both_and_a_missing_extra_is_named(tmp_path, monkeypatch):
     clip(tmp_path / "in/clip.mp4")
     volume(tmp_path / "in/head.nii.gz")
     assert main(f"study --model shapes --series {tmp_path}/in --explainers gradcam --out {tmp_path}/out".split()) == 0
-    assert {"clip.mp4", "head.nii.gz"} == {
+    assert {code(str(path)) for path in (tmp_path / "in").iterdir()} == {
         row.split('"')[1] for row in (tmp_path / "out/series.csv").open() if '"' in row
     }
     monkeypatch.setitem(sys.modules, "nibabel", None)
