@@ -32,7 +32,7 @@ def with_model(model: Any) -> str:
 def with_weights(settings: Mapping[str, Any], joint: str = "with") -> str:
     """Empty, unless the user's own weights take the place of those that a model's name stands for."""
     weights = settings.get("model.weights")
-    return f" {joint} the weights {short_name(weights)}" if weights else ""
+    return f" {joint} the weights {short_name(weights)}" if isinstance(weights, str) and weights else ""
 
 
 def doing(variations: Sequence[str], what: str, modality: str) -> str:

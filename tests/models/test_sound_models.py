@@ -48,10 +48,10 @@ def test_an_audio_classifier_gives_the_pipelines_probabilities(tmp_path):
         {one["label"]: one["score"] for one in found}, abs=1e-5
     )
     assert "sound_resampled" in codes(trace)
-    each = transformers.pipeline("audio-classification", str(tmp_path), function_to_apply="sigmoid")
+    each = transformers.pipeline("audio-classification", str(tmp_path))
     together = run(tmp_path, settings={"model.returns": "multilabel"})
     assert dict(zip(trace.labels, together.probabilities[1], strict=True)) == pytest.approx(
-        {one["label"]: one["score"] for one in each(wave_of(trace.frames[1]))}, abs=1e-5
+        {one["label"]: one["score"] for one in each(wave_of(trace.frames[1]), function_to_apply="sigmoid")}, abs=1e-5
     )
 
 

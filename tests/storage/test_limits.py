@@ -27,6 +27,7 @@ from semcont.storage import computing, expiry, places, quotas, uploads, visitors
 from semcont.ui import hosting
 
 from dashboard import wait_until
+from helpers import UNIT
 
 SMALL = Request(model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
 
@@ -142,7 +143,8 @@ def test_an_uploaded_model_runs_apart_and_is_stopped_if_it_runs_away(limit):
     limit("job_mb=600 step_seconds=5")
     jobs, models = Jobs(), [runaways.endless(), runaways.hungry(2000), (MODELS / "shapes.onnx").read_bytes()]
     endless, hungry, honest = runs = [
-        visitors.create("a", replace(SMALL, model=uploads.keep("a", {"m.onnx": one})[0])) for one in models
+        visitors.create("a", replace(SMALL, model=uploads.keep("a", {"m.onnx": one})[0]).adjusted(UNIT))
+        for one in models
     ]
     for run in runs:
         computing.start(jobs, run)
