@@ -20,6 +20,7 @@ class Doubt(NamedTuple):
     other: str = ""  # how to type a value that is not listed, where she may well need one
     changes_classes: bool = True  # so that a wrong value shows in the model's accuracy
     extremes: Sequence[Any] = ()  # further values that must change nothing, for her not to be asked
+    surely_matters: bool = False  # though the usual values may give the same scores
 
 
 class Option(NamedTuple):

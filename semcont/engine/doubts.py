@@ -123,7 +123,7 @@ def _beats(rights: np.ndarray, rival: np.ndarray) -> bool:
 
 
 def _decided(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence) -> tuple[Any, Note | None] | None:
-    if not _differ(rows):
+    if not (doubt.surely_matters or _differ(rows)):
         return next(iter(rows)), None
     rights = {value: found for value in rows if (found := evidence.rights(rows[value])) is not None}
     if not rights or not doubt.changes_classes:

@@ -9,13 +9,13 @@ import numpy as np
 from semcont.metrics import faithfulness, probes, trust
 from semcont.metrics.advice import Profile
 from semcont.metrics.distances import msd, normalise
-from semcont.metrics.doubts import doubted
 from semcont.metrics.explanations import Explanations
 from semcont.metrics.jumps import Step
 from semcont.metrics.label import FAVOURABLE, RULE, Label, Reading, read
 from semcont.metrics.path import Path, within
 from semcont.metrics.terms import Terms, terms_for
 from semcont.metrics.trust import Test
+from semcont.metrics.withholding import withheld
 
 UNSEEN = "The model cannot see this variation"
 _WELL_REPEATED = 0.85  # the agreement between seeds that advice aims at
@@ -74,7 +74,7 @@ def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Path, fl
     if course.rule < RULE:
         return path, over_noise, reading
     thetas = np.array([point.theta for point in one.points if point.number is not None])
-    return path, over_noise, doubted(reading, path, int(course.used(thetas).sum()), bisected)
+    return path, over_noise, withheld(reading, path, int(course.used(thetas).sum()), bisected)
 
 
 def reading_of(one: Explanations, course: Course) -> Reading:

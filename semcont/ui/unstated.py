@@ -14,8 +14,8 @@ def ask(unstated: Unstated, fields: Fields) -> None:
     question, shown = unstated.questions[0], unstated.shown
     with st.container(border=True):
         st.markdown(f"**{plain(question.words)}**")
-        gallery(((one.glimpse, one.name) for one in shown), 8)
-        options(question.key, question.options, fields, [one.name for one in shown] if shown[1:] else ())
+        gallery(zip((one.glimpse for one in shown), _numbered([one.name for one in shown]), strict=True), 6.5)
+        options(question.key, question.options, fields)
         if question.other:
             typed = fields.key(f"typed-{question.key}", fields.scope("model"))
             st.text_input(
@@ -27,8 +27,8 @@ def ask(unstated: Unstated, fields: Fields) -> None:
         st.caption(f"{said(question.advice)} Your answer is kept for this model, under *Labels and preprocessing*.")
 
 
-def options(key: str, listed: Sequence[Option], fields: Fields, names: Sequence[str] = (), chosen: Any = None) -> None:
-    """A button for each, beside the model's answers. `names` are those of the inputs, if there are several."""
+def options(key: str, listed: Sequence[Option], fields: Fields, chosen: Any = None) -> None:
+    """A button for each, beside the model's answers."""
     for option in listed:
         is_chosen = option.value == chosen
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -40,8 +40,11 @@ def options(key: str, listed: Sequence[Option], fields: Fields, names: Sequence[
                 on_click=_choose,
                 args=(fields, key, option.value),
             )
-            lines = map(": ".join, zip(names, option.answers, strict=True)) if names else option.answers
-            st.text("\n".join(lines), width="stretch")
+            st.text("\n".join(_numbered(option.answers)), width="stretch")
+
+
+def _numbered(lines: Sequence[str]) -> Sequence[str]:
+    return [f"{number}. {line}" for number, line in enumerate(lines, 1)] if lines[1:] else lines
 
 
 def _choose(fields: Fields, key: str, value: Any) -> None:

@@ -1,6 +1,9 @@
 import csv
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -159,3 +162,11 @@ def test_check_shows_each_scaling_and_does_not_choose_the_most_confident(tmp_pat
     printed = capsys.readouterr().out
     assert "  unit      acer_rubrum 49.9%" in printed and "  imagenet  aesculus_pavi 95.2%" in printed
     np.testing.assert_array_equal(Image.open(tmp_path / "seen.png"), Image.open(files[-1]))
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    ended = subprocess.run([sys.executable, "-m", "semcont", "list"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (ended.returncode, ended.stderr) == (141, b"")

@@ -202,10 +202,10 @@ def test_known_inputs_are_fed_and_one_that_changes_nothing_is_not_asked_for(leng
 @pytest.mark.parametrize("length", [None, 40])
 def test_unfamiliar_inputs_are_asked_for(length, bert, tmp_path):
     path = with_inputs(bert, tmp_path, length, mask="keep", age=0.05)
-    with pytest.raises(InputError, match=r'model\.inputs="keep=NUMBER; age=NUMBER"') as refusal:
+    with pytest.raises(InputError, match=r'--set "model\.inputs=keep=NUMBER.*; age=NUMBER"') as refusal:
         run(path)
-    assert (refusal.value.note.code, refusal.value.note.settings) == ("input_unstated", ("model.inputs",))
-    with pytest.raises(InputError, match=r'model\.inputs="keep=1; age=NUMBER"'):
+    assert (refusal.value.note.code, refusal.value.note.settings) == ("unstated", ("model.inputs",))
+    with pytest.raises(InputError, match=r'--set "model\.inputs=keep=1; age=NUMBER"'):
         run(path, {"model.inputs": "keep=1"})
     trace = run(path, {"model.inputs": "keep=1; age=40"})
     np.testing.assert_allclose(trace.probabilities[0], softmax(logits(bert, SENTENCE) + np.array([0, 2])), atol=1e-4)

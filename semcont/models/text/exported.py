@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +60,8 @@ class Exported(Network):
     def _is_known(self, name: str) -> bool:
         return False
 
-    def hold(self, inputs: str | None, samples: list[Text]) -> None:
-        """Fixes the further inputs at the values of model.inputs."""
+    def hold(self, inputs: str | None, samples: list[Text]) -> dict[str, int]:
+        """Fixes the further inputs at the values of model.inputs. Returns the size of each that still needs one."""
         rows = {name: self._row(shape) for name, shape in self._further.items()}
         given = further.stated(inputs, rows, self._graph.types)
         unstated = [name for name in rows if name not in given and not self._is_known(name)]
@@ -69,8 +70,9 @@ class Exported(Network):
             self._held = {**given, **values}
             return self.scores(samples)
 
-        further.check_unstated(unstated, given, scores_at)
+        needed = further.needed(unstated, scores_at)
         self._held = {**given, **{name: [0.0] for name in unstated}}
+        return {name: prod(filter(None, rows[name])) for name in needed}
 
     def _row(self, shape: further.Shape) -> further.Shape:
         """Without the batch's axis, if it has one."""

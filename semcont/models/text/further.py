@@ -51,8 +51,8 @@ def stated(text: str | None, rows: Mapping[str, Shape], types: Mapping[str, np.d
     return given
 
 
-def check_unstated(names: Sequence[str], given: Values, scores_at: Callable[[Values], np.ndarray]) -> None:
-    """Raises unless the scores are the same whatever these inputs are."""
+def needed(names: list[str], scores_at: Callable[[Values], np.ndarray]) -> list[str]:
+    """Those of these inputs on which the scores depend."""
 
     def matters(moved: Sequence[str]) -> bool:
         results = []
@@ -62,13 +62,4 @@ def check_unstated(names: Sequence[str], given: Values, scores_at: Callable[[Val
         return len(results) < 2 or not all(agree(results[0], other, 1e-6) for other in results[1:])
 
     # One input may count only where another is not zero.
-    if not (needed := [name for name in names if matters([name])] or (names if names and matters(names) else [])):
-        return
-    values = {name: ",".join(f"{number:g}" for number in numbers) for name, numbers in given.items()}
-    setting = "; ".join(f"{name}={value}" for name, value in (values | dict.fromkeys(needed, "NUMBER")).items())
-    listed = " and ".join(f"'{name}'" for name in needed)
-    words = (
-        f"The model also takes {listed}, on which its scores depend. "
-        f'Set {held.KEY}="{setting}", with commas between the numbers of an input that takes several.'
-    )
-    raise InputError(words, "input_unstated", held.KEY)
+    return [name for name in names if matters([name])] or (names if names and matters(names) else [])

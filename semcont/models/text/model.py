@@ -12,7 +12,7 @@ from semcont.core.errors import Declined, InputError
 from semcont.core.files import MB
 from semcont.core.model import opposite
 from semcont.core.sentence import TextForm, frames_of, pieces, text_of
-from semcont.models import held
+from semcont.models import doubts, held
 from semcont.models.scorer import Function, Scorer
 from semcont.models.settings import TextModelSettings
 from semcont.models.text.tokenizing import TokenForm
@@ -39,12 +39,21 @@ class TextModel(Scorer):
         self._known: LRUCache | None = LRUCache(32 * MB, lambda entry: 400 + 2 * len(entry[0]) + entry[1].nbytes)
         parts = sentence.split()
         samples = [sentence, "a", *parts[:_SAMPLES], *(" ".join(parts[: cut + 2]) for cut in range(_SAMPLES))]
+        unset: dict[str, int] = {}
         if hasattr(network, "hold"):
-            network.hold(settings.inputs, [(text, text, 0) for text in samples])
+            unset = network.hold(settings.inputs, [(text, text, 0) for text in samples])
         else:
             held.by_name(settings.inputs, [])
         settled = settings.model_copy(update={"hide": "mask" if self._mask else "remove", "mask_token": self._mask})
         super().__init__(network, settled, frames_of([[(text, "", "", "", 0)] for text in samples]))
+
+        def holding(inputs: str) -> TextModel:
+            other = TextModel(copy.copy(network), settings.model_copy(update={"inputs": inputs}), sentence)
+            other.labels = self.labels
+            return other
+
+        if unset:
+            self.doubts = [doubts.further_inputs(settings.inputs, unset, holding)._replace(surely_matters=True)]
 
     @property
     def batch_size(self) -> int:

@@ -6,7 +6,7 @@ from semcont.metrics.label import FAVOURABLE, FEWEST_STEPS, LOOSE, STEADY, Readi
 from semcont.metrics.path import Path
 
 
-def doubted(reading: Reading, path: Path, real_steps: int, bisected: bool) -> Reading:
+def withheld(reading: Reading, path: Path, real_steps: int, bisected: bool) -> Reading:
     """`real_steps` lead to a new input of the series itself, within the window."""
     if reading.label not in FAVOURABLE:
         return reading
