@@ -17,13 +17,13 @@ from benchmarks import shortcuts
 from benchmarks.gauntlet.arena import Arena, arenas
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.workloads import timed
-from semcont.answer.choosing import Choice, Progress
-from semcont.answer.question import ChoiceRequest, question
-from semcont.answer.record import Answer
 from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.engine.settings import Choosing
-from semcont.metrics.shares import clearly_more
 from semcont.modalities.image.drawn import shapes
+from semcont.questions.choose.choosing import Choice, Progress
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.record import Answer
+from semcont.verdict.shares import clearly_more
 
 _LONGER = 20
 _NEAR = 2  # pixels. A map's peak may lie this far from the shortcut

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from semcont.modalities.image.drawn import shapes
+from semcont.questions.study import saved
 from semcont.report.pictures import picture
-from semcont.study import saved
 
 
 def measure(count: int, steps: int) -> tuple[float, float, float]:

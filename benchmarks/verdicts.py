@@ -7,8 +7,8 @@ from typing import get_args
 import numpy as np
 from scipy import ndimage
 
-from semcont.metrics.continuity import continuity
-from semcont.metrics.label import Label
+from semcont.verdict.continuity import continuity
+from semcont.verdict.label import Label
 
 _Y, _X = np.mgrid[:24, :24] / 24
 

@@ -15,7 +15,7 @@ from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.limits import VARIABLE
 from semcont.core.request import Request
-from semcont.storage import places, uploads, visitors
+from semcont.store import places, uploads, visitors
 from semcont.ui.examples import BUDGETS, EXAMPLES
 
 _HONEST = 24

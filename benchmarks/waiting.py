@@ -14,7 +14,7 @@ from benchmarks.clients import Wait, cold_server, link_to, visit, watch
 from benchmarks.workloads import best_of
 from semcont.core.paths import cache_dir
 from semcont.core.request import Request
-from semcont.storage import visitors
+from semcont.store import visitors
 from semcont.ui.examples import BUDGETS, EXAMPLES, FIRST
 
 _CLASS = 30
@@ -63,7 +63,7 @@ def main() -> None:
     with cold_server() as port:
         print("100 frames, redrawn with another distance, window, normalisation: ", end="")
         print(", ".join(f"{seconds:.2f} s" for seconds in asyncio.run(_redraws(port))))
-    print("| Opening the demo on a cold server | First heatmaps, median (longest) | All four | Arrays computed |")
+    print("| Prepared the demo on a cold server | First heatmaps, median (longest) | All four | Arrays computed |")
     for count in (1, _CLASS):
         with cold_server() as port:
             _report(f"{count} at once", asyncio.run(_together(port, count)))

@@ -14,7 +14,7 @@ import onnxruntime
 from semcont.core.paths import BUNDLE, MODELS, cache_dir
 from semcont.engine.experiment import Experiment
 from semcont.engine.planning import plan
-from semcont.engine.work import Task, Work
+from semcont.engine.work import MapRequest, Work
 from semcont.explainers import Explainer
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.classifier import Classifier
@@ -76,7 +76,7 @@ class Workload:
 
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""
-        tasks = [Task(frame, (self.target,), seed) for frame in self.frames[:frames]]
+        tasks = [MapRequest(frame, (self.target,), seed) for frame in self.frames[:frames]]
         work = Work(self.classifier, PICTURES, fresh=False, cache=None)
         return np.array([estimate.map for (estimate,) in work.estimates(explainer, tasks)])
 

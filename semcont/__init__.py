@@ -7,18 +7,18 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from semcont.metrics.notebook import DrawsItself
+from semcont.verdict.notebook import DrawsItself
 
 if TYPE_CHECKING:
-    from semcont.answer.asking import choose
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
     from semcont.engine.arrays import score_arrays
     from semcont.engine.experiment import Experiment, run
     from semcont.engine.scoring import score
     from semcont.modalities.image.variation import Variation
+    from semcont.questions.choose.asking import choose
     from semcont.report.saving import save
-    from semcont.storage.saved import load
+    from semcont.store.saved import load
 
 __all__ = [
     "Experiment",
@@ -46,8 +46,8 @@ _HOMES = {
     "Explainer": "core.explainer",
     "InputError": "core.errors",
     "Variation": "modalities.image.variation",
-    "choose": "answer.asking",
-    "load": "storage.saved",
+    "choose": "questions.choose.asking",
+    "load": "store.saved",
     "run": "engine.experiment",
     "save": "report.saving",
     "score": "engine.scoring",

@@ -12,17 +12,16 @@ from helpers import ROOT
 
 # A package imports from lower floors only, but for the few named here.
 FLOORS = [
-    {"core", "metrics"},
+    {"core", "verdict"},
     {"modalities", "models", "explainers"},
-    {"engine", "storage"},
-    {"study", "answer", "paper"},
+    {"engine", "store"},
+    {"questions", "paper"},
     {"cli", "ui", "report"},
 ]
 ON_ONE_FLOOR = {
-    ("core", "metrics"),
-    ("storage", "engine"),
-    ("paper", "study"),
-    ("answer", "study"),
+    ("core", "verdict"),
+    ("store", "engine"),
+    ("paper", "questions"),
     ("cli", "report"),
     ("cli", "ui"),  # the launcher
     ("ui", "report"),

@@ -11,8 +11,8 @@ from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
 from semcont.core.model import Native
 from semcont.core.request import DEFAULT_EXPLAINERS
-from semcont.metrics.label import FAVOURABLE
-from semcont.metrics.verdict import Verdict
+from semcont.verdict.label import FAVOURABLE
+from semcont.verdict.verdict import Verdict
 
 _CONVERGED = 0.8  # the agreement between two seeds
 _DELETION_PASSES = 142  # for each explainer and control

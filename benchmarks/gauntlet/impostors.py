@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from benchmarks.gauntlet.arena import Arena
-from semcont.metrics.distances import normalise
+from semcont.verdict.distances import normalise
 
 Function = Callable[..., np.ndarray]
 

@@ -16,7 +16,7 @@ from semcont.core.series import Series
 from semcont.core.trace import Trace
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
-from semcont.metrics.distances import msd, normalise
+from semcont.verdict.distances import msd, normalise
 
 VARIATIONS = {
     "shapes": ("rotation", "contrast", "transition", "shift", "blur", "zoom"),

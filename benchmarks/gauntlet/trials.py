@@ -8,7 +8,7 @@ from typing import Any, Literal
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.gauntlet.series import PER_PICTURE, Case
 from semcont.engine.scoring import verdicts_of
-from semcont.metrics.verdict import Verdict
+from semcont.verdict.verdict import Verdict
 
 SMALL = ("shapes", "glasses")
 SAMPLING = ("rise", "lime", "kernelshap")

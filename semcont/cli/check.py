@@ -14,19 +14,19 @@ from semcont.core.request import Request
 from semcont.engine.doubts import compared
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
-from semcont.engine.tidying import named_files, tidied
+from semcont.engine.requests import named_files, validated
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.sources import Ready, Still
 from semcont.models.choice import ModelChoice
 from semcont.models.classifier import Classifier
 from semcont.report.pictures import picture
-from semcont.storage.output import Output
+from semcont.store.output import Output
 
 
 def main(args: Namespace) -> None:
     if args.model is None or (args.image is None) == (args.series is None):
         raise InputError("Give --model, and either --image or --series.", "bad_flag")
-    request = tidied(request_from(args, Request))
+    request = validated(request_from(args, Request))
     if request.modality:
         raise InputError("`check` is for picture models, whose scaling may be in doubt. Use `run`.", "other_modality")
     source = Ready(request) if request.series else Still(request)

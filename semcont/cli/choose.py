@@ -10,17 +10,17 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from semcont.answer import saved
-from semcont.answer.choosing import Choice, Progress
-from semcont.answer.question import ChoiceRequest, question
-from semcont.answer.record import Answer
 from semcont.cli.terminal import flags, parse_settings, request_from, say
 from semcont.core.errors import count
 from semcont.core.folders import FINISHED
 from semcont.engine.progress import to_the_end
+from semcont.questions.choose import saved
+from semcont.questions.choose.choosing import Choice, Progress
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.record import Answer
 from semcont.report.answer.page import report
 from semcont.report.answer.prose import varied
-from semcont.storage.output import check_writable
+from semcont.store.output import check_writable
 
 NOT_TRUSTED = 3  # the exit status
 _NEWS_EVERY = 10  # seconds

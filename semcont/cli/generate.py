@@ -15,15 +15,15 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
+from semcont.engine.requests import named_files, validated
 from semcont.engine.target import asked_class
-from semcont.engine.tidying import named_files, tidied
 from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.settings import ImageSettings
 from semcont.models.choice import ModelChoice
 from semcont.models.classifier import Classifier
 from semcont.paper.generative import latent, sega
 from semcont.paper.generative.judge import WARNINGS, Generated, Judge
-from semcont.storage.output import Output
+from semcont.store.output import Output
 
 _MARK = b"semcont generate"  # the comment of the zip that an .npz is
 
@@ -49,7 +49,7 @@ def main(args: Namespace) -> None:
         raise InputError("Give --model: the classifier that tells whether the series reaches its class.", "bad_flag")
     general = {key: value for key, value in given.items() if not key.startswith(args.name)}
     usual = Request(model="glasses", steps=PICTURES.steps)
-    shared = tidied(replace(usual, **flags(args), settings=general))
+    shared = validated(replace(usual, **flags(args), settings=general))
     output = Output(path.parent, "generated series", {path.name: _is_generated})
     named = [os.path.abspath(os.path.expanduser(value)) for value in given.values()]  # any setting may name a file
     output.check([*named_files(shared), *named])

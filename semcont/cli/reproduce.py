@@ -17,20 +17,20 @@ from semcont.core.errors import InputError
 from semcont.core.replacing import saving_to
 from semcont.core.request import Request
 from semcont.engine.planning import plan
-from semcont.engine.tidying import named_files, runnable
+from semcont.engine.requests import named_files, runnable
 from semcont.paper import experiments, figures
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, SHAPES
+from semcont.questions.study import saved as saved_study
+from semcont.questions.study.ranking import rank
+from semcont.questions.study.results import Group
+from semcont.questions.study.running import Study, input_files
 from semcont.report.paper import comparison, drawing, tables
 from semcont.report.saving import run_report, study_report
 from semcont.report.study import tables as study_tables
 from semcont.report.tabular import Table
-from semcont.storage import saved
-from semcont.storage.output import IsOurs, Output, arrays_named, page_with, table_of
-from semcont.study import saved as saved_study
-from semcont.study.ranking import rank
-from semcont.study.results import Group
-from semcont.study.running import Study, input_files
+from semcont.store import saved
+from semcont.store.output import IsOurs, Output, arrays_named, page_with, table_of
 
 _FIELDS = ("model", "steps", "explainers", "seed")
 

@@ -16,14 +16,14 @@ from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.planning import Plan, plan
 from semcont.engine.progress import to_the_end
+from semcont.engine.requests import named_files
 from semcont.engine.running import Progress, stream
 from semcont.engine.scoring import measuring, scored, verdicts_of
-from semcont.engine.tidying import named_files
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.saving import run_report
-from semcont.storage import saved
-from semcont.storage.migrations import differences
-from semcont.storage.record import Repeatable, read_record, to_repeat
+from semcont.store import saved
+from semcont.store.migrations import differences
+from semcont.store.record import Repeatable, read_record, to_repeat
 
 _CHANGED = {
     "model": Note("The saved run was made with another model.", "other_model"),

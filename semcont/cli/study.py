@@ -7,12 +7,12 @@ from pathlib import Path
 
 from semcont.cli.terminal import request_from, say
 from semcont.engine.progress import to_the_end
+from semcont.questions.study.plan import StudyRequest, plan
+from semcont.questions.study.ranking import rank
+from semcont.questions.study.results import Results
+from semcont.questions.study.running import Study
 from semcont.report.saving import study_report
 from semcont.report.study import words
-from semcont.study.plan import StudyRequest, plan
-from semcont.study.ranking import rank
-from semcont.study.results import Results
-from semcont.study.running import Study
 
 
 def main(args: Namespace) -> None:

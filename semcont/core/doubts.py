@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from semcont.core.errors import InputError
 
 if TYPE_CHECKING:  # the command line imports this before NumPy
-    from semcont.core.glimpse import Glimpse
+    from semcont.core.drawing import Drawing
 
 KEYS = ("model.scale", "model.rate", "model.returns", "model.inputs", "model.row", "model.windows")
 
@@ -42,7 +42,7 @@ class Shown(NamedTuple):
     """One of her inputs."""
 
     name: str
-    glimpse: "Glimpse"
+    drawing: "Drawing"
 
 
 class Unstated(InputError):

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from semcont.metrics.noise import BLOCKS, wobble
+from semcont.verdict.noise import BLOCKS, jackknife
 
 
 @dataclass(frozen=True)
 class Estimate:
     map: np.ndarray  # raw, in float64
-    # How the map moves when each block of the samples is left out, as metrics/noise.py describes. Empty if unknown.
-    wobble: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    # How the map moves when each block of the samples is left out, as verdict/noise.py describes. Empty if unknown.
+    jackknife: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
 
     @classmethod
     def with_error(cls, whole: np.ndarray, without_each_block: Iterable[np.ndarray]) -> "Estimate":
-        return cls(whole, wobble(whole, without_each_block))
+        return cls(whole, jackknife(whole, without_each_block))
 
 
 def blocks_of(samples: int) -> np.ndarray:

@@ -81,11 +81,11 @@ class Explainer(Settings):
 
             def predict(inputs: Any) -> np.ndarray:
                 calls.append(len(inputs))
-                scores = model.log_odds(modality.taken_back(inputs, frame), altered=True)
+                scores = model.log_odds(modality.from_user(inputs, frame), altered=True)
                 # To ask what lowers a value, the explainer is shown a model whose values are negative.
                 return (scores if target >= 0 else -scores) if model.of_values else expit(scores)
 
-            result = self.explain(predict, modality.handed(frame), max(target, opposite(target)), seed)
+            result = self.explain(predict, modality.to_user(frame), max(target, opposite(target)), seed)
             if target < 0 and not calls:
                 raise Declined("it never calls predict, so it cannot be asked what lowers the value")
             return modality.fitted(np.asarray(result.detach().cpu() if hasattr(result, "detach") else result), frame)

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from semcont.core.drawing import Drawing
 from semcont.core.errors import Declined
 from semcont.core.features import Cut, Features
-from semcont.core.glimpse import Glimpse
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.core.settings import Settings
-from semcont.core.variation import BaseVariation, Mild, Reference
+from semcont.core.variation import Augmentation, BaseVariation, Reference
 
 # From a frame and its number to a map that never asks the model.
 Control = Callable[[np.ndarray, int], np.ndarray]
@@ -63,9 +63,11 @@ class Modality:
     controls: Mapping[str, Control] = {}  # the first follows the input
     lists_files = True  # a list of its inputs holds paths, and not the inputs themselves
     brings_maps = False  # a series may come with finished maps
-    is_probed = False  # its maps have so few places that metrics/probes.py can test each
+    is_probed = False  # its maps have so few places that verdict/probes.py can test each
     idle: Sequence[str] = ()  # the fields of explainers that have no effect on it
-    mild: Sequence[Sequence[Mild]] = ()  # the most telling first. The inputs take turns within each group
+    augmentations: Sequence[
+        Sequence[Augmentation]
+    ] = ()  # the most telling first. The inputs take turns within each group
 
     # Reading.
 
@@ -123,11 +125,11 @@ class Modality:
 
     # Someone's own explainer.
 
-    def handed(self, frame: np.ndarray) -> Any:
+    def to_user(self, frame: np.ndarray) -> Any:
         """A frame as she knows such inputs."""
         return frame.copy()
 
-    def taken_back(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
+    def from_user(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
         """A batch for the model, from her altered copies of `frame`."""
         return np.asarray(inputs)
 
@@ -139,9 +141,9 @@ class Modality:
 
     # Showing and saving.
 
-    def glimpse(
+    def drawing(
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
-    ) -> Glimpse:
+    ) -> Drawing:
         """`first` is the series' reference."""
         raise NotImplementedError
 

@@ -10,7 +10,7 @@ from scipy.special import expit
 from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, Note
 from semcont.core.settings import Settings
-from semcont.metrics.terms import value_text
+from semcont.verdict.terms import value_text
 
 # A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
 Native = Any

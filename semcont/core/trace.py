@@ -9,17 +9,17 @@ import numpy as np
 from scipy.special import expit
 
 from semcont.core.digests import digest
-from semcont.core.glimpse import Glimpse
+from semcont.core.drawing import Drawing
 from semcont.core.modality import Modality
 from semcont.core.model import output_name
 from semcont.core.request import Request
-from semcont.metrics.faithfulness import RIVALS, SHARES
-from semcont.metrics.findings import Findings
-from semcont.metrics.label import RULE, Label
-from semcont.metrics.notebook import DrawsItself
-from semcont.metrics.path import firsts
-from semcont.metrics.probes import shown
-from semcont.metrics.terms import Terms, terms_for
+from semcont.verdict.faithfulness import RIVALS, SHARES
+from semcont.verdict.findings import Findings
+from semcont.verdict.label import RULE, Label
+from semcont.verdict.notebook import DrawsItself
+from semcont.verdict.probes import shown
+from semcont.verdict.terms import Terms, terms_for
+from semcont.verdict.trajectory import firsts
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
 _NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
@@ -49,7 +49,7 @@ class Trace(DrawsItself):
     repeats: dict[str, np.ndarray] = field(default_factory=dict)  # the reference's map under other seeds
     deletion: dict[str, np.ndarray] = field(default_factory=dict)  # curves, for the controls too
     findings: dict[str, Findings] = field(default_factory=dict)
-    probes: np.ndarray | None = None  # as metrics/probes.py describes them
+    probes: np.ndarray | None = None  # as verdict/probes.py describes them
     by_edits: bool = False  # nothing lies between its frames
     saved_labels: dict[str, Label] = field(default_factory=dict)  # in a run that was saved under an earlier rule
     rule: int = RULE  # that it is judged by. A saved run keeps its own, and so its verdicts
@@ -113,8 +113,8 @@ class Trace(DrawsItself):
         """That class's log-odds, on these frames."""
         return np.array([row[self.explained(row)] for row in self.log_odds[numbers]])
 
-    def glimpse(self, frame: np.ndarray, values: np.ndarray | None = None) -> Glimpse:
-        return self.modality.glimpse(frame, values, self.frames[0], self.request.settings)
+    def drawing(self, frame: np.ndarray, values: np.ndarray | None = None) -> Drawing:
+        return self.modality.drawing(frame, values, self.frames[0], self.request.settings)
 
     def _described(self, name: str) -> np.ndarray | None:
         return self.modality.described(self.frames).get(name)

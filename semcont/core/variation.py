@@ -46,7 +46,7 @@ class BaseVariation(Settings):
         raise NotImplementedError
 
 
-class Mild(NamedTuple):
+class Augmentation(NamedTuple):
     """A variation that `choose` may take by itself."""
 
     name: str

@@ -10,10 +10,10 @@ from scipy.special import logit
 from semcont.core.errors import InputError
 from semcont.core.series import MAX_FRAMES
 from semcont.engine.settings import Scoring
-from semcont.metrics.aligning import columns_of
-from semcont.metrics.continuity import Continuity, continuity
-from semcont.metrics.explanations import Explanations
-from semcont.metrics.path import firsts, points_along
+from semcont.verdict.aligning import columns_of
+from semcont.verdict.continuity import Continuity, continuity
+from semcont.verdict.explanations import Explanations
+from semcont.verdict.trajectory import firsts, points_along
 
 MAX_EXPLAINERS = 1000
 MAX_MAP_VALUES = 10_000_000

@@ -9,9 +9,9 @@ import numpy as np
 
 from semcont.core.estimate import Estimate
 from semcont.core.trace import Trace
-from semcont.metrics.bisection import next_step
-from semcont.metrics.findings import Findings
-from semcont.metrics.path import Path, Point, Ruler, within
+from semcont.verdict.bisection import next_step
+from semcont.verdict.findings import Findings
+from semcont.verdict.trajectory import Point, Ruler, Trajectory, within
 
 # From a theta to the frame there, the model's log-odds for it, and the explainer's estimate.
 Probe = Callable[[float], tuple[np.ndarray, np.ndarray, Estimate]]
@@ -38,8 +38,10 @@ def points_of(trace: Trace, maps: np.ndarray, findings: Findings) -> list[Point]
     added = [findings.thetas, findings.frames, findings.log_odds, findings.maps]
     if columns := [column for column in added if column is not None]:
         points += [_point(trace, *row) for row in zip(*columns, strict=True)]
-    if findings.wobble is not None:
-        points = [replace(point, wobble=wobble) for point, wobble in zip(points, findings.wobble, strict=True)]
+    if findings.jackknife is not None:
+        points = [
+            replace(point, jackknife=jackknife) for point, jackknife in zip(points, findings.jackknife, strict=True)
+        ]
     return _in_order(points) if columns else points
 
 
@@ -58,16 +60,16 @@ def bisect(
     while True:
         if theta is None:
             last = added[-1].theta if added else None
-            step = next_step(Path(points, ruler), last, usual - len(added), most - usual)
+            step = next_step(Trajectory(points, ruler), last, usual - len(added), most - usual)
             if step is None:
                 break
             theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))
         yield "between frames"
         frame, odds, estimate = probe(theta)
-        if findings.wobble is not None and not estimate.wobble.size:
+        if findings.jackknife is not None and not estimate.jackknife.size:
             break  # this frame had too few samples for an error bar, and the others' would be of no use beside it
-        wobble = None if findings.wobble is None else estimate.wobble
-        added.append(replace(_point(trace, theta, frame, odds, estimate.map), wobble=wobble))
+        jackknife = None if findings.jackknife is None else estimate.jackknife
+        added.append(replace(_point(trace, theta, frame, odds, estimate.map), jackknife=jackknife))
         all_odds.append(odds)
         points, theta = _in_order([*points, added[-1]]), None
     stored_as = trace.frames.dtype if trace.frames.dtype.names else np.dtype(np.float16)
@@ -77,7 +79,9 @@ def bisect(
         frames=np.array([point.frame for point in added], stored_as).reshape(-1, *trace.frames.shape[1:]),
         log_odds=np.array(all_odds).reshape(-1, trace.log_odds.shape[1]),
         maps=np.array([point.map for point in added]).reshape(-1, *maps.shape[1:]),
-        wobble=None if findings.wobble is None else np.array([*findings.wobble, *(point.wobble for point in added)]),
+        jackknife=None
+        if findings.jackknife is None
+        else np.array([*findings.jackknife, *(point.jackknife for point in added)]),
     )
 
 

@@ -11,11 +11,11 @@ from semcont.core.model import opposite
 from semcont.core.trace import Trace
 from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.engine.work import Work
-from semcont.metrics import noise
-from semcont.metrics.distances import is_flat
-from semcont.metrics.findings import Findings
-from semcont.metrics.path import within
-from semcont.metrics.trust import correlation, telling_frames
+from semcont.verdict import noise
+from semcont.verdict.distances import is_flat
+from semcont.verdict.findings import Findings
+from semcont.verdict.trajectory import within
+from semcont.verdict.trust import correlation, telling_frames
 
 Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
 _RANKS = (0.25, 0.5, 1)  # of the other classes, from the likeliest. A runner-up may rightly have the same map
@@ -70,8 +70,8 @@ class Checks:
         return replace(findings, hiding=hiding, likeness=np.ones((len(self.numbers), others)))
 
     def agreement(self, maps: np.ndarray, findings: Findings) -> np.ndarray | None:
-        if findings.wobble is not None:
-            return np.array([noise.agreement(maps[number], findings.wobble[number]) for number in self.numbers])
+        if findings.jackknife is not None:
+            return np.array([noise.agreement(maps[number], findings.jackknife[number]) for number in self.numbers])
         if findings.reseeded is not None:
             pairs = zip(self.numbers, findings.reseeded, strict=True)
             return np.array([correlation(maps[number], again) for number, again in pairs])

@@ -10,8 +10,8 @@ from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
 from semcont.engine.planning import Plan
 from semcont.explainers.sampling import Sampling
-from semcont.metrics import faithfulness
-from semcont.metrics.label import FEWEST_STEPS
+from semcont.verdict import faithfulness
+from semcont.verdict.label import FEWEST_STEPS
 
 _OVERHEAD = 1.3  # masking and fitting, on top of the model's own time
 _TO_START, _PER_MAP = 0.5, 0.02  # seconds to set up and to score, which outweigh a small model's own

@@ -7,8 +7,8 @@ import numpy as np
 from semcont.core.features import Cut
 from semcont.core.modality import Modality
 from semcont.core.model import Model, Native, column
-from semcont.metrics import faithfulness, trust
-from semcont.metrics.distances import is_flat
+from semcont.verdict import faithfulness, trust
+from semcont.verdict.distances import is_flat
 
 
 def _hidden(

@@ -71,7 +71,7 @@ class _Evidence:
     def shown(self, number: int) -> Shown:
         one, frame = self._inputs[number], self._frame(number, self._form)
         name = f"{one.path.parent.name}/{one.path.name}" if one.path and len(self._truths) else one.name
-        return Shown(name, one.modality.glimpse(frame, None, frame, one.request.settings))
+        return Shown(name, one.modality.drawing(frame, None, frame, one.request.settings))
 
 
 def _rows(doubt: Doubt, value: Any, frames: Sequence[Callable[[Form], np.ndarray]]) -> list[_Row]:

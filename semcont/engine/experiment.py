@@ -6,8 +6,8 @@ from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.planning import plan
 from semcont.engine.progress import to_the_end
+from semcont.engine.requests import runnable
 from semcont.engine.running import stream
-from semcont.engine.tidying import runnable
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

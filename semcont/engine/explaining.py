@@ -18,12 +18,12 @@ from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
 from semcont.engine.rounding import jump_is_rounding, label_is_near, trust_is_near
 from semcont.engine.scoring import course_of
-from semcont.engine.work import Task, Work
+from semcont.engine.work import MapRequest, Work
 from semcont.explainers.sampling import COUNTS, Sampling
-from semcont.metrics.explanations import Explanations
-from semcont.metrics.findings import Findings
-from semcont.metrics.label import FEWEST_STEPS, Reading
-from semcont.metrics.verdict import reading_of
+from semcont.verdict.explanations import Explanations
+from semcont.verdict.findings import Findings
+from semcont.verdict.label import FEWEST_STEPS, Reading
+from semcont.verdict.verdict import reading_of
 
 log = logging.getLogger(__name__)
 _WORTH_TRYING = 1.5  # times the most samples. A verdict that needs more would be left open after all of them
@@ -156,29 +156,29 @@ class Explanation:
             return False
         return reading.more_samples * count <= _WORTH_TRYING * COUNTS[-1]
 
-    def _task(self, number: int, seed: int, every_class: bool = False) -> Task:
+    def _task(self, number: int, seed: int, every_class: bool = False) -> MapRequest:
         trace = self.trace
         classes = self.checks.classes(number) if every_class else (trace.explained(trace.log_odds[number]),)
-        return Task(trace.frames[number], classes, seed)
+        return MapRequest(trace.frames[number], classes, seed)
 
     def _along_the_series(self) -> Iterator[str]:
         count = len(self.maps)
         # For an explainer that hides things, other classes come with the same passes.
         free = self.checks.numbers if isinstance(self.explainer, Perturbing) and self.evidence.deletion else []
         results = self.work.estimates(self.explainer, [self._task(n, self.seed, n in free) for n in range(count)])
-        wobbles = []
+        jackknives = []
         for number in range(count):
             yield f"frame {number + 1} of {count}"
             own, *others = next(results)
             self.maps[number] = own.map
-            wobbles.append(own.wobble)
+            jackknives.append(own.jackknife)
             if others:
                 self._other_classes[number] = [other.map for other in others]
-        if all(wobble.size for wobble in wobbles):
-            self.findings = replace(self.findings, wobble=np.array(wobbles))
+        if all(jackknife.size for jackknife in jackknives):
+            self.findings = replace(self.findings, jackknife=np.array(jackknives))
         self.draft = Draft(self.explainer, self.maps, self.findings)
 
-    def _maps(self, tasks: Sequence[Task], doing: str) -> Generator[str, None, list[np.ndarray]]:
+    def _maps(self, tasks: Sequence[MapRequest], doing: str) -> Generator[str, None, list[np.ndarray]]:
         found = []
         for task in tasks:
             yield doing
@@ -191,7 +191,7 @@ class Explanation:
             return
         seeds = range(self.seed + 1, self.seed + 1 + self.evidence.repeats(self.explainer))
         self.repeats = yield from self._maps([self._task(0, seed) for seed in seeds], "noise floor")
-        if self.findings.wobble is None and self.evidence.seeds != 0:
+        if self.findings.jackknife is None and self.evidence.seeds != 0:
             tasks = [self._task(number, self.seed + 1) for number in self.checks.numbers]
             self.repeats = self.repeats or (yield from self._maps(tasks[:1], "noise floor"))
             later = yield from self._maps(tasks[1:], "noise floor")
@@ -207,7 +207,7 @@ class Explanation:
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:
             frame = render(theta)
             odds = self.work.model.log_odds(frame[None])[0]
-            return frame, odds, self._explain(Task(frame, (self.trace.explained(odds),), self.seed))[0]
+            return frame, odds, self._explain(MapRequest(frame, (self.trace.explained(odds),), self.seed))[0]
 
         self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, usual, most)
 
@@ -220,6 +220,6 @@ class Explanation:
         for number in self.checks.numbers:
             if number not in self._other_classes:
                 frame, (_, *others), seed = self._task(number, self.seed, every_class=True)
-                tasks = [Task(frame, (other,), seed) for other in others]
+                tasks = [MapRequest(frame, (other,), seed) for other in others]
                 self._other_classes[number] = yield from self._maps(tasks, "tests of trust")
         self.findings = self.checks.with_other_classes(self.findings, self.maps, self._other_classes)

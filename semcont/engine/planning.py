@@ -13,8 +13,8 @@ from semcont.core.series import check_length, spare_frames
 from semcont.engine.catalogue import catalogue
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
+from semcont.engine.requests import runnable
 from semcont.engine.settings import PRESETS, Evidence, Explaining, Scoring
-from semcont.engine.tidying import runnable
 from semcont.explainers.function import from_function
 from semcont.explainers.sampling import Sampling
 from semcont.models.choice import Downloading, ModelChoice

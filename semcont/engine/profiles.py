@@ -6,7 +6,7 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.core.settings import Settings
 from semcont.engine.catalogue import catalogue
-from semcont.metrics.advice import Lever, Profile
+from semcont.verdict.advice import Lever, Profile
 
 
 def profile(name: str, request: Request) -> Profile:

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from semcont.core.errors import Declined
-from semcont.engine.work import Task, Work
+from semcont.engine.work import MapRequest, Work
 from semcont.explainers.sampling import Sampling
-from semcont.metrics import trust
-from semcont.metrics.distances import msd, normalise
-from semcont.metrics.findings import Findings
-from semcont.metrics.label import LOOSE, STEADY, Reading
+from semcont.verdict import trust
+from semcont.verdict.distances import msd, normalise
+from semcont.verdict.findings import Findings
+from semcont.verdict.label import LOOSE, STEADY, Reading
 
 _LEFT = 0.5  # of the jump. If float32 leaves less, it was mostly rounding
 _NEAR = 0.05  # of the whole change for a label, and in its own units for a test of trust
@@ -36,7 +36,7 @@ def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.
     return any(strict[name]["passed"] != lenient[name]["passed"] for name in strict)
 
 
-def jump_is_rounding(work: Work, exact: Work, explainer: Sampling, witness: Sequence[Task]) -> bool:
+def jump_is_rounding(work: Work, exact: Work, explainer: Sampling, witness: Sequence[MapRequest]) -> bool:
     """Whether the jump between these two frames is gone in float32."""
 
     def step(one: Work, explainer: Sampling) -> float:

@@ -14,12 +14,12 @@ from semcont.core.trace import Trace
 from semcont.engine import costs
 from semcont.engine.checks import Checks, Maps
 from semcont.engine.explaining import Draft, Explanation
-from semcont.engine.opening import failure, opening
 from semcont.engine.planning import Plan
+from semcont.engine.preparing import failure, prepare
 from semcont.engine.unseen import advice_if_unseen
 from semcont.engine.work import Work
-from semcont.metrics.findings import Findings
-from semcont.metrics.verdict import UNSEEN
+from semcont.verdict.findings import Findings
+from semcont.verdict.verdict import UNSEEN
 
 _AT_ONCE = 100  # passes a frame: an explainer that takes no more needs no first look
 
@@ -45,7 +45,7 @@ class Run:
     """For a caller that has loaded the model already."""
 
     def __init__(self, plan: Plan, model: Model, cache: bool | Cache, controls: bool = True) -> None:
-        self.plan, self.start = plan, opening(plan, model)
+        self.plan, self.start = plan, prepare(plan, model)
         unseen = advice_if_unseen(self.start.trace, plan.request, self.start.model)
         notes = [Note(f"{UNSEEN}, so there is no verdict. {unseen}", "variation_unseen")] if unseen else []
         warnings = [*notes, *self.start.trace.warnings]

@@ -14,13 +14,13 @@ from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
 from semcont.engine.profiles import profile
 from semcont.engine.settings import Scoring
-from semcont.metrics.advice import Profile
-from semcont.metrics.answer import Answer, conclude
-from semcont.metrics.continuity import Continuity, Controls, continuity
-from semcont.metrics.explanations import Explanations
-from semcont.metrics.findings import Findings
-from semcont.metrics.threads import each
-from semcont.metrics.verdict import Course, Verdict, judge
+from semcont.verdict.advice import Profile
+from semcont.verdict.continuity import Continuity, continuity
+from semcont.verdict.explanations import Explanations
+from semcont.verdict.findings import Findings
+from semcont.verdict.recommendation import Recommendation, conclude
+from semcont.verdict.threads import each
+from semcont.verdict.verdict import Course, Verdict, judge
 
 # The explainers' maps, and the controls'.
 Subjects = tuple[dict[str, Explanations], dict[str, Explanations]]
@@ -98,7 +98,7 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         unseen=trace.unseen,
         rule=trace.rule,
     )
-    return replace(scored(kept[0], profiles=_profiles(trace)), controls=Controls(**vars(scored(kept[1]))))
+    return replace(scored(kept[0], profiles=_profiles(trace)), controls=scored(kept[1]))
 
 
 class Scored(NamedTuple):
@@ -141,5 +141,5 @@ def verdicts_of(trace: Trace) -> dict[str, Verdict]:
     }
 
 
-def answer_of(trace: Trace) -> Answer:
+def answer_of(trace: Trace) -> Recommendation:
     return conclude(verdicts_of(trace), _profiles(trace), course_of(trace))

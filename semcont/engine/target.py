@@ -8,8 +8,8 @@ from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.core.series import Series
 from semcont.core.tables import quoted
-from semcont.metrics.terms import terms_for
 from semcont.models.labels.names import ClassNames
+from semcont.verdict.terms import terms_for
 
 
 def choose_target(wanted: int | str | None, model: Model, series: Series, log_odds: np.ndarray) -> int:

@@ -56,7 +56,7 @@ def _sees(modality: Modality, model: Model, variation: BaseVariation, reference:
 
 def seen_instead(modality: Modality, model: Model, reference: Reference, target: int) -> str:
     """Advice, which names the first mild variation that the model does see."""
-    for name, end, more in chain(*modality.mild):
+    for name, end, more in chain(*modality.augmentations):
         variation = modality.variations[name].parse({**more, **({f"{name}.end": end} if end else {})})
         if _sees(modality, model, variation, reference, target):
             return f"Use the variation {name}, which it does see."

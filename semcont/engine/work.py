@@ -14,9 +14,9 @@ from semcont.core.digests import digest, key
 from semcont.core.errors import Declined
 from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Explainer
-from semcont.core.ledger import Ledger
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.score_cache import ScoreCache
 from semcont.engine.catalogue import catalogue
 from semcont.explainers.sampling import Sampling
 
@@ -24,7 +24,7 @@ Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[int]], np.
 _CURVES_VERSION = 1
 
 
-class Task(NamedTuple):
+class MapRequest(NamedTuple):
     frame: np.ndarray
     classes: tuple[int, ...]
     seed: int
@@ -38,15 +38,15 @@ class Work:
     cache: Cache | None
 
     @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger(self.model, self.modality, self.cache)
+    def _score_cache(self) -> ScoreCache:
+        return ScoreCache(self.model, self.modality, self.cache)
 
     def _prepare(self, explainer: Explainer, seed: int) -> Explain:
         if isinstance(explainer, Sampling):
-            return explainer.prepare_with(self._ledger, seed)
+            return explainer.prepare_with(self._score_cache, seed)
         return explainer.prepare(self.model, self.modality, seed)
 
-    def estimates(self, explainer: Explainer, tasks: Iterable[Task]) -> Iterator[list[Estimate]]:
+    def estimates(self, explainer: Explainer, tasks: Iterable[MapRequest]) -> Iterator[list[Estimate]]:
         """For each task in turn, an estimate for each of its classes."""
         explain = self.explaining(explainer)
         ahead = self.model.overlap if explainer.overlaps else 1
@@ -61,11 +61,11 @@ class Work:
                     yield started.popleft().result()
             yield from (future.result() for future in started)
 
-    def explaining(self, explainer: Explainer) -> Callable[[Task], list[Estimate]]:
+    def explaining(self, explainer: Explainer) -> Callable[[MapRequest], list[Estimate]]:
         prepared = lru_cache(2)(partial(self._prepare, explainer))  # not called if all is cached
         identity = (explainer.name, explainer.flat(), catalogue().version(explainer))
 
-        def explain(task: Task) -> list[Estimate]:
+        def explain(task: MapRequest) -> list[Estimate]:
             content, seed = digest(task.frame), task.seed
             if not explainer.random:
                 seed = 0
@@ -88,7 +88,7 @@ class Work:
             found = compute()
             for name, estimate in zip(names, found, strict=True):
                 if name not in kept:
-                    self.cache.put(name, [estimate.map, estimate.wobble])
+                    self.cache.put(name, [estimate.map, estimate.jackknife])
             return found
 
         return explain

@@ -8,7 +8,7 @@ from scipy import linalg
 
 from semcont.core.errors import Declined
 from semcont.explainers.surrogate import Surrogate, uniforms
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 
 def _size_weights(count: int, sizes: np.ndarray) -> np.ndarray:

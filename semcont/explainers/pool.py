@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from semcont.explainers.ridge import FITS, Ridge
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 _MIDDLING = 0.4  # the share of sizes that are drawn as LIME draws them. The rest are even, as leverage scores are
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples cover 0..1 evenly, wherever they are cut off

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 FITS = 1 + BLOCKS
 

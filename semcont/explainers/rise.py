@@ -9,10 +9,10 @@ from pydantic import Field
 from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features, Masks
-from semcont.core.ledger import Ledger
+from semcont.core.score_cache import ScoreCache
 from semcont.explainers.rise_regression import Regression
 from semcont.explainers.sampling import AUTOMATIC, Sampling
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 
 class Rise(Sampling):
@@ -56,7 +56,7 @@ class Rise(Sampling):
         others = zip(total - sums, len(odds) - sizes, strict=True)
         return Estimate.with_error(whole, (rest / (size * self.keep) for rest, size in others))
 
-    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+    def prepare_with(self, score_cache: ScoreCache, seed: int) -> Explain:
         regressions: dict[tuple[int, int], Regression] = {}  # by the number of masks, and of cells
         draw = ["masks", seed, self.keep, self.sampling, self.estimator == "regression" or self.count]
 
@@ -68,7 +68,7 @@ class Rise(Sampling):
             return regressions[sizes].estimate(masks, without_rounding(odds), self.from_odds(odds))
 
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            page = ledger.page(frame, Cut("cells", self.fill, self.cells), classes)
+            page = score_cache.page(frame, Cut("cells", self.fill, self.cells), classes)
             masks = self.draw(page.parts, seed)
             odds = page.odds(draw, np.arange(self.count), masks.inputs)
             with one_blas_thread():

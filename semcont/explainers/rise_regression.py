@@ -5,7 +5,7 @@ import numpy as np
 from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.features import Masks
 from semcont.explainers.ridge import Ridge
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 # As multiples of the masks' whole variance. What the log-odds leave over is mostly noise, and is trusted less.
 _PENALTY, _PENALTY_OF_THE_REST = 1.5, 25

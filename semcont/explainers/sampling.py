@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from typing import ClassVar, Self
 
 from semcont.core.explainer import Explain, Perturbing
-from semcont.core.ledger import Ledger
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.score_cache import ScoreCache
 
 # The counts that the engine chooses from.
 COUNTS = (384, 512, 768, 1000)
@@ -48,7 +48,7 @@ class Sampling(Perturbing):
         return scored if self.is_automatic else scored.with_count(self.count)
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        return self.prepare_with(Ledger(model, modality), seed)
+        return self.prepare_with(ScoreCache(model, modality), seed)
 
-    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+    def prepare_with(self, score_cache: ScoreCache, seed: int) -> Explain:
         raise NotImplementedError

@@ -11,10 +11,10 @@ from semcont.core.errors import Declined
 from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import SCORES, Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features
-from semcont.core.ledger import Ledger
+from semcont.core.score_cache import ScoreCache
 from semcont.explainers.pool import Pool
 from semcont.explainers.sampling import AUTOMATIC, Sampling
-from semcont.metrics.noise import BLOCKS
+from semcont.verdict.noise import BLOCKS
 
 MAX_SEGMENTS = 1000
 
@@ -90,7 +90,7 @@ class Surrogate(Sampling):
         whole, *others = (segments.to_map(self.shown(values)) for values in fits)
         return Estimate.with_error(whole, others) if others else Estimate(whole)
 
-    def prepare_with(self, ledger: Ledger, seed: int) -> Explain:
+    def prepare_with(self, score_cache: ScoreCache, seed: int) -> Explain:
         @lru_cache(maxsize=16)
         def design(count: int) -> tuple[np.ndarray, partial[list[np.ndarray]]]:
             if count > min(MAX_SEGMENTS, self.count - 1) and 2**count > self.count:
@@ -104,8 +104,8 @@ class Surrogate(Sampling):
             return coalitions, partial(self._plain, coalitions)
 
         def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            page = ledger.page(frame, self.cut, classes)
-            segments, put = page.parts, ledger.model.put
+            page = score_cache.page(frame, self.cut, classes)
+            segments, put = page.parts, score_cache.model.put
             with one_blas_thread():
                 coalitions, fit = design(segments.count)
             # A segment that looks like its fill changes no input, so samples that differ only there run once.

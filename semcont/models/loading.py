@@ -15,13 +15,13 @@ from semcont.core.tables import LabelSettings
 from semcont.models import doubts
 from semcont.models.bundled import bundled_models, onnx_file, transformers_model
 from semcont.models.classifier import Classifier
+from semcont.models.compiling import compiled_for_speed
 from semcont.models.devices import choose_device
 from semcont.models.examination import examine_passes
 from semcont.models.function import FunctionRuntime, is_keras, stated_by
 from semcont.models.hubs.names import is_architecture
 from semcont.models.labels.names import problem_type
 from semcont.models.labels.naming import name_outputs
-from semcont.models.quickening import quickened
 from semcont.models.runtime import Runtime, probes
 from semcont.models.settings import SCALES, ModelSettings
 from semcont.models.stated import Stated, settle, with_problem
@@ -122,7 +122,7 @@ def load_classifier(
     # Nothing is compiled before a question, which should come at once.
     may_be_bare = settings.returns == "auto" and runtime.ending != "sigmoid" and runtime.outputs(sample[:1]).size == 1
     is_in_doubt = unset or lacks_scale or lacks_order or (may_be_bare and Classifier(runtime, settings).is_bare)
-    classifier = Classifier(*quickened(runtime, settings, device, sample, many_passes and not is_in_doubt))
+    classifier = Classifier(*compiled_for_speed(runtime, settings, device, sample, many_passes and not is_in_doubt))
     if stated.published:
         classifier.notes = [note for note in classifier.notes if note.code != "softmax_assumed"]
     classifier.notes += [*findings, *choices, *notes]

@@ -8,8 +8,8 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.settings import PRESETS
 from semcont.paper.figures import SETTINGS
-from semcont.study.plan import FACES, StudyPlan, StudyRequest, plan
-from semcont.study.results import Entry, Results
+from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan
+from semcont.questions.study.results import Entry, Results
 
 _DRAWN: dict[str, tuple[str, dict[str, Any]]] = {
     "rotation": ("triangle", {"rotation.end": 120.0}),

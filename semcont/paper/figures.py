@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from semcont.core.request import Request
-from semcont.metrics.continuity import Correlation
 from semcont.paper.published import FACES, SHAPES, Published
+from semcont.verdict.continuity import Correlation
 
 FILE = "figures.npz"
 SETTINGS = {"paper": "Paper preset", "defaults": "Our defaults"}

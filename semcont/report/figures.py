@@ -13,28 +13,28 @@ from matplotlib.table import Table
 from matplotlib.text import Text
 from PIL import Image
 
-from semcont.core.glimpse import Sentence
+from semcont.core.drawing import Sentence
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.distances import is_flat
-from semcont.report import glimpses, style, summary, tables, verdicts
+from semcont.report import drawings, style, summary, tables, verdicts
 from semcont.report.direction import undirected
 from semcont.report.fonts import families
 from semcont.report.lines import lines
 from semcont.report.pictures import Scale
 from semcont.report.strips import largest_jumps, picked, spread
 from semcont.report.view import View
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.distances import is_flat
 
 _WIDE = 215  # characters of small print across a slide
 
 
 def _rows(trace: Trace, shown: list[int], view: View) -> dict[str, list[Image.Image]]:
     trace = view.shown(trace)
-    rows = {"Input": [glimpses.image(trace.glimpse(trace.frames[index])) for index in shown]}
+    rows = {"Input": [drawings.image(trace.drawing(trace.frames[index])) for index in shown]}
     for name, maps in trace.maps.items():
         whole = Scale.of(name, maps)
         rows[style.title(name)] = [
-            glimpses.image(trace.glimpse(trace.frames[i], maps[i]), whole.for_map(maps[i], view.shared), view.opacity)
+            drawings.image(trace.drawing(trace.frames[i], maps[i]), whole.for_map(maps[i], view.shared), view.opacity)
             for i in shown
         ]
     return rows
@@ -60,7 +60,7 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
         *view.caveats(trace),
         *trace.failures.values(),
         *trace.warnings,
-        glimpses.on_axes(trace.glimpse(trace.frames[0])),
+        drawings.on_axes(trace.drawing(trace.frames[0])),
         view.on_colours(trace),
         *notes,
     ]
@@ -81,7 +81,7 @@ def _as_typed(figure: Figure) -> None:
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
     jumps = largest_jumps(trace, scores)
-    first = glimpses.image(trace.glimpse(trace.frames[0]))
+    first = drawings.image(trace.drawing(trace.frames[0]))
     height, width = first.height, first.width
     wide = max(1, width / height)  # a column, in the heights of a row
     most = round(11 / wide) + (wide > 2)
@@ -169,7 +169,7 @@ def animation(trace: Trace, view: View) -> bytes:
     shown = spread(len(trace.frames), 101)
     rows = _rows(trace, shown, view)
     first, gap = rows["Input"][0], 8
-    is_text = isinstance(trace.glimpse(trace.frames[0]), Sentence)
+    is_text = isinstance(trace.drawing(trace.frames[0]), Sentence)
     side = 340 if is_text else 200
     size = side, max(1, round(side * min(2, first.height / first.width)))
     width, height = max(2, len(rows)) * (side + gap) + gap, size[1] + 84
@@ -180,7 +180,7 @@ def animation(trace: Trace, view: View) -> bytes:
         canvas.figure.text(left / width, 1 - 21 / height, title, size=16)
     caption = canvas.figure.text(gap / width, 31 / height, "", size=16)
     canvas.figure.text(
-        gap / width, 10 / height, f"{view.on_colours(trace)} {glimpses.on_axes(trace.glimpse(trace.frames[0]))}", size=9
+        gap / width, 10 / height, f"{view.on_colours(trace)} {drawings.on_axes(trace.drawing(trace.frames[0]))}", size=9
     )
     pages = []
     for place, index in enumerate(shown):

@@ -1,6 +1,6 @@
 """The words that semcont uses. docs/glossary.md has the same, and a test holds the two together."""
 
-from semcont.metrics.label import LOOSE, STEADY
+from semcont.verdict.label import LOOSE, STEADY
 
 TERMS = {
     "explainer": "A method, such as LIME, that shows which parts of an input led a model to its answer.",

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 from PIL import Image
 
-from semcont.core.glimpse import Word
+from semcont.core.drawing import Word
 from semcont.report.direction import undirected
 from semcont.report.fonts import families
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from semcont.core.trace import Trace
-from semcont.metrics import drivers
-from semcont.metrics.continuity import Continuity
 from semcont.report import style
+from semcont.verdict import drivers
+from semcont.verdict.continuity import Continuity
 
 
 @dataclass(frozen=True)

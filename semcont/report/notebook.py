@@ -2,14 +2,14 @@
 
 from markupsafe import Markup
 
-from semcont.answer.record import Answer
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
+from semcont.questions.choose.record import Answer
 from semcont.report import summary, tables, verdicts
 from semcont.report.answer import panels, prose
 from semcont.report.document import sheets
 from semcont.report.strips import strips
 from semcont.report.templating import part, render
+from semcont.verdict.continuity import Continuity
 
 
 def drawn(result: Trace | Continuity | Answer) -> str:

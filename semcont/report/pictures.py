@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 from semcont.engine.catalogue import catalogue
-from semcont.metrics.distances import is_flat
+from semcont.verdict.distances import is_flat
 
 
 def as_bytes(shares: np.ndarray) -> np.ndarray:

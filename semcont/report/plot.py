@@ -8,12 +8,12 @@ from plotly.colors import hex_to_rgb
 from plotly.subplots import make_subplots
 
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.faithfulness import SHARES
 from semcont.report import style
 from semcont.report.direction import escape
 from semcont.report.lines import lines
 from semcont.report.view import USUAL, View
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.faithfulness import SHARES
 
 _LEGEND = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
 # On opposite sides of the plot, so that neither runs into the other as it wraps on a phone.

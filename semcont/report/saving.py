@@ -6,12 +6,12 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from semcont.answer import saved as saved_answers
-from semcont.answer.record import Answer
 from semcont.core.errors import InputError
 from semcont.core.trace import Trace
+from semcont.questions.choose import saved as saved_answers
+from semcont.questions.choose.record import Answer
 from semcont.report.answer.page import report as answer_report
-from semcont.storage import saved
+from semcont.store import saved
 
 
 def _report(module: str) -> Callable[..., str] | None:

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from semcont.core.canvas import resize
-from semcont.core.glimpse import Picture
+from semcont.core.drawing import Picture
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.distances import is_flat, normalise
-from semcont.report import glimpses, style
+from semcont.report import drawings, style
 from semcont.report.direction import undirected
 from semcont.report.pictures import Scale, as_bytes
 from semcont.report.strips import spread
 from semcont.report.view import View
 from semcont.report.witnesses import marked, witnesses
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.distances import is_flat, normalise
 
 _MOST_VALUES = 8_000_000  # beyond this, pictures are sent smaller
 _MOST_SOUND = 4_000_000  # bytes
@@ -58,12 +58,12 @@ def _sentences(trace: Trace, view: View) -> dict[str, Any]:
     explainers = []
     for name, maps in trace.maps.items():
         scales, labels = _ends(name, maps, view.shared)
-        seen = zip(map(trace.glimpse, trace.frames, maps), scales, strict=True)
-        cells = [glimpses.html(one, f"{style.title(name)}, this frame", scale, view.opacity) for one, scale in seen]
+        seen = zip(map(trace.drawing, trace.frames, maps), scales, strict=True)
+        cells = [drawings.html(one, f"{style.title(name)}, this frame", scale, view.opacity) for one, scale in seen]
         explainers.append(labels | {"sentences": cells})
     return {
         "explainers": explainers,
-        "sentences": [glimpses.html(trace.glimpse(one), "Input, this frame") for one in trace.frames],
+        "sentences": [drawings.html(trace.drawing(one), "Input, this frame") for one in trace.frames],
     }
 
 
@@ -77,7 +77,7 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
         return _bytes(np.array([resize(plane, size, "box") for plane in planes]))
 
     def drawn(maps: Any) -> Any:
-        return (trace.glimpse(frame, one).values for frame, one in zip(trace.frames, maps, strict=True))
+        return (trace.drawing(frame, one).values for frame, one in zip(trace.frames, maps, strict=True))
 
     explainers, how = [], view.scoring(trace).normalisation
     for name, maps in trace.maps.items():
@@ -87,7 +87,7 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
         explainers.append(
             labels | {"maps": small(map(Scale.shares, scales, drawn(maps))), "differences": small(differences)}
         )
-    frames = (seen.pixels for seen in map(trace.glimpse, trace.frames) if isinstance(seen, Picture))
+    frames = (seen.pixels for seen in map(trace.drawing, trace.frames) if isinstance(seen, Picture))
     return {
         "height": size[0],
         "width": size[1],
@@ -119,7 +119,7 @@ def _sounds(trace: Trace) -> list[list[str | None]] | None:
 
 
 def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
-    first, predicted = trace.glimpse(trace.frames[0]), trace.predicted
+    first, predicted = trace.drawing(trace.frames[0]), trace.predicted
     columns = _pictures(view.shown(trace), view, first) if isinstance(first, Picture) else _sentences(trace, view)
     target, outputs = (
         undirected(trace.label(trace.target)),

@@ -7,16 +7,16 @@ import numpy as np
 from markupsafe import Markup
 from scipy.special import expit
 
-from semcont.core.glimpse import Glimpse, Sentence
+from semcont.core.drawing import Drawing, Sentence
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.distances import is_flat
-from semcont.metrics.terms import terms_for
 from semcont.modalities.image.aligning import moved_back
-from semcont.report import glimpses, style
+from semcont.report import drawings, style
 from semcont.report.pictures import Scale
 from semcont.report.templating import render
 from semcont.report.view import USUAL, View, on_colours
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.distances import is_flat
+from semcont.verdict.terms import terms_for
 
 _FEW, _MANY = 6, 11  # frames, on a narrow page and on a wide one
 
@@ -29,7 +29,7 @@ class Excerpt:
     log_odds: np.ndarray
     target: int
     labels: list[str] | None
-    frames: list[tuple[Glimpse, Mapping[str, Glimpse]]]  # those that are shown, each with its maps
+    frames: list[tuple[Drawing, Mapping[str, Drawing]]]  # those that are shown, each with its maps
     scales: dict[str, Scale]
     of_values: bool = False
     shown: list[int] | None = None  # their numbers, unless `spread` picked them
@@ -61,11 +61,11 @@ def strips(trace: Trace, scores: Continuity | None = None, view: View = USUAL) -
     jumps, count = largest_jumps(trace, scores), len(trace.frames)
     many = picked(count, _MANY, jumps.values())
     spare = set(many) - set(picked(count, _FEW, jumps.values(), many))
-    frames: list[tuple[Glimpse, Mapping[str, Glimpse]]] = []
+    frames: list[tuple[Drawing, Mapping[str, Drawing]]] = []
     for index in many:
         maps = {name: stack[index] for name, stack in trace.maps.items()}
         frame, maps = moved_back(trace, index) if view.aligns(trace) else (trace.frames[index], maps)
-        frames.append((trace.glimpse(frame), {name: trace.glimpse(frame, values) for name, values in maps.items()}))
+        frames.append((trace.drawing(frame), {name: trace.drawing(frame, values) for name, values in maps.items()}))
     scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
     series = trace.thetas, trace.log_odds, trace.target, trace.labels
     excerpt = Excerpt(*series, frames, scales, trace.of_values, many, spare, jumps)
@@ -76,13 +76,13 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
     shown = excerpt.shown or spread(len(excerpt.thetas), len(excerpt.frames))
 
     def plain(place: int) -> Markup:
-        return glimpses.html(excerpt.frames[place][0], f"Frame {shown[place]}")
+        return drawings.html(excerpt.frames[place][0], f"Frame {shown[place]}")
 
     def heatmap(name: str, place: int) -> Markup:
         seen = excerpt.frames[place][1][name]
         assert seen.values is not None
         scale = excerpt.scales[name].for_map(seen.values, shared)
-        return glimpses.html(seen, f"{style.title(name)}, frame {shown[place]}", scale, opacity)
+        return drawings.html(seen, f"{style.title(name)}, frame {shown[place]}", scale, opacity)
 
     scores, of_values = excerpt.log_odds[:, excerpt.target], excerpt.of_values
     return render(
@@ -93,7 +93,7 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         outputs=[style.output(number, of_values) for number in (scores if of_values else expit(scores))],
         terms=terms_for(of_values),
         of_sentences=isinstance(excerpt.frames[0][0], Sentence),
-        on_axes=glimpses.on_axes(excerpt.frames[0][0]),
+        on_axes=drawings.on_axes(excerpt.frames[0][0]),
         is_flat=is_flat,
         plain=plain,
         heatmap=heatmap,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from semcont.engine.catalogue import catalogue
-from semcont.metrics.terms import OF_CLASSES, value_text
+from semcont.verdict.terms import OF_CLASSES, value_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}

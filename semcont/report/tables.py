@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import product
 
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Check, Continuity, Correlation
-from semcont.metrics.correlations import SIGNIFICANCE
 from semcont.report import style
 from semcont.report.tabular import DASH, Cell, Table, explainer_heading
 from semcont.report.templating import part
+from semcont.verdict.continuity import Check, Continuity, Correlation
+from semcont.verdict.correlations import SIGNIFICANCE
 
 _GOOD = 0.5  # a correlation that a reader would take for a success
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Collection
 from markupsafe import Markup
 
 from semcont.core.trace import Trace
-from semcont.metrics import faithfulness, label, trust
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.edits import HOW_JUDGED
-from semcont.metrics.jumps import Step
-from semcont.metrics.probes import FORETELLS
-from semcont.metrics.verdict import Verdict
 from semcont.modalities.image.aligning import can_align, following
 from semcont.report import style, tables
 from semcont.report.tabular import Cell, Table
 from semcont.report.templating import part, render
+from semcont.verdict import faithfulness, label, trust
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.edits import HOW_JUDGED
+from semcont.verdict.jumps import Step
+from semcont.verdict.probes import FORETELLS
+from semcont.verdict.verdict import Verdict
 
 _UNTESTED = Cell("not tested")
 _UNDEFINED = Cell("undefined")
@@ -97,7 +97,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
 
     def noise(name: str, one: Verdict) -> Cell:
         if one.over_noise is None:
-            measured = name in trace.repeats or (name in trace.findings and trace.findings[name].wobble is not None)
+            measured = name in trace.repeats or (name in trace.findings and trace.findings[name].jackknife is not None)
             return Cell("no noise") if measured or style.is_exact(name) else _UNTESTED
         remarks = ["in the noise"] if one.over_noise < label.CLEAR_OF_NOISE else []
         return Cell(f"{one.over_noise:.1f}\u00d7", small=remarks)

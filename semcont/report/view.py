@@ -6,10 +6,10 @@ from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.scoring import scoring_for
 from semcont.engine.settings import Scoring
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.edits import HOW_JUDGED
-from semcont.metrics.path import within
 from semcont.modalities.image.aligning import aligned, can_align
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.edits import HOW_JUDGED
+from semcont.verdict.trajectory import within
 
 
 @dataclass(frozen=True)

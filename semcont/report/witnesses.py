@@ -6,12 +6,12 @@ from markupsafe import Markup
 
 from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
-from semcont.metrics.continuity import Continuity
-from semcont.metrics.findings import Findings
-from semcont.metrics.jumps import Step
-from semcont.report import glimpses, style
+from semcont.report import drawings, style
 from semcont.report.pictures import Scale
 from semcont.report.templating import render
+from semcont.verdict.continuity import Continuity
+from semcont.verdict.findings import Findings
+from semcont.verdict.jumps import Step
 
 _MOST = 3  # for each explainer
 
@@ -25,9 +25,9 @@ def _sides(trace: Trace, name: str, jump: Step) -> Iterator[dict[str, object]]:
     whole = Scale.of(name, trace.maps[name])
     for number, point in enumerate(pair, 1):
         assert point.frame is not None
-        seen, alt = trace.glimpse(point.frame, point.map), f"{style.title(name)}, witness"
-        heatmap = glimpses.html(seen, f"{alt} map {number}", whole.refit(point.map))
-        yield {"theta": point.theta, "input": glimpses.html(seen, f"{alt} input {number}"), "map": heatmap}
+        seen, alt = trace.drawing(point.frame, point.map), f"{style.title(name)}, witness"
+        heatmap = drawings.html(seen, f"{alt} map {number}", whole.refit(point.map))
+        yield {"theta": point.theta, "input": drawings.html(seen, f"{alt} input {number}"), "map": heatmap}
 
 
 def marked(trace: Trace, scores: Continuity) -> Iterator[tuple[str, Step, int]]:

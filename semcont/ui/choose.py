@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from semcont.answer import feeding
-from semcont.answer.choosing import Progress
-from semcont.answer.question import ChoiceRequest, question
-from semcont.answer.record import Answer
 from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.engine.catalogue import catalogue
+from semcont.questions.choose import feeding
+from semcont.questions.choose.choosing import Progress
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.record import Answer
+from semcont.questions.study.plan import FACES
 from semcont.report import summary
 from semcont.report.answer import prose
-from semcont.storage import expiry, visitors
-from semcont.study.plan import FACES
+from semcont.store import expiry, visitors
 from semcont.ui import (
     choose_form,
     choose_results,
@@ -106,7 +106,7 @@ def _preview(request: ChoiceRequest, model: Loaded) -> None:
     frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model)
     seen, modality = [model.ask(summary.seen, [frame])[0] for frame in frames], asked.modality
     st.caption(f"Some of the {modality.noun}s as the model gets them, and what it makes of each")
-    gallery(zip((modality.glimpse(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)
+    gallery(zip((modality.drawing(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)
     for name, why in left_out.items():
         st.warning(said(f"'{name}' will be left out: {why}"))
     for note in model.ask(feeding.check, frames, asked.options.settings, asked.choosing.check):

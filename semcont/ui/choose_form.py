@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from semcont.answer.choosing import first_readable
-from semcont.answer.question import ChoiceRequest, question
 from semcont.engine.catalogue import catalogue
 from semcont.engine.settings import Choosing
 from semcont.modalities.image.reference import bundled_images, gallery
+from semcont.questions.choose.choosing import first_readable
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.study.plan import FACES
 from semcont.report import style
-from semcont.study.plan import FACES
 from semcont.ui import form, model_form, sound_form, text_form
 from semcont.ui.examples import MANY
 from semcont.ui.fields import Fields

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from semcont.answer import saved
-from semcont.answer.record import Answer, Trial
-from semcont.answer.trials import request_for
 from semcont.core.errors import count
 from semcont.core.request import Request
 from semcont.modalities.image import scans
+from semcont.questions.choose import saved
+from semcont.questions.choose.record import Answer, Trial
+from semcont.questions.choose.trials import request_for
 from semcont.report import summary
 from semcont.report.answer import panels, prose
 from semcont.report.answer.methods import methods

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from semcont.answer import saved
-from semcont.answer.choosing import Choice, Progress
-from semcont.answer.deck import Deck, try_on
-from semcont.answer.question import ChoiceRequest, question
-from semcont.answer.record import Answer
 from semcont.core.errors import InputError
 from semcont.core.replacing import read_whole, recover
-from semcont.engine.apart import kept
 from semcont.engine.jobs import Job
+from semcont.engine.sandbox import sandboxed
+from semcont.questions.choose import saved
+from semcont.questions.choose.choosing import Choice, Progress
+from semcont.questions.choose.deck import Deck, try_on
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.record import Answer
 from semcont.report.answer.page import report
-from semcont.storage import places, quotas, visitors
+from semcont.store import places, quotas, visitors
 from semcont.ui import state
 from semcont.ui.loaded import Loaded
 
@@ -38,7 +38,7 @@ def request(name: str) -> ChoiceRequest:
 def start(name: str) -> None:
     """It goes on from the trials that are finished, and gets its seconds anew."""
     quotas.check_models(asked := request(name))
-    choice = kept(asked, Choice, question(asked), folder(name))
+    choice = sandboxed(asked, Choice, question(asked), folder(name))
     state.jobs().submit(name, choice.steps(), lambda progress, _: _finish(name, progress))
 
 

@@ -7,13 +7,13 @@ import streamlit as st
 
 from semcont.core.errors import InputError
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
 from semcont.report import style, summary, verdicts
 from semcont.report.strips import strips
 from semcont.report.templating import part
-from semcont.storage import expiry, visitors
+from semcont.store import expiry, visitors
 from semcont.ui import choices, results, shell, state, view
 from semcont.ui.text import heading, in_fields, plain, said
+from semcont.verdict.continuity import Continuity
 
 _SIDES = ("first", "second")
 _UNALIKE = {"input": "the model got other content"}  # as it also does of one picture at two sizes
@@ -47,7 +47,7 @@ def _unrecorded(first: Trace, second: Trace) -> list[str]:
 
 def _input(trace: Trace) -> np.ndarray:
     """As the model got it."""
-    return trace.frames if trace.request.series else np.asarray(trace.modality.handed(trace.frames[0]))
+    return trace.frames if trace.request.series else np.asarray(trace.modality.to_user(trace.frames[0]))
 
 
 def conclusion(first: Continuity, second: Continuity) -> str:

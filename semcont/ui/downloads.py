@@ -10,12 +10,12 @@ import streamlit as st
 
 from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
 from semcont.report import page, summary, tables
 from semcont.report.view import View
-from semcont.storage import packing, saved, visitors
+from semcont.store import packing, saved, visitors
 from semcont.ui import shell
 from semcont.ui.text import file_name
+from semcont.verdict.continuity import Continuity
 
 
 def command(request: Request) -> str:

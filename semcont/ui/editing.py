@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from semcont.core.request import Request
-from semcont.storage import visitors
-from semcont.storage.places import Kind
+from semcont.store import visitors
+from semcont.store.places import Kind
 from semcont.ui import shell
 from semcont.ui.fields import Fields
 from semcont.ui.form import Draft

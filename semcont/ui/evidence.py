@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from semcont.core.trace import Trace
-from semcont.metrics.continuity import Continuity
 from semcont.report import tables, verdicts
 from semcont.report.plot import deletion_plot, steps_plot
 from semcont.report.strips import strips
 from semcont.report.view import View
 from semcont.report.witnesses import witnesses
 from semcont.ui import links, view
+from semcont.verdict.continuity import Continuity
 
 
 def show(trace: Trace, scores: Continuity, chosen: View) -> None:

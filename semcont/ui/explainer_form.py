@@ -11,12 +11,12 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
 from semcont.engine.settings import Evidence, Explaining
 from semcont.explainers import GradCam
-from semcont.metrics.terms import terms_for
 from semcont.report import style
 from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
 from semcont.ui.form import Draft, estimate
 from semcont.ui.text import plain
+from semcont.verdict.terms import terms_for
 
 
 def show(draft: Draft) -> None:

@@ -8,7 +8,7 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.report import summary
-from semcont.storage import expiry, places, quotas, visitors
+from semcont.store import expiry, places, quotas, visitors
 from semcont.ui import (
     choices,
     editing,

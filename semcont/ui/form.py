@@ -15,12 +15,12 @@ from semcont.core.series import MAX_FRAMES
 from semcont.engine import costs
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan
-from semcont.metrics.label import FEWEST_STEPS
 from semcont.models.hubs.names import is_hub
 from semcont.ui import loaded, unstated
 from semcont.ui.fields import Fields
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import duration, heading, said
+from semcont.verdict.label import FEWEST_STEPS
 
 _KINDS = {"image": "Pictures", "text": "Text", "audio": "Sound"}
 

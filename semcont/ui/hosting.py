@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 from streamlit import net_util
 
 from semcont.core.limits import VARIABLE, limits
-from semcont.storage import expiry, places, quotas, visitors
+from semcont.store import expiry, places, quotas, visitors
 from semcont.ui import state
 
 log = logging.getLogger(__name__)

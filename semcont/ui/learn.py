@@ -10,7 +10,6 @@ from semcont.core.features import Cut
 from semcont.core.trace import Trace
 from semcont.engine.experiment import Experiment, run
 from semcont.explainers import GradCam, Lime, Rise
-from semcont.metrics.distances import normalise
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
 from semcont.report import style, tables, verdicts
@@ -21,6 +20,7 @@ from semcont.report.view import USUAL
 from semcont.report.witnesses import witnesses
 from semcont.ui import quiz, results, view
 from semcont.ui.text import gallery, in_fields
+from semcont.verdict.distances import normalise
 
 _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 100}
 

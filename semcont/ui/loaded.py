@@ -10,10 +10,10 @@ import streamlit as st
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.model import Model, outline
-from semcont.engine.apart import RUNAWAY, is_a_strangers, kept
 from semcont.engine.planning import Plan
+from semcont.engine.sandbox import RUNAWAY, is_untrusted, sandboxed
 from semcont.engine.timing import seconds_per_input
-from semcont.storage import quotas
+from semcont.store import quotas
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _slot_for(plan: Plan) -> tuple[list[Loaded | InputError], threading.Lock]:
 
 def _is_shared(plan: Plan) -> bool:
     """A text model serves every sentence, unless it is a stranger's, which one sentence may make run away."""
-    return plan.request.kind == "text" and not is_a_strangers(plan.request)
+    return plan.request.kind == "text" and not is_untrusted(plan.request)
 
 
 def has_model(plan: Plan) -> bool:
@@ -51,7 +51,7 @@ def model(plan: Plan, downloading: Callable[[float], object]) -> Loaded:
     slot, filling = _slot_for(plan)
     with filling:
         if not slot:
-            held = kept(plan.request, plan.load_model, "auto", None if is_a_strangers(plan.request) else downloading)
+            held = sandboxed(plan.request, plan.load_model, "auto", None if is_untrusted(plan.request) else downloading)
             try:
                 slot.append(Loaded(held.ask(outline), held.ask, held.ask(seconds_per_input, plan)))
             except InputError as error:

@@ -10,7 +10,7 @@ from semcont.modalities.image.settings import ImageSettings
 from semcont.models.bundled import bundled_models
 from semcont.models.choice import SETTINGS
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
-from semcont.storage import model_settings
+from semcont.store import model_settings
 from semcont.ui import shell
 from semcont.ui.examples import SENTIMENT
 from semcont.ui.form import Draft, file_setting

@@ -8,10 +8,10 @@ import streamlit as st
 
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import FACES, SHAPES, Published
+from semcont.questions.study.results import Group
 from semcont.report import summary
 from semcont.report.paper import comparison, drawing, tables
 from semcont.report.study import words
-from semcont.study.results import Group
 from semcont.ui import address, published, study_results, study_state
 from semcont.ui.study_results import finding
 from semcont.ui.text import heading, plain, section

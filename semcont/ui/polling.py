@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from semcont.engine.jobs import Job
-from semcont.storage import visitors
-from semcont.storage.places import Kind
+from semcont.store import visitors
+from semcont.store.places import Kind
 from semcont.ui import shell, state
 from semcont.ui.text import duration, said
 

@@ -7,7 +7,7 @@ from semcont.core.trace import Trace
 from semcont.paper import figures
 from semcont.paper.figures import Figure
 from semcont.report.paper import drawing, tables
-from semcont.storage import visitors
+from semcont.store import visitors
 from semcont.ui import view
 from semcont.ui.text import section
 

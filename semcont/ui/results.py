@@ -5,20 +5,20 @@ from dataclasses import replace
 import streamlit as st
 from plotly.graph_objects import Figure
 
+from semcont.core.drawing import Sentence
 from semcont.core.errors import count
-from semcont.core.glimpse import Sentence
 from semcont.core.trace import Trace
 from semcont.engine.jobs import Job
-from semcont.metrics.continuity import Continuity
 from semcont.report import scrubber, summary, tables, verdicts
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
 from semcont.report.templating import part
 from semcont.report.view import View
-from semcont.storage import visitors
-from semcont.storage.record import CANCELLED
+from semcont.store import visitors
+from semcont.store.record import CANCELLED
 from semcont.ui import choose_form, downloads, editing, evidence, links, polling, published, shell, state, view
 from semcont.ui.text import heading, in_fields, plain, said
+from semcont.verdict.continuity import Continuity
 
 
 def show(run: str) -> None:
@@ -102,7 +102,7 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
         with proof:
             evidence.show(trace, scores, chosen)
         return
-    if side_by_side.open and isinstance(trace.glimpse(trace.frames[0]), Sentence):  # which needs the whole width
+    if side_by_side.open and isinstance(trace.drawing(trace.frames[0]), Sentence):  # which needs the whole width
         side_by_side.html(_strips(trace, chosen))
         left, right = side_by_side.container(key="panels").columns(2)
         places = left, right

@@ -9,9 +9,9 @@ from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.limits import limits
 from semcont.engine.scoring import answer_of
-from semcont.report import glimpses, style, summary
+from semcont.report import drawings, style, summary
 from semcont.report.pictures import data_url
-from semcont.storage import packing, places, quotas, removing, saved, visitors
+from semcont.store import packing, places, quotas, removing, saved, visitors
 from semcont.ui import choices, compare, editing, shell, state
 from semcont.ui.text import heading, in_fields, plain, said, when
 
@@ -37,7 +37,7 @@ def _saved_card(run: str, written: int | None) -> Card:
         summary.headline(trace.request),
         list(filter(None, facts)),
         conclusion,
-        data_url(glimpses.image(trace.glimpse(trace.frames[len(trace.frames) // 3])), 256),
+        data_url(drawings.image(trace.drawing(trace.frames[len(trace.frames) // 3])), 256),
     )
 
 

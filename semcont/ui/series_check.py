@@ -8,7 +8,7 @@ from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.engine.planning import plan
 from semcont.modalities.text.synonyms import Synonyms
-from semcont.report import glimpses, summary
+from semcont.report import drawings, summary
 from semcont.report.strips import spread
 from semcont.ui import form
 from semcont.ui.form import Draft
@@ -36,11 +36,11 @@ def show(draft: Draft, model: Loaded) -> None:
         _vetoes(draft, variation, modality.reference(request.text, model.classifier.form, request.settings))
     st.markdown(f"**The series**: {len(series.frames)} frames, and what the model makes of each")
     frames = {
-        number: modality.glimpse(series.frames[number], None, series.frames[0], request.settings) for number in seen
+        number: modality.drawing(series.frames[number], None, series.frames[0], request.settings) for number in seen
     }
     gallery(((frames[number], f"\u03b8 = {series.thetas[number]:.4g}\n{says}") for number, says in seen.items()), 7)
     st.caption(
-        "  \n".join(map(said, filter(None, [glimpses.on_axes(frames[0]), *model.classifier.notes, *series.notes])))
+        "  \n".join(map(said, filter(None, [drawings.on_axes(frames[0]), *model.classifier.notes, *series.notes])))
     )
     for column, (title, number) in zip(st.columns(2), (("The first frame", 0), ("The last frame", -1)), strict=True):
         if sound := modality.sound(series.frames[number], None):

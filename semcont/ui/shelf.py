@@ -6,8 +6,8 @@ from typing import TypeVar
 import streamlit as st
 
 from semcont.core.request import Request
-from semcont.storage import visitors
-from semcont.storage.places import Kind
+from semcont.store import visitors
+from semcont.store.places import Kind
 from semcont.ui import choices, shell
 from semcont.ui.text import plain, section, when
 

@@ -5,7 +5,7 @@ import streamlit as st
 from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.engine.jobs import Job, Jobs
-from semcont.storage import computing, places, saved, visitors
+from semcont.store import computing, places, saved, visitors
 
 
 @st.cache_resource(show_spinner=False)

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from semcont.core.drawing import Drawing
 from semcont.core.errors import InputError
-from semcont.core.glimpse import Glimpse
 from semcont.engine import planning
 from semcont.engine.catalogue import catalogue
+from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan, request_for
+from semcont.questions.study.running import true_classes
 from semcont.report import summary
-from semcont.storage import expiry, visitors
-from semcont.study.plan import FACES, StudyPlan, StudyRequest, plan, request_for
-from semcont.study.running import true_classes
+from semcont.store import expiry, visitors
 from semcont.ui import (
     editing,
     form,
@@ -109,7 +109,7 @@ def _before_running(draft: form.Draft, name: str | None) -> None:
         st.warning(said(note))
 
 
-def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Glimpse, str]]], list[str]]:
+def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Drawing, str]]], list[str]]:
     """The ends of the first few series as the model sees them, so that a wrong scaling shows before hours are spent."""
     ends, problems, modality = [], {}, catalogue(plan.options.kind).modality
     for member in plan.members:
@@ -119,7 +119,7 @@ def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Glimpse, 
         except InputError as error:
             problems[member.name] = error.note
             continue
-        pictures = (modality.glimpse(frame, None, frames[0], plan.options.settings) for frame in frames)
+        pictures = (modality.drawing(frame, None, frames[0], plan.options.settings) for frame in frames)
         ends.append(list(zip(pictures, (f"{member.name}\n{seen[0]}", seen[1]), strict=True)))
         if len(ends) == _PREVIEWS:
             break

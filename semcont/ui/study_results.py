@@ -12,15 +12,15 @@ from natsort import natsorted
 from semcont.core.files import MB, check_file
 from semcont.core.request import Request
 from semcont.modalities.image import scans
+from semcont.questions.study import saved, sources
+from semcont.questions.study.ranking import Ranking
+from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.direction import escape
 from semcont.report.study import page, plot, tables, words
 from semcont.report.templating import part
-from semcont.storage import places, uploads, visitors
-from semcont.storage.inputs import with_files
-from semcont.study import saved, sources
-from semcont.study.ranking import Ranking
-from semcont.study.results import Group, Measure, Results
+from semcont.store import places, uploads, visitors
+from semcont.store.inputs import with_files
 from semcont.ui import address, shell, study_state
 from semcont.ui.text import file_name, heading, plain, section
 

@@ -14,15 +14,15 @@ from semcont.core.errors import InputError
 from semcont.core.replacing import read_whole, recover, saving_to
 from semcont.core.request import Request
 from semcont.engine import planning
-from semcont.engine.apart import Here, kept
 from semcont.engine.jobs import Job
+from semcont.engine.sandbox import InProcess, sandboxed
+from semcont.questions.study import saved
+from semcont.questions.study.plan import StudyPlan, StudyRequest, plan, request_for
+from semcont.questions.study.ranking import Ranking, rank
+from semcont.questions.study.results import Group, Measure, Results
+from semcont.questions.study.running import Progress, Study
 from semcont.report.saving import study_report
-from semcont.storage import places, quotas, visitors
-from semcont.study import saved
-from semcont.study.plan import StudyPlan, StudyRequest, plan, request_for
-from semcont.study.ranking import Ranking, rank
-from semcont.study.results import Group, Measure, Results
-from semcont.study.running import Progress, Study
+from semcont.store import places, quotas, visitors
 from semcont.ui import state
 
 _UNDER_WAY = "under-way"  # an empty file. It tells a study that was being resumed from the cancelled one beside it
@@ -54,13 +54,13 @@ def start(name: str) -> None:
     """Series that were finished before a crash or a cancel are not run again."""
     quotas.check_models(asked := request(name))
     check_size(planned := plan(asked))
-    study = kept(asked, Study, planned, folder(name))
+    study = sandboxed(asked, Study, planned, folder(name))
     with saving_to(folder(name)):
         (folder(name) / _UNDER_WAY).touch()
     state.jobs().submit(name, study.steps(), lambda *_: _finish(name, study))
 
 
-def _finish(name: str, study: Here) -> None:
+def _finish(name: str, study: InProcess) -> None:
     if visitors.stored(name, "study", StudyRequest):
         study.ask(Study.save, study_report())
         (folder(name) / _UNDER_WAY).unlink(missing_ok=True)

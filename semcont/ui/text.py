@@ -10,10 +10,10 @@ import streamlit as st
 from PIL import Image
 from pydantic.fields import FieldInfo
 
-from semcont.core.glimpse import Glimpse
+from semcont.core.drawing import Drawing
 from semcont.core.paths import data_dir
 from semcont.engine.catalogue import MODALITIES, catalogue
-from semcont.report import glimpses
+from semcont.report import drawings
 from semcont.report.direction import escape, undirected
 from semcont.report.pictures import data_url
 from semcont.report.templating import part
@@ -80,12 +80,12 @@ def section(title: str) -> None:
     st.html(f'<h2 class="section">{escape(title)}</h2>')
 
 
-def gallery(pictures: Iterable[tuple[Image.Image | Glimpse, str]], side: float = 6) -> None:
+def gallery(pictures: Iterable[tuple[Image.Image | Drawing, str]], side: float = 6) -> None:
     """Captioned pictures, each `side` rem wide. A sentence takes a line."""
 
-    def drawn(one: Image.Image | Glimpse, alt: str) -> str:
+    def drawn(one: Image.Image | Drawing, alt: str) -> str:
         return (
-            part("picture", data_url(one, 512), alt, None) if isinstance(one, Image.Image) else glimpses.html(one, alt)
+            part("picture", data_url(one, 512), alt, None) if isinstance(one, Image.Image) else drawings.html(one, alt)
         )
 
     figures = "".join(

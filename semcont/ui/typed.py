@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from semcont.storage import places
+from semcont.store import places
 from semcont.ui import shell
 from semcont.ui.fields import Fields
 

@@ -14,7 +14,7 @@ def ask(unstated: Unstated, fields: Fields) -> None:
     question, shown = unstated.questions[0], unstated.shown
     with st.container(border=True):
         st.markdown(f"**{plain(question.words)}**")
-        gallery(zip((one.glimpse for one in shown), _numbered([one.name for one in shown]), strict=True), 6.5)
+        gallery(zip((one.drawing for one in shown), _numbered([one.name for one in shown]), strict=True), 6.5)
         options(question.key, question.options, fields)
         if question.other:
             typed = fields.key(f"typed-{question.key}", fields.scope("model"))

@@ -12,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semcont.core.errors import InputError
 from semcont.core.folders import some
-from semcont.storage import places, uploads
+from semcont.store import places, uploads
 from semcont.ui import shell
 from semcont.ui.text import plain, said
 

@@ -12,9 +12,9 @@ import pytest
 import semcont
 from semcont.core.request import Request
 from semcont.engine import jobs
-from semcont.storage import computing, removing, uploads, visitors
-from semcont.storage.record import CANCELLED
-from semcont.study.plan import StudyRequest
+from semcont.questions.study.plan import StudyRequest
+from semcont.store import computing, removing, uploads, visitors
+from semcont.store.record import CANCELLED
 
 from dashboard import wait_until
 

@@ -11,7 +11,7 @@ from semcont import InputError
 from semcont.core.cache import Cache
 from semcont.core.request import Request
 from semcont.engine.planning import plan
-from semcont.engine.work import Task, Work
+from semcont.engine.work import MapRequest, Work
 from semcont.explainers import Lime, Rise
 
 from helpers import QUICK, Wrapped, of_unit_pixels, scene, small_cnn, to_onnx
@@ -123,9 +123,9 @@ def test_a_second_class_leaves_the_first_ones_entry_alone(tmp_path):
     planned = plan(Request(model="shapes", image="circle", variation="contrast"))
     explain = Work(planned.load_model(), planned.modality, False, Cache(tmp_path)).explaining(Rise(masks=40))
     frame = np.random.default_rng(0).random((64, 64, 1), np.float32)
-    (alone,) = explain(Task(frame, (0,), 1))
+    (alone,) = explain(MapRequest(frame, (0,), 1))
     before = set(tmp_path.rglob("*.val"))
-    first, _ = explain(Task(frame, (0, 1), 1))
+    first, _ = explain(MapRequest(frame, (0, 1), 1))
     assert before and before < set(tmp_path.rglob("*.val"))
     np.testing.assert_allclose(first.map, alone.map, rtol=1e-6)
 

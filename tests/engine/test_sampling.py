@@ -14,7 +14,7 @@ from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.explainers import Rise
 from semcont.explainers.sampling import COUNTS
-from semcont.storage.record import to_repeat
+from semcont.store.record import to_repeat
 
 ONLY_MAPS = {"evidence.bisection": False, "evidence.deletion": False}
 

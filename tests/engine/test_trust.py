@@ -11,8 +11,8 @@ from torch import nn
 
 import semcont
 from semcont.engine.deletion import deletion_curves, two_sided_curves
-from semcont.metrics import faithfulness, noise, trust
 from semcont.modalities.image.modality import PICTURES
+from semcont.verdict import faithfulness, noise, trust
 
 from helpers import EXPLAINERS, ROOT, classifier, frames, of_unit_pixels, small_cnn, softmax_of
 
@@ -164,7 +164,7 @@ def test_the_error_from_blocks_is_the_spread_over_seeds(name, settings):
     model, frame = classifier(small_cnn()), frames()[0]
     found = [EXPLAINERS[name](**settings).prepare(model, PICTURES, seed)(frame, [1])[0] for seed in range(12)]
     maps = np.array([one.map - one.map.mean() for one in found])
-    claimed = [(1 - noise.agreement(one.map, one.wobble)) * one.map.var() for one in found]
+    claimed = [(1 - noise.agreement(one.map, one.jackknife)) * one.map.var() for one in found]
     assert 0.75 < np.mean(claimed) / maps.var(axis=0, ddof=1).mean() < 1.6
 
 

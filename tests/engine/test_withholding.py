@@ -9,7 +9,7 @@ import semcont
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.scoring import answer_of
-from semcont.study.outcome import compute
+from semcont.questions.study.outcome import compute
 
 from helpers import ROOT
 from texts import SENTENCE, sum_of_words

@@ -17,9 +17,9 @@ from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.modalities.image import scans
+from semcont.questions.study import saved as saved_study
 from semcont.report.page import report
-from semcont.storage import packing, uploads, visitors
-from semcont.study import saved as saved_study
+from semcont.store import packing, uploads, visitors
 from semcont.ui.downloads import command
 
 from scans import DETAILS, scan, slices, written

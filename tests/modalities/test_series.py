@@ -19,9 +19,9 @@ from semcont.engine.planning import plan
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.modalities.image.settings import ImageSettings
-from semcont.storage import visitors
-from semcont.storage.migrations import migrated_run
-from semcont.storage.record import to_repeat
+from semcont.store import visitors
+from semcont.store.migrations import migrated_run
+from semcont.store.record import to_repeat
 
 from helpers import EXPLAINERS, small_cnn, to_onnx
 

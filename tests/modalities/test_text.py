@@ -13,11 +13,11 @@ from scipy.special import expit
 import semcont
 from semcont import InputError
 from semcont.core.paths import ASSETS
-from semcont.metrics.aligning import columns_of
 from semcont.modalities.text.variations import Blend, Typos
 from semcont.modalities.text.words import Reference, split
 from semcont.report import figures, page
 from semcont.report.view import View
+from semcont.verdict.aligning import columns_of
 
 from texts import SENTENCE, WEIGHTS, sum_of_words
 

@@ -13,7 +13,7 @@ from semcont.cli import main
 from semcont.core.tables import read_text
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.settings import TextSettings
-from semcont.study import saved
+from semcont.questions.study import saved
 
 from texts import sum_of_words, word_counts
 

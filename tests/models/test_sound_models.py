@@ -17,7 +17,7 @@ from semcont.core.sound import wave_of
 from semcont.engine.planning import plan
 from semcont.modalities.audio import files
 from semcont.paper.training import keywords
-from semcont.study import saved
+from semcont.questions.study import saved
 
 from helpers import Wrapped, codes, to_onnx
 

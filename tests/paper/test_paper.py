@@ -9,14 +9,14 @@ import pytest
 import semcont
 from semcont.cli import main
 from semcont.core.paths import ASSETS
-from semcont.metrics.continuity import Correlation
 from semcont.modalities.image.drawn.faces import paper_references
 from semcont.paper import experiments, figures
 from semcont.paper.published import FACES, ROWS, SHAPES
+from semcont.questions.study import saved
+from semcont.questions.study.ranking import Pair, Ranking, Standing
 from semcont.report.paper import comparison, drawing
 from semcont.report.strips import strips
-from semcont.study import saved
-from semcont.study.ranking import Pair, Ranking, Standing
+from semcont.verdict.continuity import Correlation
 
 from helpers import shared
 from studies import rows
@@ -67,14 +67,14 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
         rise, _, shap = rows(tmp_path / "comparison.csv", **where)
         assert (rise["published"], float(rise["value"])) == ("0.947", semcont.score(trace).correlation("rise").value)
         assert (shap["published"], shap["agrees"]) == ("", "")
-    # Apart from the pixels, which are rounded, the stored strips are the run's own.
+    # Sandboxed from the pixels, which are rounded, the stored strips are the run's own.
     pixels_or_layout = re.compile(r'<span class="few">.*</span>|(src|class|style)="[^"]*"|\s')
     assert pixels_or_layout.sub("", drawing.strips(made[-1])) == pixels_or_layout.sub("", strips(trace))
 
 
 def test_the_faces_fall_into_cases_by_the_models_prediction(tmp_path, capsys, monkeypatch):
     references = paper_references()[:8]
-    monkeypatch.setattr("semcont.study.plan.paper_references", lambda: references)
+    monkeypatch.setattr("semcont.questions.study.plan.paper_references", lambda: references)
     cheap = ["--steps", "5", "--explainers", "gradcam,rise", "--set", "rise.masks=20", *NO_EVIDENCE]
     assert main(["reproduce", "faces", *cheap, "--out", str(tmp_path)]) == 0
     assert "The paper ranks Grad-CAM, KernelSHAP, RISE, LIME" in capsys.readouterr().out

@@ -8,9 +8,9 @@ import pytest
 
 import semcont
 from semcont.engine.jobs import Jobs
-from semcont.storage import computing, visitors
-from semcont.storage.record import to_repeat
-from semcont.study.plan import StudyRequest, plan
+from semcont.questions.study.plan import StudyRequest, plan
+from semcont.store import computing, visitors
+from semcont.store.record import to_repeat
 from semcont.ui import examples, study_form
 
 from cases import COMMANDS, HERE, RUNS, SAMPLING, arrays, record, save_run, table

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.text import Text
 
 import semcont
-from semcont.answer import saved
+from semcont.questions.choose import saved
 from semcont.report import figures, page, scrubber
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report

@@ -6,11 +6,11 @@ from dataclasses import replace
 import semcont
 from semcont.core.paths import ASSETS
 from semcont.paper import figures
+from semcont.questions.study import saved as saved_study
 from semcont.report import page
 from semcont.report.paper import page as paper_page
 from semcont.report.study import page as study_page
-from semcont.storage import saved
-from semcont.study import saved as saved_study
+from semcont.store import saved
 
 from helpers import ROOT
 

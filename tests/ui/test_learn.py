@@ -3,8 +3,8 @@
 from typing import get_args
 
 import semcont
-from semcont.metrics.label import Label
 from semcont.ui import learn, quiz, text
+from semcont.verdict.label import Label
 
 
 def test_it_has_one_worked_verdict_of_each_kind():

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from semcont.study import saved
+from semcont.questions.study import saved
 
 from dashboard import button, download, fill, finished, pick, settle, upload, wait_until
 from studies import draw_images, finished_files, rows

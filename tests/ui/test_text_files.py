@@ -17,9 +17,9 @@ def page(name, model):
     """One page's form, begun with a model that needs no download."""
     import streamlit as st
 
-    from semcont.answer.question import ChoiceRequest
     from semcont.core.request import Request
-    from semcont.study.plan import StudyRequest
+    from semcont.questions.choose.question import ChoiceRequest
+    from semcont.questions.study.plan import StudyRequest
     from semcont.ui import choose_form, explore, study_form
     from semcont.ui.fields import Fields
 

@@ -8,27 +8,27 @@ from typing import Any
 import numpy as np
 
 from semcont.core import folders
+from semcont.core.drawing import Picture
 from semcont.core.features import Cut, Features
-from semcont.core.glimpse import Picture
 from semcont.core.modality import Modality, Source, Variations, misfit
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series, check_length, reported
 from semcont.core.sound import BANDS, FIELDS, MAX_COLUMNS, Clip, SoundForm, wave_of
 from semcont.core.sources import ListSettings, Varied
-from semcont.core.variation import Mild
-from semcont.metrics.distances import normalise
+from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.controls import CONTROLS
 from semcont.modalities.audio.features import Cells
 from semcont.modalities.audio.spectrum import Spectrum, cells_at, height_of, hertz, middles, pooling
 from semcont.modalities.audio.variations import VARIATIONS, Reference
+from semcont.verdict.distances import normalise
 
 _DRAWN = (96, 128)  # the height and width of a spectrogram
 _MARKED = 0.2  # the share of a map that is played as what it marks
 
 
-class Handed(np.ndarray):
+class UserWave(np.ndarray):
     """A wave for someone's own explainer. It may give a value for each sample, or for each cell of `spectrogram`."""
 
     rate: int
@@ -69,7 +69,10 @@ class Sound(Modality):
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     controls = CONTROLS
     idle = ("fill", "segmentation")
-    mild = ((Mild("noise", 1), Mild("gain", -20)), (Mild("tempo", 0.2), Mild("pitch", 2)))
+    augmentations = (
+        (Augmentation("noise", 1), Augmentation("gain", -20)),
+        (Augmentation("tempo", 0.2), Augmentation("pitch", 2)),
+    )
     located, located_many, many = staticmethod(files.sound), staticmethod(files.sounds), staticmethod(files.by_name)
     bundled = staticmethod(files.bundled_sounds)
 
@@ -117,13 +120,13 @@ class Sound(Modality):
     def features(self, model: Model, frame: np.ndarray, cut: Cut) -> Features:
         return Cells(model, frame, cut)
 
-    def handed(self, frame: np.ndarray) -> Handed:
+    def to_user(self, frame: np.ndarray) -> UserWave:
         spectrum = Spectrum(frame)
-        wave = spectrum.wave.copy().view(Handed)
+        wave = spectrum.wave.copy().view(UserWave)
         wave.rate, wave.spectrogram = spectrum.rate, spectrum.loudness()
         return wave
 
-    def taken_back(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
+    def from_user(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
         return np.atleast_2d(np.asarray(inputs, np.float32))
 
     def fitted(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
@@ -139,7 +142,7 @@ class Sound(Modality):
             return np.broadcast_to(plane, spectrum.shape).copy()
         return pooling(spectrum.heights(len(plane)), bands) @ plane
 
-    def glimpse(
+    def drawing(
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
     ) -> Picture:
         """Drawn in true seconds and hertz, though the maps are kept and compared in the reference's."""

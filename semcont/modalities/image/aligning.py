@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from semcont.core.trace import Trace
-from semcont.metrics.distances import is_flat
 from semcont.modalities.image.variation import Warp
 from semcont.modalities.image.variations import VARIATIONS
+from semcont.verdict.distances import is_flat
 
 _ENOUGH_FOR_A_MEAN = 50  # frames
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from semcont.core.drawing import Picture
 from semcont.core.features import Cut, Features
-from semcont.core.glimpse import Picture
 from semcont.core.modality import Modality, Space, misfit
 from semcont.core.model import Model
 from semcont.core.request import DEFAULT_EXPLAINERS
-from semcont.core.variation import Mild
+from semcont.core.variation import Augmentation
 from semcont.modalities.image import finding
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.controls import CONTROLS
@@ -31,11 +31,15 @@ class Pictures(Modality):
     groups = (ImageSettings, SeriesSettings)
     brings_maps = True
     # A map has to follow a motion, which tells more than a change of light.
-    mild = (
-        (Mild("rotation", 20), Mild("shift", 0.12), Mild("zoom", 0.2)),
-        (Mild("rotation", -20), Mild("shift", 0.12, {"shift.direction": "down"}), Mild("zoom", -0.2)),
-        (Mild("contrast", 0.5),),
-        (Mild("brightness", -0.2),),
+    augmentations = (
+        (Augmentation("rotation", 20), Augmentation("shift", 0.12), Augmentation("zoom", 0.2)),
+        (
+            Augmentation("rotation", -20),
+            Augmentation("shift", 0.12, {"shift.direction": "down"}),
+            Augmentation("zoom", -0.2),
+        ),
+        (Augmentation("contrast", 0.5),),
+        (Augmentation("brightness", -0.2),),
     )
     located, located_series = staticmethod(finding.image), staticmethod(finding.series)
     located_many, many = staticmethod(finding.images), staticmethod(finding.by_name)
@@ -72,7 +76,7 @@ class Pictures(Modality):
             raise misfit(result, f"a map of shape {shape}")
         return enlarge(plane, shape)
 
-    def glimpse(
+    def drawing(
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
     ) -> Picture:
         return Picture(shown(frame, settings).astype(np.float32, copy=False), values)

@@ -10,8 +10,8 @@ from scipy import ndimage
 from semcont.core.errors import InputError, brief
 from semcont.core.series import Series, check_length, reported
 from semcont.core.variation import BaseVariation
-from semcont.metrics.threads import each
 from semcont.modalities.image.reference import Reference
+from semcont.verdict.threads import each
 
 Render = Callable[[float], np.ndarray]
 

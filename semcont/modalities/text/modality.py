@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from semcont.core import folders
+from semcont.core.drawing import Sentence, Word
 from semcont.core.features import Cut, Features
-from semcont.core.glimpse import Sentence, Word
 from semcont.core.modality import Modality, Source, Space, Variations, misfit
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.sentence import TEXTS, frames_of, text_of
 from semcont.core.sources import ListSettings, Varied
-from semcont.core.variation import Mild
+from semcont.core.variation import Augmentation
 from semcont.modalities.text import reading
 from semcont.modalities.text.controls import CONTROLS
 from semcont.modalities.text.features import Words
@@ -24,7 +24,7 @@ from semcont.modalities.text.variations import VARIATIONS
 from semcont.modalities.text.words import Reference, checked, split
 
 
-class Handed(str):
+class UserText(str):
     """A sentence for someone's own explainer, which gives a value for each of its `words`."""
 
     words: list[str]
@@ -36,7 +36,7 @@ class Text(Modality):
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
     is_probed, lists_files = True, False
     idle = ("fill", "segmentation", "segments", "cells", "size", "places")
-    mild = ((Mild("typos", 6), Mild("filler", 6)), (Mild("synonyms", 6),))
+    augmentations = ((Augmentation("typos", 6), Augmentation("filler", 6)), (Augmentation("synonyms", 6),))
     located, located_series = staticmethod(reading.sentence), staticmethod(reading.series)
     located_many, many = staticmethod(reading.texts), staticmethod(reading.by_name)
 
@@ -76,12 +76,12 @@ class Text(Modality):
 
         return Space(point, blank, to_map, float(point.std()))
 
-    def handed(self, frame: np.ndarray) -> Handed:
-        text = Handed(text_of(frame))
+    def to_user(self, frame: np.ndarray) -> UserText:
+        text = UserText(text_of(frame))
         text.words = [word for word in frame["word"].tolist() if word]
         return text
 
-    def taken_back(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
+    def from_user(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
         """A word that is being blended is still blended in her copies."""
         blends = {word: (into, share) for word, into, share in frame[["word", "into", "share"]].tolist() if into}
 
@@ -101,7 +101,7 @@ class Text(Modality):
             raise misfit(result, f"a number for each of the {len(places)} words in frame.words")
         return np.bincount(places, values.astype(np.float64), len(frame))
 
-    def glimpse(
+    def drawing(
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
     ) -> Sentence:
         words = []

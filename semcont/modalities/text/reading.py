@@ -13,11 +13,11 @@ from semcont.core.request import Request
 from semcont.core.sentence import EMPTY, frames_of
 from semcont.core.series import Series
 from semcont.core.sources import ListSettings
-from semcont.metrics.aligning import columns_of
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.files import SUFFIXES
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.words import MAX_CHARACTERS, checked, joined
+from semcont.verdict.aligning import columns_of
 
 _NAME = 40  # characters
 

@@ -10,14 +10,14 @@ from semcont.core.digests import key
 from semcont.core.files import refusing
 from semcont.models.audio.extractor import Extractor
 from semcont.models.audio.model import Listening
-from semcont.models.hubs.checkpoints import LOCALLY, PROCESSOR, TO_ONNX, TOKENIZER, Task, opened, quietly
+from semcont.models.hubs.checkpoints import LOCALLY, PROCESSOR, TO_ONNX, TOKENIZER, Heads, opened, quietly
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.outputs import chosen_output
 from semcont.models.scorer import Network
 from semcont.models.stated import Stated
 
 _FILES = (PROCESSOR, "processor_config.json", "generation_config.json", *TOKENIZER)
-_TASK = Task("audio classifier or speech recogniser", ("AUDIO_CLASSIFICATION", "CTC", "SPEECH_SEQ_2_SEQ"), _FILES)
+_HEADS = Heads("audio classifier or speech recogniser", ("AUDIO_CLASSIFICATION", "CTC", "SPEECH_SEQ_2_SEQ"), _FILES)
 
 
 class Transformer(Network, Listening):
@@ -25,7 +25,7 @@ class Transformer(Network, Listening):
     ending = "linear"
 
     def __init__(self, source: str | Path, downloading: Downloading) -> None:
-        checkpoint = opened(source, _TASK, downloading)
+        checkpoint = opened(source, _HEADS, downloading)
         self.module, config, folder, name = checkpoint
         head = type(self.module).__name__
         self.recognises = not head.endswith("Classification")

@@ -29,7 +29,7 @@ LOCALLY = {"trust_remote_code": False, "local_files_only": True}
 _UNUSED = ("num_batches_tracked", "masked_spec_embed")  # only training needs these weights
 
 
-class Task(NamedTuple):
+class Heads(NamedTuple):
     what: str  # such as "image classifier"
     heads: tuple[str, ...]  # as in transformers' MODEL_FOR_..._MAPPING
     files: tuple[str, ...]  # that prepare its input
@@ -52,7 +52,7 @@ class Checkpoint(NamedTuple):
         return found.hexdigest()
 
 
-def opened(source: str | Path, task: Task, downloading: Downloading) -> Checkpoint:
+def opened(source: str | Path, task: Heads, downloading: Downloading) -> Checkpoint:
     """`source` is hf:NAME or a folder."""
     name = name_and_revision(source)[0] if isinstance(source, str) else f"'{source.name}'"
     if is_architecture(name):
@@ -66,7 +66,7 @@ def opened(source: str | Path, task: Task, downloading: Downloading) -> Checkpoi
     return Checkpoint(_network(config, _weights(folder, name), name, task), config, folder, name)
 
 
-def _downloaded(source: str, task: Task, downloading: Downloading) -> Path:
+def _downloaded(source: str, task: Heads, downloading: Downloading) -> Path:
     name, revision = name_and_revision(source)
     repository = name.removeprefix("hf:")
 
@@ -103,7 +103,7 @@ def quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _heads(config: Any, task: Task) -> list[Any]:
+def _heads(config: Any, task: Heads) -> list[Any]:
     """The classes that can do the task. DeiT has one with a teacher's head, and one without."""
     import transformers
 
@@ -111,7 +111,7 @@ def _heads(config: Any, task: Task) -> list[Any]:
     return [kind for some in found for kind in (some if isinstance(some, tuple) else (some,))]
 
 
-def _config(folder: Path, name: str, task: Task) -> Any:
+def _config(folder: Path, name: str, task: Heads) -> Any:
     from transformers import CONFIG_MAPPING
 
     with refusing(f"The {CONFIG} of {name} cannot be read", "Save or copy it again.", "model_damaged"), quietly():
@@ -166,7 +166,7 @@ def _weights(folder: Path, name: str) -> State:
         return {key: tensor for file in files for key, tensor in load_file(file).items()}
 
 
-def _network(config: Any, state: State, name: str, task: Task) -> torch.nn.Module:
+def _network(config: Any, state: State, name: str, task: Heads) -> torch.nn.Module:
     kinds = _heads(config, task)
     kind = next((one for one in kinds if one.__name__ in (config.architectures or ())), kinds[0])
     misfit = refusing(f"The weights of {name} do not fit its {CONFIG}", "Save the model again.", "weights_misfit")

@@ -5,17 +5,17 @@ from pathlib import Path
 from semcont.core.canvas import Canvas
 from semcont.core.errors import Note
 from semcont.core.files import refusing
-from semcont.models.hubs.checkpoints import CONFIG, LOCALLY, PROCESSOR, TIMM, TO_ONNX, Task, opened, quietly
+from semcont.models.hubs.checkpoints import CONFIG, LOCALLY, PROCESSOR, TIMM, TO_ONNX, Heads, opened, quietly
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.hubs.hub import HubModel
 from semcont.models.hubs.processor import measured
 from semcont.models.stated import Stated
 
-_TASK = Task("image classifier", ("IMAGE_CLASSIFICATION",), (PROCESSOR,))
+_HEADS = Heads("image classifier", ("IMAGE_CLASSIFICATION",), (PROCESSOR,))
 
 
 def picture_model(source: str | Path, downloading: Downloading) -> HubModel:
-    checkpoint = opened(source, _TASK, downloading)
+    checkpoint = opened(source, _HEADS, downloading)
     (module, config, folder, name), labels = checkpoint, checkpoint.labels
     channels = getattr(config, "num_channels", 3)
     if not ((folder / PROCESSOR).is_file() or config.model_type == TIMM):

@@ -1,4 +1,4 @@
-"""Opening an ONNX file, with a clear word for each way it can be wrong."""
+"""Prepared an ONNX file, with a clear word for each way it can be wrong."""
 
 import zipfile
 from pathlib import Path, PureWindowsPath

@@ -10,21 +10,21 @@ import torch
 from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.files import refusing
-from semcont.models.hubs.checkpoints import LOCALLY, TO_ONNX, TOKENIZER, Task, opened, quietly
+from semcont.models.hubs.checkpoints import LOCALLY, TO_ONNX, TOKENIZER, Heads, opened, quietly
 from semcont.models.hubs.downloads import Downloading
 from semcont.models.outputs import logit
 from semcont.models.stated import Stated
 from semcont.models.text.tokenizing import Tokenizing
 from semcont.models.text.tokens import Tokenized, Tokens, shortest
 
-_TASK = Task("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
+_HEADS = Heads("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
 
 
 class Transformer(Tokenized):
     ending = "linear"
 
     def __init__(self, source: str | Path, downloading: Downloading) -> None:
-        checkpoint = opened(source, _TASK, downloading)
+        checkpoint = opened(source, _HEADS, downloading)
         self._module, config, folder, name = checkpoint
         if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt", "vocab.json")):
             raise InputError(f"{name} has no tokenizer.json. Save its tokenizer into the same folder.", "no_tokenizer")

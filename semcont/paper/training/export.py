@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from semcont.storage.output import Output, mentions
+from semcont.store.output import Output, mentions
 
 _is_card = mentions('"training"', '"semcont train ')
 

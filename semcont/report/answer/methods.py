@@ -1,11 +1,11 @@
 """The paragraph to cite. Each sentence is read from the answer's record, and is left out where that has nothing."""
 
-from semcont.answer import words
-from semcont.answer.mild import cannot_be_halved
-from semcont.answer.record import Answer, Finding
 from semcont.core.errors import count
 from semcont.engine.catalogue import catalogue
 from semcont.engine.settings import Evidence
+from semcont.questions.choose import words
+from semcont.questions.choose.augmentations import cannot_be_halved
+from semcont.questions.choose.record import Answer, Finding
 from semcont.report.answer.prose import model_name, varied
 from semcont.report.summary import with_weights
 

@@ -1,6 +1,6 @@
 """An answer's report.html."""
 
-from semcont.answer.record import Answer
+from semcont.questions.choose.record import Answer
 from semcont.report.answer import panels, prose
 from semcont.report.answer.methods import methods
 from semcont.report.document import document

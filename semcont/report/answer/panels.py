@@ -2,14 +2,14 @@
 
 from markupsafe import Markup
 
-from semcont.answer import words
-from semcont.answer.panels import glimpse
-from semcont.answer.record import TESTS, Answer, Finding, Panel, Trial
-from semcont.metrics.terms import Terms
-from semcont.report import glimpses
+from semcont.questions.choose import words
+from semcont.questions.choose.panels import drawing
+from semcont.questions.choose.record import TESTS, Answer, Finding, Panel, Trial
+from semcont.report import drawings
 from semcont.report.pictures import Scale
 from semcont.report.tabular import DASH, Cell, Table, headings
 from semcont.report.templating import part, render
+from semcont.verdict.terms import Terms
 
 _NOTE = (
     "A series is one {0}, changed in small steps. An explainer is trusted on a series if it passes all four tests, "
@@ -57,10 +57,10 @@ def reasons(answer: Answer) -> Markup:
 
 
 def _drawn(name: str, one: Panel, of_input: str, of_map: str) -> dict[str, str]:
-    seen = glimpse(one)
+    seen = drawing(one)
     assert seen.values is not None
-    heatmap = glimpses.html(seen, of_map, Scale.of(name, seen.values))
-    return {"caption": one.caption, "frame": glimpses.html(seen, of_input), "map": heatmap}
+    heatmap = drawings.html(seen, of_map, Scale.of(name, seen.values))
+    return {"caption": one.caption, "frame": drawings.html(seen, of_input), "map": heatmap}
 
 
 def maps(answer: Answer) -> Markup:

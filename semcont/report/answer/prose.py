@@ -3,11 +3,11 @@
 import shlex
 from typing import Any
 
-from semcont.answer.record import Answer
 from semcont.engine.catalogue import FILE_KEYS, catalogue
-from semcont.metrics.terms import OF_CLASSES
 from semcont.models.hubs.names import is_hub
+from semcont.questions.choose.record import Answer
 from semcont.report.summary import short_name, with_weights
+from semcont.verdict.terms import OF_CLASSES
 
 _NEW = {"image": ("new.jpg", "rotation"), "text": ("Your new sentence.", "typos"), "audio": ("new.wav", "noise")}
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from semcont.metrics.continuity import Correlation
 from semcont.paper.figures import SETTINGS, Figure
 from semcont.paper.published import FACES_ORDER, ROWS
+from semcont.questions.study.ranking import Ranking
 from semcont.report import style
 from semcont.report.tables import if_significant
-from semcont.study.ranking import Ranking
+from semcont.verdict.continuity import Correlation
 
 TOLERANCE = 0.1
 RULE = f"A value agrees if it lies within {TOLERANCE} of the paper's, or if neither shows a significant correlation."

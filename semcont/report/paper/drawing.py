@@ -6,17 +6,17 @@ from importlib.util import find_spec
 import numpy as np
 from markupsafe import Markup
 
-from semcont.core.glimpse import Glimpse, Picture
+from semcont.core.drawing import Drawing, Picture
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.scoring import score
-from semcont.metrics.distances import normalise
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.report import summary
 from semcont.report.pictures import Scale, as_bytes
 from semcont.report.strips import Excerpt, draw, spread
 from semcont.report.view import View
+from semcont.verdict.distances import normalise
 
 _SHOWN = 11
 
@@ -43,7 +43,7 @@ def figure_of(name: str, setting: str, request: Request, trace: Trace) -> Figure
 
 def strips(figure: Figure) -> Markup:
     arrays, stacks = figure.arrays, {name: figure.maps(name) for name in figure.values}
-    frames: list[tuple[Glimpse, Mapping[str, Glimpse]]] = []
+    frames: list[tuple[Drawing, Mapping[str, Drawing]]] = []
     for place, frame in enumerate(arrays["frames"] / 255):
         frames.append((Picture(frame), {name: Picture(frame, stack[place]) for name, stack in stacks.items()}))
     scales = {name: Scale.of(name, stack) for name, stack in stacks.items()}

@@ -1,9 +1,9 @@
 """A study's report.html."""
 
+from semcont.questions.study.ranking import rank
+from semcont.questions.study.results import Group, Measure, Results
 from semcont.report.document import document
 from semcont.report.study import plot, tables, words
-from semcont.study.ranking import rank
-from semcont.study.results import Group, Measure, Results
 
 
 def report(results: Results, group: Group | None = None, measure: Measure | None = None) -> str:

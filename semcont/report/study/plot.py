@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from semcont.questions.study.ranking import Ranking
+from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.direction import escape
 from semcont.report.study import words
-from semcont.study.ranking import Ranking
-from semcont.study.results import Group, Measure, Results
 
 LEGEND = "A dot is a series. The diamond is the mean, and the line its 95% interval."
 

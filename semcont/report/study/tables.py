@@ -4,13 +4,13 @@ import csv
 import io
 from collections.abc import Iterator, Mapping
 
+from semcont.questions.study import trust
+from semcont.questions.study.ranking import Pair, Ranking, Standing
+from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.study import words
 from semcont.report.tabular import DASH, Cell, Table, explainer_heading, headings
 from semcont.report.templating import part
-from semcont.study import trust
-from semcont.study.ranking import Pair, Ranking, Standing
-from semcont.study.results import Group, Measure, Results
 
 
 def standings(ranking: Ranking, *notes: str) -> Table:

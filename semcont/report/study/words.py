@@ -6,14 +6,14 @@ from typing import get_args
 from semcont.core.errors import count
 from semcont.core.folders import some
 from semcont.engine.catalogue import catalogue
-from semcont.metrics.label import FAVOURABLE, Label
+from semcont.questions.study.bootstrap import FEWEST_REFERENCES
+from semcont.questions.study.ranking import Pair, Ranking, Standing
+from semcont.questions.study.results import ALL, Group, Measure, Results
+from semcont.questions.study.trust import Share, shares
 from semcont.report import style
 from semcont.report.summary import doing, inputs, with_model
 from semcont.report.tabular import Cell, Table
-from semcont.study.bootstrap import FEWEST_REFERENCES
-from semcont.study.ranking import Pair, Ranking, Standing
-from semcont.study.results import ALL, Group, Measure, Results
-from semcont.study.trust import Share, shares
+from semcont.verdict.label import FAVOURABLE, Label
 
 VERDICTS = get_args(Label)
 _MOST_NOTES = 8

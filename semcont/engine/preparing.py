@@ -1,0 +1,210 @@
+"""The start of a run: its frames, its class, the explainers that fit, and the record of all that."""
+
+import logging
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from semcont.core.digests import digest
+from semcont.core.errors import Declined, InputError, Note, brief
+from semcont.core.explainer import Explainer
+from semcont.core.features import Cut
+from semcont.core.model import Model
+from semcont.core.paths import without_folders
+from semcont.core.request import SOURCES, Request
+from semcont.core.series import Series
+from semcont.core.trace import Trace
+from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.engine.planning import Plan
+from semcont.engine.requests import named_files
+from semcont.engine.target import choose_target
+from semcont.explainers.function import named_maps
+from semcont.modalities.image import scans
+from semcont.verdict import probes
+
+log = logging.getLogger(__name__)
+_PROBED_PARTS = 36
+
+
+@dataclass(frozen=True)
+class Prepared:
+    trace: Trace  # with no maps yet but those that came with the series
+    series: Series
+    model: Model  # as it is for this series
+    explainers: list[Explainer]  # those that can serve the model, every automatic choice made
+
+
+def prepare(plan: Plan, model: Model) -> Prepared:
+    plan.check_room(model.form)
+    series = plan.source.series(model.form)
+    plan.check_room(model.form, len(series.frames))
+    if file := _maps_of_scans(plan.request):
+        series = scans.with_nameless_maps(series, file)
+    model = model.about(series.frames[0])
+    log_odds = model.log_odds(series.frames)
+    target = choose_target(plan.request.target, model, series, log_odds)
+
+    explainers, failures = resolved(plan, model)
+    given, renamed = named_maps(series.maps, explainers, catalogue().explainers)
+    if not (explainers or given):
+        words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(catalogue().explainers)}."
+        raise InputError(words, "no_maps", "series.maps")
+    request = _with_codes(_written_out(plan, model, series, explainers, target))
+    files = list(named_files(plan.request))
+    notes = [
+        *model.notes,
+        *(map(scans.nameless, series.notes) if any(map(scans.is_code, named_files(request))) else series.notes),
+        *renamed,
+        *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
+        *_on_precision(model, series, log_odds, target),
+        *plan.notes,
+        *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
+    ]
+    trace = Trace(
+        modality=plan.modality,
+        frames=series.frames,
+        thetas=series.thetas,
+        log_odds=log_odds,
+        maps=given,
+        target=target,
+        labels=model.labels,
+        failures=dict(failures),
+        warnings=[without_folders(note, files) for note in notes],
+        request=request,
+        axis=series.axis,
+        changes_class=series.changes_class,
+        device=model.device,
+        versions=library_versions(),
+        fingerprints={"model": model.digest, "frames": digest(series.frames)},
+        probes=_probes(plan, model, series, target) if plan.modality.is_probed or series.by_edits else None,
+        by_edits=series.by_edits,
+    )
+    return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
+
+
+def _probes(plan: Plan, model: Model, series: Series, target: int) -> np.ndarray:
+    """As verdict/probes.py describes them."""
+    cut = Cut("points", "mean") if plan.modality.is_probed else Cut("segments", "mean", _PROBED_PARTS)
+
+    def of(frame: np.ndarray) -> np.ndarray:
+        parts = plan.modality.features(model, frame, cut)
+        shown = model.put(probes.shown(parts.count).astype(np.float32))
+        return model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [target])[:, 0]
+
+    return np.array(list(map(of, series.frames)))
+
+
+def resolved(plan: Plan, model: Model) -> tuple[dict[str, Explainer], dict[str, Note]]:
+    """Each explainer by name, and why any of them cannot serve this model."""
+    explainers, failures = dict(plan.explainers), {}
+    for name, explainer in plan.explainers.items():
+        try:
+            if plan.modality.name not in explainer.kinds:
+                raise Declined(f"it does not explain {plan.modality.noun}s")
+            if reason := explainer.missing():
+                raise Declined(reason)
+            explainers[name] = explainer.resolved(model)
+        except InputError:
+            raise
+        except Exception as error:
+            failures[name] = failure(explainer, error)
+    return explainers, failures
+
+
+def failure(explainer: Explainer, error: Exception) -> Note:
+    if isinstance(error, Declined):
+        return Note(f"{explainer.title} cannot run: {without_folders(str(error))}.", "explainer_declined")
+    log.debug("%s failed", explainer.title, exc_info=error)
+    code = "out_of_memory" if isinstance(error, MemoryError) else "explainer_failed"
+    return Note(f"{explainer.title} failed: {without_folders(brief(error))}.", code)
+
+
+def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
+    predicted = log_odds.argmax(axis=1)
+    first, last = model.label(predicted[0]), model.label(predicted[-1])
+    if series.changes_class and predicted[0] == predicted[-1]:
+        yield Note(f"The series should change class, but the model sees {first} at both ends.", "class_unchanged")
+    elif series.changes_class and predicted[-1] != target and plan.request.target is None:
+        yield Note(
+            f"The series should end as {model.label(target)}, but the model sees {last} there.",
+            "other_destination",
+        )
+    elif not series.changes_class and (flips := np.flatnonzero(predicted != predicted[0])).size:
+        yield Note(
+            f"The model's prediction changes from {first} to {model.label(predicted[flips[0]])} "
+            f"at theta {series.thetas[flips[0]]:.4g}, so an explanation has reason to change there too.",
+            "prediction_flips",
+        )
+
+
+def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
+    if (precision := model.precision) != "float32":
+        rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [target], True)
+        error = np.abs(rough - log_odds[:, [target]]).max()
+        score = "value" if model.of_values else "log-odds"
+        yield Note(
+            f"{model.rounded} run in {precision}. On these frames it moves the {score} by up to {error:.2g}.",
+            "reduced_precision",
+        )
+
+
+def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int) -> Request:
+    """The request with every default and automatic choice in it, so that it repeats in a later release."""
+    groups = (
+        *model.groups,
+        *([plan.model.reading] if isinstance(plan.request.labels, str) else []),
+        *plan.source.groups,
+        plan.explaining,
+        plan.evidence,
+        *explainers.values(),
+        plan.scoring.model_copy(update={"window": plan.scoring.window or series.window}),
+    )
+    settings = {key: value for group in groups for key, value in group.flat().items()}
+    return replace(
+        plan.request,
+        **{name: _written(getattr(plan.request, name)) for name in SOURCES},
+        explainers=[name if name in catalogue().explainers else {"in_memory": name} for name in explainers],
+        target=target,
+        settings=settings,
+    )
+
+
+def _written(source: Any) -> Any:
+    """A module or an array cannot be written down, so only its type is."""
+    if isinstance(source, tuple):
+        return list(source)
+    return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
+
+
+def _maps_of_scans(request: Request) -> str | None:
+    """The file of maps that comes with a scan."""
+    file = request.settings.get("series.maps")
+    inputs = [request.image, *(request.series if isinstance(request.series, list | tuple) else ())]
+    return file if isinstance(file, str) and any(map(scans.is_scan, inputs)) else None
+
+
+def _with_codes(request: Request) -> Request:
+    """In place of the paths of scans."""
+    if request.kind != "image":
+        return request
+    settings = {key: scans.withheld(value) if key in FILE_KEYS else value for key, value in request.settings.items()}
+    if file := _maps_of_scans(request):
+        settings["series.maps"] = scans.code(file)
+    return replace(
+        request, image=scans.withheld(request.image), series=scans.withheld(request.series), settings=settings
+    )
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in ("semcont", "numpy", "scipy", "scikit-image", "pillow", "onnxruntime", "torch", "timm"):
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

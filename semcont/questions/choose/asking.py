@@ -1,0 +1,48 @@
+"""`choose`, as programs know it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.progress import to_the_end
+from semcont.questions.choose.choosing import Choice
+from semcont.questions.choose.question import SECONDS, ChoiceRequest, question
+from semcont.questions.choose.record import Answer
+
+
+def choose(
+    *,
+    model: Any,
+    images: Any = None,
+    texts: Any = None,
+    sounds: Any = None,
+    explainers: Any = DEFAULT_EXPLAINERS,
+    variation: str | Sequence[str] | None = None,
+    seconds: float = SECONDS,
+    seed: int = 0,
+    labels: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    steps: int | None = None,
+    target: int | str | None = None,
+    device: str = "auto",
+    cache: bool = True,
+    progress: bool = False,
+) -> Answer:
+    """Which explainer to use for this model, on inputs like these. The seconds count from when it is loaded."""
+    request = ChoiceRequest(
+        model=model,
+        images=images,
+        texts=texts,
+        sounds=sounds,
+        explainers=explainers,
+        variations=variation.replace(",", " ").split() if isinstance(variation, str) else variation,
+        seconds=seconds,
+        seed=seed,
+        labels=labels,
+        settings=settings or {},
+        steps=steps,
+        target=target,
+    )
+    answer = to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress).answer
+    assert answer
+    return answer

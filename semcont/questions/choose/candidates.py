@@ -1,0 +1,76 @@
+"""The candidates, each with the settings that it has been tried with."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from semcont.core.errors import InputError, Note
+from semcont.core.explainer import Explainer
+from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
+from semcont.questions.choose import remedies
+from semcont.questions.choose.contest import Contest
+from semcont.questions.choose.deck import Card
+from semcont.questions.choose.question import Question
+from semcont.questions.choose.standing import Attempt
+from semcont.questions.study import sources
+
+
+class Candidates:
+    def __init__(self, question: Question, explainers: Mapping[str, Explainer], declined: Mapping[str, Note]) -> None:
+        self.declined, self._required = declined, question.request.require
+        self.weights = _weights(question.options)
+        self.attempts: dict[str, list[Attempt]] = {}
+        self._incurable: set[Attempt] = set()
+        # Among equals the earlier wins, and the order in which they were typed must not decide.
+        for name in (*catalogue().explainers, *question.own):
+            if name in explainers and name not in declined:
+                settings = remedies.first_settings(question.explainers[name])
+                self.attempts[name] = [_attempt(name, question.own.get(name, name), explainers[name], settings)]
+        if not self.attempts:
+            raise _none_fits(list(declined.values()))
+
+    @property
+    def trials(self) -> int:
+        return sum(len(one.trials) for attempts in self.attempts.values() for one in attempts)
+
+    def contest(self, cards: Sequence[Card]) -> Contest:
+        last = [attempts[-1] for attempts in self.attempts.values()]
+        return Contest(last, [card.picture for card in cards], self._required)
+
+    def try_remedies(self, cards: Sequence[Card], remedy: Callable[[Attempt], dict[str, Any] | None]) -> None:
+        for last, state in self.contest(cards).states.items():
+            attempts = self.attempts[last.name]
+            if state in ("lost", "unconfirmed") and last not in self._incurable:
+                if len(attempts) <= remedies.MOST and (settings := remedy(last)):
+                    attempts.append(_attempt(last.name, last.given, last.explainer, settings))
+                else:
+                    self._incurable.add(last)
+
+    def cautions(self) -> list[Note]:
+        explainers = [attempts[0].explainer for attempts in self.attempts.values()]
+        return [Note(one.caution, "explainer_caution") for one in explainers if one.caution]
+
+    def check_any_ran(self) -> None:
+        firsts = [attempts[0].trials for attempts in self.attempts.values()]
+        if all(trials and all(trial.fault == "error" for trial in trials) for trials in firsts):
+            raise _none_fits([*self.declined.values(), *(trials[0].words for trials in firsts)])
+
+
+def _weights(options: Request) -> dict[str, str]:
+    """Read once, just after the model was, since training may write the file again meanwhile."""
+    source = options.settings.get("model.weights") or options.model
+    if not (sources.is_file(source) and os.path.isfile(source)):
+        return {}
+    with open(source, "rb") as file:
+        return {os.path.basename(source): hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+def _attempt(name: str, given: Any, explainer: Explainer, settings: dict[str, Any]) -> Attempt:
+    changes = {key.partition(".")[2]: value for key, value in settings.items()}
+    return Attempt(name, given, explainer.model_copy(update=changes), settings)
+
+
+def _none_fits(reasons: Sequence[str]) -> InputError:
+    return InputError(f"No explainer fits this model. {' '.join(reasons)} Choose other explainers.", "no_maps")

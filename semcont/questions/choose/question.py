@@ -1,0 +1,94 @@
+"""What is asked of `choose`, checked as far as that opens no model and no picture."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from semcont.core.errors import InputError, Note
+from semcont.core.explainer import Explainer
+from semcont.core.modality import Modality
+from semcont.core.request import MANY, Request, RequestForMany
+from semcont.engine.catalogue import catalogue
+from semcont.engine.planning import Plan, plan
+from semcont.engine.requests import explainer_named, named_files, validated, variation_named
+from semcont.engine.settings import Choosing
+from semcont.modalities.image import scans
+from semcont.verdict.label import FEWEST_STEPS
+
+SECONDS = 60
+MAX_SECONDS = 7 * 24 * 3600
+_STEPS = 6
+SCAN = "scan #{}"  # until the answer gives its code, for which it has to be read. Of thousands, few ever are
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceRequest(RequestForMany):
+    seconds: float = SECONDS
+    require: str | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    request: ChoiceRequest  # tidied
+    options: Request  # what all series share
+    pictures: dict[str, Any]  # or sentences, or sounds, by name
+    explainers: dict[str, Explainer]
+    own: Mapping[str, Any]  # the candidates that are functions, by name
+    choosing: Choosing
+    notes: list[Any]
+    of_scans: bool
+
+    @property
+    def modality(self) -> Modality:
+        return catalogue(self.options.kind).modality
+
+    def plan(self, source: Any) -> Plan:
+        """Of some series from this input, to load the model with."""
+        return _some_plan(self.options, source)
+
+    def files(self) -> list[object]:
+        return [*named_files(self.options), *self.pictures.values()]
+
+
+def _some_plan(options: Request, source: Any) -> Plan:
+    return plan(options.starting_from(source, variation=catalogue(options.kind).modality.augmentations[0][0].name))
+
+
+def question(request: ChoiceRequest) -> Question:
+    modality = catalogue(request.kind).modality
+    options = validated(replace(request.shared(), steps=_STEPS if request.steps is None else request.steps))
+    if (options.steps or 0) < FEWEST_STEPS:
+        raise InputError(f"A verdict needs at least {FEWEST_STEPS} steps. Give more, or none.", "out_of_range")
+    if not (isinstance(request.seconds, Real) and 0 < request.seconds <= MAX_SECONDS):
+        words = f"The seconds cannot be {request.seconds!r}. Give a number above 0, up to {MAX_SECONDS:,}."
+        raise InputError(words, "out_of_range")
+    required = explainer_named(request.require) if request.require else None
+    if required and required not in options.explainers:
+        options = replace(options, explainers=(*options.explainers, required))
+    notes: list[Note] = []
+    if request.references is None:
+        raise InputError("Give --images, a folder of your pictures; or --texts or --sounds.", "no_input")
+    located = modality.located_many(request.references)
+    if not (pictures := modality.many(located, options.settings, notes)):
+        raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
+    if of_scans := request.kind == "image" and any(map(scans.is_scan, pictures.values())):
+        pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}
+    variations = list(dict.fromkeys(variation_named(name, request.kind) for name in request.variations or ())) or None
+    explainers = _some_plan(options, next(iter(pictures.values()))).explainers
+    more = {
+        MANY[request.kind]: located,
+        "variations": variations,
+        "seconds": float(request.seconds),
+        "require": required,
+    }
+    return Question(
+        request=ChoiceRequest(**vars(options), **more),
+        options=options,
+        pictures=pictures,
+        explainers=explainers,
+        own={name: one for name, one in zip(explainers, options.explainers, strict=True) if callable(one)},
+        choosing=Choosing.parse(options.settings),
+        notes=[*map(scans.nameless, notes), scans.BY_CODE] if of_scans else notes,
+        of_scans=of_scans,
+    )

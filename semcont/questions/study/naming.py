@@ -1,0 +1,60 @@
+"""What a saved study says of its inputs: paths from its own folder, and of scans only their codes."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from semcont.core.paths import without_folders
+from semcont.engine.requests import named_files
+from semcont.modalities.image import scans
+from semcont.questions.study.outcome import Outcome
+from semcont.questions.study.plan import Member, StudyPlan
+from semcont.questions.study.sources import is_file
+from semcont.store.inputs import has_scans, saved_from, with_file_settings, with_files_in
+
+
+class Naming:
+    """If one input is a scan, all go by codes: a picture beside it may lie in the same patient's folder."""
+
+    def __init__(self, plan: StudyPlan, folder: Path) -> None:
+        self._plan, self._files = plan, [plan.truth, *named_files(plan.options)]
+        self._options = plan.options.given()
+        self._options["settings"] = with_file_settings(plan.options.settings, lambda value, _: scans.withheld(value))
+        self._names = reference_codes(plan)
+        self._path = saved_from(folder, bool(self._names) or has_scans(self._options))
+
+    def options(self) -> dict[str, Any]:
+        return with_files_in(self._options, self._path)
+
+    def notes(self) -> list[str]:
+        notes = self._plan.notes
+        if self._names:
+            notes = [*map(scans.nameless, notes), scans.BY_CODE]
+        files = [*self._files, *(self._plan.members[place].source for place in (0, -1))]
+        return [without_folders(note, files) for note in notes]
+
+    def entry(self, member: Member, outcome: Outcome) -> dict[str, Any]:
+        entry = asdict(member) | outcome
+        if name := self._names.get(member.reference):
+            entry["name"] = name + member.name.removeprefix(member.reference)  # the rest is its variation
+            entry |= {"reference": name, "source": scans.code(member.source)}
+            if "error" in entry:
+                entry["error"] = scans.nameless_error(entry["error"], member.source)
+        elif self._plan.options.kind != "text":  # whose sources are sentences
+            entry["source"] = self._path(member.source, "source")
+        if "error" in entry:
+            entry["error"] = without_folders(entry["error"], [member.source, *self._files])
+        return entry
+
+
+def reference_codes(plan: StudyPlan) -> dict[str, str]:
+    """What a study of scans calls each input, by its own name. Empty for any other study."""
+    sources = {member.reference: member.source for member in plan.members if is_file(member.source)}
+    if plan.options.kind != "image" or not any(map(scans.is_scan, sources.values())):
+        return {}
+    names, seen = {}, Counter[str]()
+    for reference, source in sources.items():
+        seen[code := scans.code(source)] += 1
+        names[reference] = code if seen[code] == 1 else f"{code}, copy {seen[code]}"
+    return names

@@ -1,0 +1,102 @@
+"""What came out of a study: a few facts and a number per measure for each series."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from semcont.core.request import Request
+from semcont.questions.study.plan import Member, request_for
+from semcont.questions.study.truth import CASES
+from semcont.store.migrations import migrated
+from semcont.verdict.terms import Terms, terms_for
+
+ALL = "all"
+
+
+class Measure(NamedTuple):
+    driver: str
+    distance: str
+    correlation: str
+
+
+class Group(NamedTuple):
+    variation: str = ALL
+    case: str = ALL
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Member):
+    """A series in study.json. One with neither a target nor an error has not been run yet."""
+
+    error: str | None = None
+    target: int | None = None
+    predicted: int | None = None  # in the last frame
+    confidence: tuple[float, float] | None = None  # in the target, in the first frame and the last
+    values: tuple[float, float] | None = None  # a regression's, in place of those two
+    truth: int | None = None
+    case: str | None = None
+    changes_class: bool = False
+    verdicts: dict[str, str] = field(default_factory=dict)
+    trusted: dict[str, bool | None] = field(default_factory=dict)  # the first release had none
+    edges: dict[str, float | None] = field(default_factory=dict)  # by driver: the control's Kendall on MSD
+    failures: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    device: str | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    options: Request
+    labels: list[str] | None
+    positive: int | None  # the class that "positive" means; None if it is each series' target
+    notes: list[str]
+    finished: list[Entry]
+    failed: list[Entry]
+    pending: int
+    explainers: list[str]  # those that were asked for, and any whose maps came with a series
+    measures: list[Measure]
+    values: np.ndarray  # (finished series, measures, explainers), NaN where undefined
+
+    @property
+    def lead(self) -> Measure:
+        changes_class = all(entry.changes_class for entry in self.finished)
+        return Measure("confidence" if changes_class else "theta", "msd", "kendall")
+
+    @property
+    def terms(self) -> Terms:
+        return terms_for(self.options.settings.get("model.returns") == "value")
+
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"class {index}"
+
+    def request(self, entry: Entry) -> Request:
+        return migrated(request_for(self.options, entry))
+
+    def variations(self) -> list[Group]:
+        return [Group(variation=name) for name in dict.fromkeys(entry.variation for entry in self.finished) if name]
+
+    def cases(self) -> list[Group]:
+        return [Group(case=case) for case in CASES if any(entry.case == case for entry in self.finished)]
+
+    def groups(self) -> list[Group]:
+        variations = self.variations()
+        return [Group(), *(variations if len(variations) > 1 else ()), *self.cases()]
+
+    def rows(self, group: Group) -> list[int]:
+        return [
+            row
+            for row, entry in enumerate(self.finished)
+            if group.variation in (ALL, entry.variation) and group.case in (ALL, entry.case)
+        ]
+
+    def scores(self, group: Group, measure: Measure, explainer: str) -> list[tuple[Entry, float]]:
+        """The defined scores, the worst first."""
+        column = self.values[:, self.measures.index(measure), self.explainers.index(explainer)]
+        defined = [(self.finished[row], float(column[row])) for row in self.rows(group) if not np.isnan(column[row])]
+        return sorted(defined, key=lambda pair: pair[1])
+
+    def verdicts(self, group: Group, explainer: str) -> Counter[str]:
+        found = (self.finished[row].verdicts.get(explainer) for row in self.rows(group))
+        return Counter(label for label in found if label)

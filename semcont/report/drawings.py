@@ -1,0 +1,57 @@
+"""Drawing a drawing, a frame with or without its map: as HTML, or as a picture."""
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.colors import to_hex
+from PIL import Image
+
+from semcont.core.drawing import Drawing, Picture, Sentence
+from semcont.report.pictures import Scale, data_url, overlay, picture
+from semcont.report.templating import part
+from semcont.verdict.distances import is_flat
+
+OPACITY = 0.7
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+def _paints(sentence: Sentence, scale: Scale | None, opacity: float) -> list[tuple[str, str] | None]:
+    """Each word's ground, and an ink that can be read on it."""
+    if sentence.values is None or scale is None or is_flat(sentence.values):
+        return [None] * len(sentence.words)
+    grounds = 1 - opacity + opacity * scale.colours(scale.shares(sentence.values))
+    return [
+        None if word.edit == "removed" else (to_hex(ground), "#000" if ground @ _LUMA > 0.45 else "#fff")
+        for word, ground in zip(sentence.words, grounds, strict=True)
+    ]
+
+
+def image(seen: Drawing, scale: Scale | None = None, opacity: float = OPACITY) -> Image.Image:
+    if isinstance(seen, Sentence):
+        from semcont.report.lettering import lettered  # matplotlib's figures take a while to load
+
+        return lettered(seen.words, _paints(seen, scale, opacity))
+    return (
+        picture(seen.pixels)
+        if seen.values is None or scale is None
+        else overlay(seen.pixels, seen.values, scale, opacity)
+    )
+
+
+def html(seen: Drawing, alt: str, scale: Scale | None = None, opacity: float = OPACITY) -> Markup:
+    """Without a scale, the frame alone."""
+    values = None if scale is None else seen.values
+    if isinstance(seen, Sentence):
+        weights = [None] * len(seen.words) if values is None else values.tolist()
+        return part("sentence", list(zip(seen.words, _paints(seen, scale, opacity), weights, strict=True)), alt)
+    ends = None if values is None else "Values from {} to {}".format(*Scale(values.min(), values.max(), False).ends())
+    return part("picture", data_url(image(seen, scale, opacity)), alt, ends)
+
+
+def on_axes(seen: Drawing) -> str:
+    """What a picture's sides measure, if anything."""
+    if not (isinstance(seen, Picture) and seen.up):
+        return ""
+    return (
+        f"Each picture is a spectrogram: time runs from {' to '.join(seen.across)}, and pitch rises from {seen.up[0]}, "
+        f"through {seen.up[1]} halfway, to {seen.up[-1]}. Dark is loud."
+    )

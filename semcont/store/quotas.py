@@ -1,0 +1,83 @@
+"""Holding visitors to a shared server's limits. Each refusal says what to do."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from semcont.core.errors import InputError
+from semcont.core.files import MB
+from semcont.core.limits import limits
+from semcont.core.paths import data_dir
+from semcont.core.request import Request
+from semcont.engine import costs
+from semcont.engine.planning import Plan
+from semcont.models.hubs.names import is_hub, published
+from semcont.store import places
+
+_AT_HOME = "or run semcont on your own computer"
+
+
+def size_of(folders: Iterable[Path]) -> int:
+    """In bytes. A file with several names counts once."""
+    sizes = {}
+    for folder in folders:
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                with suppress(OSError):  # it was deleted meanwhile
+                    found = os.stat(os.path.join(parent, name))
+                    sizes[found.st_ino] = found.st_size
+    return sum(sizes.values())
+
+
+def used_by(visitor: str) -> int:
+    marks = ((kind, mark) for kind in places.KINDS for mark in places.shelf(visitor, kind).glob("[0-9a-f]" * 32))
+    return size_of([places.uploads(visitor), *(places.folder(mark.name, kind) for kind, mark in marks)])
+
+
+def check_room(visitor: str, more: int = 0) -> None:
+    if not (allowed := limits()):
+        return
+    if (used := used_by(visitor)) + more > allowed.visitor_mb * MB:
+        words = (
+            f"You have {used / MB:,.0f} MB here, "
+            f"and with this it would be over the {allowed.visitor_mb:,g} MB that each visitor may keep."
+        )
+        raise InputError(f"{words} Delete some of your work on the Runs page, {_AT_HOME}.", "visitor_quota")
+    if size_of(data_dir() / name for name in ("uploads", *places.PLURAL.values())) + more > allowed.total_mb * MB:
+        raise InputError(
+            "The server is full. Delete some of your work on the Runs page, or ask its host for room.", "total_quota"
+        )
+
+
+def check_size(plans: Iterable[Plan], times: int = 1) -> None:
+    if not (allowed := limits()):
+        return
+    passes = times * sum(costs.passes(one, list(one.explainers.values()), costs.frames_of(one)) for one in plans)
+    if passes > allowed.passes:
+        words = f"This would run the model about {passes:,} times, and this server allows {allowed.passes:,}."
+        raise InputError(
+            f"{words} Choose a smaller budget, fewer steps or fewer inputs, {_AT_HOME}.", "too_many_passes"
+        )
+
+
+def check_jobs(under_way: int) -> None:
+    if (allowed := limits()) and under_way >= allowed.jobs:
+        words = f"You have {under_way} under way already, which is all that this server allows at once."
+        raise InputError(f"{words} Wait for one to finish, or open it and cancel it.", "too_many_jobs")
+
+
+def check_models(request: Request) -> None:
+    """Those that it would have the server download."""
+    if not (allowed := limits()):
+        return
+    listed = [published(name) or name for name in allowed.models.split(",") if name]
+    masked = request.settings.get("synonyms.model")
+    for name in filter(is_hub, [str(request.model), *([published(masked) or "hf:"] if masked else [])]):
+        if not any(fnmatchcase(name.lower(), pattern.lower()) for pattern in listed):
+            others = f" Choose from {', '.join(listed)}; or upload" if listed else " Upload"
+            raise InputError(
+                f"This server does not download {name}.{others} the model, or ask the host to allow it.",
+                "model_not_allowed",
+            )

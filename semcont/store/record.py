@@ -1,0 +1,168 @@
+"""Reading run.json. It may be damaged or edited, so every value is checked before it is used."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from semcont.core.errors import InputError, Note, brief
+from semcont.core.files import MB, read_file
+from semcont.core.request import SOURCES, Request
+from semcont.engine.catalogue import catalogue
+from semcont.engine.settings import Explaining, Scoring
+from semcont.store.inputs import found_from, given_again, refuse_changes, with_files
+from semcont.store.migrations import migrated_run
+from semcont.verdict.label import Label
+
+FORMAT_VERSION = 1
+InMemory = dict[Literal["in_memory"], str]
+CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
+Setting = bool | int | float | str | list[Any] | None
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Arguments(Strict, extra="forbid"):
+    """Those of a request. Someone who edits them may leave some out, or write them as flags."""
+
+    model: str | InMemory
+    image: str | InMemory | None = None
+    text: str | None = None
+    audio: str | InMemory | None = None
+    modality: Literal["text", "audio"] | None = None
+    series: list[str] | str | InMemory | None = None
+    labels: list[str] | str | InMemory | None = None
+    variation: str | None = None
+    steps: int | None = None
+    explainers: list[str | InMemory] | str = []
+    target: int | str | None = None
+    seed: int = 0
+    preset: str | None = None
+    settings: dict[str, Setting]
+
+    def request(self) -> Request:
+        return Request(**self.model_dump(exclude_unset=True))
+
+
+class WrittenOut(Arguments):
+    """The arguments as a run records them, which scoring and drawing rely on."""
+
+    explainers: list[str | InMemory]
+    target: int
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not (self.model and (self.series or (self.request().reference and self.variation))):
+            raise ValueError("it lacks the model, the image or the series")
+        if variation := catalogue(self.request().kind).variations.get(self.variation or ""):
+            variation.parse(self.settings)
+        needed = Scoring.parse(self.settings).flat() | Explaining.parse(self.settings).flat()
+        if missing := [key for key in needed if key not in self.settings]:
+            raise ValueError(f"it lacks {missing[0]}")
+        self.settings |= needed
+        return self
+
+
+class Repeatable(Strict):
+    """As much of run.json as a repeat needs."""
+
+    experiment: Arguments
+    fingerprints: dict[str, str] = {}
+
+
+class Verdict(Strict):
+    label: Label
+    jump: float | None
+    saved_label: Label | None = None
+
+
+class Record(Strict):
+    """As much of run.json as opening the run needs."""
+
+    experiment: WrittenOut
+    labels: list[str] | None
+    axis: str
+    changes_class: bool
+    failures: dict[str, str]
+    warnings: list[str]
+    device: str
+    versions: dict[str, str]
+    fingerprints: dict[str, str]
+    verdicts: dict[str, Verdict]
+    # The first release wrote neither of these.
+    trace_digest: str | None = None
+    codes: dict[str, list[str]] = {}
+    rule: int = 1  # a run that names none was judged by the first
+    unseen: str | None = None
+
+    def earlier_labels(self) -> dict[str, Label]:
+        """Those of the first release's rule. They stay with a run that is opened and saved again."""
+        found = {
+            name: one.saved_label if "saved_label" in one.model_fields_set else one.label
+            for name, one in self.verdicts.items()
+        }
+        return {name: label for name, label in found.items() if label}
+
+    def note(self, words: str) -> Note:
+        if words == CANCELLED:  # the one note of the first release that a program must know
+            return CANCELLED
+        return Note(words, *self.codes.get(words, ()))
+
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def parse(path: Path, shape: type[Shape], what: str, newest: int, limit: int) -> Shape:
+    """A JSON file of ours with a `format_version`."""
+    data = read_file(path, what, limit)
+    try:
+        record = json.loads(data)
+        version = record.get("format_version") if isinstance(record, dict) else None
+        if type(version) is not int:
+            raise ValueError("it has no format_version")
+        if version <= newest:
+            return shape.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = brief(ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}"))
+    except (ValueError, RecursionError) as error:
+        problem = brief(error)
+    else:
+        raise InputError(
+            f"'{path.name}' was saved by a newer semcont (format {version}). Upgrade to open it.", "newer_format"
+        )
+    raise InputError(
+        f"'{path.name}' is damaged or is not a {what} ({problem}). Correct it, or give one that semcont wrote.",
+        "damaged_record",
+    )
+
+
+def record_path(path: str | os.PathLike) -> Path:
+    """A run is named by its folder or by its record."""
+    path = Path(path).expanduser()
+    return path / "run.json" if os.path.isdir(path) else path
+
+
+def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
+    return parse(record_path(path), shape, "saved run", FORMAT_VERSION, 64 * MB)
+
+
+def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -> Request:
+    """The request of a saved run. `given` are its scans, and any file that has gone, by field or setting."""
+    refuse_changes(given or {}, "run")
+    folder = record_path(path).parent
+    saved = read_record(path, Repeatable).experiment.request()
+
+    sources = [(name, getattr(saved, name)) for name in SOURCES] + [("explainer", one) for one in saved.explainers]
+    for name, source in sources:
+        if isinstance(source, dict):
+            raise InputError(
+                f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
+                "not_repeatable",
+            )
+    return migrated_run(given_again(with_files(saved, found_from(folder)), given or {}, "run"))

@@ -1,0 +1,166 @@
+"""From a map's path to one of four labels, with its error bar. docs/rules.md states the rule."""
+
+from dataclasses import dataclass, field
+from math import ceil
+from typing import Literal
+
+import numpy as np
+
+from semcont.verdict import drivers, edits
+from semcont.verdict.advice import Profile
+from semcont.verdict.distances import is_flat, normalise
+from semcont.verdict.jumps import Steps, large_steps
+from semcont.verdict.terms import terms_for
+from semcont.verdict.trajectory import Trajectory
+
+Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
+FAVOURABLE = ("continuous", "partly continuous")
+RULE = 2  # the first gave a favourable label the benefit of every doubt, and counted repeated inputs
+FEWEST_STEPS = 5
+STEADY, LOOSE = 0.2, 0.4  # fall-back and jumps, as shares of the way
+CLEAR_OF_NOISE = 2  # in MSD: there the change is as large as the noise in it
+_OF_PURE_NOISE = 1.4  # rather than 1, since the furthest of many noisy maps is taken
+_NEGLIGIBLE = 0.05  # of the spread of the reference's map
+_MARGIN = 0.02  # for where the frames happen to lie
+_ERRORS = 0.85  # standard errors in the margin, where they come to more
+_NEAR = 1.1  # times either bar of `cannot tell`
+
+
+@dataclass
+class Reading:
+    label: Label
+    words: str
+    remedy: str | None = None
+    other: Label | None = None  # the label that it may as well have
+    fall_back: float | None = None
+    error: float | None = None  # of the larger of fall-back and jump
+    steps: Steps = field(default_factory=Steps)
+    more_samples: float | None = None  # how many times its samples would settle it, if it is noise that leaves it open
+
+
+def _label(worst: float) -> Label:
+    if worst < STEADY:
+        return "continuous"
+    return "partly continuous" if worst < LOOSE else "not continuous"
+
+
+def read(path: Trajectory, over_noise: float | None, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
+    if obstacle := _obstacle(path, profile):
+        return obstacle
+    reading = _continuity(path, bisected, changes_class, profile)
+    reference = normalise(path.points[0].map, path.ruler.normalisation)
+    least = _NEGLIGIBLE * reference.std()
+    if reading.label != "continuous" and path.way < _NEAR * least:
+        remedy = profile.wider(4 * least / path.way)
+        if path.way < least:
+            other: Label | None = reading.label if _NEAR * path.way > least else None
+            return Reading("cannot tell", "Its map hardly changes along this series", remedy, other)
+        reading.other, reading.remedy = "cannot tell", remedy
+    if over_noise is not None and over_noise < _NEAR * CLEAR_OF_NOISE:
+        remedy = profile.more_samples(_samples_needed(over_noise))
+        if over_noise < CLEAR_OF_NOISE:
+            other = reading.label if _NEAR * over_noise > CLEAR_OF_NOISE else None
+            words = "Its change does not clear its own sampling noise"
+            return Reading("cannot tell", words, remedy, other, more_samples=_NEAR * CLEAR_OF_NOISE / over_noise)
+        reading.more_samples = _NEAR * CLEAR_OF_NOISE / over_noise
+        reading.other, reading.remedy = reading.other or "cannot tell", remedy
+    return reading
+
+
+def _samples_needed(over_noise: float) -> float:
+    """As a multiple of those that it has. Noise falls with their number, and the aim is well clear of the bar."""
+    signal = max(over_noise - _OF_PURE_NOISE, 0.2)
+    return (3 * CLEAR_OF_NOISE - 1) / signal
+
+
+def _obstacle(path: Trajectory, profile: Profile) -> Reading | None:
+    if len(path.steps) < FEWEST_STEPS:
+        remedy = f"Use {FEWEST_STEPS + 1} steps or more within the window."
+        return Reading("cannot tell", "There are too few frames to judge", remedy)
+    flat = [is_flat(np.asarray(point.map, np.float64)) for point in path.points]
+    if all(flat[1:]):
+        instead = None if path.points[0].of_values else "Explain another class."
+        return Reading("cannot tell", "Its maps are flat: they point nowhere", instead)
+    if not path.way:
+        return Reading("cannot tell", "Its map never changes along this series", profile.wider(4))
+    if flat[0] and path.ruler.normalisation == "minmax":
+        words = "The reference's map is flat, so any other looks like a jump"
+        return Reading("cannot tell", words, "Set scoring.normalisation=raw.")
+    return None
+
+
+def _continuity(path: Trajectory, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
+    fall_back, fall_error, follows = _least_fall_back(path, changes_class)
+    steps = large_steps(path, bisected)
+    figures = ((fall_back, fall_error), (steps.largest, steps.error))
+    worst, error = max(figures)
+    low = max(value - max(_MARGIN, _ERRORS * error) for value, error in figures)
+    high = max(steps.unsettled, *(value + max(_MARGIN, _ERRORS * error) for value, error in figures))
+    label = _label(worst)
+    others = [one for one in (_label(high), _label(low)) if one != label]
+    reading = Reading(label, _words(path, fall_back, follows, steps, bisected), None, None, fall_back, error, steps)
+    if others:
+        reading.other = others[0]
+        reading.more_samples = _samples_to_clear(figures)
+    if steps.jumps and profile.steadier:
+        reading.remedy = f"Set {profile.steadier}."
+    elif others and _ERRORS * error > _MARGIN:
+        reading.remedy = profile.more_samples(4)
+    elif others and steps.unsettled > worst:
+        reading.remedy = f"Use {ceil(2 / path.widths.max())} steps or more."
+    return reading
+
+
+def _samples_to_clear(figures: tuple[tuple[float, float], ...]) -> float | None:
+    """How many times the samples would take the error bars off both thresholds. None if no number would."""
+    worst, factor = max(figures)[0], 0.0
+    for value, error in figures:
+        # The lesser figure matters only where it may overtake the other across a threshold.
+        room = min((abs(value - bar) for bar in (STEADY, LOOSE) if value == worst or bar > worst), default=np.inf)
+        if room <= _MARGIN:
+            return None
+        factor = max(factor, (_ERRORS * error / room) ** 2)
+    return factor if factor > 1 else None
+
+
+def _least_fall_back(path: Trajectory, changes_class: bool) -> tuple[float, float, str]:
+    """With its error, and what the map follows. A series into another class may be ordered by the confidence."""
+    found = [(*path.fall_back(path.places), "the variation")]
+    if changes_class and path.points[0].log_odds is not None:
+        of_values = path.points[0].of_values
+        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]), of_values)
+        if confidence.order.any():
+            found.append((*path.fall_back(confidence.order), f"the model's {terms_for(of_values).output}"))
+    if path.is_of_edits:
+        own = edits.fall_back(path)
+        return own, found[0][1] if own else 0, "the model"
+    return min(found, key=lambda one: one[0])
+
+
+def _words(path: Trajectory, fall_back: float, follows: str, steps: Steps, bisected: bool) -> str:
+    faults = []
+    if steps.jumps:
+        faults.append(_jump_words(path, steps))
+    if fall_back >= STEADY:
+        faults.append(f"comes back towards the first map by {fall_back:.0%} of its whole change")
+    words = f"Its map {', and '.join(faults) or f'follows {follows}, and no jump was found'}"
+    if steps.excused and steps.excused[0]["size"] >= LOOSE and not steps.jumps:
+        step = steps.excused[0]
+        words += f". A step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is not counted: {step['excuse']}"
+    if path.is_of_edits:
+        words += f". {edits.HOW_JUDGED}"
+    elif not bisected:
+        words += ". No frames could be added between these, so jumps are judged by their neighbours"
+    return words
+
+
+def _jump_words(path: Trajectory, steps: Steps) -> str:
+    largest, count = steps.jumps[0], len(steps.jumps)
+    size = "all" if largest["size"] > 0.95 else f"{largest['size']:.0%}"
+    where = f"at \u03b8 = {largest['thetas'][1]:.4g}"
+    maps = {point.theta: np.asarray(point.map, np.float64) for point in path.points}
+    was_flat, goes_flat = (is_flat(maps[theta]) for theta in largest["thetas"])
+    if was_flat != goes_flat:
+        return f"{'goes flat' if goes_flat else 'appears from nothing'} {where}"
+    often = "" if count == 1 else f" at least {count} times:"
+    return f"jumps{often} {where} by {size} of its whole change"

@@ -1,0 +1,179 @@
+"""An explainer's verdict on one series: its label, whether it can be trusted, and why."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import get_args
+
+import numpy as np
+
+from semcont.verdict import faithfulness, probes, trust
+from semcont.verdict.advice import Profile
+from semcont.verdict.distances import msd, normalise
+from semcont.verdict.explanations import Explanations
+from semcont.verdict.jumps import Step
+from semcont.verdict.label import FAVOURABLE, RULE, Label, Reading, read
+from semcont.verdict.terms import Terms, terms_for
+from semcont.verdict.trajectory import Trajectory, within
+from semcont.verdict.trust import Test
+from semcont.verdict.withholding import withheld
+
+UNSEEN = "The model cannot see this variation"
+_WELL_REPEATED = 0.85  # the agreement between seeds that advice aims at
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """run.json holds each field as it is here. Shares are of the way: the furthest distance from the reference."""
+
+    label: Label
+    sentence: str
+    tau: float | None  # Kendall's, of the MSD with the driver that applies
+    jump: float | None  # the largest step between two frames of the series, whether or not it is among `jumps`
+    jump_frame: int | None  # where that step arrives
+    over_noise: float | None  # the largest MSD over the noise floor; None without noise
+    faithfulness: float | None  # the share of rivals beaten in the deletion check
+    trusted: bool | None = None
+    reason: str = ""  # for `trusted`
+    borderline: bool = False
+    between: list[Label] = field(default_factory=list, hash=False)  # the two labels of a borderline verdict
+    remedy: str | None = None
+    fall_back: float | None = None
+    error: float | None = None  # the standard error of the figure that decides the label
+    jumps: list[Step] = field(default_factory=list, hash=False)
+    excused: list[Step] = field(default_factory=list, hash=False)  # large steps that are no jumps
+    tests: dict[str, Test] = field(default_factory=dict, hash=False)
+    saved_label: Label | None = None  # what an earlier rule had saved, where that differs
+
+
+@dataclass(frozen=True)
+class Course:
+    """What the verdicts on one series share."""
+
+    window: float | None
+    normalisation: str
+    changes_class: bool
+    of_values: bool = False
+    distinct: np.ndarray | None = None  # for each frame: whether its input is new. None if the inputs are not known
+    unseen: str | None = None  # if the model cannot see the variation: what to try instead
+    rule: int = RULE
+
+    def used(self, thetas: np.ndarray) -> np.ndarray:
+        """The frames that count. The reference's zero distance would give even pure noise a correlation."""
+        counted = within(thetas, self.window) & (np.arange(len(thetas)) > 0)
+        return counted if self.distinct is None or self.rule < RULE else counted & self.distinct
+
+
+def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Trajectory, float | None, Reading]:
+    path = one.path(course.normalisation, course.window)
+    noise = noise_floor(one, path)
+    over_noise = path.way**2 / noise if noise else None
+    if course.unseen:
+        return path, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
+    bisected = one.findings.thetas is not None
+    reading = read(path, over_noise, bisected, course.changes_class, profile)
+    if course.rule < RULE:
+        return path, over_noise, reading
+    thetas = np.array([point.theta for point in one.points if point.number is not None])
+    return path, over_noise, withheld(reading, path, int(course.used(thetas).sum()), bisected)
+
+
+def reading_of(one: Explanations, course: Course) -> Reading:
+    """The label alone, for the engine to decide whether more samples are needed."""
+    return _read(one, course, Profile(""))[2]
+
+
+def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
+    path, over_noise, reading = _read(one, course, profile)
+    odds = one.checked_odds
+    tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.of_values)
+    if tests and path.points[0].probes is not None and one.maps.ndim == 2:  # a value for each part that was probed
+        tests["faithful"] = probes.faithful(path)
+    trusted, reason = _trust(reading, tests, one.is_given, terms_for(course.of_values))
+
+    sentence = f"{reading.words}."
+    between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
+    if between:
+        sentence += f" It is borderline, between {' and '.join(between)}."
+    saved_label = one.saved_label if one.saved_label != reading.label else None
+    if saved_label:
+        sentence += f" It was saved as {saved_label}, by an earlier rule."
+    if course.rule < RULE and (today := reading_of(one, replace(course, rule=RULE))).label != reading.label:
+        sentence += f" That is by the rule that it was saved under. Today's gives {today.label}."
+    jump, jump_frame = _largest_step(path)
+    return Verdict(
+        label=reading.label,
+        sentence=sentence,
+        tau=tau,
+        jump=jump,
+        jump_frame=jump_frame,
+        over_noise=over_noise,
+        faithfulness=None if one.deletion is None else faithfulness.beaten(one.deletion),
+        trusted=trusted,
+        reason=reason,
+        borderline=bool(between),
+        between=between,
+        remedy=_remedy(reading, tests, profile),
+        fall_back=reading.fall_back,
+        error=reading.error,
+        jumps=reading.steps.jumps,
+        excused=reading.steps.excused,
+        tests=tests,
+        saved_label=saved_label,
+    )
+
+
+def noise_floor(one: Explanations, path: Trajectory) -> float:
+    """The MSD that sampling alone puts between the reference's map and a distant frame's. 0 if there is none."""
+    findings, how = one.findings, path.ruler.normalisation
+    if findings.jackknife is not None:
+        return path.furthest.noise**2
+    if findings.reseeded is None or findings.checked is None:
+        return 0 if one.repeats is None else one.measured(how).noise["msd"]
+    # Noise that all frames share moves no map away from the reference's.
+    first, *others = (
+        normalise(one.maps[number], how) - normalise(again, how)
+        for number, again in zip(findings.checked, findings.reseeded, strict=True)
+    )
+    return max((msd(first, other) / 2 for other in others), default=0)
+
+
+def _largest_step(path: Trajectory) -> tuple[float | None, int | None]:
+    """Of the series' own frames. Saved runs of the first release are known by this figure, so its formula stays."""
+    points = [point for point in path.points if point.number is not None]
+    way = max(path.ruler.between(points[0], point).size for point in points)
+    if not way:
+        return None, None
+    first, last = max(pairwise(points), key=lambda pair: path.ruler.between(*pair).size)
+    return path.ruler.between(first, last).size / way, last.number
+
+
+def _trust(reading: Reading, tests: dict[str, Test], is_given: bool, terms: Terms) -> tuple[bool | None, str]:
+    if not tests:
+        return None, "The tests of trust were not run on these maps."
+    failed = [test["words"] for test in tests.values() if test["passed"] is False]
+    undecided = list(dict.fromkeys(test["words"] for test in tests.values() if test["passed"] is None))
+    if reading.label == "not continuous":
+        failed.insert(0, "similar inputs do not get similar maps")
+    if is_given:
+        against = f" Against them: {', and '.join(failed)}." if failed else ""
+        return None, f"Finished maps cannot be tested for {terms.rival}, or with another seed.{against}"
+    if failed:
+        return False, _sentence(failed)
+    if reading.label not in FAVOURABLE:
+        undecided.insert(0, "its continuity cannot be told")
+    if undecided:
+        return None, _sentence(undecided)
+    return True, f"It is faithful, about this {terms.subject}, and repeatable."
+
+
+def _sentence(findings: list[str]) -> str:
+    words = ", and ".join(findings)
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _remedy(reading: Reading, tests: dict[str, Test], profile: Profile) -> str | None:
+    agreement = tests["repeatable"]["value"] if tests else None
+    if reading.label == "cannot tell" or agreement is None or agreement >= trust.REPEATABLE:
+        return reading.remedy
+    noise_over_signal = (1 - agreement) / max(agreement, 0.15)
+    return profile.more_samples(noise_over_signal * _WELL_REPEATED / (1 - _WELL_REPEATED))

@@ -1,0 +1,169 @@
+"""A shared server's limits: quotas, expiry, and models that run away."""
+
+import os
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from streamlit import net_util
+from streamlit.web.server import server_util
+
+import semcont
+from benchmarks import runaways
+from semcont import InputError
+from semcont.core.files import MB
+from semcont.core.limits import VARIABLE, Limits, limits
+from semcont.core.paths import MODELS
+from semcont.core.request import Request
+from semcont.engine.jobs import Jobs
+from semcont.engine.planning import plan
+from semcont.engine.sandbox import Sandboxed
+from semcont.store import computing, expiry, places, quotas, uploads, visitors
+from semcont.ui import hosting
+
+from dashboard import wait_until
+from helpers import UNIT
+
+SMALL = Request(model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
+
+
+@pytest.fixture
+def limit(monkeypatch):
+    return lambda text: monkeypatch.setenv(VARIABLE, text)
+
+
+@pytest.fixture
+def unsettled(monkeypatch):
+    """Undoes what `hosting.settle` does to this process."""
+    monkeypatch.setattr(os, "environ", {name: value for name, value in os.environ.items() if name != VARIABLE})
+    for name in ("get_external_ip", "get_internal_ip"):
+        monkeypatch.setattr(net_util, name, getattr(net_util, name))
+
+
+@pytest.mark.parametrize(
+    ("address", "is_on"), [("127.0.0.1", False), ("::1", False), ("localhost", False), ("0.0.0.0", True), (None, True)]
+)
+def test_they_hold_unless_it_listens_on_loopback(address, is_on, unsettled):
+    hosting.settle(address)
+    assert (limits() is not None) == is_on
+
+
+def test_they_are_read_as_people_type_them(limit):
+    limit("Days=7, jobs=1; models=timm:*,microsoft/resnet-50")
+    assert (limits().days, limits().jobs, limits().models) == (7, 1, "timm:*,microsoft/resnet-50")
+    limit("weeks=1")
+    with pytest.raises(InputError, match=r"Choose from: limits\.visitor_mb"):
+        limits()
+
+
+def test_a_page_of_another_origin_makes_the_server_contact_nothing(unsettled, monkeypatch):
+    asked = []
+    for name in ("get_external_ip", "get_internal_ip"):
+        monkeypatch.setattr(net_util, name, lambda: asked.append(1))
+    assert not server_util.is_url_from_allowed_origins("https://elsewhere.example") and len(asked) == 2
+    hosting.settle("127.0.0.1")
+    assert not server_util.is_url_from_allowed_origins("https://elsewhere.example") and len(asked) == 2
+
+
+def test_a_quota_holds_for_each_and_for_all_and_deleting_makes_room(limit):
+    limit("visitor_mb=3 total_mb=5")
+    run = visitors.create("a", replace(SMALL, image=uploads.keep("a", {"one": bytes(2 * MB)})[0]))
+    with pytest.raises(InputError, match=r"You have 2 MB .* Delete some"):
+        uploads.keep("a", {"two": bytes(2 * MB)})
+    (kept,) = uploads.keep("b", {"one": bytes(2 * MB)})
+    uploads.keep("b", {"one": Path(kept), "small": b"x"})  # a frame more does not count the others twice
+    with pytest.raises(InputError, match="server is full"):
+        uploads.keep("c", {"one": bytes(2 * MB)})
+    visitors.delete("a", run)
+    assert uploads.keep("c", {"one": bytes(2 * MB)})
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"model": "timm:resnet50"}, "does not download timm:resnet50. Choose from timm:resnet18"),
+        (
+            {"image": None, "text": "a", "variation": "synonyms", "settings": {"synonyms.model": "a/b"}},
+            "download hf:a/b",
+        ),
+        (
+            {"explainers": ["rise"], "steps": 100, "settings": {"rise.masks": 100_000}},
+            "allows 1,000,000. Choose a smaller",
+        ),
+    ],
+)
+def test_a_greedy_run_is_refused_before_it_starts(changes, words, limit):
+    limit("on")
+    with pytest.raises(InputError, match=words):
+        computing.start(Jobs(), visitors.create("a", replace(SMALL, **changes)))
+
+
+def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):
+    limit("passes=100000")
+    np.savez(tmp_path / "long.npz", frames=np.zeros((200, 8, 8)))
+    for series, more in ((["a b"] * 200, {}), (tmp_path / "long.npz", {"series.start": 1})):
+        asked = Request(model=len, series=series, explainers=["rise"], settings={"rise.masks": 1000} | more)
+        with pytest.raises(InputError, match=r"about 2\d\d,\d\d\d times"):
+            quotas.check_size([plan(asked)])
+
+
+def test_a_removed_upload_makes_room_and_one_in_her_form_stays(limit):
+    limit("visitor_mb=3")
+    (removed,), (held,) = (uploads.keep("a", {name: name.encode() * MB}) for name in "xy")
+    uploads.remember("a", "model", [held])
+    uploads.keep("a", {"z": bytes(3 * MB // 2)})
+    assert os.path.exists(held) and not os.path.exists(removed)
+
+
+def test_only_what_nobody_opens_expires_and_never_at_an_upgrade(limit, home):
+    limit("days=30")
+    files = [uploads.keep("a", {name: b"x"})[0] for name in ("old", "opened", "busy", "unused")]
+    old, opened, busy = (visitors.create("a", replace(SMALL, image=path)) for path in files[:3])
+
+    def age(paths):
+        for path in paths:
+            os.utime(path, (time.time() - 31 * expiry.DAY,) * 2)
+
+    age(home.rglob("*"))
+    expiry.sweep(lambda name: False)
+    assert len(visitors.runs("a")) == 3
+    age([home / "limited-since"])
+    expiry.opened(opened, "run")
+    expiry.sweep(lambda name: name == busy)
+    assert set(visitors.runs("a")) == {opened, busy} and not visitors.owns("a", old)
+    assert [Path(path).exists() for path in files] == [False, True, True, False]
+
+
+def test_an_uploaded_model_runs_apart_and_is_stopped_if_it_runs_away(limit):
+    limit("job_mb=600 step_seconds=5")
+    jobs, models = Jobs(), [runaways.endless(), runaways.hungry(2000), (MODELS / "shapes.onnx").read_bytes()]
+    endless, hungry, honest = runs = [
+        visitors.create("a", replace(SMALL, model=uploads.keep("a", {"m.onnx": one})[0]).adjusted(UNIT))
+        for one in models
+    ]
+    for run in runs:
+        computing.start(jobs, run)
+    wait_until(lambda: jobs.get(endless).error and jobs.get(hungry).error and not jobs.get(honest))
+    assert "over the 5 s" in jobs.get(endless).error and "600 MB of memory" in jobs.get(hungry).error
+    np.testing.assert_equal(semcont.load(places.folder(honest)).maps, semcont.run(SMALL).maps)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there the launcher is real, and the test above has it")
+@pytest.mark.parametrize(
+    ("work", "words"), [("b'x' * 2**29, sum(range(10**12))", "300 MB of memory"), ("sum(range(10**12))", "the 3 s")]
+)
+def test_the_worker_behind_a_launcher_is_measured_and_stopped(work, words, tmp_path, monkeypatch):
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    apart = Sandboxed(dict, Limits(job_mb=300, step_seconds=3))
+    worker = psutil.Process(apart.ask(partial(eval, "__import__('os').getpid()", {})))
+    with pytest.raises(InputError, match=words):
+        apart.ask(partial(eval, work, {}))
+    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
