@@ -292,8 +292,8 @@ def ranking_of(**scores):
 
 def test_pairing_finds_a_small_steady_lead_and_no_false_one():
     rng = np.random.default_rng(0)
-    base, jackknife = rng.uniform(0, 0.9, 30), np.tile([0.004, -0.004], 15)
-    ranking = ranking_of(lime=base, rise=base + jackknife + 1e-4, gradcam=base + 0.02)
+    base, jitter = rng.uniform(0, 0.9, 30), np.tile([0.004, -0.004], 15)
+    ranking = ranking_of(lime=base, rise=base + jitter + 1e-4, gradcam=base + 0.02)
     assert ranking.of("gradcam").low < ranking.of("lime").mean  # their own intervals overlap
     assert [(one.explainer, one.rank, words.places(one)) for one in ranking.standings] == [
         ("gradcam", 1, "1"),
