@@ -1,33 +1,18 @@
-"""The tables that people type or save, of class names, true classes and texts, and settings that read them."""
+"""A table's columns, the settings that choose among them, and comparing cells. `table_files` reads the rows."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
-import chardet
 from pydantic import Field
 
 from semcont.core.errors import InputError
-from semcont.core.files import read_file, refusing
 from semcont.core.settings import Settings
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 1_000_000, 2000, 10_000_000
 MAX_HEADER_ROWS = 20
-WHOLE_LINES = "\x1f"  # a separator that no text holds
-# What editors and spreadsheets save. Among all the encodings there are, a few short words fit too many.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in range(1250, 1258)),
-    *("cp932", "cp949", "gb18030", "big5"),
-)
-_SURE = 0.3  # of chardet's confidence. It reaches 0.25 as it takes a little Italian for Serbian
-# Excel's hint, the rule under a Markdown header, and a Markdown fence.
-NO_ROW = re.compile(r'"?sep=."?|[-+:| ]*---[-+:| ]*|```\w*')
 _Text = Annotated[str | None, Field(coerce_numbers_to_str=True, max_length=200)]
 Rows = list[list[str]]
 
@@ -69,61 +54,6 @@ class Column:
         return f"column {quoted(self.title) if self.title else self.number}"
 
 
-def read_text(path: Path, what: str, limit: int, of_names: bool = False) -> str:
-    """A file in a code page is read only where that is sure.
-
-    A list `of_names` is too short for that. But names are only shown, so the commonest page is trusted there.
-    """
-    data = read_file(path, what, limit).rstrip(b"\x1a")  # DOS ends a file so
-    guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=limit)
-    encoding = (guess["encoding"] or "utf-8").lower()
-    text = data.decode(encoding, errors="replace")
-    if "\0" in text:
-        raise InputError(f"'{path.name}' holds no plain text. Save it as CSV, in UTF-8.", "not_text")
-    if encoding.startswith(("utf-16", "utf-32")) or _is_utf8(data):
-        return text
-    lines = data.splitlines()
-    is_mixed = "\ufffd" in text or any(_is_utf8(line) for line in lines if not line.isascii())
-    looks_western = text == data.decode("cp1252", "replace") and 2 * len(text.encode("ascii", "ignore")) > len(text)
-    if not is_mixed and (guess["confidence"] >= _SURE or (of_names and looks_western)):
-        return text
-    number = next(number for number, line in enumerate(lines, 1) if not _is_utf8(line))
-    words = (
-        f"Line {number:,} of '{path.name}', {quoted(lines[number - 1].decode(errors='replace'))}, is not UTF-8, and "
-        'which letters are meant cannot be told for sure. Save the file as UTF-8: in Excel, choose "CSV UTF-8".'
-    )
-    raise InputError(words, "not_utf8")
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="replace").encode() == data
-
-
-def lines_of(text: str, where: str) -> list[str]:
-    """The lines that hold anything, without the empty cells at their ends."""
-    lines = re.sub("[\ufeff\u200b]", "", text).splitlines()
-    if len(lines) > MAX_ROWS:
-        raise InputError(f"{where} has over {MAX_ROWS:,} rows. Keep only those that are needed.", "table_too_large")
-    filled = (line for line in lines if line.strip(' \t,;|"\xa0'))
-    return [line.rstrip(" \t,;|\xa0") for line in filled if not NO_ROW.fullmatch(line.strip(" \t,;")[:200])]
-
-
-def separator_of(lines: list[str], where: str) -> str:
-    """The one that splits the most lines. A comma comes last, since names and decimals hold it too."""
-    sample = [line[:1000] for line in lines[:100]]
-
-    def splits(separator: str) -> int:
-        return len([row for row in split_rows(sample, separator, where) if len(row) > 1])
-
-    return max((WHOLE_LINES, "\t", ";", "|", ","), key=splits)
-
-
-def split_rows(lines: list[str], separator: str, where: str) -> Rows:
-    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True)
-    with refusing(f"{where} is no table", "Shorten the cell, or close its quotation mark.", "not_a_table"):
-        return [[cell.strip() for cell in row] for row in reader]
-
-
 def cell_of(row: list[str], place: int) -> str:
     return row[place] if place < len(row) else ""
 
@@ -155,7 +85,7 @@ def find_column(columns: list[Column], wanted: str, setting: str, where: str) ->
 
 def plain(text: str) -> str:
     """Without what a spreadsheet or a typist changes: case, spaces, a leading quote, zeros around a number."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removeprefix("'")
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").casefold().split()).removeprefix("'")
     if number := re.fullmatch(r"(-?)([0-9]+)([.,]0+)?", text):
         return number[1] + (number[2].lstrip("0") or "0")
     return text

@@ -10,7 +10,7 @@ import pytest
 import semcont
 from semcont import InputError
 from semcont.cli import main
-from semcont.core.tables import read_text
+from semcont.core.table_files import read_text
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.settings import TextSettings
 from semcont.questions.study import saved

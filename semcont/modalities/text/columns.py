@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from semcont.core import tables
 from semcont.core.errors import InputError, Note
+from semcont.core.table_files import is_workbook
 from semcont.core.tables import MAX_HEADER_ROWS, Column, Rows, first_few, quoted
 from semcont.modalities.text import files, titles
 from semcont.modalities.text.settings import WHOLE_LINE, TextSettings
@@ -34,7 +35,7 @@ def table_in(path: Path, settings: TextSettings) -> Table:
     body = [row for row in rows[top:] if row != header]
     if body[1:] and body[-1][1:] and tables.plain(body[-1][0]) in ("total", "sum"):
         body.pop()
-    if path.suffix.lower() not in files.WORKBOOKS:
+    if not is_workbook(path):
         _check_widths(body, header, where)
     columns = tables.columns_of(body, header, where)
     return Table(columns, rows[:top], columns if may_be_sentences else _likely(columns) or columns)

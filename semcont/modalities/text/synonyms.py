@@ -13,7 +13,7 @@ from semcont.core.extras import need
 from semcont.core.files import MB, refusing
 from semcont.core.paths import ASSETS
 from semcont.core.settings import IsFile
-from semcont.core.tables import read_text
+from semcont.core.table_files import read_text
 from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
 from semcont.modalities.text.words import Reference, split

@@ -62,7 +62,7 @@ def is_named(cell: str, column: str | None) -> bool:
 
 
 def is_header(row: list[str], column: str | None) -> bool:
-    """Whether it has the title that she asked for, or usual ones."""
+    """Whether it has the title that the user asked for, or usual ones."""
     if any(is_named(cell, column) for cell in row):
         return True
     cells = list(filter(None, row))

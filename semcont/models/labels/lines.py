@@ -2,8 +2,9 @@
 
 import re
 
-from semcont.core import tables
+from semcont.core import table_files, tables
 from semcont.core.errors import InputError
+from semcont.core.table_files import WHOLE_LINES, split_rows
 from semcont.core.tables import MAX_HEADER_ROWS, Column, LabelSettings, Rows, first_few, quoted
 from semcont.models.labels.columns import NUMBER, is_count, is_name_title, is_numeric, names_in_table
 
@@ -18,7 +19,8 @@ def wrong_count(count: int, first: str, classes: int, where: str) -> InputError:
 
 
 def names_in_text(text: str, classes: int, where: str, settings: LabelSettings) -> list[str]:
-    lines = tables.lines_of(text, where)
+    lines = table_files.lines_of(text.replace("\u200b", ""), where)
+    lines = [line.rstrip(" \t,;|\xa0") for line in lines if line.strip().strip(' \t,;|"\xa0')]
     uncommented = [line for line in lines if not re.match(r'[" ]*#(?!"?[,;\t])', line)]  # "#,name" is a header
     if len(uncommented) >= classes:
         lines = uncommented
@@ -27,8 +29,8 @@ def names_in_text(text: str, classes: int, where: str, settings: LabelSettings) 
     if all(re.match(r"\s*[-*•] ", line) for line in lines):
         lines = [line.strip()[2:] for line in lines]
 
-    separator = tables.WHOLE_LINES if settings.column == "all" else tables.separator_of(lines, where)
-    rows = tables.split_rows(lines, separator, where)
+    separator = WHOLE_LINES if settings.column == "all" else table_files.separator_of(lines)
+    rows = split_rows(lines, separator, where)
     if len(rows) == 1 and len(rows[0]) == classes and not _is_one_numbered_name(rows[0]):
         return rows[0]
     if len(rows) > classes + 1 and len(rows[-1]) > 1 and tables.plain(rows[-1][0]) in ("total", "sum"):
@@ -44,7 +46,7 @@ def names_in_text(text: str, classes: int, where: str, settings: LabelSettings) 
 
 def _split_otherwise(lines: list[str], rows: Rows, classes: int, where: str, settings: LabelSettings) -> Rows | None:
     """Other rows than the separator gave, if it is a decimal comma or if the lines are numbered."""
-    unsplit = tables.split_rows(lines, tables.WHOLE_LINES, where)
+    unsplit = split_rows(lines, WHOLE_LINES, where)
     if not settings.column and _has_decimal_commas(lines[-classes:]):
         return unsplit
     if any(is_numeric(column) for column in _side_by_side(rows[-classes:], where)):

@@ -14,7 +14,8 @@ import yaml
 
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
-from semcont.core.tables import LabelSettings, first_few, quoted, read_text, words_of
+from semcont.core.table_files import is_workbook, read_rows, read_text
+from semcont.core.tables import LabelSettings, first_few, quoted, words_of
 from semcont.models.labels.columns import WORDNET_ID, is_title, names_in_table, whole
 from semcont.models.labels.lines import names_in_text, wrong_count
 
@@ -27,9 +28,15 @@ _AUTOMATIC = LabelSettings()
 
 
 def read_labels(path: Path, classes: int, settings: LabelSettings = _AUTOMATIC) -> list[str]:
-    return parse_labels(
-        read_text(path, "label file", MAX_LABEL_BYTES, of_names=True), classes, f"'{path.name}'", settings
-    )
+    return parse_labels(_text_of(path), classes, f"'{path.name}'", settings)
+
+
+def _text_of(path: Path) -> str:
+    """An Excel sheet becomes the text that it would be saved as, so that every layout works in it too."""
+    if is_workbook(path):
+        rows = read_rows(path, "label file", MAX_LABEL_BYTES)
+        return "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
+    return read_text(path, "label file", MAX_LABEL_BYTES, of_names=True)
 
 
 def parse_labels(text: str, classes: int, where: str, settings: LabelSettings = _AUTOMATIC) -> list[str]:
@@ -43,7 +50,7 @@ def parse_labels(text: str, classes: int, where: str, settings: LabelSettings = 
 def problem_type(path: Path) -> str | None:
     """What a Hugging Face config.json says that its model's outputs are."""
     with suppress(ValueError, RecursionError):  # what is wrong with the file is for `read_labels` to say
-        config = json.loads(read_text(path, "label file", MAX_LABEL_BYTES, of_names=True))
+        config = json.loads(_text_of(path))
         return config.get("problem_type") if isinstance(config, dict) else None
     return None
 

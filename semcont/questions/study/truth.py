@@ -9,6 +9,7 @@ from semcont.core import tables
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
 from semcont.core.folders import some
+from semcont.core.table_files import read_rows, split_rows
 from semcont.core.tables import Column, Rows, TruthSettings, cell_of, quoted
 from semcont.modalities.image.formats.kinds import SUFFIXES
 from semcont.models.labels.names import ClassNames
@@ -36,9 +37,8 @@ def read_truth(
 ) -> tuple[dict[str, int], list[Note]]:
     """Classes by series name, and notes. Knowing the series and the classes settles which column is which."""
     where, names = f"'{path.name}'", _Names(members)
-    table = _table(
-        tables.lines_of(tables.read_text(path, "truth file", MAX_TRUTH_BYTES, of_names=True), where), names, where
-    )
+    rows = read_rows(path, "truth file", MAX_TRUTH_BYTES)
+    table = _table(rows, names, where) or _table(_split_at_spaces(rows, where), names, where)
     if table is None:
         raise InputError(
             f"{where} names none of the series. Give a row for each, with its name and class, "
@@ -69,14 +69,15 @@ def read_truth(
     return truth, []
 
 
-def _table(lines: list[str], names: "_Names", where: str) -> tuple[Rows, Column] | None:
-    """The rows, and the column that names the series. Spaces separate only if nothing else does."""
-    for separator in (tables.separator_of(lines, where), " "):
-        rows = tables.split_rows(lines, separator, where)
-        best = max(tables.columns_of(rows, [], where)[:50], key=names.fit, default=None)
-        if best and any(map(names.find, best.cells)):
-            return rows, best
-    return None
+def _split_at_spaces(rows: Rows, where: str) -> Rows:
+    """For lines such as "one.png 1", which have no other separator."""
+    return split_rows([", ".join(filter(None, row)) for row in rows], " ", where)
+
+
+def _table(rows: Rows, names: "_Names", where: str) -> tuple[Rows, Column] | None:
+    """The rows with the column that names the series, if one does."""
+    best = max(tables.columns_of(rows, [], where)[:50], key=names.fit, default=None)
+    return (rows, best) if best and any(map(names.find, best.cells)) else None
 
 
 def _header(above: Rows, first: list[str], naming: Column, classes: ClassNames) -> list[str]:
