@@ -31,7 +31,7 @@ _ENCODINGS = (
 )
 _SURE = 0.3  # of chardet's confidence. It reaches 0.25 as it takes a little Italian for Serbian
 # Excel's hint, the rule under a Markdown header, and a Markdown fence.
-_NO_ROW = re.compile(r'"?sep=."?|[-+:| ]*---[-+:| ]*|```\w*')
+_NO_ROW = re.compile(r'"?sep=.?"?|[-+:| ]*---[-+:| ]*|```\w*')
 
 
 def read_rows(path: Path, what: str, limit: int, sheet: str | None = None, setting: str | None = None) -> Rows:
