@@ -42,7 +42,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
 def hub(monkeypatch, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.over = threading.Event()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         constants = {"ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_ETAG_TIMEOUT": 0.1}
         constants |= {"HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}"}
@@ -62,6 +62,18 @@ def test_a_failed_download_is_named_and_spoils_no_later_one(fault, hub):
         semcont.run(EXAMPLES["A real photo"])
     hub.fault = None
     assert downloads.repository_file("timm/resnet18.a1_in1k", None, downloads.WEIGHTS, None).read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize("fault", ["silent", "stalls", "breaks off", "refuses"])
+def test_a_failed_download_from_an_address_is_not_kept(fault, hub, monkeypatch, tmp_path):
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    monkeypatch.setattr("pooch.downloaders.DEFAULT_TIMEOUT", 0.5)
+    url, hub.fault = f"http://127.0.0.1:{hub.server_port}/weights.pth", fault
+    with pytest.raises(InputError, match="could not be downloaded"):
+        downloads.from_url(url, "a model", None)
+    assert list((tmp_path / "hub/checkpoints").iterdir()) == []
+    hub.fault = None
+    assert downloads.from_url(url, "a model", None).read_bytes() == WEIGHTS
 
 
 @pytest.mark.parametrize(("name", "label"), [("A real photo", "cat|tabby"), ("Sunglasses", "sunglass")])

@@ -3,10 +3,8 @@
 import argparse
 import functools
 import http.server
-import io
 import os
 import threading
-import urllib.response
 
 import numpy as np
 import pytest
@@ -74,15 +72,6 @@ def test_weights_at_an_address_are_downloaded_once_with_progress(library, name, 
     model = classifier(f"{library}:{name}")
     assert (model.label(1), model.canvas.crop, model.settings.scale) == ("goldfish", 224 / 256, "imagenet")
     assert model.notes == [] and torch.equal(next(model.runtime.module.parameters()), next(net.parameters()))
-
-
-def test_a_download_that_is_cut_off_is_not_kept(monkeypatch, tmp_path):
-    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
-    response = urllib.response.addinfourl(io.BytesIO(b"half"), {"Content-Length": "8"}, "")
-    monkeypatch.setattr("semcont.models.hubs.downloads.urlopen", lambda *args, **kwargs: response)
-    with pytest.raises(InputError, match="could not be downloaded"):
-        classifier("torchvision:squeezenet1_1")
-    assert list((tmp_path / "hub/checkpoints").iterdir()) == []
 
 
 @pytest.mark.parametrize("source", ["timm:resnet18.a1_in1k", "torchvision:resnet18"])

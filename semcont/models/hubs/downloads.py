@@ -8,14 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from urllib.request import Request, urlopen
 
 import torch
 from tqdm import tqdm
 
 from semcont.core.errors import InputError
 from semcont.core.files import MB
-from semcont.core.replacing import atomic
 
 Downloading = Callable[[float], object] | None  # told the share that has arrived
 WEIGHTS = "model.safetensors"
@@ -32,7 +30,7 @@ def repository_file(repository: str, revision: str | None, file: str, downloadin
         if cached := try_to_load_from_cache(repository, file, revision=revision):
             return Path(cached) if isinstance(cached, str) else None
     with asking_hub(repository, revision):
-        if not _is_worth_asking(repository, file, revision):
+        if not _may_exist(repository, file, revision):
             return None
         try:
             bar = _bar(downloading if file.endswith(".safetensors") else lambda share: None)
@@ -43,6 +41,7 @@ def repository_file(repository: str, revision: str | None, file: str, downloadin
 
 @contextmanager
 def asking_hub(repository: str, revision: str | None) -> Iterator[None]:
+    """Turns the hub's errors into messages that name the cause."""
     from huggingface_hub import constants, errors
 
     is_timms = repository.startswith("timm/")
@@ -74,14 +73,14 @@ def has_weights(repository: str, commit: str | None) -> bool:
 
 
 def commit_of(repository: str, file: str, revision: str | None) -> str | None:
-    """Asks once. A download would wait six minutes for a hub that says nothing."""
+    """One request with a short timeout. `hf_hub_download` would retry a silent hub for six minutes."""
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
 
     address = hf_hub_url(repository, file, revision=revision)
     return get_hf_file_metadata(address, timeout=constants.HF_HUB_ETAG_TIMEOUT).commit_hash
 
 
-def _is_worth_asking(repository: str, file: str, revision: str | None) -> bool:
+def _may_exist(repository: str, file: str, revision: str | None) -> bool:
     from huggingface_hub import errors
 
     try:
@@ -96,18 +95,14 @@ def _is_worth_asking(repository: str, file: str, revision: str | None) -> bool:
 
 
 def from_url(url: str, name: str, downloading: Downloading) -> Path:
-    """Into the folder where torch looks for it."""
+    """Into torch's cache. torch.hub's own download has no timeout or progress callback, and keeps a cut-off file."""
     path = Path(torch.hub.get_dir()) / "checkpoints" / url.rsplit("/", 1)[1]
-    if os.path.exists(path):
-        return path
-    request = Request(url, headers={"User-Agent": "semcont"})
-    with _fetching(name, path.parent, "TORCH_HOME"), urlopen(request, timeout=30) as response, atomic(path) as file:
-        size = int(response.headers.get("Content-Length", 0))
-        with _bar(downloading)(total=size, desc=path.name) as bar:
-            while chunk := response.read(MB):
-                bar.update(file.write(chunk))
-        if file.tell() < size:  # urllib stops quietly where a connection is cut
-            raise ConnectionError
+    if not os.path.exists(path):
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")  # or it prints advice for programmers
+        with _fetching(name, path.parent, "TORCH_HOME"), _bar(downloading)(desc=path.name) as bar:
+            pooch.retrieve(url, None, path.name, path.parent, downloader=pooch.HTTPDownloader(bar, chunk_size=MB))
     return path
 
 
@@ -134,11 +129,16 @@ def _fetching(name: str, folder: Path, variable: str, remedy: str = _GIVE_WEIGHT
 
 
 def _bar(downloading: Downloading) -> type[tqdm]:
+    """A progress bar for the libraries. It reports to `downloading` or, without one, draws on the terminal."""
+
     class Bar(tqdm):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
             self._arrived = kwargs.get("initial", 0)
             super().__init__(*args, **kwargs | {"disable": downloading is not None, "unit": "B", "unit_scale": True})
+
+        def __bool__(self) -> bool:
+            return True  # pooch tests it before it knows the total
 
         def update(self, n: float | None = 1) -> None:
             super().update(n)
