@@ -1,21 +1,18 @@
-"""Keeping a stranger's model in a process of its own, which can be stopped if it never ends or fills the memory."""
+"""Running an uploaded model in a worker process, which is killed if it takes too much time or memory."""
 
 import os
-import pickle
-import queue
-import subprocess
-import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import psutil
+from loky.backend import get_context
 
 from semcont.core.cache import OWNER
 from semcont.core.errors import Declined, InputError, brief
@@ -26,11 +23,11 @@ from semcont.core.request import Request
 
 T = TypeVar("T")
 RUNAWAY = "runaway_model"
-_LOOK_EVERY = 0.05  # seconds
+_POLL_SECONDS = 0.05
 
 
 class InProcess:
-    """Something that is made when it is first asked for, in this process."""
+    """Holds an object, such as a model or a study, that `make` builds on first use."""
 
     def __init__(self, make: Callable[[], Any]) -> None:
         self._make, self._made = make, list[Any]()
@@ -38,16 +35,16 @@ class InProcess:
         self._last: dict[str, Any] = {}
 
     def ask(self, function: Callable[..., T], *more: Any) -> T:
-        """`function` gets the thing, and then `more`."""
+        """Calls `function(the object, *more)`."""
         self._made = self._made or [self._make()]
         return function(self._made[0], *more)
 
     def steps(self) -> Iterator[Any]:
-        """Those of a thing that has `steps`."""
+        """Iterates over the object's own `steps()`."""
         yield from self.ask(lambda thing: thing.steps())
 
-    def news(self) -> Any:
-        """The first step, and then only the fields that are other objects than before, since a trace is large."""
+    def changes(self) -> Any:
+        """The next step: whole at first, and then only its replaced fields, since a trace is large to send."""
         self._steps = self._steps or self.steps()
         step, last = next(self._steps), self._last
         self._last = vars(step)
@@ -55,61 +52,58 @@ class InProcess:
 
 
 class Sandboxed(InProcess):
-    """The same in another process. `make`, the functions and their results are pickled, by semcont alone."""
+    """The same in a worker process. `make`, the functions and their results are pickled, by semcont alone."""
 
     def __init__(self, make: Callable[[], Any], allowed: Limits) -> None:
         self._make, self._allowed = make, allowed
-        self._child: psutil.Popen | None = None
-        self._stopped: InputError | None = None
+        self._stopped = ""  # the message, once the worker was stopped
         self._one_at_a_time = threading.Lock()
 
     def ask(self, function: Callable[..., T], *more: Any) -> T:
         return self._call("ask", function, *more)
 
     def steps(self) -> Iterator[Any]:
-        step = self._call("news")
+        step = self._call("changes")
         while True:
             yield step
-            step = replace(step, **self._call("news"))
+            step = replace(step, **self._call("changes"))
+
+    @cached_property
+    def _worker(self) -> tuple[psutil.Process, Connection]:
+        # multiprocessing's own contexts would fork the server's threads, or run Streamlit's __main__ again.
+        # loky's executor would replace a worker whose memory grows, and lose the model with it.
+        context = get_context("loky")
+        ours, theirs = context.Pipe()
+        with theirs:
+            process = context.Process(target=_serve, args=(theirs, self._make, OWNER.get(), os.getpid()), daemon=True)
+            process.start()
+        weakref.finalize(self, _kill, worker := psutil.Process(process.pid))
+        return worker, ours
 
     def _call(self, method: str, *more: Any) -> Any:
         with self._one_at_a_time:
             if self._stopped:
                 raise InputError(self._stopped, RUNAWAY)
-            if self._child is None:
-                self._child = psutil.Popen(
-                    [sys.executable, "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-                )
-                weakref.finalize(self, _stop, self._child)
-                self._child.stdin.write(pickle.dumps((self._make, OWNER.get())))
-            error, result = self._watched(self._child, pickle.dumps((method, more)))
+            (worker, pipe), excess = self._worker, None
+            try:
+                began = _used(worker).seconds
+                pipe.send((method, more))
+                while not pipe.poll(_POLL_SECONDS) and not (excess := self._excess(worker, began)):
+                    pass
+                error, result = (None, None) if excess else pipe.recv()
+            except (EOFError, OSError, psutil.Error):
+                excess = "it crashed"
+            if excess:
+                _kill(worker)
+                remedy = "Try a smaller one or fewer samples, or run semcont on your own computer."
+                self._stopped = f"The model was stopped: {excess}. {remedy}"
+                raise InputError(self._stopped, RUNAWAY)
         if error:
             raise error
         return result
 
-    def _watched(self, child: psutil.Popen, question: bytes) -> Any:
-        def exchange() -> Any:
-            child.stdin.write(question)
-            child.stdin.flush()
-            return pickle.load(child.stdout)
-
-        why = "it crashed"
-        with ThreadPoolExecutor(1) as pool, suppress(EOFError, OSError, pickle.UnpicklingError, psutil.Error):
-            began, answer = _used(child).seconds, pool.submit(exchange)
-            while not wait([answer], _LOOK_EVERY).done:
-                if excess := self._excess(child, began):
-                    why = excess
-                    _kill(child)
-            return answer.result()
-        _stop(child)
-        words = (
-            f"The model was stopped: {why}. Try a smaller one or fewer samples, or run semcont on your own computer."
-        )
-        self._stopped = InputError(words, RUNAWAY)
-        raise InputError(words, RUNAWAY)
-
-    def _excess(self, child: psutil.Popen, began: float) -> str | None:
-        used = _used(child)
+    def _excess(self, worker: psutil.Process, began: float) -> str | None:
+        used = _used(worker)
         if used.memory > self._allowed.job_mb * MB:
             return f"it took over the {self._allowed.job_mb:,} MB of memory that this server allows"
         if used.seconds - began > self._allowed.step_seconds:
@@ -122,31 +116,26 @@ class _Use(NamedTuple):
     seconds: float
 
 
-def _family(child: psutil.Popen) -> list[psutil.Process]:
+def _process_tree(worker: psutil.Process) -> list[psutil.Process]:
     """On Windows, a virtual environment's python.exe is only a launcher, whose child does the work."""
     with suppress(psutil.NoSuchProcess):
-        return [*child.children(recursive=True), child]
+        return [*worker.children(recursive=True), worker]
     return []
 
 
-def _used(child: psutil.Popen) -> _Use:
+def _used(worker: psutil.Process) -> _Use:
     memory, seconds = 0, 0.0
-    for process in _family(child):
+    for process in _process_tree(worker):
         with suppress(psutil.NoSuchProcess):
             memory += process.memory_info().rss
             seconds += sum(process.cpu_times()[:4])  # with its children that have ended
     return _Use(memory, seconds)
 
 
-def _kill(child: psutil.Popen) -> None:
-    for process in _family(child):
+def _kill(worker: psutil.Process) -> None:
+    for process in _process_tree(worker):
         with suppress(psutil.NoSuchProcess):
             process.kill()
-
-
-def _stop(child: psutil.Popen) -> None:
-    with suppress(psutil.Error, OSError), child:
-        _kill(child)
 
 
 def is_untrusted(request: Request) -> bool:
@@ -154,7 +143,7 @@ def is_untrusted(request: Request) -> bool:
 
 
 def sandboxed(request: Request, make: Callable[..., Any], *more: Any) -> InProcess:
-    """What `make` makes of `more`, kept apart if it will run a model that was uploaded to a shared server."""
+    """Holds `make(*more)`: in a worker if its model was uploaded to a shared server, and else in this process."""
     allowed = limits()
     return (
         Sandboxed(partial(make, *more), allowed)
@@ -163,36 +152,24 @@ def sandboxed(request: Request, make: Callable[..., Any], *more: Any) -> InProce
     )
 
 
-def _serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library that prints must not write among the answers
+def _serve(pipe: Connection, make: Callable[[], Any], owner: Any, server: int) -> None:
+    """The worker's loop: each call is answered with an error or a result."""
+
+    def end_with_server() -> None:
+        """On a thread, so that even a model that never returns does not outlive a killed server."""
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(server).wait()
+        os._exit(0)
+
+    threading.Thread(target=end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)
-    questions: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def listen() -> None:
-        """On a thread, so that even a model that never returns ends with the server."""
-        try:
-            while True:
-                questions.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    make, owner = questions.get()
     OWNER.set(owner)
-    thing = InProcess(make)
-    while True:
-        method, more = questions.get()
-        try:
-            answer = pickle.dumps((None, getattr(thing, method)(*more)))
-        except Exception as error:
-            answer = pickle.dumps(
-                (error if isinstance(error, InputError | Declined) else RuntimeError(brief(error)), None)
-            )
-        answers.write(answer)
-        answers.flush()
-
-
-if __name__ == "__main__":
-    _serve()
+    held = InProcess(make)
+    with suppress(EOFError, OSError):  # the server has closed the pipe
+        while True:
+            method, more = pipe.recv()
+            try:
+                pipe.send((None, getattr(held, method)(*more)))
+            except Exception as error:  # a library's own error may not survive pickling
+                pipe.send((error if isinstance(error, InputError | Declined) else RuntimeError(brief(error)), None))

@@ -67,7 +67,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
         rise, _, shap = rows(tmp_path / "comparison.csv", **where)
         assert (rise["published"], float(rise["value"])) == ("0.947", semcont.score(trace).correlation("rise").value)
         assert (shap["published"], shap["agrees"]) == ("", "")
-    # Sandboxed from the pixels, which are rounded, the stored strips are the run's own.
+    # Apart from the pixels, which are rounded, the stored strips are the run's own.
     pixels_or_layout = re.compile(r'<span class="few">.*</span>|(src|class|style)="[^"]*"|\s')
     assert pixels_or_layout.sub("", drawing.strips(made[-1])) == pixels_or_layout.sub("", strips(trace))
 

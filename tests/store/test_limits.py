@@ -1,6 +1,7 @@
 """A shared server's limits: quotas, expiry, and models that run away."""
 
 import os
+import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -166,4 +167,31 @@ def test_the_worker_behind_a_launcher_is_measured_and_stopped(work, words, tmp_p
     worker = psutil.Process(apart.ask(partial(eval, "__import__('os').getpid()", {})))
     with pytest.raises(InputError, match=words):
         apart.ask(partial(eval, work, {}))
+    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_worker_that_crashes_is_named_and_not_started_again():
+    sandbox = Sandboxed(int, Limits())
+    with pytest.raises(RuntimeError, match="division"):
+        sandbox.ask(divmod, 0)
+    for function in (os._exit, abs):
+        with pytest.raises(InputError, match="it crashed"):
+            sandbox.ask(function)
+
+
+def test_a_busy_worker_ends_with_a_killed_server_whose_script_it_never_runs(tmp_path):
+    (tmp_path / "server.py").write_text(
+        "from functools import partial\n"
+        "from semcont.core.limits import Limits\n"
+        "from semcont.engine.sandbox import Sandboxed\n"
+        "print('started', flush=True)\n"
+        "work = 'print(__import__(\"os\").getpid(), flush=True)\\nwhile True: pass'\n"
+        "Sandboxed(dict, Limits()).ask(partial(exec, work))\n"
+    )
+    with subprocess.Popen([sys.executable, tmp_path / "server.py"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout.readline() == "started\n"
+            worker = psutil.Process(int(server.stdout.readline()))
+        finally:
+            server.kill()
     wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)

@@ -47,7 +47,7 @@ def walk(settings: LatentSettings, judge_for: Callable[[tuple[int, int]], Judge]
     normal = boundary.load(Path(settings.boundary).expanduser(), generator.size) if settings.boundary else None
     held = boundary.load(Path(settings.hold).expanduser(), generator.size) if settings.hold else None
     judge, notes = judge_for(generator.picture_size), list(generator.notes)
-    # Sandboxed, so that a seed starts from the same picture whether the boundary is fitted or loaded.
+    # Apart, so that a seed starts from the same picture whether the boundary is fitted or loaded.
     fitting, starting = np.random.default_rng(seed).spawn(2)
 
     if normal is None:
