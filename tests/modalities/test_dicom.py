@@ -2,7 +2,9 @@
 
 import shutil
 import sys
+from contextlib import suppress
 
+import imagecodecs
 import numpy as np
 import pydicom
 import pytest
@@ -71,10 +73,21 @@ def test_signed_numbers_colour_and_the_users_own_window(tmp_path):
     np.testing.assert_allclose(read(scan(ybr, "YBR_FULL", 8), tmp_path), scene() / 255, atol=0.01)
 
 
+def holding(stream, syntax, file):
+    file.PixelData, file["PixelData"].VR = encapsulate([bytes(stream)]), "OB"
+    file.file_meta.TransferSyntaxUID = getattr(uid, syntax)
+    return file
+
+
+@pytest.fixture(autouse=True)
+def without_the_gpl_decoder(monkeypatch):
+    """An older environment may still have it."""
+    with suppress(ImportError):
+        monkeypatch.delattr("libjpeg.utils._libjpeg")
+
+
 @pytest.mark.parametrize("syntax", ["RLELossless", "JPEG2000Lossless", "JPEGLSLossless", "JPEGLosslessSV1", "bare"])
 def test_any_transfer_syntax_gives_the_same_picture(syntax, tmp_path):
-    import imagecodecs
-
     file = scan(STORED)
     if syntax == "bare":
         del file.file_meta
@@ -83,11 +96,30 @@ def test_any_transfer_syntax_gives_the_same_picture(syntax, tmp_path):
         return np.testing.assert_allclose(found, STORED / 4095, atol=1e-6)
     if syntax.startswith("JPEGL"):
         encode = imagecodecs.jpegls_encode if "LS" in syntax else imagecodecs.ljpeg_encode
-        file.PixelData, file["PixelData"].VR = encapsulate([bytes(encode(STORED))]), "OB"
-        file.file_meta.TransferSyntaxUID = getattr(uid, syntax)
+        holding(encode(STORED), syntax, file)
     else:
         file.compress(getattr(uid, syntax))
     np.testing.assert_allclose(read(file, tmp_path), STORED / 4095, atol=1e-6)
+
+
+def test_lossy_colour_and_signed_jpegs(tmp_path):
+    twelve_bits = holding(imagecodecs.jpeg8_encode(STORED, 100, bitspersample=12), "JPEGExtended12Bit", scan(STORED))
+    np.testing.assert_allclose(read(twelve_bits, tmp_path), STORED / 4095, atol=0.002)
+    for space, kind in (("YCbCr", "YBR_FULL"), ("RGB", "RGB")):
+        stream = imagecodecs.jpeg8_encode(scene(), 100, colorspace="RGB", outcolorspace=space, subsampling="444")
+        found = read(holding(stream, "JPEGBaseline8Bit", scan(scene(), kind, 8)), tmp_path)
+        np.testing.assert_allclose(found, scene() / 255, atol=0.02)
+    units = (STORED.astype(np.int16) - 1024).clip(-2048, 2047)
+    stream = imagecodecs.jpeg8_encode(units.view(np.uint16) & 4095, lossless=True, bitspersample=12)
+    found = read(holding(stream, "JPEGLosslessSV1", scan(units, **WINDOW)), tmp_path)
+    np.testing.assert_allclose(found, windowed(units, 400, 1500), atol=1e-5)
+
+
+@pytest.mark.parametrize("side", [16, 64])
+def test_a_jpeg_of_another_size_than_the_tags_say_is_refused(side, tmp_path):
+    stream = imagecodecs.jpegls_encode(np.zeros((side, side), np.uint16))
+    with pytest.raises(semcont.InputError, match="damaged"):
+        read(holding(stream, "JPEGLSLossless", scan(STORED)), tmp_path)
 
 
 def test_the_frames_of_one_file_are_a_series(tmp_path):

@@ -11,6 +11,7 @@ import pydicom
 from pydicom import Dataset, pixels, uid
 
 from semcont.core.errors import InputError, Note
+from semcont.modalities.image.formats import dicom_jpeg
 from semcont.modalities.image.formats.page import Page, Shading, check_size, stated_white
 
 logging.getLogger("pydicom").propagate = False  # it would print the tags that it finds invalid
@@ -48,7 +49,8 @@ def pages(data: bytes, name: str) -> Iterator[Page]:
         check_size(name, file.Rows * file.Columns, file.get("SamplesPerPixel", 1))
         if "TransferSyntaxUID" not in file.file_meta:
             file.file_meta.TransferSyntaxUID = _BARE_SYNTAXES[bool(file.original_encoding[0])]
-        count, frames = int(file.get("NumberOfFrames") or 1), pixels.iter_pixels(file)
+        plugin = dicom_jpeg.NAME if file.file_meta.TransferSyntaxUID in dicom_jpeg.SYNTAXES else ""
+        count, frames = int(file.get("NumberOfFrames") or 1), pixels.iter_pixels(file, decoding_plugin=plugin)
     for number in range(count):
         with warnings.catch_warnings(action="ignore"):
             if (stored := next(frames, None)) is None:
