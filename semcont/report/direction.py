@@ -1,8 +1,8 @@
-"""Keeping a user's text from turning our own words round.
+"""Removing Unicode's direction controls from a user's text before it is drawn.
 
-An override such as U+202E in a file name or a label acts until the paragraph ends. Such names lie deep inside our
-sentences, where no markup can fence them in, so the controls are left out wherever text is drawn. Scripts that run
-from right to left need none of them. Records and tables for other programs keep every character.
+An override such as U+202E in a file name or a label would reverse the rest of our sentence, and such names lie too
+deep inside messages to isolate with markup. Right-to-left scripts need none of these controls.
+Records and tables for other programs keep every character.
 """
 
 import html

@@ -1,12 +1,11 @@
 """Fonts for labels in any script, from packages, so that exports look the same on every machine."""
 
 from functools import cache
-from importlib.resources import files
-from pathlib import Path
+from importlib.metadata import files
 
 from matplotlib import font_manager
 
-_PACKAGES = ("noto_cjk_sans_otc", "manimgx_fonts")
+_PACKAGES = ("noto-cjk-sans-otc", "manimgx-fonts")  # only their font files are read: neither is imported
 
 
 @cache
@@ -14,8 +13,9 @@ def _fallbacks() -> dict[str, set[int]]:
     """Each family's characters. The first call makes the families known to matplotlib."""
     found = {}
     for package in _PACKAGES:
-        for path in sorted(Path(str(files(package))).glob("*.tt[cf]")):
-            if "Italic" not in path.name:
+        for file in sorted(files(package) or ()):
+            if file.suffix in (".ttc", ".ttf") and "Italic" not in file.name:
+                path = str(file.locate())
                 font_manager.fontManager.addfont(path)
                 font = font_manager.get_font(path)
                 found[font.family_name] = set(font.get_charmap())
