@@ -1,5 +1,7 @@
 """Sound files, hiding in the STFT, and the variations of sound."""
 
+import sys
+
 import av
 import librosa
 import numpy as np
@@ -9,9 +11,9 @@ import soundfile
 import semcont
 from semcont import InputError
 from semcont.core.sound import wave_of
-from semcont.modalities.audio import files
+from semcont.modalities.audio import files, vocoder
 from semcont.modalities.audio.modality import marked
-from semcont.modalities.audio.spectrum import Spectrum
+from semcont.modalities.audio.spectrum import Spectrum, hop_at
 from semcont.modalities.audio.variations import Reference
 
 RATE = 8000
@@ -123,6 +125,16 @@ def test_hiding_is_librosas_stft_and_back_and_hiding_nothing_changes_nothing():
     np.testing.assert_allclose(ours[:7800], librosa.istft(kept, **options)[:7800], atol=1e-5)
 
 
+@pytest.mark.parametrize(("rate", "factor"), [(8000, 0.5), (8000, 1.07), (16000, 2), (44100, 1.3)])
+def test_the_vocoder_is_librosas(rate, factor):
+    wave, hop = hiss().astype(float), hop_at(rate)
+    options = {"n_fft": 2 * hop, "hop_length": hop // 2}
+    stretched = librosa.effects.time_stretch(wave, rate=factor, **options)
+    np.testing.assert_allclose(vocoder.time_stretch(wave, rate, factor), stretched, atol=1e-6)
+    shifted = librosa.effects.pitch_shift(wave, sr=rate, n_steps=12 * np.log2(factor), **options)
+    np.testing.assert_allclose(vocoder.pitch_shift(wave, rate, factor), shifted, atol=1e-5)
+
+
 @pytest.mark.parametrize("hide", ["cells", "time"])
 def test_every_explainer_peaks_at_the_planted_band_and_moment(hide, tmp_path):
     trace = run(hiss(), HIDING, target=1, settings={"model.hide": hide})
@@ -162,9 +174,13 @@ def test_noise_gain_and_blend_are_what_they_say(tmp_path):
     ("variation", "end", "hertz", "length"),
     [("pitch", 12, 2000, RATE), ("tempo", 1, 1000, RATE / 2), ("tempo", -0.5, 1000, 2 * RATE)],
 )
-def test_maps_are_aligned_for_pitch_and_tempo(variation, end, hertz, length):
+def test_maps_are_aligned_for_pitch_and_tempo(variation, end, hertz, length, monkeypatch):
+    stft = librosa.stft
+    monkeypatch.setitem(sys.modules, "librosa", None)  # only the tests have it
+    monkeypatch.setitem(sys.modules, "librosa.effects", None)
+
     def own_stft(predict, frame, target):
-        return np.abs(librosa.stft(np.asarray(frame), n_fft=256, hop_length=64))
+        return np.abs(stft(np.asarray(frame), n_fft=256, hop_length=64))
 
     trace = run(
         tone(), [own_stft], lambda waves: 30 * waves.std(axis=1) - 9, {f"{variation}.end": end}, variation=variation

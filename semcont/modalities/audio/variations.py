@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,7 +14,8 @@ from semcont.core.sound import MAX_SECONDS, SoundForm, frame_of
 from semcont.core.variation import BaseVariation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.decoding import check_seconds
-from semcont.modalities.audio.spectrum import columns_for, hop_at
+from semcont.modalities.audio.spectrum import columns_for
+from semcont.modalities.audio.vocoder import pitch_shift, time_stretch
 
 
 @dataclass(frozen=True)
@@ -106,16 +107,11 @@ class Gain(SoundVariation):
         return lambda theta: reference.wave * 10 ** (theta / 20)
 
 
-def _vocoder(rate: int) -> dict[str, Any]:
-    """librosa's own window is made for music, and smears speech. With any, each theta gets a grain of its own."""
-    return {"n_fft": 2 * hop_at(rate), "hop_length": hop_at(rate) // 2}
-
-
 class Pitch(SoundVariation):
     """Raise or lower the sound, at the same pace."""
 
     name = "pitch"
-    is_smooth = False
+    is_smooth = False  # the vocoder gives each theta its own artefacts
     doing = "Changing the pitch of {}"
     axis = "Pitch (semitones)"
     end: Signed = Field(3, ge=-12, le=12, description="The last frame's shift in semitones; below 0 is lower.")
@@ -124,9 +120,7 @@ class Pitch(SoundVariation):
         return 2 ** (theta / 12)
 
     def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
-        from librosa.effects import pitch_shift
-
-        return lambda theta: pitch_shift(reference.wave, sr=reference.rate, n_steps=theta, **_vocoder(reference.rate))
+        return lambda theta: pitch_shift(reference.wave, reference.rate, self.pitch_at(theta))
 
 
 class Tempo(SoundVariation):
@@ -139,9 +133,7 @@ class Tempo(SoundVariation):
     end: Signed = Field(0.3, ge=-0.5, le=1, description="How much faster the last frame is; below 0 is slower.")
 
     def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
-        from librosa.effects import time_stretch
-
-        return lambda theta: time_stretch(reference.wave, rate=1 + theta, **_vocoder(reference.rate))
+        return lambda theta: time_stretch(reference.wave, reference.rate, 1 + theta)
 
 
 class Blend(SoundVariation):

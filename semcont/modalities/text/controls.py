@@ -4,13 +4,14 @@ from functools import cache
 
 import numpy as np
 
+from semcont.core.paths import ASSETS
+
 
 @cache
 def sentiments() -> dict[str, float]:
     """VADER's English lexicon (Hutto and Gilbert, 2014), from -4 to 4."""
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    return SentimentIntensityAnalyzer().lexicon
+    lines = (ASSETS / "vader/lexicon.tsv").read_text(encoding="utf-8").splitlines()
+    return {word: float(score) for word, score in (line.split("\t") for line in lines)}
 
 
 def sentiment(word: str) -> float:

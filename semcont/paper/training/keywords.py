@@ -19,16 +19,22 @@ _WINDOW, _BANDS = 256, 32
 _BATCH = 64
 
 
+def _mel_filters() -> np.ndarray:
+    """(bands, bins): triangles from 100 Hz up, even on Slaney's mel scale, which is linear below 1 kHz."""
+    mels = np.linspace(1.5, 15 + 27 * np.log(RATE / 2000) / np.log(6.4), _BANDS + 2)
+    edges = np.where(mels < 15, 1000 * mels / 15, 1000 * 6.4 ** ((mels - 15) / 27))
+    bins = np.fft.rfftfreq(_WINDOW, 1 / RATE)
+    return np.array([np.interp(bins, edges[band : band + 3], [0, 1, 0]) for band in range(_BANDS)])
+
+
 class Network(nn.Module):
     """From a waveform, so that it can be explained like anyone's model."""
 
     def __init__(self) -> None:
-        from librosa.filters import mel
-
         super().__init__()
         waves = np.fft.rfft(np.diag(np.hanning(_WINDOW))).T
         self.waves = nn.Buffer(torch.tensor(np.vstack([waves.real, waves.imag])[:, None], dtype=torch.float32))
-        self.bands = nn.Buffer(torch.tensor(mel(sr=RATE, n_fft=_WINDOW, n_mels=_BANDS, fmin=100, norm=None)))
+        self.bands = nn.Buffer(torch.tensor(_mel_filters(), dtype=torch.float32))
         layers: list[nn.Module] = [nn.BatchNorm1d(_BANDS)]
         for inputs, outputs, stride in ((_BANDS, 32, 1), (32, 48, 2), (48, 64, 2), (64, 64, 1)):
             layers += [nn.Conv1d(inputs, outputs, 5, stride, 2), nn.BatchNorm1d(outputs), nn.ReLU()]
