@@ -151,6 +151,7 @@ def test_what_is_open_is_asked(name, content, setting, readings, tmp_path):
         ("a.xls", b"\xd0\xcf\x11\xe0", r"Save it as \.xlsx"),
         ("a.csv", "\n,,\n", "holds no text"),
         ("a.txt", "id,review,label\n", "holds no text"),
+        ("a.csv", "id,review,score\n1,,0.5\n2,,1.5\n", "column 'review' is empty"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused(name, content, words, tmp_path):

@@ -56,7 +56,7 @@ class Track:
         return np.hstack(found)[:, : max(0, self.length - self._first)], self._first
 
     def pieces(self, start: float = 0, stop: float = math.inf) -> Iterator[np.ndarray]:
-        """One after another. The other packets are only counted, to tell a cut file."""
+        """The samples in this span, in blocks. Packets outside it are only counted, to detect a truncated file."""
         import av
 
         # Tags are not used, and old programs write them in any encoding.

@@ -20,7 +20,7 @@ def columns_for(length: int, rate: int) -> int:
 
 
 def hertz(shares: np.ndarray, rate: int) -> np.ndarray:
-    """At these shares of a map's height. The bands are even in mels, as hearing roughly is."""
+    """The frequencies at these shares of a map's height. The bands are even in mels, as hearing roughly is."""
     return 700 * ((1 + rate / 1400) ** shares - 1)
 
 
@@ -61,7 +61,7 @@ class Spectrum:
         self._across, self._up = spreading(self._times, self.shape[1]), spreading(self._heights, BANDS).T.copy()
 
     def heights(self, bins: int) -> np.ndarray:
-        """On the grid, as shares, of an STFT with so many bins from 0 Hz to half the rate."""
+        """Where an STFT's bins, from 0 Hz to half the rate, lie on the grid, as shares of its height."""
         return height_of(np.linspace(0, self.rate / 2, bins) / self.pitch, self.rate)
 
     @cached_property

@@ -57,13 +57,15 @@ def texts_in(path: Path, settings: TextSettings) -> tuple[list[str], list[Note]]
 def _likely(columns: list[Column]) -> list[Column]:
     filled = [column for column in columns if any(column.cells)]
     worded = [column for column in filled if not _mostly_codes(column.cells)]
+    if not worded:  # a column that is titled as the texts may be empty, which is then the cause to name
+        return [column for column in columns if titles.is_of_texts(column.title)] or filled
     unknown = [column for column in worded if not titles.is_of_others(column.title)]
     phrases = [column for column in unknown if mean(_lengths(column.cells)) > 1]
     sentences = [one for one in phrases if titles.is_of_texts(one.title) or mean(_lengths(one.cells)) >= _SENTENCE]
     sentences = sentences or [column for column in unknown if titles.is_of_texts(column.title)]
     if sentences and not any(titles.is_of_texts(column.title) for column in sentences):
         return [column for column in phrases if column in sentences or not _repeats(column.cells)]
-    return sentences or phrases or [one for one in unknown if not _are_labels(one.cells)] or worded or filled
+    return sentences or phrases or [one for one in unknown if not _are_labels(one.cells)] or worded
 
 
 def _chosen(columns: list[Column], found: list[Column], wanted: str | None, where: str) -> Column:

@@ -1,5 +1,7 @@
 """A pydicom plug-in that decodes JPEG with imagecodecs. pydicom's usual one, pylibjpeg-libjpeg, is under the GPL."""
 
+from typing import Any
+
 import imagecodecs
 from pydicom import pixels, uid
 from pydicom.pixels.decoders.base import DecodeRunner
@@ -16,7 +18,7 @@ def is_available(syntax: str) -> bool:
 
 def decode_frame(data: bytes, runner: DecodeRunner) -> bytes:
     # A stream that claims more pixels than the DICOM tags, whose size was checked, does not fit and is refused.
-    room = bytearray(2 * runner.rows * runner.columns * runner.samples_per_pixel)
+    room: Any = bytearray(2 * runner.rows * runner.columns * runner.samples_per_pixel)
     if runner.transfer_syntax in _JPEG_LS:
         values = imagecodecs.jpegls_decode(data, out=room)
     else:

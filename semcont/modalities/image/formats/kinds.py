@@ -17,7 +17,7 @@ START = 4096  # bytes that tell any kind
 
 
 def start_of(path: Path) -> bytes:
-    """Empty if it cannot be read, which is said when it is opened."""
+    """The file's first bytes. Empty if it is unreadable, which opening it reports later."""
     with suppress(OSError):
         if path.is_file():  # a pipe would block
             with path.open("rb") as file:

@@ -76,6 +76,6 @@ class Volume(Reel):
         return float(np.nanmin(self._voxels, initial=np.inf) * stored.slope + stored.inter)
 
     def still(self) -> tuple[int, Note]:
-        """The first slice is most often empty."""
+        """The middle slice, since the first is most often empty."""
         words = "reduced to its middle slice (give the file as a series to use them all)"
         return self.count // 2, Note(words, "middle_slice")

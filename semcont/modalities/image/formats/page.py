@@ -57,7 +57,7 @@ def check_size(name: str, pixels: int, bands: int = 1) -> None:
 
 
 def stated_white(bits: int) -> int | None:
-    """None for whole bytes, which are often filled with fewer bits than they hold."""
+    """The value of white at this bit depth. None for whole bytes, which often hold fewer bits than they could."""
     return 2**bits - 1 if bits % 8 else None
 
 

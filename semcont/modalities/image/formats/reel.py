@@ -14,7 +14,7 @@ class Reel:
     most: int | None = None  # frames that are taken, unless the user says
 
     def pages(self, numbers: Sequence[int]) -> Iterator[Page]:
-        """`numbers` rise."""
+        """The frames with these `numbers`, which must be ascending."""
         raise NotImplementedError
 
     def still(self) -> tuple[int, Note]:

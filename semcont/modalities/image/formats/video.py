@@ -25,7 +25,7 @@ class Clip(Reel):
     most = 60
 
     def __init__(self, path: Path) -> None:
-        """It reads the packets, and decodes none."""
+        """Indexes the frames from their packets, without decoding any."""
         self._path = path
         with self._opened() as (container, stream):
             check_size(path.name, stream.width * stream.height)
