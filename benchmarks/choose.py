@@ -17,9 +17,10 @@ from benchmarks import shortcuts
 from benchmarks.gauntlet.arena import Arena, arenas
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.workloads import timed
-from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.engine.requests import request_of
 from semcont.engine.settings import Choosing
 from semcont.modalities.image.drawn import shapes
+from semcont.modalities.image.modality import PICTURES
 from semcont.questions.choose.choosing import Choice, Progress
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
@@ -27,7 +28,7 @@ from semcont.verdict.shares import clearly_more
 
 _LONGER = 20
 _NEAR = 2  # pixels. A map's peak may lie this far from the shortcut
-_RIVALS = (*DEFAULT_EXPLAINERS, "occlusion", "gradcam_plus_plus", "integrated_gradients", "smoothgrad")
+_RIVALS = (*PICTURES.explainers, "occlusion", "gradcam_plus_plus", "integrated_gradients", "smoothgrad")
 
 
 def _pictures(arena: Arena) -> Any:
@@ -42,7 +43,7 @@ def _pictures(arena: Arena) -> Any:
 
 def _request(arena: Arena, **more: Any) -> ChoiceRequest:
     model = arena.name if arena.name in ("shapes", "glasses") else str(arena.path)
-    return ChoiceRequest(model=model, images=_pictures(arena), settings=arena.settings, **more)
+    return request_of(ChoiceRequest, model=model, images=_pictures(arena), settings=arena.settings, **more)
 
 
 def _answers(request: ChoiceRequest) -> Iterator[Progress]:
@@ -72,7 +73,7 @@ def _cannot_change(answer: Answer) -> bool:
     """The winner has had every series, and failed too few for another to do clearly better. No time would alter it."""
     if not (answer.firm and answer.use):
         return answer.firm
-    winner, images = answer.explainers[answer.use], answer.request.images
+    winner, images = answer.explainers[answer.use], answer.request.input
     every = Choosing.parse({}).pictures if images == "faces" else len(images or ()) - len(answer.left_out)
     return winner.tried == every and not clearly_more(winner.tried - winner.passed, 0)
 
@@ -167,7 +168,7 @@ def finds_shortcuts(count: int) -> None:
     rows: dict[str, list[Any]] = {"chosen": [], "at random": [], "by tau": []}
     for seed in range(count):
         planted = shortcuts.planted(kind := shortcuts.KINDS[seed % 3], seed)
-        request = ChoiceRequest(model=planted.model, images=planted.pictures, explainers=_RIVALS, seed=seed)
+        request = request_of(ChoiceRequest, model=planted.model, images=planted.pictures, explainers=_RIVALS, seed=seed)
         answer, _, _ = _watch(request, _is_firm)
         aims = {name: _aim(planted, name, {}) for name in _RIVALS}
         rows["chosen"].append(_aim(planted, answer.use, answer.settings) if answer.use else (False, 0))

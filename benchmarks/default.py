@@ -15,11 +15,13 @@ import numpy as np
 
 from benchmarks.reference import CentredRise
 from benchmarks.workloads import TRAINED, Workload, best_of, trained_resnet
-from semcont.core.request import DEFAULT_EXPLAINERS, Request
+from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
 from semcont.explainers import KernelShap, Lime, Rise
+from semcont.modalities.image.modality import PICTURES
 from semcont.report.saving import save
 
 _OLD_PASSES = 63_000
@@ -31,11 +33,11 @@ def _run(precision: str) -> dict[str, Any]:
     """In a process of its own, with an empty cache."""
     began = time.perf_counter()
     settings = {"model.precision": precision}
-    planned = plan(Request(model=TRAINED, image="cat", variation="rotation", steps=20, settings=settings))
+    planned = plan(request_of(Request, model=TRAINED, image="cat", variation="rotation", steps=20, settings=settings))
     model = planned.load_model()
     loaded, first = time.perf_counter(), None
     for step in Run(planned, model, cache=True).steps(first_look=True):
-        if first is None and len(step.preview.maps) == len(DEFAULT_EXPLAINERS):
+        if first is None and len(step.preview.maps) == len(PICTURES.explainers):
             verdicts_of(step.preview)
             first = time.perf_counter() - loaded
     save(step.trace, Path(os.environ["SEMCONT_HOME"], "run"))

@@ -29,7 +29,7 @@ def main() -> None:
             folder = Path(name)
             job = {"image": "cat", "variation": "rotation", "steps": steps, "explainers": ["gradcam"]}
             job["settings"] = {"model.scale": "unit"}
-            experiment = semcont.Experiment(model=_small_model(side, folder / "model.onnx"), **job)  # type: ignore[arg-type]
+            experiment = semcont.Experiment(model=_small_model(side, folder / "model.onnx"), **job)
             explaining, trace = timed(partial(semcont.run, experiment, device="cpu", cache=False))
             saving, _ = timed(partial(semcont.save, trace, folder / "run"))
             size = (folder / "run/trace.npz").stat().st_size / MB

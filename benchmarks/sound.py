@@ -12,6 +12,7 @@ from benchmarks.gauntlet import others, report
 from benchmarks.workloads import best_of
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.modalities.audio import files
 
 _SAMPLES = 64
@@ -21,7 +22,9 @@ def speed() -> None:
     wave = soxr.resample(np.concatenate([files.read(word).wave for word in ("yes", "left")]), 8000, 16000)
     settings = dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), _SAMPLES) | {"occluder.places": 8}
     planned = plan(
-        Request(model="hf:facebook/wav2vec2-base-960h", audio=wave, variation="gain", steps=1, settings=settings)
+        request_of(
+            Request, model="hf:facebook/wav2vec2-base-960h", audio=wave, variation="gain", steps=1, settings=settings
+        )
     )
     model: Any = planned.load_model()
     frame = planned.source.series(model.form).frames[0]

@@ -11,7 +11,7 @@ import torch
 
 from benchmarks.gauntlet import others, report
 from benchmarks.workloads import best_of
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import known_explainers
 from semcont.modalities.text.modality import TEXT
 from semcont.modalities.text.words import checked
 
@@ -23,7 +23,7 @@ Explain = Callable[[int, int], np.ndarray]  # from a budget and a seed
 
 
 def _ours(model: Any, name: str, **settings: Any) -> Explain:
-    kind: Any = catalogue().explainers[name]
+    kind: Any = known_explainers()[name]
     frame = checked(SENTENCE).frame
 
     def explain(budget: int, seed: int) -> np.ndarray:

@@ -35,7 +35,7 @@ def _greedy(ids: list[str]) -> dict[str, tuple[Request, bytes]]:
         (replace(_SMALL, steps=100, settings={"rise.masks": 100_000}), b"this server allows"),
         (replace(_SMALL, model="hf:google/vit-base-patch16-224"), b"does not download"),
         (
-            replace(_SMALL, image="cat", model="timm:resnet18.a1_in1k", steps=1000, settings={"rise.masks": 10}),
+            replace(_SMALL, input="cat", model="timm:resnet18.a1_in1k", steps=1000, settings={"rise.masks": 10}),
             b"of memory",
         ),
     ]
@@ -46,7 +46,7 @@ def _fills_the_disk(visitor: str) -> str:
     try:
         while True:
             (big,) = uploads.keep(visitor, {"big.png": os.urandom(20 * MB)})
-            visitors.create(visitor, replace(_SMALL, image=big))
+            visitors.create(visitor, replace(_SMALL, input=big))
     except InputError as error:
         return str(error)
 

@@ -12,14 +12,14 @@ from PIL import Image
 from torch import nn
 
 import semcont
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import known_explainers
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.loading import load_classifier
 from semcont.models.settings import SCALES, ModelSettings
 from semcont.models.stated import Stated
 
 ROOT = Path(__file__).resolve().parent.parent
-EXPLAINERS = catalogue().explainers
+EXPLAINERS = known_explainers()
 UNIT = {"model.scale": "unit"}
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
 QUICK_MORE = {"occluder.places": 5, "smoothgrad.samples": 8, "integrated_gradients.samples": 8}

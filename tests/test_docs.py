@@ -9,7 +9,7 @@ from manual import hurried, provide
 
 from semcont import cli
 from semcont.core.limits import Limits
-from semcont.engine.catalogue import MODALITIES, catalogue
+from semcont.engine.catalogue import catalogue, modalities
 from semcont.paper.generative import SETTINGS
 from semcont.report.glossary import TERMS
 
@@ -50,7 +50,7 @@ def test_its_links_and_settings_exist(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-    groups = [pair for kind in MODALITIES for pair in catalogue(kind).groups.items()]
+    groups = [pair for kind in modalities() for pair in catalogue(kind).groups.items()]
     groups += [(group.name, group) for group in SETTINGS]
     keys = {f"{prefix}.{field}" for prefix, group in groups for field in group.model_fields}
     typed = set(re.findall(r"(?:`|--set )([a-z_]+\.[a-z_]+)=", text))

@@ -10,7 +10,7 @@ from benchmarks.gauntlet.arena import Arena, arenas
 from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
 from semcont.core.model import Native
-from semcont.core.request import DEFAULT_EXPLAINERS
+from semcont.modalities.image.modality import PICTURES
 from semcont.verdict.label import FAVOURABLE
 from semcont.verdict.verdict import Verdict
 
@@ -58,12 +58,12 @@ def passes_added(arena: Arena) -> tuple[float, float]:
             return run(batch)
 
         with patch.object(arena.model.runtime, "run", counted):
-            case.run(case.request(DEFAULT_EXPLAINERS, 20, 0, **settings), cache=False)
+            case.run(case.request(PICTURES.explainers, 20, 0, **settings), cache=False)
         return sum(sizes)
 
     plain = {f"{name}.estimator": "plain" for name in ("rise", "lime", "kernelshap")}
     before = passes(**plain | {"evidence.seeds": 3, "evidence.bisection": False, "evidence.deletion": False})
-    before += _DELETION_PASSES * (len(DEFAULT_EXPLAINERS) + 2)
+    before += _DELETION_PASSES * (len(PICTURES.explainers) + 2)
     return passes(**plain) / before - 1, passes() / before - 1
 
 

@@ -14,6 +14,7 @@ from PIL import Image
 from benchmarks.workloads import SHARED, trained_resnet
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
+from semcont.engine.requests import request_of
 from semcont.explainers import GradCam
 from semcont.modalities.image.modality import PICTURES
 from semcont.models.choice import ModelChoice
@@ -32,7 +33,7 @@ class Arena:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def _load(self, source: Any, many_passes: bool = False) -> Classifier:
-        choice = ModelChoice.of(Request(model=source, settings=self.settings))
+        choice = ModelChoice.of(request_of(Request, model=source, settings=self.settings))
         return choice.load(lambda: (224, 224), many_passes=many_passes)
 
     @cached_property

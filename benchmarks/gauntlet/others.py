@@ -20,6 +20,7 @@ from semcont.core.series import Series
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
 from semcont.explainers.occlusion import Occlusion
@@ -100,7 +101,8 @@ class Case:
     def request(self, explainers: Sequence[str], steps: int, seed: int = 0, **settings: Any) -> Request:
         if (self.arena.name, self.variation) == ("audio", "blend"):
             settings["blend.audio"] = "no" if self.given == "yes" else "yes"
-        asked = Request(
+        asked = request_of(
+            Request,
             model=self.arena.source,
             variation=self.variation,
             steps=steps,

@@ -15,6 +15,7 @@ from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.core.trace import Trace
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.running import Run
 from semcont.verdict.distances import msd, normalise
 
@@ -66,7 +67,7 @@ class Case:
     def request(self, explainers: Sequence[Any], steps: int, seed: int = 0, **settings: Any) -> Request:
         image = self.arena.pictures[self.picture]
         given = {"model": self.arena.name, "image": image, "variation": self.variation}
-        return Request(**given, steps=steps, explainers=explainers, seed=seed, settings=settings)
+        return request_of(Request, **given, steps=steps, explainers=explainers, seed=seed, settings=settings)
 
     def run(self, request: Request, cache: bool = True) -> Trace:
         planned = plan(request)

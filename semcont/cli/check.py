@@ -27,7 +27,7 @@ def main(args: Namespace) -> None:
     if args.model is None or (args.image is None) == (args.series is None):
         raise InputError("Give --model, and either --image or --series.", "bad_flag")
     request = validated(request_from(args, Request))
-    if request.modality:
+    if request.modality != "image":
         raise InputError("`check` is for picture models, whose scaling may be in doubt. Use `run`.", "other_modality")
     source = Ready(request) if request.series else Still(request)
     classifier = load_model(ModelChoice.of(request), [Input(request)], leaving=["model.scale"])

@@ -4,7 +4,6 @@ import os
 import sys
 import zipfile
 from argparse import Namespace
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
-from semcont.engine.requests import named_files, validated
+from semcont.engine.requests import named_files, request_of, validated
 from semcont.engine.target import asked_class
 from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.settings import ImageSettings
@@ -48,8 +47,8 @@ def main(args: Namespace) -> None:
     if args.model is None and (args.name == "sega" or "latent.generator" in given):
         raise InputError("Give --model: the classifier that tells whether the series reaches its class.", "bad_flag")
     general = {key: value for key, value in given.items() if not key.startswith(args.name)}
-    usual = Request(model="glasses", steps=PICTURES.steps)
-    shared = validated(replace(usual, **flags(args), settings=general))
+    usual = {"model": "glasses", "modality": PICTURES.name, "steps": PICTURES.steps}
+    shared = validated(request_of(Request, **usual | flags(args), settings=general))
     output = Output(path.parent, "generated series", {path.name: _is_generated})
     named = [os.path.abspath(os.path.expanduser(value)) for value in given.values()]  # any setting may name a file
     output.check([*named_files(shared), *named])
@@ -60,14 +59,14 @@ def main(args: Namespace) -> None:
         judge = judge_for(made.frames.shape[1:3])
     else:
         settings, judge = sega.SegaSettings.parse(given), judge_for((224, 224))
-        made = sega.edit(settings, shared.image, ImageSettings.parse(given), shared.steps, shared.seed, args.device)
+        made = sega.edit(settings, shared.input, ImageSettings.parse(given), shared.steps, shared.seed, args.device)
     with output.replacing() as staged:
         _write(made, judge, staged / path.name)
     _tell(made, judge, path)
 
 
 def _judge(shared: Request, device: str, size: tuple[int, int]) -> Judge:
-    inputs = [] if shared.image is None else [Input(shared)]
+    inputs = [] if shared.input is None else [Input(shared)]
     classifier = load_model(ModelChoice.of(shared), inputs, lambda: size, device=device)
     assert isinstance(classifier, Classifier)
     if shared.target is None and classifier.classes > 2:

@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 
 from semcont.cli.terminal import say
 from semcont.core.settings import Settings
-from semcont.engine.catalogue import MODALITIES, catalogue
+from semcont.engine.catalogue import broken_plugins, catalogue, known_explainers, modalities
 from semcont.models.bundled import bundled_models
 from semcont.paper import generative
 
@@ -32,23 +32,23 @@ def _settings(heading: str, groups: Iterable[type[Settings]]) -> None:
 
 
 def main(args: Namespace) -> None:
-    known = catalogue()
+    known = catalogue("image")
     say("Models (or an ONNX file, hf:NAME, timm:NAME, torchvision:NAME)")
     for name, card in bundled_models().items():
         _entry(name, card["description"], 24)
     say(f"\nImages (or a file; face:N is another drawn face)\n  {', '.join(known.modality.bundled())}")
-    say(f"\nSounds (or a file)\n  {', '.join(MODALITIES['audio'].bundled())}")
-    for kind, modality in MODALITIES.items():
+    say(f"\nSounds (or a file)\n  {', '.join(modalities()['audio'].bundled())}")
+    for kind, modality in modalities().items():
         say(f"\nVariations of {modality.noun}s")
         for name, variation in catalogue(kind).variations.items():
             _entry(name, variation.__doc__, 24)
     say("\nExplainers")
-    for name, explainer in known.explainers.items():
+    for name, explainer in known_explainers().items():
         _entry(name, f"Missing: {explainer.missing()}." if explainer.missing() else explainer.__doc__, 24)
-    for reason in known.broken.values():
+    for reason in broken_plugins().values():
         say(f"\n{reason}")
     _settings("Settings", known.groups.values())
-    for kind, modality in MODALITIES.items():
+    for kind, modality in modalities().items():
         if own := [group for group in catalogue(kind).groups.values() if group not in known.groups.values()]:
             _settings(f"Settings that differ for {modality.noun}s", own)
     _settings("Settings of `semcont generate`", generative.SETTINGS)

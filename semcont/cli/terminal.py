@@ -7,6 +7,7 @@ from typing import Any, TextIO, TypeVar
 
 from semcont.core.errors import InputError
 from semcont.core.request import Request
+from semcont.engine.requests import input_fields, request_of
 
 R = TypeVar("R", bound=Request)
 
@@ -21,13 +22,14 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def flags(args: Namespace, shape: type[Request] = Request) -> dict[str, Any]:
     """Those that were given, and that are fields of a request."""
-    return {one.name: value for one in fields(shape) if (value := getattr(args, one.name, None)) is not None}
+    names = (*(one.name for one in fields(shape)), *input_fields(shape).values())
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
 def request_from(args: Namespace, shape: type[R], **more: Any) -> R:
     if args.model is None:
         raise InputError("Give --model. `semcont list` shows the bundled models.", "bad_flag")
-    return shape(**flags(args, shape), settings=parse_settings(args.set), **more)
+    return request_of(shape, **flags(args, shape), settings=parse_settings(args.set), **more)
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, str]:

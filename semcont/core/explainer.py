@@ -14,7 +14,6 @@ from semcont.core.errors import Declined, InputError
 from semcont.core.estimate import Estimate
 from semcont.core.modality import Modality
 from semcont.core.model import ROUNDING, Model, opposite
-from semcont.core.request import MANY
 from semcont.core.settings import Settings
 
 # From a frame and some classes to an estimate for each. One pass scores every class, so more may come free.
@@ -51,7 +50,7 @@ class Explainer(Settings):
     signed: ClassVar[bool] = False  # zero means no effect, and values lie on both sides of it
     cached: ClassVar[bool] = True
     overlaps: ClassVar[bool] = False  # several frames may be explained at once, on threads
-    kinds: ClassVar[Sequence[str]] = tuple(MANY)  # the modalities that it can explain
+    needs: ClassVar[str | None] = None  # gradients, layers or pixels, where scores alone will not do
     caution: ClassVar[str | None] = None  # goes with every run that uses it
 
     @classmethod
@@ -63,6 +62,10 @@ class Explainer(Settings):
     def missing(cls) -> str | None:
         """Why it cannot run in this installation, if so."""
         return None
+
+    @classmethod
+    def fits(cls, modality: Modality) -> bool:
+        return cls.needs is None or cls.needs in modality.offers
 
     @property
     def cost(self) -> int:

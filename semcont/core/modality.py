@@ -54,11 +54,16 @@ class Space(NamedTuple):
 class Modality:
     """It needs only `features` to be explained by hiding. By default, a map is shaped as its frame."""
 
-    name = "image"  # the field of a request that holds one input
-    noun = "picture"
+    name: str  # also the argument and the flag that give one input
+    plural: str  # those that give many
+    noun: str  # one input, in a sentence
     steps = 20  # unless the request says
     explainers: Sequence[str] = ()  # likewise
     variations: Mapping[str, type[BaseVariation]] = {}
+    variation_base: type[BaseVariation] | None = None  # that plug-ins subclass, to add a variation
+    own_explainers: Sequence[Any] = ()  # the classes of those that serve it alone
+    offers: Sequence[str] = ()  # of the things that an explainer `needs`
+    presets: Sequence[str] = ()
     groups: Sequence[type[Settings]] = ()  # of its other settings
     controls: Mapping[str, Control] = {}  # the first follows the input
     lists_files = True  # a list of its inputs holds paths, and not the inputs themselves
@@ -79,7 +84,7 @@ class Modality:
         raise NotImplementedError
 
     def claims(self, series: Any) -> bool:
-        """Whether a ready-made series is of this kind, going by its names."""
+        """Whether a ready-made series is of this kind, going by its names. The modality listed last is asked first."""
         return False
 
     def bundled(self) -> list[str]:

@@ -27,12 +27,12 @@ class Varied(Source):
         self.groups = (*reading, self.variation)
 
     def hint(self) -> Any:
-        return self._hint(self._request.reference)
+        return self._hint(self._request.input)
 
     def series(self, form: Any) -> Series:
         assert self.variation
         request = self._request
-        return self.variation.series(self._modality.reference(request.reference, form, request.settings), self.steps)
+        return self.variation.series(self._modality.reference(request.input, form, request.settings), self.steps)
 
 
 class ListSettings(Settings):

@@ -1,115 +1,122 @@
-"""Every explainer, variation and setting, with those that other packages add through entry points."""
+"""Every modality, explainer, variation and setting, with those of plug-ins.
+
+Nothing is gathered on import, since a plug-in imports semcont in turn.
+"""
 
 import hashlib
 import inspect
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any
 
-from semcont.core.errors import brief
+from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
+from semcont.core.plugins import Plugins, plugins
+from semcont.core.request import RequestForMany
 from semcont.core.settings import IsFile, Settings
 from semcont.core.tables import LabelSettings, TruthSettings
 from semcont.core.variation import BaseVariation
 from semcont.engine.settings import Choosing, Evidence, Explaining, Scoring
 from semcont.explainers import EXPLAINERS
-from semcont.modalities.audio.modality import SOUND
-from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
-from semcont.modalities.image.modality import PICTURES
-from semcont.modalities.image.variation import Variation
-from semcont.modalities.text.modality import TEXT
+from semcont.modalities.built_in import MODALITIES
 from semcont.models.choice import SETTINGS
 
-MODALITIES: dict[str, Modality] = {one.name: one for one in (PICTURES, TEXT, SOUND)}
-_EXPLAINERS: tuple[type[Explainer], ...] = (*EXPLAINERS, DiannaRise, DiannaLime, DiannaKernelShap)
-
-
-def _groups(modality: Modality) -> dict[str, type[Settings]]:
-    general: tuple[type[Settings], ...] = (
-        SETTINGS[modality.name],
-        LabelSettings,
-        *modality.groups,
-        Explaining,
-        Evidence,
-        Scoring,
-        TruthSettings,
-        Choosing,
-    )
-    return {group.prefix(): group for group in (*general, *modality.variations.values(), *_EXPLAINERS)}
-
-
-FILE_KEYS = [
-    f"{prefix}.{key}"
-    for modality in MODALITIES.values()
-    for prefix, group in _groups(modality).items()
-    for key, info in group.model_fields.items()
-    if IsFile in info.metadata
-]
+_GENERAL = (LabelSettings, Explaining, Evidence, Scoring, TruthSettings, Choosing)
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """Of one modality. Two may each have a variation of one name, with other settings."""
+
     modality: Modality
-    explainers: Mapping[str, type[Explainer]]
     variations: Mapping[str, type[BaseVariation]]
     groups: Mapping[str, type[Settings]]  # by the prefix of their keys
-    editions: Mapping[str, str]  # of each plug-in: its package's version and a digest of its source
-    broken: Mapping[str, str]  # why a plug-in was left out
-
-    def version(self, explainer: Explainer) -> str:
-        """Changes when the maps may, so that an author who edits a plug-in is not shown its cached ones."""
-        return f"{explainer.version} {self.editions.get(explainer.name, '')}"
-
-
-def catalogue(kind: str = "image") -> Catalogue:
-    """Of one modality. Two may each have a variation of one name, with other settings."""
-    return _catalogue(MODALITIES[kind])
 
 
 @cache
-def _catalogue(modality: Modality) -> Catalogue:
-    """Not made on import, since a plug-in imports semcont in turn."""
-    explainers, variations, groups = (
-        {kind.name: kind for kind in _EXPLAINERS},
-        dict(modality.variations),
-        _groups(modality),
+def _added_modalities() -> Plugins:
+    return plugins(
+        "modalities", Modality, {one.name for one in MODALITIES} | {one.name for one in fields(RequestForMany)}
     )
-    editions, broken = {}, {}
-    shelves: dict[str, tuple[type, dict[str, Any]]] = {"semcont.explainers": (Explainer, explainers)}
-    if modality is PICTURES:
-        shelves["semcont.variations"] = (Variation, variations)
-    for group, (base, shelf) in shelves.items():
-        for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
-            try:
-                kind = _checked(entry, base, taken={*groups, *explainers, "none"})
-            except Exception as error:
-                broken[entry.name] = f"The plug-in '{entry.name}' was left out ({brief(error)}). Update or remove it."
-            else:
-                shelf[kind.name] = groups[kind.name] = kind
-                editions[kind.name] = f"{entry.dist and entry.dist.version} {_source_digest(kind)}"
-    return Catalogue(modality, explainers, variations, groups, editions, broken)
 
 
-def _checked(entry: EntryPoint, base: type, taken: Collection[str]) -> Any:
-    kind: Any = entry.load()
-    if not (isinstance(kind, type) and issubclass(kind, base)):
-        raise ValueError(f"it is no subclass of semcont.{base.__name__}")
-    name = getattr(kind, "name", None)
-    if name != entry.name or not re.fullmatch(r"(?!control_|own_)[a-z][a-z0-9_]*", entry.name):
-        raise ValueError("its class and its entry point must have one name, in lower case")
-    if name in taken:
-        raise ValueError("its name is taken")
-    kind()  # every setting needs a default
-    return kind
+@cache
+def modalities() -> dict[str, Modality]:
+    return {one.name: one for one in MODALITIES} | {name: kind() for name, kind in _added_modalities().kinds.items()}
 
 
-def _source_digest(kind: type) -> str:
+def _built_in_explainers() -> dict[str, type[Explainer]]:
+    own = (kind for modality in modalities().values() for kind in modality.own_explainers)
+    return {kind.name: kind for kind in (*EXPLAINERS, *own)}
+
+
+def _built_in_groups(modality: Modality) -> dict[str, type[Settings]]:
+    groups: tuple[type[Settings], ...] = (
+        SETTINGS[modality.name],
+        *modality.groups,
+        *_GENERAL,
+        *modality.variations.values(),
+    )
+    groups += tuple(_built_in_explainers().values())
+    return {group.prefix(): group for group in groups}
+
+
+@cache
+def _added_explainers() -> Plugins:
+    prefixes = (prefix for modality in modalities().values() for prefix in _built_in_groups(modality))
+    return plugins("explainers", Explainer, {*prefixes, *_built_in_explainers(), "none"})
+
+
+@cache
+def known_explainers() -> dict[str, type[Explainer]]:
+    return _built_in_explainers() | _added_explainers().kinds
+
+
+@cache
+def _added_variations(modality: Modality) -> Plugins:
+    if modality.variation_base is None:
+        return Plugins({}, {}, {})
+    return plugins("variations", modality.variation_base, {*_built_in_groups(modality), *known_explainers(), "none"})
+
+
+@cache
+def catalogue(name: str) -> Catalogue:
+    if name not in modalities():
+        words = f"There is no modality '{name}' here. Install its plug-in, or choose from: {', '.join(modalities())}."
+        raise InputError(words, "unknown_modality")
+    modality = modalities()[name]
+    added = _added_variations(modality).kinds
+    groups = _built_in_groups(modality) | _added_explainers().kinds | added
+    return Catalogue(modality, {**modality.variations, **added}, groups)
+
+
+def broken_plugins() -> dict[str, str]:
+    """Why each was left out, by its name."""
+    every = (_added_modalities(), _added_explainers(), *map(_added_variations, modalities().values()))
+    return {name: why for found in every for name, why in found.broken.items()}
+
+
+@cache
+def file_keys() -> list[str]:
+    """The settings that name a file."""
+    groups = (pair for modality in modalities().values() for pair in _built_in_groups(modality).items())
+    keys = ((prefix, *pair) for prefix, group in groups for pair in group.model_fields.items())
+    return [f"{prefix}.{key}" for prefix, key, info in keys if IsFile in info.metadata]
+
+
+def version_of(explainer: Explainer) -> str:
+    """Changes when the maps may, so that an author who edits a plug-in is not shown its cached ones."""
+    return f"{explainer.version} {_plugin_version(explainer.name)}"
+
+
+@cache
+def _plugin_version(name: str) -> str:
+    added, source = _added_explainers(), ""
+    if name not in added.kinds:
+        return ""
     with suppress(OSError, TypeError):
-        return hashlib.sha256(Path(inspect.getfile(kind)).read_bytes()).hexdigest()
-    return ""
+        source = hashlib.sha256(Path(inspect.getfile(added.kinds[name])).read_bytes()).hexdigest()
+    return f"{added.versions[name]} {source}"

@@ -1,24 +1,27 @@
 """`Experiment` and `run`, as programs know them."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.planning import plan
 from semcont.engine.progress import to_the_end
-from semcont.engine.requests import runnable
+from semcont.engine.requests import request_of, runnable
 from semcont.engine.running import stream
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Experiment(Request):
-    """A model, and either an image, a text or a sound with a variation or a ready series. It is checked at once."""
+    """A model, and either an image, a text or a sound with a variation or a ready-made series. It is checked at once.
+
+    Its arguments are the flags of `semcont run`: model, image, text, audio, variation, steps, series, labels,
+    explainers, target, seed, settings and preset.
+    """
 
     # By identity, since a field may hold an array.
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __post_init__(self) -> None:
-        vars(self).update(vars(runnable(self)))
+    def __init__(self, *, model: Any, **arguments: Any) -> None:
+        vars(self).update(vars(runnable(request_of(Request, model=model, **arguments))))
 
 
 def run(experiment: Request, *, device: str = "auto", cache: bool = True, progress: bool = False) -> Trace:

@@ -43,21 +43,21 @@ class Input:
 
     @property
     def modality(self) -> Modality:
-        return catalogue(self.request.kind).modality
+        return catalogue(self.request.modality).modality
 
     @property
     def path(self) -> Path | None:
-        return _path(self.request.reference) if self.modality.lists_files else None
+        return _path(self.request.input) if self.modality.lists_files else None
 
     @property
     def name(self) -> str:
-        given = self.request.reference
+        given = self.request.input
         if self.path or not (isinstance(given, str) and self.modality.lists_files):
             return self.path.name if self.path else f"your {self.modality.noun}"
         return given
 
     def hint(self) -> Any:
-        return self.modality.source(self.request, catalogue(self.request.kind).variations).hint()
+        return self.modality.source(self.request, catalogue(self.request.modality).variations).hint()
 
     def is_readable(self) -> bool:
         try:
@@ -69,5 +69,5 @@ class Input:
     def frame(self, form: Form) -> np.ndarray:
         request = self.request
         if request.series is None:
-            return self.modality.reference(request.reference, form, request.settings).frame
+            return self.modality.reference(request.input, form, request.settings).frame
         return self.modality.source(request, {}).series(form).frames[0].copy()

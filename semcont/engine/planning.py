@@ -10,7 +10,7 @@ from semcont.core.modality import Modality, Source
 from semcont.core.model import Form, Model
 from semcont.core.request import Request
 from semcont.core.series import check_length, spare_frames
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
 from semcont.engine.requests import runnable
@@ -40,7 +40,7 @@ class Plan:
     def inputs(self) -> list[Input]:
         request = self.request
         others = (
-            request.starting_from(other) if request.series is None else replace(request, series=(other,))
+            replace(request, input=other) if request.series is None else replace(request, series=(other,))
             for other in self.others
         )
         return list(map(Input, (request, *others)))
@@ -72,11 +72,13 @@ class Plan:
 
 def plan(request: Request) -> Plan:
     request = runnable(request)
-    known, settings = catalogue(request.kind), request.settings
+    known, settings = catalogue(request.modality), request.settings
     explainers: dict[str, Explainer] = {}
     for one in request.explainers:
         made = (
-            from_function(one, explainers, known.explainers) if callable(one) else known.explainers[one].parse(settings)
+            from_function(one, explainers, known_explainers())
+            if callable(one)
+            else known_explainers()[one].parse(settings)
         )
         explainers[made.name] = made
     return Plan(
@@ -93,7 +95,7 @@ def plan(request: Request) -> Plan:
 
 
 def _unused_settings(request: Request, explainers: dict[str, Explainer], modality: Modality) -> Iterator[Note]:
-    active = {"model", request.kind, "explain", "evidence", "scoring", request.variation or "series"}
+    active = {"model", request.modality, "explain", "evidence", "scoring", request.variation or "series"}
     prefixes = {explainer.prefix() for explainer in explainers.values()}
     active |= prefixes
     if request.settings.get("series.maps"):

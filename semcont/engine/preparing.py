@@ -17,10 +17,10 @@ from semcont.core.explainer import Explainer
 from semcont.core.features import Cut
 from semcont.core.model import Model
 from semcont.core.paths import without_folders
-from semcont.core.request import SOURCES, Request
+from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.core.trace import Trace
-from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.engine.catalogue import file_keys, known_explainers
 from semcont.engine.planning import Plan
 from semcont.engine.requests import named_files
 from semcont.engine.target import choose_target
@@ -51,9 +51,9 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     target = choose_target(plan.request.target, model, series, log_odds)
 
     explainers, failures = resolved(plan, model)
-    given, renamed = named_maps(series.maps, explainers, catalogue().explainers)
+    given, renamed = named_maps(series.maps, explainers, known_explainers())
     if not (explainers or given):
-        words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(catalogue().explainers)}."
+        words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(known_explainers())}."
         raise InputError(words, "no_maps", "series.maps")
     request = _with_codes(_written_out(plan, model, series, explainers, target))
     files = list(named_files(plan.request))
@@ -105,7 +105,7 @@ def resolved(plan: Plan, model: Model) -> tuple[dict[str, Explainer], dict[str, 
     explainers, failures = dict(plan.explainers), {}
     for name, explainer in plan.explainers.items():
         try:
-            if plan.modality.name not in explainer.kinds:
+            if not explainer.fits(plan.modality):
                 raise Declined(f"it does not explain {plan.modality.noun}s")
             if reason := explainer.missing():
                 raise Declined(reason)
@@ -165,11 +165,12 @@ def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str,
         *explainers.values(),
         plan.scoring.model_copy(update={"window": plan.scoring.window or series.window}),
     )
+    sources = ("model", "input", "series", "labels")
     settings = {key: value for group in groups for key, value in group.flat().items()}
     return replace(
         plan.request,
-        **{name: _written(getattr(plan.request, name)) for name in SOURCES},
-        explainers=[name if name in catalogue().explainers else {"in_memory": name} for name in explainers],
+        **{name: _written(getattr(plan.request, name)) for name in sources},
+        explainers=[name if name in known_explainers() else {"in_memory": name} for name in explainers],
         target=target,
         settings=settings,
     )
@@ -185,19 +186,19 @@ def _written(source: Any) -> Any:
 def _maps_of_scans(request: Request) -> str | None:
     """The file of maps that comes with a scan."""
     file = request.settings.get("series.maps")
-    inputs = [request.image, *(request.series if isinstance(request.series, list | tuple) else ())]
+    inputs = [request.input, *(request.series if isinstance(request.series, list | tuple) else ())]
     return file if isinstance(file, str) and any(map(scans.is_scan, inputs)) else None
 
 
 def _with_codes(request: Request) -> Request:
     """In place of the paths of scans."""
-    if request.kind != "image":
+    if request.modality != "image":
         return request
-    settings = {key: scans.withheld(value) if key in FILE_KEYS else value for key, value in request.settings.items()}
+    settings = {key: scans.withheld(value) if key in file_keys() else value for key, value in request.settings.items()}
     if file := _maps_of_scans(request):
         settings["series.maps"] = scans.code(file)
     return replace(
-        request, image=scans.withheld(request.image), series=scans.withheld(request.series), settings=settings
+        request, input=scans.withheld(request.input), series=scans.withheld(request.series), settings=settings
     )
 
 

@@ -5,26 +5,26 @@ from contextlib import suppress
 from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.core.settings import Settings
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.verdict.advice import Lever, Profile
 
 
 def profile(name: str, request: Request) -> Profile:
     """`request` is a trace's, with every setting written out."""
-    kind, reach = catalogue().explainers.get(name), _range(request)
+    kind, reach = known_explainers().get(name), _range(request)
     with suppress(InputError):  # a plug-in may have changed its settings since the run was saved
         if kind:
             explainer = kind.parse(request.settings)
             samples = _lever(explainer, "masks") or _lever(explainer, "samples")
             cuts_anew = getattr(explainer, "segmentation", None) in ("slic", "quickshift")
-            cuts_anew &= "segmentation" not in catalogue(request.kind).modality.idle
+            cuts_anew &= "segmentation" not in catalogue(request.modality).modality.idle
             steadier = f"{kind.prefix()}.segmentation=grid" if cuts_anew else None
             return Profile(kind.title, explainer.cost, samples, reach, steadier)
     return Profile(name, range=reach)
 
 
 def _range(request: Request) -> Lever | None:
-    kind = catalogue(request.kind).variations.get(request.variation or "")
+    kind = catalogue(request.modality).variations.get(request.variation or "")
     lever = _lever(kind.parse(request.settings), "end") if kind else None
     window = request.settings["scoring.window"]
     if lever and window:  # frames beyond it are not scored

@@ -1,89 +1,119 @@
-"""Checking a request as far as that opens no file. Names get one spelling, and paths become absolute."""
+"""Between a user's arguments and a request, and checking one as far as that opens no file."""
 
 import operator
 import os
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
 
 from semcont.core.errors import InputError
 from semcont.core.folders import located
 from semcont.core.modality import Modality
-from semcont.core.request import DEFAULT_EXPLAINERS, MANY, Request, named
+from semcont.core.request import Request, RequestForMany
 from semcont.core.series import MAX_FRAMES
-from semcont.engine.catalogue import FILE_KEYS, MODALITIES, catalogue
+from semcont.engine.catalogue import broken_plugins, catalogue, file_keys, known_explainers, modalities
 from semcont.engine.settings import PRESETS
 from semcont.models.bundled import bundled_models
 from semcont.models.hubs.names import is_hub, name_or_path
 from semcont.models.labels.names import names_in
 
+R = TypeVar("R", bound=Request)
 
-def modality_of(request: Request) -> Modality:
-    given = {kind for kind in MANY if getattr(request, kind) is not None}
-    if request.modality:
-        given.add(_choose(request.modality, MODALITIES, "modality"))
-    if len(given) > 1:
-        raise InputError("Give only one of an image, a text and a sound.", "several_modalities")
-    if not given and request.series is not None:  # a file's name tells more than that a string is no file's
-        given = {next((kind for kind in reversed(MODALITIES) if MODALITIES[kind].claims(request.series)), "image")}
-    return MODALITIES[next(iter(given), "image")]
+
+def input_fields(shape: type[Request]) -> dict[str, str]:
+    """What the user calls the input of such a request, by modality: image for a run, and images for a study."""
+    return {name: one.plural if issubclass(shape, RequestForMany) else name for name, one in modalities().items()}
+
+
+def request_of(shape: type[R], /, **arguments: Any) -> R:
+    """The input's field tells the modality, and else `modality` or the names in the series do."""
+    names = input_fields(shape)
+    inputs = {kind: given for kind, name in names.items() if (given := arguments.pop(name, None)) is not None}
+    kinds = {*inputs, *([_choose(said, names, "modality")] if (said := arguments.pop("modality", None)) else [])}
+    if len(kinds) > 1:
+        raise InputError(f"Give only one of {_either(names.values(), 'and')}.", "several_modalities")
+    if not kinds and (series := arguments.get("series")) is not None:
+        kinds = {next(name for name, one in reversed(modalities().items()) if one.claims(series))}
+    if not kinds:
+        raise InputError(f"Give {_either(names.values())}; or give a series.", "no_input")
+    (kind,) = kinds
+    if arguments.get("explainers") is None:
+        arguments["explainers"] = modalities()[kind].explainers
+    return shape(**arguments | ({"input": inputs[kind]} if inputs else {}), modality=kind)
+
+
+def arguments_of(request: Request) -> dict[str, Any]:
+    """Undoes `request_of`, with lists for tuples as in JSON."""
+    names = {one.name: one.name for one in fields(request)} | {"input": input_fields(type(request))[request.modality]}
+    values = {name: getattr(request, field) for field, name in names.items()}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+def given_in(request: Request) -> dict[str, Any]:
+    """The arguments that are set. Stored requests have this form, and their ids are digests of it."""
+    return {name: value for name, value in arguments_of(request).items() if value is not None}
 
 
 def validated(request: Request) -> Request:
-    """What the request leaves out stays out. Tidying twice changes nothing."""
-    modality = modality_of(request)
-    kind, reference = modality.name, getattr(request, modality.name)
-    if request.series is not None and any(part is not None for part in (reference, request.variation, request.steps)):
-        raise InputError(
-            f"A series has its frames already. Leave out the {kind}, the variation and the steps.", "series_and_image"
-        )
-    variation = None if request.variation is None else variation_named(request.variation, kind)
+    """With one spelling for each name, and absolute paths. What it leaves out stays out."""
+    modality = catalogue(request.modality).modality
+    if request.series is not None and any(one is not None for one in (request.input, request.variation, request.steps)):
+        words = f"A series has its frames already. Leave out the {modality.name}, the variation and the steps."
+        raise InputError(words, "series_and_image")
+    variation = None if request.variation is None else variation_named(request.variation, modality.name)
     steps = modality.steps if variation and request.steps is None else request.steps
     preset = _choose(request.preset, PRESETS, "preset") if request.preset else None
-    if preset and named(kind):
-        raise InputError(f"The preset {preset} is for pictures. Leave it out.", "unknown_preset")
+    if preset and preset not in modality.presets:
+        raise InputError(f"The preset {preset} is not for {modality.noun}s. Leave it out.", "unknown_preset")
     return Request(
         model=_model(request.model),
+        modality=modality.name,
         variation=variation,
         steps=None if steps is None else _whole(steps, "The number of steps", 1, MAX_FRAMES - 1),
         series=None if request.series is None else modality.located_series(request.series),
         labels=_labels(request.labels),
-        explainers=_explainers(modality.explainers if request.explainers is DEFAULT_EXPLAINERS else request.explainers),
+        explainers=_explainers(request.explainers),
         target=request.target,
         seed=_whole(request.seed, "The seed", 0, 2**63),
         settings=PRESETS.get(preset or "", {}) | _settings(request.settings, modality),
         preset=preset,
-        modality=named(kind),
-    ).starting_from(None if reference is None else modality.located(reference))
+        input=None if request.input is None else modality.located(request.input),
+    )
 
 
 def runnable(request: Request) -> Request:
-    """Tidied, and with all that a run needs."""
-    if request.series is None and (getattr(request, modality_of(request).name) is None or request.variation is None):
-        raise InputError("Give an image, a text or a sound, and a variation; or give a series.", "no_input")
+    """Validated, and with all that a run needs."""
+    if request.series is None and (request.input is None or request.variation is None):
+        raise InputError(f"Give {_either(modalities())}, and a variation; or give a series.", "no_input")
     request = validated(request)
-    may_bring_maps = modality_of(request).brings_maps and (
-        request.series is not None or request.settings.get("series.maps")
-    )
-    if not (request.explainers or may_bring_maps):
-        raise InputError(f"Choose at least one explainer: {', '.join(catalogue().explainers)}.", "no_explainer")
+    has_series = request.series is not None or request.settings.get("series.maps")
+    if not (request.explainers or (has_series and catalogue(request.modality).modality.brings_maps)):
+        raise InputError(f"Choose at least one explainer: {', '.join(known_explainers())}.", "no_explainer")
     return request
 
 
 def named_files(request: Request) -> Iterator[object]:
     """Those of its values that may name a file."""
-    yield from (request.model, request.image, request.audio, request.labels)
-    yield from (request.settings.get(key) for key in FILE_KEYS)
+    yield from (request.model, request.labels)
+    if catalogue(request.modality).modality.lists_files:
+        yield request.input
+    yield from (request.settings.get(key) for key in file_keys())
     if isinstance(request.series, list | tuple):
         yield from request.series
 
 
-def variation_named(name: str, kind: str = "image") -> str:
+def _either(names: Iterable[str], joint: str = "or") -> str:
+    *others, last = names
+    return f"{', '.join(others)} {joint} {last}"
+
+
+def variation_named(name: str, kind: str) -> str:
     return _choose(name, catalogue(kind).variations, "variation")
 
 
 def explainer_named(name: str) -> str:
-    return _choose(name, catalogue().explainers, "explainer")
+    return _choose(name, known_explainers(), "explainer")
 
 
 def _model(value: Any) -> Any:
@@ -113,7 +143,7 @@ def _choose(name: str, known: Mapping[str, Any], what: str) -> str:
     for key in known:
         if bare(key) == bare(str(name)):
             return key
-    broken = [reason for key, reason in catalogue().broken.items() if bare(key) == bare(str(name))]
+    broken = [reason for key, reason in broken_plugins().items() if bare(key) == bare(str(name))]
     raise InputError(
         " ".join([f"There is no {what} '{name}'.", *broken, f"Choose from: {', '.join(known)}."]), f"unknown_{what}"
     )
@@ -132,9 +162,9 @@ def _settings(given: Mapping[str, Any], modality: Modality) -> dict[str, Any]:
     )
     for key in settings:
         if "." not in key or key.split(".")[0] not in groups:
-            of = f" for {modality.noun}s" if named(modality.name) else ""
-            raise InputError(f"There is no setting '{key}'{of}. `semcont list` shows them all.", "unknown_setting")
-        if key in FILE_KEYS and isinstance(settings[key], str | os.PathLike):
+            words = f"There is no setting '{key}' for {modality.noun}s. `semcont list` shows them all."
+            raise InputError(words, "unknown_setting")
+        if key in file_keys() and isinstance(settings[key], str | os.PathLike):
             settings[key] = modality.located(settings[key]) if modality.bundled() else located(settings[key])
     for group in groups.values():
         group.parse(settings)

@@ -68,9 +68,9 @@ def advice_if_unseen(trace: Trace, request: Request, model: Model) -> str | None
     modality, target = trace.modality, trace.target
     if not is_unseen(modality, model, trace.frames, trace.log_odds[:, target], target):
         return None
-    if request.reference is None:
+    if request.input is None:
         return _ANOTHER
-    reference = modality.reference(request.reference, model.form, request.settings)
+    reference = modality.reference(request.input, model.form, request.settings)
     # One that is only set too weak is seen at its usual strength, and its verdict says so in its own way.
     kind, end = catalogue(modality.name).variations[str(request.variation)], f"{request.variation}.end"
     usual = kind.parse({key: value for key, value in request.settings.items() if key != end})

@@ -17,7 +17,7 @@ from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.score_cache import ScoreCache
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import version_of
 from semcont.explainers.sampling import Sampling
 
 Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[int]], np.ndarray]
@@ -63,7 +63,7 @@ class Work:
 
     def explaining(self, explainer: Explainer) -> Callable[[MapRequest], list[Estimate]]:
         prepared = lru_cache(2)(partial(self._prepare, explainer))  # not called if all is cached
-        identity = (explainer.name, explainer.flat(), catalogue().version(explainer))
+        identity = (explainer.name, explainer.flat(), version_of(explainer))
 
         def explain(task: MapRequest) -> list[Estimate]:
             content, seed = digest(task.frame), task.seed

@@ -30,7 +30,7 @@ class GradCam(Explainer):
 
     name = "gradcam"
     title = "Grad-CAM"
-    kinds = ("image",)
+    needs = "layers"
     random = False
     layer: str | None = Field(None, description="The layer to look at. The last feature map if unset.")
 

@@ -12,7 +12,7 @@ from semcont.core.model import Model
 
 
 class Differentiating(Explainer):
-    kinds = ("image", "text")
+    needs = "gradients"
     samples: int = Field(32, ge=2, le=2000, description="Inputs whose gradients are averaged, per frame.")
 
     @property

@@ -17,7 +17,7 @@ class AttentionRollout(Explainer):
 
     name = "attention_rollout"
     title = "Attention rollout"
-    kinds = ("image",)
+    needs = "layers"
     random = False
 
     @property

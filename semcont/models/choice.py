@@ -36,10 +36,10 @@ class ModelChoice:
     @classmethod
     def of(cls, request: Request) -> "ModelChoice":
         settings = request.settings
-        own = SETTINGS[request.kind].parse(settings)
+        own = SETTINGS[request.modality].parse(settings)
         if isinstance(own, ModelSettings):
             own = own.in_units_of(None if (white := settings.get("image.white")) is None else float(white))
-        return cls(request.model, request.labels, own, LabelSettings.parse(settings), request.kind)
+        return cls(request.model, request.labels, own, LabelSettings.parse(settings), request.modality)
 
     def adjusted(self, settings: Mapping[str, Any]) -> "ModelChoice":
         fields = {key.removeprefix("model."): value for key, value in settings.items()}

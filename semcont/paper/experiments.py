@@ -6,6 +6,7 @@ from typing import Any
 
 from semcont.core.errors import InputError
 from semcont.core.request import Request
+from semcont.engine.requests import request_of
 from semcont.engine.settings import PRESETS
 from semcont.paper.figures import SETTINGS
 from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan
@@ -48,13 +49,13 @@ def shapes(data: Path | None, settings: dict[str, Any], **options: Any) -> Itera
             yield (
                 name,
                 setting,
-                Request(**shared | frames | options, settings=PRESETS.get(setting, {}) | own | settings),
+                request_of(Request, **shared | frames | options, settings=PRESETS.get(setting, {}) | own | settings),
             )
 
 
 def faces(**options: Any) -> StudyPlan:
     defaults: dict[str, Any] = {"model": "glasses", "steps": 20}
-    return plan(StudyRequest(images=FACES, variations=["glasses"], **defaults | options))
+    return plan(request_of(StudyRequest, images=FACES, variations=["glasses"], **defaults | options))
 
 
 def examples(results: Results) -> dict[str, Entry]:

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from semcont.core.request import Request
+from semcont.engine.requests import given_in
 from semcont.paper.published import FACES, SHAPES, Published
+from semcont.store.migrations import stored_request
 from semcont.verdict.continuity import Correlation
 
 FILE = "figures.npz"
@@ -54,7 +56,7 @@ def save(folder: Path, figures: Sequence[Figure], command: str) -> None:
     arrays: dict[str, Any] = {f"{i}.{key}": array for i, one in enumerate(figures) for key, array in one.arrays.items()}
     record = {
         "command": command,
-        "figures": [asdict(one) | {"request": one.request.given(), "arrays": list(one.arrays)} for one in figures],
+        "figures": [asdict(one) | {"request": given_in(one.request), "arrays": list(one.arrays)} for one in figures],
     }
     with (folder / FILE).open("wb") as file:
         np.savez_compressed(file, record=np.frombuffer(json.dumps(record).encode(), np.uint8), **arrays)
@@ -65,7 +67,7 @@ def load(folder: Path) -> tuple[list[Figure], str]:
     with np.load(folder / FILE, allow_pickle=False) as stored:
         record = json.loads(stored["record"].tobytes())
         for index, one in enumerate(record["figures"]):
-            one["request"] = Request(**one["request"])
+            one["request"] = stored_request(Request, one["request"])
             one["arrays"] = {key: stored[f"{index}.{key}"] for key in one["arrays"]}
             one["values"] = {name: [Correlation(**row) for row in rows] for name, rows in one["values"].items()}
     return [Figure(**one) for one in record["figures"]], record["command"]

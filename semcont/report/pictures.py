@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import known_explainers
 from semcont.verdict.distances import is_flat
 
 
@@ -39,7 +39,7 @@ class Scale:
 
     @classmethod
     def of(cls, explainer: str, values: np.ndarray) -> "Scale":
-        kind = catalogue().explainers.get(explainer)
+        kind = known_explainers().get(explainer)
         signed = kind.signed if kind else bool(values.min() < 0 < values.max())
         return cls(0, 0, signed).refit(values)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from zlib import crc32
 
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import known_explainers
 from semcont.verdict.terms import OF_CLASSES, value_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
@@ -37,7 +37,7 @@ HELP = {
 
 
 def title(explainer: str) -> str:
-    kind = catalogue().explainers.get(explainer)
+    kind = known_explainers().get(explainer)
     return (
         kind.title
         if kind
@@ -51,7 +51,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def is_exact(explainer: str) -> bool:
-    kind = catalogue().explainers.get(explainer)
+    kind = known_explainers().get(explainer)
     return not kind.random if kind else explainer.startswith(_CONTROL) and explainer != "control_random"
 
 

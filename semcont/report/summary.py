@@ -45,25 +45,25 @@ def doing(variations: Sequence[str], what: str, modality: str) -> str:
 
 def inputs(request: Request, number: int) -> str:
     """Such as "12 images"."""
-    return count(number, "image" if request.kind == "image" else catalogue(request.kind).modality.noun)
+    return count(number, "image" if request.modality == "image" else catalogue(request.modality).modality.noun)
 
 
 def _reference(request: Request) -> str:
-    if request.text is not None:
-        return f"\u201c{shortened(request.text)}\u201d"
-    what = short_name(request.reference)
-    if what in catalogue(request.kind).modality.bundled():
-        return f"a spoken \u201c{what}\u201d" if request.audio else f"the {what}"
+    if request.modality == "text":
+        return f"\u201c{shortened(request.input)}\u201d"
+    what = short_name(request.input)
+    if what in catalogue(request.modality).modality.bundled():
+        return f"a spoken \u201c{what}\u201d" if request.modality == "audio" else f"the {what}"
     return what.replace(":", " ") if is_bundled(what) else what
 
 
 def headline(request: Request) -> str:
     model = with_model(request.model) + with_weights(request.settings, "and")
     if request.series:
-        is_listed = request.kind == "text" and len(request.series) > 1
+        is_listed = request.modality == "text" and len(request.series) > 1
         what = inputs(request, len(request.series)) if is_listed else f"the series {short_name(request.series)}"
         return f"Following {what}, {model}"
-    changing = doing([str(request.variation)], _reference(request), request.kind)
+    changing = doing([str(request.variation)], _reference(request), request.modality)
     return f"{changing} in {count(request.steps or 0, 'step')}, {model}"
 
 

@@ -38,8 +38,8 @@ class View:
     def turns_back(self, trace: Trace) -> bool:
         """Whether the window is the variation's own."""
         request = trace.request
-        kind = catalogue(request.kind).variations.get(request.variation or "")
-        shape = request.image if isinstance(request.image, str) else None
+        kind = catalogue(request.modality).variations.get(request.variation or "")
+        shape = request.input if isinstance(request.input, str) else None
         return kind is not None and kind.parse(request.settings).window(shape) == self.scoring(trace).window
 
     def caveats(self, trace: Trace) -> list[str]:

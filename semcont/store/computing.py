@@ -9,6 +9,7 @@ from semcont.core.errors import InputError
 from semcont.core.replacing import replacing
 from semcont.engine.jobs import Jobs
 from semcont.engine.planning import Plan, plan
+from semcont.engine.requests import given_in
 from semcont.engine.running import Progress, stream
 from semcont.engine.sandbox import sandboxed
 from semcont.store import quotas, saved
@@ -30,7 +31,7 @@ def start(jobs: Jobs, run: str) -> None:
         raise InputError("That run was deleted. Choose another.", "no_such_run")
     quotas.check_models(asked)
     quotas.check_size([planned := plan(asked)])
-    jobs.submit(run, sandboxed(asked, _Running, planned).steps(), _save_runs, key(asked.given()))
+    jobs.submit(run, sandboxed(asked, _Running, planned).steps(), _save_runs, key(given_in(asked)))
 
 
 def _save_runs(progress: Progress, runs: list[str]) -> None:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
@@ -12,43 +11,43 @@ from semcont.core import doubts
 from semcont.core.errors import InputError
 from semcont.core.folders import absolute
 from semcont.core.paths import data_dir
-from semcont.core.request import MANY, SOURCES, Request
-from semcont.engine.catalogue import FILE_KEYS
+from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue, file_keys, modalities
+from semcont.engine.requests import arguments_of, request_of
 from semcont.modalities.image import scans
 from semcont.models.hubs.names import is_hub
 
 R = TypeVar("R", bound=Request)
 Change = Callable[[Any, str], Any]  # gets a value, and the name of its field or setting
-FILE_FIELDS = (*SOURCES, *MANY.values(), "truth")
+_FILE_FIELDS = ("model", "series", "labels", "truth")
 
 
 def with_files_in(arguments: Mapping[str, Any], change: Change) -> dict[str, Any]:
     """A request's arguments, with each value that may name a file changed."""
+    modality = catalogue(arguments["modality"]).modality
+    names = (*_FILE_FIELDS, modality.plural, *([modality.name] if modality.lists_files else []))
 
     def changed(value: Any, name: str) -> Any:
-        if isinstance(value, list | tuple) and _lists_files(name, arguments):
+        is_many = modality.lists_files and name == modality.plural
+        # Other lists hold sentences or the names of classes. A lone one, as a series, is a file of them.
+        if isinstance(value, list | tuple) and (
+            is_many or (name == "series" and (modality.lists_files or not value[1:]))
+        ):
             return [change(one, name) for one in value]
-        if isinstance(value, dict) and name in ("images", "sounds") and "in_memory" not in value:
+        if isinstance(value, dict) and is_many and "in_memory" not in value:
             return {called: change(one, name) for called, one in value.items()}
         return change(value, name)
 
-    fields = {name: changed(arguments[name], name) for name in FILE_FIELDS if arguments.get(name) is not None}
+    fields = {name: changed(arguments[name], name) for name in names if arguments.get(name) is not None}
     return {**arguments, **fields, "settings": with_file_settings(arguments.get("settings", {}), change)}
 
 
-def _lists_files(name: str, arguments: Mapping[str, Any]) -> bool:
-    """Other lists hold sentences or the names of classes."""
-    if name == "series":
-        return not (arguments.get("modality") == "text" and arguments["series"][1:])
-    return name in ("images", "sounds")
-
-
 def with_file_settings(settings: Mapping[str, Any], change: Change) -> dict[str, Any]:
-    return {key: change(value, key) if key in FILE_KEYS else value for key, value in settings.items()}
+    return {key: change(value, key) if key in file_keys() else value for key, value in settings.items()}
 
 
 def with_files(request: R, change: Change) -> R:
-    return replace(request, **with_files_in(vars(request), change))
+    return request_of(type(request), **with_files_in(arguments_of(request), change))
 
 
 def files_in(arguments: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -144,7 +143,9 @@ def found_from(folder: Path) -> Change:
 
 def refuse_changes(given: Mapping[str, Any], what: str) -> None:
     """`given` are the flags and settings beside a saved record."""
-    if others := [name for name in given if name not in (*FILE_FIELDS, *FILE_KEYS, *doubts.KEYS)]:
+    inputs = (name for one in modalities().values() for name in (one.name, one.plural))
+    allowed = (*_FILE_FIELDS, *inputs, *file_keys(), *doubts.KEYS)
+    if others := [name for name in given if name not in allowed]:
         raise _as_it_was(others[0], what)
 
 
@@ -163,7 +164,7 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
     And with what a model leaves unstated, if the record does too.
     """
     refuse_changes(given, what)
-    files, again = files_in(vars(saved)), {}
+    files, again = files_in(arguments_of(saved)), {}
     for name, value in given.items():
         before = files.get(name, [])
         is_unanswered = name in doubts.KEYS and saved.settings.get(name) in (None, "auto")
@@ -183,5 +184,7 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
         if name not in again and any(map(scans.is_code, before)):
             words = f"A saved {what} does not say where its scans are. Give them again, with {_flag(name)}"
             raise InputError(f"{words}{'=' if '.' in name else ' '}PATH.", "scans_needed")
-    fields = {name: value for name, value in again.items() if name in FILE_FIELDS}
-    return replace(saved, **fields).adjusted({key: value for key, value in again.items() if key not in fields})
+    fields = {name: value for name, value in again.items() if "." not in name}
+    return request_of(type(saved), **arguments_of(saved) | fields).adjusted(
+        {key: value for key, value in again.items() if key not in fields}
+    )

@@ -1,10 +1,12 @@
 """Bringing a stored request to today's settings. Its results open as they were saved; a repeat uses today's methods."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from semcont.core.errors import Note
 from semcont.core.request import Request
+from semcont.engine.requests import input_fields, request_of
 
 R = TypeVar("R", bound=Request)
 # The parts of `Findings` that trace.npz knows by another name.
@@ -12,18 +14,27 @@ STORED_NAMES = {"jackknife": "wobble"}
 _SAMPLING = ("rise", "lime", "kernelshap")
 
 
-def migrated(stored: R) -> R:
+def with_modality(arguments: Mapping[str, Any], shape: type[Request] = Request) -> dict[str, Any]:
+    """Those of pictures were stored without one, and every request had a field for an image."""
+    given = {name: value for name, value in arguments.items() if value is not None or name not in ("image", "modality")}
+    named = (kind for kind, name in input_fields(shape).items() if given.get(name) is not None)
+    return {"modality": next(named, "image")} | given
+
+
+def stored_request(shape: type[R], arguments: Mapping[str, Any]) -> R:
+    """The request to repeat, from stored arguments."""
+    stored = request_of(shape, **with_modality(arguments, shape))
     settings = {key: value for key, value in stored.settings.items() if key != "rise.settle"}
     if settings.get("rise.estimator") == "centred":
         del settings["rise.estimator"]
     return replace(stored, settings=settings)
 
 
-def migrated_run(stored: Request) -> Request:
+def with_order(run: Request) -> Request:
     """The frames of a run that names no order went by their names, however they were listed."""
-    if stored.series and stored.kind == "image" and "series.order" not in stored.settings:
-        stored = stored.adjusted({"series.order": "name"})
-    return migrated(stored)
+    if run.series and run.modality == "image" and "series.order" not in run.settings:
+        return run.adjusted({"series.order": "name"})
+    return run
 
 
 def differences(saved: Request) -> list[Note]:

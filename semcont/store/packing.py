@@ -12,6 +12,7 @@ from semcont.core.files import MB
 from semcont.core.limits import limits
 from semcont.core.request import Request
 from semcont.core.trace import Trace
+from semcont.engine.requests import arguments_of
 from semcont.modalities.image import scans
 from semcont.store import quotas, saved, visitors
 from semcont.store.inputs import files_in, is_upload, with_files
@@ -27,7 +28,7 @@ def portable(request: Request) -> Request:
 
 def _uploads(asked: Request) -> dict[str, Path]:
     """The folder that holds them, by field or setting."""
-    named = files_in(vars(asked))
+    named = files_in(arguments_of(asked))
     return {slot: Path(one).parent for slot, values in named.items() for one in values if is_upload(one)}
 
 

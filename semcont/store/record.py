@@ -4,17 +4,18 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
-from semcont.core.request import SOURCES, Request
+from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
+from semcont.engine.requests import arguments_of, input_fields, request_of
 from semcont.engine.settings import Explaining, Scoring
 from semcont.store.inputs import found_from, given_again, refuse_changes, with_files
-from semcont.store.migrations import migrated_run
+from semcont.store.migrations import stored_request, with_modality, with_order
 from semcont.verdict.label import Label
 
 FORMAT_VERSION = 1
@@ -27,14 +28,16 @@ class Strict(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
 
-class Arguments(Strict, extra="forbid"):
+Inputs = str | InMemory | list[str | InMemory] | dict[str, str | InMemory] | None
+
+
+class Arguments(Strict, extra="allow"):
     """Those of a request. Someone who edits them may leave some out, or write them as flags."""
 
+    shape: ClassVar[type[Request]] = Request
+    __pydantic_extra__: dict[str, Inputs]  # the input, under its modality's name for it
     model: str | InMemory
-    image: str | InMemory | None = None
-    text: str | None = None
-    audio: str | InMemory | None = None
-    modality: Literal["text", "audio"] | None = None
+    modality: str
     series: list[str] | str | InMemory | None = None
     labels: list[str] | str | InMemory | None = None
     variation: str | None = None
@@ -45,8 +48,27 @@ class Arguments(Strict, extra="forbid"):
     preset: str | None = None
     settings: dict[str, Setting]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, stored: Any) -> Any:
+        return with_modality(stored, cls.shape) if isinstance(stored, dict) else stored
+
+    @model_validator(mode="after")
+    def _has_one_input(self) -> Self:
+        name = input_fields(self.shape)[catalogue(self.modality).modality.name]
+        if others := [key for key, value in (self.model_extra or {}).items() if key != name and value is not None]:
+            raise ValueError(f"{others[0]} is no argument of it")
+        if self.shape is Request and isinstance(self.input, list):
+            raise ValueError(f"its {name} is a list")
+        return self
+
+    @property
+    def input(self) -> Inputs:
+        return (self.model_extra or {}).get(input_fields(self.shape)[self.modality])
+
     def request(self) -> Request:
-        return Request(**self.model_dump(exclude_unset=True))
+        """As it was saved."""
+        return request_of(Request, **self.model_dump(exclude_unset=True))
 
 
 class WrittenOut(Arguments):
@@ -57,9 +79,9 @@ class WrittenOut(Arguments):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if not (self.model and (self.series or (self.request().reference and self.variation))):
+        if not (self.model and (self.series or (self.input and self.variation))):
             raise ValueError("it lacks the model, the image or the series")
-        if variation := catalogue(self.request().kind).variations.get(self.variation or ""):
+        if variation := catalogue(self.modality).variations.get(self.variation or ""):
             variation.parse(self.settings)
         needed = Scoring.parse(self.settings).flat() | Explaining.parse(self.settings).flat()
         if missing := [key for key in needed if key not in self.settings]:
@@ -156,13 +178,13 @@ def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -
     """The request of a saved run. `given` are its scans, and any file that has gone, by field or setting."""
     refuse_changes(given or {}, "run")
     folder = record_path(path).parent
-    saved = read_record(path, Repeatable).experiment.request()
+    saved = stored_request(Request, read_record(path, Repeatable).experiment.model_dump(exclude_unset=True))
 
-    sources = [(name, getattr(saved, name)) for name in SOURCES] + [("explainer", one) for one in saved.explainers]
+    sources = [*arguments_of(saved).items(), *(("explainer", one) for one in saved.explainers)]
     for name, source in sources:
-        if isinstance(source, dict):
+        if isinstance(source, dict) and "in_memory" in source:
             raise InputError(
                 f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
                 "not_repeatable",
             )
-    return migrated_run(given_again(with_files(saved, found_from(folder)), given or {}, "run"))
+    return with_order(given_again(with_files(saved, found_from(folder)), given or {}, "run"))

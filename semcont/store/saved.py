@@ -20,13 +20,12 @@ from semcont.core.files import MB, check_file
 from semcont.core.limits import limits
 from semcont.core.paths import without_folders
 from semcont.core.replacing import read_whole
-from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.engine.catalogue import MODALITIES
-from semcont.engine.requests import named_files
+from semcont.engine.catalogue import catalogue
+from semcont.engine.requests import arguments_of, named_files
 from semcont.engine.scoring import Scored, scored, subjects, verdicts_of
 from semcont.store.arrays import write_npz
-from semcont.store.inputs import has_scans, opened_from, saved_from, with_files_in
+from semcont.store.inputs import has_scans, opened_from, saved_from, with_files, with_files_in
 from semcont.store.migrations import STORED_NAMES
 from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.store.record import FORMAT_VERSION, Record, read_record, record_path
@@ -72,7 +71,7 @@ def texts(
     trace: Trace, report: Report | None, made_already: Scored | None = None, folder: Path | None = None
 ) -> dict[str, bytes]:
     """Every file but trace.npz, by name. Paths count from `folder`; without one, only files' names are given."""
-    trace, arguments = _without_folders(trace), trace.request.arguments()
+    trace, arguments = _without_folders(trace), arguments_of(trace.request)
     scores, controls = made_already or scored(trace, subjects(trace))
     warnings = [*trace.failures.values(), *trace.warnings]
     digests = _digests(trace)
@@ -157,8 +156,8 @@ def _read(path: Path) -> Trace:
 
 def _read_trace(path: Path, record: Record) -> Trace:
     check_file(path, "saved trace", MAX_TRACE_BYTES)
-    request = Request(**with_files_in(record.experiment.model_dump(), opened_from(path.parent)))
-    modality = MODALITIES[request.kind]
+    request = with_files(record.experiment.request(), opened_from(path.parent))
+    modality = catalogue(request.modality).modality
     try:
         with path.open("rb") as file:
             arrays = np.load(file, allow_pickle=False)

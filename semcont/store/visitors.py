@@ -11,10 +11,11 @@ from semcont.core.errors import InputError
 from semcont.core.files import check_file
 from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole
-from semcont.core.request import Request
+from semcont.core.request import Request, RequestForMany
+from semcont.engine.requests import given_in
 from semcont.store import places, quotas, saved, uploads
 from semcont.store.inputs import files_in, is_upload, with_files, with_files_in
-from semcont.store.migrations import migrated, migrated_run
+from semcont.store.migrations import stored_request, with_modality, with_order
 from semcont.store.places import RESULTS, Kind, folder, keep, name_of, shelf
 
 R = TypeVar("R", bound=Request)
@@ -25,10 +26,10 @@ HOST = "the host"  # owns the example that the dashboard opens on. No cookie can
 
 def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
-    run = name_of(visitor, request.given())
+    run = name_of(visitor, given_in(request))
     if not owns(visitor, run, kind) and visitor != HOST:
         quotas.check_room(visitor)
-    keep({"request.json": json.dumps(with_files_in(request.given(), _stored_upload)).encode()}, folder(run, kind))
+    keep({"request.json": json.dumps(with_files_in(given_in(request), _stored_upload)).encode()}, folder(run, kind))
     (folder(run, kind) / WITHDRAWN).unlink(missing_ok=True)
     shelve(visitor, run, kind)
     return run
@@ -52,13 +53,13 @@ def rename(visitor: str, run: str, words: str) -> None:
 
 def keep_draft(visitor: str, kind: Kind, request: Request | None) -> None:
     """What is in her form, so that a reload loses none of it."""
-    keep({f"{kind}.draft": json.dumps(request and request.given()).encode()}, places.drafts(visitor))
+    keep({f"{kind}.draft": json.dumps(request and given_in(request)).encode()}, places.drafts(visitor))
 
 
 def draft(visitor: str, kind: Kind, shape: type[R]) -> R | None:
     path = places.drafts(visitor) / f"{kind}.draft"
     arguments = json.loads(path.read_bytes()) if path.exists() else None
-    return None if arguments is None else migrated(shape(**arguments))
+    return None if arguments is None else stored_request(shape, arguments)
 
 
 def _request_text(run: str, kind: Kind) -> str:
@@ -80,7 +81,7 @@ def stored(run: str, kind: Kind, shape: type[R]) -> R | None:
     text = _request_text(run, kind)
     try:
         arguments = json.loads(text)
-        return None if arguments is None else migrated(with_files(shape(**arguments), _upload))
+        return None if arguments is None else with_files(stored_request(shape, arguments), _upload)
     except (ValueError, TypeError, AttributeError):
         raise InputError(f"This {kind}'s request.json is damaged. Start it afresh.", "damaged_record") from None
 
@@ -101,7 +102,9 @@ def uploads_of(run: str, kind: Kind) -> list[str]:
 def inputs_of(run: str, kind: Kind) -> list[Path]:
     """The uploads that show in its results: all but the model's files and the labels."""
     try:
-        named = files_in(json.loads(_request_text(run, kind)))
+        named = files_in(
+            with_modality(json.loads(_request_text(run, kind)), Request if kind == "run" else RequestForMany)
+        )
     except (ValueError, TypeError, AttributeError):  # so damaged that it may be any
         return list(map(Path, uploads_of(run, kind)))
     shown = (values for name, values in named.items() if name.partition(".")[0] not in ("model", "labels"))
@@ -111,7 +114,7 @@ def inputs_of(run: str, kind: Kind) -> list[Path]:
 def request(run: str) -> Request | None:
     """None for a run that was uploaded. The paths in such a run are a stranger's, and are never opened."""
     found = stored(run, "run", Request)
-    return migrated_run(found) if found else None
+    return with_order(found) if found else None
 
 
 def is_saved(run: str) -> bool:

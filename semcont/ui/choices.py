@@ -39,7 +39,7 @@ def settings(request: Request) -> list[str]:
             found.append(f"budget {name.lower()}")
             given = {key: value for key, value in given.items() if key not in fixed}
     return found + [
-        f"{_setting(key, request.kind)} {_value(value)}"
+        f"{_setting(key, request.modality)} {_value(value)}"
         for key, value in given.items()
         if (key, value) != ("series.order", "name")
     ]
@@ -50,7 +50,9 @@ def of(trace: Trace) -> dict[str, str]:
     request = trace.request
     sources = {
         "model": summary.short_name(request.model),
-        "input": request.text or _value(request.series or request.reference),
+        "input": request.input
+        if request.modality == "text" and request.input
+        else _value(request.series or request.input),
         "kind of input": trace.modality.noun,
         "variation": request.variation or "ready-made",
         "steps": str(len(trace.frames) - 1),
@@ -59,5 +61,7 @@ def of(trace: Trace) -> dict[str, str]:
     }
     chosen = {trace.terms.subject: trace.label(trace.target), "explainers": ", ".join(map(style.title, trace.maps))}
     return (
-        sources | chosen | {_setting(key, trace.request.kind): _value(value) for key, value in request.settings.items()}
+        sources
+        | chosen
+        | {_setting(key, trace.request.modality): _value(value) for key, value in request.settings.items()}
     )

@@ -6,7 +6,6 @@ import streamlit as st
 
 from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
-from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.engine.catalogue import catalogue
 from semcont.questions.choose import feeding
 from semcont.questions.choose.choosing import Progress
@@ -68,7 +67,7 @@ def _ask_anew(answered: ChoiceRequest | None) -> None:
 
 
 def _describe(request: ChoiceRequest) -> str:
-    given, noun = request.references, catalogue(request.kind).modality.noun
+    given, noun = request.input, catalogue(request.modality).modality.noun
     what = summary.short_name(given) if isinstance(given, str) else count(len(given), noun)
     what = "the drawn faces" if given == FACES else what
     return f"{summary.short_name(request.model)} on {what}"
@@ -103,7 +102,7 @@ def _ask() -> None:
 def _preview(request: ChoiceRequest, model: Loaded) -> None:
     """So that a wrong scaling shows before the minute is spent."""
     asked = question(request)
-    frames, left_out = choose_state.first_look(replace(request, explainers=DEFAULT_EXPLAINERS), model)
+    frames, left_out = choose_state.first_look(replace(request, explainers=asked.modality.explainers), model)
     seen, modality = [model.ask(summary.seen, [frame])[0] for frame in frames], asked.modality
     st.caption(f"Some of the {modality.noun}s as the model gets them, and what it makes of each")
     gallery(zip((modality.drawing(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, known_explainers
+from semcont.engine.requests import request_of
 from semcont.engine.settings import Choosing
 from semcont.modalities.image.reference import bundled_images, gallery
 from semcont.questions.choose.choosing import first_readable
@@ -15,8 +16,8 @@ from semcont.ui.fields import Fields
 from semcont.ui.form import Draft
 
 OWN, DRAWN, PHOTOS = "Upload pictures", "The drawn faces", "The bundled photos"
-FIRST = ChoiceRequest(model="")
-FIRSTS = {"image": FIRST, **{kind: ChoiceRequest(**given) for kind, given in MANY.items()}}
+FIRST = request_of(ChoiceRequest, model="", modality="image")
+FIRSTS = {"image": FIRST, **{kind: request_of(ChoiceRequest, **given) for kind, given in MANY.items()}}
 MANY_FORMS = {"text": text_form.many, "audio": sound_form.many}
 _SECONDS = {20: "20 s", 60: "1 min", 300: "5 min", 1200: "20 min"}
 
@@ -29,7 +30,7 @@ def show(fields: Fields) -> Draft:
     with left:
         model_form.show(draft, where="")
     with right:
-        MANY_FORMS.get(draft.request.kind, _pictures)(draft)
+        MANY_FORMS.get(draft.request.modality, _pictures)(draft)
         with st.expander("Explainers and time"):
             _more(fields, draft)
     form.load(draft, lambda request: first_readable(question(request)))
@@ -37,23 +38,25 @@ def show(fields: Fields) -> Draft:
 
 
 def _pictures(draft: Draft) -> None:
-    fields, images = draft.fields, draft.fields.initial.images
+    fields, images = draft.fields, draft.fields.initial.input
     listed = images if isinstance(images, list) else []
     start = PHOTOS if set(listed) & set(bundled_images()) else OWN
     kind = fields.choice("Pictures", "pictures", [OWN, DRAWN, PHOTOS], DRAWN if images == FACES else start)
     if kind != OWN:
-        draft.choose(images=FACES if kind == DRAWN else list(gallery()))
+        draft.choose(input=FACES if kind == DRAWN else list(gallery()))
         return
     hint = "A dozen is good, of the kind that the model will meet, and of several classes."
-    draft.choose(images=sorted(fields.upload("Picture files", "images", listed, many=True, help=hint)))
-    if not draft.request.images:
+    draft.choose(input=sorted(fields.upload("Picture files", "images", listed, many=True, help=hint)))
+    if not draft.request.input:
         draft.missing = "Upload a model and some pictures." if draft.missing else "Upload some pictures."
 
 
 def _more(fields: Fields, draft: Draft) -> None:
     initial = fields.initial
     present = [
-        name for name, kind in catalogue().explainers.items() if not kind.missing() and draft.request.kind in kind.kinds
+        name
+        for name, kind in known_explainers().items()
+        if not kind.missing() and kind.fits(catalogue(draft.request.modality).modality)
     ]
     chosen = fields.widget("explainers", [name for name in initial.explainers if name in present], [])
     names = st.pills("Explainers", present, selection_mode="multi", format_func=style.title, **chosen)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from semcont.core.errors import count
 from semcont.core.request import Request
+from semcont.engine.requests import request_of
 from semcont.modalities.image import scans
 from semcont.questions.choose import saved
 from semcont.questions.choose.record import Answer, Trial
@@ -59,7 +60,7 @@ def show(answer: Answer) -> None:
             column.html(panels.witness(answer, name, trial))
             if column.button(plain(f"Open {answer.explainers[name].title} in Explore"), key=f"witness-{name}"):
                 explore(_request(answer, name, trial), tab="Evidence")
-    if answer.request.images == scans.SEVERAL:
+    if answer.request.input == scans.SEVERAL:
         which_scan()
     if line := prose.command(answer):
         with st.expander(f"Explain a new {answer.noun} this way"):
@@ -74,4 +75,4 @@ def _request(answer: Answer, name: str, trial: Trial) -> Request:
     settings = {key: value for key, value in asked.settings.items() if not key.startswith("choose.")}
     shared = {field: getattr(asked, field) for field in ("model", "labels", "steps", "seed", "target", "modality")}
     source = answer.pictures[trial.case.picture]
-    return request_for(Request(**shared, settings=settings), source, trial.case, name, trial.settings)
+    return request_for(request_of(Request, **shared, settings=settings), source, trial.case, name, trial.settings)

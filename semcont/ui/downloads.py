@@ -10,6 +10,7 @@ import streamlit as st
 
 from semcont.core.request import Request
 from semcont.core.trace import Trace
+from semcont.engine.requests import given_in
 from semcont.report import page, summary, tables
 from semcont.report.view import View
 from semcont.store import packing, saved, visitors
@@ -21,7 +22,7 @@ from semcont.verdict.continuity import Continuity
 def command(request: Request) -> str:
     request, private = packing.portable(request), packing.with_scans(request)
     words = ["semcont", "run"]
-    for name, value in replace(request, explainers=",".join(request.explainers)).given().items():
+    for name, value in given_in(replace(request, explainers=",".join(request.explainers))).items():
         if name in ("settings", "modality"):
             continue
         values = ["YOUR_SCANS"] if name in private else value if isinstance(value, list) else [value]

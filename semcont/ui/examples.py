@@ -5,6 +5,7 @@ from typing import Any
 
 from semcont.core.paths import ASSETS
 from semcont.core.request import Request
+from semcont.engine.requests import request_of
 from semcont.engine.settings import PRESETS
 from semcont.modalities.audio.files import bundled_sounds
 
@@ -26,7 +27,7 @@ BUDGETS: dict[str, dict[str, Any]] = {
 
 
 def _example(image: str, variation: str, **changes: Any) -> Request:
-    return replace(Request(model="shapes", image=image, variation=variation, steps=20), **changes)
+    return replace(request_of(Request, model="shapes", image=image, variation=variation, steps=20), **changes)
 
 
 EXAMPLES = {
@@ -43,14 +44,16 @@ EXAMPLES = {
         target=837,  # ImageNet's sunglasses
         settings=BUDGETS["Quick"] | {"glasses.style": "dark"},
     ),
-    "Typos": Request(model=SENTIMENT, text=SENTENCE, variation="typos", steps=8, explainers=HIDING, modality="text"),
-    "A spoken word": Request(
-        model="keywords", audio="left", variation="noise", steps=10, explainers=HIDING, modality="audio"
+    "Typos": request_of(
+        Request, model=SENTIMENT, text=SENTENCE, variation="typos", steps=8, explainers=HIDING, modality="text"
+    ),
+    "A spoken word": request_of(
+        Request, model="keywords", audio="left", variation="noise", steps=10, explainers=HIDING, modality="audio"
     ),
 }
 # These runs ship finished, so that they open without their model.
 SHIPPED = {ASSETS / "typos": EXAMPLES["Typos"]}
-FIRSTS = {request.kind: request for request in reversed(EXAMPLES.values())}
+FIRSTS = {request.modality: request for request in reversed(EXAMPLES.values())}
 FIRST = EXAMPLES["Rotate"]
 _SENTENCES = [
     SENTENCE,

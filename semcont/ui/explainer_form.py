@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.errors import Declined, InputError
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.planning import plan
 from semcont.engine.settings import Evidence, Explaining
 from semcont.explainers import GradCam
@@ -20,21 +20,19 @@ from semcont.verdict.terms import terms_for
 
 
 def show(draft: Draft) -> None:
-    fields, initial, known = draft.fields, draft.fields.initial, catalogue().explainers
+    fields, initial, known = draft.fields, draft.fields.initial, known_explainers()
 
     def pills(label: str, options: list[str], **more: Any) -> list[str]:
         start = [name for name in initial.explainers if name in options]
         more |= fields.widget(label, start, [])
         return st.pills(label, options, selection_mode="multi", format_func=style.title, **more)
 
-    modality = catalogue(draft.request.kind).modality
+    modality = catalogue(draft.request.modality).modality
     budgets = {
         name: fixed for name, fixed in BUDGETS.items() if modality.name == "image" or "model.compile" not in fixed
     }
     names = pills("Explainers", list(modality.explainers))
-    others = {
-        name: kind for name, kind in known.items() if name not in modality.explainers and modality.name in kind.kinds
-    }
+    others = {name: kind for name, kind in known.items() if name not in modality.explainers and kind.fits(modality)}
     with (
         st.expander("More explainers", expanded=bool(others.keys() & set(initial.explainers)))
         if others

@@ -103,7 +103,7 @@ def _form(fields: Fields) -> Draft:
     """Every widget is drawn whatever goes wrong, so that no choice is lost."""
     draft = form.begin(fields, examples.FIRSTS)
     model_form.show(draft)
-    _INPUTS[draft.request.kind](draft)
+    _INPUTS[draft.request.modality](draft)
     form.load(draft, plan)
     explainer_form.show(draft)
     return draft
@@ -132,7 +132,7 @@ def _try(request: Request) -> None:
 def _before_running(draft: Draft, run: str) -> None:
     polling.meanwhile(run, "run", state.start)
     request = draft.request
-    check = picture_check if request.kind == "image" else series_check
+    check = picture_check if request.modality == "image" else series_check
     if draft.model and draft.is_ready:
         try:
             quotas.check_size([plan(request)])

@@ -28,7 +28,7 @@ _SIDE = 512
 def show(fields: Fields, request: Request, whole: Image.Image) -> None:
     """The clicks are written into the sidebar's field, which stays the one source of the setting."""
     variation = Glasses.parse(request.settings)
-    eyes = variation.eyes or PHOTO_EYES.get(request.image, ())
+    eyes = variation.eyes or PHOTO_EYES.get(request.input, ())
     scope = fields.scope("image")
     key = fields.key("eyes", scope)
 
@@ -41,7 +41,7 @@ def show(fields: Fields, request: Request, whole: Image.Image) -> None:
     with st.container(horizontal=True, gap="medium", border=True):
         script = (ASSETS / "eyes.js").read_text(encoding="utf-8")
         picker = st.components.v2.component("eyes", html=_HTML, css=_CSS, js=script)
-        data = {"picture": data_url(shown, _SIDE), "eyes": list(eyes), "source": digest(request.image)}
+        data = {"picture": data_url(shown, _SIDE), "eyes": list(eyes), "source": digest(request.input)}
         picker(key=key, data=data, width="content", on_placed_change=keep)
         with st.container(width=260):
             st.markdown("**Place the eyes**")

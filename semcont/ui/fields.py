@@ -30,7 +30,7 @@ class Fields:
 
     def of_kind(self, kind: str, first: Any) -> "Fields":
         """Each modality has fields of its own, which start from `first` unless the form began with that modality."""
-        if kind == self.initial.kind:
+        if kind == self.initial.modality:
             return self
         if kind not in self._others:
             self._others[kind] = Fields(first)
@@ -64,7 +64,7 @@ class Fields:
 
     def tray(self, slot: str, start: Any = None, scope: Any = None, memory: str | None = None) -> Tray:
         """The files of one field. With a `memory`, a field that she opens later has the files that she last gave it."""
-        key, memory = self.key(f"upload-{slot}", scope), memory and f"{self.initial.kind} {memory}"
+        key, memory = self.key(f"upload-{slot}", scope), memory and f"{self.initial.modality} {memory}"
         if key not in self._trays:
             is_first = self._first_scopes.setdefault(f"upload-{slot}", scope) == scope
             self._trays[key] = Tray(key, start if is_first else None, None if self.is_new else memory)

@@ -10,7 +10,7 @@ import streamlit as st
 from semcont.core.canvas import Canvas
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
-from semcont.core.request import Request, named
+from semcont.core.request import Request
 from semcont.core.series import MAX_FRAMES
 from semcont.engine import costs
 from semcont.engine.catalogue import catalogue
@@ -50,11 +50,11 @@ class Draft:
 
 def begin(fields: Fields, firsts: Mapping[str, Request]) -> Draft:
     """Asks for the modality. `firsts` has what each one's fields start from."""
-    chosen = fields.widget("kind", fields.initial.kind, "image")
+    chosen = fields.widget("kind", fields.initial.modality, "image")
     kind = st.segmented_control(
         "Input", list(_KINDS), format_func=_KINDS.__getitem__, required=True, width="stretch", **chosen
     )
-    return Draft(type(fields.initial)(model=None, modality=named(kind)), fields.of_kind(kind, firsts[kind]))
+    return Draft(type(fields.initial)(model=None, modality=kind), fields.of_kind(kind, firsts[kind]))
 
 
 def _waits(draft: Draft, planned: Plan) -> bool:
@@ -94,7 +94,9 @@ def variations_for(draft: Draft, some_series: Callable[[], Plan]) -> list[str]:
                 takes = load_model(planned).classifier.form
                 has_bands = isinstance(takes, Canvas) and takes.has_bands
     return [
-        name for name, kind in catalogue().variations.items() if getattr(kind, "suits_bands", True) or not has_bands
+        name
+        for name, kind in catalogue("image").variations.items()
+        if getattr(kind, "suits_bands", True) or not has_bands
     ]
 
 
@@ -134,7 +136,7 @@ def steps(draft: Draft, usual: int) -> None:
 
 def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
     group, field = key.split(".")
-    hint = catalogue(draft.request.kind).groups[group].model_fields[field].description
+    hint = catalogue(draft.request.modality).groups[group].model_fields[field].description
     if paths := draft.fields.upload(label, key, draft.fields.initial.settings.get(key), scope=scope, help=hint):
         draft.adjust({key: paths[0]})
 

@@ -32,14 +32,14 @@ def _slot(key: str) -> tuple[list[Loaded | InputError], threading.Lock]:
 def _slot_for(plan: Plan) -> tuple[list[Loaded | InputError], threading.Lock]:
     # A model that takes any size is run at the picture's, and a speech recogniser explains what it hears.
     request = plan.request
-    heard = (request.audio, plan.source.groups[0]) if request.audio else None
-    inputs = (request.image, request.text, heard, request.series, plan.others)
+    heard = plan.source.groups[0] if request.modality == "audio" else None
+    inputs = (request.input, heard, request.series, plan.others)
     return _slot(repr((plan.model, None if _is_shared(plan) else inputs)))
 
 
 def _is_shared(plan: Plan) -> bool:
     """A text model serves every sentence, unless it is a stranger's, which one sentence may make run away."""
-    return plan.request.kind == "text" and not is_untrusted(plan.request)
+    return plan.request.modality == "text" and not is_untrusted(plan.request)
 
 
 def has_model(plan: Plan) -> bool:

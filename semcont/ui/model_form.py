@@ -27,7 +27,7 @@ _COMPANIONS = (".data", ".onnx_data", ".json", ".txt")
 
 def show(draft: Draft, where: str = " in the sidebar") -> None:
     fields, start = draft.fields, draft.fields.initial.model
-    modality = draft.request.kind
+    modality = draft.request.modality
     options = [*bundled_models(modality), HUB_MODEL, OWN_MODEL]
     first = HUB_MODEL if is_hub(start) else OWN_MODEL
     kind = fields.choice("Model", "model", options, start if start in options else first)
@@ -61,7 +61,7 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
 def _settings(draft: Draft, scope: str) -> dict[str, Any]:
     """They start from what she last gave this model on any page, unless the form began with its own."""
     fields, model, visitor = draft.fields, draft.request.model, shell.visitor()
-    group, name = SETTINGS[draft.request.kind], f"{draft.request.kind} {model}"
+    group, name = SETTINGS[draft.request.modality], f"{draft.request.modality} {model}"
     is_remembered = model != OWN_MODEL and model not in bundled_models()
     if is_remembered and model not in fields.recalled and model != fields.initial.model:
         told = model_settings.told(visitor, name)
@@ -74,7 +74,7 @@ def _settings(draft: Draft, scope: str) -> dict[str, Any]:
 
 
 def _published(draft: Draft, start: str) -> None:
-    usual, hint = _PUBLISHED[draft.request.kind]
+    usual, hint = _PUBLISHED[draft.request.modality]
     hint = f"A Hugging Face address or name, such as {hint}. Its weights are downloaded on first use."
     typed = typed_in(st.text_input, draft.fields, "Name", start if is_hub(start) else usual, help=hint)
     name = published(typed.strip()) or f"timm:{typed.strip()}"

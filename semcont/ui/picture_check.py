@@ -52,7 +52,7 @@ def _series(request: Request, canvas: Canvas) -> tuple[Series, list[str]]:
 def _first(request: Request) -> tuple[Image.Image, tuple[int, ...]]:
     """A thumbnail of the first picture, and the picture's own shape."""
     settings = ImageSettings.parse(request.settings)
-    first = first_page(request.image, settings) if request.series is None else Ready(request).first_page()
+    first = first_page(request.input, settings) if request.series is None else Ready(request).first_page()
     is_one_of_its_bands = first.bands is None and first.pixels.shape[2] == 1
     reading = settings.model_copy(update={"bands": None}) if is_one_of_its_bands else settings
     whole = next(pictures(lambda: [first], reading, [], channels=None))
@@ -65,8 +65,10 @@ def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
     """The first picture, with what a model of this canvas will not see dimmed."""
     settings = ImageSettings.parse(request.settings)
     reading = {key: value for key, value in request.settings.items() if key.startswith(("image.", "series."))}
-    image, shape = _first(Request(model=None, image=request.image, series=request.series, settings=reading))
-    if canvas is None or is_drawn(request.image or ""):  # a drawing is made anew to fit
+    image, shape = _first(
+        Request(model=None, modality="image", input=request.input, series=request.series, settings=reading)
+    )
+    if canvas is None or is_drawn(request.input or ""):  # a drawing is made anew to fit
         return image
     box = np.array(canvas.box(shape, settings.fit)) * image.width / shape[1]
     shade = Image.new("L", image.size, 170)
@@ -77,7 +79,7 @@ def _whole(request: Request, canvas: Canvas | None = None) -> Image.Image:
 def preview(draft: Draft, model: Loaded) -> None:
     """Read the series that a run would use. Glasses on a photo need its eyes, so those are asked for first."""
     request = draft.request
-    if request.variation == "glasses" and not is_drawn(request.image):
+    if request.variation == "glasses" and not is_drawn(request.input):
         eyes.show(draft.fields, request, _whole(request))
     series, _ = _series(request, cast(Canvas, model.classifier.form))
     if not (request.explainers or series.maps):

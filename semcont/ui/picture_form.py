@@ -29,21 +29,21 @@ def variation_title(name: str) -> str:
 
 def show(draft: Draft) -> None:
     fields, initial = draft.fields, draft.fields.initial
-    start = initial.image if initial.image in bundled_images() else OWN_IMAGE
+    start = initial.input if initial.input in bundled_images() else OWN_IMAGE
     if initial.series is not None:
         start = OWN_SERIES
     image = fields.choice("Image", "image", [*bundled_images(), OWN_IMAGE, OWN_SERIES], start)
     if image == OWN_SERIES:
         _series(draft)
         return
-    draft.choose(image=image)
+    draft.choose(input=image)
     if image == OWN_IMAGE:
-        draft.choose(image=next(iter(fields.upload("Image file", "image", initial.image)), None))
-        if not draft.request.image:
+        draft.choose(input=next(iter(fields.upload("Image file", "image", initial.input)), None))
+        if not draft.request.input:
             draft.missing = "Upload an image in the sidebar."
     elif image in gallery():
         st.caption(f"Photo: {gallery()[image]['credit']}")
-    fields.tie("image", draft.request.image)
+    fields.tie("image", draft.request.input)
     _variation(draft, image)
 
 
@@ -104,7 +104,7 @@ def _variation(draft: Draft, image: str) -> None:
     )
     name = "glasses" if chosen == _SUNGLASSES else chosen
     draft.choose(variation=name)
-    kind = catalogue().variations[name]
+    kind = catalogue("image").variations[name]
     group = partial(fields.group, kind, defaults=kind.parse({}).suited_to(image).flat())
     if name == "blend":
         second = initial.settings.get("blend.image", "circle")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
+from semcont.engine.requests import given_in
 from semcont.paper import figures
 from semcont.paper.figures import Figure
 from semcont.report.paper import drawing, tables
@@ -28,6 +29,6 @@ def _table(trace: Trace, name: str, setting: str) -> str:
 def show(run: str, trace: Trace) -> None:
     asked = visitors.request(run)
     for figure in (*shipped("shapes")[0], *shipped("faces")[0]):
-        if asked and trace.maps and figure.request.given() == asked.given():
+        if asked and trace.maps and given_in(figure.request) == given_in(asked):
             section(f"This run beside the paper's Figure {figure.published.figure}")
             st.html(_table(trace, figure.name, figure.setting))

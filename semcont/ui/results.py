@@ -78,7 +78,7 @@ def _conclusion(run: str, scores: Continuity) -> None:
             }
             editing.begin(
                 "answer",
-                replace(choose_form.FIRSTS[asked.kind], model=asked.model, labels=asked.labels, settings=feeding),
+                replace(choose_form.FIRSTS[asked.modality], model=asked.model, labels=asked.labels, settings=feeding),
             )
             st.switch_page("pages/choose.py")
 

@@ -33,7 +33,7 @@ def show(draft: Draft, model: Loaded) -> None:
     (series, seen), modality = _series(request, model.classifier.digest, model), planned.modality
     form.check_steps(len(series.frames) - 1, is_ready_made=request.steps is None)
     if isinstance(variation := planned.source.variation, Synonyms):
-        _vetoes(draft, variation, modality.reference(request.text, model.classifier.form, request.settings))
+        _vetoes(draft, variation, modality.reference(request.input, model.classifier.form, request.settings))
     st.markdown(f"**The series**: {len(series.frames)} frames, and what the model makes of each")
     frames = {
         number: modality.drawing(series.frames[number], None, series.frames[0], request.settings) for number in seen

@@ -10,7 +10,7 @@ import streamlit as st
 from semcont.core.errors import InputError
 from semcont.core.extras import not_there_yet
 from semcont.core.paths import ASSETS
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import broken_plugins
 from semcont.ui import hosting
 from semcont.ui.text import plain, said
 
@@ -46,7 +46,7 @@ def page(title: str) -> Iterator[None]:
         st.html('<span class="brand">semcont</span>', width="content")
         for name, path in _PAGES.items():
             st.page_link(path, label=name)
-    for reason in catalogue().broken.values():
+    for reason in broken_plugins().values():
         st.warning(plain(reason))
     try:
         yield

@@ -17,19 +17,19 @@ _FORMATS = "WAV, FLAC, MP3, OGG or M4A."
 
 def show(draft: Draft) -> None:
     fields, initial = draft.fields, draft.fields.initial
-    start = SERIES if initial.series is not None else initial.audio if initial.audio in bundled_sounds() else OWN
+    start = SERIES if initial.series is not None else initial.input if initial.input in bundled_sounds() else OWN
     how = fields.choice("Sound", "sound", [*bundled_sounds(), OWN, RECORD, SERIES], start)
     if how == SERIES:
         _series(draft)
         return
     paths = [how]
     if how == OWN:
-        paths = fields.upload("Sound file", "sound", initial.audio, help=_FORMATS)
+        paths = fields.upload("Sound file", "sound", initial.input, help=_FORMATS)
     elif how == RECORD:
         paths = _recorded(draft)
-    draft.choose(audio=next(iter(paths), None))
+    draft.choose(input=next(iter(paths), None))
     draft.missing = draft.missing or (None if paths else "Upload or record a sound in the sidebar.")
-    scope = fields.tie("input", draft.request.audio, lambda last: last is None)
+    scope = fields.tie("input", draft.request.input, lambda last: last is None)
     if how in (OWN, RECORD):
         _part(draft, scope)
     variation_form.show(draft)
@@ -66,15 +66,15 @@ def _series(draft: Draft) -> None:
 
 
 def many(draft: Draft) -> None:
-    fields, given = draft.fields, draft.fields.initial.sounds or []
+    fields, given = draft.fields, draft.fields.initial.input or []
     bundled, own = "The bundled words", "Upload sounds"
     if (
         fields.choice("Sounds", "sounds", [bundled, own], bundled if set(given) & set(bundled_sounds()) else own)
         == bundled
     ):
-        draft.choose(sounds=bundled_sounds())
+        draft.choose(input=bundled_sounds())
         return
-    draft.choose(sounds=sorted(fields.upload("Sound files", "sounds", given, many=True, help=_FORMATS)))
+    draft.choose(input=sorted(fields.upload("Sound files", "sounds", given, many=True, help=_FORMATS)))
     _part(draft, "many")
-    if not draft.request.sounds:
+    if not draft.request.input:
         draft.missing = "Upload some sounds. A dozen is good."

@@ -50,10 +50,10 @@ def _describe(request: StudyRequest) -> str:
     model = summary.with_model(request.model)
     if request.series:
         return f"Following {len(request.series)} ready-made series, {model}"
-    given = request.references or ()
+    given = request.input or ()
     what = summary.short_name(given) if isinstance(given, str) else summary.inputs(request, len(given))
     what = f"{request.most} drawn faces" if given == FACES else what
-    return f"{summary.doing(request.variations or (), what, request.kind)}, {model}"
+    return f"{summary.doing(request.variations or (), what, request.modality)}, {model}"
 
 
 def _study(name: str, request: StudyRequest) -> None:
@@ -111,7 +111,7 @@ def _before_running(draft: form.Draft, name: str | None) -> None:
 
 def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Drawing, str]]], list[str]]:
     """The ends of the first few series as the model sees them, so that a wrong scaling shows before hours are spent."""
-    ends, problems, modality = [], {}, catalogue(plan.options.kind).modality
+    ends, problems, modality = [], {}, catalogue(plan.options.modality).modality
     for member in plan.members:
         try:
             frames = study_state.ends(request_for(plan.options, member), model.classifier.form)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from semcont.core.tables import TruthSettings
 from semcont.engine.catalogue import catalogue
+from semcont.engine.requests import request_of
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import bundled_images
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
@@ -20,20 +21,20 @@ from semcont.ui.picture_form import variation_title
 
 DRAWN, BUNDLED, OWN_IMAGES, OWN_SERIES = "The drawn faces", "Bundled images", "Upload images", "Upload series"
 _ALL_FACES = 48
-FIRST = StudyRequest(
-    model="glasses", images=FACES, most=12, variations=["glasses"], steps=10, settings=BUDGETS["Quick"]
+FIRST = request_of(
+    StudyRequest, model="glasses", images=FACES, most=12, variations=["glasses"], steps=10, settings=BUDGETS["Quick"]
 )
 FIRSTS = {
     "image": FIRST,
-    "text": StudyRequest(**MANY["text"], variations=["typos"], settings=BUDGETS["Quick"]),
-    "audio": StudyRequest(**MANY["audio"], variations=["noise"], settings=BUDGETS["Quick"]),
+    "text": request_of(StudyRequest, **MANY["text"], variations=["typos"], settings=BUDGETS["Quick"]),
+    "audio": request_of(StudyRequest, **MANY["audio"], variations=["noise"], settings=BUDGETS["Quick"]),
 }
 
 
 def show(fields: Fields) -> Draft:
     draft = form.begin(fields, FIRSTS)
     model_form.show(draft)
-    if many := MANY_FORMS.get(draft.request.kind):
+    if many := MANY_FORMS.get(draft.request.modality):
         many(draft)
         _other_variations(draft)
     else:
@@ -45,7 +46,7 @@ def show(fields: Fields) -> Draft:
 
 def _inputs(fields: Fields, draft: Draft) -> None:
     initial = fields.initial
-    images = initial.images
+    images = initial.input
     listed = images if isinstance(images, list) else []
     bundled = [name for name in listed if name in bundled_images()]
     start = BUNDLED if bundled else OWN_IMAGES
@@ -62,13 +63,13 @@ def _inputs(fields: Fields, draft: Draft) -> None:
         )
     elif kind == DRAWN:
         most = fields.widget("most", initial.most or _ALL_FACES, _ALL_FACES)
-        draft.choose(images=FACES, most=st.slider("Faces", FEWEST_REFERENCES, _ALL_FACES, **most))
+        draft.choose(input=FACES, most=st.slider("Faces", FEWEST_REFERENCES, _ALL_FACES, **most))
     elif kind == BUNDLED:
         chosen = fields.widget("bundled", bundled or bundled_images(), [])
-        draft.choose(images=st.multiselect("Images", bundled_images(), **chosen))
+        draft.choose(input=st.multiselect("Images", bundled_images(), **chosen))
     else:
-        draft.choose(images=sorted(fields.upload("Image files", "images", listed, many=True)))
-    if not (draft.request.images or draft.request.series):
+        draft.choose(input=sorted(fields.upload("Image files", "images", listed, many=True)))
+    if not (draft.request.input or draft.request.series):
         draft.missing = f"Give the {'series' if kind == OWN_SERIES else 'images'} in the sidebar."
     if kind != OWN_SERIES:
         _variations(fields, draft, kind)
@@ -81,7 +82,7 @@ def _inputs(fields: Fields, draft: Draft) -> None:
 
 
 def _other_variations(draft: Draft) -> None:
-    fields, known = draft.fields, catalogue(draft.request.kind)
+    fields, known = draft.fields, catalogue(draft.request.modality)
     chosen = fields.widget("variations", fields.initial.variations or [], [])
     draft.choose(variations=st.multiselect("Variations", list(known.variations), format_func=str.capitalize, **chosen))
     if not draft.request.variations:
@@ -109,4 +110,4 @@ def _variations(fields: Fields, draft: Draft, kind: str) -> None:
             with st.expander(f"More about the {name}"):
                 if name == "blend":
                     form.file_setting(draft, "Second image file", "blend.image")
-                draft.adjust(fields.group(catalogue().variations[name]))
+                draft.adjust(fields.group(catalogue("image").variations[name]))

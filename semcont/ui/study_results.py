@@ -155,5 +155,5 @@ def explore(request: Request, **view: Any) -> None:
     if request.series:
         st.session_state.wanted = replace(request, series=[own(request.series[0])])
     else:
-        st.session_state.wanted = request.starting_from(own(request.reference))
+        st.session_state.wanted = replace(request, input=own(request.input))
     st.switch_page("app.py", query_params=view)

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from semcont.core.drawing import Drawing
 from semcont.core.paths import data_dir
-from semcont.engine.catalogue import MODALITIES, catalogue
+from semcont.engine.catalogue import catalogue, modalities
 from semcont.report import drawings
 from semcont.report.direction import escape, undirected
 from semcont.report.pictures import data_url
@@ -31,7 +31,7 @@ def plain(text: str) -> str:
 def field_label(key: str, kind: str | None = None) -> str | None:
     """What the form calls a setting, of this modality or of any. None if there is no such setting."""
     prefix, _, field = key.partition(".")
-    for group in (catalogue(one).groups.get(prefix) for one in ([kind] if kind else MODALITIES)):
+    for group in (catalogue(one).groups.get(prefix) for one in ([kind] if kind else modalities())):
         if group and field in group.model_fields:
             return label_of(field, group.model_fields[field])
     return None

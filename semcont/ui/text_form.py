@@ -88,9 +88,9 @@ def show(draft: Draft) -> None:
         "Text", "text", [ONE, TYPED, FILE], ONE if initial.series is None else FILE if is_file else TYPED
     )
     if how == ONE:
-        draft.choose(text=typed_in(st.text_area, fields, "Sentence", initial.text or ""))
-        words = set(draft.request.text.split())
-        fields.tie("input", draft.request.text, lambda last: 2 * len(words & set(last.split())) > len(words))
+        draft.choose(input=typed_in(st.text_area, fields, "Sentence", initial.input or ""))
+        words = set(draft.request.input.split())
+        fields.tie("input", draft.request.input, lambda last: 2 * len(words & set(last.split())) > len(words))
         draft.missing = draft.missing or (None if words else "Type a sentence in the sidebar.")
         _truncate(draft)
         variation_form.show(draft)
@@ -104,14 +104,14 @@ def show(draft: Draft) -> None:
 
 
 def many(draft: Draft) -> None:
-    fields, given = draft.fields, draft.fields.initial.texts
+    fields, given = draft.fields, draft.fields.initial.input
     if (
         fields.choice("Sentences", "texts", ["Typed", "In a file"], "In a file" if isinstance(given, str) else "Typed")
         == "Typed"
     ):
-        draft.choose(texts=_lines(draft, "Your sentences", given))
+        draft.choose(input=_lines(draft, "Your sentences", given))
     else:
-        draft.choose(texts=next(iter(_file(draft, given if isinstance(given, str) else None)), ""))
+        draft.choose(input=next(iter(_file(draft, given if isinstance(given, str) else None)), ""))
     _truncate(draft)
-    if not draft.request.texts:
+    if not draft.request.input:
         draft.missing = "Give some sentences. A dozen is good."

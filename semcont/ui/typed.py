@@ -14,7 +14,7 @@ from semcont.ui.fields import Fields
 
 def typed_in(widget: Callable[..., Any], fields: Fields, label: str, start: str, **more: Any) -> str:
     """A field that she opens later has what she last typed there. One that shows other text offers hers."""
-    memory = places.drafts(shell.visitor()) / f"{places.name_of(fields.initial.kind, label)}.typed"
+    memory = places.drafts(shell.visitor()) / f"{places.name_of(fields.initial.modality, label)}.typed"
     hers = json.loads(memory.read_bytes()) if memory.exists() else ""
     state = fields.widget(label, hers if hers and not fields.is_new else start, "")
     key = state["key"]

@@ -11,7 +11,7 @@ OF_THE_SENTENCE = ("veto", "word", "into")  # these fields start afresh with ano
 
 
 def show(draft: Draft) -> None:
-    fields, known = draft.fields, catalogue(draft.request.kind)
+    fields, known = draft.fields, catalogue(draft.request.modality)
     name = fields.choice("Variation", "variation", list(known.variations), fields.initial.variation, str.capitalize)
     draft.choose(variation=name)
     kind = known.variations[name]
@@ -27,7 +27,7 @@ def show(draft: Draft) -> None:
 
 def files(draft: Draft, name: str, required: bool) -> None:
     """A second sound is required, and a lexicon is not."""
-    known = catalogue(draft.request.kind)
+    known = catalogue(draft.request.modality)
     for field, info in known.variations[name].model_fields.items():
         if IsFile not in info.metadata or required != (field == known.modality.name):
             continue

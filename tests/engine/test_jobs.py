@@ -12,13 +12,14 @@ import pytest
 import semcont
 from semcont.core.request import Request
 from semcont.engine import jobs
+from semcont.engine.requests import request_of
 from semcont.questions.study.plan import StudyRequest
 from semcont.store import computing, removing, uploads, visitors
 from semcont.store.record import CANCELLED
 
 from dashboard import wait_until
 
-REQUEST = Request(model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
+REQUEST = request_of(Request, model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
 
 
 def gated(gate, *shares):
@@ -111,7 +112,7 @@ def test_an_upload_goes_with_the_last_run_that_uses_it(home):
     shared, own, unused = (uploads.keep("a", {name: b"x"})[0] for name in ("shared.png", "own.txt", "unused.png"))
     theirs = uploads.keep("b", {"shared.png": b"x"})[0]
     run = visitors.create("a", replace(REQUEST, image=shared, labels=own))
-    study = visitors.create("a", StudyRequest(model="shapes", images=[shared]), "study")
+    study = visitors.create("a", request_of(StudyRequest, model="shapes", images=[shared]), "study")
     borrowed = visitors.create("b", replace(REQUEST, image=shared))
 
     def left():

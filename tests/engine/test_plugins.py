@@ -8,7 +8,7 @@ import pytest
 
 import semcont
 from semcont.cli import main
-from semcont.engine.catalogue import _catalogue, catalogue
+from semcont.engine.catalogue import _catalogue, known_explainers
 
 EXPLAINER = """
 class Mine(semcont.Explainer):
@@ -56,9 +56,9 @@ def install(tmp_path, monkeypatch):
     ],
 )
 def test_a_broken_plug_in_gives_its_reason_and_stops_nothing(install, source, name, reason, capsys):
-    before = catalogue().explainers
+    before = known_explainers()
     install("explainers", source, name)
-    assert before == catalogue().explainers and main(["list"]) == 0
+    assert before == known_explainers() and main(["list"]) == 0
     assert reason in capsys.readouterr().out
     if name != "rise":
         with pytest.raises(semcont.InputError, match=reason):

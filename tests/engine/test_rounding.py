@@ -7,6 +7,7 @@ from PIL import Image
 
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.rounding import label_is_near
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
@@ -29,7 +30,9 @@ def run(tmp_path, rounds, **more):
     Image.fromarray(levels.astype(np.uint8)).convert("RGB").save(tmp_path / "flat.png")
     settings = {"lime.segmentation": "grid", "lime.segments": 4, "lime.samples": 64, "evidence.deletion": False}
     settings |= {"occlusion.end": 0.4, "occlusion.grey": 0.75, "occlusion.x": 0.75, "occlusion.y": 0.25} | more
-    asked = Request(model="shapes", image=tmp_path / "flat.png", variation="occlusion", steps=6, explainers=["lime"])
+    asked = request_of(
+        Request, model="shapes", image=tmp_path / "flat.png", variation="occlusion", steps=6, explainers=["lime"]
+    )
     model = classifier(Fussy(), size="16")
     if rounds:
         model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))
@@ -51,7 +54,7 @@ def test_maps_that_jump_by_rounding_are_made_again_in_float32(tmp_path, monkeypa
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_jump_of_its_own_stays(precision):
-    asked = Request(model="shapes", image="triangle", variation="rotation", steps=6, explainers=["lime"])
+    asked = request_of(Request, model="shapes", image="triangle", variation="rotation", steps=6, explainers=["lime"])
     model = classifier("shapes")
     model = model.rescaled(model.settings.model_copy(update={"precision": precision}))
     *_, last = Run(plan(asked.adjusted({"lime.samples": 192, "evidence.deletion": False})), model, False).steps()
@@ -61,7 +64,7 @@ def test_a_jump_of_its_own_stays(precision):
 def turned(rounds):
     """RISE on a triangle. Rounding the pictures to 16 bits moves every figure a little."""
     settings = {"rise.masks": 384, "rotation.end": 50}
-    asked = Request(model="shapes", image="triangle", variation="rotation", steps=5, explainers=["rise"])
+    asked = request_of(Request, model="shapes", image="triangle", variation="rotation", steps=5, explainers=["rise"])
     model = classifier("shapes")
     if rounds:
         model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))

@@ -11,6 +11,7 @@ import semcont
 from semcont.cli import main
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.running import Run
 from semcont.explainers import Rise
 from semcont.explainers.sampling import COUNTS
@@ -22,7 +23,7 @@ ONLY_MAPS = {"evidence.bisection": False, "evidence.deletion": False}
 def watched(explainers, settings=(), first_look=False, cache=False):
     """Every step of a run, and how often the model saw each sample."""
     job = {"model": "glasses", "image": "face", "variation": "rotation", "steps": 2, "explainers": explainers}
-    planned = plan(Request(**job, settings=ONLY_MAPS | dict(settings)))
+    planned = plan(request_of(Request, **job, settings=ONLY_MAPS | dict(settings)))
     model, seen = planned.load_model(), []
     forward = model.runtime.forward_quickly
     model.runtime.forward_quickly = lambda batch: seen.extend(hash(row.tobytes()) for row in batch) or forward(batch)

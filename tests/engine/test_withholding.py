@@ -8,6 +8,7 @@ import pytest
 import semcont
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.scoring import answer_of
 from semcont.questions.study.outcome import compute
 
@@ -150,7 +151,9 @@ def test_a_model_that_is_invariant_is_not_blind():
 
 
 def test_a_study_gives_no_verdict_on_words_that_the_model_does_not_know():
-    asked = Request(model=of_words, text=SENTENCE, variation="filler", explainers=["occlusion"], settings=LOGITS)
+    asked = request_of(
+        Request, model=of_words, text=SENTENCE, variation="filler", explainers=["occlusion"], settings=LOGITS
+    )
     with pytest.raises(StopIteration) as end:
         steps = compute(plan(asked).load_model(), asked, cache=False)
         while True:

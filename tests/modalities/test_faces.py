@@ -51,7 +51,7 @@ def test_a_numbered_face_is_saved_by_name_and_repeats(tmp_path):
     assert main([*command.split(), str(tmp_path / "a")]) == 0
     assert main(["run", str(tmp_path / "a/run.json"), "--out", str(tmp_path / "b")]) == 0
     again = semcont.load(tmp_path / "b")
-    assert again.request.image == "face:7"
+    assert again.request.input == "face:7"
     np.testing.assert_allclose(again.frames, series("face:7", steps=2).frames @ [[0.299], [0.587], [0.114]], atol=1e-6)
 
 

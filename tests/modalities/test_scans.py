@@ -16,6 +16,7 @@ from semcont.cli import main
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.modalities.image import scans
 from semcont.questions.study import saved as saved_study
 from semcont.report.page import report
@@ -149,7 +150,9 @@ def test_an_error_that_quotes_an_unknown_name_is_not_kept(ward):
 @pytest.mark.parametrize("pattern", ["Mueller/*", "Mueller.zip", "*.nii.gz"])
 def test_a_download_neither_holds_nor_names_the_scans(pattern, ward):
     kept = uploads.keep("her", {path.name: path.read_bytes() for path in sorted(ward.glob(pattern))})
-    request = Request(model="shapes", series=kept, explainers=["gradcam"], settings={"evidence.deletion": False})
+    request = request_of(
+        Request, model="shapes", series=kept, explainers=["gradcam"], settings={"evidence.deletion": False}
+    )
     packed = packing.pack(visitors.create("her", request), semcont.run(plan(request).request), report)
     assert found_in(packed) == [] and "inputs/series/left-out.txt" in zipfile.ZipFile(io.BytesIO(packed)).namelist()
     assert "--series YOUR_SCANS --explainers" in command(request)

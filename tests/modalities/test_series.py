@@ -16,6 +16,7 @@ from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.core.series import check_length
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.modalities.image.settings import ImageSettings
@@ -175,7 +176,12 @@ def test_a_run_stored_without_an_order_goes_by_name(tmp_path):
     stored = {"model": "shapes", "series": sorted(str(tmp_path / name) for name in names), "explainers": ["gradcam"]}
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "experiment": stored | {"settings": {}}}))
     assert levels(semcont.run(to_repeat(tmp_path / "run.json"))) == [0, 1, 2, 3]
-    assert levels(semcont.run(visitors.request(visitors.create("someone", Request(**stored))))) == [0, 1, 2, 3]
+    assert levels(semcont.run(visitors.request(visitors.create("someone", request_of(Request, **stored))))) == [
+        0,
+        1,
+        2,
+        3,
+    ]
     assert levels(semcont.run(migrated_run(semcont.run(semcont.Experiment(**stored)).request))) == [0, 1, 3, 2]
 
 

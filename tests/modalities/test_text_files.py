@@ -184,10 +184,10 @@ def test_a_series_and_a_choice_take_a_column(tmp_path):
     common = {"model": sum_of_words, "explainers": ["occlusion"]}
     settings = {"text.column": "review", "model.returns": "logits"}
     assert semcont.run(semcont.Experiment(series=path, settings=settings, **common)).texts.tolist() == lines
-    answer = semcont.choose(texts=path, settings=settings, **common)
+    answer = semcont.choose(input=path, settings=settings, **common)
     assert {case.picture[3:] for case in answer.series} <= set(lines) and answer.series
     with pytest.raises(InputError, match=r"text\.column=title or text\.column=review"):
-        semcont.choose(texts=path, **common)
+        semcont.choose(input=path, **common)
 
 
 def test_a_study_takes_a_column(tmp_path):

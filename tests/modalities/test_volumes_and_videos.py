@@ -13,6 +13,7 @@ from semcont.cli import main
 from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.modalities.image.scans import code
 from semcont.modalities.image.sources import Ready
 
@@ -24,7 +25,7 @@ HEAD = np.random.default_rng(0).integers(0, 256, (12, 10, 8), np.uint8)  # to th
 
 def read(path, size, channels=1, **settings):
     settings = {key.replace("_", ".", 1): value for key, value in settings.items()}
-    return Ready(Request(model=None, series=[str(path)], settings=settings)).series(Canvas(size, channels))
+    return Ready(request_of(Request, model=None, series=[str(path)], settings=settings)).series(Canvas(size, channels))
 
 
 def volume(path, voxels=HEAD, axes="RAS", kind=nibabel.Nifti1Image):
@@ -141,4 +142,4 @@ def test_a_study_takes_both_and_a_missing_extra_is_named(tmp_path, monkeypatch):
     }
     monkeypatch.setitem(sys.modules, "nibabel", None)
     with pytest.raises(semcont.InputError, match=r"pip install '\.\[nifti\]'"):
-        plan(Request(model="shapes", series=tmp_path / "in/head.nii.gz")).source.extent()
+        plan(request_of(Request, model="shapes", series=tmp_path / "in/head.nii.gz")).source.extent()

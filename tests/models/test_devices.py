@@ -6,9 +6,9 @@ import torch
 
 import semcont
 from semcont import InputError
-from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
+from semcont.modalities.image.modality import PICTURES
 from semcont.models import loading
 from semcont.models.classifier import Classifier
 from semcont.models.devices import choose_device
@@ -23,7 +23,7 @@ DEVICES = sorted({"cpu", choose_device("auto")})
 
 def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
     frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
-    for kind in (EXPLAINERS[name] for name in (*DEFAULT_EXPLAINERS, *more)):
+    for kind in (EXPLAINERS[name] for name in (*PICTURES.explainers, *more)):
         result, expected = (prepared(kind.parse(QUICK), one)(frame, 1) for one in (model, on_cpu))
         np.testing.assert_allclose(result, expected, atol=2e-3 * np.ptp(expected), err_msg=kind.name)
 

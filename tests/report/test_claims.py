@@ -88,7 +88,7 @@ def test_runs_are_compared_by_content(trace):
 
 def test_inputs_of_two_kinds_are_both_named(trace):
     text = semcont.load(ROOT / "tests/saved/text-format-1")
-    assert f"input ({trace.request.image} in the first, {text.request.text} in the second)" in differences(trace, text)
+    assert f"input ({trace.request.input} in the first, {text.request.input} in the second)" in differences(trace, text)
 
 
 @pytest.mark.parametrize("control", ["\u202e", "\u2067"])

@@ -23,6 +23,7 @@ from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.engine.jobs import Jobs
 from semcont.engine.planning import plan
+from semcont.engine.requests import request_of
 from semcont.engine.sandbox import Sandboxed
 from semcont.store import computing, expiry, places, quotas, uploads, visitors
 from semcont.ui import hosting
@@ -30,7 +31,7 @@ from semcont.ui import hosting
 from dashboard import wait_until
 from helpers import UNIT
 
-SMALL = Request(model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
+SMALL = request_of(Request, model="shapes", image="circle", variation="blur", steps=2, explainers=["gradcam"])
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):
     limit("passes=100000")
     np.savez(tmp_path / "long.npz", frames=np.zeros((200, 8, 8)))
     for series, more in ((["a b"] * 200, {}), (tmp_path / "long.npz", {"series.start": 1})):
-        asked = Request(model=len, series=series, explainers=["rise"], settings={"rise.masks": 1000} | more)
+        asked = request_of(Request, model=len, series=series, explainers=["rise"], settings={"rise.masks": 1000} | more)
         with pytest.raises(InputError, match=r"about 2\d\d,\d\d\d times"):
             quotas.check_size([plan(asked)])
 

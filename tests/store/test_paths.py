@@ -10,6 +10,7 @@ import semcont
 from semcont.cli import main
 from semcont.core.paths import MODELS, without_folders
 from semcont.core.request import Request
+from semcont.engine.requests import request_of
 from semcont.questions.choose import saved as saved_answer
 from semcont.questions.study import saved as saved_study
 from semcont.store import places, uploads, visitors
@@ -58,7 +59,7 @@ def test_work_moves_with_its_project(project, tmp_path, monkeypatch):
     assert (study.finished[0].source, study.options.model) == (photo, model)
     assert (answer.pictures["0.png"], answer.request.model) == (photo, model)
     assert "'gone.png' does not exist" in study.failed[0].error and "'gone.png'" in answer.left_out["gone.png"]
-    assert semcont.load(moved / "out/run").request.image == photo
+    assert semcont.load(moved / "out/run").request.input == photo
     assert main(["run", str(moved / "out/run"), "--out", "run"]) == 0
     assert main(["choose", str(moved / "out/answer"), "--out", "answer"]) == 0
 
@@ -74,7 +75,7 @@ def test_a_linked_folder_leads_back(project):
     (project.parent / "disk/deep").mkdir(parents=True)
     Path("out").symlink_to(project.parent / "disk/deep")
     assert main([*RUN.split(), "--out", "out"]) == 0
-    assert semcont.load("out").request.image == str(project / "photos/0.png")
+    assert semcont.load("out").request.input == str(project / "photos/0.png")
 
 
 def test_absolute_paths_of_earlier_releases_repeat_and_go_when_it_is_saved_again(project, tmp_path, capsys):
@@ -97,7 +98,7 @@ def test_a_message_keeps_only_the_names(project):
 
 def test_the_dashboards_work_moves_with_its_home(home, tmp_path, monkeypatch):
     (photo,) = uploads.keep("her", {"a.png": b"x"})
-    run = visitors.create("her", Request(model="shapes", image=photo))
+    run = visitors.create("her", request_of(Request, model="shapes", image=photo))
     assert visitors.request(run).image == photo and telling(places.folder(run), tmp_path) == []
     monkeypatch.setenv("SEMCONT_HOME", str(home.rename(tmp_path / "moved")))
     assert Path(visitors.request(run).image).read_bytes() == b"x"

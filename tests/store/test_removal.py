@@ -15,6 +15,7 @@ from semcont.core.limits import VARIABLE
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.engine.jobs import Jobs
+from semcont.engine.requests import request_of
 from semcont.questions.study.plan import StudyRequest
 from semcont.questions.study.running import Progress
 from semcont.store import computing, places, quotas, removing, uploads, visitors
@@ -25,7 +26,9 @@ from helpers import ROOT
 from studies import draw_images
 
 QUICK = {"evidence.deletion": False, "evidence.bisection": False}
-SMALL = Request(model="shapes", image="circle", variation="blur", steps=1, explainers=["gradcam"], settings=QUICK)
+SMALL = request_of(
+    Request, model="shapes", image="circle", variation="blur", steps=1, explainers=["gradcam"], settings=QUICK
+)
 
 
 @pytest.fixture
@@ -78,7 +81,7 @@ def test_her_pictures_go_from_all_that_others_made_of_them(photos, home):
     run = computed("him", image=str(hers), seed=1)
     its_map = heatmap(run)
     mixed = uploads.keep("him", {hers.name: hers, his.name: his})
-    study = visitors.create("him", StudyRequest(model="shapes", images=mixed, variations=["blur"]), "study")
+    study = visitors.create("him", request_of(StudyRequest, model="shapes", images=mixed, variations=["blur"]), "study")
     (third_hand,) = uploads.keep("another", {hers.name: Path(mixed[0])})
     uploads.keep("her", {his.name: his})  # taking his over does not make it hers to remove
     own = visitors.create("him", replace(SMALL, image=str(his)))

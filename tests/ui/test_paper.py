@@ -35,14 +35,14 @@ def test_the_faces_show_each_case_and_open_in_explore(visit, server):
         page.get_by_text(f"Figure {figure.published.figure}:").click()
         expect(page.get_by_role("table", name=f"Figure {figure.published.figure}")).to_be_visible()
         expect(
-            page.get_by_role("heading", name=f"Adding glasses to {figure.request.image.replace(':', ' ')} in")
+            page.get_by_role("heading", name=f"Adding glasses to {figure.request.input.replace(':', ' ')} in")
         ).to_be_visible()
     settle(page)
     button(page, "Run it in Explore").click()
     expect(page).to_have_url(re.compile("run="))
     expect(page.get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()
     expect(
-        page.get_by_role("heading", name=f"Adding glasses to {figure.request.image.replace(':', ' ')} in")
+        page.get_by_role("heading", name=f"Adding glasses to {figure.request.input.replace(':', ' ')} in")
     ).to_be_visible()
     expect(page.get_by_role("table", name=f"Figure {figure.published.figure}")).to_contain_text("Paper")
     cut_short(page)

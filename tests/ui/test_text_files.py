@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from semcont.engine.requests import request_of
 from semcont.ui import text_form
 
 from texts import word_counts
@@ -25,9 +26,9 @@ def page(name, model):
 
     common = {"model": model, "modality": "text", "explainers": ["occlusion"]}
     show, first = {
-        "explore": (explore._form, Request(**common)),
-        "choose": (choose_form.show, ChoiceRequest(**common)),
-        "study": (study_form.show, StudyRequest(variations=["typos"], **common)),
+        "explore": (explore._form, request_of(Request, **common)),
+        "choose": (choose_form.show, request_of(ChoiceRequest, **common)),
+        "study": (study_form.show, request_of(StudyRequest, variations=["typos"], **common)),
     }[name]
     if "form" not in st.session_state:
         st.session_state.form = Fields(first)

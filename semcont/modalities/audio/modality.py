@@ -64,7 +64,7 @@ class Ready(Source):
 
 
 class Sound(Modality):
-    name, noun, steps = "audio", "sound", 10
+    name, plural, noun, steps = "audio", "sounds", "sound", 10
     explainers = ("rise", "lime", "kernelshap", "occlusion")
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     controls = CONTROLS

@@ -27,7 +27,7 @@ _GLOBAL_GENERATOR = threading.Lock()
 
 class Dianna(Perturbing):
     overlaps = False
-    kinds = ("image",)
+    needs = "pixels"
     held: ClassVar[int] = 0  # the bytes that DIANNA holds at once, for each value of each sample
 
     @classmethod

@@ -10,24 +10,28 @@ from semcont.core.drawing import Picture
 from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality, Space, misfit
 from semcont.core.model import Model
-from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.core.variation import Augmentation
 from semcont.modalities.image import finding
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.controls import CONTROLS
+from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.modalities.image.features import FEATURES, fill_colour
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import Reference, bundled_images
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import source_of
+from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
 
 _VISIBLE = 0.01  # the root mean square change, over the picture's spread. Turning a circle changes nothing
 
 
 class Pictures(Modality):
-    explainers, variations, controls = DEFAULT_EXPLAINERS, VARIATIONS, CONTROLS
+    name, plural, noun = "image", "images", "picture"
+    explainers, own_explainers = ("rise", "lime", "kernelshap", "gradcam"), (DiannaRise, DiannaLime, DiannaKernelShap)
+    variations, variation_base, controls = VARIATIONS, Variation, CONTROLS
+    offers, presets = ("gradients", "layers", "pixels"), ("paper",)
     groups = (ImageSettings, SeriesSettings)
     brings_maps = True
     # A map has to follow a motion, which tells more than a change of light.
@@ -44,6 +48,10 @@ class Pictures(Modality):
     located, located_series = staticmethod(finding.image), staticmethod(finding.series)
     located_many, many = staticmethod(finding.images), staticmethod(finding.by_name)
     bundled, source = staticmethod(bundled_images), staticmethod(source_of)
+
+    def claims(self, series: Any) -> bool:
+        """Any that no other does: scans and videos have too many kinds of name to list."""
+        return True
 
     def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
         return Reference.load(given, form, ImageSettings.parse(settings))

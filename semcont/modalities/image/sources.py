@@ -31,7 +31,7 @@ class Still(Source):
     """For a look at the reference alone."""
 
     def __init__(self, request: Request) -> None:
-        self.image, self.reading = request.image, ImageSettings.parse(request.settings)
+        self.image, self.reading = request.input, ImageSettings.parse(request.settings)
 
     def hint(self) -> tuple[int, ...]:
         return _natural(first_page(self.image, self.reading), self.reading)

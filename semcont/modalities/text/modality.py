@@ -31,7 +31,8 @@ class UserText(str):
 
 
 class Text(Modality):
-    name, noun, steps = "text", "sentence", 8
+    name, plural, noun, steps = "text", "texts", "sentence", 8
+    offers = ("gradients",)
     explainers = ("rise", "lime", "kernelshap", "occlusion")
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
     is_probed, lists_files = True, False

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from semcont.core.request import DEFAULT_EXPLAINERS
 from semcont.engine.progress import to_the_end
+from semcont.engine.requests import request_of
 from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import SECONDS, ChoiceRequest, question
 from semcont.questions.choose.record import Answer
@@ -13,10 +13,7 @@ from semcont.questions.choose.record import Answer
 def choose(
     *,
     model: Any,
-    images: Any = None,
-    texts: Any = None,
-    sounds: Any = None,
-    explainers: Any = DEFAULT_EXPLAINERS,
+    explainers: Any = None,
     variation: str | Sequence[str] | None = None,
     seconds: float = SECONDS,
     seed: int = 0,
@@ -27,13 +24,15 @@ def choose(
     device: str = "auto",
     cache: bool = True,
     progress: bool = False,
+    **inputs: Any,
 ) -> Answer:
-    """Which explainer to use for this model, on inputs like these. The seconds count from when it is loaded."""
-    request = ChoiceRequest(
+    """Which explainer to use for this model, on `inputs` like these: images=, texts= or sounds=.
+
+    The seconds count from when the model is loaded.
+    """
+    request = request_of(
+        ChoiceRequest,
         model=model,
-        images=images,
-        texts=texts,
-        sounds=sounds,
         explainers=explainers,
         variations=variation.replace(",", " ").split() if isinstance(variation, str) else variation,
         seconds=seconds,
@@ -42,6 +41,7 @@ def choose(
         settings=settings or {},
         steps=steps,
         target=target,
+        **inputs,
     )
     answer = to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress).answer
     assert answer

@@ -8,7 +8,7 @@ from typing import Any
 from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.request import Request
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import known_explainers
 from semcont.questions.choose import remedies
 from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.deck import Card
@@ -24,7 +24,7 @@ class Candidates:
         self.attempts: dict[str, list[Attempt]] = {}
         self._incurable: set[Attempt] = set()
         # Among equals the earlier wins, and the order in which they were typed must not decide.
-        for name in (*catalogue().explainers, *question.own):
+        for name in (*known_explainers(), *question.own):
             if name in explainers and name not in declined:
                 settings = remedies.first_settings(question.explainers[name])
                 self.attempts[name] = [_attempt(name, question.own.get(name, name), explainers[name], settings)]

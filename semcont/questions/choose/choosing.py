@@ -14,7 +14,7 @@ from semcont.core.cache import Cache
 from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
 from semcont.core.model import Model
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import version_of
 from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import resolved
@@ -137,7 +137,7 @@ class Choice:
 
     def _unused_settings(self) -> Iterator[Note]:
         question = self.question
-        used = {"model", "labels", question.options.kind, "explain", "evidence", "scoring", "choose"}
+        used = {"model", "labels", question.options.modality, "explain", "evidence", "scoring", "choose"}
         used |= {
             *(question.request.variations or automatic(question.modality)),
             *(one.prefix() for one in question.explainers.values()),
@@ -185,7 +185,7 @@ class Choice:
 
     def _name(self, attempt: Attempt, card: Card) -> str:
         explainer = attempt.explainer
-        identity = (attempt.name, attempt.settings, explainer.flat(), catalogue().version(explainer))
+        identity = (attempt.name, attempt.settings, explainer.flat(), version_of(explainer))
         return key(self._shared, self._deck.key(card), identity, self._settled, _TRIAL_VERSION)[:32]
 
     def _kept(self, attempt: Attempt, card: Card) -> Trial | None:

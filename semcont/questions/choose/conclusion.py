@@ -6,6 +6,7 @@ from typing import Any
 
 from semcont.core.errors import Note
 from semcont.engine.preparing import library_versions
+from semcont.engine.requests import given_in
 from semcont.questions.choose import findings, words
 from semcont.questions.choose.augmentations import cannot_be_halved
 from semcont.questions.choose.candidates import Candidates
@@ -98,5 +99,5 @@ def _asked(question: Question) -> Asked:
     options = question.options
     request = replace(question.request, settings=plain(options.settings), target=options.target)
     names = [{"in_memory": name} if name in question.own else name for name in question.explainers]
-    asked = written(request.given())
+    asked = written(given_in(request))
     return Asked.model_validate(asked | {"explainers": names})

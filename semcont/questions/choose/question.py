@@ -8,7 +8,7 @@ from typing import Any
 from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
-from semcont.core.request import MANY, Request, RequestForMany
+from semcont.core.request import Request, RequestForMany
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
 from semcont.engine.requests import explainer_named, named_files, validated, variation_named
@@ -41,7 +41,7 @@ class Question:
 
     @property
     def modality(self) -> Modality:
-        return catalogue(self.options.kind).modality
+        return catalogue(self.options.modality).modality
 
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""
@@ -52,11 +52,11 @@ class Question:
 
 
 def _some_plan(options: Request, source: Any) -> Plan:
-    return plan(options.starting_from(source, variation=catalogue(options.kind).modality.augmentations[0][0].name))
+    return plan(replace(options, input=source, variation=catalogue(options.modality).modality.augmentations[0][0].name))
 
 
 def question(request: ChoiceRequest) -> Question:
-    modality = catalogue(request.kind).modality
+    modality = catalogue(request.modality).modality
     options = validated(replace(request.shared(), steps=_STEPS if request.steps is None else request.steps))
     if (options.steps or 0) < FEWEST_STEPS:
         raise InputError(f"A verdict needs at least {FEWEST_STEPS} steps. Give more, or none.", "out_of_range")
@@ -67,23 +67,25 @@ def question(request: ChoiceRequest) -> Question:
     if required and required not in options.explainers:
         options = replace(options, explainers=(*options.explainers, required))
     notes: list[Note] = []
-    if request.references is None:
-        raise InputError("Give --images, a folder of your pictures; or --texts or --sounds.", "no_input")
-    located = modality.located_many(request.references)
+    if request.input is None:
+        raise InputError(f"Give your {modality.noun}s, as {modality.plural}.", "no_input")
+    located = modality.located_many(request.input)
     if not (pictures := modality.many(located, options.settings, notes)):
         raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
-    if of_scans := request.kind == "image" and any(map(scans.is_scan, pictures.values())):
+    if of_scans := request.modality == "image" and any(map(scans.is_scan, pictures.values())):
         pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}
-    variations = list(dict.fromkeys(variation_named(name, request.kind) for name in request.variations or ())) or None
+    variations = (
+        list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations or ())) or None
+    )
     explainers = _some_plan(options, next(iter(pictures.values()))).explainers
     more = {
-        MANY[request.kind]: located,
+        "input": located,
         "variations": variations,
         "seconds": float(request.seconds),
         "require": required,
     }
     return Question(
-        request=ChoiceRequest(**vars(options), **more),
+        request=ChoiceRequest(**vars(options) | more),
         options=options,
         pictures=pictures,
         explainers=explainers,

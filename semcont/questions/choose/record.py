@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from semcont.core.drawing import Word
+from semcont.core.request import RequestForMany
 from semcont.engine.catalogue import catalogue
 from semcont.store.record import Arguments, InMemory, Setting
 from semcont.verdict.label import Label
@@ -96,13 +97,8 @@ class Finding(Tally):
         return bool(self.trusted) and self.remedy is None
 
 
-Many = str | list[str | InMemory] | dict[str, str | InMemory]
-
-
 class Asked(Arguments):
-    images: Many | None = None
-    texts: Many | None = None
-    sounds: Many | None = None
+    shape = RequestForMany
     variations: list[str] | None = None
     seconds: float
     require: str | None = None
@@ -138,7 +134,7 @@ class Answer(Part, DrawsItself):
 
     @property
     def kind(self) -> str:
-        return self.request.modality or "image"
+        return self.request.modality
 
     @property
     def noun(self) -> str:

@@ -17,7 +17,7 @@ from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import FORMAT_VERSION, Answer, Exhibits
 from semcont.questions.study.sources import is_file
 from semcont.store.inputs import found_from, given_again, has_scans, opened_from, saved_from, with_files
-from semcont.store.migrations import migrated
+from semcont.store.migrations import stored_request
 from semcont.store.output import Output, mentions, page_with
 from semcont.store.record import parse
 
@@ -73,10 +73,10 @@ def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = No
     if '{"in_memory":' in json.dumps(asked):
         words = "This answer was made with Python objects, which answer.json cannot hold. Repeat it from Python."
         raise InputError(words, "not_repeatable")
-    request = given_again(with_files(ChoiceRequest(**asked), found_from(folder)), given or {}, "answer")
+    request = given_again(with_files(stored_request(ChoiceRequest, asked), found_from(folder)), given or {}, "answer")
     if codes := [source for source in answer.pictures.values() if scans.is_code(source)]:
         _check_scans(request, codes)
-    return migrated(request)
+    return request
 
 
 def _check_scans(request: ChoiceRequest, codes: list[Any]) -> None:

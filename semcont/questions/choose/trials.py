@@ -55,7 +55,7 @@ class _Read(Source):
 def request_for(options: Request, source: Any, case: Case, explainer: Any, settings: dict[str, Any]) -> Request:
     """The run that is this one trial."""
     varied = options.adjusted(case.settings | settings)
-    return varied.starting_from(source, variation=case.variation, explainers=[explainer])
+    return replace(varied, input=source, variation=case.variation, explainers=[explainer])
 
 
 def seconds_per_pass(model: Model, frame: np.ndarray) -> float:
@@ -89,7 +89,7 @@ class Bench:
             return counted
         frame, *others = self.deck.first_frames()
         model, times = self.model.about(frame).forgetful(), []
-        explain = Work(model, catalogue(self.options.kind).modality, False, None).explaining(attempt.explainer)
+        explain = Work(model, catalogue(self.options.modality).modality, False, None).explaining(attempt.explainer)
         top = 0 if model.of_values else int(model.log_odds(frame[None]).argmax())
         with suppress(Exception):  # its first trial will tell why
             for one in (frame, *others[:1]):  # the first may have to warm up, and the same one would be remembered

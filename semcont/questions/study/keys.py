@@ -8,7 +8,8 @@ from semcont.core.digests import key
 from semcont.core.explainer import Explainer
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import version_of
+from semcont.engine.requests import given_in
 from semcont.engine.target import asked_class
 from semcont.questions.study import sources
 from semcont.verdict.correlations import CORRELATIONS
@@ -29,10 +30,10 @@ def written_out(options: Request, classifier: Model) -> Request:
 def shared_key(options: Request, classifier: Model, explainers: Iterable[Explainer]) -> str:
     settings = options.settings
     return key(
-        {name: value for name, value in options.given().items() if name not in ("model", "labels", "settings")},
+        {name: value for name, value in given_in(options).items() if name not in ("model", "labels", "settings")},
         {name: str(value) for name, value in settings.items() if not sources.is_file(value)},
         {name: sources.fingerprint(path) for name, path in sources.setting_files(settings).items()},
         [classifier.identity, classifier.labels],
         [metadata.version("semcont"), _OUTCOME_VERSION, list(DISTANCES), list(CORRELATIONS)],
-        [catalogue().version(explainer) for explainer in explainers],
+        [version_of(explainer) for explainer in explainers],
     )

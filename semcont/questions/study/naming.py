@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.paths import without_folders
-from semcont.engine.requests import named_files
+from semcont.engine.requests import given_in, named_files
 from semcont.modalities.image import scans
 from semcont.questions.study.outcome import Outcome
 from semcont.questions.study.plan import Member, StudyPlan
@@ -19,7 +19,7 @@ class Naming:
 
     def __init__(self, plan: StudyPlan, folder: Path) -> None:
         self._plan, self._files = plan, [plan.truth, *named_files(plan.options)]
-        self._options = plan.options.given()
+        self._options = given_in(plan.options)
         self._options["settings"] = with_file_settings(plan.options.settings, lambda value, _: scans.withheld(value))
         self._names = reference_codes(plan)
         self._path = saved_from(folder, bool(self._names) or has_scans(self._options))
@@ -41,7 +41,7 @@ class Naming:
             entry |= {"reference": name, "source": scans.code(member.source)}
             if "error" in entry:
                 entry["error"] = scans.nameless_error(entry["error"], member.source)
-        elif self._plan.options.kind != "text":  # whose sources are sentences
+        elif self._plan.options.modality != "text":  # whose sources are sentences
             entry["source"] = self._path(member.source, "source")
         if "error" in entry:
             entry["error"] = without_folders(entry["error"], [member.source, *self._files])
@@ -51,7 +51,7 @@ class Naming:
 def reference_codes(plan: StudyPlan) -> dict[str, str]:
     """What a study of scans calls each input, by its own name. Empty for any other study."""
     sources = {member.reference: member.source for member in plan.members if is_file(member.source)}
-    if plan.options.kind != "image" or not any(map(scans.is_scan, sources.values())):
+    if plan.options.modality != "image" or not any(map(scans.is_scan, sources.values())):
         return {}
     names, seen = {}, Counter[str]()
     for reference, source in sources.items():

@@ -25,7 +25,7 @@ def failure(message: str) -> Outcome:
 def _is_about_others(note: str, request: Request) -> bool:
     """One variation's setting has no effect on the others' series, and that is no news."""
     groups = {key.split(".")[0] for key in note.settings} if isinstance(note, Note) else set()
-    return bool(groups) and groups <= catalogue(request.kind).variations.keys() - {request.variation}
+    return bool(groups) and groups <= catalogue(request.modality).variations.keys() - {request.variation}
 
 
 def compute(classifier: Model, request: Request, cache: bool) -> Generator[float, None, Outcome]:

@@ -48,7 +48,7 @@ def request_for(options: Request, member: Member) -> Request:
     """The run that is this one series."""
     varied = options.adjusted(member.settings)
     if member.variation:
-        return varied.starting_from(member.source, variation=member.variation)
+        return replace(varied, input=member.source, variation=member.variation)
     return replace(varied, series=[member.source])
 
 
@@ -61,8 +61,8 @@ def plan(request: StudyRequest) -> StudyPlan:
         words = f"A study may have at most {MAX_SERIES} series. Use fewer inputs or variations."
         raise InputError(words, "too_many_series")
     first = runnable(request_for(request.shared(), replace(members[0], settings={})))
-    options = first.starting_from(None, variation=None, series=None)
-    unused = catalogue(options.kind).variations.keys() - {member.variation for member in members}
+    options = replace(first, input=None, variation=None, series=None)
+    unused = catalogue(options.modality).variations.keys() - {member.variation for member in members}
     for key in options.settings:
         if key.split(".")[0] in unused:
             notes.append(Note(f"The setting {key} has no effect on this study.", "unused_setting", key))
@@ -70,7 +70,7 @@ def plan(request: StudyRequest) -> StudyPlan:
 
 
 def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
-    images, series, most = request.references, request.series, request.most
+    images, series, most = request.input, request.series, request.most
     if series is not None:
         if images is not None or request.variations or request.steps is not None:
             raise InputError(
@@ -81,8 +81,8 @@ def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
         return [Member(name, name, source) for name, source in islice(found.items(), most)]
     if images is None or not request.variations:
         raise InputError("Give images, texts or sounds and a variation, or a folder of series.", "no_input")
-    modality = catalogue(request.kind).modality
-    names = list(dict.fromkeys(variation_named(name, request.kind) for name in request.variations))
+    modality = catalogue(request.modality).modality
+    names = list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations))
     if (located := modality.located_many(images)) == FACES:
         return list(_faces(names, request.settings, most))
     found = modality.many(located, request.settings, notes)

@@ -9,7 +9,6 @@ import numpy as np
 from semcont.core.request import Request
 from semcont.questions.study.plan import Member, request_for
 from semcont.questions.study.truth import CASES
-from semcont.store.migrations import migrated
 from semcont.verdict.terms import Terms, terms_for
 
 ALL = "all"
@@ -72,7 +71,7 @@ class Results:
         return self.labels[index] if self.labels else f"class {index}"
 
     def request(self, entry: Entry) -> Request:
-        return migrated(request_for(self.options, entry))
+        return request_for(self.options, entry)
 
     def variations(self) -> list[Group]:
         return [Group(variation=name) for name in dict.fromkeys(entry.variation for entry in self.finished) if name]

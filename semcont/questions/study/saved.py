@@ -14,6 +14,7 @@ import numpy as np
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
+from semcont.core.request import Request
 from semcont.engine.preparing import library_versions
 from semcont.questions.study.naming import Naming
 from semcont.questions.study.outcome import Outcome
@@ -23,6 +24,7 @@ from semcont.questions.study.record import Record
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.questions.study.trust import Share, shares
 from semcont.store.inputs import opened_from, with_files
+from semcont.store.migrations import stored_request
 from semcont.store.output import Output, mentions, page_with, table_of
 from semcont.store.record import parse
 from semcont.verdict.continuity import Correlation
@@ -118,9 +120,9 @@ def _read(folder: Path) -> Results:
 
 
 def _results(record: Record, folder: Path) -> Results:
-    opened, options = opened_from(folder), record.options.request()
+    opened, options = opened_from(folder), stored_request(Request, record.options.model_dump(exclude_unset=True))
     entries = record.series
-    if options.kind != "text":  # whose sources are sentences
+    if options.modality != "text":  # whose sources are sentences
         entries = [replace(entry, source=opened(entry.source, "source")) for entry in entries]
     finished = [entry for entry in entries if entry.target is not None]
     failed = [entry for entry in entries if entry.error]

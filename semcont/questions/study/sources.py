@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.files import check_file, read_file
-from semcont.engine.catalogue import FILE_KEYS
+from semcont.engine.catalogue import file_keys
 from semcont.modalities.image.formats.kinds import is_picture
 from semcont.modalities.image.ready.reading import MAX_ARCHIVE_BYTES
 
@@ -29,7 +29,7 @@ def is_file(source: Any) -> bool:
 
 def setting_files(settings: Mapping[str, Any]) -> dict[str, str]:
     """The model's weights are left out: they travel, and are fingerprinted, inside the model."""
-    return {key: settings[key] for key in FILE_KEYS if is_file(settings.get(key)) and not key.startswith("model.")}
+    return {key: settings[key] for key in file_keys() if is_file(settings.get(key)) and not key.startswith("model.")}
 
 
 def fingerprint(source: str) -> str | dict[str, str]:

@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from semcont.engine.catalogue import FILE_KEYS, catalogue
+from semcont.engine.catalogue import catalogue, file_keys, known_explainers
 from semcont.models.hubs.names import is_hub
 from semcont.questions.choose.record import Answer
 from semcont.report.summary import short_name, with_weights
@@ -43,16 +43,16 @@ def notes(answer: Answer) -> list[str]:
 
 def _settings(answer: Answer) -> dict[str, Any]:
     """Those that bear on one map by the winner, with files by their names alone."""
-    kind = catalogue().explainers.get(answer.use or "")
+    kind = known_explainers().get(answer.use or "")
     groups = ("model", "labels", answer.kind, kind.prefix() if kind else "")
     kept = {key: value for key, value in answer.settings.items() if key.split(".")[0] in groups and value is not None}
-    return {key: short_name(value) if key in FILE_KEYS else value for key, value in kept.items()}
+    return {key: short_name(value) if key in file_keys() else value for key, value in kept.items()}
 
 
 def command(answer: Answer) -> str | None:
     """None if the model or the winner lives only in a Python program."""
     asked = answer.request
-    if answer.use not in catalogue().explainers or not isinstance(asked.model, str):
+    if answer.use not in known_explainers() or not isinstance(asked.model, str):
         return None
     new, variation = _NEW[answer.kind]
     words = ["semcont", "run", "--model", model_name(answer), f"--{answer.kind}", new, "--variation", variation]
@@ -67,7 +67,7 @@ def command(answer: Answer) -> str | None:
 def python(answer: Answer) -> str:
     asked = answer.request
     model = repr(model_name(answer)) if isinstance(asked.model, str) else "model"
-    explainer = repr(answer.use) if answer.use in catalogue().explainers else answer.use
+    explainer = repr(answer.use) if answer.use in known_explainers() else answer.use
     new, variation = _NEW[answer.kind]
     target = "" if asked.target is None else f" target={asked.target},"
     return (

@@ -23,7 +23,7 @@ def headline(results: Results) -> str:
     model = with_model(results.options.model)
     if variations := [group.variation for group in results.variations()]:
         what = inputs(results.options, len({entry.reference for entry in results.finished}))
-        return f"{doing(variations, what, results.options.kind)}, {model}"
+        return f"{doing(variations, what, results.options.modality)}, {model}"
     return f"Following {len(results.finished)} ready-made series, {model}"
 
 
@@ -133,7 +133,7 @@ def control(results: Results, group: Group, measure: Measure) -> list[str]:
     if (measure.distance, measure.correlation) != ("msd", "kendall") or found.count(None) > len(found) / 2:
         return []
     mean = number(fmean(value for value in found if value is not None))
-    first = style.title(next(iter(catalogue(results.options.kind).modality.controls)))
+    first = style.title(next(iter(catalogue(results.options.modality).modality.controls)))
     return [f"For scale, the control {first}, which never asks the model, scores {mean}."]
 
 

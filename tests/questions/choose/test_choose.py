@@ -17,6 +17,7 @@ from benchmarks.gauntlet.arena import arenas
 from benchmarks.gauntlet.impostors import impostors
 from semcont.cli import main
 from semcont.core.paths import ASSETS, MODELS
+from semcont.engine.requests import request_of
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.questions.choose import saved, trials
@@ -271,7 +272,7 @@ def test_pictures_may_be_given_in_any_usual_way(photos):
         sorted(photos.iterdir()),
     ]
     forms += [[Image.open(photos / "0.png"), "cat"], (path for path in photos.iterdir()), "faces"]
-    counts = [len(question(ChoiceRequest(model="glasses", images=images)).pictures) for images in forms]
+    counts = [len(question(request_of(ChoiceRequest, model="glasses", images=images)).pictures) for images in forms]
     assert counts == [3, 3, 1, 2, 6, 1, 6, 2, 6, 48]
 
 

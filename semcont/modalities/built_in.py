@@ -1,0 +1,7 @@
+"""The modalities that come with semcont."""
+
+from semcont.modalities.audio.modality import SOUND
+from semcont.modalities.image.modality import PICTURES
+from semcont.modalities.text.modality import TEXT
+
+MODALITIES = (PICTURES, TEXT, SOUND)
