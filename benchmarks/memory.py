@@ -18,7 +18,7 @@ def _peak() -> float:
 
 
 def _growth(work: Workload) -> tuple[float, float]:
-    work.classifier.log_odds(work.frames)
+    work.classifier.scores(work.frames)
     loaded = _peak()
     work.explain(Rise(masks=10_000), 1)
     return loaded, _peak()

@@ -11,6 +11,7 @@ import torch
 from benchmarks.gauntlet import others, report
 from benchmarks.workloads import best_of
 from semcont.core.request import Request
+from semcont.core.task import Target
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.modalities.audio import files
@@ -38,7 +39,7 @@ def speed() -> None:
     print(f"A bare pass over two seconds of speech takes {1000 * floor:.0f} ms. Times that, for each sample:")
     for name, explainer in planned.explainers.items():
         began = time.perf_counter()
-        explainer.resolved(model).prepare(model, planned.modality, 0)(frame, [0])
+        explainer.resolved(model).prepare(model, planned.modality, 0)(frame, [Target(0)])
         print(f"| {name} | {(time.perf_counter() - began) / explainer.cost / floor:.2f} |", flush=True)
 
 

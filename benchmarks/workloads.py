@@ -11,13 +11,14 @@ from typing import Any, cast
 import numpy as np
 import onnxruntime
 
+from semcont.core.model import Model
 from semcont.core.paths import BUNDLE, MODELS, cache_dir
+from semcont.core.task import Target
 from semcont.engine.experiment import Experiment
 from semcont.engine.planning import plan
 from semcont.engine.work import MapRequest, Work
 from semcont.explainers import Explainer
 from semcont.modalities.image.modality import PICTURES
-from semcont.models.classifier import Classifier
 
 TRAINED = "timm:resnet18.a1_in1k"
 _FOLDER = tempfile.TemporaryDirectory()
@@ -52,16 +53,16 @@ class Workload:
         return Experiment(model=self.model, image=self.image, variation="rotation", steps=self.steps, settings=settings)
 
     @cached_property
-    def classifier(self) -> Classifier:
-        return cast(Classifier, plan(self.experiment).load_model(self.device))
+    def classifier(self) -> Model:
+        return cast(Model, plan(self.experiment).load_model(self.device))
 
     @cached_property
     def frames(self) -> np.ndarray:
-        return plan(self.experiment).source.series(self.classifier.canvas).frames
+        return plan(self.experiment).source.series(self.classifier.form).frames
 
     @cached_property
     def target(self) -> int:
-        return int(self.classifier.log_odds(self.frames[:1]).argmax())
+        return int(self.classifier.scores(self.frames[:1]).argmax())
 
     @cached_property
     def session(self) -> onnxruntime.InferenceSession:
@@ -76,7 +77,7 @@ class Workload:
 
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""
-        tasks = [MapRequest(frame, (self.target,), seed) for frame in self.frames[:frames]]
+        tasks = [MapRequest(frame, (Target(self.target),), seed) for frame in self.frames[:frames]]
         work = Work(self.classifier, PICTURES, fresh=False, cache=None)
         return np.array([estimate.map for (estimate,) in work.estimates(explainer, tasks)])
 

@@ -12,11 +12,14 @@ from PIL import Image
 from torch import nn
 
 import semcont
+from semcont.core.task import Target
+from semcont.engine import catalogue as engine_catalogue
 from semcont.engine.catalogue import known_explainers
 from semcont.modalities.image.modality import PICTURES
-from semcont.models.loading import load_classifier
-from semcont.models.settings import SCALES, ModelSettings
-from semcont.models.stated import Stated
+from semcont.modalities.image.model.settings import PictureModelSettings
+from semcont.models.choice import ModelChoice
+from semcont.models.stated import SCALES, Stated
+from semcont.tasks import known
 
 ROOT = Path(__file__).resolve().parent.parent
 EXPLAINERS = known_explainers()
@@ -38,16 +41,22 @@ def shared(name):
     return path
 
 
+def forget_plugins():
+    for module in (engine_catalogue, known):
+        for function in vars(module).values():
+            getattr(function, "cache_clear", lambda: None)()
+
+
 def classifier(source, labels=None, device="cpu", **settings):
     source = str(source) if isinstance(source, Path) else source
-    model = ModelSettings.parse({f"model.{key}": value for key, value in settings.items()})
-    return load_classifier(source, model, labels, device, lambda: (32, 32))
+    model = PictureModelSettings.parse({f"model.{key}": value for key, value in settings.items()})
+    return ModelChoice(source, PICTURES, model, labels).load(lambda: (32, 32), device)
 
 
 def prepared(explainer, model, seed=0):
     """A function from a picture and a class to a map."""
     explain = explainer.prepare(model, PICTURES, seed)
-    return lambda frame, target: explain(frame, [target])[0].map
+    return lambda frame, target: explain(frame, [Target(target)])[0].map
 
 
 def of_unit_pixels(module):

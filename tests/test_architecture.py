@@ -13,7 +13,9 @@ from helpers import ROOT
 # A package imports from lower floors only, but for the few named here.
 FLOORS = [
     {"core", "verdict"},
-    {"modalities", "models", "explainers"},
+    {"runtimes", "tasks", "explainers"},
+    {"models"},
+    {"modalities"},
     {"engine", "store"},
     {"questions", "paper"},
     {"cli", "ui", "report"},
@@ -44,7 +46,7 @@ def module_of(path):
     return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
-def test_the_package_holds_only_packages_on_five_floors():
+def test_the_package_holds_only_packages_on_their_floors():
     assert {path.name for path in (ROOT / "semcont").glob("[a-z]*")} == set(FLOOR)
 
 

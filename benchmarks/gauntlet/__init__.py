@@ -9,7 +9,7 @@ from benchmarks.gauntlet import trials
 from benchmarks.gauntlet.arena import Arena, arenas
 from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
-from semcont.core.model import Native
+from semcont.core.runtime import Native
 from semcont.modalities.image.modality import PICTURES
 from semcont.verdict.label import FAVOURABLE
 from semcont.verdict.verdict import Verdict

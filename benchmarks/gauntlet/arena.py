@@ -12,14 +12,13 @@ from onnx import numpy_helper
 from PIL import Image
 
 from benchmarks.workloads import SHARED, trained_resnet
+from semcont.core.model import Model
 from semcont.core.paths import MODELS
-from semcont.core.request import Request
-from semcont.engine.requests import request_of
+from semcont.core.task import Target
 from semcont.explainers import GradCam
 from semcont.modalities.image.modality import PICTURES
+from semcont.modalities.image.model.beside import OnnxModel
 from semcont.models.choice import ModelChoice
-from semcont.models.classifier import Classifier
-from semcont.models.onnx.picture import OnnxModel
 from semcont.models.stated import Stated
 
 Cam = Callable[[np.ndarray, int], np.ndarray]
@@ -32,12 +31,12 @@ class Arena:
     pictures: dict[str, Any]
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def _load(self, source: Any, many_passes: bool = False) -> Classifier:
-        choice = ModelChoice.of(request_of(Request, model=source, settings=self.settings))
+    def _load(self, source: Any, many_passes: bool = False) -> Model:
+        choice = ModelChoice(source, PICTURES, PICTURES.loader.parsed(self.settings))
         return choice.load(lambda: (224, 224), many_passes=many_passes)
 
     @cached_property
-    def model(self) -> Classifier:
+    def model(self) -> Model:
         return self._load(self.name if self.path.parent == MODELS else str(self.path), many_passes=True)
 
     @cached_property
@@ -55,13 +54,13 @@ class Arena:
         return _remembered_cam(self._load(OnnxModel(network, Stated())))
 
 
-def _remembered_cam(model: Classifier) -> Cam:
+def _remembered_cam(model: Model) -> Cam:
     """Many impostors start from the same honest map."""
     explain = GradCam().prepare(model, PICTURES, 0)
 
     @lru_cache(maxsize=512)
     def remembered(content: bytes, target: int) -> np.ndarray:
-        return explain(np.frombuffer(content, np.float32).reshape(model.form.frame_shape), [target])[0].map
+        return explain(np.frombuffer(content, np.float32).reshape(model.form.frame_shape), [Target(target)])[0].map
 
     return lambda frame, target: remembered(frame.tobytes(), target)
 

@@ -12,11 +12,12 @@ from scipy import ndimage
 from scipy.optimize import brentq
 
 from benchmarks.gauntlet.trials import SAMPLING, Trial
-from semcont.core.explainer import Explain, Explainer, class_by_class
+from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality, Source
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
@@ -67,7 +68,7 @@ class Arena:
 
         def remembered(frame: np.ndarray, target: int) -> np.ndarray:
             if (name := (frame.tobytes(), target)) not in kept:
-                kept[name] = explain(frame, [target])[0].map
+                kept[name] = explain(frame, [Target(target)])[0].map
             return kept[name]
 
         return remembered
@@ -149,7 +150,7 @@ def _explainer(own_name: str, make: Maker) -> Explainer:
         cached = False
 
         def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-            return class_by_class(lambda frame, target: make(frame, target, seed))
+            return one_by_one(lambda frame, target: make(frame, target.output, seed))
 
     return Made()
 
@@ -164,7 +165,7 @@ def impostors(arena: Arena) -> dict[str, Maker]:
     model, honest, found = arena.model, arena.honest_map, dict[str, Maker]()
 
     def top(frame: np.ndarray) -> int:
-        return int(model.log_odds(frame[None]).argmax())
+        return int(model.scores(frame[None]).argmax())
 
     def blind(control: Callable[[np.ndarray, int], np.ndarray]) -> dict[str, Maker]:
         """They never ask the model about a part. The last two have another map for each class."""

@@ -11,14 +11,15 @@ from semcont.cli.terminal import request_from, say
 from semcont.core.digests import digest
 from semcont.core.errors import InputError, count
 from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
 from semcont.engine.doubts import compared
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
 from semcont.engine.requests import named_files, validated
 from semcont.modalities.image.bands import shown
+from semcont.modalities.image.model.scaling import scalings
 from semcont.modalities.image.sources import Ready, Still
 from semcont.models.choice import ModelChoice
-from semcont.models.classifier import Classifier
 from semcont.report.pictures import picture
 from semcont.store.output import Output
 
@@ -30,21 +31,22 @@ def main(args: Namespace) -> None:
     if request.modality != "image":
         raise InputError("`check` is for picture models, whose scaling may be in doubt. Use `run`.", "other_modality")
     source = Ready(request) if request.series else Still(request)
-    classifier = load_model(ModelChoice.of(request), [Input(request)], leaving=["model.scale"])
-    assert isinstance(classifier, Classifier)
-    series = source.series(classifier.canvas)
+    classifier = load_model(
+        ModelChoice.of(request, catalogue(request.modality).modality), [Input(request)], leaving=["model.scale"]
+    )
+    series = source.series(classifier.form)
     if args.out:
         _save(picture(shown(series.frames[0], request.settings)), Path(args.out).expanduser(), request)
-    takes = f"The model takes {classifier.settings.size} {classifier.canvas.kind} images"
+    takes = f"The model takes {classifier.settings.size} {classifier.form.kind} images"
     outputs = classifier.classes
-    gives = f"gives {count(outputs, 'value')}" if classifier.of_values else f"has {outputs} classes"
+    gives = f"has {outputs} classes" if classifier.task.has_classes else f"gives {count(outputs, 'value')}"
     say(f"{takes} and {gives}.")
     for note in [*classifier.notes, *series.notes]:
         say(note)
     in_use = None if classifier.doubts else classifier.settings.scale
     marked = "* is the one in use" if in_use else "the model states none"
-    say(f"\nThe {'values' if classifier.of_values else 'top classes'} under each model.scale ({marked}):")
-    for option in compared(classifier.scalings(), series.frames[0]):
+    say(f"\nThe {'top classes' if classifier.task.has_classes else 'values'} under each model.scale ({marked}):")
+    for option in compared(scalings(classifier), series.frames[0]):
         say(f"{'*' if option.value == in_use else ' '} {option.value:10}{option.answers[0]}")
     say("\nUse the scaling that the model was trained with. A wrong one can look the best.")
 

@@ -12,6 +12,7 @@ import numpy as np
 from semcont.cli.terminal import flags, parse_settings, say
 from semcont.core.errors import InputError
 from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
 from semcont.engine.requests import named_files, request_of, validated
@@ -19,7 +20,6 @@ from semcont.engine.target import asked_class
 from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.settings import ImageSettings
 from semcont.models.choice import ModelChoice
-from semcont.models.classifier import Classifier
 from semcont.paper.generative import latent, sega
 from semcont.paper.generative.judge import WARNINGS, Generated, Judge
 from semcont.store.output import Output
@@ -67,8 +67,9 @@ def main(args: Namespace) -> None:
 
 def _judge(shared: Request, device: str, size: tuple[int, int]) -> Judge:
     inputs = [] if shared.input is None else [Input(shared)]
-    classifier = load_model(ModelChoice.of(shared), inputs, lambda: size, device=device)
-    assert isinstance(classifier, Classifier)
+    classifier = load_model(
+        ModelChoice.of(shared, catalogue(shared.modality).modality), inputs, lambda: size, device=device
+    )
     if shared.target is None and classifier.classes > 2:
         raise InputError(f"The model has {classifier.classes} classes. Give --target the one to end in.", "no_target")
     target = asked_class(1 if shared.target is None else shared.target, classifier)

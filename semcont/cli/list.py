@@ -3,10 +3,9 @@
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterable
-from typing import Literal, get_args, get_origin
 
 from semcont.cli.terminal import say
-from semcont.core.settings import Settings
+from semcont.core.settings import Settings, choices_of
 from semcont.engine.catalogue import broken_plugins, catalogue, known_explainers, modalities
 from semcont.models.bundled import bundled_models
 from semcont.paper import generative
@@ -24,7 +23,7 @@ def _settings(heading: str, groups: Iterable[type[Settings]]) -> None:
     say(f"\n{heading}, with their defaults (--set KEY=VALUE)")
     for group in groups:
         for key, info in group.model_fields.items():
-            options = get_args(info.annotation) if get_origin(info.annotation) is Literal else ()
+            options = choices_of(info)
             choices = f"  ({', '.join(map(str, options))})" if options else ""
             say(f"  {group.prefix()}.{key}{'' if info.default is None else f'={info.default}'.lower()}{choices}")
             if info.description:

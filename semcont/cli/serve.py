@@ -36,6 +36,6 @@ def main(args: Namespace) -> None:
     if args.port is not None:
         options.append(f"--server.port={args.port}")
     # Loaded now, so that the first visitor does not wait for them.
-    for module in ("semcont.ui.explore", "semcont.models.onnx.runtime", "skimage.segmentation.slic_superpixels"):
+    for module in ("semcont.ui.explore", "semcont.runtimes.onnx.runtime", "skimage.segmentation.slic_superpixels"):
         import_module(module)
     cli.main(["run", str(BUNDLE / "app.py"), *options], standalone_mode=False)

@@ -1,6 +1,7 @@
 """What semcont tells a user: notes on a result, and the two failures that are not bugs."""
 
 import re
+from collections.abc import Iterable
 from typing import Self
 
 
@@ -39,3 +40,8 @@ def brief(error: BaseException) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def either(names: Iterable[str], joint: str = "or") -> str:
+    *others, last = names
+    return f"{', '.join(others)} {joint} {last}" if others else last

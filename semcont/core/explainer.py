@@ -13,11 +13,12 @@ from threadpoolctl import ThreadpoolController
 from semcont.core.errors import Declined, InputError
 from semcont.core.estimate import Estimate
 from semcont.core.modality import Modality
-from semcont.core.model import ROUNDING, Model, opposite
+from semcont.core.model import ROUNDING, Model
 from semcont.core.settings import Settings
+from semcont.core.task import Target
 
-# From a frame and some classes to an estimate for each. One pass scores every class, so more may come free.
-Explain = Callable[[np.ndarray, Sequence[int]], list[Estimate]]
+# From a frame and some targets to an estimate for each. One pass scores them all, so more may come free.
+Explain = Callable[[np.ndarray, Sequence[Target]], list[Estimate]]
 # From log-odds.
 SCORES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "probability": expit,
@@ -37,8 +38,8 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def class_by_class(explain: Callable[[np.ndarray, int], np.ndarray]) -> Explain:
-    return lambda frame, classes: [Estimate(explain(frame, target)) for target in classes]
+def one_by_one(explain: Callable[[np.ndarray, Target], np.ndarray]) -> Explain:
+    return lambda frame, targets: [Estimate(explain(frame, target)) for target in targets]
 
 
 class Explainer(Settings):
@@ -79,21 +80,21 @@ class Explainer(Settings):
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         """All randomness comes from `seed`, so a map cannot depend on which frames came before it."""
 
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             calls = []
 
             def predict(inputs: Any) -> np.ndarray:
                 calls.append(len(inputs))
-                scores = model.log_odds(modality.from_user(inputs, frame), altered=True)
+                scores = model.scores(modality.from_user(inputs, frame), altered=True)
                 # To ask what lowers a value, the explainer is shown a model whose values are negative.
-                return (scores if target >= 0 else -scores) if model.of_values else expit(scores)
+                return target.sign * model.task.terms.shown(scores)
 
-            result = self.explain(predict, modality.to_user(frame), max(target, opposite(target)), seed)
-            if target < 0 and not calls:
-                raise Declined("it never calls predict, so it cannot be asked what lowers the value")
+            result = self.explain(predict, modality.to_user(frame), target.output, seed)
+            if target.sign < 0 and not calls:
+                raise Declined(f"it never calls predict, so it cannot be asked {model.task.terms.rival}")
             return modality.fitted(np.asarray(result.detach().cpu() if hasattr(result, "detach") else result), frame)
 
-        return class_by_class(explain)
+        return one_by_one(explain)
 
     def explain(self, predict: Callable[[Any], np.ndarray], frame: Any, target: int, seed: int) -> Any:
         """The (H, W) map of an (H, W, C) frame in 0..1. `predict` gives a stack of frames' (N, K) probabilities.
@@ -114,10 +115,10 @@ class Perturbing(Explainer):
     )
 
     def resolved(self, model: Model) -> Self:
-        if self.score == "value" and not model.of_values:
+        if self.score == "value" and model.task.terms.are_log_odds:
             key = f"{self.prefix()}.score"
             raise InputError(f"{key}=value is for a regression. Set model.returns=value too.", "bad_setting", key)
-        return self.model_copy(update={"score": "value"}) if model.of_values else self
+        return self if model.task.terms.are_log_odds else self.model_copy(update={"score": "value"})
 
     def from_odds(self, odds: np.ndarray) -> np.ndarray:
         return SCORES[self.score](without_rounding(odds))

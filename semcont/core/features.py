@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from semcont.core.model import Model, Native
+from semcont.core.model import Model
+from semcont.core.runtime import Native
 
 MOST_COMPONENTS = 400
 

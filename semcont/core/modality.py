@@ -57,6 +57,7 @@ class Modality:
     name: str  # also the argument and the flag that give one input
     plural: str  # those that give many
     noun: str  # one input, in a sentence
+    loader: Any  # a models.loading.Loader
     steps = 20  # unless the request says
     explainers: Sequence[str] = ()  # likewise
     variations: Mapping[str, type[BaseVariation]] = {}

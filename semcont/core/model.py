@@ -1,190 +1,257 @@
-"""What the engine and the explainers see of a model, whatever it takes as input."""
+"""A model joins a modality's preprocessor, a runtime and a task. It is all that the engine and the explainers see."""
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, Self
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
+from semcont.core.digests import key
 from semcont.core.doubts import Doubt
-from semcont.core.errors import Declined, Note
-from semcont.core.settings import Settings
-from semcont.verdict.terms import value_text
+from semcont.core.errors import InputError, Note
+from semcont.core.preprocessing import Forward, Preprocessor
+from semcont.core.runtime import Attention, Batch, ModelFailed, Native, Runtime, main_input
+from semcont.core.task import Outputs, Target, Task
 
-# A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
-Native = Any
 # Builds some rows of a long list of inputs, so that the whole list is never in memory.
 Batches = Callable[[slice], Native]
-# From a frame and a class to a layer's feature maps, and the gradient of the class's logit there.
-LayerGradients = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+# From a frame and a target to a layer's feature maps, and the gradient of the target's logit there.
+LayerGradients = Callable[[np.ndarray, Target], tuple[np.ndarray, np.ndarray]]
 # float32 arithmetic moves a logit by about this share of its size. A smaller change is no change.
 ROUNDING = 1e-5
-
-
-def opposite(target: int) -> int:
-    """A regression has no other class to set a map against. In its place stands the same value, turned negative."""
-    return -1 - target
-
-
-def column(scores: np.ndarray, target: int) -> np.ndarray:
-    """Of (N, K) scores. `target` may be an opposite."""
-    return scores[:, target] if target >= 0 else -scores[:, opposite(target)]
-
-
-def output_name(labels: Sequence[str] | None, index: int, count: int, of_values: bool) -> str:
-    if index < 0:
-        return f"what lowers {output_name(labels, opposite(index), count, of_values)}"
-    if labels:
-        return labels[index]
-    if of_values:
-        return f"value {index}" if count > 1 else "the value"
-    return f"class {index}"
-
-
-class Attention(NamedTuple):
-    layers: list[np.ndarray]  # first to last: how much each token takes from each, as a mean over the heads
-    grid: np.ndarray  # the token at each place of a map
-
-
-class Form(Protocol):
-    """What a model takes. Its modality brings every input to this form."""
-
-    @property
-    def frame_shape(self) -> tuple[int, ...]: ...
-
-    @property
-    def map_shape(self) -> tuple[int, ...]: ...
+_MOST_SCORES = 2**19  # in a batch, so that memory does not grow with the classes
 
 
 class Model:
-    """A model needs only `form`, `classes` and `log_odds`. It declares more by replacing the rest."""
-
-    form: Form
-    classes: int
-    of_values: bool = False  # a regression. Its classes are its outputs, and its log-odds their values
-    is_bare: bool = False  # it has one output, and nothing tells whether that is a logit, as which it is read
     labels: list[str] | None = None
     notes: Sequence[Note] = ()
-    groups: Sequence[Settings] = ()  # the settings that it was loaded with, every automatic choice made
     doubts: Sequence[Doubt] = ()  # it must not be explained while it has any
     decided: Mapping[str, Any] = {}  # the settings that the user's inputs gave, and the commit of a hub model
     hint: Callable[[], Any]  # that of the input which it was loaded with
-    digest = ""  # of the network's content
-    device = "cpu"
-    precision = "float32"
-    rounded = "Random samples"  # what runs at that precision
-    overlap = 1  # how many frames to explain at once
+    classes = 1  # how many scores it gives an input
     _watch: Callable[[], None] | None = None
+
+    def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any) -> None:
+        """`settings` are its model settings, with every automatic choice made."""
+        self.preprocessor, self.runtime, self.task, self.settings = preprocessor, runtime, task, settings
+        probes = preprocessor.probes
+        raw = self._outputs(lambda rows: self.put(probes[rows]), range(len(probes)), runtime.forward)
+        self.task = task.fitted(Outputs(raw, runtime.ending, settings.returns, lambda: self._are_bounded(raw)))
+        self.classes, self.labels = self.task.scores(raw).shape[1], self.task.labels
+
+    def _are_bounded(self, raw: np.ndarray) -> bool:
+        def in_unit_range(values: np.ndarray) -> bool:
+            return not ((values < 0) | (values > 1.001)).any()
+
+        if self.runtime.ending == "linear" or not in_unit_range(raw):
+            return False
+        with suppress(Exception):  # a model may refuse them
+            return (extremes := self.preprocessor.extremes()) is None or in_unit_range(self.runtime.outputs(extremes))
+        return True
+
+    # What it is.
+
+    @property
+    def form(self) -> Any:
+        return self.preprocessor.form
+
+    @property
+    def digest(self) -> str:
+        return self.runtime.digest
+
+    @property
+    def precision(self) -> str:
+        return self.settings.precision
 
     @property
     def batch_size(self) -> int:
-        return 64
+        return max(1, min(self.preprocessor.batch_size or self.runtime.batch_size, _MOST_SCORES // self.classes))
 
     @property
     def identity(self) -> str:
         """A digest of all that decides the scores, but for the device's rounding."""
-        return self.digest
+        return key(self.digest, self.preprocessor.identity, self.task.name, self.task.identity, self.precision)
+
+    @property
+    def fingerprint(self) -> str:
+        """The identity, and how it is run, since each runtime rounds in its own way."""
+        runtime = self.runtime
+        return f"{self.identity} {runtime.device} {type(runtime).__name__} {self.settings.compile}{runtime.edition}"
 
     @property
     def settled(self) -> dict[str, Any]:
         """The choices made as it loaded that a series, repeated by itself, must be given."""
-        return {**self.decided, **({"model.returns": "value"} if self.of_values else {})}
+        names = [*self.settings.settled, *(["returns"] if self.settings.returns != "auto" else [])]
+        return {f"model.{name}": getattr(self.settings, name) for name in names} | dict(self.decided)
 
-    @property
-    def fingerprint(self) -> str | None:
-        """A digest of all that decides the scores. Without one, no map is cached."""
-        return None
+    def label(self, target: Target | int) -> str:
+        return self.task.label(self.labels, target, self.classes)
 
-    def log_odds(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
-        """(N, K), for N frames. Those that an explainer has altered may take a quicker way."""
-        raise NotImplementedError
+    def leading(self, scores: np.ndarray) -> list[tuple[str, float]]:
+        """The likeliest classes or the first values, as they are shown."""
+        return [(self.label(index), float(self.task.terms.shown(scores[index]))) for index in self.task.leading(scores)]
 
-    def stream(self, make: Batches, count: int, classes: Sequence[int], sampled: bool = False) -> np.ndarray:
-        """(count, len(classes)): the log-odds of inputs that are built a batch at a time, as `put_frames` lays them.
+    def answer(self, scores: np.ndarray) -> str:
+        return "; ".join(self.task.stating(*one) for one in self.leading(scores))
 
-        Those that are `sampled` at random run at `precision`, since their rounding averages out.
-        """
-        batches = [slice(first, min(count, first + self.batch_size)) for first in range(0, count, self.batch_size)]
-        scores = np.concatenate([self.log_odds(make(rows), altered=True) for rows in batches])
-        return np.column_stack([column(scores, target) for target in classes])
+    # Copies that differ in one thing.
 
-    def about(self, reference: np.ndarray) -> Self:
-        """The model for a series from this frame. A speech recogniser's outputs are the words that it hears there."""
-        return self
-
-    def watched(self, watch: Callable[[], None]) -> Self:
-        """A copy that calls `watch` before each batch, which may raise to stop a long stream."""
+    def replaced(self, **parts: Any) -> Self:
         other = copy.copy(self)
-        other._watch = watch
+        vars(other).update(parts)
         return other
 
-    def forgetful(self) -> Self:
-        """One that runs an input again though it has scored it before, so that it can be timed."""
-        return self
+    def adjusted(self, **fields: Any) -> Self:
+        """With other values for settings that leave the network as it is."""
+        settings = self.settings.model_copy(update=fields)
+        return self.replaced(settings=settings, preprocessor=self.preprocessor.under(settings))
 
-    def leading(self, log_odds: np.ndarray) -> list[tuple[str, float]]:
-        """The three likeliest classes, or the first three values."""
-        if self.of_values:
-            return [(self.label(index), value) for index, value in enumerate(log_odds[:3])]
-        return [(self.label(index), expit(log_odds[index])) for index in np.argsort(-log_odds)[:3]]
+    def about(self, reference: np.ndarray) -> Self:
+        """For a series from this frame. A speech recogniser's targets are the words that it hears there."""
+        task = self.task.about(reference)
+        named = {"labels": task.labels, "classes": len(task.labels)} if task.labels else {}
+        return self.replaced(task=task, preprocessor=self.preprocessor.about(reference), **named)
 
-    def answer(self, log_odds: np.ndarray) -> str:
-        """Those, in a line."""
-        if self.of_values:
-            return "; ".join(f"{label} is {value_text(value)}" for label, value in self.leading(log_odds))
-        return "; ".join(f"{label} {probability:.1%}" for label, probability in self.leading(log_odds))
+    def watched(self, watch: Callable[[], None]) -> Self:
+        """It calls `watch` before each batch, which may raise to stop a long stream."""
+        return self.replaced(_watch=watch)
 
-    def in_float32(self) -> "Model | None":
-        """The same model with its random samples unrounded, if it has rounded them and no other input."""
-        return None
+    def uncached(self) -> Self:
+        return self.replaced(preprocessor=self.preprocessor.uncached())
+
+    def in_float32(self) -> Self | None:
+        """With its random samples unrounded, if it has rounded them and no other input."""
+        return None if self.precision == "float32" or not self.settings.compile else self.adjusted(precision="float32")
+
+    # Scores.
 
     def put(self, array: np.ndarray) -> Native:
-        """On the model's device."""
-        return array
+        """Where inputs are perturbed."""
+        return self.runtime.put(array) if self.preprocessor.on_device else array
 
     def put_frames(self, frames: np.ndarray) -> Native:
-        """On the model's device, and in its order of axes."""
-        return self.put(frames)
+        return self.put(self.preprocessor.inputs(frames))
 
     def take(self, table: Native, columns: Native) -> Native:
         """`table[:, columns]`."""
-        return table[:, columns]
+        return self.runtime.take(table, columns) if self.preprocessor.on_device else table[:, columns]
+
+    def scores(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
+        """(N, K), for N frames. Those that an explainer has altered may take a quicker way."""
+        run = self.runtime.forward_quickly if altered else self.runtime.forward
+        return self.task.scores(self._outputs(lambda rows: self.put_frames(frames[rows]), range(len(frames)), run))
+
+    def stream(self, make: Batches, count: int, targets: Sequence[Target], sampled: bool = False) -> np.ndarray:
+        """(count, len(targets)): the scores of inputs that are built a batch at a time, as `put_frames` lays them.
+
+        Those that are `sampled` at random run at `precision`, since their rounding averages out.
+        """
+        run = self.runtime.forward_samples if sampled and self.precision != "float32" else self.runtime.forward_quickly
+        block = max(self.batch_size, 2 * _MOST_SCORES // self.classes)
+        blocks = (range(start, min(count, start + block)) for start in range(0, count, block))
+        return np.concatenate([self.task.columns(self._outputs(make, rows, run), targets) for rows in blocks])
+
+    def _outputs(self, make: Batches, rows: range, run: Forward) -> np.ndarray:
+        runtime, is_exact = self.runtime, run == self.runtime.forward or self.precision == "float32"
+        is_rounded = not is_exact and (run == runtime.forward_samples or not self.settings.compile)
+
+        def forward(batch: Batch) -> Native:
+            count = len(main_input(batch))
+            feeds = {name: np.repeat(row[None], count, axis=0) for name, row in self.task.feeds.items()}
+            return self.task.reduced(run(runtime.put(batch | feeds if feeds else batch)))
+
+        def of(some: slice) -> Native:
+            if self._watch:
+                self._watch()
+            with runtime.exclusive():
+                return self.preprocessor.run(make(some), forward, is_rounded)
+
+        while True:
+            size = self.batch_size
+            batches = [slice(first, min(rows.stop, first + size)) for first in rows[::size]]
+            workers = min(runtime.workers, len(batches))
+            try:
+                # All are started before any is fetched, so that a GPU never waits between batches.
+                with ThreadPoolExecutor(workers) as pool:  # its own, so that no job queues behind another's batches
+                    results = list((pool.map if workers > 1 else map)(of, batches))
+                return np.concatenate([runtime.get(result) for result in results])
+            except InputError:
+                raise
+            except Exception as error:
+                if not runtime.back_off(error):
+                    raise ModelFailed(error, self.preprocessor.advice) from error
+
+    # The inside of the network. Each raises Declined if it cannot be reached.
 
     def layers(self) -> list[str]:
         """The feature maps that a CAM can use, first to last."""
-        raise Declined("the model shows no feature maps")
+        return self.runtime.layers()
 
     def default_layer(self) -> str:
-        return self.layers()[-1]
+        return self.runtime.default_layer()
+
+    def _batch_of(self, frame: np.ndarray) -> Batch:
+        return self.runtime.put(self.preprocessor.batch(self.put_frames(frame[None])))
 
     def layer_gradients(self, layer: str, each_place: bool = False) -> LayerGradients:
         """The gradient is its mean over each feature map, unless `each_place`."""
-        raise Declined("the model shows no feature maps")
+        self.task.logit(Target(0))
+        compute = self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
 
-    def embedded(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For an input that is no numbers: its tokens' embeddings, those of a blank one, and each token's place.
+        def gradients(frame: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+            with self.runtime.exclusive():
+                return compute(self._batch_of(frame), self.task.logit(target))
 
-        The place is that in a map, or -1 for a token that belongs to none.
-        """
-        raise Declined("the model gives no gradients")
+        return gradients
 
-    def input_gradients(self) -> Callable[[np.ndarray, int], np.ndarray]:
-        """A function from frames, or their embeddings, and a class to the gradient there of that class's logit."""
-        raise Declined("the model gives no gradients")
+    def input_gradients(self) -> Callable[[np.ndarray, Target], np.ndarray]:
+        """A function from points of the modality's `Space`, and a target, to the gradient there of its logit."""
+        self.preprocessor.need_gradients()
+        self.runtime.need_gradients(of_input=True)
+        self.task.logit(Target(0))
+        compute = self.runtime.input_gradients()
+
+        def gradients(points: np.ndarray, target: Target) -> np.ndarray:
+            def at(batch: Batch) -> np.ndarray:
+                return compute(self.runtime.put(batch), self.task.logit(target)).astype(np.float64)
+
+            if self._watch:
+                self._watch()
+            with self.runtime.exclusive():
+                return self.preprocessor.gradients(points, at)
+
+        return gradients
 
     def attention(self) -> Callable[[np.ndarray], Attention]:
         """A function from a frame."""
-        raise Declined("the model has no attention")
+        compute = self.runtime.attention()
+
+        def attend(frame: np.ndarray) -> Attention:
+            with self.runtime.exclusive():
+                return compute(self._batch_of(frame))
+
+        return attend
+
+
+class Outline(NamedTuple):
+    """What a model says of itself, without the means to run it."""
+
+    form: Any
+    task: Task
+    classes: int
+    labels: list[str] | None
+    notes: Sequence[Note]
+    settings: Any
+    identity: str
+    device: str
 
     def label(self, index: int) -> str:
-        return output_name(self.labels, index, self.classes, self.of_values)
+        return self.task.label(self.labels, index, self.classes)
 
 
-def outline(model: Model) -> Model:
-    """What a model says of itself, without the means to run it."""
-    bare = Model()
-    for name in ("form", "classes", "of_values", "labels", "notes", "groups", "device"):
-        setattr(bare, name, getattr(model, name))
-    bare.digest = model.identity
-    return bare
+def outline(model: Model) -> Outline:
+    plain_task = type(model.task)()  # a fitted one may hold the network
+    facts = (model.classes, model.labels, model.notes, model.settings, model.identity, model.runtime.device)
+    return Outline(model.form, plain_task, *facts)

@@ -7,11 +7,10 @@ from math import prod
 import numpy as np
 
 from semcont.core import memory
-from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
 from semcont.core.limits import limits
-from semcont.core.model import Form
+from semcont.core.preprocessing import Form
 
 MAX_FRAMES = 1001
 MAX_RUN_BYTES = 2048 * MB
@@ -71,11 +70,11 @@ def check_length(frames: int, form: Form, maps: int = 1, repeats: int = 0) -> No
     most = (limit - besides) // per_frame
     remedy = f"at most {most} frames, fewer explainers or maps" if most > 1 else "fewer explainers, maps or seeds"
     size = "x".join(map(str, reversed(form.map_shape)))
-    if not isinstance(form, Canvas):
+    if (setting := getattr(form, "size_setting", None)) is None:  # its shapes are only the largest that may come
         raise InputError(f"{frames} frames and their maps may not fit in memory. Use {remedy}.", "run_too_large")
     raise InputError(
         f"{frames} frames of {size} and their maps would take {needed // MB:,} MB of memory, and the "
-        f"limit is {limit // MB:,} MB. Use {remedy}, or a smaller model.size.",
+        f"limit is {limit // MB:,} MB. Use {remedy}, or a smaller {setting}.",
         "run_too_large",
-        "model.size",
+        setting,
     )

@@ -1,17 +1,32 @@
 """A parameter is declared once, on a `Settings` class. `--set`, forms, run.json and cache keys follow."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Annotated, Any, ClassVar, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, either
 
 
 class IsFile:
     """Marks a setting that names a file: saved as an absolute path, and uploaded in the dashboard."""
+
+
+class OneOf(NamedTuple):
+    """Marks a setting whose choices are known only once plug-ins are loaded."""
+
+    choices: Callable[[], Iterable[str]]
+
+
+def choices_of(info: FieldInfo) -> tuple[Any, ...]:
+    """Empty unless the setting takes one of a few values."""
+    marks = [one for one in info.metadata if isinstance(one, OneOf)]
+    if marks:
+        return tuple(marks[0].choices())
+    return get_args(info.annotation) if get_origin(info.annotation) is Literal else ()
 
 
 def _split(value: Any) -> Any:
@@ -51,8 +66,12 @@ class Settings(BaseModel):
             if field not in cls.model_fields:
                 known = ", ".join(prefix + name for name in cls.model_fields) or "`semcont list`"
                 raise InputError(f"There is no setting '{prefix}{field}'. Choose from: {known}.", "unknown_setting")
-            if isinstance(value, str) and value.lower() in get_args(cls.model_fields[field].annotation):
+            choices = choices_of(cls.model_fields[field])
+            if isinstance(value, str) and value.lower() in choices:
                 own[field] = value.lower()
+            elif choices and value not in choices:
+                words = f"{prefix}{field} cannot be {value!r}: it should be {either(map(repr, choices))}."
+                raise InputError(words, "bad_setting", prefix + field)
         try:
             return cls(**own)
         except ValidationError as error:

@@ -6,19 +6,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from semcont.core.digests import digest
 from semcont.core.drawing import Drawing
 from semcont.core.modality import Modality
-from semcont.core.model import output_name
 from semcont.core.request import Request
+from semcont.core.task import Target, Task
 from semcont.verdict.faithfulness import RIVALS, SHARES
 from semcont.verdict.findings import Findings
 from semcont.verdict.label import RULE, Label
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.probes import shown
-from semcont.verdict.terms import Terms, terms_for
+from semcont.verdict.terms import Terms
 from semcont.verdict.trajectory import firsts
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
@@ -30,9 +29,10 @@ class Trace(DrawsItself):
     """Everything that scoring and drawing need, so that neither calls a model."""
 
     modality: Modality
+    task: Task
     frames: np.ndarray  # N of them. Pictures are in float32, as the model saw them before scaling
     thetas: np.ndarray
-    log_odds: np.ndarray  # (N, K). For a regression, its values
+    log_odds: np.ndarray  # (N, K). The task's scores: for a regression, its values
     maps: dict[str, np.ndarray]  # by explainer: N of them, raw
     target: int
     labels: list[str] | None
@@ -56,33 +56,33 @@ class Trace(DrawsItself):
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
 
     @property
-    def of_values(self) -> bool:
-        return self.request.settings.get("model.returns") == "value"
+    def terms(self) -> Terms:
+        return self.task.terms
 
     @property
-    def terms(self) -> Terms:
-        return terms_for(self.of_values)
+    def shown(self) -> np.ndarray:
+        """(N, K): the scores as probabilities, or in their own units."""
+        return self.terms.shown(self.log_odds)
 
     @property
     def probabilities(self) -> np.ndarray:
-        if self.of_values:
-            raise AttributeError("A regression has no probabilities. Its trace has `values`.")
-        return expit(self.log_odds)
+        if self.task.shown_as != "probabilities":
+            raise AttributeError(f"This model gives no probabilities. Its trace has `{self.task.shown_as}`.")
+        return self.shown
 
     @property
     def values(self) -> np.ndarray | None:
-        """(N, K), in a regression's own units."""
-        return self.log_odds if self.of_values else None
+        return self.shown if self.task.shown_as == "values" else None
 
     @property
     def outputs(self) -> np.ndarray:
         """What the model gives for the target on each frame: its probability, or its value."""
-        return self.log_odds[:, self.target] if self.of_values else expit(self.log_odds[:, self.target])
+        return self.terms.shown(self.log_odds[:, self.target])
 
     @property
     def predicted(self) -> np.ndarray:
-        """Each frame's class. A regression's never changes."""
-        return np.full(len(self.frames), self.target) if self.of_values else self.log_odds.argmax(axis=1)
+        """Each frame's class. Without classes, it is the target throughout."""
+        return self.task.predicted(self.log_odds, self.target)
 
     @cached_property
     def distinct(self) -> np.ndarray:
@@ -106,8 +106,8 @@ class Trace(DrawsItself):
 
     def explained(self, log_odds: np.ndarray) -> int:
         """The class that is explained on a frame with these scores."""
-        follows = self.request.settings["explain.target"] == "predicted" and not self.of_values
-        return int(log_odds.argmax()) if follows else self.target
+        follows = self.request.settings["explain.target"] == "predicted"
+        return int(self.task.predicted(log_odds[None], self.target)[0]) if follows else self.target
 
     def explained_odds(self, numbers: Any) -> np.ndarray:
         """That class's log-odds, on these frames."""
@@ -129,8 +129,8 @@ class Trace(DrawsItself):
     def noted(self, code: str) -> bool:
         return any(getattr(note, "code", None) == code for note in self.warnings)
 
-    def label(self, index: int) -> str:
-        return output_name(self.labels, index, self.log_odds.shape[1], self.of_values)
+    def label(self, target: Target | int) -> str:
+        return self.task.label(self.labels, target, self.log_odds.shape[1])
 
     def checked(self) -> "Trace":
         """Itself, once it is sure that the parts belong together, as those from a file may not."""

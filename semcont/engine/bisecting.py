@@ -19,7 +19,7 @@ Probe = Callable[[float], tuple[np.ndarray, np.ndarray, Estimate]]
 
 def _point(trace: Trace, theta: float, frame: np.ndarray, odds: np.ndarray, values: np.ndarray) -> Point:
     own, explained = float(odds[trace.target]), trace.explained(odds)
-    return Point(float(theta), values, frame=frame, log_odds=own, explained=explained, of_values=trace.of_values)
+    return Point(float(theta), values, frame=frame, log_odds=own, explained=explained, terms=trace.terms)
 
 
 def _in_order(points: list[Point]) -> list[Point]:

@@ -22,7 +22,7 @@ from semcont.core.variation import BaseVariation
 from semcont.engine.settings import Choosing, Evidence, Explaining, Scoring
 from semcont.explainers import EXPLAINERS
 from semcont.modalities.built_in import MODALITIES
-from semcont.models.choice import SETTINGS
+from semcont.tasks.known import added_tasks
 
 _GENERAL = (LabelSettings, Explaining, Evidence, Scoring, TruthSettings, Choosing)
 
@@ -55,7 +55,7 @@ def _built_in_explainers() -> dict[str, type[Explainer]]:
 
 def _built_in_groups(modality: Modality) -> dict[str, type[Settings]]:
     groups: tuple[type[Settings], ...] = (
-        SETTINGS[modality.name],
+        modality.loader.settings,
         *modality.groups,
         *_GENERAL,
         *modality.variations.values(),
@@ -95,7 +95,7 @@ def catalogue(name: str) -> Catalogue:
 
 def broken_plugins() -> dict[str, str]:
     """Why each was left out, by its name."""
-    every = (_added_modalities(), _added_explainers(), *map(_added_variations, modalities().values()))
+    every = (_added_modalities(), added_tasks(), _added_explainers(), *map(_added_variations, modalities().values()))
     return {name: why for found in every for name, why in found.broken.items()}
 
 

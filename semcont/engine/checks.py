@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from semcont.core.errors import InputError
-from semcont.core.model import opposite
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.engine.work import Work
@@ -18,7 +18,6 @@ from semcont.verdict.trajectory import within
 from semcont.verdict.trust import correlation, telling_frames
 
 Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
-_RANKS = (0.25, 0.5, 1)  # of the other classes, from the likeliest. A runner-up may rightly have the same map
 
 
 class Checks:
@@ -26,29 +25,25 @@ class Checks:
         self.trace, self.work = trace, work
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
-        self.telling = telling_frames(trace.explained_odds(self.numbers), trace.of_values)
+        self.telling = telling_frames(trace.explained_odds(self.numbers), trace.terms)
 
-    def classes(self, number: int) -> tuple[int, ...]:
-        """The class that is explained on a frame, then those that it is set against."""
-        odds = self.trace.log_odds[number]
-        own = self.trace.explained(odds)
-        if self.trace.of_values:
-            return own, opposite(own)
-        others = [int(index) for index in np.argsort(-odds, kind="stable") if index != own]
-        places = sorted({round(rank * (len(others) - 1)) for rank in _RANKS})
-        return own, *(others[place] for place in places)
+    def targets(self, number: int) -> tuple[Target, ...]:
+        """The one that is explained on a frame, then its rivals."""
+        scores = self.trace.log_odds[number]
+        own = self.trace.explained(scores)
+        return Target(own), *self.trace.task.rivals(scores, own)
 
     def deletion(self, maps: Maps) -> np.ndarray | None:
         number = self.trace.checked_frame
         if not is_flat(maps[number]):
             with suppress(InputError):  # a model may give NaN on a blank input, and the maps are still good
                 return self.work.curves(
-                    deletion_curves, self.trace.frames[number], maps[number], self.classes(number)[:1]
+                    deletion_curves, self.trace.frames[number], maps[number], self.targets(number)[:1]
                 )
         return None
 
     def _curves(self, number: int, values: np.ndarray) -> np.ndarray:
-        return self.work.curves(two_sided_curves, self.trace.frames[number], values, self.classes(number))
+        return self.work.curves(two_sided_curves, self.trace.frames[number], values, self.targets(number))
 
     def with_hiding(self, findings: Findings, maps: Maps) -> Findings:
         with suppress(InputError):
@@ -65,7 +60,7 @@ class Checks:
     def of_control(self, maps: Maps) -> Findings:
         """A control never asks the model, so it has one map for every class and seed."""
         findings = self.with_hiding(Findings(checked=np.array(self.numbers)), maps)
-        others = len(self.classes(0)) - 1
+        others = len(self.targets(0)) - 1
         hiding = None if findings.hiding is None else np.repeat(findings.hiding, 1 + others, axis=1)
         return replace(findings, hiding=hiding, likeness=np.ones((len(self.numbers), others)))
 

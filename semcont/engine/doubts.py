@@ -9,10 +9,11 @@ from scipy.stats import binomtest
 
 from semcont.core.doubts import Doubt, Option, Question, Shown, Unstated
 from semcont.core.errors import InputError, Note
-from semcont.core.model import Form, Model
+from semcont.core.model import Model
+from semcont.core.preprocessing import Form
 from semcont.engine.inputs import Input
 from semcont.models.labels.names import ClassNames
-from semcont.models.outputs import agree
+from semcont.runtimes.outputs import agree
 
 _SHOWN = 3  # inputs
 _COMPARED = 8  # inputs, where their folders tell no classes
@@ -82,7 +83,7 @@ def _rows(doubt: Doubt, value: Any, frames: Sequence[Callable[[Form], np.ndarray
     rows = []
     for frame in frames:
         try:
-            scores = model.log_odds(frame(model.form)[None])[0]
+            scores = model.scores(frame(model.form)[None])[0]
             rows.append(_Row(scores, model.answer(scores)))
         except InputError as error:
             rows.append(_failed(error))
@@ -96,7 +97,7 @@ def _failed(error: InputError) -> _Row:
 def _classes_of_folders(model: Model, inputs: Sequence[Input]) -> dict[int, int]:
     """By each input's number. A folder's name counts as an index only where the classes have no names."""
     names, found = ClassNames(model.labels, model.classes), {}
-    for number, one in enumerate(() if model.of_values else inputs):
+    for number, one in enumerate(inputs if model.task.has_classes else ()):
         folder = one.path.parent.name if one.path else ""
         classes = names.named(folder) if model.labels else [names.indexed(folder)]
         if folder and len(classes) == 1 and classes[0] is not None:
@@ -173,7 +174,7 @@ def first_decided(model: Model, doubts: Sequence[Doubt], inputs: Sequence[Input]
 
     scored = min(len(rows) for table in tables for rows in table.values())
     places = sorted(range(scored), key=failures)[:_SHOWN]
-    has_names = bool(model.labels) or model.of_values or model.is_bare
+    has_names = bool(model.labels) or model.task.is_in_doubt or not model.task.has_classes
     questions = [
         _question(doubt, has_names, rows, evidence, places) for doubt, rows in zip(doubts, tables, strict=True)
     ]

@@ -13,6 +13,7 @@ from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explainer, Perturbing
 from semcont.core.memory import release
 from semcont.core.series import Series
+from semcont.core.task import Target
 from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
@@ -107,7 +108,7 @@ class Explanation:
     def _trust_is_near(self) -> bool:
         deletion = self.checks.deletion(self.maps) if self.evidence.deletion else None
         odds = self.trace.explained_odds(self.checks.numbers)
-        return trust_is_near(self.findings, deletion, odds, self.trace.of_values)
+        return trust_is_near(self.findings, deletion, odds, self.trace.terms)
 
     def _jump_is_rounding(self, exact: Work) -> bool:
         assert isinstance(self.explainer, Sampling)
@@ -158,8 +159,8 @@ class Explanation:
 
     def _task(self, number: int, seed: int, every_class: bool = False) -> MapRequest:
         trace = self.trace
-        classes = self.checks.classes(number) if every_class else (trace.explained(trace.log_odds[number]),)
-        return MapRequest(trace.frames[number], classes, seed)
+        targets = self.checks.targets(number) if every_class else (Target(trace.explained(trace.log_odds[number])),)
+        return MapRequest(trace.frames[number], targets, seed)
 
     def _along_the_series(self) -> Iterator[str]:
         count = len(self.maps)
@@ -206,8 +207,8 @@ class Explanation:
 
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:
             frame = render(theta)
-            odds = self.work.model.log_odds(frame[None])[0]
-            return frame, odds, self._explain(MapRequest(frame, (self.trace.explained(odds),), self.seed))[0]
+            odds = self.work.model.scores(frame[None])[0]
+            return frame, odds, self._explain(MapRequest(frame, (Target(self.trace.explained(odds)),), self.seed))[0]
 
         self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, usual, most)
 

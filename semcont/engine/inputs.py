@@ -10,7 +10,7 @@ import numpy as np
 
 from semcont.core.errors import InputError
 from semcont.core.modality import Modality
-from semcont.core.model import Form
+from semcont.core.preprocessing import Form
 from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
 

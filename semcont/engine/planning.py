@@ -7,7 +7,8 @@ from typing import Any
 from semcont.core.errors import Note
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality, Source
-from semcont.core.model import Form, Model
+from semcont.core.model import Model
+from semcont.core.preprocessing import Form
 from semcont.core.request import Request
 from semcont.core.series import check_length, spare_frames
 from semcont.engine.catalogue import catalogue, known_explainers
@@ -17,7 +18,8 @@ from semcont.engine.requests import runnable
 from semcont.engine.settings import PRESETS, Evidence, Explaining, Scoring
 from semcont.explainers.function import from_function
 from semcont.explainers.sampling import Sampling
-from semcont.models.choice import Downloading, ModelChoice
+from semcont.models.choice import ModelChoice
+from semcont.models.loading import Downloading
 
 _FEW_PASSES = 100  # a frame
 _RESEEDED = 3  # the checked frames, of an explainer that gives no error of its own
@@ -83,7 +85,7 @@ def plan(request: Request) -> Plan:
         explainers[made.name] = made
     return Plan(
         request=request,
-        model=ModelChoice.of(request),
+        model=ModelChoice.of(request, known.modality),
         modality=known.modality,
         source=known.modality.source(request, known.variations),
         explainers=explainers,

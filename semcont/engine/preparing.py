@@ -19,6 +19,7 @@ from semcont.core.model import Model
 from semcont.core.paths import without_folders
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import file_keys, known_explainers
 from semcont.engine.planning import Plan
@@ -26,6 +27,7 @@ from semcont.engine.requests import named_files
 from semcont.engine.target import choose_target
 from semcont.explainers.function import named_maps
 from semcont.modalities.image import scans
+from semcont.tasks.known import task_of
 from semcont.verdict import probes
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     if file := _maps_of_scans(plan.request):
         series = scans.with_nameless_maps(series, file)
     model = model.about(series.frames[0])
-    log_odds = model.log_odds(series.frames)
+    log_odds = model.scores(series.frames)
     target = choose_target(plan.request.target, model, series, log_odds)
 
     explainers, failures = resolved(plan, model)
@@ -61,13 +63,14 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         *model.notes,
         *(map(scans.nameless, series.notes) if any(map(scans.is_code, named_files(request))) else series.notes),
         *renamed,
-        *([] if model.of_values else _cautions(plan, model, series, log_odds, target)),
+        *(_cautions(plan, model, series, log_odds, target) if model.task.has_classes else []),
         *_on_precision(model, series, log_odds, target),
         *plan.notes,
         *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
     ]
     trace = Trace(
         modality=plan.modality,
+        task=task_of(request.settings),
         frames=series.frames,
         thetas=series.thetas,
         log_odds=log_odds,
@@ -79,7 +82,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         request=request,
         axis=series.axis,
         changes_class=series.changes_class,
-        device=model.device,
+        device=model.runtime.device,
         versions=library_versions(),
         fingerprints={"model": model.digest, "frames": digest(series.frames)},
         probes=_probes(plan, model, series, target) if plan.modality.is_probed or series.by_edits else None,
@@ -95,7 +98,7 @@ def _probes(plan: Plan, model: Model, series: Series, target: int) -> np.ndarray
     def of(frame: np.ndarray) -> np.ndarray:
         parts = plan.modality.features(model, frame, cut)
         shown = model.put(probes.shown(parts.count).astype(np.float32))
-        return model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [target])[:, 0]
+        return model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [Target(target)])[:, 0]
 
     return np.array(list(map(of, series.frames)))
 
@@ -145,11 +148,11 @@ def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, ta
 
 def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
     if (precision := model.precision) != "float32":
-        rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [target], True)
+        rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [Target(target)], True)
         error = np.abs(rough - log_odds[:, [target]]).max()
-        score = "value" if model.of_values else "log-odds"
+        rounded, score = "Random samples" if model.settings.compile else "Altered inputs", model.task.terms.axis.lower()
         yield Note(
-            f"{model.rounded} run in {precision}. On these frames it moves the {score} by up to {error:.2g}.",
+            f"{rounded} run in {precision}. On these frames it moves the {score} by up to {error:.2g}.",
             "reduced_precision",
         )
 
@@ -157,7 +160,7 @@ def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: in
 def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str, Explainer], target: int) -> Request:
     """The request with every default and automatic choice in it, so that it repeats in a later release."""
     groups = (
-        *model.groups,
+        model.settings,
         *([plan.model.reading] if isinstance(plan.request.labels, str) else []),
         *plan.source.groups,
         plan.explaining,

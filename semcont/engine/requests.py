@@ -3,11 +3,11 @@
 import operator
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, either
 from semcont.core.folders import located
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
@@ -32,11 +32,11 @@ def request_of(shape: type[R], /, **arguments: Any) -> R:
     inputs = {kind: given for kind, name in names.items() if (given := arguments.pop(name, None)) is not None}
     kinds = {*inputs, *([_choose(said, names, "modality")] if (said := arguments.pop("modality", None)) else [])}
     if len(kinds) > 1:
-        raise InputError(f"Give only one of {_either(names.values(), 'and')}.", "several_modalities")
+        raise InputError(f"Give only one of {either(names.values(), 'and')}.", "several_modalities")
     if not kinds and (series := arguments.get("series")) is not None:
         kinds = {next(name for name, one in reversed(modalities().items()) if one.claims(series))}
     if not kinds:
-        raise InputError(f"Give {_either(names.values())}; or give a series.", "no_input")
+        raise InputError(f"Give {either(names.values())}; or give a series.", "no_input")
     (kind,) = kinds
     if arguments.get("explainers") is None:
         arguments["explainers"] = modalities()[kind].explainers
@@ -85,7 +85,7 @@ def validated(request: Request) -> Request:
 def runnable(request: Request) -> Request:
     """Validated, and with all that a run needs."""
     if request.series is None and (request.input is None or request.variation is None):
-        raise InputError(f"Give {_either(modalities())}, and a variation; or give a series.", "no_input")
+        raise InputError(f"Give {either(modalities())}, and a variation; or give a series.", "no_input")
     request = validated(request)
     has_series = request.series is not None or request.settings.get("series.maps")
     if not (request.explainers or (has_series and catalogue(request.modality).modality.brings_maps)):
@@ -101,11 +101,6 @@ def named_files(request: Request) -> Iterator[object]:
     yield from (request.settings.get(key) for key in file_keys())
     if isinstance(request.series, list | tuple):
         yield from request.series
-
-
-def _either(names: Iterable[str], joint: str = "or") -> str:
-    *others, last = names
-    return f"{', '.join(others)} {joint} {last}"
 
 
 def variation_named(name: str, kind: str) -> str:

@@ -16,6 +16,7 @@ from semcont.verdict import trust
 from semcont.verdict.distances import msd, normalise
 from semcont.verdict.findings import Findings
 from semcont.verdict.label import LOOSE, STEADY, Reading
+from semcont.verdict.terms import Terms
 
 _LEFT = 0.5  # of the jump. If float32 leaves less, it was mostly rounding
 _NEAR = 0.05  # of the whole change for a label, and in its own units for a test of trust
@@ -31,8 +32,8 @@ def label_is_near(reading: Reading) -> bool:
     return reading.other is not None or any(abs(figure - bar) <= _NEAR for figure in figures for bar in (STEADY, LOOSE))
 
 
-def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool) -> bool:
-    strict, lenient = (trust.tests(findings, deletion, log_odds, of_values, leeway) for leeway in (-_NEAR, _NEAR))
+def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, terms: Terms) -> bool:
+    strict, lenient = (trust.tests(findings, deletion, log_odds, terms, leeway) for leeway in (-_NEAR, _NEAR))
     return any(strict[name]["passed"] != lenient[name]["passed"] for name in strict)
 
 

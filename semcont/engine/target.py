@@ -9,22 +9,19 @@ from semcont.core.model import Model
 from semcont.core.series import Series
 from semcont.core.tables import quoted
 from semcont.models.labels.names import ClassNames
-from semcont.verdict.terms import terms_for
 
 
 def choose_target(wanted: int | str | None, model: Model, series: Series, log_odds: np.ndarray) -> int:
     """The class that was asked for, else where a class-changing series ends, else the reference's prediction."""
     if wanted is not None:
         return asked_class(wanted, model)
-    if model.of_values:
-        return 0
-    if series.destination is not None:
+    if series.destination is not None and model.task.has_classes:
         named, index = _readings(series.destination, ClassNames(model.labels, model.classes))
         if named:
             return named[0]
         if index is not None:
             return index
-    return int(log_odds[-1 if series.changes_class else 0].argmax())
+    return int(model.task.predicted(log_odds)[-1 if series.changes_class else 0])
 
 
 def _readings(text: str, classes: ClassNames) -> tuple[list[int], int | None]:
@@ -56,7 +53,5 @@ def asked_class(wanted: int | str, model: Model) -> int:
     if not named:
         near = difflib.get_close_matches(text[:100], classes.labels, cutoff=0.3)
         advice = classes.choices(near) if classes.labels else f"{classes.choices()}, or give labels to use names"
-        raise InputError(
-            f"The model has no {terms_for(model.of_values).subject} {quoted(text)}. Give {advice}.", "no_such_class"
-        )
+        raise InputError(f"The model has no {model.task.terms.subject} {quoted(text)}. Give {advice}.", "no_such_class")
     return named[0]

@@ -7,15 +7,16 @@ import numpy as np
 from semcont.core.errors import InputError
 from semcont.core.features import Cut
 from semcont.core.model import Model
+from semcont.core.runtime import rows_of
 from semcont.engine.planning import Plan
-from semcont.models.classifier import Classifier
 
 
-def _seconds_per_picture(classifier: Classifier) -> float:
-    runtime, canvas = classifier.runtime, classifier.canvas
-    batch = classifier.put_frames(np.full((runtime.batch_size, *canvas.size, canvas.channels), 0.5))
+def _seconds_per_sample(model: Model) -> float:
+    """Where perturbing an input costs little beside the network's pass."""
+    runtime = model.runtime
+    batch = runtime.put(rows_of(runtime.sample, [0] * runtime.batch_size))
     # Where a batch runs on one thread, that thread's clock is not misled by other visitors' jobs.
-    clock = time.thread_time if runtime.workers > 1 and classifier.precision == "float32" else time.perf_counter
+    clock = time.thread_time if runtime.workers > 1 and model.precision == "float32" else time.perf_counter
     runtime.get(runtime.forward_samples(batch))  # the first pass is slow
     began, count = clock(), 0
     while clock() - began < 0.05:
@@ -25,8 +26,8 @@ def _seconds_per_picture(classifier: Classifier) -> float:
 
 
 def seconds_per_input(loaded: Model, plan: Plan) -> float:
-    if isinstance(loaded, Classifier):
-        return _seconds_per_picture(loaded)
+    if loaded.preprocessor.on_device:
+        return _seconds_per_sample(loaded)
     problems = []
     for one in plan.inputs:
         try:
@@ -40,7 +41,7 @@ def _seconds_per_frame(loaded: Model, plan: Plan, frame: np.ndarray) -> float:
     parts, count = plan.modality.features(loaded, frame, Cut("segments", "black", 4)), 1
     while True:
         began = time.perf_counter()
-        loaded.forgetful().log_odds(parts.showing(np.ones((count, parts.count), np.float32)))
+        loaded.uncached().scores(parts.showing(np.ones((count, parts.count), np.float32)))
         if (spent := time.perf_counter() - began) > 0.1 or count >= 64:
             return spent / count
         count *= 4

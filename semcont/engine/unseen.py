@@ -14,6 +14,7 @@ from semcont.core.features import Cut
 from semcont.core.modality import Modality
 from semcont.core.model import ROUNDING, Model
 from semcont.core.request import Request
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.core.variation import BaseVariation, Reference
 from semcont.engine.catalogue import catalogue
@@ -35,7 +36,7 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
         parts = modality.features(model, frame, Cut("points" if modality.is_probed else "segments", "mean", _PARTS))
         half = np.random.default_rng(0).random((_PROBES // 2, parts.count)) < 0.5
         shown = model.put(np.vstack([half, ~half]).astype(np.float32))
-        return model.stream(lambda rows: parts.showing(shown[rows]), _PROBES, [target])[:, 0]
+        return model.stream(lambda rows: parts.showing(shown[rows]), _PROBES, [Target(target)])[:, 0]
 
     with suppress(InputError):  # a model may give NaN on a hidden input
         first = probed(frames[0])
@@ -50,7 +51,7 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
 def _sees(modality: Modality, model: Model, variation: BaseVariation, reference: Reference, target: int) -> bool:
     with suppress(InputError):  # it does not suit this input
         frames = variation.series(reference, 2).frames  # with a middle, since a full turn has equal ends
-        return not is_unseen(modality, model, frames, model.log_odds(frames)[:, target], target)
+        return not is_unseen(modality, model, frames, model.scores(frames)[:, target], target)
     return False
 
 

@@ -17,16 +17,17 @@ from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.score_cache import ScoreCache
+from semcont.core.task import Target
 from semcont.engine.catalogue import version_of
 from semcont.explainers.sampling import Sampling
 
-Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[int]], np.ndarray]
+Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[Target]], np.ndarray]
 _CURVES_VERSION = 1
 
 
 class MapRequest(NamedTuple):
     frame: np.ndarray
-    classes: tuple[int, ...]
+    targets: tuple[Target, ...]
     seed: int
 
 
@@ -49,7 +50,7 @@ class Work:
     def estimates(self, explainer: Explainer, tasks: Iterable[MapRequest]) -> Iterator[list[Estimate]]:
         """For each task in turn, an estimate for each of its classes."""
         explain = self.explaining(explainer)
-        ahead = self.model.overlap if explainer.overlaps else 1
+        ahead = self.model.runtime.overlap if explainer.overlaps else 1
         if ahead == 1:
             yield from map(explain, tasks)
             return
@@ -73,15 +74,15 @@ class Work:
                 seed = int(key(content, seed)[:15], 16)
 
             def compute() -> list[Estimate]:
-                found = prepared(seed)(task.frame, task.classes)
+                found = prepared(seed)(task.frame, task.targets)
                 if not all(np.isfinite(estimate.map).all() for estimate in found):
                     raise Declined("its map holds NaN or infinite values")
                 return found
 
-            if not explainer.cached or self.cache is None or self.model.fingerprint is None:
+            if not explainer.cached or self.cache is None:
                 return compute()
             # An entry a class, so that a frame's map is found again whichever others were wanted beside it.
-            names = [key(self.model.fingerprint, content, identity, task.classes[0], one, seed) for one in task.classes]
+            names = [key(self.model.fingerprint, content, identity, task.targets[0], one, seed) for one in task.targets]
             kept = {name: Estimate(*arrays) for name in names if (arrays := self.cache.get(name))}
             if kept.keys() == set(names):
                 return [kept[name] for name in names]
@@ -93,11 +94,11 @@ class Work:
 
         return explain
 
-    def curves(self, measure: Measure, frame: np.ndarray, values: np.ndarray, classes: Sequence[int]) -> np.ndarray:
+    def curves(self, measure: Measure, frame: np.ndarray, values: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
         """One of the measures of deletion.py."""
-        if self.cache is None or self.model.fingerprint is None:
-            return measure(self.model, self.modality, frame, values, classes)
-        name = key(self.model.fingerprint, measure.__name__, digest(frame), digest(values), classes, _CURVES_VERSION)
+        if self.cache is None:
+            return measure(self.model, self.modality, frame, values, targets)
+        name = key(self.model.fingerprint, measure.__name__, digest(frame), digest(values), targets, _CURVES_VERSION)
         if (kept := self.cache.get(name)) is None:
-            self.cache.put(name, kept := [measure(self.model, self.modality, frame, values, classes)])
+            self.cache.put(name, kept := [measure(self.model, self.modality, frame, values, targets)])
         return kept[0]

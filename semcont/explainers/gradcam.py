@@ -8,9 +8,10 @@ from pydantic import Field
 from scipy import ndimage
 
 from semcont.core.errors import InputError
-from semcont.core.explainer import Explain, Explainer, class_by_class
+from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
 from semcont.core.model import ROUNDING, LayerGradients, Model
+from semcont.core.task import Target
 
 
 @lru_cache(maxsize=8)
@@ -59,11 +60,11 @@ class GradCam(Explainer):
         weigh = self.weigher(model, str(self.resolved(model).layer))
         size = model.form.map_shape
 
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             features, weights = weigh(frame, target)
             return enlarged(np.maximum(0, np.tensordot(weights, features, 1)), size)
 
-        return class_by_class(explain)
+        return one_by_one(explain)
 
 
 class GradCamPlusPlus(GradCam):
@@ -75,7 +76,7 @@ class GradCamPlusPlus(GradCam):
     def weigher(self, model: Model, layer: str) -> LayerGradients:
         gradients = model.layer_gradients(layer, each_place=True)
 
-        def weigh(frame: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+        def weigh(frame: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
             features, slopes = gradients(frame, target)
             rising = np.maximum(0, slopes.astype(np.float64))
             # The paper's g^2 / (2 g^2 + g^3 sum(A)), with g^2 cancelled so that it needs no epsilon.

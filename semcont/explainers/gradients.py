@@ -6,9 +6,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from semcont.core.explainer import Explain, Explainer, class_by_class
+from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.task import Target
 
 
 class Differentiating(Explainer):
@@ -23,7 +24,7 @@ class Differentiating(Explainer):
         model.input_gradients()
         return self
 
-    def gradients(self, model: Model, make: Callable[[int], np.ndarray], target: int) -> Iterator[np.ndarray]:
+    def gradients(self, model: Model, make: Callable[[int], np.ndarray], target: Target) -> Iterator[np.ndarray]:
         """For each sample, shaped as a frame."""
         compute = model.input_gradients()
         size = max(1, model.batch_size // 4)  # a backward pass keeps every layer in memory
@@ -43,13 +44,13 @@ class IntegratedGradients(Differentiating):
     )
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             point, blank, to_map, _ = modality.space(model, frame, self.fill)
             way = point - blank
             slopes = self.gradients(model.about(frame), lambda n: blank + (n + 0.5) / self.samples * way, target)
             return to_map(way * sum(slopes)) / self.samples
 
-        return class_by_class(explain)
+        return one_by_one(explain)
 
 
 class SmoothGrad(Differentiating):
@@ -60,7 +61,7 @@ class SmoothGrad(Differentiating):
     noise: float = Field(0.15, gt=0, le=1, description="The standard deviation of the noise, of 1.")
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             space = modality.space(model, frame, "black")
 
             def noisy(sample: int) -> np.ndarray:
@@ -70,4 +71,4 @@ class SmoothGrad(Differentiating):
             sizes = sum(np.abs(slopes) for slopes in self.gradients(model.about(frame), noisy, target))
             return space.to_map(np.asarray(sizes)) / self.samples
 
-        return class_by_class(explain)
+        return one_by_one(explain)

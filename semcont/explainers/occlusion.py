@@ -10,7 +10,9 @@ from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Perturbing
 from semcont.core.features import Cut
 from semcont.core.modality import Modality
-from semcont.core.model import Model, Native
+from semcont.core.model import Model
+from semcont.core.runtime import Native
+from semcont.core.task import Target
 
 
 class Occlusion(Perturbing):
@@ -33,7 +35,7 @@ class Occlusion(Perturbing):
         return self.places**2
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+        def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
             windows = modality.features(model, frame, Cut("windows", self.fill, self.places, size=self.size))
 
             def covered(rows: slice) -> Native:
@@ -41,7 +43,7 @@ class Occlusion(Perturbing):
                 hidden = np.eye(rows.stop - rows.start, windows.count, rows.start, np.float32)
                 return windows.showing(model.put(1 - hidden))
 
-            by_class = map(self.from_odds, model.stream(covered, windows.count + 1, classes).T)
+            by_class = map(self.from_odds, model.stream(covered, windows.count + 1, targets).T)
             return [Estimate(windows.to_map(scores[-1] - scores[:-1])) for scores in by_class]
 
         return explain

@@ -10,6 +10,7 @@ from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features, Masks
 from semcont.core.score_cache import ScoreCache
+from semcont.core.task import Target
 from semcont.explainers.rise_regression import Regression
 from semcont.explainers.sampling import AUTOMATIC, Sampling
 from semcont.verdict.noise import BLOCKS
@@ -67,8 +68,8 @@ class Rise(Sampling):
                 regressions[sizes] = Regression(self.with_count(len(odds)).draw(cells, seed), self.keep)
             return regressions[sizes].estimate(masks, without_rounding(odds), self.from_odds(odds))
 
-        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            page = score_cache.page(frame, Cut("cells", self.fill, self.cells), classes)
+        def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
+            page = score_cache.page(frame, Cut("cells", self.fill, self.cells), targets)
             masks = self.draw(page.parts, seed)
             odds = page.odds(draw, np.arange(self.count), masks.inputs)
             with one_blas_thread():

@@ -9,6 +9,7 @@ from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.task import Target
 from semcont.explainers.gradcam import enlarged
 
 
@@ -31,7 +32,7 @@ class AttentionRollout(Explainer):
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         attend = model.attention()
 
-        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
+        def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
             layers, grid = attend(frame)
             tokens = np.arange(len(layers[0]))
             special = np.setdiff1d(tokens, grid)
@@ -39,6 +40,6 @@ class AttentionRollout(Explainer):
             reached = (tokens == special[0]).astype(np.float64) if special.size else np.full(len(tokens), 1 / grid.size)
             for weights in reversed(layers):
                 reached = (reached @ weights + reached) / 2  # half goes around the attention, by the shortcut
-            return [Estimate(enlarged(reached[grid], model.form.map_shape))] * len(classes)
+            return [Estimate(enlarged(reached[grid], model.form.map_shape))] * len(targets)
 
         return explain

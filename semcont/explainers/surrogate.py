@@ -12,6 +12,7 @@ from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import SCORES, Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features
 from semcont.core.score_cache import ScoreCache
+from semcont.core.task import Target
 from semcont.explainers.pool import Pool
 from semcont.explainers.sampling import AUTOMATIC, Sampling
 from semcont.verdict.noise import BLOCKS
@@ -103,8 +104,8 @@ class Surrogate(Sampling):
             coalitions = self.coalitions(count, seed)
             return coalitions, partial(self._plain, coalitions)
 
-        def explain(frame: np.ndarray, classes: Sequence[int]) -> list[Estimate]:
-            page = score_cache.page(frame, self.cut, classes)
+        def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
+            page = score_cache.page(frame, self.cut, targets)
             segments, put = page.parts, score_cache.model.put
             with one_blas_thread():
                 coalitions, fit = design(segments.count)

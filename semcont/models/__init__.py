@@ -1,1 +1,1 @@
-"""Image classifiers behind one interface, whatever they run on and whatever they return."""
+"""Finding and loading a model, in the steps that all modalities share."""

@@ -8,13 +8,11 @@ from semcont.core.errors import InputError
 from semcont.core.paths import MODELS
 from semcont.models.hubs.names import is_hub
 
-_INPUTS = {"image": "pictures", "text": "text", "audio": "sounds"}
-
 
 def bundled_models(kind: str | None = None) -> dict[str, dict[str, Any]]:
     """Each one's card, by name. With `kind`, only those of that modality."""
     cards = {card.stem: json.loads(card.read_text(encoding="utf-8")) for card in sorted(MODELS.glob("*.json"))}
-    return {name: card for name, card in cards.items() if kind in (None, card.get("modality", "image"))}
+    return {name: card for name, card in cards.items() if kind in (None, card["modality"])}
 
 
 def transformers_model(source: str) -> str | Path | None:
@@ -34,9 +32,11 @@ def onnx_file(source: str, kind: str) -> Path:
     if source in own:
         return MODELS / f"{source}.onnx"
     if source in bundled_models():
-        raise InputError(f"The model '{source}' takes no {_INPUTS[kind]}. Give one that does.", "other_modality")
+        raise InputError(f"The model '{source}' takes no {kind}. Give one that does.", "other_modality")
     if not path.suffix and not path.exists():
-        ways = "hf:OWNER/NAME, timm:NAME, torchvision:NAME" if kind == "image" else "hf:OWNER/NAME"
         others = f", or one of: {', '.join(own)}" if own else ""
-        raise InputError(f"There is no model '{path.name}'. Give an ONNX file, {ways}{others}.", "no_such_model")
+        raise InputError(
+            f"There is no model '{path.name}'. Give an ONNX file, a hub model as hf:OWNER/NAME{others}.",
+            "no_such_model",
+        )
     return path

@@ -1,45 +1,44 @@
-"""The model that a request asks for, not yet loaded, whatever its modality."""
+"""The model that a request asks for, and the steps that load it, whatever its modality."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import InputError
+from semcont.core.memory import release
+from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.core.settings import Settings
+from semcont.core.runtime import Wanted
 from semcont.core.tables import LabelSettings
 from semcont.models import doubts
 from semcont.models.hubs.revisions import pinned
-from semcont.models.settings import ModelSettings, SoundModelSettings, TextModelSettings
-
-Downloading = Callable[[float], object] | None
-SETTINGS: dict[str, type[Settings]] = {"image": ModelSettings, "text": TextModelSettings, "audio": SoundModelSettings}
-# Each has `fetch`, which brings a network into memory, and `load_classifier`, which takes that too.
-_LOADERS = {
-    "image": "semcont.models.loading",
-    "text": "semcont.models.text.loading",
-    "audio": "semcont.models.audio.loading",
-}
+from semcont.models.labels.names import problem_type
+from semcont.models.labels.naming import name_outputs
+from semcont.models.loading import Downloading, Loading, Parts
+from semcont.models.stated import Stated, stated_by
+from semcont.runtimes.compiling import compiled_for_speed
+from semcont.runtimes.devices import choose_device
+from semcont.runtimes.examination import examine_passes
+from semcont.tasks.known import task_of
 
 
 @dataclass(frozen=True)
 class ModelChoice:
-    source: Any
-    labels: str | Sequence[str] | None
-    settings: Any  # of SETTINGS
-    reading: LabelSettings
-    kind: str = "image"
-    is_fetched: bool = False  # the source is what `fetch` gave
+    source: Any  # a name, a path, or a network in memory
+    modality: Modality = field(repr=False)
+    settings: Any  # of the loader's class
+    labels: str | Sequence[str] | None = None
+    reading: LabelSettings = field(default_factory=LabelSettings)
+    is_fetched: bool = False  # the source is what the loader fetched
 
     @classmethod
-    def of(cls, request: Request) -> "ModelChoice":
+    def of(cls, request: Request, modality: Modality) -> "ModelChoice":
         settings = request.settings
-        own = SETTINGS[request.modality].parse(settings)
-        if isinstance(own, ModelSettings):
-            own = own.in_units_of(None if (white := settings.get("image.white")) is None else float(white))
-        return cls(request.model, request.labels, own, LabelSettings.parse(settings), request.modality)
+        return cls(
+            request.model, modality, modality.loader.parsed(settings), request.labels, LabelSettings.parse(settings)
+        )
 
     def adjusted(self, settings: Mapping[str, Any]) -> "ModelChoice":
         fields = {key.removeprefix("model."): value for key, value in settings.items()}
@@ -52,35 +51,61 @@ class ModelChoice:
         if revision and not commit:
             words = "model.revision is for weights that come from the hub. Leave it unset."
             raise InputError(words, "setting_misfit", "model.revision")
-        return replace(self, source=source).adjusted({"model.revision": commit})
-
-    def load(
-        self, hint: Callable[[], Any], device: str = "cpu", downloading: Downloading = None, many_passes: bool = False
-    ) -> Any:
-        """`hint` is the source's. It gives the modality's own kind of Model, compiled only for `many_passes`.
-
-        It may have doubts, which `engine.loading` ends.
-        """
-        choice = self if self.is_fetched else self.pinned()
-        given = (choice.source, choice.settings, self.labels, device, hint, downloading, self.reading, many_passes)
-        model: Model = import_module(_LOADERS[self.kind]).load_classifier(*given)
-        names_two_classes = model.labels and model.labels[0] != f"not {model.labels[-1]}"
-        if model.is_bare and not names_two_classes:
-            model.doubts = [doubts.lone_output(model), *model.doubts]
-        model.hint = hint
-        model.decided = {"model.revision": commit} if (commit := choice.settings.revision) else {}
-        return model
+        return replace(self, source=source).adjusted({"revision": commit})
 
     def unrounded(self) -> "ModelChoice":
         """For explainers that draw no random samples, over which rounding would average out."""
-        if getattr(self.settings, "precision", None) != "auto":
-            return self
-        return replace(self, settings=self.settings.model_copy(update={"precision": "float32"}))
+        return self.adjusted({"precision": "float32"}) if self.settings.precision == "auto" else self
 
     def in_memory(self, loaded: Model) -> "ModelChoice":
         """One that gives the `loaded` model on a machine without its files."""
-        (settings,) = loaded.groups
-        network = import_module(_LOADERS[self.kind]).fetch(replace(self, settings=settings).pinned().source, settings)
-        in_the_network = {"weights": None} if isinstance(settings, ModelSettings) else {}
-        settings = settings.model_copy(update=in_the_network)
-        return replace(self, source=network, labels=loaded.labels, settings=settings, is_fetched=True)
+        network = replace(self, settings=loaded.settings).pinned()._fetch(None)
+        own = replace(self, source=network, settings=loaded.settings, is_fetched=True)
+        own = replace(own, labels=None if loaded.task.labels else loaded.labels)
+        return own.adjusted({"weights": None}) if hasattr(own.settings, "weights") else own  # they are in the network
+
+    def load(
+        self, hint: Callable[[], Any], device: str = "cpu", downloading: Downloading = None, many_passes: bool = False
+    ) -> Model:
+        """It is compiled only for `many_passes`. It may have doubts, which `engine.loading` ends."""
+        choice, device = self if self.is_fetched else self.pinned(), choose_device(device)
+        parts, stated = choice._open(hint, device, downloading)
+        release()  # the runtime has its own copy of the network, and compiling makes more
+        preprocessor, runtime = parts.preprocessor, parts.runtime
+        findings = examine_passes(runtime, preprocessor.sample, preprocessor.advice)
+        settings = parts.settings.model_copy(update={"output": runtime.output})
+        exact = settings.model_copy(update={"precision": "float32"})
+        model = Model(preprocessor, runtime, parts.task or task_of(settings.flat()), exact)
+        model.notes = [note for note in model.task.notes if not (stated.published and note.code == "softmax_assumed")]
+        name_outputs(model, self.labels, stated.labels, self.reading)
+        model.doubts = [*doubts.of_the_output(model), *parts.doubts(model)]
+
+        # Nothing is compiled before a question, which should come at once.
+        quick, settings = compiled_for_speed(
+            runtime, settings, device, preprocessor.sample, many_passes and not model.doubts
+        )
+        commit = {"model.revision": settings.revision} if settings.revision else {}
+        notes = [*quick.notes, *model.notes, *findings, *parts.notes]
+        return model.replaced(runtime=quick, settings=settings, notes=notes, hint=hint, decided=commit)
+
+    def _fetch(self, downloading: Downloading) -> Any:
+        if not isinstance(self.source, str):
+            return self.source
+        return self.modality.loader.fetch(self.source, self.settings, self.modality.name, downloading)
+
+    def _open(self, hint: Callable[[], Any], device: str, downloading: Downloading) -> tuple[Parts, Stated]:
+        if self.modality.loader.needs_input:
+            hint()
+        stated = stated_by(network := self._fetch(downloading))
+        if isinstance(self.labels, str):
+            stated = replace(stated, problem=problem_type(Path(self.labels)) or stated.problem)
+        settings = self.settings
+        if settings.returns == "auto":
+            settings = settings.model_copy(update={"returns": stated.returns})
+        task = task_of(settings.flat())
+
+        def again(changes: Mapping[str, Any]) -> Model:
+            return self.adjusted(changes).load(hint, device)
+
+        wanted = Wanted(settings.output, task.reads_logits, task.takes_any_shape)
+        return self.modality.loader.open(network, Loading(settings, stated, wanted, device, hint, again)), stated

@@ -1,17 +1,19 @@
 """What a model says of itself, which goes before anything that semcont would assume."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
-from semcont.core.errors import Note
-from semcont.models.examination import own_scaling
-from semcont.models.runtime import Runtime
-from semcont.models.settings import SCALES, ModelSettings, Scale, SoundModelSettings, TextModelSettings
-
-S = TypeVar("S", ModelSettings, TextModelSettings, SoundModelSettings)
-_RANGES = {"unit": "0 to 1", "byte": "0 to 255", "symmetric": "-1 to 1"}
+MAX_SIDE = 2048
+# A mean and a spread. A model gets (value - mean) / std, with values in 0..1.
+Scale = tuple[tuple[float, ...], tuple[float, ...]]
+SCALES: dict[str, Scale] = {
+    "unit": ((0,), (1,)),
+    "byte": ((0,), (1 / 255,)),
+    "symmetric": ((0.5,), (0.5,)),
+    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+}
 _RETURNS = {"multi_label_classification": "multilabel", "regression": "value"}
 
 
@@ -22,47 +24,38 @@ class Stated:
     scale: Scale | None = None
     bgr: bool | None = None
     size: tuple[int, int] | None = None  # height, width
+    rate: int | None = None  # of samples, in hertz
     labels: list[str] | str | None = None  # or the text that holds them
     problem: str | None = None  # transformers' problem_type
     published: bool = False  # bundled or from a hub: nothing about it is in doubt
 
-
-def settle(settings: ModelSettings, stated: Stated, runtime: Runtime) -> tuple[ModelSettings, list[Note]]:
-    """The settings with nothing left automatic that is known, and a note on each choice. A scale may stay `auto`."""
-    notes = []
-    scale, because = stated.scale, "the model states"
-    if scale is not None and runtime.canvas.channels > 1 and {*map(len, scale)} - {1, runtime.canvas.channels}:
-        scale = None  # as that of an architecture for colour, with weights for more bands
-    if scale is None and (found := own_scaling(runtime)):
-        scale, because = SCALES[found], "the model's own first step suggests"
-    if scale is not None and runtime.canvas.channels == 1:
-        scale = (float(np.mean(scale[0])),), (float(np.mean(scale[1])),)
-    chosen = settings.scale != "auto" or bool(settings.mean or settings.std)
-    if scale is not None or chosen:
-        settings = settings.with_scale(*(scale or SCALES["unit"]))
-    if scale is not None and not stated.published and not settings.weights:
-        notes += _on_scale(settings, scale, because, chosen, runtime.canvas.channels)
-
-    if stated.bgr and "bgr" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"bgr": True})
-        notes.append(Note("The model is given blue, green, red, the order that it states.", "order_stated"))
-    elif stated.bgr is not None and stated.bgr != settings.bgr:
-        words = f"The model states the order {'BGR' if stated.bgr else 'RGB'}, but model.bgr gives it the other."
-        notes.append(Note(words, "order_overridden", "model.bgr"))
-    return settings, notes
+    @property
+    def returns(self) -> str:
+        return _RETURNS.get(self.problem or "", "auto")
 
 
-def with_problem(settings: S, stated: Stated) -> S:
-    returns = _RETURNS.get(stated.problem or "")
-    return settings.model_copy(update={"returns": returns}) if returns and settings.returns == "auto" else settings
+def stated_by(network: Any) -> Stated:
+    """Of a file or a hub model, a transformers module, a Keras model or a scikit-learn estimator, or its method."""
+    if isinstance(stated := getattr(network, "stated", None), Stated):
+        return stated
+    owner = getattr(network, "__self__", network)
+    shape = owner.input_shape if is_keras(owner) and hasattr(owner, "input_shape") else ()
+    has_size = len(shape) == 4 and all(isinstance(side, int) for side in shape[1:3])
+    return Stated(
+        scale=SCALES["byte"] if is_keras(owner) and _divides_bytes(owner) else None,
+        size=tuple(shape[1:3]) if has_size else None,
+        labels=[str(name) for name in getattr(owner, "classes_", ())] or None,
+        problem=getattr(getattr(owner, "config", None), "problem_type", None),
+    )
 
 
-def _on_scale(settings: ModelSettings, scale: Scale, because: str, chosen: bool, channels: int) -> list[Note]:
-    own = ModelSettings().with_scale(*scale)
-    values = f"values from {_RANGES[own.scale]}" if own.scale in _RANGES else f"mean {scale[0]} and spread {scale[1]}"
-    if not chosen:
-        return [Note(f"Pixels are scaled to {values}, as {because}.", "scale_stated")]
-    if np.allclose(own.affine(channels), settings.affine(channels), rtol=0.01):
-        return []
-    words = f"Pixels are scaled as model.scale says, though {because} {values}."
-    return [Note(words, "scale_overridden", "model.scale")]
+def is_keras(model: Any) -> bool:
+    """On Keras' torch backend it is a torch module too, but one that takes its channels last."""
+    return any(kind.__module__.startswith(("keras.", "tf_keras.")) for kind in type(model).__mro__)
+
+
+def _divides_bytes(keras_model: Any) -> bool:
+    """Whether it has a Rescaling layer for values up to 255, as Keras' tutorials and EfficientNet do."""
+    if type(keras_model).__name__ == "Rescaling":
+        return 1 / 300 < np.max(keras_model.scale) < 1 / 20
+    return any(map(_divides_bytes, getattr(keras_model, "layers", ())))

@@ -93,7 +93,7 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
     for row, images in enumerate(rows.values()):
         for column, image in enumerate(images):
             axes.imshow(image, extent=(column - 0.48, column + 0.48, row + 0.48, row - 0.48))
-    heads = [f"{trace.thetas[i]:.4g}\n{style.output(trace.outputs[i], trace.of_values)}" for i in shown]
+    heads = [f"{trace.thetas[i]:.4g}\n{trace.terms.text(trace.outputs[i])}" for i in shown]
     # Sentences would fill the slide's width, so the verdicts' room is made part of the axes.
     right = len(shown) * (1.5 if wide > 2 else 1) - 0.5
     axes.set(xlim=(-0.5, right), ylim=(len(rows) - 0.5, -0.5), aspect=height / width, frame_on=False)
@@ -184,7 +184,7 @@ def animation(trace: Trace, view: View) -> bytes:
     )
     pages = []
     for place, index in enumerate(shown):
-        output = style.output(trace.outputs[index], trace.of_values)
+        output = trace.terms.text(trace.outputs[index])
         caption.set_text(f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {output}")
         _as_typed(canvas.figure)
         canvas.draw()

@@ -1,6 +1,7 @@
 """The words that semcont uses. docs/glossary.md has the same, and a test holds the two together."""
 
 from semcont.verdict.label import LOOSE, STEADY
+from semcont.verdict.terms import Terms
 
 TERMS = {
     "explainer": "A method, such as LIME, that shows which parts of an input led a model to its answer.",
@@ -32,10 +33,11 @@ TERMS = {
 }
 
 
-def words_for(of_values: bool) -> dict[str, str]:
-    """A regression has no classes, and no confidence."""
-    if not of_values:
+def words_for(terms: Terms | None) -> dict[str, str]:
+    """Other tasks have no classes, and no confidence."""
+    if terms is None or terms.are_log_odds:
         return TERMS
-    kept = {name: meaning.replace("this class", "this value") for name, meaning in TERMS.items() if "class" not in name}
+    this = f"this {terms.subject}"
+    kept = {name: meaning.replace("this class", this) for name, meaning in TERMS.items() if "class" not in name}
     del kept["confidence"]
-    return kept | {"about this value": "Asked what lowers the value, the explainer gives another map."}
+    return kept | {f"about {this}": f"Asked {terms.rival}, the explainer gives another map."}

@@ -37,13 +37,14 @@ class Line:
 
 
 def _of_the_model(trace: Trace) -> list[Line]:
-    change = drivers.confidence(trace.log_odds[:, trace.target], trace.of_values).values
-    largest = f"up to {style.output(change.max(), trace.of_values)}" if change.any() else "none"
+    terms = trace.terms
+    change = drivers.confidence(trace.log_odds[:, trace.target], terms).values
+    largest = f"up to {terms.text(change.max())}" if change.any() else "none"
     # A probability is in 0..1 already. Stretching it would turn 99.8% to 99.9% into a landslide.
     own = Line("Confidence", trace.outputs, 1)
-    if trace.of_values:
+    if not terms.are_log_odds:
         low, high = trace.outputs.min(), trace.outputs.max()
-        own = Line(f"Value ({style.output(low, True)} to {style.output(high, True)})", trace.outputs, high, bottom=low)
+        own = Line(f"{terms.axis} ({terms.text(low)} to {terms.text(high)})", trace.outputs, high, bottom=low)
     return [own, Line(f"Its change ({largest})", change, change.max(), "dash")]
 
 

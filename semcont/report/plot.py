@@ -85,7 +85,7 @@ def relational_plot(trace: Trace, scores: Continuity, view: View) -> go.Figure:
         xaxis={"title": _title(f"\u03b8: {trace.axis}"), "range": [trace.thetas.min(), trace.thetas.max()]},
         yaxis={"title": _title(style.distance_axis(distance)), "range": [-0.04, 1.25]},
     )
-    if trace.of_values:
+    if not trace.terms.are_log_odds:
         _add_value_axis(figure, trace)
     return figure
 
@@ -93,11 +93,11 @@ def relational_plot(trace: Trace, scores: Continuity, view: View) -> go.Figure:
 def _add_value_axis(figure: go.Figure, trace: Trace) -> None:
     """The value's line is scaled like the others, so its own units are marked on the right."""
     shares = np.linspace(0, 1, 5 if np.ptp(trace.outputs) else 1)
-    ticks = [style.output(trace.outputs.min() + share * np.ptp(trace.outputs), of_values=True) for share in shares]
+    ticks = [trace.terms.text(trace.outputs.min() + share * np.ptp(trace.outputs)) for share in shares]
     axis = {"overlaying": "y", "matches": "y", "side": "right", "showgrid": False, "zeroline": False}
     figure.add_scatter(x=[None], y=[None], yaxis="y2", showlegend=False, hoverinfo="skip")  # or it is not drawn
     figure.update_layout(
-        yaxis2=axis | {"title": "Value", "tickvals": shares.tolist(), "ticktext": ticks, "automargin": True}
+        yaxis2=axis | {"title": trace.terms.axis, "tickvals": shares.tolist(), "ticktext": ticks, "automargin": True}
     )
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from semcont.core.canvas import resize
 from semcont.core.drawing import Picture
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
+from semcont.modalities.image.canvas import resize
 from semcont.report import drawings, style
 from semcont.report.direction import undirected
 from semcont.report.pictures import Scale, as_bytes
@@ -123,9 +123,11 @@ def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
     columns = _pictures(view.shown(trace), view, first) if isinstance(first, Picture) else _sentences(trace, view)
     target, outputs = (
         undirected(trace.label(trace.target)),
-        [style.output(one, trace.of_values) for one in trace.outputs],
+        [trace.terms.text(one) for one in trace.outputs],
     )
-    says = [f"gives {one}" for one in outputs] if trace.of_values else [f"sees {trace.label(i)}" for i in predicted]
+    says = (
+        [f"sees {trace.label(i)}" for i in predicted] if trace.task.has_classes else [f"gives {one}" for one in outputs]
+    )
     ramp = np.linspace(0, 1, 256)
     return columns | {
         "sounds": _sounds(trace),
@@ -134,7 +136,9 @@ def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
         "thetas": trace.thetas.tolist(),
         "outputs": outputs,
         "target": target,
-        "meaning": "What the model gives" if trace.of_values else f"The model's confidence in {target}",
+        "meaning": f"The model's {trace.terms.output} in {target}"
+        if trace.task.has_classes
+        else "What the model gives",
         "says": list(map(undirected, says)),
         "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
         "opacity": view.opacity,

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from markupsafe import Markup
-from scipy.special import expit
 
 from semcont.core.drawing import Drawing, Sentence
+from semcont.core.task import Task
 from semcont.core.trace import Trace
 from semcont.modalities.image.aligning import moved_back
 from semcont.report import drawings, style
 from semcont.report.pictures import Scale
 from semcont.report.templating import render
 from semcont.report.view import USUAL, View, on_colours
+from semcont.tasks.classes import Classes
 from semcont.verdict.continuity import Continuity
 from semcont.verdict.distances import is_flat
-from semcont.verdict.terms import terms_for
 
 _FEW, _MANY = 6, 11  # frames, on a narrow page and on a wide one
 
@@ -31,7 +31,7 @@ class Excerpt:
     labels: list[str] | None
     frames: list[tuple[Drawing, Mapping[str, Drawing]]]  # those that are shown, each with its maps
     scales: dict[str, Scale]
-    of_values: bool = False
+    task: Task = field(default_factory=Classes)
     shown: list[int] | None = None  # their numbers, unless `spread` picked them
     spare: Collection[int] = ()  # those that a narrow page leaves out
     jumps: Mapping[str, int] = field(default_factory=dict)  # by explainer: the frame after its largest
@@ -68,7 +68,7 @@ def strips(trace: Trace, scores: Continuity | None = None, view: View = USUAL) -
         frames.append((trace.drawing(frame), {name: trace.drawing(frame, values) for name, values in maps.items()}))
     scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
     series = trace.thetas, trace.log_odds, trace.target, trace.labels
-    excerpt = Excerpt(*series, frames, scales, trace.of_values, many, spare, jumps)
+    excerpt = Excerpt(*series, frames, scales, trace.task, many, spare, jumps)
     return draw(excerpt, opacity=view.opacity, shared=view.shared, aligned=view.aligns(trace))
 
 
@@ -84,14 +84,14 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         scale = excerpt.scales[name].for_map(seen.values, shared)
         return drawings.html(seen, f"{style.title(name)}, frame {shown[place]}", scale, opacity)
 
-    scores, of_values = excerpt.log_odds[:, excerpt.target], excerpt.of_values
+    terms = excerpt.task.terms
     return render(
         "strips.html",
         excerpt=excerpt,
         shown=shown,
-        predicted=[0] * len(scores) if of_values else excerpt.log_odds.argmax(axis=1).tolist(),
-        outputs=[style.output(number, of_values) for number in (scores if of_values else expit(scores))],
-        terms=terms_for(of_values),
+        predicted=excerpt.task.predicted(excerpt.log_odds).tolist(),
+        outputs=list(map(terms.text, terms.shown(excerpt.log_odds[:, excerpt.target]))),
+        terms=terms,
         of_sentences=isinstance(excerpt.frames[0][0], Sentence),
         on_axes=drawings.on_axes(excerpt.frames[0][0]),
         is_flat=is_flat,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from semcont.engine.catalogue import known_explainers
-from semcont.verdict.terms import OF_CLASSES, value_text
+from semcont.verdict.terms import OF_CLASSES
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
 _COLOURS = {"rise": "#2A8FD4", "lime": "#009E73", "kernelshap": "#CC79A7", "gradcam": "#D55E00"}
@@ -66,15 +66,3 @@ def marker(explainer: str) -> str:
 
 def distance_axis(distance: str) -> str:
     return f"{ALL_DISTANCES[distance]} from first map"
-
-
-def percent(probability: float) -> str:
-    """Never 0% or 100%, which a probability only seems to be."""
-    if probability > 0.999:
-        return ">99.9%"
-    return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
-
-
-def output(number: float, of_values: bool) -> str:
-    """A regression's value, or a probability."""
-    return value_text(number) if of_values else percent(number)

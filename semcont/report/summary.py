@@ -13,7 +13,7 @@ from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.modalities.image.reference import is_bundled
 from semcont.modalities.text.reading import shortened
-from semcont.report.style import output, percent
+from semcont.verdict.terms import percent
 
 
 def short_name(source: Any) -> str:
@@ -71,8 +71,8 @@ def prediction(trace: Trace) -> str:
     def name(index: int) -> str:
         return f"{trace.label(index)} (class {index})" if trace.labels else trace.label(index)
 
-    if trace.of_values:
-        label, value = trace.label(trace.target), output(trace.outputs[0], of_values=True)
+    if not trace.task.has_classes:
+        label, value = trace.label(trace.target), trace.terms.text(trace.outputs[0])
         return f"For the first frame, the model gives {label} as {value}. The maps show what raises it."
     top = int(trace.log_odds[0].argmax())
     text = f"The model sees {name(top)} in the first frame, at {percent(trace.probabilities[0, top])}."
@@ -84,5 +84,5 @@ def prediction(trace: Trace) -> str:
 def seen(model: Model, frames: Sequence[np.ndarray] | np.ndarray) -> list[str]:
     """For each frame of a series, its likeliest class or its first value, in two lines."""
     model = model.about(frames[0])
-    firsts = (model.leading(model.log_odds(frame[None])[0])[0] for frame in frames)
-    return [f"{label}\n{output(number, model.of_values)}" for label, number in firsts]
+    firsts = (model.leading(model.scores(frame[None])[0])[0] for frame in frames)
+    return [f"{label}\n{model.task.terms.text(number)}" for label, number in firsts]

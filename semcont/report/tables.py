@@ -135,7 +135,7 @@ def checks(trace: Trace, scores: Continuity, distance: str) -> Table:
         offenders = [f"worst at \u03b8 {worst}"] if worst else []
         return Cell(f"{check.share:.1%} of {check.count} pairs", span=span, small=offenders)
 
-    cause = "confidence" if trace.changes_class and not trace.of_values else f"change in {trace.terms.output}"
+    cause = "confidence" if trace.changes_class and trace.task.has_classes else f"change in {trace.terms.output}"
     meanings = {
         1: "More variation, a more distant explanation",
         3: "More variation, a more confident model",

@@ -5,6 +5,7 @@ from markupsafe import Markup
 
 from semcont.report import glossary, style
 from semcont.report.direction import undirected
+from semcont.verdict.terms import percent
 
 
 def _drawn(value: object) -> object:
@@ -22,7 +23,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"title_of": style.title, "colour_of": style.colour, "percent": style.percent}
+_TEMPLATES.filters |= {"title_of": style.title, "colour_of": style.colour, "percent": percent}
 _TEMPLATES.globals |= {"glossary": glossary.TERMS, "words_for": glossary.words_for}
 
 

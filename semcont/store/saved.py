@@ -29,6 +29,7 @@ from semcont.store.inputs import has_scans, opened_from, saved_from, with_files,
 from semcont.store.migrations import STORED_NAMES
 from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.store.record import FORMAT_VERSION, Record, read_record, record_path
+from semcont.tasks.known import task_of
 from semcont.verdict.continuity import Continuity, Correlation
 from semcont.verdict.findings import Findings
 
@@ -122,8 +123,7 @@ def _digests(trace: Trace) -> dict[str, str]:
 
 
 def write_arrays(trace: Trace, file: IO[bytes]) -> None:
-    outputs = {"values": trace.log_odds} if trace.of_values else {"probabilities": trace.probabilities}
-    write_npz(file, _arrays(trace) | outputs | trace.modality.described(trace.frames))
+    write_npz(file, _arrays(trace) | {trace.task.shown_as: trace.shown} | trace.modality.described(trace.frames))
 
 
 def correlations_csv(scores: Continuity) -> str:
@@ -158,6 +158,7 @@ def _read_trace(path: Path, record: Record) -> Trace:
     check_file(path, "saved trace", MAX_TRACE_BYTES)
     request = with_files(record.experiment.request(), opened_from(path.parent))
     modality = catalogue(request.modality).modality
+    task = task_of(request.settings)
     try:
         with path.open("rb") as file:
             arrays = np.load(file, allow_pickle=False)
@@ -175,7 +176,7 @@ def _read_trace(path: Path, record: Record) -> Trace:
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
         parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
-        return Trace(**parts, modality=modality, request=request, target=record.experiment.target).checked()
+        return Trace(**parts, modality=modality, task=task, request=request, target=record.experiment.target).checked()
     except Exception as error:
         raise InputError(
             f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.", "damaged_run"

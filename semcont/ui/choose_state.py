@@ -64,7 +64,7 @@ def running(name: str) -> Job[Progress] | None:
 
 def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
     """The first few inputs, and why any is left out."""
-    return _first_look(asked, model.classifier.form, model.classifier.digest, model)
+    return _first_look(asked, model.classifier.form, model.classifier.identity, model)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})

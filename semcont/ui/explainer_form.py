@@ -16,7 +16,7 @@ from semcont.ui.examples import BUDGETS
 from semcont.ui.fields import Fields
 from semcont.ui.form import Draft, estimate
 from semcont.ui.text import plain
-from semcont.verdict.terms import terms_for
+from semcont.verdict.terms import OF_CLASSES
 
 
 def show(draft: Draft) -> None:
@@ -59,7 +59,7 @@ def show(draft: Draft) -> None:
         **fields.widget("budget", start, "Standard"),
     )
     draft.adjust(BUDGETS[budget])
-    subject = terms_for(bool(draft.model and draft.model.classifier.of_values)).subject.capitalize()
+    subject = (draft.model.classifier.task.terms if draft.model else OF_CLASSES).subject.capitalize()
     with st.expander(f"{subject} and seed"):
         if draft.model:
             classifier = draft.model.classifier

@@ -1,12 +1,12 @@
 """Widgets that start from a request, and widgets made from `Settings` classes."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from semcont.core.settings import IsFile, Settings
+from semcont.core.settings import IsFile, Settings, choices_of
 from semcont.ui.text import label_of
 from semcont.ui.uploading import Tray
 
@@ -128,8 +128,8 @@ def _widget(key: str, info: FieldInfo, state: dict[str, Any]) -> Any:
     label = label_of(key.partition(".")[2], info)
     state = state | {"help": info.description}
     kinds = get_args(info.annotation) or (info.annotation,)
-    if get_origin(info.annotation) is Literal:
-        return st.selectbox(label, kinds, format_func=lambda option: str(option).replace("_", " "), **state)
+    if choices := choices_of(info):
+        return st.selectbox(label, choices, format_func=lambda option: str(option).replace("_", " "), **state)
     if bool in kinds:
         return st.toggle(label, **state)
     if int not in kinds and float not in kinds:

@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from semcont.core.canvas import Canvas
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.request import Request
@@ -15,6 +14,7 @@ from semcont.core.series import MAX_FRAMES
 from semcont.engine import costs
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan
+from semcont.modalities.image.canvas import Canvas
 from semcont.models.hubs.names import is_hub
 from semcont.ui import loaded, unstated
 from semcont.ui.fields import Fields

@@ -7,11 +7,14 @@ import streamlit as st
 from scipy.special import expit
 
 from semcont.core.features import Cut
+from semcont.core.model import Model
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.experiment import Experiment, run
 from semcont.explainers import GradCam, Lime, Rise
 from semcont.modalities.image.modality import PICTURES
-from semcont.models.loading import load_classifier
+from semcont.modalities.image.model.settings import PictureModelSettings
+from semcont.models.choice import ModelChoice
 from semcont.report import style, tables, verdicts
 from semcont.report.pictures import Scale, overlay, picture
 from semcont.report.strips import strips
@@ -21,6 +24,7 @@ from semcont.report.witnesses import witnesses
 from semcont.ui import quiz, results, view
 from semcont.ui.text import gallery, in_fields
 from semcont.verdict.distances import normalise
+from semcont.verdict.terms import percent
 
 _NOISY = {"explain.samples": "fresh", "rise.estimator": "plain", "rise.masks": 100}
 
@@ -41,13 +45,13 @@ def _examples() -> tuple[Trace, Trace, Trace]:
 @st.cache_resource(show_spinner="Computing the examples")
 def _worked() -> Trace:
     """One verdict of each kind."""
-    classifier = load_classifier("shapes")
+    classifier = _shapes()
     explain = GradCam().prepare(classifier, PICTURES, 0)
 
     first = normalise(_examples()[1].maps["gradcam"][0])
 
     def cam(frame: np.ndarray, target: int) -> np.ndarray:
-        return normalise(explain(frame, [target])[0].map)
+        return normalise(explain(frame, [Target(target)])[0].map)
 
     def leans(frame: np.ndarray) -> float:
         """From 0 to 1 as the triangle turns, by where its ink lies."""
@@ -104,7 +108,7 @@ def _definitions(trace: Trace) -> None:
     index = st.slider("Drag to turn the circle into a triangle", 0, len(trace.frames) - 1, 12)
     scores = view.scores(trace, USUAL)
     distances = scores.distances["gradcam"]["msd"]
-    confidence = style.percent(trace.probabilities[index, trace.target])
+    confidence = percent(trace.probabilities[index, trace.target])
     st.markdown(
         f"Variation, \u03b8: **{trace.thetas[index]:.2f}**. Confidence in triangle: **{confidence}**. "
         f"Distance between the maps: **{distances[index]:.3f}**."
@@ -126,21 +130,25 @@ def _definitions(trace: Trace) -> None:
     st.html(verdicts.cards(scores, in_fields))
 
 
+def _shapes() -> Model:
+    return ModelChoice("shapes", PICTURES, PictureModelSettings()).load(tuple)
+
+
 def _explainers(trace: Trace) -> None:
     st.header("How each explainer works")
     frame = trace.frames[0]
-    classifier, rise, lime = load_classifier("shapes"), Rise(), Lime()
+    classifier, rise, lime = _shapes(), Rise(), Lime()
     cells = trace.modality.features(classifier, frame, Cut("cells", rise.fill, rise.cells))
     masked = rise.draw(cells, 0).inputs(slice(4))
     segments = trace.modality.features(classifier, frame, Cut("segments", lime.fill, lime.segments, lime.segmentation))
     hidden = segments.showing(lime.coalitions(segments.count, 0)[1:9].astype(np.float32))
-    features, weights = classifier.layer_gradients(classifier.default_layer())(frame, trace.target)
+    features, weights = classifier.layer_gradients(classifier.default_layer())(frame, Target(trace.target))
     strongest = np.argsort(-weights * features.sum(axis=(1, 2)))[:4]
 
     def scored(batch: np.ndarray) -> list[tuple]:
         frames = np.moveaxis(batch, 1, -1).clip(0, 1)
-        chances = expit(classifier.log_odds(frames)[:, trace.target])
-        return [(picture(one), f"triangle {style.percent(p)}") for one, p in zip(frames, chances, strict=True)]
+        chances = expit(classifier.scores(frames)[:, trace.target])
+        return [(picture(one), f"triangle {percent(p)}") for one, p in zip(frames, chances, strict=True)]
 
     lessons = {
         "rise": (

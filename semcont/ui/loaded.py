@@ -9,7 +9,7 @@ import streamlit as st
 
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
-from semcont.core.model import Model, outline
+from semcont.core.model import Outline, outline
 from semcont.engine.planning import Plan
 from semcont.engine.sandbox import RUNAWAY, is_untrusted, sandboxed
 from semcont.engine.timing import seconds_per_input
@@ -18,7 +18,7 @@ from semcont.store import quotas
 
 @dataclass(frozen=True)
 class Loaded:
-    classifier: Model  # only what it says of itself. To run it, ask
+    classifier: Outline  # only what it says of itself. To run it, ask
     ask: Callable[..., Any]  # calls a function with the model, wherever that is kept
     seconds: float  # per input
 

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.tables import LabelSettings
+from semcont.engine.catalogue import catalogue
 from semcont.modalities.image.settings import ImageSettings
 from semcont.models.bundled import bundled_models
-from semcont.models.choice import SETTINGS
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
 from semcont.store import model_settings
 from semcont.ui import shell
@@ -61,7 +61,7 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
 def _settings(draft: Draft, scope: str) -> dict[str, Any]:
     """They start from what she last gave this model on any page, unless the form began with its own."""
     fields, model, visitor = draft.fields, draft.request.model, shell.visitor()
-    group, name = SETTINGS[draft.request.modality], f"{draft.request.modality} {model}"
+    group, name = catalogue(modality := draft.request.modality).modality.loader.settings, f"{modality} {model}"
     is_remembered = model != OWN_MODEL and model not in bundled_models()
     if is_remembered and model not in fields.recalled and model != fields.initial.model:
         told = model_settings.told(visitor, name)

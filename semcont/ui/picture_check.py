@@ -7,19 +7,19 @@ import numpy as np
 import streamlit as st
 from PIL import Image, ImageDraw
 
-from semcont.core.canvas import Canvas
 from semcont.core.doubts import Option
+from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.engine.doubts import compared
 from semcont.engine.planning import plan
 from semcont.modalities.image import bands
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.images import pictures
+from semcont.modalities.image.model.scaling import scalings
 from semcont.modalities.image.reference import first_page, is_drawn
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import Ready
-from semcont.models.classifier import Classifier
-from semcont.models.settings import ModelSettings
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
 from semcont.ui import eyes, form, unstated
@@ -28,8 +28,8 @@ from semcont.ui.loaded import Loaded
 from semcont.ui.text import gallery, said
 
 
-def _under_each_scale(classifier: Classifier, frame: np.ndarray) -> list[Option]:
-    return compared(classifier.scalings(), frame)
+def _under_each_scale(classifier: Model, frame: np.ndarray) -> list[Option]:
+    return compared(scalings(classifier), frame)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the pictures", hash_funcs={Request: repr})
@@ -88,7 +88,7 @@ def preview(draft: Draft, model: Loaded) -> None:
 
 def show(draft: Draft, model: Loaded) -> None:
     classifier = model.classifier
-    canvas, settings = cast(Canvas, classifier.form), cast(ModelSettings, classifier.groups[0])
+    canvas, settings = cast(Canvas, classifier.form), classifier.settings
     fields, request = draft.fields, draft.request
     series, captions = _series(request, canvas)
     form.check_steps(len(series.thetas) - 1, is_ready_made=request.steps is None)

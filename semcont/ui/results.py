@@ -46,7 +46,7 @@ def show(run: str) -> None:
     if not job:
         published.show(run, trace)
     with st.expander("The words used here"):
-        st.html(part("words", trace.of_values))
+        st.html(part("words", trace.terms))
     st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
 
 

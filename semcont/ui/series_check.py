@@ -25,12 +25,12 @@ def _series(request: Request, identity: str, _model: Loaded) -> tuple[Series, di
 
 
 def preview(draft: Draft, model: Loaded) -> None:
-    _series(draft.request, model.classifier.digest, model)
+    _series(draft.request, model.classifier.identity, model)
 
 
 def show(draft: Draft, model: Loaded) -> None:
     request, planned = draft.request, plan(draft.request)
-    (series, seen), modality = _series(request, model.classifier.digest, model), planned.modality
+    (series, seen), modality = _series(request, model.classifier.identity, model), planned.modality
     form.check_steps(len(series.frames) - 1, is_ready_made=request.steps is None)
     if isinstance(variation := planned.source.variation, Synonyms):
         _vetoes(draft, variation, modality.reference(request.input, model.classifier.form, request.settings))

@@ -51,11 +51,11 @@ def behaviour(
     return Behaviour(4, f"The model grows {'steadily' if share == 1 else 'almost steadily'} more confident, {fourth}")
 
 
-def of_a_regression(values: np.ndarray, inside: np.ndarray, is_meant_to_change: bool) -> Behaviour:
+def of_a_regression(values: np.ndarray, inside: np.ndarray, is_meant_to_change: bool, output: str) -> Behaviour:
     low, high = value_text(values[inside].min()), value_text(values[inside].max())
     if not np.ptp(drivers.settle(values)[inside]):
-        return Behaviour(1, f"The model's value stays at {low}, {_FIRST}")
-    does = f"The model's value lies between {low} and {high}"
+        return Behaviour(1, f"The model's {output} stays at {low}, {_FIRST}")
+    does = f"The model's {output} lies between {low} and {high}"
     if is_meant_to_change:
         return Behaviour(4, f"{does}, and the table correlates with its change.")
     return Behaviour(1, f"{does}. The series is not meant to change it, {_FIRST}")

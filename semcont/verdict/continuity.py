@@ -16,7 +16,7 @@ from semcont.verdict.label import RULE
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.recommendation import Recommendation, conclude
 from semcont.verdict.sensitivity import Sensitivity, sensitivity
-from semcont.verdict.terms import OF_CLASSES, Terms, terms_for
+from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import points_along, within
 from semcont.verdict.verdict import Course, Verdict, judge, noise_floor
 
@@ -116,7 +116,7 @@ def continuity(
     window: float | None = None,
     normalisation: str = "minmax",
     changes_class: bool = False,
-    of_values: bool = False,
+    terms: Terms = OF_CLASSES,
     profiles: Mapping[str, Profile] | None = None,
     distinct: np.ndarray | None = None,
     unseen: str | None = None,
@@ -131,22 +131,20 @@ def continuity(
         for name, one in maps.items()
     }
     profiles = {name: Profile(name) for name in maps} | dict(profiles or {})
-    course = Course(window, normalisation, changes_class, of_values, distinct, unseen, rule)
+    course = Course(window, normalisation, changes_class, terms, distinct, unseen, rule)
     inside, used = within(thetas, window), course.used(thetas)
     if predicted is None and log_odds is not None:
         predicted = log_odds > 0
     odds = np.zeros(len(thetas)) if log_odds is None else drivers.settle(log_odds)
-    if of_values:
-        model = of_a_regression(odds, inside, changes_class)
+    if not terms.are_log_odds:
+        model = of_a_regression(odds, inside, changes_class, terms.output)
     else:
         model = behaviour(thetas, log_odds, predicted, inside, changes_class)
-    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds, of_values)}
-    grows_surer = changes_class and not of_values
+    by = {"theta": drivers.theta(thetas), "confidence": drivers.confidence(odds, terms)}
+    grows_surer = changes_class and terms.are_log_odds
     causes = {1: by["theta"].order, 4: odds if grows_surer else by["confidence"].order}
 
-    result = Continuity(
-        used, inside, model, sensitivity(explanations, by[model.driver], used), terms=terms_for(of_values)
-    )
+    result = Continuity(used, inside, model, sensitivity(explanations, by[model.driver], used), terms=terms)
     if grows_surer and log_odds is not None:
         result.checks.append(Check(3, None, None, **vars(pairs.check(by["theta"].order, odds, np.r_[True, used[1:]]))))
     for name, one in explanations.items():

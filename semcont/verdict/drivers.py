@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from semcont.verdict.terms import OF_CLASSES, Terms
+
 _FLOAT32_ROUNDING = 1e-5
 
 
@@ -31,11 +33,11 @@ def settle(log_odds: np.ndarray) -> np.ndarray:
     return settled
 
 
-def confidence(log_odds: np.ndarray, of_values: bool = False) -> Driver:
+def confidence(log_odds: np.ndarray, terms: Terms = OF_CLASSES) -> Driver:
     """The size of the change in the target's probability, or in a regression's value."""
     odds = settle(log_odds)
-    if of_values:
-        return Driver(np.abs(odds - odds[0]), np.abs(odds - odds[0]), "the model's value is constant")
+    if not terms.are_log_odds:
+        return Driver(np.abs(odds - odds[0]), np.abs(odds - odds[0]), f"the model's {terms.output} is constant")
     side = -1 if odds[0] > 0 else 1  # near 1 a probability has no digits left, but its complement has
     values = np.abs(expit(side * odds) - expit(side * odds[0]))
     keys = np.stack([values, np.abs(odds - odds[0])], axis=1)

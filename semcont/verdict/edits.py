@@ -16,7 +16,7 @@ _LEAST_ODDS = 1  # the spread that a lone score's move is measured in, if its ra
 def _model_moves(path: Trajectory) -> np.ndarray:
     """For each step, as a share of how far the scores differ among the probes or, with but one, along the series."""
     moves = []
-    for _, scores in views(np.array([point.probes for point in path.points]), path.points[0].of_values):
+    for _, scores in views(np.array([point.probes for point in path.points]), path.points[0].terms):
         among = scores.std(axis=1)
         spread = np.maximum(among[1:], among[:-1]) if scores.shape[1] > 1 else max(np.ptp(scores), _LEAST_ODDS)
         moves.append(np.sqrt(np.mean(np.diff(scores, axis=0) ** 2, axis=1)) / np.maximum(spread, 1e-100))

@@ -136,7 +136,7 @@ def _model_leaps(path: Trajectory, first: Point, last: Point, enough: float) -> 
         return "the class that is explained changes there"
     if first.log_odds is None or last.log_odds is None:
         return None
-    if first.of_values:
+    if not first.terms.are_log_odds:
         return _value_leaps(path, first, last, enough)
     leap = abs(expit(last.log_odds) - expit(first.log_odds))
     return f"the model's own confidence leaps by {leap:.0%} there" if leap >= enough else None

@@ -10,7 +10,6 @@ from semcont.verdict import drivers, edits
 from semcont.verdict.advice import Profile
 from semcont.verdict.distances import is_flat, normalise
 from semcont.verdict.jumps import Steps, large_steps
-from semcont.verdict.terms import terms_for
 from semcont.verdict.trajectory import Trajectory
 
 Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
@@ -79,7 +78,7 @@ def _obstacle(path: Trajectory, profile: Profile) -> Reading | None:
         return Reading("cannot tell", "There are too few frames to judge", remedy)
     flat = [is_flat(np.asarray(point.map, np.float64)) for point in path.points]
     if all(flat[1:]):
-        instead = None if path.points[0].of_values else "Explain another class."
+        instead = "Explain another class." if path.points[0].terms.are_log_odds else None
         return Reading("cannot tell", "Its maps are flat: they point nowhere", instead)
     if not path.way:
         return Reading("cannot tell", "Its map never changes along this series", profile.wider(4))
@@ -127,10 +126,10 @@ def _least_fall_back(path: Trajectory, changes_class: bool) -> tuple[float, floa
     """With its error, and what the map follows. A series into another class may be ordered by the confidence."""
     found = [(*path.fall_back(path.places), "the variation")]
     if changes_class and path.points[0].log_odds is not None:
-        of_values = path.points[0].of_values
-        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]), of_values)
+        terms = path.points[0].terms
+        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]), terms)
         if confidence.order.any():
-            found.append((*path.fall_back(confidence.order), f"the model's {terms_for(of_values).output}"))
+            found.append((*path.fall_back(confidence.order), f"the model's {terms.output}"))
     if path.is_of_edits:
         own = edits.fall_back(path)
         return own, found[0][1] if own else 0, "the model"

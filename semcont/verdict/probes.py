@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
+from semcont.verdict.terms import Terms
 from semcont.verdict.trajectory import Trajectory
 from semcont.verdict.trust import Test
 
@@ -30,14 +31,14 @@ def shown(places: int) -> np.ndarray:
     return np.vstack([np.ones(places, bool), half, ~half, few])
 
 
-def views(probes: np.ndarray, of_values: bool) -> Iterator[tuple[slice, np.ndarray]]:
+def views(probes: np.ndarray, terms: Terms) -> Iterator[tuple[slice, np.ndarray]]:
     """The ways in which an explainer may see the model: from near the input or from afar, on either scale.
 
     Each is some of the probes, and the scores on them. The last axis of `probes` is cut.
     """
     for some in (slice(1, 1 + _EACH), slice(1 + _EACH, None)) if probes.shape[-1] > 1 else (slice(None),):
         yield some, probes[..., some]
-        if not of_values:
+        if terms.are_log_odds:
             yield some, expit(probes[..., some])
 
 
@@ -64,7 +65,7 @@ def faithful(path: Trajectory) -> Test:
     maps, probes = np.array([point.map for point in points]), np.array([point.probes for point in points])
     is_clear = np.array([(gap := path.ruler.between(*pair)).clear >= gap.noise for pair in pairwise(points)], bool)
     levels, changes = [], []
-    for some, scores in views(probes, points[0].of_values):
+    for some, scores in views(probes, points[0].terms):
         words = shown(maps.shape[1])[some]
         foretold, found = (_beyond_size(values, words.sum(axis=1)) for values in (maps @ words.T, scores))
         if (matters := found.any(axis=1)).any():

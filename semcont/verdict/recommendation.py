@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import ceil, log
 
 from semcont.verdict.advice import Profile
-from semcont.verdict.terms import terms_for
 from semcont.verdict.verdict import UNSEEN, Course, Verdict
 
 
@@ -37,7 +36,7 @@ def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], c
     verdict = verdicts[best]
     label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
     also = f"; {_listed([profiles[name].title for name in others])} can be trusted too" if others else ""
-    virtues = f"{label}, faithful, about this {terms_for(course.of_values).subject} and repeatable"
+    virtues = f"{label}, faithful, about this {course.terms.subject} and repeatable"
     return Recommendation(
         best, f"Use {profiles[best].title} for this series: it is {virtues}{also}. {unfinished}".rstrip()
     )

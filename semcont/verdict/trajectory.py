@@ -12,6 +12,7 @@ import numpy as np
 
 from semcont.verdict import noise
 from semcont.verdict.distances import distances, normalise
+from semcont.verdict.terms import OF_CLASSES, Terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Point:
     log_odds: float | None = None  # of the series' class
     explained: int = 0  # the class that the map is for
     number: int | None = None  # in the series; None for an added frame
-    of_values: bool = False  # `log_odds` is a regression's value
+    terms: Terms = OF_CLASSES
     probes: np.ndarray | None = None  # as probes.py describes them
     by_edits: bool = False  # nothing lies between it and its neighbours
 

@@ -14,7 +14,7 @@ from scipy.special import log_expit
 from semcont.verdict import faithfulness
 from semcont.verdict.distances import is_flat, normalise
 from semcont.verdict.findings import Findings
-from semcont.verdict.terms import OF_CLASSES, OF_VALUES, Terms, terms_for
+from semcont.verdict.terms import OF_CLASSES, Terms
 
 SHARES = faithfulness.SHARES[2:7]
 FAITHFUL = 1  # the gap, over what displaced copies of the map get by chance
@@ -36,9 +36,9 @@ def _untested(why: str) -> Test:
     return Test(passed=None, value=None, words=why)
 
 
-def telling_frames(log_odds: np.ndarray, of_values: bool = False) -> np.ndarray:
+def telling_frames(log_odds: np.ndarray, terms: Terms = OF_CLASSES) -> np.ndarray:
     """Which of the checked frames count, from the explained class's log-odds on each."""
-    if of_values:
+    if not terms.are_log_odds:
         return np.ones(len(log_odds), bool)
     chances = log_expit(log_odds)
     return chances >= chances.max() + np.log(_PRESENT)
@@ -61,7 +61,7 @@ def faithful(
     if findings.hiding is None:
         return _untested("nothing was hidden to test it")
     if deletion is None:
-        where = "on the reference" if terms is OF_VALUES else "where the class is seen"
+        where = "where the class is seen" if terms.are_log_odds else "on the reference"
         return Test(passed=False, value=None, words=f"its map is flat {where}")
     if faithfulness.beaten(deletion) is None:
         return _untested(f"hiding parts of the input does not move the model's {terms.score}")
@@ -123,10 +123,10 @@ def correlation(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def tests(
-    findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, of_values: bool, leeway: float = 0
+    findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, terms: Terms, leeway: float = 0
 ) -> dict[str, Test]:
     """`log_odds` are the explained class's on the checked frames. `leeway` makes every bar that much easier."""
-    telling, terms = telling_frames(log_odds, of_values), terms_for(of_values)
+    telling = telling_frames(log_odds, terms)
     return {
         "faithful": faithful(findings, deletion, telling, terms, leeway),
         "about_class": about_class(findings, deletion, telling, terms, leeway),

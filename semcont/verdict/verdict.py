@@ -12,7 +12,7 @@ from semcont.verdict.distances import msd, normalise
 from semcont.verdict.explanations import Explanations
 from semcont.verdict.jumps import Step
 from semcont.verdict.label import FAVOURABLE, RULE, Label, Reading, read
-from semcont.verdict.terms import Terms, terms_for
+from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import Trajectory, within
 from semcont.verdict.trust import Test
 from semcont.verdict.withholding import withheld
@@ -52,7 +52,7 @@ class Course:
     window: float | None
     normalisation: str
     changes_class: bool
-    of_values: bool = False
+    terms: Terms = OF_CLASSES
     distinct: np.ndarray | None = None  # for each frame: whether its input is new. None if the inputs are not known
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
     rule: int = RULE
@@ -85,10 +85,10 @@ def reading_of(one: Explanations, course: Course) -> Reading:
 def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
     path, over_noise, reading = _read(one, course, profile)
     odds = one.checked_odds
-    tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.of_values)
+    tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.terms)
     if tests and path.points[0].probes is not None and one.maps.ndim == 2:  # a value for each part that was probed
         tests["faithful"] = probes.faithful(path)
-    trusted, reason = _trust(reading, tests, one.is_given, terms_for(course.of_values))
+    trusted, reason = _trust(reading, tests, one.is_given, course.terms)
 
     sentence = f"{reading.words}."
     between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []

@@ -8,7 +8,7 @@ import pytest
 
 import semcont
 from semcont.cli import main
-from semcont.engine.catalogue import _catalogue, known_explainers
+from semcont.engine.catalogue import known_explainers
 
 EXPLAINER = """
 class Mine(semcont.Explainer):
@@ -29,7 +29,7 @@ JOB = {"model": "shapes", "image": "circle", "variation": "blur", "steps": 2, "e
 def install(tmp_path, monkeypatch):
     def remove():
         sys.modules.pop("mine", None)
-        _catalogue.cache_clear()
+        forget_plugins()
 
     def install(group, source, name="mine"):
         remove()

@@ -35,7 +35,7 @@ def run(tmp_path, rounds, **more):
     )
     model = classifier(Fussy(), size="16")
     if rounds:
-        model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))
+        model = model.adjusted(precision="bfloat16")
         model.runtime.forward_samples = lambda batch: model.runtime.forward(batch.bfloat16().float())
     *_, last = Run(plan(asked.adjusted(settings)), model, cache=False).steps()
     return last.trace
@@ -56,7 +56,7 @@ def test_maps_that_jump_by_rounding_are_made_again_in_float32(tmp_path, monkeypa
 def test_a_jump_of_its_own_stays(precision):
     asked = request_of(Request, model="shapes", image="triangle", variation="rotation", steps=6, explainers=["lime"])
     model = classifier("shapes")
-    model = model.rescaled(model.settings.model_copy(update={"precision": precision}))
+    model = model.adjusted(precision=precision)
     *_, last = Run(plan(asked.adjusted({"lime.samples": 192, "evidence.deletion": False})), model, False).steps()
     assert verdicts_of(last.trace)["lime"].jumps and not last.trace.noted("rounding_jumped")
 
@@ -67,7 +67,7 @@ def turned(rounds):
     asked = request_of(Request, model="shapes", image="triangle", variation="rotation", steps=5, explainers=["rise"])
     model = classifier("shapes")
     if rounds:
-        model = model.rescaled(model.settings.model_copy(update={"precision": "bfloat16"}))
+        model = model.adjusted(precision="bfloat16")
         forward = model.runtime.forward
         model.runtime.forward_samples = lambda batch: forward(torch.as_tensor(batch).bfloat16().float().numpy())
     *_, last = Run(plan(asked.adjusted(settings)), model, False, controls=False).steps()

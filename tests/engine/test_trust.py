@@ -10,6 +10,7 @@ from scipy.special import expit
 from torch import nn
 
 import semcont
+from semcont.core.task import Target
 from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.modalities.image.modality import PICTURES
 from semcont.verdict import faithfulness, noise, trust
@@ -162,7 +163,7 @@ def test_the_curves_match_a_loop_over_pixels():
 )
 def test_the_error_from_blocks_is_the_spread_over_seeds(name, settings):
     model, frame = classifier(small_cnn()), frames()[0]
-    found = [EXPLAINERS[name](**settings).prepare(model, PICTURES, seed)(frame, [1])[0] for seed in range(12)]
+    found = [EXPLAINERS[name](**settings).prepare(model, PICTURES, seed)(frame, [Target(1)])[0] for seed in range(12)]
     maps = np.array([one.map - one.map.mean() for one in found])
     claimed = [(1 - noise.agreement(one.map, one.jackknife)) * one.map.var() for one in found]
     assert 0.75 < np.mean(claimed) / maps.var(axis=0, ddof=1).mean() < 1.6

@@ -12,9 +12,15 @@ from semcont.core.explainer import Perturbing
 from semcont.core.features import Features
 from semcont.core.modality import Modality, Source
 from semcont.core.model import Model
+from semcont.core.preprocessing import Preprocessor
+from semcont.core.runtime import Wanted
 from semcont.core.series import Series
+from semcont.core.task import Target
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
+from semcont.models.settings import ModelSettings
+from semcont.runtimes.function import FunctionRuntime
+from semcont.tasks.classes import Classes
 
 from helpers import EXPLAINERS
 
@@ -22,11 +28,10 @@ HIDING = [kind.name for kind in explainers.EXPLAINERS if issubclass(kind, Pertur
 WEIGHTS = np.repeat([0, 0, 3, 0, 1, 0, -2, 0], 3) / 3
 
 
-class Linear(Model):
-    form, classes = SimpleNamespace(frame_shape=(24,), map_shape=(24,)), 2
-
-    def log_odds(self, frames, altered=False):
-        return np.outer(frames @ WEIGHTS, [-1, 1])
+def linear():
+    preprocessor = Preprocessor(SimpleNamespace(frame_shape=(24,), map_shape=(24,)), np.eye(24))
+    runtime = FunctionRuntime(lambda frames: np.outer(frames @ WEIGHTS, [0, 1]), preprocessor.sample, Wanted())
+    return Model(preprocessor, runtime, Classes(), ModelSettings(returns="logits"))
 
 
 class Threes(Features):
@@ -42,6 +47,8 @@ class Threes(Features):
 
 
 class Rows(Modality):
+    name = "image"
+
     def features(self, model, frame, cut):
         return Threes(model, frame)
 
@@ -57,8 +64,8 @@ class Fading(Source):
 
 @pytest.mark.parametrize("name", HIDING)
 def test_each_finds_the_weights_of_a_linear_model(name):
-    explain = EXPLAINERS[name](score="log_odds").prepare(Linear(), Rows(), 0)
-    (estimate,) = explain(np.ones(24), [1])
+    explain = EXPLAINERS[name](score="log_odds").prepare(linear(), Rows(), 0)
+    (estimate,) = explain(np.ones(24), [Target(1)])
     assert estimate.map.shape == (24,)
     assert np.corrcoef(estimate.map, WEIGHTS)[0, 1] > 0.98
 
@@ -68,7 +75,7 @@ def test_a_whole_run_is_explained_and_scored():
     job = semcont.Experiment(
         model="shapes", series=["unused"], explainers=HIDING, settings={"evidence.deletion": False}
     )
-    *_, last = Run(replace(plan(job), modality=Rows(), source=Fading()), Linear(), cache=False).steps()
+    *_, last = Run(replace(plan(job), modality=Rows(), source=Fading()), linear(), cache=False).steps()
     trace = last.trace.checked()
     assert {name: maps.shape for name, maps in trace.maps.items()} == dict.fromkeys(HIDING, (9, 24))
     assert {verdict.label for verdict in semcont.score(trace).verdicts.values()} == {"continuous"}

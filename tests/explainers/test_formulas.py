@@ -186,7 +186,7 @@ def test_gradcam_where_the_head_is_channels_last_and_reads_the_pictures_shape(tm
 def test_gradcam_declines_where_the_logits_are_out_of_reach():
     by_hand = Wrapped(NET, after=lambda y: y.exp() / y.exp().sum(dim=1, keepdim=True))
     model = classifier(by_hand)
-    np.testing.assert_allclose(expit(model.log_odds(frames())), softmax_of(NET, frames()), atol=1e-6)
+    np.testing.assert_allclose(expit(model.scores(frames())), softmax_of(NET, frames()), atol=1e-6)
     with pytest.raises(Declined, match="logits"):
         prepared(GradCam(), model)
 

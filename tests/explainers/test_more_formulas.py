@@ -9,12 +9,12 @@ from captum import attr
 
 import semcont
 from semcont.core.errors import Declined
+from semcont.core.task import Target
 from semcont.explainers.gradcam import GradCamPlusPlus
 from semcont.explainers.gradients import IntegratedGradients, SmoothGrad
 from semcont.explainers.occlusion import Occlusion
 from semcont.modalities.image import dianna
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
-from semcont.models.outputs import logit
 
 from exports import EXPORTS
 from helpers import (
@@ -79,9 +79,9 @@ def test_gradcam_plus_plus_is_the_papers_formula(onnx, tmp_path):
 def test_gradients_on_any_export_are_right_or_declined(kind, tmp_path):
     model = to_onnx(EXPORTS[kind][0], tmp_path / "model.onnx", *EXPORTS[kind][1:])
     model = classifier(model)
-    frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
+    frame = frames(1, model.form.size[0], model.form.channels)[0]
     layer = model.runtime.default_layer()
-    each_place, means = (model.layer_gradients(layer, each)(frame, 1)[1] for each in (True, False))
+    each_place, means = (model.layer_gradients(layer, each)(frame, Target(1))[1] for each in (True, False))
     assert_close(each_place.mean(axis=(1, 2)), means, 0.01)
     if kind == "uint8":
         with pytest.raises(Declined, match="whole numbers"):
@@ -90,7 +90,7 @@ def test_gradients_on_any_export_are_right_or_declined(kind, tmp_path):
     # Integrated gradients add up to the change in the logit.
     ends = model.runtime.forward(model.put_frames(np.array([frame, 0 * frame])))
     total = prepared(IntegratedGradients(fill="black", samples=200), model)(frame, 1).sum()
-    assert total == pytest.approx(-np.diff(logit(ends, 1)).item(), rel=0.02)
+    assert total == pytest.approx(-np.diff(model.task.logit(Target(1)).of(ends)).item(), rel=0.02)
 
 
 def test_a_quantised_model_has_no_gradients():

@@ -9,7 +9,7 @@ from scipy import ndimage
 import semcont
 from semcont import InputError
 from semcont.cli import main
-from semcont.core.canvas import Canvas
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.reference import Reference
@@ -88,7 +88,7 @@ def test_the_references_are_unseen_bare_faces_and_all_four_cases_occur():
     model = classifier("glasses")
     cases = set()
     for name, style, truth in references:
-        first, last = model.log_odds(series(name, style=style).frames).argmax(axis=1)
+        first, last = model.scores(series(name, style=style).frames).argmax(axis=1)
         assert first == 0 and (last == 1 or style in glasses.HARD)
         cases.add((truth, last))
     assert len(cases) == 4

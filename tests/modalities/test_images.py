@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 from semcont import InputError
-from semcont.core.canvas import Canvas
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.reference import read_picture
 from semcont.modalities.image.settings import ImageSettings
 

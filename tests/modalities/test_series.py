@@ -12,16 +12,16 @@ from PIL import Image
 
 import semcont
 from semcont import InputError
-from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.core.series import check_length
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.ready.order import arrange
 from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
 from semcont.modalities.image.settings import ImageSettings
 from semcont.store import visitors
-from semcont.store.migrations import migrated_run
+from semcont.store.migrations import with_order
 from semcont.store.record import to_repeat
 
 from helpers import EXPLAINERS, small_cnn, to_onnx
@@ -182,7 +182,7 @@ def test_a_run_stored_without_an_order_goes_by_name(tmp_path):
         2,
         3,
     ]
-    assert levels(semcont.run(migrated_run(semcont.run(semcont.Experiment(**stored)).request))) == [0, 1, 3, 2]
+    assert levels(semcont.run(with_order(semcont.run(semcont.Experiment(**stored)).request))) == [0, 1, 3, 2]
 
 
 @pytest.mark.parametrize("suffix", ["gif", "tif", "webp", "png"])

@@ -10,9 +10,9 @@ import soundfile
 
 import semcont
 from semcont import InputError
-from semcont.core.sound import wave_of
 from semcont.modalities.audio import files, vocoder
 from semcont.modalities.audio.modality import marked
+from semcont.modalities.audio.sound import wave_of
 from semcont.modalities.audio.spectrum import Spectrum, hop_at
 from semcont.modalities.audio.variations import Reference
 

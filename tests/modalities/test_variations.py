@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from semcont import InputError
-from semcont.core.canvas import Canvas
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn.shapes import draw
 from semcont.modalities.image.reference import Reference
 from semcont.modalities.image.settings import ImageSettings

@@ -10,10 +10,10 @@ from nibabel import orientations
 
 import semcont
 from semcont.cli import main
-from semcont.core.canvas import Canvas
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.scans import code
 from semcont.modalities.image.sources import Ready
 

@@ -11,12 +11,14 @@ import torch
 
 import semcont
 from semcont.core.errors import Declined
+from semcont.core.task import Target
 from semcont.explainers import GradCam, Rise
-from semcont.models import compiling
-from semcont.models.loading import load_classifier
-from semcont.models.onnx import bfloat16
-from semcont.models.settings import ModelSettings
-from semcont.models.torch import exported
+from semcont.modalities.image.modality import PICTURES
+from semcont.modalities.image.model.settings import PictureModelSettings
+from semcont.models.choice import ModelChoice
+from semcont.runtimes import compiling
+from semcont.runtimes.onnx import bfloat16
+from semcont.runtimes.torch import compiled
 
 from helpers import ROOT, Wrapped, frames, prepared, scene, small_cnn, to_onnx
 
@@ -38,39 +40,41 @@ def offered():
 
 def load(source, **settings):
     source = source if isinstance(source, torch.nn.Module) else str(source)
-    return load_classifier(source, ModelSettings(size="32", **{"scale": "unit"} | settings), many_passes=True)
+    return ModelChoice(source, PICTURES, PictureModelSettings(size="32", **{"scale": "unit"} | settings)).load(
+        tuple, many_passes=True
+    )
 
 
 def sampled(model):
-    return model.stream(lambda rows: model.put_frames(FRAMES[rows]), len(FRAMES), [1], sampled=True)[:, 0]
+    return model.stream(lambda rows: model.put_frames(FRAMES[rows]), len(FRAMES), [Target(1)], sampled=True)[:, 0]
 
 
 def test_a_module_is_exported_once_and_gives_the_same_maps(monkeypatch):
     net = Wrapped(small_cnn(), after=lambda y: {"logits": y.softmax(dim=1), "other": y[:, :2]})
     quick, original = load(net, precision="float32"), load(net, compile=False)
-    assert isinstance(quick.runtime, exported.Exported) and not isinstance(original.runtime, exported.Exported)
-    np.testing.assert_array_equal(quick.log_odds(FRAMES), original.log_odds(FRAMES))
+    assert isinstance(quick.runtime, compiled.Compiled) and not isinstance(original.runtime, compiled.Compiled)
+    np.testing.assert_array_equal(quick.scores(FRAMES), original.scores(FRAMES))
     for explainer in (Rise(masks=64), GradCam()):
         found, due = (prepared(explainer, model)(FRAMES[0], 1) for model in (quick, original))
         np.testing.assert_allclose(found, due, atol=1e-3 * np.ptp(due))
-    np.testing.assert_allclose(*(model.input_gradients()(FRAMES, 1) for model in (quick, original)), atol=1e-7)
+    np.testing.assert_allclose(*(model.input_gradients()(FRAMES, Target(1)) for model in (quick, original)), atol=1e-7)
 
-    monkeypatch.setattr(exported, "_export", lambda _: 1 / 0)
-    assert isinstance(load(net, precision="float32").runtime, exported.Exported)
+    monkeypatch.setattr(compiled, "_export", lambda _: 1 / 0)
+    assert isinstance(load(net, precision="float32").runtime, compiled.Compiled)
 
 
 def test_a_module_that_branches_on_its_picture_stays_in_torch(capfd):
     net = Wrapped(small_cnn(), before=lambda x: x if x.mean() > 0.02 else 1 - x)
     model = load(net)
-    assert not isinstance(model.runtime, exported.Exported) and model.precision == "float32"
+    assert not isinstance(model.runtime, compiled.Compiled) and model.precision == "float32"
     assert capfd.readouterr() == ("", "")
 
 
 def test_an_export_that_gives_other_outputs_is_dropped(monkeypatch, tmp_path):
     other = to_onnx(small_cnn(seed=1), tmp_path / "other.onnx").read_bytes()
-    monkeypatch.setattr(exported, "_export", lambda _: other)
+    monkeypatch.setattr(compiled, "_export", lambda _: other)
     model = load(small_cnn(), precision="float32")
-    np.testing.assert_allclose(sampled(model), model.log_odds(FRAMES)[:, 1], atol=1e-5)
+    np.testing.assert_allclose(sampled(model), model.scores(FRAMES)[:, 1], atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", [{}, {"dynamic": ()}, {"dynamic": (), "example": (2, 3, 32, 32)}])
@@ -79,7 +83,7 @@ def test_only_random_samples_run_in_bfloat16(offered, tmp_path, shape):
     model, exact = load(file), load(file, precision="float32")
     assert (model.precision, exact.precision) == ("bfloat16", "float32") and model.fingerprint != exact.fingerprint
     for altered in (False, True):
-        np.testing.assert_array_equal(model.log_odds(FRAMES, altered), exact.log_odds(FRAMES))
+        np.testing.assert_array_equal(model.scores(FRAMES, altered), exact.scores(FRAMES))
     assert 1e-6 < np.abs(sampled(model) - sampled(exact)).max() < 0.05
     maps = []
     for model.runtime.batch_size in (2, 64):
@@ -111,7 +115,8 @@ calls = []
 outward = ("socket.", "urllib.", "subprocess.", "os.fork")
 sys.addaudithook(lambda event, args: event.startswith(outward) and calls.append(event))
 import numpy as np, onnx
-from semcont.models.onnx import bfloat16, input
+from semcont.runtimes.onnx import bfloat16
+from semcont.runtimes.onnx import layout as input
 model = onnx.load(sys.argv[1])
 (layout,), picture = input.layouts(model), np.ones((1, 64, 64), np.float32)
 calls.clear()

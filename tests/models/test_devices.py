@@ -6,14 +6,14 @@ import torch
 
 import semcont
 from semcont import InputError
+from semcont.core.model import Model
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.modalities.image.modality import PICTURES
-from semcont.models import loading
-from semcont.models.classifier import Classifier
-from semcont.models.devices import choose_device
-from semcont.models.onnx import on_torch
-from semcont.models.torch import device as torch_device
+from semcont.modalities.image.model import loading
+from semcont.runtimes.devices import choose_device
+from semcont.runtimes.onnx import on_torch
+from semcont.runtimes.torch import device as torch_device
 
 from exports import EXPORTS
 from helpers import EXPLAINERS, QUICK, classifier, frames, prepared, small_cnn, to_onnx
@@ -22,7 +22,7 @@ DEVICES = sorted({"cpu", choose_device("auto")})
 
 
 def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
-    frame = frames(1, model.canvas.size[0], model.canvas.channels)[0]
+    frame = frames(1, model.form.size[0], model.form.channels)[0]
     for kind in (EXPLAINERS[name] for name in (*PICTURES.explainers, *more)):
         result, expected = (prepared(kind.parse(QUICK), one)(frame, 1) for one in (model, on_cpu))
         np.testing.assert_allclose(result, expected, atol=2e-3 * np.ptp(expected), err_msg=kind.name)
@@ -33,7 +33,7 @@ def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
 def test_an_onnx_graph_on_torch_gives_the_same_maps(kind, device, tmp_path):
     source = kind if kind == "shapes" else to_onnx(EXPORTS[kind][0], tmp_path / "model.onnx", *EXPORTS[kind][1:])
     on_cpu = classifier(source)
-    assert_same_maps(Classifier(on_cpu.runtime.on_torch(device), on_cpu.settings), on_cpu)
+    assert_same_maps(Model(on_cpu.runtime.on_torch(device), on_cpu.settings), on_cpu)
 
 
 @pytest.mark.skipif(DEVICES == ["cpu"], reason="no GPU")
@@ -59,7 +59,7 @@ def test_a_wrong_conversion_falls_back_to_the_cpu_and_says_why(monkeypatch):
 
 def test_the_batch_shrinks_until_it_fits(monkeypatch):
     model = classifier(small_cnn())
-    expected = model.log_odds(frames(20))
+    expected = model.scores(frames(20))
     forward = model.runtime.forward
 
     def cramped(batch):
@@ -68,7 +68,7 @@ def test_the_batch_shrinks_until_it_fits(monkeypatch):
         return forward(batch)
 
     monkeypatch.setattr(model.runtime, "forward", cramped)
-    np.testing.assert_allclose(model.log_odds(frames(20)), expected, atol=1e-5)
+    np.testing.assert_allclose(model.scores(frames(20)), expected, atol=1e-5)
     assert model.runtime.batch_size == 2
 
 

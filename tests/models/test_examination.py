@@ -12,8 +12,9 @@ from torch import nn
 
 import semcont
 from semcont import InputError
+from semcont.core.model import Model
 from semcont.explainers import GradCam
-from semcont.models.torch import device
+from semcont.runtimes.torch import device
 
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, Wrapped, classifier, frames, prepared, small_cnn, softmax_of, to_onnx
 
@@ -31,7 +32,7 @@ def load(request, tmp_path):
 
 
 def probabilities(model):
-    return expit(model.log_odds(frames()))
+    return expit(model.scores(frames()))
 
 
 def codes(model):
@@ -61,7 +62,7 @@ def test_a_random_model_is_refused(load):
 def test_a_module_that_fails_on_some_batch_sizes(after):
     model = classifier(Wrapped(NET, after=after))
     np.testing.assert_allclose(probabilities(model), softmax_of(NET, frames()), atol=1e-6)
-    np.testing.assert_allclose(expit(model.log_odds(frames()[:1])), softmax_of(NET, frames()[:1]), atol=1e-6)
+    np.testing.assert_allclose(expit(model.scores(frames()[:1])), softmax_of(NET, frames()[:1]), atol=1e-6)
 
 
 def test_an_exported_program():
@@ -167,7 +168,7 @@ def test_onnx_metadata_is_read_in_any_case_and_yields_to_settings(tmp_path):
 def test_ultralytics_metadata(tmp_path):
     keys = {"task": "classify", "imgsz": "[24, 40]", "names": "{0: 'a', 1: \"b's\", 2: 'c', 3: 'd'}"}
     model = classifier(with_metadata(tmp_path, keys))
-    assert (model.canvas.size, model.labels) == ((24, 40), ["a", "b's", "c", "d"])
+    assert (model.form.size, model.labels) == ((24, 40), ["a", "b's", "c", "d"])
     unfit = classifier(with_metadata(tmp_path, keys | {"names": "{0: 'a'}"}))
     assert unfit.labels is None and "labels_unread" in codes(unfit)
 
@@ -180,7 +181,7 @@ def test_a_config_says_what_the_outputs_are(load, tmp_path):
 
     model = with_config("multi_label_classification")
     np.testing.assert_allclose(probabilities(model), NET(BATCH).sigmoid(), atol=1e-6)
-    np.testing.assert_allclose(with_config("regression").log_odds(frames()), NET(BATCH), atol=1e-5)
+    np.testing.assert_allclose(with_config("regression").scores(frames()), NET(BATCH), atol=1e-5)
 
 
 def test_weights_behind_links_as_in_a_download_cache(tmp_path):
@@ -213,7 +214,6 @@ def test_a_plug_in_runs_at_the_announced_precision(monkeypatch):
 
 @pytest.mark.parametrize("as_onnx", [False, True])
 def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monkeypatch, tmp_path):
-    from semcont.models.classifier import Classifier
 
     locked = []
 
@@ -229,7 +229,7 @@ def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monk
     model = classifier(to_onnx(NET, tmp_path / "m.onnx") if as_onnx else NET, scale="imagenet", bgr=True)
     runtime = model.runtime.on_torch("cpu") if as_onnx else model.runtime
     monkeypatch.setattr(torch, "tensor", lambda *args, **kwargs: real(*args, **kwargs).as_subclass(Watched))
-    model = Classifier(runtime, model.settings)
+    model = Model(runtime, model.settings)
     for name in ("rise", "lime", "occlusion", "gradcam", "smoothgrad"):
         prepared(EXPLAINERS[name].parse(QUICK | QUICK_MORE), model)(frames()[0], 1)
     assert len(locked) > 100 and all(locked)

@@ -18,7 +18,9 @@ from scipy.special import expit
 import semcont
 from semcont import InputError
 from semcont.explainers import GradCam
-from semcont.models.loading import load_classifier
+from semcont.modalities.image.modality import PICTURES
+from semcont.modalities.image.model.settings import PictureModelSettings
+from semcont.models.choice import ModelChoice
 
 from helpers import ROOT, classifier, frames, prepared, softmax_of
 
@@ -65,12 +67,12 @@ def test_weights_at_an_address_are_downloaded_once_with_progress(library, name, 
                 classifier(f"{library}:{name}")
             torch.save(net.state_dict(), tmp_path / "weights.pth")
             shares = []
-            load_classifier(f"{library}:{name}", downloading=shares.append)
+            ModelChoice(f"{library}:{name}", PICTURES, PictureModelSettings()).load(tuple, downloading=shares.append)
         finally:
             server.shutdown()
     assert shares[0] < 0.5 and shares[-1] == 1
     model = classifier(f"{library}:{name}")
-    assert (model.label(1), model.canvas.crop, model.settings.scale) == ("goldfish", 224 / 256, "imagenet")
+    assert (model.label(1), model.form.crop, model.settings.scale) == ("goldfish", 224 / 256, "imagenet")
     assert model.notes == [] and torch.equal(next(model.runtime.module.parameters()), next(net.parameters()))
 
 
@@ -91,14 +93,14 @@ def test_an_encoder_is_no_classifier():
 def test_timms_crop_mode_reaches_the_canvas(tmp_path, monkeypatch):
     monkeypatch.setattr(timm.models._registry._model_pretrained_cfgs["test_resnet"], "crop_mode", "squash")
     torch.save(timm.create_model("test_resnet").state_dict(), tmp_path / "weights.pth")
-    assert classifier("timm:test_resnet", weights=str(tmp_path / "weights.pth")).canvas.mode == "squash"
+    assert classifier("timm:test_resnet", weights=str(tmp_path / "weights.pth")).form.mode == "squash"
 
 
 def assert_loads_as(net, name, content, tmp_path, channels=3):
     torch.save(content, tmp_path / "weights.pth")
     model = classifier(name, weights=str(tmp_path / "weights.pth"), scale="unit", size=80)
     pictures = frames(2, 80, channels)
-    np.testing.assert_allclose(expit(model.log_odds(pictures)), softmax_of(net.eval(), pictures), atol=1e-5)
+    np.testing.assert_allclose(expit(model.scores(pictures)), softmax_of(net.eval(), pictures), atol=1e-5)
     return {note.code for note in model.notes}
 
 

@@ -10,7 +10,6 @@ from semcont.core.series import Series
 from semcont.core.tables import LabelSettings
 from semcont.engine.target import choose_target
 from semcont.models.labels.names import check_count, names_in, parse_labels, problem_type, read_labels
-from semcont.models.loading import load_classifier
 
 from helpers import shared
 
@@ -228,7 +227,7 @@ def test_a_config_may_say_multilabel(text, expected, tmp_path):
 
 def target(wanted, labels, destination=None):
     series = Series(np.empty(0), np.empty(0), "", destination=destination)
-    return choose_target(wanted, load_classifier("shapes", labels=labels), series, np.zeros((1, 2)))
+    return choose_target(wanted, classifier("shapes", labels), series, np.zeros((1, 2)))
 
 
 def test_a_number_may_be_a_name_or_an_index():

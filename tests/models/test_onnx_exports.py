@@ -11,8 +11,8 @@ from torch import nn
 
 import semcont
 from semcont import InputError
-from semcont.core.sound import wave_of
 from semcont.modalities.audio import files
+from semcont.modalities.audio.sound import wave_of
 
 from helpers import Wrapped, quick_run, scene, shared, small_cnn, to_onnx
 

@@ -12,8 +12,8 @@ import torch
 
 import semcont
 from semcont import InputError
-from semcont.models.hubs.checkpoints import TOKENIZER, Task, opened
-from semcont.models.hubs.hub import load_hub
+from semcont.modalities.image.model.architectures import load_hub
+from semcont.models.hubs.checkpoints import TOKENIZER, Heads, opened
 from semcont.models.hubs.names import name_or_path
 from semcont.models.hubs.revisions import pinned
 
@@ -91,7 +91,7 @@ def loaded(name, revision=None):
     if name.startswith("timm:"):
         last = load_hub(source, None, lambda share: None).module.fc
     else:
-        task = Task("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
+        task = Heads("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
         last = opened(source, task, lambda share: None).module.classifier
     assert last.bias[0] == BIAS[commit]
     return commit

@@ -16,8 +16,9 @@ from torch import nn
 
 import semcont
 from semcont import InputError
+from semcont.core.task import Target
 from semcont.explainers import GradCam
-from semcont.models.outputs import class_log_odds, log_odds
+from semcont.tasks.classes import Classes
 
 from exports import EXPORTS, NET
 from helpers import QUICK, UNIT, Wrapped, classifier, frames, prepared, scene, shared, small_cnn, softmax_of, to_onnx
@@ -27,7 +28,7 @@ EXPECTED = softmax_of(NET, frames())
 
 def probabilities(model, **settings):
     loaded = classifier(model, **settings)
-    return expit(loaded.log_odds(frames(channels=loaded.canvas.channels)))
+    return expit(loaded.scores(frames(channels=loaded.form.channels)))
 
 
 def run(model, **changes):
@@ -50,8 +51,8 @@ def test_subnormal_weights_are_zeroed_in_a_copy_and_change_no_output(tmp_path):
 @given(st.lists(st.floats(-300, 300), min_size=2, max_size=6))
 def test_log_odds_match_their_definition_even_when_saturated(logits):
     expected = [z - logsumexp(logits[:k] + logits[k + 1 :]) for k, z in enumerate(logits)]
-    assert log_odds(np.array([logits]), "softmax")[0] == pytest.approx(expected, abs=1e-9)
-    assert class_log_odds(np.array([logits]), "softmax", 1)[0] == pytest.approx(expected[1], abs=1e-9)
+    assert Classes().scores(np.array([logits]))[0] == pytest.approx(expected, abs=1e-9)
+    assert Classes().columns(np.array([logits]), [Target(1)])[0, 0] == pytest.approx(expected[1], abs=1e-9)
 
 
 @pytest.mark.parametrize("runtime", ["torch", "onnx"])

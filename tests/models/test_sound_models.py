@@ -13,9 +13,9 @@ import semcont
 from semcont import InputError
 from semcont.cli import main
 from semcont.core.paths import ASSETS, MODELS
-from semcont.core.sound import wave_of
 from semcont.engine.planning import plan
 from semcont.modalities.audio import files
+from semcont.modalities.audio.sound import wave_of
 from semcont.paper.training import keywords
 from semcont.questions.study import saved
 
@@ -67,9 +67,9 @@ def test_a_recogniser_scores_its_transcript_as_transformers_does(name):
         pytest.skip("the weights cannot be downloaded")
     noisy = wave_of(planned.source.series(model.form).frames[1])
     without_the_last = np.where(np.arange(len(wave)) < 16000, wave, 0)
-    clean, ours, cut = model.log_odds(np.array([wave, noisy, without_the_last]))
+    clean, ours, cut = model.scores(np.array([wave, noisy, without_the_last]))
 
-    processor, net = transformers.AutoProcessor.from_pretrained(name), model.network.module
+    processor, net = transformers.AutoProcessor.from_pretrained(name), model.runtime.module
     inputs = processor(audio=noisy, sampling_rate=16000, return_tensors="pt")
     if "whisper" in name:
         heard = processor(audio=wave, sampling_rate=16000, return_tensors="pt")
@@ -81,7 +81,7 @@ def test_a_recogniser_scores_its_transcript_as_transformers_does(name):
             **inputs, labels=processor.tokenizer(" ".join(model.labels[1:]), return_tensors="pt").input_ids
         ).loss
     assert ours[0] == pytest.approx(float(theirs), abs=2e-3)
-    assert (model.of_values, model.classes, model.labels[2].lower()) == (True, 3, "left")
+    assert (model.task.name, model.classes, model.labels[2].lower()) == ("transcript", 3, "left")
     assert clean[2] - cut[2] > 3 + clean[1] - cut[1]
 
 

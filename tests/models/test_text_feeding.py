@@ -16,8 +16,8 @@ from sklearn.svm import SVC
 
 import semcont
 from semcont import InputError
-from semcont.core.sentence import TextForm
 from semcont.engine.planning import plan
+from semcont.modalities.text.sentence import TextForm
 
 from texts import SENTENCE, as_onnx, sum_of_words, tiny_bert, tiny_roberta, word_counts
 

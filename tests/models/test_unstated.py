@@ -137,7 +137,7 @@ def test_one_bare_output_is_asked_about(tmp_path):
         assert f"the value is {float(age(SCENE)):.4g}" in message and "model.returns=logits" in message
     assert quick_run(age, settings=UNIT | {"model.returns": "value"}).values[0, 0] == pytest.approx(float(age(SCENE)))
     assert quick_run(age, settings=UNIT, labels=["young", "old"]).probabilities[0, 1] > 0.99
-    assert not quick_run(Wrapped(age, after=torch.sigmoid), settings=UNIT).of_values
+    assert quick_run(Wrapped(age, after=torch.sigmoid), settings=UNIT).task.has_classes
     assert [question.key for question in unstated(age).questions] == ["model.returns", "model.scale"]
 
 

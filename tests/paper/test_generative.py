@@ -82,7 +82,7 @@ def test_a_held_attribute_stays_still(walk):
 def test_a_series_that_misses_its_class_is_saved_with_a_warning(walk):
     np.save("backwards.npy", -FIRST)
     made, said = walk("--model first.onnx --set latent.boundary=backwards.npy")
-    assert classifier("first.onnx").log_odds(made["frames"])[-1].argmax() == 1
+    assert classifier("first.onnx").scores(made["frames"])[-1].argmax() == 1
     assert "does not end in class 0; the model sees class 1" in said and "first frame already" in said
 
 

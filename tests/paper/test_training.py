@@ -16,7 +16,7 @@ from helpers import ROOT, classifier
 
 def accuracy(model, count):
     images, classes = shapes.dataset(count, np.random.default_rng(2024), shapes.CLEAR_CONTRAST)
-    return (classifier(model).log_odds(images.transpose(0, 2, 3, 1)).argmax(axis=1) == classes).mean()
+    return (classifier(model).scores(images.transpose(0, 2, 3, 1)).argmax(axis=1) == classes).mean()
 
 
 def test_the_bundled_model_is_right_on_every_unseen_shape_of_clear_contrast():
@@ -33,7 +33,7 @@ def test_training_writes_a_model_that_learned_and_names_no_paths(tmp_path):
 
 def test_the_bundled_glasses_model_is_as_accurate_as_its_card_says():
     test = examples.drawn(faces.TEST_SEEDS, 64)
-    predicted = classifier("glasses").log_odds(test.images.transpose(0, 2, 3, 1) / 255).argmax(axis=1)
+    predicted = classifier("glasses").scores(test.images.transpose(0, 2, 3, 1) / 255).argmax(axis=1)
     card = json.loads((ROOT / "models/glasses.json").read_text())
     assert test.classes.sum() == 50 and (predicted == test.classes).mean() == card["training"]["accuracy"] == 1
 
@@ -74,7 +74,7 @@ def test_training_on_the_users_folders_takes_the_absence_as_class_0(tmp_path):
     assert json.loads(card)["training"]["held_out"].startswith("5 ") and str(tmp_path) not in card
     model = classifier(tmp_path / "glasses.onnx", str(tmp_path / "glasses.json"))
     red_and_blue = np.random.default_rng(1).random((2, 64, 64, 3)) * 0.3 + 0.6 * np.eye(3)[[0, 2], None, None]
-    assert [model.label(i) for i in model.log_odds(red_and_blue).argmax(axis=1)] == ["no_glasses", "glasses"]
+    assert [model.label(i) for i in model.scores(red_and_blue).argmax(axis=1)] == ["no_glasses", "glasses"]
 
 
 @pytest.mark.parametrize(

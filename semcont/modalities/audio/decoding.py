@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from semcont.core.errors import InputError
-from semcont.core.sound import MAX_SECONDS
+from semcont.modalities.audio.sound import MAX_SECONDS
 
 LONGEST_FILE = 600  # seconds, to take a part of
 _OPTIONS = {

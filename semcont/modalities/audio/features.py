@@ -2,18 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
 from semcont.core.features import Components, Cut, Features, Masks
-from semcont.core.model import Model, Native
-from semcont.core.sound import SoundForm
+from semcont.core.model import Model
+from semcont.core.runtime import Native
+from semcont.modalities.audio.sound import SoundForm
 from semcont.modalities.audio.spectrum import Spectrum
 from semcont.modalities.image.features import FEATURES
 
 
-class _Blank(Model):
-    """Stands where a picture's features expect their model."""
+class _InNumpy:
+    """Stands where a picture's features expect their model, to lay out their arrays."""
+
+    def put(self, array: np.ndarray) -> np.ndarray:
+        return array
+
+    def take(self, table: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return table[:, columns]
 
     def put_frames(self, frames: np.ndarray) -> Native:
         return np.moveaxis(frames, -1, -3)
@@ -27,7 +35,7 @@ class Cells(Features):
         rows = 1 if model.form.whole_stretches and cut.kind != "points" else bands
         # A white picture with black as its fill gives the masks themselves.
         self._parts = FEATURES[cut.kind](
-            _Blank(), np.ones((rows, columns, 1), np.float32), replace(cut, fill="black", method="grid")
+            cast(Model, _InNumpy()), np.ones((rows, columns, 1), np.float32), replace(cut, fill="black", method="grid")
         )
         super().__init__(model, self._parts.count)
 

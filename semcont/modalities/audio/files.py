@@ -14,8 +14,8 @@ from semcont.core.errors import InputError
 from semcont.core.files import MB, check_file, refusing
 from semcont.core.paths import ASSETS
 from semcont.core.settings import Settings
-from semcont.core.sound import MAX_SECONDS, Clip
 from semcont.modalities.audio.decoding import LONGEST_FILE, Track, check_seconds
+from semcont.modalities.audio.sound import MAX_SECONDS, Clip
 
 SUFFIXES = (".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".caf", ".weba")
 _SHORTEST = 0.1  # seconds

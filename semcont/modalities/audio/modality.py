@@ -1,4 +1,4 @@
-"""Sound: a frame is a record, as core/sound.py describes, and a map is (bands, columns), the lowest band first."""
+"""Sound: a frame is a record, as sound.py describes, and a map is (bands, columns), the lowest band first."""
 
 import os
 from collections.abc import Mapping
@@ -14,12 +14,13 @@ from semcont.core.modality import Modality, Source, Variations, misfit
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series, check_length, reported
-from semcont.core.sound import BANDS, FIELDS, MAX_COLUMNS, Clip, SoundForm, wave_of
 from semcont.core.sources import ListSettings, Varied
 from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.controls import CONTROLS
 from semcont.modalities.audio.features import Cells
+from semcont.modalities.audio.model.loading import SoundLoader
+from semcont.modalities.audio.sound import BANDS, FIELDS, MAX_COLUMNS, Clip, SoundForm, wave_of
 from semcont.modalities.audio.spectrum import Spectrum, cells_at, height_of, hertz, middles, pooling
 from semcont.modalities.audio.variations import VARIATIONS, Reference
 from semcont.verdict.distances import normalise
@@ -67,7 +68,7 @@ class Sound(Modality):
     name, plural, noun, steps = "audio", "sounds", "sound", 10
     explainers = ("rise", "lime", "kernelshap", "occlusion")
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
-    controls = CONTROLS
+    loader, controls = SoundLoader(), CONTROLS
     idle = ("fill", "segmentation")
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from semcont.core.sound import BANDS, MAX_COLUMNS, wave_of
+from semcont.modalities.audio.sound import BANDS, MAX_COLUMNS, wave_of
 
 _HOP = 0.016  # seconds. A window is twice as long
 

@@ -10,10 +10,10 @@ from pydantic import Field
 from semcont.core.errors import InputError, Note
 from semcont.core.series import Series, check_length, reported
 from semcont.core.settings import IsFile, Signed
-from semcont.core.sound import MAX_SECONDS, SoundForm, frame_of
 from semcont.core.variation import BaseVariation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.decoding import check_seconds
+from semcont.modalities.audio.sound import MAX_SECONDS, SoundForm, frame_of
 from semcont.modalities.audio.spectrum import columns_for
 from semcont.modalities.audio.vocoder import pitch_shift, time_stretch
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError, Note, count
+from semcont.modalities.image.canvas import MAX_BANDS
 from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.formats.unreadable import MAX_PIXELS
 from semcont.modalities.image.settings import ImageSettings

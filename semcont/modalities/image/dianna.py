@@ -14,10 +14,11 @@ import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Declined
-from semcont.core.explainer import SCORES, Explain, Perturbing, Score, class_by_class
+from semcont.core.explainer import SCORES, Explain, Perturbing, Score, one_by_one
 from semcont.core.files import MB
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.task import Target
 
 Scorer = Callable[[Any], np.ndarray]
 _CHANNELS_LAST = {2: "channels"}
@@ -45,7 +46,7 @@ class Dianna(Perturbing):
         raise NotImplementedError
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        def explain(frame: np.ndarray, target: int) -> np.ndarray:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             def scorer(batch: Any) -> np.ndarray:
                 frames = np.asarray(batch)
                 odds = model.stream(lambda rows: model.put_frames(frames[rows]), len(frames), [target])
@@ -60,7 +61,7 @@ class Dianna(Perturbing):
                 finally:
                     np.random.set_state(before)
 
-        return class_by_class(explain)
+        return one_by_one(explain)
 
 
 class DiannaRise(Dianna):

@@ -6,9 +6,10 @@ from math import isqrt, prod
 
 import numpy as np
 
-from semcont.core.canvas import border_colour, mean_colour
 from semcont.core.features import MOST_COMPONENTS, Components, Cut, Features, Masks
-from semcont.core.model import Model, Native
+from semcont.core.model import Model
+from semcont.core.runtime import Native
+from semcont.modalities.image.canvas import border_colour, mean_colour
 
 
 def fill_colour(frame: np.ndarray, fill: str) -> np.ndarray:

@@ -16,6 +16,7 @@ from semcont.modalities.image.bands import shown
 from semcont.modalities.image.controls import CONTROLS
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.modalities.image.features import FEATURES, fill_colour
+from semcont.modalities.image.model.loading import PictureLoader
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import Reference, bundled_images
@@ -31,6 +32,7 @@ class Pictures(Modality):
     name, plural, noun = "image", "images", "picture"
     explainers, own_explainers = ("rise", "lime", "kernelshap", "gradcam"), (DiannaRise, DiannaLime, DiannaKernelShap)
     variations, variation_base, controls = VARIATIONS, Variation, CONTROLS
+    loader = PictureLoader()
     offers, presets = ("gradients", "layers", "pixels"), ("paper",)
     groups = (ImageSettings, SeriesSettings)
     brings_maps = True

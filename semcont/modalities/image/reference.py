@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from semcont.core.canvas import TURNED_GREY, Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB, check_file, read_file
 from semcont.core.paths import ASSETS
 from semcont.modalities.image.bands import gathered
+from semcont.modalities.image.canvas import TURNED_GREY, Canvas
 from semcont.modalities.image.drawn import faces, shapes
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.formats.decoding import pages, reel

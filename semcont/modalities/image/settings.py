@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from semcont.core.canvas import Fit
 from semcont.core.settings import Numbers, Settings
+from semcont.modalities.image.canvas import Fit
 
 
 def _one_or_three(numbers: tuple[float, ...] | None) -> tuple[float, ...] | None:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from semcont.core.canvas import Canvas
 from semcont.core.modality import Source, Variations
 from semcont.core.request import Request
 from semcont.core.series import Series, reported
 from semcont.core.variation import BaseVariation
 from semcont.modalities.image.bands import further_bands
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.ready.reading import SeriesSettings, find, given_maps, picked, placed_maps, read_series
 from semcont.modalities.image.ready.stack import Stack

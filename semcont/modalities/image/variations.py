@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy import ndimage
 
-from semcont.core.canvas import border_colour, mean_colour
 from semcont.core.errors import InputError, Note
 from semcont.core.settings import IsFile, Numbers, Signed
+from semcont.modalities.image.canvas import border_colour, mean_colour
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
 from semcont.modalities.image.reference import Reference, ink

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import InputError, Note, count
-from semcont.core.sentence import EMPTY, Place, frames_of
 from semcont.core.series import Series, reported
 from semcont.core.variation import BaseVariation
+from semcont.modalities.text.sentence import EMPTY, Place, frames_of
 from semcont.modalities.text.words import Reference, joined
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from semcont.core.features import Cut, Features, Masks
-from semcont.core.model import Model, Native
+from semcont.core.model import Model
+from semcont.core.runtime import Native
 
 
 class Words(Features):

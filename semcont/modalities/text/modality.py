@@ -1,9 +1,9 @@
-"""Text: a frame is a row of places for words, as core/sentence.py describes, and a map has a value for each."""
+"""Text: a frame is a row of places for words, as sentence.py describes, and a map has a value for each."""
 
 import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality, Source, Space, Variations, misfit
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.core.sentence import TEXTS, frames_of, text_of
 from semcont.core.sources import ListSettings, Varied
 from semcont.core.variation import Augmentation
 from semcont.modalities.text import reading
 from semcont.modalities.text.controls import CONTROLS
 from semcont.modalities.text.features import Words
+from semcont.modalities.text.model.loading import TextLoader
+from semcont.modalities.text.sentence import TEXTS, frames_of, text_of
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.variations import VARIATIONS
 from semcont.modalities.text.words import Reference, checked, split
@@ -32,7 +33,7 @@ class UserText(str):
 
 class Text(Modality):
     name, plural, noun, steps = "text", "texts", "sentence", 8
-    offers = ("gradients",)
+    loader, offers = TextLoader(), ("gradients",)
     explainers = ("rise", "lime", "kernelshap", "occlusion")
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
     is_probed, lists_files = True, False
@@ -70,7 +71,7 @@ class Text(Modality):
         return Words(model, frame, cut)
 
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
-        point, blank, places = model.embedded(frame)
+        point, blank, places = cast(Any, model.preprocessor).embedded(frame)
 
         def to_map(values: np.ndarray) -> np.ndarray:
             return np.bincount(places + 1, values.sum(axis=-1), len(frame) + 1)[1:]

@@ -10,11 +10,11 @@ from semcont.core import folders
 from semcont.core.errors import InputError, Note
 from semcont.core.modality import Source
 from semcont.core.request import Request
-from semcont.core.sentence import EMPTY, frames_of
 from semcont.core.series import Series
 from semcont.core.sources import ListSettings
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.files import SUFFIXES
+from semcont.modalities.text.sentence import EMPTY, frames_of
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.words import MAX_CHARACTERS, checked, joined
 from semcont.verdict.aligning import columns_of

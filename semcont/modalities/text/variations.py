@@ -8,12 +8,12 @@ import regex
 from pydantic import Field
 
 from semcont.core.errors import InputError
-from semcont.core.sentence import frames_of
 from semcont.core.series import Series, reported
 from semcont.core.tables import quoted
 from semcont.core.variation import BaseVariation
 from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
+from semcont.modalities.text.sentence import frames_of
 from semcont.modalities.text.synonyms import Synonyms, in_case_of, listed
 from semcont.modalities.text.words import Reference
 

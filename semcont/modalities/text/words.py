@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from semcont.core.errors import InputError, Note, count
-from semcont.core.sentence import MAX_WORDS, Place, TextForm, frames_of
+from semcont.modalities.text.sentence import MAX_WORDS, Place, TextForm, frames_of
 
 MAX_CHARACTERS, _LONGEST = 20_000, 200
 # These scripts have no spaces, so each of their characters counts as a word, as each emoji does.

@@ -12,10 +12,13 @@ import torch
 from semcont.core.errors import InputError
 from semcont.core.extras import need
 from semcont.core.files import MB, check_file, read_file, refusing
+from semcont.core.runtime import Batch, Runtime
 from semcont.models.hubs import downloads
-from semcont.models.hubs.downloads import INDEX, WEIGHTS, Downloading
+from semcont.models.hubs.downloads import INDEX, WEIGHTS
 from semcont.models.hubs.names import is_architecture, name_and_revision
+from semcont.models.loading import Downloading, Loading
 from semcont.models.onnx.file import MAX_MODEL_BYTES
+from semcont.runtimes.torch.runtime import TorchRuntime
 
 State = dict[str, torch.Tensor]
 CONFIG, PROCESSOR = "config.json", "preprocessor_config.json"
@@ -179,3 +182,16 @@ def _network(config: Any, state: State, name: str, task: Heads) -> torch.nn.Modu
         words = f"{name} has no trained classifier: its weights lack '{missing[0]}'. Name one that was fine-tuned."
         raise InputError(words, "no_classifier")
     return module
+
+
+def opened_on(module: Any, sample: Batch, loading: Loading, digest: str) -> Runtime:
+    """A runtime for a checkpoint's module, which is ours and so needs no copy."""
+    if loading.wanted.output not in (None, "logits"):
+        words = f"The model has no output '{loading.wanted.output}': it gives only its logits. Leave out model.output."
+        raise InputError(words, "several_outputs", "model.output")
+    module.to(loading.device).eval().requires_grad_(False)
+    with quietly():
+        runtime = TorchRuntime(module, sample, loading.device, loading.wanted, digest)
+    # Examining a speech model would take many seconds, to find what transformers promises.
+    runtime.ending, runtime.batches = "linear", True
+    return runtime

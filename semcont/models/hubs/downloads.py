@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from semcont.core.errors import InputError
 from semcont.core.files import MB
+from semcont.models.loading import Downloading
 
-Downloading = Callable[[float], object] | None  # told the share that has arrived
 WEIGHTS = "model.safetensors"
 INDEX = f"{WEIGHTS}.index.json"  # of weights in several files
 _GIVE_WEIGHTS = "Connect once to fetch them, or give a weights file as model.weights."

@@ -32,7 +32,7 @@ def pinned(source: Any, revision: str | None) -> tuple[Any, str | None]:
 def _repository(name: str) -> str | None:
     if not is_architecture(name):
         return name[len("hf:") :]
-    from semcont.models.hubs.hub import timm_repository
+    from semcont.modalities.image.model.architectures import timm_repository
 
     library, own_name = architecture(name)
     return timm_repository(own_name) if library == "timm" else None

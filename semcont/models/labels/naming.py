@@ -13,7 +13,10 @@ def name_outputs(
     model: Model, given: str | Sequence[str] | None, own: list[str] | str | None, settings: LabelSettings
 ) -> None:
     """The user's labels go before the model's `own`."""
-    if given is not None:
+    if model.task.labels:
+        if given is not None:
+            raise InputError(f"A {model.task.name} has no classes to name. Leave out the labels.", "setting_misfit")
+    elif given is not None:
         model.labels = _given_labels(model, given, settings)
     elif own:
         _take_own_labels(model, own, settings)
@@ -28,11 +31,11 @@ def _given_labels(model: Model, labels: str | Sequence[str], settings: LabelSett
         else:
             names = check_count(list(labels), model.classes, "The list of labels")
     except InputError as error:
-        if model.of_values and error.note.code == "label_count":
+        if not model.task.has_classes and error.note.code == "label_count":
             raise one_for_each from None
         raise
     # One name serves the two classes of a sigmoid, but not two values.
-    if model.of_values and names == [f"not {names[-1]}", names[-1]]:
+    if not model.task.has_classes and names == [f"not {names[-1]}", names[-1]]:
         raise one_for_each
     return names
 

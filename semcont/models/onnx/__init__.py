@@ -1,1 +1,1 @@
-"""ONNX models."""
+"""Reading an ONNX file, and what it and the files beside it state."""

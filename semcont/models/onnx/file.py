@@ -8,7 +8,7 @@ from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
 from semcont.core.errors import InputError
 from semcont.core.files import MB, check_file, refusing
-from semcont.models.onnx.graph import stored_tensors
+from semcont.runtimes.onnx.graph import stored_tensors
 
 MAX_MODEL_BYTES = 1536 * MB
 

@@ -4,8 +4,7 @@ import re
 
 from onnx import ModelProto
 
-from semcont.models.settings import MAX_SIDE, SCALES, Scale
-from semcont.models.stated import Stated
+from semcont.models.stated import MAX_SIDE, SCALES, Scale, Stated
 
 _RANGES: dict[str, Scale] = {
     "nominalrange_0_255": SCALES["byte"],

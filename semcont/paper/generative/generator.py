@@ -7,9 +7,9 @@ from onnx.helper import tensor_dtype_to_np_dtype
 
 from semcont.core.errors import InputError, Note
 from semcont.core.files import refusing
-from semcont.models.onnx import graph
 from semcont.models.onnx.file import read_onnx
-from semcont.models.onnx.session import open_session
+from semcont.runtimes.onnx import graph
+from semcont.runtimes.onnx.session import open_session
 
 MAX_LATENT = 16_384
 _LEVELS = {"unit": (0, 1), "symmetric": (-1, 1), "byte": (0, 255)}

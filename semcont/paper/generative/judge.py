@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from scipy.special import expit
 
-from semcont.core.canvas import Fit
 from semcont.core.errors import Note
-from semcont.models.classifier import Classifier
+from semcont.core.model import Model
+from semcont.modalities.image.canvas import Fit
 
 WARNINGS = ("weak_boundary", "destination_missed", "destination_at_start")  # codes of a series that may be of no use
 
@@ -24,7 +24,7 @@ class Generated:
 
 @dataclass(frozen=True)
 class Judge:
-    classifier: Classifier
+    classifier: Model
     target: int  # the class that a series should end in
     fit: Fit
 
@@ -39,10 +39,10 @@ class Judge:
 
     def scores(self, pictures: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each picture's log-odds of the target, and its predicted class."""
-        placed = (self.classifier.canvas.place(picture, self.fit) for picture in pictures)
+        placed = (self.classifier.form.place(picture, self.fit) for picture in pictures)
         own, predicted = [], []
         while batch := list(islice(placed, 64)):
-            log_odds = self.classifier.log_odds(np.stack(batch))
+            log_odds = self.classifier.scores(np.stack(batch))
             own += log_odds[:, self.target].tolist()
             predicted += log_odds.argmax(axis=1).tolist()
         return np.array(own), np.array(predicted)

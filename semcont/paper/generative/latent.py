@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
-from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.paths import MODELS
 from semcont.core.series import check_length
 from semcont.core.settings import IsFile, Settings
+from semcont.modalities.image.canvas import Canvas
 from semcont.paper.generative import boundary
 from semcont.paper.generative.judge import Generated, Judge
 

@@ -7,15 +7,15 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
-from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError
 from semcont.core.files import refusing
 from semcont.core.series import check_length, reported
 from semcont.core.settings import Settings
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.reference import Reference
 from semcont.modalities.image.settings import ImageSettings
-from semcont.models.devices import choose_device
 from semcont.paper.generative.judge import Generated
+from semcont.runtimes.devices import choose_device
 
 
 class SegaSettings(Settings):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.formats.kinds import SUFFIXES

@@ -109,6 +109,7 @@ def train(
         flags += " --images FOLDER"
     card = {
         "description": f"Tells {labels[1]} from {labels[0]}, on {side}x{side} {source}.",
+        "modality": "image",
         "labels": labels,
         "scale": "unit",
         "training": {

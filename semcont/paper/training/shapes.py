@@ -68,6 +68,7 @@ def train(folder: Path, seed: int = 0, epochs: int = 12, count: int = 12_000) ->
         accuracy = (module(images).argmax(dim=1) == classes).double().mean().item()
     card = {
         "description": "Tells a circle from a triangle, on 64x64 grey images.",
+        "modality": "image",
         "labels": SHAPES,
         "scale": "unit",
         "training": {

@@ -43,20 +43,20 @@ def _keeps_the_class(
     ends = variation.series(reference, 1).frames
     if not modality.is_visible(*ends):
         return False
-    if model.of_values:  # a value moves by degrees, and gives a map no reason to jump
+    if not model.task.has_classes:  # a value moves by degrees, and gives a map no reason to jump
         return True
-    if model.log_odds(ends[1:]).argmax() != top:
+    if model.scores(ends[1:]).argmax() != top:
         return False
-    return bool((model.log_odds(variation.series(reference, _LOOKS).frames[1:-1]).argmax(axis=1) == top).all())
+    return bool((model.scores(variation.series(reference, _LOOKS).frames[1:-1]).argmax(axis=1) == top).all())
 
 
 def _check_seen(modality: Modality, variation: BaseVariation, reference: Reference, model: Model) -> None:
     """A variation that the model cannot see leaves an honest map as it was, which tells nothing."""
     model = model.about(reference.frame)
-    top = 0 if model.of_values else int(model.log_odds(reference.frame[None]).argmax())
+    top = int(model.task.predicted(model.scores(reference.frame[None]))[0])
     # The ends alone are quick, but a full turn has equal ones.
     series = (variation.series(reference, steps).frames for steps in (1, _LOOKS))
-    if all(is_unseen(modality, model, frames, model.log_odds(frames)[:, top], top) for frames in series):
+    if all(is_unseen(modality, model, frames, model.scores(frames)[:, top], top) for frames in series):
         words = f"The model cannot see the variation {variation.name}. {seen_instead(modality, model, reference, top)}"
         raise InputError(words, "variation_unseen")
 
@@ -72,7 +72,7 @@ def _strengths(
         _check_seen(modality, asked, reference, model)  # it also raises if it does not suit this picture
         yield kind.name, more | {key: asked.end}
         return
-    top = int(model.log_odds(reference.frame[None]).argmax())
+    top = int(model.scores(reference.frame[None]).argmax())
     for halvings in range(_HALVINGS + 1):
         end = (kind.end or asked.end) / 2**halvings
         try:

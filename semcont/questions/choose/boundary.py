@@ -20,7 +20,7 @@ def either_side(
     """On a blend into the first of `others`, or of some meaningless inputs, that has another class."""
 
     def top(one: np.ndarray) -> int:
-        return int(model.log_odds(one[None]).argmax())
+        return int(model.scores(one[None]).argmax())
 
     own, ends = top(frame), (modality.between(frame, one, 1) for one in (*others, *modality.meaningless(frame)))
     inside, outside = frame, next((one for one in ends if one is not None and top(one) != own), None)

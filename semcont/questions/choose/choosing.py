@@ -123,7 +123,7 @@ class Choice:
         self._conclude()
 
     def _use(self, model: Model, cache: Cache) -> None:
-        pace = seconds_per_pass(model.forgetful(), self._deck.first_frames()[0])
+        pace = seconds_per_pass(model.uncached(), self._deck.first_frames()[0])
         watched = model.watched(self._clock.check)
         self._model, self._bench = model, Bench(self._options, self.question.pictures, self._deck, watched, cache, pace)
 

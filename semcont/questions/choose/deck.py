@@ -12,7 +12,8 @@ from semcont.core.digests import digest, key
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
 from semcont.core.folders import some
-from semcont.core.model import Form, Model
+from semcont.core.model import Model
+from semcont.core.preprocessing import Form
 from semcont.core.variation import Reference
 from semcont.questions.choose.augmentations import Varying, variations_for
 from semcont.questions.choose.question import Question
@@ -29,7 +30,7 @@ class Card(NamedTuple):
 
 
 def try_on(model: Model, frame: np.ndarray) -> None:
-    model.about(frame).log_odds(frame[None])
+    model.about(frame).scores(frame[None])
 
 
 class Deck:

@@ -28,7 +28,7 @@ def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Map
     """Fields of a `Trial`."""
     number = trace.checked_frame
     frame, own = trace.frames[number], trace.maps[name][number]
-    classes, seed = checks.classes(number), trace.request.seed
+    classes, seed = checks.targets(number), trace.request.seed
     shown = panel(trace, trace.label(classes[0]), frame, own)
 
     def found(fault: Fault | None, words: str, gravity: float, *panels: Panel) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from semcont.core.errors import InputError, Note
 from semcont.core.model import ROUNDING, Model
-from semcont.models.classifier import Classifier
-from semcont.models.function import FunctionRuntime
-from semcont.models.settings import SCALES
+from semcont.modalities.image.model.preprocessing import Scaling
+from semcont.models.stated import SCALES
+from semcont.runtimes.function import FunctionRuntime
 
 _SURE = 0.15  # of the way from an even guess to certainty
 _FEWEST = 3  # pictures, for one class on all of them to mean anything
@@ -36,28 +36,27 @@ def _without_content(frames: np.ndarray) -> np.ndarray:
     return np.concatenate([shuffled, np.broadcast_to(some.mean(axis=(1, 2), keepdims=True), some.shape)])
 
 
-def _better_scales(model: Classifier, frames: np.ndarray, classes: int) -> list[str]:
+def _better_scales(model: Model, frames: np.ndarray, classes: int) -> list[str]:
     """Those under which it is sure of at least so many different classes, the most first."""
     found = {}
     for scale in SCALES:
-        settings = model.settings.model_copy(update={"scale": scale, "mean": None, "std": None})
         with suppress(InputError):  # NaN under a scaling that is not the model's
-            found[scale] = _sure_classes(model.rescaled(settings).log_odds(frames))
+            found[scale] = _sure_classes(model.adjusted(scale=scale, mean=None, std=None).scores(frames))
     return sorted((scale for scale in found if found[scale] >= classes), key=lambda scale: -found[scale])
 
 
 def check(model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
     """Only a picture model has a scaling to get wrong."""
-    return _of_pictures(model, np.array(frames), settings, may_stop) if isinstance(model, Classifier) else []
+    return _of_pictures(model, np.array(frames), settings, may_stop) if isinstance(model.preprocessor, Scaling) else []
 
 
-def _of_pictures(model: Classifier, frames: np.ndarray, settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
+def _of_pictures(model: Model, frames: np.ndarray, settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
     """It stops only where the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
-    odds = model.log_odds(frames)
+    odds = model.scores(frames)
     top = int(odds[0].argmax())
     looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"
-    if model.of_values:
-        values = np.concatenate([odds, model.log_odds(_without_content(frames))])
+    if not model.task.has_classes:
+        values = np.concatenate([odds, model.scores(_without_content(frames))])
         if np.ptp(values, axis=0).max() > ROUNDING * np.abs(values).max():
             return []
         symptom, better = f"The model gives {odds[0, 0]:.4g} for {looked_at}, and for blank and shuffled ones too.", []
@@ -66,7 +65,7 @@ def _of_pictures(model: Classifier, frames: np.ndarray, settings: Mapping[str, A
         better = _better_scales(model, frames, 1)
     elif len(frames) >= _FEWEST and (odds.argmax(axis=1) == top).all():
         symptom = f"The model sees {model.label(top)} in {looked_at}"
-        empty = model.log_odds(_without_content(frames))
+        empty = model.scores(_without_content(frames))
         better = _better_scales(model, frames, 2) if (empty.argmax(axis=1) == top).all() else []
         if not better and np.ptp(np.concatenate([odds, empty])[:, top]) >= _STILL:
             words = f"{symptom}, so the answer speaks for that class alone. If that is wrong, check model.scale."

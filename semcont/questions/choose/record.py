@@ -10,9 +10,10 @@ from semcont.core.drawing import Word
 from semcont.core.request import RequestForMany
 from semcont.engine.catalogue import catalogue
 from semcont.store.record import Arguments, InMemory, Setting
+from semcont.tasks.known import task_of
 from semcont.verdict.label import Label
 from semcont.verdict.notebook import DrawsItself
-from semcont.verdict.terms import Terms, terms_for
+from semcont.verdict.terms import Terms
 
 FORMAT_VERSION = 1
 Fault = Literal["jump", "fall_back", "faithful", "about_class", "repeatable", "noise", "untold", "error"]
@@ -130,7 +131,7 @@ class Answer(Part, DrawsItself):
 
     @property
     def terms(self) -> Terms:
-        return terms_for(self.request.settings.get("model.returns") == "value")
+        return task_of(self.request.settings).terms
 
     @property
     def kind(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from semcont.core.explainer import Explainer, Perturbing
 from semcont.core.model import Model
+from semcont.core.task import Target
 from semcont.explainers import GradCam
 from semcont.explainers.sampling import COUNTS, Sampling
 from semcont.explainers.surrogate import Surrogate
@@ -50,7 +51,7 @@ def _cures(attempt: Attempt, fault: Fault, model: Model, frame: Any) -> Iterator
     if isinstance(explainer, GradCam) and not attempt.settings and (layer := _finer_layer(explainer, model, frame)):
         yield "layer", layer
     if isinstance(explainer, Perturbing) and fault != "jump":
-        if not model.of_values:
+        if model.task.terms.are_log_odds:
             yield "score", "log_odds"
         if fill := getattr(explainer, "fill", None):
             yield "fill", "mean" if fill == "black" else "black"
@@ -60,7 +61,7 @@ def _finer_layer(explainer: GradCam, model: Model, frame: Any) -> str | None:
     """The last one with more places than its own. Layers of one size give much the same map."""
 
     def places(layer: str) -> int:
-        return model.layer_gradients(layer)(frame, 0)[0][0].size
+        return model.layer_gradients(layer)(frame, Target(0))[0][0].size
 
     layers = model.layers()
     own = places(str(explainer.layer))

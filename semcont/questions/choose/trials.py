@@ -12,9 +12,11 @@ import numpy as np
 from semcont.core.cache import Cache
 from semcont.core.errors import InputError, brief
 from semcont.core.modality import Source
-from semcont.core.model import Form, Model
+from semcont.core.model import Model
+from semcont.core.preprocessing import Form
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.core.variation import Reference
 from semcont.engine.catalogue import catalogue
@@ -64,7 +66,7 @@ def seconds_per_pass(model: Model, frame: np.ndarray) -> float:
 
     def seconds(count: int) -> float:
         began = time.perf_counter()
-        model.stream(lambda rows: one[[0] * (rows.stop - rows.start)], count, [0], sampled=True)
+        model.stream(lambda rows: one[[0] * (rows.stop - rows.start)], count, [Target(0)], sampled=True)
         return time.perf_counter() - began
 
     count = 8
@@ -88,9 +90,9 @@ class Bench:
         if counted > _WORTH_TIMING and isinstance(attempt.explainer, EXPLAINERS):
             return counted
         frame, *others = self.deck.first_frames()
-        model, times = self.model.about(frame).forgetful(), []
+        model, times = self.model.about(frame).uncached(), []
         explain = Work(model, catalogue(self.options.modality).modality, False, None).explaining(attempt.explainer)
-        top = 0 if model.of_values else int(model.log_odds(frame[None]).argmax())
+        top = Target(int(model.task.predicted(model.scores(frame[None]))[0]))
         with suppress(Exception):  # its first trial will tell why
             for one in (frame, *others[:1]):  # the first may have to warm up, and the same one would be remembered
                 began = time.perf_counter()
@@ -134,7 +136,7 @@ class Bench:
         label = verdict.label if steps == self.options.steps else None
         found = {"trusted": verdict.trusted, "label": label, "tests": faults.tests_of(verdict)}
         found["needed_float32"] = trace.noted("rounding_jumped")
-        if verdict.trusted and not (isinstance(explainer, EXPLAINERS) or trace.of_values):
+        if verdict.trusted and trace.task.has_classes and not isinstance(explainer, EXPLAINERS):
             yield "at the edge of its class"
             if fault := self._across_the_boundary(trace, maps):
                 return found | fault | {"trusted": False, "tests": faults.tests_of(verdict) | {"about_class": False}}
@@ -146,8 +148,8 @@ class Bench:
         )
         if sides is None:
             return None
-        tops = self.model.log_odds(np.array(sides)).argmax(axis=1).tolist()
-        both = [maps(MapRequest(side, (tops[0],), self.options.seed))[0] for side in sides]
+        tops = self.model.scores(np.array(sides)).argmax(axis=1).tolist()
+        both = [maps(MapRequest(side, (Target(tops[0]),), self.options.seed))[0] for side in sides]
         if (alike := correlation(*both)) >= _SAME_MAP:
             return None
         captions = [f"{self.model.label(top)} wins" for top in tops]

@@ -46,8 +46,8 @@ def compute(classifier: Model, request: Request, cache: bool) -> Generator[float
     edges = scores.controls.correlation
     return {
         "target": trace.target,
-        "predicted": None if trace.of_values else int(trace.predicted[-1]),
-        "values" if trace.of_values else "confidence": trace.outputs[[0, -1]].tolist(),
+        "predicted": int(trace.predicted[-1]) if trace.task.has_classes else None,
+        "confidence" if trace.terms.are_log_odds else "values": trace.outputs[[0, -1]].tolist(),
         "changes_class": trace.changes_class,
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},

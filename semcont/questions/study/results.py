@@ -9,7 +9,8 @@ import numpy as np
 from semcont.core.request import Request
 from semcont.questions.study.plan import Member, request_for
 from semcont.questions.study.truth import CASES
-from semcont.verdict.terms import Terms, terms_for
+from semcont.tasks.known import task_of
+from semcont.verdict.terms import Terms
 
 ALL = "all"
 
@@ -65,7 +66,7 @@ class Results:
 
     @property
     def terms(self) -> Terms:
-        return terms_for(self.options.settings.get("model.returns") == "value")
+        return task_of(self.options.settings).terms
 
     def label(self, index: int) -> str:
         return self.labels[index] if self.labels else f"class {index}"

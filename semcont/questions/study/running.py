@@ -9,7 +9,7 @@ from typing import Any, cast
 from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
-from semcont.core.model import Model
+from semcont.core.model import Model, Outline
 from semcont.core.tables import TruthSettings
 from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan, plan
@@ -43,8 +43,8 @@ def first_readable(study: StudyPlan) -> Plan:
     return plan(request_for(study.options, study.members[0]))
 
 
-def true_classes(plan: StudyPlan, classifier: Model) -> tuple[dict[str, int], Sequence[str]]:
-    if classifier.of_values:
+def true_classes(plan: StudyPlan, classifier: Model | Outline) -> tuple[dict[str, int], Sequence[str]]:
+    if not classifier.task.has_classes:
         if plan.truth:
             raise InputError("A truth table names classes, and a regression has none. Leave it out.", "no_classes")
         return {}, []
@@ -118,7 +118,7 @@ class Study:
         self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
         options = written_out(self.plan.options, classifier)
         settings, target = options.settings, cast(int | None, options.target)
-        self._positive = 1 if target is None and classifier.classes == 2 and not classifier.of_values else target
+        self._positive = 1 if target is None and classifier.classes == 2 and classifier.task.has_classes else target
         self._truth, notes = true_classes(self.plan, classifier)
         self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
         self._labels = classifier.labels

@@ -11,8 +11,8 @@ from distributed import WorkerPlugin, get_worker
 from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
 from semcont.models.choice import ModelChoice
-from semcont.models.classifier import Classifier
 from semcont.questions.study import sources
 from semcont.questions.study.outcome import Outcome, compute
 from semcont.questions.study.plan import Member, request_for
@@ -25,7 +25,9 @@ class Kit(WorkerPlugin):
     """The model and what else all series share. The scheduler hands it to each worker once, latecomers too."""
 
     def __init__(self, classifier: Model, options: Request, device: str, cache: bool, many_passes: bool) -> None:
-        self.choice: ModelChoice | None = ModelChoice.of(options).in_memory(classifier)
+        self.choice: ModelChoice | None = ModelChoice.of(options, catalogue(options.modality).modality).in_memory(
+            classifier
+        )
         self.notes, self.hint = classifier.notes, classifier.hint()
         self.files = {key: sources.pack(path) for key, path in sources.setting_files(options.settings).items()}
         self.options, self.device, self.cache = options, device, cache
@@ -47,11 +49,7 @@ class Kit(WorkerPlugin):
         assert self.choice
         classifier = self.choice.load(lambda: self.hint, self.device, many_passes=self.many)
         # What was assumed was settled by the client. Only what concerns this machine's device is new.
-        own = (
-            [note for note in classifier.runtime.notes if note not in self.notes]
-            if isinstance(classifier, Classifier)
-            else []
-        )
+        own = [note for note in classifier.runtime.notes if note not in self.notes]
         classifier.notes = [*self.notes, *own]
         return classifier
 

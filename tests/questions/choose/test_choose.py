@@ -17,6 +17,7 @@ from benchmarks.gauntlet.arena import arenas
 from benchmarks.gauntlet.impostors import impostors
 from semcont.cli import main
 from semcont.core.paths import ASSETS, MODELS
+from semcont.core.task import Target
 from semcont.engine.requests import request_of
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
@@ -168,7 +169,7 @@ def test_time_runs_out_inside_a_stream_and_not_while_another_job_has_its_turn(mo
         return np.zeros((rows.stop - rows.start, 1, 64, 64), np.float32)
 
     with pytest.raises(OutOfTime):
-        model.stream(batch, 100 * model.batch_size, [0])
+        model.stream(batch, 100 * model.batch_size, [Target(0)])
     assert clock.spent == 12
 
 

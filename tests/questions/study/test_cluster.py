@@ -34,13 +34,13 @@ def watch(event, args):
         raise PermissionError("a worker has none of the client's files")
 
 def dask_setup(worker):
-    from semcont.models import loading as ours
+    from semcont.models.choice import ModelChoice as ours
 
-    def load(*args, real=ours.load_classifier, **more):
+    def load(*args, real=ours.load, **more):
         print("MODEL ARRIVED", flush=True)
         return real(*args, **more)
 
-    ours.load_classifier = load
+    ours.load = load
     sys.addaudithook(watch)
 """
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

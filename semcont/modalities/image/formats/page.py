@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semcont.core.canvas import MAX_BANDS
 from semcont.core.errors import InputError, Note
+from semcont.modalities.image.canvas import MAX_BANDS
 from semcont.modalities.image.formats.unreadable import MAX_PIXELS, too_large
 
 ORIENTATION = 0x0112  # the tag in EXIF and TIFF

@@ -9,11 +9,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from semcont.core.canvas import Canvas
 from semcont.core.errors import InputError, Note
 from semcont.core.series import MAX_FRAMES, Series, check_length, reported
 from semcont.core.settings import IsFile, Numbers, Settings
 from semcont.modalities.image.bands import gathered
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.images import pictures
 from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored

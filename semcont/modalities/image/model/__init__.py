@@ -1,0 +1,1 @@
+"""Picture models: ONNX, torch modules, named architectures, transformers and functions."""

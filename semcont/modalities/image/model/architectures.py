@@ -1,0 +1,179 @@
+"""Named timm and torchvision architectures, with their published weights or the user's own."""
+
+import difflib
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from semcont.core.errors import InputError, Note
+from semcont.core.files import refusing
+from semcont.modalities.image.canvas import Canvas
+from semcont.models.hubs import downloads
+from semcont.models.hubs.names import architecture, name_and_revision
+from semcont.models.hubs.weights import State, fill, read_weights
+from semcont.models.loading import Downloading
+from semcont.models.stated import Stated
+
+# Their published weights turn on a step that rescales the picture, and so do all that were fine-tuned from those.
+_TRANSFORMS_INPUT = ("inception_v3", "googlenet")
+
+
+@dataclass(frozen=True)
+class HubModel:
+    module: torch.nn.Module
+    canvas: Canvas
+    stated: Stated
+    notes: list[Note] = field(default_factory=list)
+
+
+def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubModel:
+    source, revision = name_and_revision(source)
+    library, name = architecture(source)
+    if revision and (weights or library != "timm" or not timm_repository(name)):
+        words = f"The weights of {source} do not come from the Hugging Face hub here, so they have no revision."
+        raise InputError(f"{words} Leave out '@{revision}'.", "no_such_revision")
+    state, notes = read_weights(Path(weights)) if weights else (None, [])
+    with torch.random.fork_rng(devices=[]):  # building a network draws from the caller's generator
+        model = (
+            _timm(name, revision, state, downloading) if library == "timm" else _torchvision(name, state, downloading)
+        )
+    if state is None:
+        return replace(model, stated=replace(model.stated, published=True))
+    words = (
+        f"Weights do not state their preprocessing, so that of the published {source} is taken, unless model.scale, "
+        "model.size and image.fit say otherwise."
+    )
+    assumed = Note(words, "preprocessing_assumed", "model.scale", "model.size", "image.fit")
+    return replace(model, notes=[*notes, *model.notes, assumed])
+
+
+def _unknown(library: str, name: str, known: list[str]) -> InputError:
+    near = ", ".join(difflib.get_close_matches(name, known)) or "resnet18"
+    return InputError(f"{library} has no classifier named '{name}'. Try one such as: {near}.", "no_such_model")
+
+
+def _reading(file: Path) -> AbstractContextManager[None]:
+    problem = f"The downloaded weights in '{file}' cannot be read"
+    return refusing(problem, "Delete them, and try again.", "download_damaged")
+
+
+def timm_repository(name: str) -> str | None:
+    """Where on the hub its published weights are. None if they are elsewhere."""
+    config = _timm_config(name)
+    _check_published(name, config)
+    return config.hf_hub_id or None
+
+
+def _timm_config(name: str) -> Any:
+    import timm
+
+    try:
+        config = timm.models.get_pretrained_cfg(name) if timm.is_model(name) else None
+    except RuntimeError:  # an unknown tag after the dot
+        config = None
+    if config is None:
+        raise _unknown("timm", name, timm.list_models(pretrained=True) + timm.list_models())
+    return config
+
+
+def _timm(name: str, revision: str | None, state: State | None, downloading: Downloading) -> HubModel:
+    import timm
+
+    config = _timm_config(name)
+    crop = min(1.0, config.crop_pct)
+    canvas = Canvas(config.input_size[1:], config.input_size[0], crop, config.interpolation, config.crop_mode)
+    if config.crop_mode == "border":
+        canvas = replace(canvas, fill=config.mean)
+    stated = Stated(scale=(config.mean, config.std))
+    if state is None:
+        module, labels = _published_timm(name, revision, config, downloading)
+        return HubModel(module, canvas, replace(stated, labels=labels))
+
+    def build(classes: int, channels: int) -> torch.nn.Module:
+        return timm.create_model(name, num_classes=classes, in_chans=channels)
+
+    module, notes = fill(build, state, f"timm:{name}")
+    return HubModel(module, canvas, stated, notes)
+
+
+def _is_encoder(config: Any) -> bool:
+    """timm gives an embedding's width as its number of classes. Only widths are multiples of 64."""
+    return config.num_classes % 64 == 0
+
+
+def _check_published(name: str, config: Any) -> None:
+    import timm
+
+    if not config.has_weights:
+        words = f"timm publishes no weights for {name}. Give your own as model.weights."
+        raise InputError(words, "no_published_weights", "model.weights")
+    if _is_encoder(config):
+        siblings = timm.list_pretrained(f"{name.partition('.')[0]}.*")
+        tuned = [tag for tag in siblings if not _is_encoder(timm.models.get_pretrained_cfg(tag))]
+        remedy = f"Use a fine-tuned one, such as timm:{tuned[0]}, or give" if tuned else "Give"
+        words = (
+            f"timm:{name} is an image encoder: it returns an embedding, not a score per class. "
+            f"{remedy} your own classifier's weights as model.weights."
+        )
+        raise InputError(words, "no_classifier", "model.weights")
+
+
+def _published_timm(
+    name: str, revision: str | None, config: Any, downloading: Downloading
+) -> tuple[torch.nn.Module, list[str] | None]:
+    import timm
+    from timm.data import ImageNetInfo, infer_imagenet_subset
+
+    if repository := timm_repository(name):
+        file = downloads.repository_file(repository, revision, downloads.WEIGHTS, downloading)
+    else:
+        file = downloads.from_url(config.url, f"timm:{name}", downloading)
+    if file is None:
+        words = f"The hub has no {downloads.WEIGHTS} for timm:{name}. Give a weights file as model.weights."
+        raise InputError(words, "download_failed", "model.weights")
+    # timm's own loader knows how each architecture's published weights are laid out.
+    local = {"file": str(file), "custom_load": False}
+    with _reading(file):
+        module = timm.create_model(name, pretrained=True, pretrained_cfg_overlay=local)
+    if not (subset := infer_imagenet_subset(module)):
+        return module, None
+    info = ImageNetInfo(subset)
+    return module, [info.index_to_description(index).split(",")[0] for index in range(info.num_classes())]
+
+
+def _torchvision(name: str, state: State | None, downloading: Downloading) -> HubModel:
+    from torchvision import models
+
+    if name not in models.list_models(models):
+        raise _unknown("torchvision", name, models.list_models(models))
+    published = models.get_model_weights(name)["DEFAULT"]
+    steps = published.transforms()
+    side = steps.crop_size[0]
+    canvas = Canvas((side, side), 3, min(1.0, side / steps.resize_size[0]), steps.interpolation.value)
+    stated = Stated(scale=(tuple(steps.mean), tuple(steps.std)))
+    if state is None:
+        with _reading(downloads.from_url(published.url, f"torchvision:{name}", downloading)):
+            module = models.get_model(name, weights=published)
+        return HubModel(module, canvas, replace(stated, labels=published.meta["categories"]))
+
+    def build(classes: int, channels: int) -> torch.nn.Module:
+        options = {}
+        if name in _TRANSFORMS_INPUT:
+            options = {"transform_input": channels == 3, "aux_logits": False, "init_weights": False}
+        module = models.get_model(name, num_classes=classes, **options)
+        if channels != 3:
+            first = next(layer for layer in module.modules() if isinstance(layer, torch.nn.Conv2d))
+            first.weight, first.in_channels = torch.nn.Parameter(first.weight[:, [0] * channels]), channels
+        return module
+
+    module, notes = fill(build, state, f"torchvision:{name}")
+    if name in _TRANSFORMS_INPUT:
+        words = (
+            "The weights are taken to be fine-tuned from torchvision's, which turns transform_input on. "
+            "If they were trained without it, give the model as ONNX or as a module."
+        )
+        notes.append(Note(words, "transform_input_assumed"))
+    return HubModel(module, canvas, stated, notes)

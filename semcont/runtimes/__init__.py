@@ -1,0 +1,1 @@
+"""How tensors are run: batches, device, precision, gradients and layers."""

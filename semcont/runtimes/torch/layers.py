@@ -1,0 +1,195 @@
+"""A torch module's feature maps, the one that Grad-CAM takes by default, and the gradients there."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.autograd.graph import Node
+
+from semcont.core.errors import Declined, brief
+from semcont.core.task import Target
+from semcont.runtimes.tokens import token_count, usual_grid
+from semcont.runtimes.torch.device import gradient
+from semcont.runtimes.torch.tokens import as_tokens, measured_grids
+from semcont.runtimes.torch.watching import WEIGHTED, Calls, Graph, Unfrozen, bottlenecks, graph_of
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A module's output or, with a name such as `mul#1`, a function's."""
+
+    name: str
+    shape: tuple[int, ...]
+    step: Node | None  # that made it
+    is_module: bool = False
+    is_norm: bool = False
+    channels_last: bool = False
+    tokens: np.ndarray | None = None  # (h, w): the token at each place
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Height and width."""
+        return self.shape[1:3] if self.channels_last else self.shape[2:]
+
+    def as_map(self, tensor: Tensor) -> Tensor:
+        """(C, h, w)"""
+        if self.tokens is not None:
+            return as_tokens(tensor)[torch.tensor(self.tokens)].movedim(-1, 0)
+        return tensor[0].movedim(-1, 0) if self.channels_last else tensor[0]
+
+
+class Layers:
+    """`logits` runs `module` on a batch. The caller holds the lock on passes."""
+
+    _unfreezes = False  # for a module that keeps gradients from its backbone
+
+    def __init__(self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor) -> None:
+        if isinstance(module, torch.jit.ScriptModule):
+            raise Declined("a TorchScript model hides its layers; give the plain module")
+        self._module, self._logits, self._picture = module, logits, picture
+        self._aspect = picture.shape[2] / picture.shape[3]
+        self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give
+        self.by_name: dict[str, Layer] = {}  # in the order that they finish
+        try:
+            self.default = self._survey()
+            if self.default is None:
+                self._unfreezes = True
+                self.default = self._survey()
+        except Exception as error:
+            raise Declined(f"the model's layers cannot be followed ({brief(error)})") from None
+        if not self.by_name:
+            raise Declined("the model has no convolutional feature map")
+
+    def gradients(self, name: str, batch: Tensor, target: Target) -> tuple[Tensor, Tensor]:
+        """The layer's features for a batch of one, and the gradient of a class's logit there. Both (C, h, w)."""
+        layer = self.by_name[name]
+        taps: list[tuple[Tensor, Tensor]] = []
+
+        def tap(features: Tensor, in_place: bool = False) -> Tensor:
+            # The gradient at a zero that is added is that at the features, whatever later layers do to them in place.
+            with torch.enable_grad():
+                zero = torch.zeros_like(features, requires_grad=True)
+                taps.append((features.detach().clone(), zero))
+                return features.add_(zero) if in_place else features + zero
+
+        def tap_call(function: str, number: int, source: Any, result: Tensor) -> Tensor:
+            is_the_layer = f"{function}#{number}" == name and result.ndim == 4
+            return tap(result, in_place=result is source) if is_the_layer else result
+
+        with self._tracking() as stack:
+            if layer.is_module:
+                module = self._module.get_submodule(name)
+                stack.enter_context(module.register_forward_hook(lambda _module, _inputs, output: tap(output)))
+            else:
+                stack.enter_context(Calls(tap_call))
+            logits = self._logits(batch.clone())
+        features, zero = taps[-1]  # a module that is used twice counts at its last use
+        with torch.enable_grad():
+            return layer.as_map(features), layer.as_map(gradient(logits, target, zero))
+
+    @contextmanager
+    def _tracking(self) -> Iterator[ExitStack]:
+        with torch.enable_grad(), Unfrozen() if self._unfreezes else nullcontext(), ExitStack() as stack:
+            yield stack
+
+    def _survey(self) -> str | None:
+        """Fill `by_name` from one pass, and choose the default."""
+        seen: dict[str, Layer] = {}
+        root = torch.zeros((), device=self._picture.device, requires_grad=True)
+
+        def record_call(function: str, number: int, _source: Any, result: Tensor) -> Tensor:
+            # Tracking starts here and not at the picture, which a model may round or turn into an array.
+            if function in WEIGHTED and result.ndim > 2 and not result.requires_grad:
+                result = result + root
+            if result.ndim == 4:
+                if "conv2d" in function or "pool2d" in function:
+                    self._sizes.add(tuple(result.shape[2:]))
+                seen[f"{function}#{number}"] = Layer(f"{function}#{number}", tuple(result.shape), result.grad_fn)
+            return result
+
+        def record_module(name: str, module: nn.Module, _inputs: Any, output: Any) -> None:
+            seen.pop(name, None)
+            if isinstance(output, Tensor) and not isinstance(module, nn.Dropout):
+                is_norm = "norm" in f"{type(module).__name__} {name.rpartition('.')[2]}".lower()
+                seen[name] = Layer(name, tuple(output.shape), output.grad_fn, is_module=True, is_norm=is_norm)
+
+        with self._tracking() as stack:
+            for name, module in self._module.named_modules():
+                if not isinstance(module, torch.jit.ScriptModule):
+                    stack.enter_context(module.register_forward_hook(partial(record_module, name)))
+            stack.enter_context(Calls(record_call))
+            graph = graph_of(self._logits(self._picture.clone()))
+        maps = [layer for layer in map(self._laid_out, seen.values()) if layer]
+        self.by_name = {layer.name: layer for layer in maps if layer.is_module}
+        default = self._choose([layer for layer in maps if layer.step in graph], graph)
+        if default:
+            self.by_name.setdefault(default.name, default)
+        # The steps would keep the whole pass in memory.
+        self.by_name = {name: replace(layer, step=None) for name, layer in self.by_name.items()}
+        return default.name if default else None
+
+    @cached_property
+    def _grids(self) -> dict[int, np.ndarray]:
+        with torch.no_grad():
+            return measured_grids(self._logits, self._picture)
+
+    def _laid_out(self, layer: Layer) -> Layer | None:
+        """The layer with how it lies on the picture, if it does."""
+        if (count := token_count(layer.shape)) > 1:
+            grid = self._grids.get(count)
+            if grid is None and layer.is_norm:
+                grid = usual_grid(count, self._aspect)
+            return None if grid is None else replace(layer, tokens=grid)
+        if len(layer.shape) != 4 or layer.shape[0] != 1 or not (self._sizes or self._grids):
+            return None
+        readings = layer, replace(layer, channels_last=True)
+        fitting = [reading for reading in readings if reading.size in self._sizes]
+        if layer.is_module:
+            fitting += [reading for reading in readings if self._has_the_aspect(*reading.size)]
+        return fitting[0] if fitting and fitting[0].size != (1, 1) else None
+
+    def _has_the_aspect(self, height: int, width: int) -> bool:
+        slack = 0 if self._aspect == 1 else 1 + self._aspect
+        return abs(height - width * self._aspect) <= slack
+
+    def _choose(self, maps: list[Layer], graph: Graph) -> Layer | None:
+        """The last map that the whole picture flows through: so no gate, side head or attention matrix.
+
+        After a transformer's last attention only the class token counts, so there it is the norm before.
+        """
+        narrow = bottlenecks(graph)
+        branches: list[Layer] = []
+        idle: list[Layer] = []
+        for layer in reversed(maps):
+            if layer.tokens is not None:
+                if not (layer.is_norm or layer.step in narrow):
+                    continue
+                if self._has_gradient(layer):
+                    return layer
+                idle.append(layer)
+            elif layer.step in narrow:
+                if idle and not self._has_gradient(layer):
+                    return idle[0]  # nothing has a gradient, as behind an untrained head of zeros
+                # Branches that are pooled apart never meet in one map. A gate has fewer channels than it gates.
+                deeper = [branch for branch in branches if branch.shape[1] >= layer.shape[1]]
+                return deeper[0] if deeper else _named(layer, maps, graph)
+            elif layer.is_module and layer.shape[2:] in self._sizes:
+                branches.append(layer)
+        return next((branch for branch in branches if branch.shape[1] > 1), None)
+
+    def _has_gradient(self, layer: Layer) -> bool:
+        return bool(self.gradients(layer.name, self._picture, Target(0))[1].any())
+
+
+def _named(layer: Layer, maps: list[Layer], graph: Graph) -> Layer:
+    """The module that a function's result comes from by a plain chain, such as a ReLU and pooling. Else itself."""
+    modules = {one.step: one for one in maps if one.is_module}
+    step = layer.step
+    while step and step not in modules and len(graph[step]) == 1 and "Convolution" not in step.name():
+        step = graph[step][0]
+    return modules.get(step, layer)

@@ -1,0 +1,196 @@
+"""torch modules, on any device."""
+
+import copy
+import hashlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from semcont.core.errors import Declined, InputError
+from semcont.core.files import refusing
+from semcont.core.runtime import AtLayer, Attention, Batch, Ending, ModelFailed, Runtime, Wanted, main_input, rows_of
+from semcont.core.task import Target
+from semcont.runtimes.outputs import chosen_output, undoes
+from semcont.runtimes.tokens import attention_among
+from semcont.runtimes.torch.device import TensorRuntime, full_precision
+from semcont.runtimes.torch.ending import Endings
+from semcont.runtimes.torch.layers import Layers
+from semcont.runtimes.torch.tokens import Attentions, measured_grids
+from semcont.runtimes.torch.watching import WEIGHTED, Calls
+
+
+class _CopyingResults(TorchFunctionMode):
+    """torch refuses to copy a computed tensor, such as the features that a module keeps from its last pass."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def own_copy(module: nn.Module, device: str) -> nn.Module:
+    """Ready to run, while the caller's module keeps its device and its training mode."""
+    remedy = "Remove what it holds besides its layers."
+    with refusing("The module cannot be copied", remedy, "module_not_copied"), torch.no_grad(), _CopyingResults():
+        own = copy.deepcopy(getattr(module, "_orig_mod", module))  # torch.compile would hide the layers
+    with suppress(NotImplementedError):  # an exported program has its mode built in
+        own.eval()
+    own.float().to(device)
+    for parameter in own.parameters():
+        parameter.detach_()
+        if parameter.is_floating_point() and parameter.numel() > 1:
+            # Subnormal weights change no output, but slow Intel processors several times over.
+            parameter.masked_fill_(parameter.abs() < torch.finfo(torch.float32).tiny, 0)
+    return own
+
+
+class _StemReached(Exception):
+    """Ends a pass early, with what the first layer of weights was given."""
+
+
+class TorchRuntime(TensorRuntime):
+    _needs_gradients = False  # as a module does that hooks its own features
+    _least_batch = 1  # 2 for a module that squeezes a batch of one away, and then fails
+
+    def __init__(self, module: nn.Module, sample: Batch, device: str, wanted: Wanted, digest: str = "") -> None:
+        """`module` is its own, on the device. Raises ModelFailed if it does not run on `sample`."""
+        self.module, self.sample, self.device, self.notes = module, sample, device, []
+        self.output, self._wanted = wanted.output, wanted
+        with self.exclusive():
+            scores = self._first_run()
+            self.digest = digest or self._digest(scores)
+        self.weight_bytes = sum(parameter.nbytes for parameter in module.parameters())
+        self.fit_batch_size()
+
+    def _digest(self, scores: Tensor) -> str:
+        """The outputs stand in for what weights do not show, such as the module's Python code."""
+        content = hashlib.sha256(repr(self.module).encode() + self.get(scores).tobytes())
+        for tensor in (*self.module.parameters(), *self.module.buffers()):
+            content.update(self.get(tensor).tobytes())
+        return content.hexdigest()
+
+    def _first_run(self) -> Tensor:
+        failures = []
+        for self._needs_gradients in (False, True):
+            results = {}
+            for count in sorted({1, len(main_input(self.sample))}):
+                try:
+                    with torch.no_grad(), full_precision(), Endings() as endings:
+                        results[count] = self._call(self.put(rows_of(self.sample, slice(count)))), endings
+                except Exception as error:
+                    failures.append(error)
+            if results:
+                self._least_batch = 1 if 1 in results else 2
+                result, endings = results[min(results)]
+                self.ending = self._checked_ending(self.pick(result), min(results), endings)
+                return self.pick(results[max(results)][0])
+        raise ModelFailed(failures[0])
+
+    def _checked_ending(self, scores: Tensor, count: int, endings: Endings) -> Ending:
+        if not scores.is_floating_point() or not (
+            self._wanted.any_shape or scores.numel() / count in (*scores.shape, 1)
+        ):
+            words = (
+                f"The model is no classifier: for a batch of {count} it returns shape "
+                f"{tuple(scores.shape)}, not a score per class. Give a model that does."
+            )
+            raise InputError(words, "no_classifier")
+        logits, ending = endings.of(scores)
+        holds = undoes(ending, self.get(logits).reshape(count, -1), self.get(scores).reshape(count, -1))
+        return ending if holds and (self._wanted.logits or ending == "linear") else "unknown"
+
+    def _call(self, batch: Batch) -> Any:
+        if isinstance(batch, dict):
+            return self.module(**batch)
+        if not self._needs_gradients:
+            return self.module(batch)
+        with torch.enable_grad():
+            return self.module(batch if batch.requires_grad else batch.detach().requires_grad_().clone())
+
+    def pick(self, result: Any) -> Tensor:
+        if isinstance(result, Tensor):
+            return result
+        if hasattr(result, "_asdict"):
+            result = result._asdict()
+        if isinstance(result, tuple | list):
+            result = dict(enumerate(result))
+        parts = result.items() if isinstance(result, Mapping) else ()
+        tensors = {str(name): part for name, part in parts if isinstance(part, Tensor)}
+        if not tensors:
+            words = f"The model returns a {type(result).__name__} without scores. Have it return them as a tensor."
+            raise InputError(words, "no_classifier")
+        return chosen_output(tensors, self.output)
+
+    def logits(self, batch: Batch) -> Tensor:
+        if (count := len(main_input(batch))) < self._least_batch:
+            return self.logits(rows_of(batch, [0, 0]))[:1]
+        if self.ending not in ("softmax", "sigmoid"):
+            return self.pick(self._call(batch)).reshape(count, -1)
+        with Endings() as endings:
+            result = self._call(batch)
+        return endings.of(self.pick(result))[0].reshape(count, -1)
+
+    def compiled(self, sample: Batch) -> Runtime:
+        if self.device != "cpu":
+            return super().compiled(sample)
+        from semcont.runtimes.torch.compiled import Compiled
+
+        return Compiled(self, sample)
+
+    def stem(self) -> Callable[[np.ndarray], np.ndarray]:
+        def stop(function: str, _number: int, source: Any, result: Tensor) -> Tensor:
+            if function in WEIGHTED:
+                raise _StemReached(source)
+            return result
+
+        def run(picture: np.ndarray) -> np.ndarray:
+            try:
+                with self.exclusive(), Calls(stop):
+                    self.run(self.put(picture))
+            except _StemReached as reached:
+                return self.get(reached.args[0])
+            raise LookupError("no layer of weights was seen")
+
+        return run
+
+    @cached_property
+    def _layers(self) -> Layers:
+        if self._least_batch > 1:
+            raise Declined("the model fails on a single input; have it keep the batch's axis")
+        with full_precision():
+            return Layers(self.module, self.logits, self.put(self.sample[:1]))
+
+    def layers(self) -> list[str]:
+        return list(self._layers.by_name)
+
+    def default_layer(self) -> str:
+        if self._layers.default is None:
+            raise Declined("no feature map of the model has a gradient")
+        return self._layers.default
+
+    def layer_gradients(self, layer: str) -> AtLayer:
+        def compute(batch: Tensor, target: Target) -> tuple[np.ndarray, np.ndarray]:
+            with full_precision():
+                features, gradients = self._layers.gradients(layer, batch, target)
+                return self.get(features), self.get(gradients)
+
+        return compute
+
+    @cached_property
+    def _grids(self) -> dict[int, np.ndarray]:
+        with torch.no_grad(), full_precision():
+            return measured_grids(self.logits, self.put(self.sample[:1]))
+
+    def attention(self) -> Callable[[Tensor], Attention]:
+        def compute(batch: Tensor) -> Attention:
+            with torch.no_grad(), full_precision(), Attentions() as softmaxes:
+                self.logits(batch)
+            return attention_among(map(self.get, softmaxes.found), self._grids, batch.shape[2] / batch.shape[3])
+
+        return compute
