@@ -10,6 +10,8 @@ import semcont
 from semcont.cli import main
 from semcont.engine.catalogue import known_explainers
 
+from helpers import forget_plugins
+
 EXPLAINER = """
 class Mine(semcont.Explainer):
     name = "mine"

@@ -11,7 +11,7 @@ from semcont.core.tables import LabelSettings
 from semcont.engine.target import choose_target
 from semcont.models.labels.names import check_count, names_in, parse_labels, problem_type, read_labels
 
-from helpers import shared
+from helpers import classifier, shared
 
 NAMES = ["cat", "red fox", "éland"]
 
