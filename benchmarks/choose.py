@@ -17,11 +17,12 @@ from benchmarks import shortcuts
 from benchmarks.gauntlet.arena import Arena, arenas
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.workloads import timed
+from semcont.engine.progress import Progress
 from semcont.engine.requests import request_of
 from semcont.engine.settings import Choosing
 from semcont.modalities.image.drawn import shapes
 from semcont.modalities.image.modality import PICTURES
-from semcont.questions.choose.choosing import Choice, Progress
+from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.verdict.shares import clearly_more
@@ -46,7 +47,7 @@ def _request(arena: Arena, **more: Any) -> ChoiceRequest:
     return request_of(ChoiceRequest, model=model, images=_pictures(arena), settings=arena.settings, **more)
 
 
-def _answers(request: ChoiceRequest) -> Iterator[Progress]:
+def _answers(request: ChoiceRequest) -> Iterator[Progress[Answer]]:
     """With nothing cached or kept."""
     with TemporaryDirectory() as folder:
         yield from Choice(question(request), Path(folder), "cpu", cache=False).steps()
@@ -56,13 +57,11 @@ def _watch(request: ChoiceRequest, until: Callable[[Answer], bool]) -> tuple[Ans
     """The last answer, the first firm one, and when the first trial was in."""
     firm = first = None
     for step in _answers(request):
-        assert step.answer
-        first = first or (step.answer.seconds if step.answer.trials else None)
-        firm = firm or (step.answer if step.answer.firm else None)
-        if until(step.answer):
+        first = first or (step.result.seconds if step.result.trials else None)
+        firm = firm or (step.result if step.result.firm else None)
+        if until(step.result):
             break
-    assert step.answer
-    return step.answer, firm, first
+    return step.result, firm, first
 
 
 def _is_firm(answer: Answer) -> bool:
@@ -85,8 +84,8 @@ def _budget(arena: Arena) -> int:
 def keeps_time(arena: Arena) -> None:
     for seconds in (10, 60):
         steps = _answers(_request(arena, seconds=seconds))
-        start = next(steps).answer  # the model is loaded, and the clock has begun
-        taken, last = timed(lambda: [*steps][-1].answer)  # noqa: B023
+        start = next(steps).result  # the model is loaded, and the clock has begun
+        taken, last = timed(lambda: [*steps][-1].result)  # noqa: B023
         with TemporaryDirectory() as folder:
             taken += timed(lambda: semcont.save(last, folder))[0]  # noqa: B023
         assert start

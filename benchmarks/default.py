@@ -37,16 +37,16 @@ def _run(precision: str) -> dict[str, Any]:
     model = planned.load_model()
     loaded, first = time.perf_counter(), None
     for step in Run(planned, model, cache=True).steps(first_look=True):
-        if first is None and len(step.preview.maps) == len(PICTURES.explainers):
+        if first is None and step.preview and len(step.preview.maps) == len(PICTURES.explainers):
             verdicts_of(step.preview)
             first = time.perf_counter() - loaded
-    save(step.trace, Path(os.environ["SEMCONT_HOME"], "run"))
+    save(step.result, Path(os.environ["SEMCONT_HOME"], "run"))
     return {
         "whole": time.perf_counter() - began,
         "first": first,
         "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        "settings": step.trace.request.settings,
-        "labels": {name: (one.label, one.trusted) for name, one in verdicts_of(step.trace).items()},
+        "settings": step.result.request.settings,
+        "labels": {name: (one.label, one.trusted) for name, one in verdicts_of(step.result).items()},
     }
 
 

@@ -122,7 +122,7 @@ class Case:
             True,
             controls=False,
         ).steps()
-        return last.trace
+        return last.result
 
 
 class _Watched(Source):

@@ -73,7 +73,7 @@ class Case:
         planned = plan(request)
         watched = replace(planned, source=_Watched(planned.source, self._thetas))
         *_, last = Run(watched, self.arena.model, cache).steps()
-        return last.trace
+        return last.result
 
     @cached_property
     def plant(self) -> "Plant | None":

@@ -13,9 +13,9 @@ from tqdm import tqdm
 from semcont.cli.terminal import flags, parse_settings, request_from, say
 from semcont.core.errors import count
 from semcont.core.folders import FINISHED
-from semcont.engine.progress import to_the_end
+from semcont.engine.progress import Progress, to_the_end
 from semcont.questions.choose import saved
-from semcont.questions.choose.choosing import Choice, Progress
+from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.report.answer.page import report
@@ -61,12 +61,12 @@ def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
     return saved.to_repeat(before, path.parent, given), before
 
 
-def _with_news(steps: Iterator[Progress]) -> Iterator[Progress]:
+def _with_news(steps: Iterator[Progress[Answer]]) -> Iterator[Progress[Answer]]:
     """The provisional answer: at once when another explainer wins, and else now and then."""
     told: Answer | None = None
     for step in steps:
-        now = step.answer
-        if now and now.trials and step.share < 1 and (told is None or _is_news(now, told)):
+        now = step.result
+        if now.trials and step.share < 1 and (told is None or _is_news(now, told)):
             told = now
             with tqdm.external_write_mode(sys.stderr):
                 say(_wrapped(f"Provisional, after {now.seconds:.0f} s. {now.sentence}"), sys.stderr)

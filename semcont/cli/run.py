@@ -15,9 +15,9 @@ from semcont.core.errors import InputError, Note
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.planning import Plan, plan
-from semcont.engine.progress import to_the_end
+from semcont.engine.progress import Progress, to_the_end
 from semcont.engine.requests import named_files
-from semcont.engine.running import Progress, stream
+from semcont.engine.running import provisional, stream
 from semcont.engine.scoring import measuring, scored, verdicts_of
 from semcont.report import style, summary, tables, verdicts
 from semcont.report.saving import run_report
@@ -31,10 +31,10 @@ _CHANGED = {
 }
 
 
-def _with_first_verdicts(steps: Iterator[Progress]) -> Iterator[Progress]:
+def _with_first_verdicts(steps: Iterator[Progress[Trace]]) -> Iterator[Progress[Trace]]:
     """Once every explainer has rough maps, say how it looks."""
     for step in steps:
-        if step.provisional:
+        if step.preview and provisional(step):
             found = verdicts_of(step.preview).items()
             labels = "; ".join(f"{style.title(name)}: {one.label}" for name, one in found)
             with tqdm.external_write_mode(sys.stderr):
@@ -45,7 +45,7 @@ def _with_first_verdicts(steps: Iterator[Progress]) -> Iterator[Progress]:
 
 
 def explain(planned: Plan, device: str, cache: bool) -> Trace:
-    trace = to_the_end(_with_first_verdicts(stream(planned, device, cache))).trace
+    trace = to_the_end(_with_first_verdicts(stream(planned, device, cache)))
     if not trace.maps:
         raise InputError(" ".join(trace.failures.values()) + " Choose another explainer or model.", "no_maps")
     return trace
@@ -67,7 +67,7 @@ def main(args: Namespace) -> None:
     trace = explain(planned, args.device, not args.no_cache)
     notes += [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
-    result = scored(trace, to_the_end(measuring(trace)).kept)
+    result = scored(trace, to_the_end(measuring(trace)))
     saved.save(trace, folder, run_report(), result)
 
     for message in [*trace.failures.values(), *trace.warnings]:

@@ -39,6 +39,10 @@ def passes(plan: Plan, explainers: Sequence[Explainer], frames: int) -> int:
     return sum(by_pool.values()) + 2 * of_deletion(plan) * len(explainers)  # the tests of trust take about as many
 
 
+def total_passes(plan: Plan) -> int:
+    return passes(plan, list(plan.explainers.values()), frames_of(plan))
+
+
 def frames_of(plan: Plan) -> int:
     """A file of many pages counts as one until it is decoded."""
     with suppress(InputError):  # which reading the series will raise again

@@ -26,4 +26,4 @@ class Experiment(Request):
 
 def run(experiment: Request, *, device: str = "auto", cache: bool = True, progress: bool = False) -> Trace:
     """Explain every frame. An explainer that fails is listed in `Trace.failures`, and the others go on."""
-    return to_the_end(stream(plan(experiment), device, cache, first_look=False), bar=progress).trace
+    return to_the_end(stream(plan(experiment), device, cache, first_look=False), bar=progress)

@@ -1,11 +1,11 @@
-"""Runs and studies in the background. They take turns of a frame each, the least served first."""
+"""The dashboard's work in the background. Jobs take turns of a step each, the least served first."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Any
 
 from semcont.core import memory
 from semcont.core.cache import OWNER
@@ -13,23 +13,26 @@ from semcont.core.errors import InputError, Note, brief
 from semcont.core.extras import not_there_yet
 from semcont.core.files import MB
 from semcont.core.limits import limits
-from semcont.engine.progress import Pace, S
+from semcont.engine.progress import Pace, Progress
 
 log = logging.getLogger(__name__)
 MAX_JOBS = 64
 HEAD_START = 30  # the seconds that a new job may have the machine to itself, beside one that has had far more
 PATIENCE = 0.5  # the seconds that the others wait for one turn to end, before they go on beside it
+Steps = Iterator[Progress[Any]]
+# Saves what there is under these names, at the end or on a cancel.
+Finish = Callable[[Progress[Any], list[str]], object]
 
 
 @dataclass(eq=False)
-class Job(Generic[S]):
+class Job:
     """One piece of work, under the name of each visitor's run that asks for it."""
 
     work: str
-    steps: Iterator[S]
-    finish: Callable[[S, list[str]], object]  # saves what there is under these names, at the end or on a cancel
+    steps: Steps
+    finish: Finish
     owner: str  # the first of those names
-    progress: S | None = None
+    progress: Progress[Any] | None = None
     error: Note | None = None
     cancelled: set[str] = field(default_factory=set)
     served: float = 0  # seconds
@@ -41,16 +44,18 @@ class Jobs:
     """A name leaves when its result is on disk. One whose job failed stays, to give the reason."""
 
     def __init__(self) -> None:
-        self._jobs: dict[str, Job[Any]] = {}
+        self._jobs: dict[str, Job] = {}
         self._changed = threading.Condition()
         threading.Thread(target=self._hand_out_turns, name="semcont jobs", daemon=True).start()
 
-    def get(self, name: str) -> Job[Any] | None:
+    def get(self, name: str) -> Job | None:
         return self._jobs.get(name)
 
-    def submit(
-        self, name: str, steps: Iterator[S], finish: Callable[[S, list[str]], object], work: str | None = None
-    ) -> None:
+    def is_under_way(self, name: str) -> bool:
+        job = self.get(name)
+        return job is not None and not job.error
+
+    def submit(self, name: str, steps: Steps, finish: Finish, work: str | None = None) -> None:
         """If the same `work` is under way, as when a class opens one example, `name` joins it."""
         work = work or name
         with self._changed:
@@ -72,7 +77,7 @@ class Jobs:
     def wait_for(self, names: Collection[str]) -> None:
         """Until none of these is under way."""
         with self._changed:
-            self._changed.wait_for(lambda: all(job.error for job in map(self.get, names) if job))
+            self._changed.wait_for(lambda: not any(map(self.is_under_way, names)))
 
     def _live(self) -> list[Job]:
         return [job for job in dict.fromkeys(self._jobs.values()) if not job.error]

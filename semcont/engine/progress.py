@@ -1,25 +1,24 @@
-"""How far long work has come, and how long it will yet take. Runs and studies alike give steps."""
+"""How far long work has come, and how long it will yet take. Such work is a generator of `Progress`."""
 
 import sys
 import time
 from collections.abc import Iterator
-from typing import Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from tqdm import tqdm
 
+T = TypeVar("T")
 _RECENT = 30  # seconds
 
 
-class Step(Protocol):
-    @property
-    def share(self) -> float:
-        """1 on the last step, and only then."""
-
-    @property
-    def doing(self) -> str: ...
-
-
-S = TypeVar("S", bound=Step)
+@dataclass(frozen=True)
+class Progress(Generic[T]):
+    share: float  # of the work. It is 1 on the last step, and only then
+    doing: str
+    # Both stay the same object until there is something new in them.
+    result: T  # what is finished so far
+    preview: T | None = None  # the same, with rough drafts of the rest
 
 
 class Pace:
@@ -43,8 +42,8 @@ class Pace:
         return (1 - share) * (now - then) / (share - before)
 
 
-def to_the_end(steps: Iterator[S], bar: bool = True) -> S:
-    """The last step, with a bar in the terminal on the way."""
+def to_the_end(steps: Iterator[Progress[T]], bar: bool = True) -> T:
+    """The result of the last step, with a bar in the terminal on the way."""
     step, pace = next(steps), Pace()  # mistakes surface here, before a bar is drawn
     layout = "{desc:<44}{percentage:3.0f}%|{bar}| {elapsed}{postfix}"
     in_notebook = "ipykernel" in sys.modules
@@ -57,4 +56,4 @@ def to_the_end(steps: Iterator[S], bar: bool = True) -> S:
             shown.set_description_str(step.doing, refresh=False)
             shown.set_postfix_str(f"{tqdm.format_interval(left)} left" if left else "", refresh=False)
             shown.update(step.share - shown.n)
-    return step
+    return step.result

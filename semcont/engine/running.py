@@ -1,7 +1,7 @@
 """Carrying out a plan, a frame at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -16,6 +16,7 @@ from semcont.engine.checks import Checks, Maps
 from semcont.engine.explaining import Draft, Explanation
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import failure, prepare
+from semcont.engine.progress import Progress
 from semcont.engine.unseen import advice_if_unseen
 from semcont.engine.work import Work
 from semcont.verdict.findings import Findings
@@ -24,19 +25,12 @@ from semcont.verdict.verdict import UNSEEN
 _AT_ONCE = 100  # passes a frame: an explainer that takes no more needs no first look
 
 
-@dataclass(frozen=True)
-class Progress:
-    trace: Trace  # with the explainers that have finished
-    share: float  # of the work
-    doing: str
-    preview: Trace  # with the rough maps of the others too. It is another object only when there is more to see
-
-    @property
-    def provisional(self) -> list[str]:
-        return [name for name in self.preview.maps if name not in self.trace.maps]
+def provisional(progress: Progress[Trace]) -> list[str]:
+    """The explainers that have only rough maps so far."""
+    return [name for name in (progress.preview or progress.result).maps if name not in progress.result.maps]
 
 
-def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True) -> Iterator[Progress]:
+def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True) -> Iterator[Progress[Trace]]:
     """The cheapest explainer goes first. Stop iterating to cancel."""
     yield from Run(plan, plan.load_model(device), cache).steps(first_look)
 
@@ -58,7 +52,7 @@ class Run:
         self._waiting = [Explanation(explainer, self.start.series, self.checks, plan) for explainer in queue]
         self._meter = costs.Meter(plan, queue, len(self.trace.frames), len(self.trace.maps))
 
-    def steps(self, first_look: bool = False) -> Iterator[Progress]:
+    def steps(self, first_look: bool = False) -> Iterator[Progress[Trace]]:
         """A `first_look` at every explainer changes no result."""
         yield self._progress("Starting")
         while self._waiting and self._waiting[0].asked.cost <= _AT_ONCE:
@@ -72,12 +66,12 @@ class Run:
         for _ in self._check_the_others():
             yield self._progress("Checking the controls")
         release()
-        yield Progress(self.trace, 1, "Done", self.trace)
+        yield Progress(1, "Done", self.trace, self.trace)
 
-    def _progress(self, doing: str) -> Progress:
-        return Progress(self.trace, self._meter.share, doing, self.preview)
+    def _progress(self, doing: str) -> Progress[Trace]:
+        return Progress(self._meter.share, doing, self.trace, self.preview)
 
-    def _following(self, made: Explanation, steps: Iterator[str]) -> Iterator[Progress]:
+    def _following(self, made: Explanation, steps: Iterator[str]) -> Iterator[Progress[Trace]]:
         draft = made.draft
         for doing in steps:
             # Maps that are about to be final are shown with their verdict, and not twice.
@@ -87,7 +81,7 @@ class Run:
             yield self._progress(f"{made.asked.title}, {doing}")
             self._meter.made_a_map(made.explainer)
 
-    def _finish(self, made: Explanation) -> Iterator[Progress]:
+    def _finish(self, made: Explanation) -> Iterator[Progress[Trace]]:
         name = made.asked.name
         try:
             yield from self._following(made, made.steps())

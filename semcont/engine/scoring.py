@@ -13,6 +13,7 @@ from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
 from semcont.engine.profiles import profile
+from semcont.engine.progress import Progress
 from semcont.engine.settings import Scoring
 from semcont.verdict.advice import Profile
 from semcont.verdict.continuity import Continuity, continuity
@@ -63,20 +64,14 @@ def subjects(trace: Trace) -> Subjects:
     return explainers, {name: _explanations(trace, name, maps) for name, maps in control_maps(trace).items()}
 
 
-class Measuring(NamedTuple):
-    share: float
-    doing: str
-    kept: Subjects
-
-
-def measuring(trace: Trace) -> Iterator[Measuring]:
+def measuring(trace: Trace) -> Iterator[Progress[Subjects]]:
     """The slow part of scoring, in steps, for a face that shows its progress."""
-    yield Measuring(0, "Scoring", ({}, {}))
+    yield Progress(0, "Scoring", ({}, {}))
     kept = subjects(trace)
     stacks = [*kept[0].values(), *kept[1].values()]
     for done, _ in enumerate(chain.from_iterable(one.measuring() for one in stacks)):
-        yield Measuring(done / (len(stacks) * len(trace.frames)), "Scoring", kept)
-    yield Measuring(1, "Scored", kept)
+        yield Progress(done / (len(stacks) * len(trace.frames)), "Scoring", kept)
+    yield Progress(1, "Scored", kept)
 
 
 def _profiles(trace: Trace) -> dict[str, Profile]:

@@ -64,8 +64,8 @@ class Loader:
 
 def as_function(network: Any) -> Callable[..., Any] | None:
     """None for a torch module, or for what is no model. A scikit-learn estimator stands for its predict_proba."""
-    torch = sys.modules.get("torch")  # without it, there can be no module
-    if torch and isinstance(network, torch.nn.Module) and not is_keras(network):
+    torch = sys.modules.get("torch")  # until it is imported whole, there can be no module
+    if torch and hasattr(torch, "nn") and isinstance(network, torch.nn.Module) and not is_keras(network):
         return None
     return function if callable(function := getattr(network, "predict_proba", network)) else None
 

@@ -16,7 +16,7 @@ DAY = 24 * 3600
 
 
 def opened(run: str, kind: Kind) -> None:
-    """Its days start again."""
+    """Put off its expiry."""
     if limits():
         with suppress(OSError):
             os.utime(places.folder(run, kind))

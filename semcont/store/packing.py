@@ -84,5 +84,5 @@ def unpack(visitor: str, files: Mapping[str, bytes]) -> str:
         saved.load(trial)
     run = name_of(visitor, {name: digest_of(content) for name, content in found.items()})
     keep(found, folder(run))
-    visitors.shelve(visitor, run)
+    visitors.add_to_index(visitor, run)
     return run

@@ -34,14 +34,14 @@ def folder(run: str, kind: Kind = "run") -> Path:
     return data_dir() / PLURAL[kind] / run
 
 
-def shelf(visitor: str, kind: Kind = "run") -> Path:
-    """A file for each of the visitor's runs, studies or answers. It holds the name that she gave it, if any."""
+def index(visitor: str, kind: Kind = "run") -> Path:
+    """The folder with a file for each of her runs, studies or answers. The file holds the title she gave it, if any."""
     return data_dir() / "visitors" / name_of(visitor) / ("" if kind == "run" else PLURAL[kind])
 
 
 def drafts(visitor: str) -> Path:
     """What she has filled in or uploaded, and not yet run."""
-    return shelf(visitor) / "work-in-hand"
+    return index(visitor) / "work-in-hand"
 
 
 def uploads(visitor: str) -> Path:

@@ -11,8 +11,6 @@ from semcont.core.files import MB
 from semcont.core.limits import limits
 from semcont.core.paths import data_dir
 from semcont.core.request import Request
-from semcont.engine import costs
-from semcont.engine.planning import Plan
 from semcont.models.hubs.names import is_hub, published
 from semcont.store import places
 
@@ -32,7 +30,7 @@ def size_of(folders: Iterable[Path]) -> int:
 
 
 def used_by(visitor: str) -> int:
-    marks = ((kind, mark) for kind in places.KINDS for mark in places.shelf(visitor, kind).glob("[0-9a-f]" * 32))
+    marks = ((kind, mark) for kind in places.KINDS for mark in places.index(visitor, kind).glob("[0-9a-f]" * 32))
     return size_of([places.uploads(visitor), *(places.folder(mark.name, kind) for kind, mark in marks)])
 
 
@@ -51,11 +49,8 @@ def check_room(visitor: str, more: int = 0) -> None:
         )
 
 
-def check_size(plans: Iterable[Plan], times: int = 1) -> None:
-    if not (allowed := limits()):
-        return
-    passes = times * sum(costs.passes(one, list(one.explainers.values()), costs.frames_of(one)) for one in plans)
-    if passes > allowed.passes:
+def check_passes(passes: int) -> None:
+    if (allowed := limits()) and passes > allowed.passes:
         words = f"This would run the model about {passes:,} times, and this server allows {allowed.passes:,}."
         raise InputError(
             f"{words} Choose a smaller budget, fewer steps or fewer inputs, {_AT_HOME}.", "too_many_passes"

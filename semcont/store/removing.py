@@ -35,7 +35,7 @@ def remove_all(visitor: str) -> None:
     """Others' work that used only her model or labels keeps its results."""
     own, derived = _own(visitor), _derived(visitor)
     used = uploads.mentioned(folder / "request.json" for folder in (*own, *derived))
-    for folder in (*own, *derived, places.shelf(visitor)):
+    for folder in (*own, *derived, places.index(visitor)):
         _clear(folder, folder in derived)
     uploads.withdraw(visitor)
     uploads.release(used)
@@ -43,7 +43,7 @@ def remove_all(visitor: str) -> None:
 
 
 def _clear(folder: Path, is_anothers: bool) -> None:
-    """He is told why his work has gone."""
+    """Another visitor's work leaves a mark, which tells him why it has gone."""
     shutil.rmtree(folder, ignore_errors=True)
     if is_anothers:
         places.keep({visitors.WITHDRAWN: b""}, folder)
@@ -56,9 +56,8 @@ def clear_caches() -> None:
     exports().keep_only(set())  # they hold weights, and anyone's job may have made them from hers
 
 
-def clear_leftovers(folders: list[Path]) -> None:
-    """What the jobs of removed work wrote during their last turn."""
-    for folder in folders:
-        if not (folder / "request.json").exists():  # else it was started again
-            _clear(folder, (folder / visitors.WITHDRAWN).exists())
-    clear_caches()
+def clear_if_deleted(folder: Path) -> bool:
+    """Whether its work was deleted. What its job still wrote during its last turn is then removed."""
+    if is_deleted := not (folder / "request.json").exists():
+        _clear(folder, (folder / visitors.WITHDRAWN).exists())
+    return is_deleted

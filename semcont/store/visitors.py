@@ -13,10 +13,10 @@ from semcont.core.paths import data_dir
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request, RequestForMany
 from semcont.engine.requests import given_in
-from semcont.store import places, quotas, saved, uploads
+from semcont.store import places, saved, uploads
 from semcont.store.inputs import files_in, is_upload, with_files, with_files_in
 from semcont.store.migrations import stored_request, with_modality, with_order
-from semcont.store.places import RESULTS, Kind, folder, keep, name_of, shelf
+from semcont.store.places import RESULTS, Kind, folder, index, keep, name_of
 
 R = TypeVar("R", bound=Request)
 _STORED_UPLOAD = re.compile(r"\.\./\.\./(uploads/[0-9a-f]{32}/[0-9a-f]{32}/[^/\\]+)")
@@ -27,28 +27,26 @@ HOST = "the host"  # owns the example that the dashboard opens on. No cookie can
 def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
     run = name_of(visitor, given_in(request))
-    if not owns(visitor, run, kind) and visitor != HOST:
-        quotas.check_room(visitor)
     keep({"request.json": json.dumps(with_files_in(given_in(request), _stored_upload)).encode()}, folder(run, kind))
     (folder(run, kind) / WITHDRAWN).unlink(missing_ok=True)
-    shelve(visitor, run, kind)
+    add_to_index(visitor, run, kind)
     return run
 
 
-def shelve(visitor: str, run: str, kind: Kind = "run") -> None:
+def add_to_index(visitor: str, run: str, kind: Kind = "run") -> None:
     if not owns(visitor, run, kind):  # else it keeps its date and its name
-        keep({run: b""}, shelf(visitor, kind))
+        keep({run: b""}, index(visitor, kind))
 
 
 def title(visitor: str, run: str) -> str:
-    return (shelf(visitor) / run).read_text(encoding="utf-8") if owns(visitor, run) else ""
+    return (index(visitor) / run).read_text(encoding="utf-8") if owns(visitor, run) else ""
 
 
 def rename(visitor: str, run: str, words: str) -> None:
     if owns(visitor, run):
-        made = (shelf(visitor) / run).stat().st_mtime_ns
-        keep({run: words.strip().encode(errors="replace")}, shelf(visitor))
-        os.utime(shelf(visitor) / run, ns=(made, made))
+        made = (index(visitor) / run).stat().st_mtime_ns
+        keep({run: words.strip().encode(errors="replace")}, index(visitor))
+        os.utime(index(visitor) / run, ns=(made, made))
 
 
 def keep_draft(visitor: str, kind: Kind, request: Request | None) -> None:
@@ -138,12 +136,12 @@ def content(run: str) -> str:
 
 
 def owns(visitor: str, run: str, kind: Kind = "run") -> bool:
-    return (shelf(visitor, kind) / folder(run, kind).name).exists()
+    return (index(visitor, kind) / folder(run, kind).name).exists()
 
 
 def runs(visitor: str, kind: Kind = "run") -> dict[str, float]:
     """The visitor's runs and when each was made, newest first."""
-    marks = shelf(visitor, kind).glob("[0-9a-f]" * 32)
+    marks = index(visitor, kind).glob("[0-9a-f]" * 32)
     # The host may have removed old ones.
     times = {path.name: path.stat().st_mtime for path in marks if folder(path.name, kind).exists()}
     return dict(sorted(times.items(), key=lambda item: -item[1]))
@@ -153,6 +151,6 @@ def delete(visitor: str, run: str, kind: Kind = "run") -> None:
     """With it go the uploads that it alone used."""
     if owns(visitor, run, kind):
         used = uploads.mentioned([folder(run, kind) / "request.json"])
-        (shelf(visitor, kind) / run).unlink()
+        (index(visitor, kind) / run).unlink()
         shutil.rmtree(folder(run, kind), ignore_errors=True)
         uploads.release(used)

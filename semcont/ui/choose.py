@@ -7,8 +7,8 @@ import streamlit as st
 from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.engine.catalogue import catalogue
+from semcont.engine.progress import Progress
 from semcont.questions.choose import feeding
-from semcont.questions.choose.choosing import Progress
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.questions.study.plan import FACES
@@ -18,15 +18,14 @@ from semcont.store import expiry, visitors
 from semcont.ui import (
     choose_form,
     choose_results,
-    choose_state,
     editing,
     form,
-    hosting,
+    listing,
     polling,
-    shelf,
     shell,
     state,
 )
+from semcont.ui.jobs import ANSWERS
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import gallery, heading, said
 
@@ -37,12 +36,12 @@ def show() -> None:
     name = st.query_params.get("answer")
     if name is None:
         _ask()
-        shelf.show("Your answers", "answer", ChoiceRequest, _describe, choose_state.is_saved, _open, _delete)
+        listing.show("Your answers", ANSWERS, _describe, _open)
     elif name == EXAMPLE:
-        _finished(choose_state.answer(ASSETS / "answer"), None)
+        _finished(state.opened(ANSWERS, ASSETS / "answer"), None)
     else:
         try:
-            request = choose_state.request(name)
+            request = ANSWERS.request(name)
         except InputError:
             st.button("New question", on_click=st.query_params.clear)
             raise
@@ -85,14 +84,13 @@ def _ask() -> None:
     bar = st.container()
     if draft.model and draft.is_ready:
         try:
+            ANSWERS.admit(shell.visitor(), draft.request)
             _preview(draft.request, draft.model)
         except InputError as problem:
             draft.error = problem.note
     with bar:
         if st.button("Choose an explainer", type="primary", disabled=not draft.is_ready):
-            hosting.check_turn(shell.visitor())
-            name = visitors.create(shell.visitor(), draft.request, "answer")
-            choose_state.start(name)
+            name = ANSWERS.submit(shell.visitor(), draft.request)
             visitors.keep_draft(shell.visitor(), "answer", None)
             _open(name)
             st.rerun()
@@ -102,7 +100,7 @@ def _ask() -> None:
 def _preview(request: ChoiceRequest, model: Loaded) -> None:
     """So that a wrong scaling shows before the minute is spent."""
     asked = question(request)
-    frames, left_out = choose_state.first_look(replace(request, explainers=asked.modality.explainers), model)
+    frames, left_out = state.first_look(replace(request, explainers=asked.modality.explainers), model)
     seen, modality = [model.ask(summary.seen, [frame])[0] for frame in frames], asked.modality
     st.caption(f"Some of the {modality.noun}s as the model gets them, and what it makes of each")
     gallery(zip((modality.drawing(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)
@@ -113,20 +111,20 @@ def _preview(request: ChoiceRequest, model: Loaded) -> None:
 
 
 def _answer(name: str, request: ChoiceRequest) -> None:
-    job = choose_state.running(name)
+    job = ANSWERS.running(shell.visitor(), name)
     if job is None:
-        _finished(choose_state.answer(choose_state.folder(name)), name, request)
+        _finished(state.opened(ANSWERS, ANSWERS.folder(name)), name, request)
         return
-    so_far = job.progress.answer if job.progress else None
+    so_far = job.progress.result if job.progress else None
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(f"Testing explainers for {_describe(request)}", "It goes on if you leave or reload the page.")
         if job.error and visitors.owns(shell.visitor(), name, "answer"):
             st.button("Change the question", on_click=_change, args=(request,))
 
-    def has_news(progress: Progress) -> bool:
-        return progress.answer is not None and (so_far is None or progress.answer.trials != so_far.trials)
+    def has_news(progress: Progress[Answer]) -> bool:
+        return so_far is None or progress.result.trials != so_far.trials
 
-    polling.follow(name, "answer", job, choose_state.start, has_news, every=2)
+    polling.follow(ANSWERS, name, job, has_news, every=2)
     if so_far and not job.error:
         choose_results.show(so_far)
 
@@ -138,13 +136,8 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
         heading(prose.headline(answer), f"{example}{prose.firmness(answer)}")
         is_open = not answer.firm or any(one.seconds_to_settle for one in answer.explainers.values())
         if is_own and is_open:
-            st.button("Give it more time", on_click=shell.in_turn, args=(choose_state.start, name), type="primary")
+            st.button("Give it more time", on_click=polling.resume, args=(ANSWERS, name), type="primary")
         choose_results.notes(answer)
         choose_results.downloads(answer, name)
         st.button("New question", on_click=_ask_anew, args=(request if is_own else None,))
     choose_results.show(answer)
-
-
-def _delete(name: str) -> None:
-    state.jobs().cancel(name)
-    visitors.delete(shell.visitor(), name, "answer")

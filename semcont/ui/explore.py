@@ -8,14 +8,14 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.report import summary
-from semcont.store import expiry, places, quotas, visitors
+from semcont.store import expiry, places, visitors
+from semcont.store.computing import RUNS
 from semcont.ui import (
     choices,
     editing,
     examples,
     explainer_form,
     form,
-    hosting,
     model_form,
     picture_check,
     picture_form,
@@ -36,13 +36,11 @@ _INPUTS = {"image": picture_form.show, "text": text_form.show, "audio": sound_fo
 
 
 def start(request: Request, owner: str | None = None) -> None:
-    if owner is None:
-        hosting.check_turn(shell.visitor())
-    run = visitors.create(owner or shell.visitor(), request)
+    run = RUNS.create(owner or shell.visitor(), request)
     if (shipped := _shipped(request)) and not visitors.is_saved(run):
         places.keep({name: (shipped / name).read_bytes() for name in places.RESULTS}, places.folder(run))
     if not visitors.is_saved(run) or _is_incomplete(run):
-        state.start(run)
+        RUNS.start(run)
     if "run" in st.query_params:
         view.leave_run()
     st.query_params["run"] = run
@@ -122,21 +120,20 @@ def _try(request: Request) -> None:
     """An example's model is fetched here, where its progress can be shown. If it is refused, the page stays."""
     try:
         if not _shipped(request):
-            quotas.check_size([planned := plan(request)])
-            form.load_model(planned)
+            RUNS.admit(shell.visitor(), request)
+            form.load_model(plan(request))
         start(request)
     except InputError as error:
         st.error(said(error.note))
 
 
 def _before_running(draft: Draft, run: str) -> None:
-    polling.meanwhile(run, "run", state.start)
+    polling.meanwhile(RUNS, run)
     request = draft.request
     check = picture_check if request.modality == "image" else series_check
     if draft.model and draft.is_ready:
         try:
-            quotas.check_size([plan(request)])
-            hosting.check_turn(shell.visitor())
+            RUNS.admit(shell.visitor(), request)
             check.preview(draft, draft.model)
         except InputError as problem:
             draft.error = problem.note

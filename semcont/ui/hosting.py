@@ -1,4 +1,4 @@
-"""Serving others: when the limits hold, what is checked before a job, and what the server never contacts."""
+"""Serving others: when the limits hold, and what the server never contacts."""
 
 import ipaddress
 import logging
@@ -13,8 +13,8 @@ from scipy.special import logsumexp
 from streamlit import net_util
 
 from semcont.core.limits import VARIABLE, limits
-from semcont.store import expiry, places, quotas, visitors
-from semcont.ui import state
+from semcont.store import expiry
+from semcont.store.computing import JOBS
 
 log = logging.getLogger(__name__)
 _SWEEP_EVERY = 3600  # seconds
@@ -53,23 +53,14 @@ def acquaint_scipy() -> None:
 def begin() -> None:
     acquaint_scipy()
     settle(st.get_option("server.address"))
-    jobs = state.jobs()
 
     def sweep() -> None:
         while True:
             try:
-                expiry.sweep(lambda name: (job := jobs.get(name)) and not job.error)
+                expiry.sweep(JOBS.is_under_way)
             except Exception:
                 log.exception("Old work could not be removed")
             time.sleep(_SWEEP_EVERY)
 
     if limits():
         threading.Thread(target=sweep, name="semcont expiry", daemon=True).start()
-
-
-def check_turn(visitor: str) -> None:
-    """Before she starts a job, or takes one up again."""
-    if limits():
-        jobs = (state.jobs().get(name) for kind in places.KINDS for name in visitors.runs(visitor, kind))
-        quotas.check_jobs(len([job for job in jobs if job and not job.error]))
-        quotas.check_room(visitor)

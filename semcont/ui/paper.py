@@ -12,7 +12,8 @@ from semcont.questions.study.results import Group
 from semcont.report import summary
 from semcont.report.paper import comparison, drawing, tables
 from semcont.report.study import words
-from semcont.ui import address, published, study_results, study_state
+from semcont.ui import address, published, state, study_results
+from semcont.ui.jobs import STUDIES
 from semcont.ui.study_results import finding
 from semcont.ui.text import heading, plain, section
 
@@ -60,8 +61,8 @@ def _faces() -> None:
         "The authors' faces and model are not public, so these faces are drawn and the model is trained on drawings. "
         "The explainers have our defaults.",
     )
-    results = study_state.results(published.HOME / "faces")
-    rankings = study_state.rankings(published.HOME / "faces", results.lead)
+    results = state.opened(STUDIES, published.HOME / "faces")
+    rankings = state.rankings(published.HOME / "faces", results.lead)
     section(f"Our ranking over {len(results.finished)} series, beside the paper's")
     st.caption(f"{words.measure_name(results, results.lead)}. The paper's order comes from four chosen series.")
     first, *claims = comparison.ranking_findings(rankings[Group()])

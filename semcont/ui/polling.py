@@ -1,43 +1,51 @@
-"""Following a run or a study while it is computed."""
+"""Following a job while it is computed, and the buttons that cancel and resume it."""
 
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from semcont.core.errors import InputError
 from semcont.engine.jobs import Job
+from semcont.engine.progress import Progress
 from semcont.store import visitors
+from semcont.store.computing import JOBS, JobKind
 from semcont.store.places import Kind
-from semcont.ui import shell, state
+from semcont.ui import shell
 from semcont.ui.text import duration, said
+
+HasNews = Callable[[Progress[Any]], bool]
 
 
 def follow(
-    name: str,
-    kind: Kind,
-    job: Job[Any],
-    restart: Callable[[str], None],
-    has_news: Callable[[Any], bool] = lambda progress: False,
-    every: float = 1,
+    kind: JobKind[Any, Any], name: str, job: Job, has_news: HasNews = lambda progress: False, every: float = 1
 ) -> None:
     """A bar, or why the job failed. The whole page is drawn again only at the end, or when its progress `has_news`."""
     if job.error:
         st.error(said(job.error))
-        if any(visitors.owns(who, name, kind) for who in (shell.visitor(), visitors.HOST)):
-            st.button("Try again", on_click=shell.in_turn, args=(restart, name))
+        if any(visitors.owns(who, name, kind.name) for who in (shell.visitor(), visitors.HOST)):
+            st.button("Try again", on_click=resume, args=(kind, name))
     else:
-        st.fragment(_bar, run_every=every)(name, kind, has_news)
+        st.fragment(_bar, run_every=every)(name, kind.name, has_news)
 
 
-def meanwhile(name: str, kind: Kind, restart: Callable[[str], None]) -> None:
+def meanwhile(kind: JobKind[Any, Any], name: str) -> None:
     """Above a form that was changed while its job runs, so that she can still watch it or cancel it."""
-    if (job := state.jobs().get(name)) and not job.error:
-        st.caption(f"The {kind} that you started goes on.")
-        follow(name, kind, job, restart)
+    if (job := JOBS.get(name)) and not job.error:
+        st.caption(f"The {kind.name} that you started goes on.")
+        follow(kind, name, job)
 
 
-def _bar(name: str, kind: Kind, has_news: Callable[[Any], bool]) -> None:
-    job = state.jobs().get(name)
+def resume(kind: JobKind[Any, Any], name: str) -> None:
+    """For a button's `on_click`, which Streamlit calls before the page and so outside its error handler."""
+    try:
+        kind.resume(shell.visitor(), name)
+    except InputError as error:
+        st.error(said(error.note))
+
+
+def _bar(name: str, kind: Kind, has_news: HasNews) -> None:
+    job = JOBS.get(name)
     if job is None or job.error or (job.progress and has_news(job.progress)):
         st.rerun()
     progress, left = job.progress, job.pace.seconds_left
@@ -49,4 +57,4 @@ def _bar(name: str, kind: Kind, has_news: Callable[[Any], bool]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(progress.share if progress else 0.0, doing)
         if visitors.owns(shell.visitor(), name, kind):
-            st.button("Cancel", on_click=state.jobs().cancel, args=(name,))
+            st.button("Cancel", on_click=JOBS.cancel, args=(name,))

@@ -8,6 +8,7 @@ from plotly.graph_objects import Figure
 from semcont.core.drawing import Sentence
 from semcont.core.errors import count
 from semcont.core.trace import Trace
+from semcont.engine import running
 from semcont.engine.jobs import Job
 from semcont.report import scrubber, summary, tables, verdicts
 from semcont.report.plot import relational_plot
@@ -17,12 +18,13 @@ from semcont.report.view import View
 from semcont.store import visitors
 from semcont.store.record import CANCELLED
 from semcont.ui import choose_form, downloads, editing, evidence, links, polling, published, shell, state, view
+from semcont.ui.jobs import RUNS
 from semcont.ui.text import heading, in_fields, plain, said
 from semcont.verdict.continuity import Continuity
 
 
 def show(run: str) -> None:
-    job = state.running(run)
+    job = RUNS.running(shell.visitor(), run)
     top, status = st.container(horizontal=True, vertical_alignment="center"), st.container(gap="xsmall")
     with status:
         trace, provisional = _so_far(run, job) if job else (state.saved_trace(run), [])
@@ -56,8 +58,8 @@ def _so_far(run: str, job: Job) -> tuple[Trace | None, list[str]]:
     trace = progress.preview if progress else None
     # Each poll makes the browser redraw, which takes from the job if both are on one machine.
     every = 1 if trace and trace.maps else 0.3
-    polling.follow(run, "run", job, state.start, lambda now: now.preview is not trace, every)
-    return trace, progress.provisional if progress else []
+    polling.follow(RUNS, run, job, lambda now: now.preview is not trace, every)
+    return trace, running.provisional(progress) if progress else []
 
 
 def _notes(trace: Trace) -> None:
@@ -93,7 +95,7 @@ def _obstacles(run: str, trace: Trace, chosen: View) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(CANCELLED)
             if visitors.owns(shell.visitor(), run) and visitors.request(run):
-                st.button("Resume", on_click=shell.in_turn, args=(state.start, run))
+                st.button("Resume", on_click=polling.resume, args=(RUNS, run))
 
 
 def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:

@@ -1,6 +1,5 @@
 """The Runs page: the visitor's own runs, to name, reopen, compare or delete."""
 
-import threading
 from dataclasses import dataclass
 
 import streamlit as st
@@ -11,8 +10,8 @@ from semcont.core.limits import limits
 from semcont.engine.scoring import answer_of
 from semcont.report import drawings, style, summary
 from semcont.report.pictures import data_url
-from semcont.store import packing, places, quotas, removing, saved, visitors
-from semcont.ui import choices, compare, editing, shell, state
+from semcont.store import computing, packing, places, quotas, saved, visitors
+from semcont.ui import choices, compare, editing, shell
 from semcont.ui.text import heading, in_fields, plain, said, when
 
 
@@ -54,27 +53,10 @@ def _card(run: str) -> Card:
     return Card(card.title, card.facts + more, card.conclusion, card.picture)
 
 
-def _delete(run: str) -> None:
-    state.jobs().cancel(run)
-    visitors.delete(shell.visitor(), run)
-
-
 def _delete_all() -> None:
-    visitor, jobs = shell.visitor(), state.jobs()
     for kind in places.KINDS:
         editing.close(kind)
-    folders = removing.work_to_remove(visitor)
-    under_way = [folder.name for folder in folders if jobs.get(folder.name)]
-    for name in under_way:
-        jobs.cancel(name)
-    removing.remove_all(visitor)
-
-    def after_their_last_turn() -> None:
-        jobs.wait_for(under_way)
-        removing.clear_leftovers(folders)
-
-    if under_way:
-        threading.Thread(target=after_their_last_turn, daemon=True).start()
+    computing.delete_all(shell.visitor())
     st.toast("All your data is removed.")
 
 
@@ -97,7 +79,9 @@ def _row(run: str, made: float) -> bool:
         with st.popover("Name", type="tertiary", key=f"naming-{run}"):
             st.text_input("A name for this run", name, 80, key=f"name-{run}", on_change=_rename, args=(run,))
         with st.popover("Delete", type="tertiary", key=f"ask-{run}"):
-            st.button("Delete for good", key=f"delete-{run}", on_click=_delete, args=(run,))
+            st.button(
+                "Delete for good", key=f"delete-{run}", on_click=computing.RUNS.delete, args=(shell.visitor(), run)
+            )
     return is_ticked
 
 

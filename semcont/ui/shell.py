@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -54,12 +54,3 @@ def page(title: str) -> Iterator[None]:
         st.error(said(error.note))
     except ModuleNotFoundError as error:
         st.info(said(not_there_yet(error)))
-
-
-def in_turn(start: Callable[[str], None], name: str) -> None:
-    """For a button that takes a job up again. Streamlit calls it before the page, outside the handler above."""
-    try:
-        hosting.check_turn(visitor())
-        start(name)
-    except InputError as error:
-        st.error(said(error.note))

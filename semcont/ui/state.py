@@ -1,16 +1,40 @@
-"""What the server keeps between reruns: the jobs and the opened runs."""
+"""What the server keeps between reruns: opened results, and previews of inputs."""
 
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
 import streamlit as st
 
 from semcont.core.errors import InputError
+from semcont.core.replacing import read_whole
+from semcont.core.request import Request
 from semcont.core.trace import Trace
-from semcont.engine.jobs import Job, Jobs
-from semcont.store import computing, places, saved, visitors
+from semcont.engine import planning
+from semcont.questions.choose.deck import Deck, try_on
+from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.study.ranking import Ranking, rank
+from semcont.questions.study.results import Group, Measure
+from semcont.store import visitors
+from semcont.store.computing import JobKind
+from semcont.ui.jobs import RUNS, STUDIES
+from semcont.ui.loaded import Loaded
+
+T = TypeVar("T")
+FirstLook = tuple[list[np.ndarray], dict[str, str]]
 
 
-@st.cache_resource(show_spinner=False)
-def jobs() -> Jobs:
-    return Jobs()
+def _version(kind: JobKind[Any, Any], folder: Path) -> str:
+    """It changes with each save. A run's is its content, so that visitors with equal runs share one trace."""
+    record = folder / kind.record
+    try:
+        written = read_whole(record, record.stat).st_mtime_ns
+    except FileNotFoundError:
+        words = f"That {kind.name} is not finished, or was deleted. Choose another."
+        raise InputError(words, f"no_such_{kind.name}") from None
+    return _content(folder.name, written) if kind is RUNS else f"{folder} {written}"
 
 
 @st.cache_resource(max_entries=1024, show_spinner=False)
@@ -18,25 +42,43 @@ def _content(run: str, written: int) -> str:
     return visitors.content(run)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _load(content: str, _run: str) -> Trace:
-    """Keyed on the content alone, so that visitors with equal runs share one trace."""
-    return saved.load(places.folder(_run))
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _load(version: str, _kind: JobKind[Any, T], _folder: Path) -> T:
+    return _kind.load(_folder)
+
+
+def opened(kind: JobKind[Any, T], folder: Path) -> T:
+    """The saved result of a run, a study or an answer."""
+    return _load(_version(kind, folder), kind, folder)
 
 
 def saved_trace(run: str) -> Trace:
-    written = visitors.written(run)
-    if written is None:
-        raise InputError("That run is not finished, or was deleted. Choose another.", "no_such_run")
-    return _load(_content(run, written), run)
+    return opened(RUNS, RUNS.folder(run))
 
 
-def start(run: str) -> None:
-    computing.start(jobs(), run)
+def rankings(folder: Path, measure: Measure) -> dict[Group, Ranking]:
+    return _rankings(_version(STUDIES, folder), folder, measure)
 
 
-def running(run: str) -> Job | None:
-    """The run's job, or None if the run is finished. One that a restart cut short is taken up again."""
-    if not jobs().get(run) and visitors.written(run) is None:
-        start(run)
-    return jobs().get(run)
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _rankings(version: str, folder: Path, measure: Measure) -> dict[Group, Ranking]:
+    results = opened(STUDIES, folder)
+    return {group: rank(results, group, [measure])[measure] for group in results.groups()}
+
+
+@st.cache_resource(max_entries=64, show_spinner=False, hash_funcs={Request: repr})
+def ends(series: Request, form: Any) -> np.ndarray:
+    """A series' first frame and its last."""
+    shortest = replace(series, steps=1) if series.steps else series
+    return planning.plan(shortest).source.series(form).frames[[0, -1]]
+
+
+def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
+    """The first few inputs of a choice, and why any is left out."""
+    return _first_look(asked, model.classifier.form, model.classifier.identity, model)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
+def _first_look(asked: ChoiceRequest, form: Any, digest: str | None, _model: Loaded) -> FirstLook:
+    deck = Deck(question(asked), form, partial(_model.ask, try_on))
+    return deck.first_frames(), deck.left_out

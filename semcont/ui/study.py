@@ -9,19 +9,18 @@ from semcont.engine.catalogue import catalogue
 from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan, request_for
 from semcont.questions.study.running import true_classes
 from semcont.report import summary
-from semcont.store import expiry, visitors
+from semcont.store import expiry
 from semcont.ui import (
     editing,
     form,
-    hosting,
+    listing,
     polling,
-    shelf,
     shell,
     state,
     study_form,
     study_results,
-    study_state,
 )
+from semcont.ui.jobs import STUDIES
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import gallery, heading, plain, said
 
@@ -31,7 +30,7 @@ _PREVIEWS = 10
 def show() -> None:
     name = st.query_params.get("study")
     try:
-        request = study_state.request(name) if name else study_form.FIRST
+        request = STUDIES.request(name) if name else study_form.FIRST
     except InputError:
         st.button("New study", on_click=st.query_params.clear)
         raise
@@ -43,7 +42,7 @@ def show() -> None:
         _study(name, request)
     else:
         _before_running(draft, name)
-        _shelf()
+        _listing()
 
 
 def _describe(request: StudyRequest) -> str:
@@ -57,21 +56,17 @@ def _describe(request: StudyRequest) -> str:
 
 
 def _study(name: str, request: StudyRequest) -> None:
-    job = study_state.running(name)
+    job = STUDIES.running(shell.visitor(), name)
     if job is None:
         study_results.show(name)
         return
     heading(_describe(request), "It goes on if you leave or reload. The address of this page leads back here.")
-    polling.follow(name, "study", job, study_state.start)
-    _shelf()
+    polling.follow(STUDIES, name, job)
+    _listing()
 
 
 def _start(request: StudyRequest) -> None:
-    hosting.check_turn(shell.visitor())
-    name = visitors.create(shell.visitor(), request, "study")
-    study_state.start(name)
-    st.query_params.from_dict({"study": name})
-    _forget_form()
+    _open(STUDIES.submit(shell.visitor(), request))
 
 
 def _forget_form() -> None:
@@ -80,12 +75,12 @@ def _forget_form() -> None:
 
 def _before_running(draft: form.Draft, name: str | None) -> None:
     if name:
-        polling.meanwhile(name, "study", study_state.start)
+        polling.meanwhile(STUDIES, name)
     planned = None
     if draft.model and draft.is_ready:
         try:
             planned = plan(draft.request)
-            study_state.check_size(planned)
+            STUDIES.admit(shell.visitor(), draft.request)
             notes = true_classes(planned, draft.model.classifier)[1]
             previews, problems = _previews(planned, draft.model)
         except InputError as problem:
@@ -114,7 +109,7 @@ def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Drawing, 
     ends, problems, modality = [], {}, catalogue(plan.options.modality).modality
     for member in plan.members:
         try:
-            frames = study_state.ends(request_for(plan.options, member), model.classifier.form)
+            frames = state.ends(request_for(plan.options, member), model.classifier.form)
             seen = model.ask(summary.seen, frames)
         except InputError as error:
             problems[member.name] = error.note
@@ -128,17 +123,10 @@ def _previews(plan: StudyPlan, model: Loaded) -> tuple[list[list[tuple[Drawing, 
     return ends, [f"'{name}' will be left out: {why}" for name, why in problems.items()]
 
 
-def _delete(name: str) -> None:
-    state.jobs().cancel(name)
-    visitors.delete(shell.visitor(), name, "study")
-    if st.query_params.get("study") == name:
-        st.query_params.clear()
-
-
 def _open(name: str) -> None:
     st.query_params.from_dict({"study": name})
     _forget_form()
 
 
-def _shelf() -> None:
-    shelf.show("Your studies", "study", StudyRequest, _describe, study_state.is_over, _open, _delete)
+def _listing() -> None:
+    listing.show("Your studies", STUDIES, _describe, _open)

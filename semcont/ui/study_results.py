@@ -21,7 +21,8 @@ from semcont.report.study import page, plot, tables, words
 from semcont.report.templating import part
 from semcont.store import places, uploads, visitors
 from semcont.store.inputs import with_files
-from semcont.ui import address, shell, study_state
+from semcont.ui import address, polling, shell, state
+from semcont.ui.jobs import STUDIES
 from semcont.ui.text import file_name, heading, plain, section
 
 _WORST = 3
@@ -32,14 +33,14 @@ def finding(*sentences: str) -> None:
 
 
 def show(name: str) -> None:
-    folder = study_state.folder(name)
-    results = study_state.results(folder)
+    folder = STUDIES.folder(name)
+    results = state.opened(STUDIES, folder)
     top = st.container(horizontal=True, vertical_alignment="center")
     if results.pending:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(f"The study was cancelled with {results.pending} series to go. Resuming keeps the finished ones.")
             if visitors.owns(shell.visitor(), name, "study"):
-                st.button("Resume", on_click=shell.in_turn, args=(study_state.start, name))
+                st.button("Resume", on_click=polling.resume, args=(STUDIES, name))
     if results.failed:
         with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
             st.html(part("failures", results.failed))
@@ -61,7 +62,7 @@ def show(name: str) -> None:
             _downloads(name, results, group, measure)
         st.button("All studies", on_click=st.query_params.clear)
     if results.finished:
-        panels(results, study_state.rankings(folder, measure), group, measure)
+        panels(results, state.rankings(folder, measure), group, measure)
 
 
 def controls(results: Results) -> tuple[Group, Measure]:
@@ -80,8 +81,8 @@ def controls(results: Results) -> tuple[Group, Measure]:
 
 
 def _downloads(name: str, results: Results, group: Group, measure: Measure) -> None:
-    folder, title = study_state.folder(name), words.headline(results).partition(", with")[0]
-    ranking = study_state.rankings(folder, measure)[group]
+    folder, title = STUDIES.folder(name), words.headline(results).partition(", with")[0]
+    ranking = state.rankings(folder, measure)[group]
     labels = ("Every series (CSV)", "Every ranking (CSV)", "Paired comparisons (CSV)", "Trust (CSV)")
     with st.popover("Download", icon=":material/download:"):
 

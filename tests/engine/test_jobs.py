@@ -15,6 +15,7 @@ from semcont.engine import jobs
 from semcont.engine.requests import request_of
 from semcont.questions.study.plan import StudyRequest
 from semcont.store import computing, removing, uploads, visitors
+from semcont.store.computing import JOBS, RUNS
 from semcont.store.record import CANCELLED
 
 from dashboard import wait_until
@@ -37,9 +38,9 @@ def test_a_class_that_opens_one_example_computes_it_once(monkeypatch):
         yield from stream(*arguments)
 
     monkeypatch.setattr(computing, "stream", counted)
-    worker, runs = jobs.Jobs(), [visitors.create(f"visitor {n}", REQUEST) for n in range(jobs.MAX_JOBS + 6)]
+    worker, runs = JOBS, [visitors.create(f"visitor {n}", REQUEST) for n in range(jobs.MAX_JOBS + 6)]
     for run in runs:
-        computing.start(worker, run)
+        RUNS.start(run)
     gate.set()
     wait_until(lambda: not any(map(worker.get, runs)))
     assert started == [True] and len(set(runs)) == len(runs)
@@ -64,13 +65,13 @@ def test_a_cancelled_run_can_be_resumed_to_its_end(monkeypatch):
         yield from stream(*arguments)
 
     monkeypatch.setattr(computing, "stream", held)
-    worker, run = jobs.Jobs(), visitors.create("visitor", REQUEST)
-    computing.start(worker, run)
+    worker, run = JOBS, visitors.create("visitor", REQUEST)
+    RUNS.start(run)
     worker.cancel(run)
     gate.set()
     wait_until(lambda: not worker.get(run))
     assert CANCELLED in semcont.load(visitors.folder(run)).warnings
-    computing.start(worker, run)
+    RUNS.start(run)
     wait_until(lambda: not worker.get(run))
     trace = semcont.load(visitors.folder(run))
     assert list(trace.maps) == ["gradcam"] and CANCELLED not in trace.warnings
@@ -98,12 +99,12 @@ def test_a_new_job_does_not_stop_one_that_has_run_for_long():
 
 
 def test_a_failed_job_gives_its_reason_and_can_be_tried_again(tmp_path):
-    worker, run = jobs.Jobs(), visitors.create("visitor", replace(REQUEST, labels=str(tmp_path / "labels.txt")))
-    computing.start(worker, run)
+    worker, run = JOBS, visitors.create("visitor", replace(REQUEST, labels=str(tmp_path / "labels.txt")))
+    RUNS.start(run)
     wait_until(lambda: worker.get(run).error)
     assert "does not exist" in worker.get(run).error
     (tmp_path / "labels.txt").write_text("round\npointed")
-    computing.start(worker, run)
+    RUNS.start(run)
     wait_until(lambda: not worker.get(run))
     assert semcont.load(visitors.folder(run)).labels == ["round", "pointed"]
 
@@ -111,9 +112,9 @@ def test_a_failed_job_gives_its_reason_and_can_be_tried_again(tmp_path):
 def test_an_upload_goes_with_the_last_run_that_uses_it(home):
     shared, own, unused = (uploads.keep("a", {name: b"x"})[0] for name in ("shared.png", "own.txt", "unused.png"))
     theirs = uploads.keep("b", {"shared.png": b"x"})[0]
-    run = visitors.create("a", replace(REQUEST, image=shared, labels=own))
+    run = visitors.create("a", replace(REQUEST, input=shared, labels=own))
     study = visitors.create("a", request_of(StudyRequest, model="shapes", images=[shared]), "study")
-    borrowed = visitors.create("b", replace(REQUEST, image=shared))
+    borrowed = visitors.create("b", replace(REQUEST, input=shared))
 
     def left():
         return [Path(path).exists() for path in (shared, own, unused, theirs)]

@@ -12,7 +12,7 @@ from semcont.cli import main
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
-from semcont.engine.running import Run
+from semcont.engine.running import Run, provisional
 from semcont.explainers import Rise
 from semcont.explainers.sampling import COUNTS
 from semcont.store.record import to_repeat
@@ -35,7 +35,7 @@ def test_a_count_that_is_set_is_obeyed_and_lime_and_kernelshap_share_it():
     assert watched(["rise"], counts)[1].total() == 3 * 200
     (alone, seen_alone), (both, seen_both) = watched(["lime"], counts), watched(["lime", "kernelshap"], counts)
     assert seen_both == seen_alone and 3 * 190 < seen_both.total() <= 3 * 200
-    np.testing.assert_array_equal(alone[-1].trace.maps["lime"], both[-1].trace.maps["lime"])
+    np.testing.assert_array_equal(alone[-1].result.maps["lime"], both[-1].result.maps["lime"])
 
 
 def test_a_first_look_comes_early_costs_no_pass_and_changes_no_map():
@@ -43,13 +43,13 @@ def test_a_first_look_comes_early_costs_no_pass_and_changes_no_map():
     (steps, seen), (direct, seen_directly) = watched(names, first_look=True), watched(names)
     assert seen == seen_directly and max(seen.values()) == 1
     for name in names:
-        np.testing.assert_allclose(steps[-1].trace.maps[name], direct[-1].trace.maps[name], atol=1e-6)
+        np.testing.assert_allclose(steps[-1].result.maps[name], direct[-1].result.maps[name], atol=1e-6)
     first = next(step for step in steps if len(step.preview.maps) == 4)
-    assert first.provisional == names[:3] and list(first.trace.maps) == ["gradcam"] and first.share < 0.2
+    assert provisional(first) == names[:3] and list(first.result.maps) == ["gradcam"] and first.share < 0.2
     assert first.preview.request.settings["rise.masks"] == Rise.rough
     assert list(semcont.score(first.preview).verdicts) == names
     shares = [step.share for step in steps]
-    assert shares == sorted(shares) and shares[-2] < shares[-1] == 1 and not steps[-1].provisional
+    assert shares == sorted(shares) and shares[-2] < shares[-1] == 1 and not provisional(steps[-1])
 
 
 def test_more_samples_in_a_later_run_begin_with_the_cached_ones():
@@ -81,7 +81,7 @@ def test_sampling_goes_on_where_noise_leaves_the_label_open(monkeypatch):
 
 def test_too_many_segments_for_the_first_counts_are_no_failure():
     steps, _ = watched(["lime"], {"lime.segments": 400, "lime.segmentation": "grid"}, first_look=True)
-    assert not steps[-1].trace.failures and steps[-1].trace.request.settings["lime.samples"] > 400
+    assert not steps[-1].result.failures and steps[-1].result.request.settings["lime.samples"] > 400
 
 
 def test_the_chosen_counts_are_saved_and_repeat_the_run(tmp_path, capsys):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import semcont
-from semcont.engine.jobs import Jobs
 from semcont.questions.study.plan import StudyRequest, plan
 from semcont.store import computing, visitors
 from semcont.store.record import to_repeat
@@ -67,8 +66,7 @@ def test_a_dashboards_runs_and_studies_open_under_their_links(home):
     assert len(plan(visitors.stored(study, "study", StudyRequest)).members) == 12
 
     assert semcont.load(visitors.folder(run)).noted("cancelled")
-    jobs = Jobs()
-    computing.start(jobs, run)
-    wait_until(lambda: not jobs.get(run))
+    computing.RUNS.start(run)
+    wait_until(lambda: not computing.JOBS.get(run))
     resumed = semcont.load(visitors.folder(run))
     assert list(resumed.maps) == ["gradcam"] and not resumed.noted("cancelled")

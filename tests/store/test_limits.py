@@ -21,11 +21,10 @@ from semcont.core.files import MB
 from semcont.core.limits import VARIABLE, Limits, limits
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
-from semcont.engine.jobs import Jobs
-from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.engine.sandbox import Sandboxed
-from semcont.store import computing, expiry, places, quotas, uploads, visitors
+from semcont.store import expiry, places, uploads, visitors
+from semcont.store.computing import JOBS, RUNS
 from semcont.ui import hosting
 
 from dashboard import wait_until
@@ -74,7 +73,7 @@ def test_a_page_of_another_origin_makes_the_server_contact_nothing(unsettled, mo
 
 def test_a_quota_holds_for_each_and_for_all_and_deleting_makes_room(limit):
     limit("visitor_mb=3 total_mb=5")
-    run = visitors.create("a", replace(SMALL, image=uploads.keep("a", {"one": bytes(2 * MB)})[0]))
+    run = visitors.create("a", replace(SMALL, input=uploads.keep("a", {"one": bytes(2 * MB)})[0]))
     with pytest.raises(InputError, match=r"You have 2 MB .* Delete some"):
         uploads.keep("a", {"two": bytes(2 * MB)})
     (kept,) = uploads.keep("b", {"one": bytes(2 * MB)})
@@ -90,7 +89,7 @@ def test_a_quota_holds_for_each_and_for_all_and_deleting_makes_room(limit):
     [
         ({"model": "timm:resnet50"}, "does not download timm:resnet50. Choose from timm:resnet18"),
         (
-            {"image": None, "text": "a", "variation": "synonyms", "settings": {"synonyms.model": "a/b"}},
+            {"modality": "text", "input": "a", "variation": "synonyms", "settings": {"synonyms.model": "a/b"}},
             "download hf:a/b",
         ),
         (
@@ -102,7 +101,7 @@ def test_a_quota_holds_for_each_and_for_all_and_deleting_makes_room(limit):
 def test_a_greedy_run_is_refused_before_it_starts(changes, words, limit):
     limit("on")
     with pytest.raises(InputError, match=words):
-        computing.start(Jobs(), visitors.create("a", replace(SMALL, **changes)))
+        RUNS.start(visitors.create("a", replace(SMALL, **changes)))
 
 
 def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):
@@ -111,7 +110,7 @@ def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):
     for series, more in ((["a b"] * 200, {}), (tmp_path / "long.npz", {"series.start": 1})):
         asked = request_of(Request, model=len, series=series, explainers=["rise"], settings={"rise.masks": 1000} | more)
         with pytest.raises(InputError, match=r"about 2\d\d,\d\d\d times"):
-            quotas.check_size([plan(asked)])
+            RUNS.admit("a", asked)
 
 
 def test_a_removed_upload_makes_room_and_one_in_her_form_stays(limit):
@@ -125,7 +124,7 @@ def test_a_removed_upload_makes_room_and_one_in_her_form_stays(limit):
 def test_only_what_nobody_opens_expires_and_never_at_an_upgrade(limit, home):
     limit("days=30")
     files = [uploads.keep("a", {name: b"x"})[0] for name in ("old", "opened", "busy", "unused")]
-    old, opened, busy = (visitors.create("a", replace(SMALL, image=path)) for path in files[:3])
+    old, opened, busy = (visitors.create("a", replace(SMALL, input=path)) for path in files[:3])
 
     def age(paths):
         for path in paths:
@@ -143,15 +142,15 @@ def test_only_what_nobody_opens_expires_and_never_at_an_upgrade(limit, home):
 
 def test_an_uploaded_model_runs_apart_and_is_stopped_if_it_runs_away(limit):
     limit("job_mb=600 step_seconds=5")
-    jobs, models = Jobs(), [runaways.endless(), runaways.hungry(2000), (MODELS / "shapes.onnx").read_bytes()]
+    models = [runaways.endless(), runaways.hungry(2000), (MODELS / "shapes.onnx").read_bytes()]
     endless, hungry, honest = runs = [
         visitors.create("a", replace(SMALL, model=uploads.keep("a", {"m.onnx": one})[0]).adjusted(UNIT))
         for one in models
     ]
     for run in runs:
-        computing.start(jobs, run)
-    wait_until(lambda: jobs.get(endless).error and jobs.get(hungry).error and not jobs.get(honest))
-    assert "over the 5 s" in jobs.get(endless).error and "600 MB of memory" in jobs.get(hungry).error
+        RUNS.start(run)
+    wait_until(lambda: JOBS.get(endless).error and JOBS.get(hungry).error and not JOBS.get(honest))
+    assert "over the 5 s" in JOBS.get(endless).error and "600 MB of memory" in JOBS.get(hungry).error
     np.testing.assert_equal(semcont.load(places.folder(honest)).maps, semcont.run(SMALL).maps)
 
 

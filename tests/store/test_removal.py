@@ -14,12 +14,11 @@ from semcont.core.cache import OWNER, Cache, exports
 from semcont.core.limits import VARIABLE
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
-from semcont.engine.jobs import Jobs
+from semcont.engine.progress import Progress
 from semcont.engine.requests import request_of
 from semcont.questions.study.plan import StudyRequest
-from semcont.questions.study.running import Progress
-from semcont.store import computing, places, quotas, removing, uploads, visitors
-from semcont.ui import state
+from semcont.store import places, quotas, removing, uploads, visitors
+from semcont.store.computing import JOBS, RUNS
 
 from dashboard import wait_until
 from helpers import ROOT
@@ -41,9 +40,9 @@ def photos(tmp_path):
 
 
 def computed(visitor, **changes):
-    jobs, run = Jobs(), visitors.create(visitor, replace(SMALL, **changes))
-    computing.start(jobs, run)
-    jobs.wait_for([run])
+    run = visitors.create(visitor, replace(SMALL, **changes))
+    RUNS.start(run)
+    JOBS.wait_for([run])
     assert visitors.is_saved(run)
     return run
 
@@ -65,7 +64,7 @@ def page(name, visitor, **address):
 
 
 def test_her_heatmaps_and_weights_leave_the_disk_and_his_stay_cached(photos, home):
-    hers, his = computed("her", image=photos[0]), computed("him", image=photos[1])
+    hers, his = computed("her", input=photos[0]), computed("him", input=photos[1])
     her_map, his_map = heatmap(hers), heatmap(his)
     exports().put("model", [np.frombuffer(b"her weights" * 9999, np.uint8)])
     assert holding(home / "cache", her_map) and holding(home, b"her weights")
@@ -78,18 +77,18 @@ def test_her_heatmaps_and_weights_leave_the_disk_and_his_stay_cached(photos, hom
 def test_her_pictures_go_from_all_that_others_made_of_them(photos, home):
     hers, his = map(Path, photos)
     content = hers.read_bytes()
-    run = computed("him", image=str(hers), seed=1)
+    run = computed("him", input=str(hers), seed=1)
     its_map = heatmap(run)
     mixed = uploads.keep("him", {hers.name: hers, his.name: his})
     study = visitors.create("him", request_of(StudyRequest, model="shapes", images=mixed, variations=["blur"]), "study")
     (third_hand,) = uploads.keep("another", {hers.name: Path(mixed[0])})
     uploads.keep("her", {his.name: his})  # taking his over does not make it hers to remove
-    own = visitors.create("him", replace(SMALL, image=str(his)))
-    visitors.keep_draft("another", "run", replace(SMALL, image=third_hand))
+    own = visitors.create("him", replace(SMALL, input=str(his)))
+    visitors.keep_draft("another", "run", replace(SMALL, input=third_hand))
 
     removing.remove_all("her")
     assert holding(home, content) == holding(home, its_map) == [] and quotas.used_by("her") == 0
-    assert not (places.folder(run) / "trace.npz").exists() and Path(visitors.request(own).image).exists()
+    assert not (places.folder(run) / "trace.npz").exists() and Path(visitors.request(own).input).exists()
     with pytest.raises(InputError, match="someone who has since removed all their data"):
         visitors.request(run)
     assert "someone who has since removed" in page("pages/study.py", "him", study=study).error[0].value
@@ -101,7 +100,7 @@ def test_her_pictures_go_from_all_that_others_made_of_them(photos, home):
 def test_his_results_stay_if_only_the_model_was_hers(photos, monkeypatch, home):
     monkeypatch.setenv(VARIABLE, "on")  # so it runs in a process of its own
     (model,) = uploads.keep("her", {"net.onnx": (MODELS / "shapes.onnx").read_bytes()})
-    run = computed("him", model=model, image=photos[1], settings=QUICK | {"model.scale": "unit"})
+    run = computed("him", model=model, input=photos[1], settings=QUICK | {"model.scale": "unit"})
     removing.remove_all("her")
     assert not Path(model).exists() and holding(home / "cache", heatmap(run))
 
@@ -114,14 +113,14 @@ def test_what_a_job_writes_in_its_last_turn_goes_too(home):
         go_on.wait()
         assert OWNER.get() == run
         Cache().put("late", [np.ones(1)])
-        yield Progress(0.5, "")
+        yield Progress(0.5, "", None)
 
-    state.jobs().submit(run, steps(), lambda *_: None)
+    JOBS.submit(run, steps(), lambda *_: None)
     began.wait()
     app = page("pages/runs.py", "her")
     next(button for button in app.button if button.label.startswith("Remove my runs")).click().run()
     assert visitors.runs("her") == {}
     go_on.set()
-    state.jobs().wait_for([run])
-    assert state.jobs().get(run) is None
+    JOBS.wait_for([run])
+    assert JOBS.get(run) is None
     wait_until(lambda: Cache().get("late") is None)

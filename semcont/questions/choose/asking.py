@@ -43,6 +43,4 @@ def choose(
         target=target,
         **inputs,
     )
-    answer = to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress).answer
-    assert answer
-    return answer
+    return to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress)

@@ -3,10 +3,11 @@
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,6 +19,7 @@ from semcont.engine.catalogue import version_of
 from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import resolved
+from semcont.engine.progress import Progress
 from semcont.questions.choose import feeding, remedies
 from semcont.questions.choose.augmentations import automatic
 from semcont.questions.choose.candidates import Candidates
@@ -34,13 +36,6 @@ from semcont.questions.study.keys import shared_key, written_out
 _TRIAL_VERSION = 2  # raise it when the same inputs give another trial
 _SAVE_EVERY = 3  # seconds
 _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
-
-
-@dataclass(frozen=True)
-class Progress:
-    share: float
-    doing: str
-    answer: Answer | None = None  # so far. It is another object only after another trial
 
 
 def first_readable(question: Question) -> Plan:
@@ -80,7 +75,7 @@ class Choice:
         self.answer: Answer | None = None
         self._settled: dict[str, object] = {}  # settings of the model that were changed on the way
 
-    def steps(self) -> Generator[Progress, None, None]:
+    def steps(self) -> Generator[Progress[Any], None, None]:
         first = first_readable(self.question)
         model = first.load_model(self._device)
         candidates = Candidates(self.question, *resolved(first, model))

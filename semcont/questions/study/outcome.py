@@ -33,7 +33,7 @@ def compute(classifier: Model, request: Request, cache: bool) -> Generator[float
     try:
         for progress in Run(plan(request), classifier, cache).steps():
             yield progress.share
-        trace = progress.trace
+        trace = progress.result
         if not trace.maps:
             return failure(" ".join(trace.failures.values()))
         scores = score(trace)

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,6 +14,7 @@ from semcont.core.tables import TruthSettings
 from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan, plan
 from semcont.engine.preparing import resolved
+from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
 from semcont.questions.study import finished, saved, sources
 from semcont.questions.study.keys import shared_key, written_out
@@ -24,12 +25,6 @@ from semcont.questions.study.truth import confusion_case, read_truth
 from semcont.store.output import check_writable
 
 _ROUNDS = 3  # how often a series is run whose files change under it
-
-
-@dataclass(frozen=True)
-class Progress:
-    share: float
-    doing: str
 
 
 def first_readable(study: StudyPlan) -> Plan:
@@ -75,7 +70,7 @@ class Study:
         self._stamps: dict[str, object] = {}  # of each series' files, from just before its key was made
         self._changed: list[Member] = []
 
-    def steps(self) -> Generator[Progress, None, None]:
+    def steps(self) -> Generator[Progress[None], None, None]:
         saved.output(self.folder).check(input_files(self.plan))
         check_writable(self.folder / FINISHED)
         with ExitStack() as stack:
@@ -95,7 +90,7 @@ class Study:
                 for member in waiting:
                     if self._is_due(member):
                         todo.append(member)
-                    yield Progress(0, "Reading the inputs")
+                    yield Progress(0, "Reading the inputs", None)
                 if self._scheduler:
                     events: Any = cluster.outcomes(client, kit, todo, self.folder)
                 else:
@@ -110,7 +105,7 @@ class Study:
         if len(self.errors) == len(self.plan.members):
             name, error = next(iter(self.errors.items()))
             raise InputError(f"No series could be run. {name}: {error}", "no_series_ran")
-        yield Progress(1, "Done")
+        yield Progress(1, "Done", None)
 
     def _check(self, first: Plan, classifier: Model) -> None:
         """Mistakes that would fail every series are refused before the first."""
@@ -158,7 +153,7 @@ class Study:
         for member in todo:
             yield member, (yield from compute(classifier, request_for(self.plan.options, member), self._cache))
 
-    def _follow(self, events: Iterator[tuple[Member, Outcome] | float | str], due: int) -> Iterator[Progress]:
+    def _follow(self, events: Iterator[tuple[Member, Outcome] | float | str], due: int) -> Iterator[Progress[None]]:
         total, done, where = len(self.plan.members), 0, ""
         for event in events:
             if isinstance(event, tuple):
@@ -168,7 +163,7 @@ class Study:
                 where = f"{event}: "
             ran = done + (0 if isinstance(event, tuple | str) else event)
             share = min((total - due + ran) / total, 0.9999)  # 1 is for when it is all over
-            yield Progress(share, f"{where}{total - due + done} of {total} series done")
+            yield Progress(share, f"{where}{total - due + done} of {total} series done", None)
 
     def _entry(self, member: Member) -> Outcome:
         if member.name not in self._keys and member.name not in self.errors:

@@ -1,47 +1,44 @@
 """The list of a visitor's studies, or answers."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from semcont.core.request import Request
 from semcont.store import visitors
-from semcont.store.places import Kind
+from semcont.store.computing import JobKind
 from semcont.ui import choices, shell
 from semcont.ui.text import plain, section, when
 
 R = TypeVar("R", bound=Request)
-Action = Callable[[str], None]
 _GONE = "made from the uploads of someone who has since removed all their data"
 
 
-def show(
-    title: str,
-    kind: Kind,
-    shape: type[R],
-    describe: Callable[[R], str],
-    is_over: Callable[[str], bool],
-    open_it: Action,
-    delete: Action,
-) -> None:
-    kept = visitors.runs(shell.visitor(), kind)
+def show(title: str, kind: JobKind[R, Any], describe: Callable[[R], str], open_it: Callable[[str], None]) -> None:
+    kept = visitors.runs(shell.visitor(), kind.name)
     if kept:
         section(title)
         st.caption("Only this browser lists them. Anyone with the link to one can open it.")
     for name, made in kept.items():
-        request = None if (is_gone := visitors.is_withdrawn(name, kind)) else visitors.stored(name, kind, shape)
+        request = None if (is_gone := visitors.is_withdrawn(name, kind.name)) else kind.stored(name)
         if not (request or is_gone):
             continue
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             with st.container(gap="xsmall"):
-                st.markdown(f"**{plain(describe(request)) if request else f'A removed {kind}'}**")
-                facts = _facts(request, made, is_over(name)) if request else [when(made), _GONE]
+                st.markdown(f"**{plain(describe(request)) if request else f'A removed {kind.name}'}**")
+                facts = _facts(request, made, kind.is_over(name)) if request else [when(made), _GONE]
                 st.caption(plain(", ".join(facts)))
             if request:
                 st.button("Open", key=f"open-{name}", on_click=open_it, args=(name,))
             with st.popover("Delete", type="tertiary", key=f"ask-{name}"):
-                st.button("Delete for good", key=f"delete-{name}", on_click=delete, args=(name,))
+                st.button("Delete for good", key=f"delete-{name}", on_click=_delete, args=(kind, name))
+
+
+def _delete(kind: JobKind[Any, Any], name: str) -> None:
+    kind.delete(shell.visitor(), name)
+    if st.query_params.get(kind.name) == name:
+        st.query_params.clear()
 
 
 def _facts(request: Request, made: float, is_over: bool) -> Iterator[str]:
