@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 
 from benchmarks.workloads import Workload
 from semcont.explainers import Lime
-from semcont.modalities.image.features import segment
+from semcont.modalities.planes import segment
 
 
 def _segments(frame: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ from semcont.verdict.notebook import DrawsItself
 if TYPE_CHECKING:
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
+    from semcont.core.modality import Modality
+    from semcont.core.task import Task
     from semcont.engine.arrays import score_arrays
     from semcont.engine.experiment import Experiment, run
     from semcont.engine.scoring import score
@@ -24,6 +26,8 @@ __all__ = [
     "Experiment",
     "Explainer",
     "InputError",
+    "Modality",
+    "Task",
     "Variation",
     "choose",
     "load",
@@ -45,6 +49,8 @@ _HOMES = {
     "Experiment": "engine.experiment",
     "Explainer": "core.explainer",
     "InputError": "core.errors",
+    "Modality": "core.modality",
+    "Task": "core.task",
     "Variation": "modalities.image.variation",
     "choose": "questions.choose.asking",
     "load": "store.saved",

@@ -31,6 +31,15 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture
+def toy(tmp_path):
+    """Installs tests/toy, and gives the paths of its model and of a folder of its inputs."""
+    from helpers import toy_files, toy_installed
+
+    with toy_installed():
+        yield toy_files(tmp_path / "toy")
+
+
 @pytest.fixture(scope="module")
 def browser():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")

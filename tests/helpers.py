@@ -1,13 +1,16 @@
 """Small models and pictures whose right answers are known."""
 
+import os
 import re
 import warnings
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 import torch
+from onnx import helper, numpy_helper
 from PIL import Image
 from torch import nn
 
@@ -22,6 +25,7 @@ from semcont.models.stated import SCALES, Stated
 from semcont.tasks import known
 
 ROOT = Path(__file__).resolve().parent.parent
+TOY, TOY_WEIGHTS = ROOT / "tests/toy", np.repeat([0, 0, 3, 0, 1, 0, -2, 0], 3) / 3
 EXPLAINERS = known_explainers()
 UNIT = {"model.scale": "unit"}
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
@@ -45,6 +49,29 @@ def forget_plugins():
     for module in (engine_catalogue, known):
         for function in vars(module).values():
             getattr(function, "cache_clear", lambda: None)()
+
+
+@contextmanager
+def toy_installed():
+    """With the modality and the task of tests/toy, as pip would leave them. Processes that start find them too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(TOY)
+        patch.setenv("PYTHONPATH", str(TOY), prepend=os.pathsep)
+        forget_plugins()
+        yield
+    forget_plugins()
+
+
+def toy_files(folder):
+    """A linear model with two outputs, and a folder of six rows for it. Both are paths, as text."""
+    weights = numpy_helper.from_array(np.stack([TOY_WEIGHTS, np.abs(TOY_WEIGHTS)], axis=1).astype(np.float32), "w")
+    x, y = (helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, ["n", k]) for n, k in (("x", 24), ("y", 2)))
+    graph = helper.make_graph([helper.make_node("MatMul", ["x", "w"], ["y"])], "toy", [x], [y], [weights])
+    (folder / "rows").mkdir(parents=True)
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), folder / "toy.onnx")
+    for number, row in enumerate(np.random.default_rng(0).uniform(0.5, 1, (6, 24))):
+        np.savetxt(folder / f"rows/{number}.row", row)
+    return str(folder / "toy.onnx"), str(folder / "rows")
 
 
 def classifier(source, labels=None, device="cpu", **settings):

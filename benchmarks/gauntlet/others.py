@@ -13,10 +13,11 @@ from scipy.optimize import brentq
 
 from benchmarks.gauntlet.trials import SAMPLING, Trial
 from semcont.core.explainer import Explain, Explainer, one_by_one
-from semcont.core.modality import Modality, Source
+from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.sources import Source
 from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
@@ -208,7 +209,7 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
     end, along = abs(trace.thetas[-1]), np.abs([case.thetas[frame.tobytes()] for frame in trace.frames])
     at, maps = end * np.random.default_rng(case.number).uniform(0.1, 0.9), trace.maps["honest"]
     pattern = maps[0].std() * _grain(case.number, maps.shape[1:])
-    if trace.modality.is_probed:
+    if trace.modality.probed_places:
         pattern *= trace.frames[0]["word"] != ""
     after = int((along > at).argmax())
 
@@ -243,7 +244,7 @@ def trials(case: Case) -> Iterator[Trial]:
     for steps in (6, usual, 2 * usual):
         trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
         # Theta counts edits, and a frame between two has only the earlier.
-        near = _RAMP * abs(trace.thetas[-1]) if not (trace.by_edits and trace.modality.is_probed) else 1
+        near = _RAMP * abs(trace.thetas[-1]) if not (trace.by_edits and trace.modality.probed_places) else 1
         for name, verdict in verdicts_of(trace).items():
             ranges = (sorted(np.abs(one["thetas"])) for one in verdict.jumps)
             is_named = any(low - near <= at <= high + (near if name == "fast_change" else 0) for low, high in ranges)

@@ -10,9 +10,9 @@ from scipy.optimize import brentq
 
 from benchmarks.gauntlet.arena import Arena
 from benchmarks.gauntlet.impostors import Function, clouds
-from semcont.core.modality import Source
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.sources import Source
 from semcont.core.trace import Trace
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of

@@ -22,24 +22,17 @@ class _Parser(argparse.ArgumentParser):
 # Flags that several commands share.
 _FLAGS: dict[str, dict[str, Any]] = {
     "model": {"metavar": "M", "help": "a bundled name, an ONNX file, hf:NAME, timm:NAME or torchvision:NAME"},
-    "image": {"metavar": "I", "help": "a file or a bundled name"},
-    "text": {"metavar": "WORDS", "help": "a sentence, in quotes"},
-    "audio": {"metavar": "FILE", "help": "a sound: a file or a bundled name"},
-    "texts": {"metavar": "FILE", "help": "a sentence on each line, or a CSV or Excel file of texts"},
-    "sounds": {"metavar": "PATH", "help": "a folder of sounds, or one"},
+    "image": {"metavar": "I", "help": "a file or a bundled name"},  # of `check` and `generate`
     "series": {
         "metavar": "PATH",
         "nargs": "+",
         "help": "a folder, a zip, a video, an .npz, many files, or sentences in a .txt",
     },
     "labels": {"metavar": "FILE", "help": "class names: one per line, CSV or JSON"},
-    "variation": {"metavar": "V", "help": "rotation, contrast, typos, noise, ..."},
-    "steps": {"metavar": "N", "type": int, "help": "gives N + 1 frames (default: 20; text 8; sound 10)"},
+    "variation": {"metavar": "V", "help": "`semcont list` shows them"},
+    "steps": {"metavar": "N", "type": int, "help": "gives N + 1 frames (default: by the kind of input)"},
     "out": {"metavar": "DIR", "required": True, "help": "the folder to write into"},
-    "explainers": {
-        "metavar": "A,B",
-        "help": "default: rise,lime,kernelshap and gradcam, or for text and sound occlusion",
-    },
+    "explainers": {"metavar": "A,B", "help": "default: by the kind of input; `semcont list` shows them"},
     "target": {"metavar": "CLASS", "help": "the class, as an index or a label"},
     "seed": {"metavar": "N", "type": int, "help": "default: 0"},
     "set": {"metavar": "KEY=VALUE", "action": "append", "help": "change a setting; `semcont list` shows them"},
@@ -56,7 +49,18 @@ def _add(parser: argparse.ArgumentParser, flags: str) -> None:
         parser.add_argument(f"--{flag}", **_FLAGS[flag])
 
 
-def _parser() -> argparse.ArgumentParser:
+def _add_inputs(parser: argparse.ArgumentParser, many: bool) -> None:
+    """A flag for each modality. Finding those loads the engine, so it waits until the command is known."""
+    from semcont.engine.catalogue import modalities
+
+    for one in modalities().values():
+        if many:
+            parser.add_argument(f"--{one.plural}", metavar="PATH", help=one.inputs_help)
+        else:
+            parser.add_argument(f"--{one.name}", help=one.input_help)
+
+
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="semcont", description="Do similar inputs get similar explanations? With no command, opens the dashboard."
     )
@@ -71,27 +75,25 @@ def _parser() -> argparse.ArgumentParser:
 
     choose = commands.add_parser("choose", help="find out which explainer to use for a model")
     choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat it; give its scans again")
-    choose.add_argument("--images", metavar="PATH", help="a folder of pictures, one picture, or `faces`")
     choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
     choose.add_argument("--require", metavar="NAME", help="exit with 3 unless this explainer is trusted")
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
-    _add(choose, f"texts sounds model {_RUNNING.removeprefix('steps ')}")
+    _add(choose, f"model {_RUNNING.removeprefix('steps ')}")
 
     run = commands.add_parser("run", help="explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
-    _add(run, f"model image text audio variation series {_RUNNING}")
+    _add(run, f"model variation series {_RUNNING}")
 
     check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
     _add(check, "model image series labels set")
     check.add_argument("--out", metavar="FILE", help="save the image that the model will see, as PNG")
 
     study = commands.add_parser("study", help="rank explainers over many series")
-    study.add_argument("--images", metavar="FOLDER", help="the references, or `faces` for the drawn faces")
     study.add_argument("--variation", metavar="V,W", help="one variation or several")
-    study.add_argument("--series", metavar="FOLDER", help="ready-made series, instead of images and a variation")
+    study.add_argument("--series", metavar="FOLDER", help="ready-made series, instead of inputs and a variation")
     study.add_argument("--truth", metavar="FILE", help="CSV of each series' name and its last frame's true class")
-    _add(study, f"texts sounds model {_RUNNING} scheduler")
+    _add(study, f"model {_RUNNING} scheduler")
 
     reproduce = commands.add_parser("reproduce", help="repeat the paper's experiments")
     reproduce.add_argument("name", choices=("shapes", "faces"))
@@ -114,13 +116,17 @@ def _parser() -> argparse.ArgumentParser:
     scans.add_argument("folder", metavar="FOLDER")
     scans.add_argument("code", metavar="CODE", nargs="?", help="find only this one")
 
-    commands.add_parser("list", help="show the models, images, variations, explainers and settings")
+    commands.add_parser("list", help="show the models, inputs, variations, explainers and settings")
+    for name, many in (("run", False), ("choose", True), ("study", True)):
+        if name in argv:
+            _add_inputs(commands.choices[name], many)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        args = _parser().parse_args(argv)
+        argv = sys.argv[1:] if argv is None else argv
+        args = _parser(argv).parse_args(argv)
         from semcont.cli.asking import answering
 
         status = answering(import_module(f"semcont.cli.{args.command or 'serve'}").main, args)

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,16 @@ from semcont.cli.terminal import request_from, say
 from semcont.core.digests import digest
 from semcont.core.errors import InputError, count
 from semcont.core.request import Request
-from semcont.engine.catalogue import catalogue
+from semcont.core.series import reported
 from semcont.engine.doubts import compared
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
 from semcont.engine.requests import named_files, validated
 from semcont.modalities.image.bands import shown
+from semcont.modalities.image.canvas import Canvas
+from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.model.scaling import scalings
-from semcont.modalities.image.sources import Ready, Still
+from semcont.modalities.image.sources import PictureSeries
 from semcont.models.choice import ModelChoice
 from semcont.report.pictures import picture
 from semcont.store.output import Output
@@ -30,25 +33,30 @@ def main(args: Namespace) -> None:
     request = validated(request_from(args, Request))
     if request.modality != "image":
         raise InputError("`check` is for picture models, whose scaling may be in doubt. Use `run`.", "other_modality")
-    source = Ready(request) if request.series else Still(request)
-    classifier = load_model(
-        ModelChoice.of(request, catalogue(request.modality).modality), [Input(request)], leaving=["model.scale"]
-    )
-    series = source.series(classifier.form)
+    classifier = load_model(ModelChoice.of(request, PICTURES), [Input(request)], leaving=["model.scale"])
+    frame, notes = _first_frame(request, classifier.form)
     if args.out:
-        _save(picture(shown(series.frames[0], request.settings)), Path(args.out).expanduser(), request)
+        _save(picture(shown(frame, request.settings)), Path(args.out).expanduser(), request)
     takes = f"The model takes {classifier.settings.size} {classifier.form.kind} images"
     outputs = classifier.classes
     gives = f"has {outputs} classes" if classifier.task.has_classes else f"gives {count(outputs, 'value')}"
     say(f"{takes} and {gives}.")
-    for note in [*classifier.notes, *series.notes]:
+    for note in [*classifier.notes, *notes]:
         say(note)
     in_use = None if classifier.doubts else classifier.settings.scale
     marked = "* is the one in use" if in_use else "the model states none"
     say(f"\nThe {'top classes' if classifier.task.has_classes else 'values'} under each model.scale ({marked}):")
-    for option in compared(scalings(classifier), series.frames[0]):
+    for option in compared(scalings(classifier), frame):
         say(f"{'*' if option.value == in_use else ' '} {option.value:10}{option.answers[0]}")
     say("\nUse the scaling that the model was trained with. A wrong one can look the best.")
+
+
+def _first_frame(request: Request, canvas: Canvas) -> tuple[np.ndarray, Sequence[str]]:
+    if request.series:
+        series = PictureSeries(request).series(canvas)
+        return series.frames[0], series.notes
+    reference = PICTURES.reference(request.input, canvas, request.settings)
+    return reference.frame, [reported("The image was", note) for note in reference.notes]
 
 
 def _save(seen: Image.Image, path: Path, request: Request) -> None:

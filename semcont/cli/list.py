@@ -31,15 +31,18 @@ def _settings(heading: str, groups: Iterable[type[Settings]]) -> None:
 
 
 def main(args: Namespace) -> None:
-    known = catalogue("image")
+    known = catalogue(next(iter(modalities())))
     say("Models (or an ONNX file, hf:NAME, timm:NAME, torchvision:NAME)")
     for name, card in bundled_models().items():
         _entry(name, card["description"], 24)
-    say(f"\nImages (or a file; face:N is another drawn face)\n  {', '.join(known.modality.bundled())}")
-    say(f"\nSounds (or a file)\n  {', '.join(modalities()['audio'].bundled())}")
-    for kind, modality in modalities().items():
+    for modality in modalities().values():
+        say(f"\n--{modality.name}: {modality.input_help}")
+        for what, names in (("bundled", modality.bundled()), ("default explainers", modality.explainers)):
+            if names:
+                _entry(what, ", ".join(names), 24)
+        _entry("default steps", str(modality.steps), 24)
         say(f"\nVariations of {modality.noun}s")
-        for name, variation in catalogue(kind).variations.items():
+        for name, variation in catalogue(modality.name).variations.items():
             _entry(name, variation.__doc__, 24)
     say("\nExplainers")
     for name, explainer in known_explainers().items():

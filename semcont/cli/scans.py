@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from semcont.cli.terminal import say
 from semcont.core.errors import InputError
-from semcont.modalities.image import scans
+from semcont.engine import privacy
 
 
 def main(args: Namespace) -> None:
@@ -14,7 +14,7 @@ def main(args: Namespace) -> None:
         raise InputError(f"'{folder}' does not exist. Give the folder of your scans.", "no_such_folder")
     if args.code:
         code = f"scan:{args.code.lower().removeprefix('scan:')}"
-        say(scans.found_again([code], scans.inputs_in(folder))[0])
+        say(privacy.found_again([code], privacy.inputs_in(folder))[0])
         return
-    for path in scans.inputs_in(folder):
-        say(f"{scans.code(path)}  {path}")
+    for path in privacy.inputs_in(folder):
+        say(f"{privacy.code(path)}  {path}")

@@ -92,7 +92,7 @@ class Explainer(Settings):
             result = self.explain(predict, modality.to_user(frame), target.output, seed)
             if target.sign < 0 and not calls:
                 raise Declined(f"it never calls predict, so it cannot be asked {model.task.terms.rival}")
-            return modality.fitted(np.asarray(result.detach().cpu() if hasattr(result, "detach") else result), frame)
+            return modality.as_map(np.asarray(result.detach().cpu() if hasattr(result, "detach") else result), frame)
 
         return one_by_one(explain)
 

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from semcont.core.errors import InputError, brief
 from semcont.core.replacing import recover
 
 MB = 1024 * 1024
+MAX_ARCHIVE_BYTES = 4096 * MB  # of a file that holds a whole series
+START = 4096  # bytes that tell any kind of file
 
 
 def check_file(path: Path, what: str, limit: int) -> None:
@@ -31,6 +33,15 @@ def check_file(path: Path, what: str, limit: int) -> None:
 def read_file(path: Path, what: str, limit: int) -> bytes:
     check_file(path, what, limit)
     return path.read_bytes()
+
+
+def start_of(path: Path) -> bytes:
+    """The file's first bytes. Empty if it is unreadable, which opening it reports later."""
+    with suppress(OSError):
+        if path.is_file():  # a pipe would block
+            with path.open("rb") as file:
+                return file.read(START)
+    return b""
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def absolute(path: str | os.PathLike) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def located(value: Any, bundled: Sequence[str] = ()) -> Any:
+def resolve(value: Any, bundled: Sequence[str] = ()) -> Any:
     """A bundled name in its one spelling, or an absolute path. Anything else stays as it is."""
     if isinstance(value, str) and value.lower() in bundled and not os.path.isfile(value):
         return value.lower()

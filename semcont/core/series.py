@@ -33,9 +33,9 @@ class Series:
     by_edits: bool = False  # nothing lies between its frames, as with the edits of a sentence
 
 
-def reported(opening: str, change: Note) -> Note:
-    """A change to a picture, such as "turned grey", as a sentence that keeps its code."""
-    return Note(f"{opening} {change}.", change.code, *change.settings)
+def reported(subject: str, change: Note) -> Note:
+    """A change to an input, such as "turned grey", as a sentence that keeps its code."""
+    return Note(f"{subject} {change}.", change.code, *change.settings)
 
 
 def check_count(frames: int) -> None:

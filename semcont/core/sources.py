@@ -1,42 +1,67 @@
-"""What the sources of text and of sound share."""
+"""Where a run's frames come from: one input under a variation, or a ready-made series."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import InputError
-from semcont.core.modality import Modality, Source, Variations
+from semcont.core.reader import Reader
 from semcont.core.request import Request
-from semcont.core.series import Series, check_count
+from semcont.core.series import Series, check_count, check_length, reported
 from semcont.core.settings import Numbers, Settings
+from semcont.core.variation import BaseVariation
+
+Variations = Mapping[str, type[BaseVariation]]
+
+
+class Source:
+    groups: Sequence[Settings] = ()  # the settings that it reads
+    variation: BaseVariation | None = None
+    steps = 0
+
+    def hint(self) -> Any:
+        """`Reader.hint` of its first frame."""
+        raise NotImplementedError
+
+    def extent(self) -> tuple[int, int]:
+        """How many frames it has at least, and how many sets of finished maps. It decodes no frame."""
+        return self.steps + 1, 0
+
+    def most_frames(self) -> int:
+        return self.extent()[0]
+
+    def series(self, form: Any) -> Series:
+        """The frames, in a model's form."""
+        raise NotImplementedError
+
+
+def _reading(reader: Reader, request: Request) -> list[Settings]:
+    return [group.parse(request.settings) for group in reader.groups if group.name == reader.name]
 
 
 class Varied(Source):
-    def __init__(
-        self,
-        modality: Modality,
-        request: Request,
-        variations: Variations,
-        hint: Callable[[Any], Any],
-        *reading: Settings,
-    ) -> None:
-        self._modality, self._request, self._hint = modality, request, hint
-        self.variation, self.steps = variations[str(request.variation)].parse(request.settings), request.steps or 0
-        self.groups = (*reading, self.variation)
+    """An input under a variation. A request that names none yet still gives a hint."""
+
+    def __init__(self, reader: Reader, request: Request, variations: Variations) -> None:
+        self.reader, self.request, self.groups = reader, request, _reading(reader, request)
+        if request.variation is not None:
+            name = request.input if isinstance(request.input, str) else None
+            self.variation = variations[request.variation].parse(request.settings).suited_to(name)
+            self.steps, self.groups = request.steps or 0, (*self.groups, self.variation)
 
     def hint(self) -> Any:
-        return self._hint(self._request.input)
+        return self.reader.hint(self.request.input, self.request.settings)
 
     def series(self, form: Any) -> Series:
         assert self.variation
-        request = self._request
-        return self.variation.series(self._modality.reference(request.input, form, request.settings), self.steps)
+        return self.variation.series(self.reader.reference(self.request.input, form, self.request.settings), self.steps)
 
 
 class ListSettings(Settings):
-    """Of a series that the user lists herself."""
+    """Of a ready-made series."""
 
     name = "series"
     thetas: Numbers = Field(None, description="A number per frame, such as 0, 5, 10. Frames are counted if unset.")
@@ -56,3 +81,30 @@ class ListSettings(Settings):
             )
             raise InputError(words, "theta_count")
         return np.array(self.thetas), "Theta"
+
+
+class Listed(Source):
+    """A ready-made series: inputs in the order in which they are listed, or those of a folder by their names."""
+
+    def __init__(self, reader: Reader, request: Request) -> None:
+        self.reader, self.request, self.settings = reader, request, ListSettings.parse(request.settings)
+        self.groups = (self.settings, *_reading(reader, request))
+
+    def inputs(self) -> list[Any]:
+        first = self.request.series[0]
+        is_folder = isinstance(first, str) and os.path.isdir(first)
+        return list(self.reader.inputs_by_name(first, {}, []).values() if is_folder else self.request.series)
+
+    def extent(self) -> tuple[int, int]:
+        return len(self.inputs()), 0
+
+    def hint(self) -> Any:
+        return self.reader.hint(self.inputs()[0], self.request.settings)
+
+    def series(self, form: Any) -> Series:
+        thetas, axis = self.settings.thetas_for(len(inputs := self.inputs()))
+        check_length(len(inputs), form)
+        read = [self.reader.reference(one, form, self.request.settings) for one in inputs]
+        notes = tuple({reported(f"A {self.reader.noun} was", note): None for one in read for note in one.notes})
+        frames = self.reader.stack(read)
+        return Series(frames, thetas, axis, changes_class=self.settings.changes_class, notes=notes, by_edits=True)

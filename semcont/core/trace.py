@@ -117,7 +117,7 @@ class Trace(DrawsItself):
         return self.modality.drawing(frame, values, self.frames[0], self.request.settings)
 
     def _described(self, name: str) -> np.ndarray | None:
-        return self.modality.described(self.frames).get(name)
+        return self.modality.axis_arrays(self.frames).get(name)
 
     # None in a run of another modality.
     texts = property(lambda self: self._described("texts"))

@@ -1,14 +1,17 @@
 """A way to change an input gradually. Every frame is made from the reference, never from another frame."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Note
-from semcont.core.series import Series
+from semcont.core.series import Series, check_count
 from semcont.core.settings import Settings
+
+Render = Callable[[float], np.ndarray]  # from a theta to the frame there
 
 
 class Reference(Protocol):
@@ -22,28 +25,57 @@ class Reference(Protocol):
         """What was done to read it, such as "turned grey"."""
 
 
+class PlainReference(NamedTuple):
+    frame: np.ndarray
+    notes: tuple[Note, ...] = ()
+
+
 class BaseVariation(Settings):
-    """Theta runs from 0, the reference, to `end`."""
+    """Theta runs from 0, the reference, to `end`. A subclass needs only `name` and `vary`."""
 
     axis: ClassVar[str] = "Theta"
     doing: ClassVar[str] = ""  # for a headline, with {} for the reference
+    amount: ClassVar[str] = "{:g}"  # a theta in words
     changes_class: ClassVar[bool] = False
+    is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal frames, so a step can be bisected
+    # If it moves the input, and so has a `motion`: by how much, in words, with {} for a difference in theta.
+    moves: ClassVar[str] = ""
     end: float = Field(1, gt=0, le=1, description="The last frame's theta.")
 
-    def suited_to(self, shape: str | None) -> Self:
-        """This variation with the defaults that fit a drawn shape, or any other input for None."""
+    def suited_to(self, input_name: str | None) -> Self:
+        """This variation with the defaults that fit an input. Only a bundled one can be known by its name."""
         return self
 
-    def window(self, shape: str | None) -> float | None:
-        """The theta past which a drawn shape, or any other input for None, comes back towards the reference."""
+    def window(self, input_name: str | None) -> float | None:
+        """The theta past which an input comes back towards the reference."""
         return None
+
+    def motion(self, theta: float, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix and offset that take a place of a frame's map, counted from its centre, to the reference's."""
+        raise NotImplementedError
 
     def thetas(self, steps: int) -> np.ndarray:
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         return self.end * (np.arange(steps + 1) / steps) + 0.0
 
-    def series(self, reference: Any, steps: int) -> Series:
+    def vary(self, frame: np.ndarray, theta: float) -> Any:
+        """The frame, changed by theta. At 0 it is unchanged."""
         raise NotImplementedError
+
+    def renderer(self, reference: Any) -> Render:
+        return partial(self.vary, reference.frame)
+
+    def series(self, reference: Any, steps: int) -> Series:
+        check_count(steps + 1)
+        thetas, at = self.thetas(steps), self.renderer(reference)
+
+        def render(theta: float) -> np.ndarray:
+            return np.asarray(at(theta) if theta else reference.frame, np.float32)
+
+        frames, smooth = np.array(list(map(render, thetas))), self.is_smooth
+        return Series(
+            frames, thetas, self.axis, None, self.changes_class, render=render if smooth else None, by_edits=not smooth
+        )
 
 
 class Augmentation(NamedTuple):

@@ -47,12 +47,12 @@ class Input:
 
     @property
     def path(self) -> Path | None:
-        return _path(self.request.input) if self.modality.lists_files else None
+        return _path(self.request.input) if self.modality.inputs_are_files else None
 
     @property
     def name(self) -> str:
         given = self.request.input
-        if self.path or not (isinstance(given, str) and self.modality.lists_files):
+        if self.path or not (isinstance(given, str) and self.modality.inputs_are_files):
             return self.path.name if self.path else f"your {self.modality.noun}"
         return given
 

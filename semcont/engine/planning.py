@@ -6,11 +6,12 @@ from typing import Any
 
 from semcont.core.errors import Note
 from semcont.core.explainer import Explainer
-from semcont.core.modality import Modality, Source
+from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.preprocessing import Form
 from semcont.core.request import Request
 from semcont.core.series import check_length, spare_frames
+from semcont.core.sources import Source
 from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.inputs import Input
 from semcont.engine.loading import load_model
@@ -107,6 +108,6 @@ def _unused_settings(request: Request, explainers: dict[str, Explainer], modalit
     preset = PRESETS.get(request.preset or "", {})
     for key in request.settings:
         group, _, field = key.partition(".")
-        is_idle = field in modality.idle and group in prefixes
-        if (group not in active or is_idle) and key not in preset:
+        is_ignored = field in modality.ignored_settings and group in prefixes
+        if (group not in active or is_ignored) and key not in preset:
             yield Note(f"The setting {key} has no effect on this run.", "unused_setting", key)

@@ -21,12 +21,12 @@ from semcont.core.request import Request
 from semcont.core.series import Series
 from semcont.core.task import Target
 from semcont.core.trace import Trace
-from semcont.engine.catalogue import file_keys, known_explainers
+from semcont.engine import privacy
+from semcont.engine.catalogue import known_explainers
 from semcont.engine.planning import Plan
 from semcont.engine.requests import named_files
 from semcont.engine.target import choose_target
 from semcont.explainers.function import named_maps
-from semcont.modalities.image import scans
 from semcont.tasks.known import task_of
 from semcont.verdict import probes
 
@@ -46,8 +46,8 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     plan.check_room(model.form)
     series = plan.source.series(model.form)
     plan.check_room(model.form, len(series.frames))
-    if file := _maps_of_scans(plan.request):
-        series = scans.with_nameless_maps(series, file)
+    if file := privacy.private_maps(plan.request):
+        series = privacy.with_nameless_maps(series, file)
     model = model.about(series.frames[0])
     log_odds = model.scores(series.frames)
     target = choose_target(plan.request.target, model, series, log_odds)
@@ -57,11 +57,11 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     if not (explainers or given):
         words = f"The series brings no maps. Give series.maps, or explainers: {', '.join(known_explainers())}."
         raise InputError(words, "no_maps", "series.maps")
-    request = _with_codes(_written_out(plan, model, series, explainers, target))
+    request = privacy.with_codes(_written_out(plan, model, series, explainers, target))
     files = list(named_files(plan.request))
     notes = [
         *model.notes,
-        *(map(scans.nameless, series.notes) if any(map(scans.is_code, named_files(request))) else series.notes),
+        *(map(privacy.nameless, series.notes) if any(map(privacy.is_code, named_files(request))) else series.notes),
         *renamed,
         *(_cautions(plan, model, series, log_odds, target) if model.task.has_classes else []),
         *_on_precision(model, series, log_odds, target),
@@ -85,7 +85,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         device=model.runtime.device,
         versions=library_versions(),
         fingerprints={"model": model.digest, "frames": digest(series.frames)},
-        probes=_probes(plan, model, series, target) if plan.modality.is_probed or series.by_edits else None,
+        probes=_probes(plan, model, series, target) if plan.modality.probed_places or series.by_edits else None,
         by_edits=series.by_edits,
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
@@ -93,7 +93,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
 
 def _probes(plan: Plan, model: Model, series: Series, target: int) -> np.ndarray:
     """As verdict/probes.py describes them."""
-    cut = Cut("points", "mean") if plan.modality.is_probed else Cut("segments", "mean", _PROBED_PARTS)
+    cut = Cut("points", "mean") if plan.modality.probed_places else Cut("segments", "mean", _PROBED_PARTS)
 
     def of(frame: np.ndarray) -> np.ndarray:
         parts = plan.modality.features(model, frame, cut)
@@ -184,25 +184,6 @@ def _written(source: Any) -> Any:
     if isinstance(source, tuple):
         return list(source)
     return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
-
-
-def _maps_of_scans(request: Request) -> str | None:
-    """The file of maps that comes with a scan."""
-    file = request.settings.get("series.maps")
-    inputs = [request.input, *(request.series if isinstance(request.series, list | tuple) else ())]
-    return file if isinstance(file, str) and any(map(scans.is_scan, inputs)) else None
-
-
-def _with_codes(request: Request) -> Request:
-    """In place of the paths of scans."""
-    if request.modality != "image":
-        return request
-    settings = {key: scans.withheld(value) if key in file_keys() else value for key, value in request.settings.items()}
-    if file := _maps_of_scans(request):
-        settings["series.maps"] = scans.code(file)
-    return replace(
-        request, input=scans.withheld(request.input), series=scans.withheld(request.series), settings=settings
-    )
 
 
 @cache

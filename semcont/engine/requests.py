@@ -8,11 +8,12 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from semcont.core.errors import InputError, either
-from semcont.core.folders import located
+from semcont.core.folders import resolve
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
 from semcont.core.series import MAX_FRAMES
 from semcont.engine.catalogue import broken_plugins, catalogue, file_keys, known_explainers, modalities
+from semcont.engine.privacy import refuse_codes
 from semcont.engine.settings import PRESETS
 from semcont.models.bundled import bundled_models
 from semcont.models.hubs.names import is_hub, name_or_path
@@ -66,19 +67,20 @@ def validated(request: Request) -> Request:
     preset = _choose(request.preset, PRESETS, "preset") if request.preset else None
     if preset and preset not in modality.presets:
         raise InputError(f"The preset {preset} is not for {modality.noun}s. Leave it out.", "unknown_preset")
+    refuse_codes(request.input if request.series is None else request.series)
     return Request(
         model=_model(request.model),
         modality=modality.name,
         variation=variation,
         steps=None if steps is None else _whole(steps, "The number of steps", 1, MAX_FRAMES - 1),
-        series=None if request.series is None else modality.located_series(request.series),
+        series=None if request.series is None else modality.resolve_series(request.series),
         labels=_labels(request.labels),
         explainers=_explainers(request.explainers),
         target=request.target,
         seed=_whole(request.seed, "The seed", 0, 2**63),
         settings=PRESETS.get(preset or "", {}) | _settings(request.settings, modality),
         preset=preset,
-        input=None if request.input is None else modality.located(request.input),
+        input=None if request.input is None else modality.resolve(request.input),
     )
 
 
@@ -88,15 +90,23 @@ def runnable(request: Request) -> Request:
         raise InputError(f"Give {either(modalities())}, and a variation; or give a series.", "no_input")
     request = validated(request)
     has_series = request.series is not None or request.settings.get("series.maps")
-    if not (request.explainers or (has_series and catalogue(request.modality).modality.brings_maps)):
+    if not (request.explainers or (has_series and catalogue(request.modality).modality.accepts_maps)):
         raise InputError(f"Choose at least one explainer: {', '.join(known_explainers())}.", "no_explainer")
     return request
+
+
+def inputs_of(request: RequestForMany, settings: Mapping[str, Any], notes: list[Any]) -> tuple[Any, dict[str, Any]]:
+    """Its inputs as a record holds them, and each by its name."""
+    modality = catalogue(request.modality).modality
+    refuse_codes(request.input)
+    many = modality.resolve_many(request.input)
+    return many, modality.inputs_by_name(many, settings, notes)
 
 
 def named_files(request: Request) -> Iterator[object]:
     """Those of its values that may name a file."""
     yield from (request.model, request.labels)
-    if catalogue(request.modality).modality.lists_files:
+    if catalogue(request.modality).modality.inputs_are_files:
         yield request.input
     yield from (request.settings.get(key) for key in file_keys())
     if isinstance(request.series, list | tuple):
@@ -114,13 +124,13 @@ def explainer_named(name: str) -> str:
 def _model(value: Any) -> Any:
     if isinstance(value, str) and is_hub(value := name_or_path(value)):
         return value
-    return located(value, list(bundled_models()))
+    return resolve(value, list(bundled_models()))
 
 
 def _labels(value: Any) -> str | tuple[str, ...] | None:
     if isinstance(value, Mapping):
         return tuple(names_in(value, "The list of labels"))
-    found = located(value)
+    found = resolve(value)
     return found if isinstance(found, str | None) else tuple(map(str, value))
 
 
@@ -160,7 +170,8 @@ def _settings(given: Mapping[str, Any], modality: Modality) -> dict[str, Any]:
             words = f"There is no setting '{key}' for {modality.noun}s. `semcont list` shows them all."
             raise InputError(words, "unknown_setting")
         if key in file_keys() and isinstance(settings[key], str | os.PathLike):
-            settings[key] = modality.located(settings[key]) if modality.bundled() else located(settings[key])
+            refuse_codes(settings[key])
+            settings[key] = modality.resolve(settings[key]) if modality.bundled() else resolve(settings[key])
     for group in groups.values():
         group.parse(settings)
     return settings

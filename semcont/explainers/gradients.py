@@ -33,21 +33,21 @@ class Differentiating(Explainer):
 
 
 class IntegratedGradients(Differentiating):
-    """Adds up each part's gradient along the way from a blank input (Sundararajan, Taly and Yan, 2017)."""
+    """Adds up each part's gradient along the way from a baseline (Sundararajan, Taly and Yan, 2017)."""
 
     name = "integrated_gradients"
     title = "Integrated gradients"
     random = False
     signed = True
     fill: Literal["mean", "border", "black"] = Field(
-        "mean", description="The blank picture's colour. Pixels of that colour get no credit."
+        "mean", description="The baseline's colour. Pixels of that colour get no credit."
     )
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
-            point, blank, to_map, _ = modality.space(model, frame, self.fill)
-            way = point - blank
-            slopes = self.gradients(model.about(frame), lambda n: blank + (n + 0.5) / self.samples * way, target)
+            point, baseline, to_map, _ = modality.space(model, frame, self.fill)
+            way = point - baseline
+            slopes = self.gradients(model.about(frame), lambda n: baseline + (n + 0.5) / self.samples * way, target)
             return to_map(way * sum(slopes)) / self.samples
 
         return one_by_one(explain)

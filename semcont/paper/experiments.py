@@ -8,8 +8,9 @@ from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.engine.requests import request_of
 from semcont.engine.settings import PRESETS
+from semcont.modalities.image.reader import FACES
 from semcont.paper.figures import SETTINGS
-from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan
+from semcont.questions.study.plan import StudyPlan, StudyRequest, plan
 from semcont.questions.study.results import Entry, Results
 
 _DRAWN: dict[str, tuple[str, dict[str, Any]]] = {

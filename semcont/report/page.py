@@ -6,8 +6,8 @@ import numpy as np
 
 from semcont.core.trace import Trace
 from semcont.engine.scoring import control_maps
-from semcont.modalities.image.aligning import can_align
 from semcont.report import plot, scrubber, summary, tables, verdicts
+from semcont.report.aligning import can_align
 from semcont.report.document import document
 from semcont.report.strips import strips
 from semcont.report.view import USUAL, View

@@ -4,11 +4,11 @@ import base64
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from semcont.core.drawing import Picture
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
-from semcont.modalities.image.canvas import resize
 from semcont.report import drawings, style
 from semcont.report.direction import undirected
 from semcont.report.pictures import Scale, as_bytes
@@ -74,7 +74,11 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
     size = max(1, round(height * factor)), max(1, round(width * factor))
 
     def small(planes: Any) -> str:
-        return _bytes(np.array([resize(plane, size, "box") for plane in planes]))
+        return _bytes(
+            np.array(
+                [Image.fromarray(plane.astype(np.float32)).resize(size[::-1], Image.Resampling.BOX) for plane in planes]
+            )
+        )
 
     def drawn(maps: Any) -> Any:
         return (trace.drawing(frame, one).values for frame, one in zip(trace.frames, maps, strict=True))
@@ -101,13 +105,13 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
 
 def _sounds(trace: Trace) -> list[list[str | None]] | None:
     """For the input and then each explainer, a file for each frame. A long series has them for some frames only."""
-    if (first := trace.modality.sound(trace.frames[0], None)) is None:
+    if (first := trace.modality.playback(trace.frames[0], None)) is None:
         return None
     count = len(trace.frames)
     most = max(2, _MOST_SOUND // len(first) // 2)
 
     def files(maps: Any, most: int) -> list[str | None]:
-        made = {n: trace.modality.sound(trace.frames[n], maps[n]) or b"" for n in spread(count, most)}
+        made = {n: trace.modality.playback(trace.frames[n], maps[n]) or b"" for n in spread(count, most)}
         return [
             f"data:audio/mpeg;base64,{base64.b64encode(made[n]).decode()}" if n in made else None for n in range(count)
         ]

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from semcont.core.drawing import Drawing, Sentence
 from semcont.core.task import Task
 from semcont.core.trace import Trace
-from semcont.modalities.image.aligning import moved_back
 from semcont.report import drawings, style
+from semcont.report.aligning import moved_back
 from semcont.report.pictures import Scale
 from semcont.report.templating import render
 from semcont.report.view import USUAL, View, on_colours

@@ -11,13 +11,11 @@ from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
-from semcont.modalities.image.reference import is_bundled
-from semcont.modalities.text.reading import shortened
 from semcont.verdict.terms import percent
 
 
 def short_name(source: Any) -> str:
-    """A model or an image as run.json records it, without its folder."""
+    """A model or an input as run.json records it, without its folder."""
     if isinstance(source, dict):
         return source["in_memory"]
     if isinstance(source, list):
@@ -44,26 +42,19 @@ def doing(variations: Sequence[str], what: str, modality: str) -> str:
 
 
 def inputs(request: Request, number: int) -> str:
-    """Such as "12 images"."""
-    return count(number, "image" if request.modality == "image" else catalogue(request.modality).modality.noun)
-
-
-def _reference(request: Request) -> str:
-    if request.modality == "text":
-        return f"\u201c{shortened(request.input)}\u201d"
-    what = short_name(request.input)
-    if what in catalogue(request.modality).modality.bundled():
-        return f"a spoken \u201c{what}\u201d" if request.modality == "audio" else f"the {what}"
-    return what.replace(":", " ") if is_bundled(what) else what
+    """Such as "12 pictures"."""
+    return count(number, catalogue(request.modality).modality.noun)
 
 
 def headline(request: Request) -> str:
+    modality = catalogue(request.modality).modality
     model = with_model(request.model) + with_weights(request.settings, "and")
     if request.series:
-        is_listed = request.modality == "text" and len(request.series) > 1
+        is_listed = not modality.inputs_are_files and len(request.series) > 1
         what = inputs(request, len(request.series)) if is_listed else f"the series {short_name(request.series)}"
         return f"Following {what}, {model}"
-    changing = doing([str(request.variation)], _reference(request), request.modality)
+    reference = modality.called(short_name(request.input) if modality.inputs_are_files else request.input)
+    changing = doing([str(request.variation)], reference, request.modality)
     return f"{changing} in {count(request.steps or 0, 'step')}, {model}"
 
 

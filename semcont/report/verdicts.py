@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from markupsafe import Markup
 
 from semcont.core.trace import Trace
-from semcont.modalities.image.aligning import can_align, following
 from semcont.report import style, tables
+from semcont.report.aligning import can_align, following
 from semcont.report.tabular import Cell, Table
 from semcont.report.templating import part, render
 from semcont.verdict import faithfulness, label, trust
@@ -119,10 +119,9 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     frame = "the last frame" if trace.checked_frame else "the reference"
     driver = scores.terms.drivers[scores.model.driver]
     faithful_is = f"hiding what it ranks highest against lowest, over chance; {trust.FAITHFUL} passes"
-    if trace.modality.is_probed:
-        faithful_is = (
-            f"correlation of its weights with the effect of hiding words; it needs {FORETELLS}, and must follow edits"
-        )
+    if places := trace.modality.probed_places:
+        effect = f"the effect of hiding {places}"
+        faithful_is = f"correlation of its weights with {effect}; it needs {FORETELLS}, and must follow edits"
     jump_is = (
         "what is left of a large step after bisection"
         if not trace.by_edits

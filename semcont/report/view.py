@@ -6,7 +6,7 @@ from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.scoring import scoring_for
 from semcont.engine.settings import Scoring
-from semcont.modalities.image.aligning import aligned, can_align
+from semcont.report.aligning import aligned, can_align
 from semcont.verdict.continuity import Continuity
 from semcont.verdict.edits import HOW_JUDGED
 from semcont.verdict.trajectory import within

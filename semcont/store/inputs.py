@@ -12,9 +12,9 @@ from semcont.core.errors import InputError
 from semcont.core.folders import absolute
 from semcont.core.paths import data_dir
 from semcont.core.request import Request
+from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue, file_keys, modalities
 from semcont.engine.requests import arguments_of, request_of
-from semcont.modalities.image import scans
 from semcont.models.hubs.names import is_hub
 
 R = TypeVar("R", bound=Request)
@@ -25,13 +25,13 @@ _FILE_FIELDS = ("model", "series", "labels", "truth")
 def with_files_in(arguments: Mapping[str, Any], change: Change) -> dict[str, Any]:
     """A request's arguments, with each value that may name a file changed."""
     modality = catalogue(arguments["modality"]).modality
-    names = (*_FILE_FIELDS, modality.plural, *([modality.name] if modality.lists_files else []))
+    names = (*_FILE_FIELDS, modality.plural, *([modality.name] if modality.inputs_are_files else []))
 
     def changed(value: Any, name: str) -> Any:
-        is_many = modality.lists_files and name == modality.plural
+        is_many = modality.inputs_are_files and name == modality.plural
         # Other lists hold sentences or the names of classes. A lone one, as a series, is a file of them.
         if isinstance(value, list | tuple) and (
-            is_many or (name == "series" and (modality.lists_files or not value[1:]))
+            is_many or (name == "series" and (modality.inputs_are_files or not value[1:]))
         ):
             return [change(one, name) for one in value]
         if isinstance(value, dict) and is_many and "in_memory" not in value:
@@ -58,7 +58,7 @@ def files_in(arguments: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 
 def has_scans(arguments: Mapping[str, Any]) -> bool:
-    return any(map(scans.is_code, chain(*files_in(arguments).values())))
+    return any(map(privacy.is_code, chain(*files_in(arguments).values())))
 
 
 def is_upload(value: Any) -> bool:
@@ -170,18 +170,18 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
         is_unanswered = name in doubts.KEYS and saved.settings.get(name) in (None, "auto")
         if (
             is_unanswered
-            or before == [scans.SEVERAL]
+            or before == [privacy.SEVERAL]
             or any(_is_path(one) and not os.path.exists(one) for one in before)
         ):
             again[name] = value
-        elif any(map(scans.is_code, before)):
+        elif any(map(privacy.is_code, before)):
             paths = [absolute(one) for one in (value if isinstance(value, list) else [value])]
-            found = scans.found_again(before, chain.from_iterable(map(scans.inputs_in, paths)))
+            found = privacy.found_again(before, chain.from_iterable(map(privacy.inputs_in, paths)))
             again[name] = found if name == "series" else found[0]
         else:
             raise _as_it_was(name, what)
     for name, before in files.items():
-        if name not in again and any(map(scans.is_code, before)):
+        if name not in again and any(map(privacy.is_code, before)):
             words = f"A saved {what} does not say where its scans are. Give them again, with {_flag(name)}"
             raise InputError(f"{words}{'=' if '.' in name else ' '}PATH.", "scans_needed")
     fields = {name: value for name, value in again.items() if "." not in name}

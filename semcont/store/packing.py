@@ -12,8 +12,8 @@ from semcont.core.files import MB
 from semcont.core.limits import limits
 from semcont.core.request import Request
 from semcont.core.trace import Trace
+from semcont.engine import privacy
 from semcont.engine.requests import arguments_of
-from semcont.modalities.image import scans
 from semcont.store import quotas, saved, visitors
 from semcont.store.inputs import files_in, is_upload, with_files
 from semcont.store.places import RESULTS, digest_of, folder, keep, name_of
@@ -35,8 +35,8 @@ def _uploads(asked: Request) -> dict[str, Path]:
 def with_scans(asked: Request) -> list[str]:
     """The fields and settings whose uploads no download holds, or names."""
     folders = _uploads(asked)
-    slots = [slot for slot, home in folders.items() if any(scans.is_scan(str(one)) for one in home.glob("*"))]
-    return [*slots, "series.maps"] if {"image", "series"} & set(slots) and "series.maps" in folders else slots
+    slots = [slot for slot, home in folders.items() if any(privacy.is_scan(str(one)) for one in home.glob("*"))]
+    return [*slots, "series.maps"] if {asked.modality, "series"} & set(slots) and "series.maps" in folders else slots
 
 
 def pack(run: str, trace: Trace, report: saved.Report) -> bytes:

@@ -108,7 +108,7 @@ def _without_folders(trace: Trace) -> Trace:
 def _arrays(trace: Trace) -> dict[str, Any]:
     arrays = {"frames": trace.frames, "thetas": trace.thetas, "log_odds": trace.log_odds}
     for name, maps in trace.maps.items():
-        arrays |= {prefix + name: part for prefix, part in trace.modality.stored(trace.frames, maps).items()}
+        arrays |= {prefix + name: part for prefix, part in trace.modality.to_arrays(trace.frames, maps).items()}
     if trace.probes is not None:
         arrays |= {"probes": trace.probes, "by_edits": np.array([trace.by_edits])}
     for part, prefix in _STACKS.items():
@@ -123,7 +123,7 @@ def _digests(trace: Trace) -> dict[str, str]:
 
 
 def write_arrays(trace: Trace, file: IO[bytes]) -> None:
-    write_npz(file, _arrays(trace) | {trace.task.shown_as: trace.shown} | trace.modality.described(trace.frames))
+    write_npz(file, _arrays(trace) | {trace.task.shown_as: trace.shown} | trace.modality.axis_arrays(trace.frames))
 
 
 def correlations_csv(scores: Continuity) -> str:
@@ -171,7 +171,9 @@ def _read_trace(path: Path, record: Record) -> Trace:
             parts["findings"], parts["probes"] = _findings(arrays), arrays.get("probes")
             parts["by_edits"] = bool(np.any(arrays.get("by_edits")))
             names = [name.removeprefix("map_") for name in arrays if name.startswith("map_")]
-            parts["maps"] = {name: modality.restored(parts["frames"], partial(_named, arrays, name)) for name in names}
+            parts["maps"] = {
+                name: modality.from_arrays(parts["frames"], partial(_named, arrays, name)) for name in names
+            }
         parts["saved_labels"] = record.earlier_labels()
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}

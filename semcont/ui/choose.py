@@ -8,10 +8,9 @@ from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.engine.catalogue import catalogue
 from semcont.engine.progress import Progress
-from semcont.questions.choose import feeding
+from semcont.modalities.image.reader import FACES
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
-from semcont.questions.study.plan import FACES
 from semcont.report import summary
 from semcont.report.answer import prose
 from semcont.store import expiry, visitors
@@ -106,7 +105,7 @@ def _preview(request: ChoiceRequest, model: Loaded) -> None:
     gallery(zip((modality.drawing(frame, None, frame, request.settings) for frame in frames), seen, strict=True), 5.6)
     for name, why in left_out.items():
         st.warning(said(f"'{name}' will be left out: {why}"))
-    for note in model.ask(feeding.check, frames, asked.options.settings, asked.choosing.check):
+    for note in model.ask(asked.modality.check_feeding, frames, asked.options.settings, asked.choosing.check):
         st.warning(said(note))
 
 

@@ -5,10 +5,10 @@ import streamlit as st
 from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.requests import request_of
 from semcont.engine.settings import Choosing
+from semcont.modalities.image.reader import FACES
 from semcont.modalities.image.reference import bundled_images, gallery
 from semcont.questions.choose.choosing import first_readable
 from semcont.questions.choose.question import ChoiceRequest, question
-from semcont.questions.study.plan import FACES
 from semcont.report import style
 from semcont.ui import form, model_form, sound_form, text_form
 from semcont.ui.examples import MANY

@@ -4,8 +4,8 @@ import streamlit as st
 
 from semcont.core.errors import count
 from semcont.core.request import Request
+from semcont.engine import privacy
 from semcont.engine.requests import request_of
-from semcont.modalities.image import scans
 from semcont.questions.choose import saved
 from semcont.questions.choose.record import Answer, Trial
 from semcont.questions.choose.trials import request_for
@@ -60,7 +60,7 @@ def show(answer: Answer) -> None:
             column.html(panels.witness(answer, name, trial))
             if column.button(plain(f"Open {answer.explainers[name].title} in Explore"), key=f"witness-{name}"):
                 explore(_request(answer, name, trial), tab="Evidence")
-    if answer.request.input == scans.SEVERAL:
+    if answer.request.input == privacy.SEVERAL:
         which_scan()
     if line := prose.command(answer):
         with st.expander(f"Explain a new {answer.noun} this way"):

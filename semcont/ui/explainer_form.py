@@ -83,7 +83,9 @@ def show(draft: Draft) -> None:
         with st.expander(f"{style.title(name)} settings"):
             st.caption(plain(known[name].__doc__ or ""))
             picked = ["layer"] if issubclass(known[name], GradCam) else []
-            draft.adjust(fields.group(known[name], without=[*picked, *modality.idle], defaults=BUDGETS[budget]))
+            draft.adjust(
+                fields.group(known[name], without=[*picked, *modality.ignored_settings], defaults=BUDGETS[budget])
+            )
             if picked:
                 draft.adjust(_layer(fields, draft, f"{name}.layer"))
 

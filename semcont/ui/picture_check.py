@@ -19,7 +19,7 @@ from semcont.modalities.image.images import pictures
 from semcont.modalities.image.model.scaling import scalings
 from semcont.modalities.image.reference import first_page, is_drawn
 from semcont.modalities.image.settings import ImageSettings
-from semcont.modalities.image.sources import Ready
+from semcont.modalities.image.sources import PictureSeries
 from semcont.report.pictures import picture
 from semcont.report.strips import spread
 from semcont.ui import eyes, form, unstated
@@ -41,7 +41,7 @@ def _series(request: Request, canvas: Canvas) -> tuple[Series, list[str]]:
     count = len(series.frames)
     planned.check_room(canvas, count)
     shown = spread(count, 11)
-    names = planned.source.names() if isinstance(planned.source, Ready) else []
+    names = planned.source.names() if isinstance(planned.source, PictureSeries) else []
     captions = [f"\u03b8 = {series.thetas[n]:.4g}" + (f"\n{names[n]}" if len(names) == count else "") for n in shown]
     return replace(
         series, frames=series.frames[shown], maps=tuple((name, maps[:0].copy()) for name, maps in series.maps)
@@ -52,7 +52,7 @@ def _series(request: Request, canvas: Canvas) -> tuple[Series, list[str]]:
 def _first(request: Request) -> tuple[Image.Image, tuple[int, ...]]:
     """A thumbnail of the first picture, and the picture's own shape."""
     settings = ImageSettings.parse(request.settings)
-    first = first_page(request.input, settings) if request.series is None else Ready(request).first_page()
+    first = first_page(request.input, settings) if request.series is None else PictureSeries(request).first_page()
     is_one_of_its_bands = first.bands is None and first.pixels.shape[2] == 1
     reading = settings.model_copy(update={"bands": None}) if is_one_of_its_bands else settings
     whole = next(pictures(lambda: [first], reading, [], channels=None))

@@ -12,7 +12,7 @@ from semcont.core.errors import InputError
 from semcont.core.settings import IsFile
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
-from semcont.modalities.image.finding import SERIES_SUFFIXES
+from semcont.modalities.image.reader import SERIES_SUFFIXES
 from semcont.modalities.image.ready.reading import SeriesSettings, find
 from semcont.modalities.image.reference import bundled_images, gallery
 from semcont.ui.form import Draft, file_setting, steps, variations_for

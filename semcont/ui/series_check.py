@@ -43,7 +43,7 @@ def show(draft: Draft, model: Loaded) -> None:
         "  \n".join(map(said, filter(None, [drawings.on_axes(frames[0]), *model.classifier.notes, *series.notes])))
     )
     for column, (title, number) in zip(st.columns(2), (("The first frame", 0), ("The last frame", -1)), strict=True):
-        if sound := modality.sound(series.frames[number], None):
+        if sound := modality.playback(series.frames[number], None):
             column.caption(title)
             column.audio(sound, "audio/mpeg")
 

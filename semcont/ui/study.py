@@ -6,7 +6,8 @@ from semcont.core.drawing import Drawing
 from semcont.core.errors import InputError
 from semcont.engine import planning
 from semcont.engine.catalogue import catalogue
-from semcont.questions.study.plan import FACES, StudyPlan, StudyRequest, plan, request_for
+from semcont.modalities.image.reader import FACES
+from semcont.questions.study.plan import StudyPlan, StudyRequest, plan, request_for
 from semcont.questions.study.running import true_classes
 from semcont.report import summary
 from semcont.store import expiry

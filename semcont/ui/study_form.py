@@ -7,10 +7,11 @@ import streamlit as st
 from semcont.core.tables import TruthSettings
 from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import request_of
+from semcont.modalities.image.reader import FACES
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.reference import bundled_images
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
-from semcont.questions.study.plan import FACES, StudyRequest, plan
+from semcont.questions.study.plan import StudyRequest, plan
 from semcont.questions.study.running import first_readable
 from semcont.ui import explainer_form, form, model_form, variation_form
 from semcont.ui.choose_form import MANY_FORMS

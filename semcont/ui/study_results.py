@@ -11,7 +11,7 @@ from natsort import natsorted
 
 from semcont.core.files import MB, check_file
 from semcont.core.request import Request
-from semcont.modalities.image import scans
+from semcont.engine import privacy
 from semcont.questions.study import saved, sources
 from semcont.questions.study.ranking import Ranking
 from semcont.questions.study.results import Group, Measure, Results
@@ -44,7 +44,7 @@ def show(name: str) -> None:
     if results.failed:
         with st.expander(f"{len(results.failed)} series could not be run", icon=":material/error:"):
             st.html(part("failures", results.failed))
-    if any(scans.is_code(entry.source) for entry in (*results.finished, *results.failed)):
+    if any(privacy.is_code(entry.source) for entry in (*results.finished, *results.failed)):
         which_scan()
     with top:
         if not results.finished:
@@ -132,14 +132,14 @@ def _uploads() -> list[str]:
 
 
 def _scan(code: str) -> str:
-    return scans.found_again([code], _uploads())[0]
+    return privacy.found_again([code], _uploads())[0]
 
 
 def which_scan() -> None:
     """For work that knows its scans only by their codes. The names come from the uploads, and enter no download."""
     with st.expander("Which scan is which"):
         paths = natsorted(filter(os.path.isfile, _uploads()), key=os.path.basename)
-        rows = [{"Code": scans.code(path), "Your file": Path(path).name} for path in paths]
+        rows = [{"Code": privacy.code(path), "Your file": Path(path).name} for path in paths]
         st.dataframe(rows, hide_index=True, width="content")
 
 
@@ -152,7 +152,7 @@ def explore(request: Request, **view: Any) -> None:
         check_file(Path(source), "upload", 4096 * MB)
         return uploads.keep(shell.visitor(), {source: Path(source)})[0]
 
-    request = with_files(request, lambda value, _: _scan(value) if scans.is_code(value) else value)
+    request = with_files(request, lambda value, _: _scan(value) if privacy.is_code(value) else value)
     if request.series:
         st.session_state.wanted = replace(request, series=[own(request.series[0])])
     else:

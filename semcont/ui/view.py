@@ -9,8 +9,8 @@ import streamlit as st
 from semcont.core.trace import Trace
 from semcont.engine.planning import Scoring
 from semcont.engine.scoring import Subjects, rescore, scoring_for, subjects
-from semcont.modalities.image.aligning import can_align
 from semcont.report import style
+from semcont.report.aligning import can_align
 from semcont.report.view import View
 from semcont.ui.text import plain
 from semcont.verdict.continuity import Continuity

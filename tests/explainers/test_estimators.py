@@ -11,7 +11,7 @@ from benchmarks.reference import CentredRise
 from semcont.core.features import Cut
 from semcont.explainers import KernelShap, Lime, Rise
 from semcont.explainers.pool import Pool
-from semcont.modalities.image.features import Cells
+from semcont.modalities.planes import Cells
 
 from helpers import classifier, frames, prepared, small_cnn, softmax_of
 

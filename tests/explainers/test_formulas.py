@@ -15,7 +15,7 @@ from benchmarks.reference import CentredRise
 from semcont.core.errors import Declined
 from semcont.core.features import Cut
 from semcont.explainers import GradCam, KernelShap, Lime, Rise
-from semcont.modalities.image.features import Cells, segment
+from semcont.modalities.planes import Cells, segment
 
 from helpers import UNIT, Wrapped, classifier, frames, prepared, shared, small_cnn, softmax_of, to_onnx
 

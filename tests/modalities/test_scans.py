@@ -15,9 +15,9 @@ import semcont
 from semcont.cli import main
 from semcont.core.paths import MODELS
 from semcont.core.request import Request
+from semcont.engine import privacy
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
-from semcont.modalities.image import scans
 from semcont.questions.study import saved as saved_study
 from semcont.report.page import report
 from semcont.store import packing, uploads, visitors
@@ -144,7 +144,7 @@ def test_an_answer_names_no_scan_and_repeats_with_the_same_ones(ward, capsys):
 def test_an_error_that_quotes_an_unknown_name_is_not_kept(ward):
     source = str(ward / "MRN123456.nii.gz")
     for error in (f"[Errno 13] Permission denied: {source + '.part'!r}", "'Mueller (2).dcm' is damaged (no tags)."):
-        assert found_in(scans.nameless_error(error, source).encode()) == []
+        assert found_in(privacy.nameless_error(error, source).encode()) == []
 
 
 @pytest.mark.parametrize("pattern", ["Mueller/*", "Mueller.zip", "*.nii.gz"])

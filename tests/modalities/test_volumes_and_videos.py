@@ -7,6 +7,7 @@ import nibabel
 import numpy as np
 import pytest
 from nibabel import orientations
+from semcont.modalities.image.scans import code
 
 import semcont
 from semcont.cli import main
@@ -14,8 +15,7 @@ from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.modalities.image.canvas import Canvas
-from semcont.modalities.image.scans import code
-from semcont.modalities.image.sources import Ready
+from semcont.modalities.image.sources import PictureSeries
 
 from helpers import codes, quick_run, small_cnn
 from scans import clip
@@ -25,7 +25,9 @@ HEAD = np.random.default_rng(0).integers(0, 256, (12, 10, 8), np.uint8)  # to th
 
 def read(path, size, channels=1, **settings):
     settings = {key.replace("_", ".", 1): value for key, value in settings.items()}
-    return Ready(request_of(Request, model=None, series=[str(path)], settings=settings)).series(Canvas(size, channels))
+    return PictureSeries(request_of(Request, model=None, series=[str(path)], settings=settings)).series(
+        Canvas(size, channels)
+    )
 
 
 def volume(path, voxels=HEAD, axes="RAS", kind=nibabel.Nifti1Image):

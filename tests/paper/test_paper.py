@@ -90,8 +90,8 @@ def test_the_faces_fall_into_cases_by_the_models_prediction(tmp_path, capsys, mo
 
 
 def test_other_glasses_than_the_planned_ones_have_no_known_truth():
-    assert {one.wears_glasses for one in experiments.faces().members} == {True, False}
-    assert {one.wears_glasses for one in experiments.faces(settings={"glasses.end": 0.1}).members} == {None}
+    assert {one.ends_positive for one in experiments.faces().members} == {True, False}
+    assert {one.ends_positive for one in experiments.faces(settings={"glasses.end": 0.1}).members} == {None}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import semcont
 from benchmarks.verdicts import verdicts
 from semcont import InputError
 from semcont.cli import main
-from semcont.modalities.image.aligning import aligned, following
+from semcont.report.aligning import aligned, following
 
 from helpers import frames
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from semcont.modalities.audio.spectrum import Spectrum
-from semcont.modalities.image import controls
+from semcont.modalities.planes import blobs
 
 
 def energy(frame: np.ndarray, index: int) -> np.ndarray:
@@ -11,7 +11,7 @@ def energy(frame: np.ndarray, index: int) -> np.ndarray:
 
 
 def random(frame: np.ndarray, index: int) -> np.ndarray:
-    return controls.random(np.empty(Spectrum(frame).shape), index)
+    return blobs(Spectrum(frame).shape, index)
 
 
 CONTROLS = {"control_energy": energy, "control_random": random}

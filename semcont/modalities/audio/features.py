@@ -11,7 +11,7 @@ from semcont.core.model import Model
 from semcont.core.runtime import Native
 from semcont.modalities.audio.sound import SoundForm
 from semcont.modalities.audio.spectrum import Spectrum
-from semcont.modalities.image.features import FEATURES
+from semcont.modalities.planes import FEATURES
 
 
 class _InNumpy:

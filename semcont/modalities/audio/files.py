@@ -1,15 +1,12 @@
 """Reading a sound from any usual file, and writing one for a browser."""
 
 import io
-import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from semcont.core import folders
 from semcont.core.errors import InputError
 from semcont.core.files import MB, check_file, refusing
 from semcont.core.paths import ASSETS
@@ -42,33 +39,6 @@ WHOLE = AudioSettings()
 
 def bundled_sounds() -> list[str]:
     return sorted(path.stem for path in (ASSETS / "sounds").glob("*.flac"))
-
-
-def is_named_a_sound(path: Any) -> bool:
-    return str(path).lower().endswith(SUFFIXES)
-
-
-def sound(given: Any) -> Any:
-    found = folders.located(given, bundled_sounds())
-    if isinstance(found, str):
-        return found
-    if (wave := np.asarray(found)).dtype.kind not in "if" or wave.ndim not in (1, 2):
-        raise InputError("The sound is neither a path nor an array of samples. Give one of those.", "not_an_array")
-    return wave
-
-
-def sounds(given: Any) -> Any:
-    if isinstance(given, Mapping):
-        return {str(name): sound(one) for name, one in given.items()}
-    if isinstance(given, str | os.PathLike):
-        return path if os.path.isdir(path := folders.absolute(given)) else [sound(given)]
-    return [sound(given)] if isinstance(given, np.ndarray) and given.ndim == 1 else list(map(sound, given))
-
-
-def by_name(located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
-    if isinstance(located, str):
-        return folders.in_folder(located, "sounds", "WAV, FLAC, MP3, OGG or M4A files", is_named_a_sound, notes)
-    return located if isinstance(located, dict) else folders.by_name(located, "sound")
 
 
 def read(given: Any, part: AudioSettings = WHOLE) -> Clip:

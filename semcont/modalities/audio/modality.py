@@ -1,20 +1,16 @@
 """Sound: a frame is a record, as sound.py describes, and a map is (bands, columns), the lowest band first."""
 
-import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from semcont.core import folders
 from semcont.core.drawing import Picture
+from semcont.core.errors import InputError
 from semcont.core.features import Cut, Features
-from semcont.core.modality import Modality, Source, Variations, misfit
+from semcont.core.modality import Modality, misfit
 from semcont.core.model import Model
-from semcont.core.request import Request
-from semcont.core.series import Series, check_length, reported
-from semcont.core.sources import ListSettings, Varied
+from semcont.core.sources import ListSettings
 from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.controls import CONTROLS
@@ -36,64 +32,36 @@ class UserWave(np.ndarray):
     spectrogram: np.ndarray
 
 
-class Ready(Source):
-    """Recordings in the order in which they are listed, or a folder's by their names."""
-
-    def __init__(self, request: Request) -> None:
-        self._given, self._settings = request.series, ListSettings.parse(request.settings)
-        self._part = files.AudioSettings.parse(request.settings)
-        self.groups = (self._settings, self._part)
-
-    def _sounds(self) -> list[Any]:
-        is_folder = isinstance(self._given[0], str) and os.path.isdir(self._given[0])
-        return list(files.by_name(self._given[0], {}, []).values() if is_folder else self._given)
-
-    def extent(self) -> tuple[int, int]:
-        return len(self._sounds()), 0
-
-    def hint(self) -> Clip:
-        return files.read(self._sounds()[0], self._part)
-
-    def series(self, form: SoundForm) -> Series:
-        thetas, axis = self._settings.thetas_for(len(sounds := self._sounds()))
-        check_length(len(sounds), form)
-        read = [Reference.load(one, form.rate, self._part) for one in sounds]
-        room = max(len(one.wave) for one in read)
-        notes = tuple({reported("A sound was", note): None for one in read for note in one.notes})
-        frames = np.array([read[0].framed(one.wave, room) for one in read])
-        return Series(frames, thetas, axis, None, self._settings.changes_class, notes=notes, by_edits=True)
-
-
 class Sound(Modality):
     name, plural, noun, steps = "audio", "sounds", "sound", 10
-    explainers = ("rise", "lime", "kernelshap", "occlusion")
+    suffixes, formats = files.SUFFIXES, "WAV, FLAC, MP3, OGG or M4A files"
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     loader, controls = SoundLoader(), CONTROLS
-    idle = ("fill", "segmentation")
+    ignored_settings = ("fill", "segmentation")
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),
         (Augmentation("tempo", 0.2), Augmentation("pitch", 2)),
     )
-    located, located_many, many = staticmethod(files.sound), staticmethod(files.sounds), staticmethod(files.by_name)
     bundled = staticmethod(files.bundled_sounds)
 
-    def located_series(self, given: Any) -> Any:
-        return tuple(map(folders.absolute, folders.paths_in(given))) or np.asarray(given)
-
-    def claims(self, series: Any) -> bool:
-        paths = folders.paths_in(series)
-        if len(paths) == 1 and os.path.isdir(paths[0]):
-            paths = [path for path in Path(paths[0]).glob("*") if not folders.is_litter(Path(path.name))]
-        return 2 * sum(map(files.is_named_a_sound, paths)) > len(paths)
+    def resolve(self, given: Any) -> Any:
+        found = super().resolve(given)
+        if isinstance(found, np.ndarray) and (found.dtype.kind not in "if" or found.ndim not in (1, 2)):
+            raise InputError("The sound is neither a path nor an array of samples. Give one of those.", "not_an_array")
+        return found
 
     def reference(self, given: Any, form: SoundForm, settings: Mapping[str, Any]) -> Reference:
         return Reference.load(given, form.rate, files.AudioSettings.parse(settings))
 
-    def source(self, request: Request, variations: Variations) -> Source:
-        if request.series is not None:
-            return Ready(request)
-        part = files.AudioSettings.parse(request.settings)
-        return Varied(self, request, variations, lambda given: files.read(given, part), part)
+    def hint(self, given: Any, settings: Mapping[str, Any]) -> Clip:
+        return files.read(given, files.AudioSettings.parse(settings))
+
+    def stack(self, references: Sequence[Reference]) -> np.ndarray:
+        room = max(len(one.wave) for one in references)
+        return np.array([references[0].framed(one.wave, room) for one in references])
+
+    def called(self, name: str) -> str:
+        return f"a spoken \u201c{name}\u201d" if name in self.bundled() else name
 
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return not np.array_equal(wave_of(first), wave_of(last))
@@ -130,7 +98,7 @@ class Sound(Modality):
     def from_user(self, inputs: Any, frame: np.ndarray) -> np.ndarray:
         return np.atleast_2d(np.asarray(inputs, np.float32))
 
-    def fitted(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    def as_map(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
         spectrum, plane = Spectrum(frame), np.atleast_2d(result.squeeze())
         if result.dtype.kind not in "biuf" or plane.ndim != 2 or plane.shape[1] < 2:
             raise misfit(result, "values along time, or by frequency and time")
@@ -158,11 +126,11 @@ class Sound(Modality):
         up = tuple(f"{mark / 1000:.2g} kHz" for mark in hertz(np.array([0, 0.5, 1]), rate))
         return Picture(1 - ink.clip(0, 1)[..., None], values, ("0", f"{room / rate:.2g} s"), up)
 
-    def sound(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
+    def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         spectrum = Spectrum(frame)
         return files.as_mp3(spectrum.wave if values is None else marked(spectrum, values), spectrum.rate)
 
-    def described(self, frames: np.ndarray) -> dict[str, np.ndarray]:
+    def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         spectrum = Spectrum(frames[0])
         times = middles(spectrum.shape[1]) * len(spectrum.wave) / spectrum.rate
         return {"times": times, "frequencies": hertz(middles(BANDS), spectrum.rate)}

@@ -7,20 +7,12 @@ import numpy as np
 from PIL import Image
 
 from semcont.core.errors import Note
+from semcont.modalities.planes import border_colour
 
 Fit = Literal["crop", "pad", "stretch"]
 MAX_BANDS = 512
 TURNED_GREY = Note("turned grey for the model", "turned_grey")
 _LUMA = np.array([0.299, 0.587, 0.114])
-
-
-def border_colour(image: np.ndarray) -> np.ndarray:
-    return np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
-
-
-def mean_colour(image: np.ndarray) -> np.ndarray:
-    # Summed in float64, so that the mean of a flat picture is exactly its colour.
-    return image.mean(axis=(0, 1), dtype=np.float64).astype(np.float32)
 
 
 def resize(plane: np.ndarray, size: tuple[int, int], resample: str, box: tuple | None = None) -> np.ndarray:

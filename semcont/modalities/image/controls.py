@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
+from semcont.modalities.planes import blobs
+
 
 def edges(frame: np.ndarray, index: int) -> np.ndarray:
     grey = frame.mean(axis=-1, dtype=np.float64)
@@ -10,9 +12,7 @@ def edges(frame: np.ndarray, index: int) -> np.ndarray:
 
 
 def random(frame: np.ndarray, index: int) -> np.ndarray:
-    """Blobs, drawn anew for each frame."""
-    grid = np.random.default_rng(index).random((8, 8))
-    return ndimage.zoom(grid, np.divide(frame.shape[:2], 8), order=1, mode="nearest", grid_mode=True)
+    return blobs(frame.shape[:2], index)
 
 
 CONTROLS = {"control_edges": edges, "control_random": random}

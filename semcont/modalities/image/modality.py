@@ -10,32 +10,33 @@ from semcont.core.drawing import Picture
 from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality, Space, misfit
 from semcont.core.model import Model
+from semcont.core.request import Request
+from semcont.core.sources import Source, Variations
 from semcont.core.variation import Augmentation
-from semcont.modalities.image import finding
+from semcont.modalities.image import feeding
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.controls import CONTROLS
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
-from semcont.modalities.image.features import FEATURES, fill_colour
 from semcont.modalities.image.model.loading import PictureLoader
+from semcont.modalities.image.reader import PictureReader
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.modalities.image.ready.reading import SeriesSettings
-from semcont.modalities.image.reference import Reference, bundled_images
 from semcont.modalities.image.settings import ImageSettings
-from semcont.modalities.image.sources import source_of
+from semcont.modalities.image.sources import PictureSeries, VariedPicture
 from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
+from semcont.modalities.planes import FEATURES, fill_colour
 
 _VISIBLE = 0.01  # the root mean square change, over the picture's spread. Turning a circle changes nothing
 
 
-class Pictures(Modality):
-    name, plural, noun = "image", "images", "picture"
+class Pictures(PictureReader, Modality):
     explainers, own_explainers = ("rise", "lime", "kernelshap", "gradcam"), (DiannaRise, DiannaLime, DiannaKernelShap)
     variations, variation_base, controls = VARIATIONS, Variation, CONTROLS
     loader = PictureLoader()
     offers, presets = ("gradients", "layers", "pixels"), ("paper",)
     groups = (ImageSettings, SeriesSettings)
-    brings_maps = True
+    accepts_maps = True
     # A map has to follow a motion, which tells more than a change of light.
     augmentations = (
         (Augmentation("rotation", 20), Augmentation("shift", 0.12), Augmentation("zoom", 0.2)),
@@ -47,22 +48,13 @@ class Pictures(Modality):
         (Augmentation("contrast", 0.5),),
         (Augmentation("brightness", -0.2),),
     )
-    located, located_series = staticmethod(finding.image), staticmethod(finding.series)
-    located_many, many = staticmethod(finding.images), staticmethod(finding.by_name)
-    bundled, source = staticmethod(bundled_images), staticmethod(source_of)
+    check_feeding = staticmethod(feeding.check)
 
-    def claims(self, series: Any) -> bool:
-        """Any that no other does: scans and videos have too many kinds of name to list."""
-        return True
-
-    def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
-        return Reference.load(given, form, ImageSettings.parse(settings))
+    def source(self, request: Request, variations: Variations) -> Source:
+        return VariedPicture(self, request, variations) if request.series is None else PictureSeries(request)
 
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return bool(np.sqrt(np.mean((last - first) ** 2)) > _VISIBLE * first.std())
-
-    def between(self, first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
-        return (1 - share) * first + share * second
 
     def meaningless(self, frame: np.ndarray) -> list[np.ndarray]:
         grain = np.random.default_rng(0).random(frame.shape, np.float32)
@@ -79,7 +71,7 @@ class Pictures(Modality):
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
         return Space(frame, fill_colour(frame, fill), partial(np.sum, axis=-1))
 
-    def fitted(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    def as_map(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
         shape = frame.shape[0], frame.shape[1]
         plane = as_plane(result, shape)
         if plane is None or not same_aspect(plane.shape, shape):

@@ -1,6 +1,5 @@
 """A way to change a picture gradually."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -9,11 +8,9 @@ from scipy import ndimage
 
 from semcont.core.errors import InputError, brief
 from semcont.core.series import Series, check_length, reported
-from semcont.core.variation import BaseVariation
+from semcont.core.variation import BaseVariation, Render
 from semcont.modalities.image.reference import Reference
 from semcont.verdict.threads import each
-
-Render = Callable[[float], np.ndarray]
 
 
 class Variation(BaseVariation):
@@ -85,10 +82,6 @@ class Warp(Variation):
     fill: Literal["border", "mirror", "black"] = Field(
         "border", description="What fills the corners that come into view. Black can upset a model by itself."
     )
-
-    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        """The matrix and offset that take a frame's (row, column), from its centre, to the reference's."""
-        raise NotImplementedError
 
     def renderer(self, reference: Reference) -> Render:
         size = reference.canvas.size

@@ -8,11 +8,12 @@ from scipy import ndimage
 
 from semcont.core.errors import InputError, Note
 from semcont.core.settings import IsFile, Numbers, Signed
-from semcont.modalities.image.canvas import border_colour, mean_colour
+from semcont.core.variation import Render
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
 from semcont.modalities.image.reference import Reference, ink
-from semcont.modalities.image.variation import Render, Variation, Warp
+from semcont.modalities.image.variation import Variation, Warp
+from semcont.modalities.planes import border_colour, mean_colour
 
 PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202), "portrait": (0.402, 0.451, 0.596, 0.462)}
 
@@ -22,17 +23,18 @@ class Rotation(Warp):
 
     name = "rotation"
     doing = "Rotating {}"
+    amount, moves = "{:g}\u00b0", "turned by {:.2g}\u00b0"
     axis = "Rotation (degrees)"
     end: Signed = Field(45, ge=-360, le=360, description="The last frame's angle, in degrees.")
 
-    def suited_to(self, shape: str | None) -> Self:
-        paper = shape == "triangle" and "end" not in self.model_fields_set
+    def suited_to(self, input_name: str | None) -> Self:
+        paper = input_name == "triangle" and "end" not in self.model_fields_set
         return self.model_copy(update={"end": 120.0}) if paper else self
 
-    def window(self, shape: str | None) -> float:
-        return 60 if shape == "triangle" else 180
+    def window(self, input_name: str | None) -> float:
+        return 60 if input_name == "triangle" else 180
 
-    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    def motion(self, theta: float, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         cos, sin = np.cos(np.radians(theta)), np.sin(np.radians(theta))
         return np.array([[cos, -sin], [sin, cos]]), np.zeros(2)
 
@@ -48,10 +50,11 @@ class Zoom(Warp):
 
     name = "zoom"
     doing = "Zooming in on {}"
+    amount, moves = "{:.1%}", "zoomed by {:.2%}"
     axis = "Zoom (share cropped away)"
     end: Signed = Field(0.5, ge=-1, le=0.95, description="The share of each side cropped away; below 0 zooms out.")
 
-    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    def motion(self, theta: float, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         return np.eye(2) * (1 - theta), np.zeros(2)
 
 
@@ -60,11 +63,12 @@ class Shift(Warp):
 
     name = "shift"
     doing = "Shifting {}"
+    amount, moves = "{:.1%}", "shifted by {:.2%} of its side"
     axis = "Shift (share of the side)"
     end: float = Field(0.25, gt=0, le=1, description="How far the last frame has moved, as a share of the side.")
     direction: Literal["right", "left", "down", "up"] = Field("right", description="Which way it moves.")
 
-    def motion(self, theta: float, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    def motion(self, theta: float, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         step = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}[self.direction]
         return np.eye(2), -theta * np.multiply(step, size)
 
@@ -153,7 +157,7 @@ class Hue(Variation):
     suits_bands = False
     end: Signed = Field(180, ge=-360, le=360, description="The turn of the colour wheel, in degrees.")
 
-    def window(self, shape: str | None) -> float:
+    def window(self, input_name: str | None) -> float:
         return 180
 
     def renderer(self, reference: Reference) -> Render:

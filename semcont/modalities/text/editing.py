@@ -21,6 +21,7 @@ class Edit(NamedTuple):
 
 
 class Editing(BaseVariation):
+    is_smooth = False
     nothing: ClassVar[str] = "This variation finds nothing to change in the text."
     end: float = Field(8, ge=1, le=500, title="Edits", description="How many edits the last sentence has.")
     seed: int = Field(0, ge=0, le=2**32, title="Seed of the edits", description="Which edits, in which order.")

@@ -10,10 +10,10 @@ import numpy as np
 from semcont.core import folders
 from semcont.core.drawing import Sentence, Word
 from semcont.core.features import Cut, Features
-from semcont.core.modality import Modality, Source, Space, Variations, misfit
+from semcont.core.modality import Modality, Space, misfit
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.core.sources import ListSettings, Varied
+from semcont.core.sources import ListSettings, Source, Variations, Varied
 from semcont.core.variation import Augmentation
 from semcont.modalities.text import reading
 from semcont.modalities.text.controls import CONTROLS
@@ -22,7 +22,7 @@ from semcont.modalities.text.model.loading import TextLoader
 from semcont.modalities.text.sentence import TEXTS, frames_of, text_of
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.variations import VARIATIONS
-from semcont.modalities.text.words import Reference, checked, split
+from semcont.modalities.text.words import Reference, checked, joined, split
 
 
 class UserText(str):
@@ -34,13 +34,14 @@ class UserText(str):
 class Text(Modality):
     name, plural, noun, steps = "text", "texts", "sentence", 8
     loader, offers = TextLoader(), ("gradients",)
-    explainers = ("rise", "lime", "kernelshap", "occlusion")
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
-    is_probed, lists_files = True, False
-    idle = ("fill", "segmentation", "segments", "cells", "size", "places")
+    probed_places, inputs_are_files = "words", False
+    input_help, example = "a sentence, in quotes", "Your new sentence."
+    inputs_help = "a file with a sentence on each line, or a CSV or Excel file of texts"
+    ignored_settings = ("fill", "segmentation", "segments", "cells", "size", "places")
     augmentations = ((Augmentation("typos", 6), Augmentation("filler", 6)), (Augmentation("synonyms", 6),))
-    located, located_series = staticmethod(reading.sentence), staticmethod(reading.series)
-    located_many, many = staticmethod(reading.texts), staticmethod(reading.by_name)
+    resolve, resolve_series = staticmethod(reading.sentence), staticmethod(reading.series)
+    resolve_many, inputs_by_name = staticmethod(reading.texts), staticmethod(reading.by_name)
 
     def claims(self, series: Any) -> bool:
         parts = folders.paths_in(series)
@@ -52,11 +53,14 @@ class Text(Modality):
     def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
         return checked(given, form, TextSettings.parse(settings).truncate)
 
+    def hint(self, given: Any, settings: Mapping[str, Any]) -> str:
+        return joined(checked(given, truncate=TextSettings.parse(settings).truncate).places)
+
+    def called(self, name: str) -> str:
+        return f"\u201c{reading.shortened(name)}\u201d"
+
     def source(self, request: Request, variations: Variations) -> Source:
-        if request.series is not None:
-            return reading.Ready(request)
-        own = TextSettings.parse(request.settings)
-        return Varied(self, request, variations, lambda text: reading.hint(text, own), own)
+        return Varied(self, request, variations) if request.series is None else reading.TextSeries(request)
 
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return text_of(first) != text_of(last, blended=True)
@@ -71,12 +75,12 @@ class Text(Modality):
         return Words(model, frame, cut)
 
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
-        point, blank, places = cast(Any, model.preprocessor).embedded(frame)
+        point, baseline, places = cast(Any, model.preprocessor).embedded(frame)
 
         def to_map(values: np.ndarray) -> np.ndarray:
             return np.bincount(places + 1, values.sum(axis=-1), len(frame) + 1)[1:]
 
-        return Space(point, blank, to_map, float(point.std()))
+        return Space(point, baseline, to_map, float(point.std()))
 
     def to_user(self, frame: np.ndarray) -> UserText:
         text = UserText(text_of(frame))
@@ -93,7 +97,7 @@ class Text(Modality):
 
         return frames_of([places(text) for text in ([inputs] if isinstance(inputs, str) else inputs)])
 
-    def fitted(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    def as_map(self, result: np.ndarray, frame: np.ndarray) -> np.ndarray:
         places, values = np.flatnonzero(frame["word"] != ""), result.ravel()
         # She may have cut it at its spaces. Each such piece's value is shared among the words in it.
         inside = [sum(bool(place[1]) for place in split(piece)) for piece in text_of(frame).split()]
@@ -116,7 +120,7 @@ class Text(Modality):
                 words.append(Word("", was, " ", "removed"))
         return Sentence(words, None if values is None else values[(frame["word"] != "") | (first["word"] != "")])
 
-    def described(self, frames: np.ndarray) -> dict[str, np.ndarray]:
+    def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         words = frames["word"]
         return {
             "texts": np.array([text_of(frame, blended=frame["share"].max() > 0.5) for frame in frames]),
@@ -124,11 +128,11 @@ class Text(Modality):
             "columns": words[(words != "").argmax(axis=0), np.arange(words.shape[1])],
         }
 
-    def stored(self, frames: np.ndarray, maps: np.ndarray) -> dict[str, np.ndarray]:
+    def to_arrays(self, frames: np.ndarray, maps: np.ndarray) -> dict[str, np.ndarray]:
         is_own = frames["word"][0] != ""
         return {"map_": maps[:, is_own], "inserted_": maps[:, ~is_own]}
 
-    def restored(self, frames: np.ndarray, read: Callable[[str], np.ndarray]) -> np.ndarray:
+    def from_arrays(self, frames: np.ndarray, read: Callable[[str], np.ndarray]) -> np.ndarray:
         is_own, maps = frames["word"][0] != "", np.empty(frames.shape)
         maps[:, is_own], maps[:, ~is_own] = read("map_"), read("inserted_")
         return maps

@@ -8,15 +8,14 @@ from typing import Any
 
 from semcont.core import folders
 from semcont.core.errors import InputError, Note
-from semcont.core.modality import Source
 from semcont.core.request import Request
 from semcont.core.series import Series
-from semcont.core.sources import ListSettings
+from semcont.core.sources import ListSettings, Source
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.files import SUFFIXES
 from semcont.modalities.text.sentence import EMPTY, frames_of
 from semcont.modalities.text.settings import TextSettings
-from semcont.modalities.text.words import MAX_CHARACTERS, checked, joined
+from semcont.modalities.text.words import MAX_CHARACTERS, checked
 from semcont.verdict.aligning import columns_of
 
 _NAME = 40  # characters
@@ -27,11 +26,6 @@ def sentence(given: Any) -> str:
         raise InputError(f"A {type(given).__name__} is no text. Give a sentence.", "not_text")
     # Sources that begin as a path does are taken for files. The space is dropped again as it is read.
     return f" {given}" if os.path.isabs(given) else str(given)
-
-
-def hint(text: str, settings: TextSettings) -> str:
-    """A text to try a model on, as it loads."""
-    return joined(checked(text, truncate=settings.truncate).places)
 
 
 def is_file_of_texts(series: Any) -> bool:
@@ -61,9 +55,9 @@ def texts(given: Any) -> Any:
     return list(map(sentence, given))
 
 
-def by_name(located: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
+def by_name(many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
     own = TextSettings.parse(settings)
-    lines, more = texts_in(Path(located), own) if isinstance(located, str) else (located, _unused(own))
+    lines, more = texts_in(Path(many), own) if isinstance(many, str) else (many, _unused(own))
     notes += more
     if isinstance(lines, dict):
         return lines
@@ -75,7 +69,7 @@ def shortened(text: str) -> str:
     return line if len(line) <= _NAME else f"{line[:_NAME].rstrip()}\u2026"
 
 
-class Ready(Source):
+class TextSeries(Source):
     def __init__(self, request: Request) -> None:
         self._given, self._settings = request.series, ListSettings.parse(request.settings)
         self._reading = TextSettings.parse(request.settings)

@@ -1,4 +1,4 @@
-"""Augmentation variations that keep the model's class on an input."""
+"""Mild variations that keep the model's class on an input."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +11,6 @@ from semcont.core.model import Model
 from semcont.core.variation import Augmentation, BaseVariation, Reference
 from semcont.engine.catalogue import catalogue
 from semcont.engine.unseen import is_unseen, seen_instead
-from semcont.modalities.text.editing import Editing
 
 Varying = tuple[str, dict[str, Any]]  # a variation's name, and its settings
 _HALVINGS = 3
@@ -26,7 +25,7 @@ def automatic(modality: Modality) -> dict[str, Augmentation]:
 def cannot_be_halved(modality: Modality, names: Iterable[str]) -> list[str]:
     """Those of these variations that have nothing between two frames. A plug-in's is never among them."""
     kinds = {name: modality.variations.get(name, BaseVariation) for name in sorted(names)}
-    return [name for name, kind in kinds.items() if issubclass(kind, Editing) or not getattr(kind, "is_smooth", True)]
+    return [name for name, kind in kinds.items() if not kind.is_smooth]
 
 
 def _kinds(modality: Modality, asked: Sequence[str] | None, place: int) -> list[Augmentation]:

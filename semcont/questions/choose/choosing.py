@@ -20,7 +20,7 @@ from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
-from semcont.questions.choose import feeding, remedies
+from semcont.questions.choose import remedies
 from semcont.questions.choose.augmentations import automatic
 from semcont.questions.choose.candidates import Candidates
 from semcont.questions.choose.clock import Clock, OutOfTime
@@ -104,7 +104,9 @@ class Choice:
     def _begin(self, model: Model, candidates: Candidates, cache: Cache) -> None:
         question, self._candidates = self.question, candidates
         self._deck = deck = Deck(question, model.form, partial(try_on, model))
-        fed = feeding.check(model, deck.first_frames(), question.options.settings, question.choosing.check)
+        fed = question.modality.check_feeding(
+            model, deck.first_frames(), question.options.settings, question.choosing.check
+        )
         self._notes = [*model.notes, *fed, *question.notes, *candidates.cautions(), *self._unused_settings()]
         self._options = options = written_out(question.options, model)
         self._fingerprints = {"model": model.digest, "pictures": deck.fingerprint}
@@ -175,7 +177,7 @@ class Choice:
     def _remedy(self, attempt: Attempt) -> dict[str, object] | None:
         frame = self._deck.first_frames()[0]
         return remedies.next_settings(
-            attempt, self._model, self.question.options.settings, frame, self.question.modality.idle
+            attempt, self._model, self.question.options.settings, frame, self.question.modality.ignored_settings
         )
 
     def _name(self, attempt: Attempt, card: Card) -> str:

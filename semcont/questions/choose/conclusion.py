@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from semcont.core.errors import Note
+from semcont.engine.catalogue import catalogue
 from semcont.engine.preparing import library_versions
 from semcont.engine.requests import given_in
 from semcont.questions.choose import findings, words
@@ -55,7 +56,7 @@ def conclude(
         explainers=found,
         leader=leading,
         ties=[one.name for one in contest.unbeaten[1:]],
-        variations=words.variations(cases),
+        variations=words.variations(cases, catalogue(question.request.modality).variations),
         series=cases,
         pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
         left_out=deck.left_out,

@@ -16,7 +16,6 @@ from semcont.verdict.trust import correlation
 from semcont.verdict.verdict import Verdict
 
 Maps = Callable[[MapRequest], list[np.ndarray]]
-_MOVES = {"rotation": "turned by {:.2g}\u00b0", "shift": "shifted by {:.2%} of its side", "zoom": "zoomed by {:.2%}"}
 
 
 def tests_of(verdict: Verdict) -> dict[str, bool | None]:
@@ -75,6 +74,6 @@ def _jump_words(trace: Trace, thetas: list[float]) -> str:
     variation, step = str(trace.request.variation), abs(thetas[1] - thetas[0])
     if trace.by_edits:
         return "its map jumps at a step that hardly moves the model"
-    if variation in _MOVES:
-        return f"its map jumps when a picture is {_MOVES[variation].format(step)}"
+    if (kind := trace.modality.variations.get(variation)) and kind.moves:
+        return f"its map jumps when a {trace.modality.noun} is {kind.moves.format(step)}"
     return f"its map jumps within {step / abs(trace.thetas[-1]):.1%} of the {variation}"

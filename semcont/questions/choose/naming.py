@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from semcont.core.paths import without_folders
+from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
-from semcont.modalities.image import scans
 from semcont.questions.choose.question import SCAN, Question
 from semcont.questions.choose.record import Answer, Part
 from semcont.questions.study.sources import is_file
@@ -20,7 +20,7 @@ def discreet(answer: Answer, question: Question) -> Answer:
     """With no folder in a message, and no name of a scan anywhere."""
     if question.of_scans:
         answer = _with_codes(answer, question)
-    answer = with_paths(answer, lambda value, name: scans.withheld(value) if "." in name else value)
+    answer = with_paths(answer, lambda value, name: privacy.withheld(value) if "." in name else value)
     files = [value for values in files_in(answer.request.model_dump()).values() for value in values]
 
     def shortened(part: P, field: str) -> P:
@@ -41,18 +41,18 @@ def discreet(answer: Answer, question: Question) -> Answer:
 
 def _with_codes(answer: Answer, question: Question) -> Answer:
     def code(source: Any) -> Any:
-        return scans.code(source) if is_file(source) else source
+        return privacy.code(source) if is_file(source) else source
 
     def called(numbered: re.Match[str]) -> str:
         source = question.pictures.get(numbered[0])
-        return scans.code(str(source)) if is_file(source) else numbered[0]
+        return privacy.code(str(source)) if is_file(source) else numbered[0]
 
     record = answer.model_dump() | {"exhibits": answer.exhibits.model_dump()}
-    record["request"]["images"] = scans.SEVERAL
+    record["request"][question.modality.plural] = privacy.SEVERAL
     record["pictures"] = {name: code(source) for name, source in answer.pictures.items()}
     for name, why in answer.left_out.items():
         if is_file(source := question.pictures[name]):
-            record["left_out"][name] = scans.nameless_error(why, source)
+            record["left_out"][name] = privacy.nameless_error(why, source)
     return Answer.model_validate(_in_texts(record, lambda text: _NUMBERED.sub(called, text)))
 
 
@@ -71,6 +71,6 @@ def with_paths(answer: Answer, change: Change) -> Answer:
         "request": asked.model_copy(update=with_files_in(asked.model_dump(exclude_unset=True), change)),
         "settings": with_file_settings(answer.settings, change),
     }
-    if catalogue(answer.kind).modality.lists_files:
+    if catalogue(answer.kind).modality.inputs_are_files:
         parts["pictures"] = {name: change(source, "pictures") for name, source in answer.pictures.items()}
     return answer.model_copy(update=parts)

@@ -9,11 +9,11 @@ from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
+from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
-from semcont.engine.requests import explainer_named, named_files, validated, variation_named
+from semcont.engine.requests import explainer_named, inputs_of, named_files, validated, variation_named
 from semcont.engine.settings import Choosing
-from semcont.modalities.image import scans
 from semcont.verdict.label import FEWEST_STEPS
 
 SECONDS = 60
@@ -69,17 +69,17 @@ def question(request: ChoiceRequest) -> Question:
     notes: list[Note] = []
     if request.input is None:
         raise InputError(f"Give your {modality.noun}s, as {modality.plural}.", "no_input")
-    located = modality.located_many(request.input)
-    if not (pictures := modality.many(located, options.settings, notes)):
+    many, pictures = inputs_of(request, options.settings, notes)
+    if not pictures:
         raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
-    if of_scans := request.modality == "image" and any(map(scans.is_scan, pictures.values())):
+    if of_scans := any(map(privacy.is_scan, pictures.values())):
         pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}
     variations = (
         list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations or ())) or None
     )
     explainers = _some_plan(options, next(iter(pictures.values()))).explainers
     more = {
-        "input": located,
+        "input": many,
         "variations": variations,
         "seconds": float(request.seconds),
         "require": required,
@@ -91,6 +91,6 @@ def question(request: ChoiceRequest) -> Question:
         explainers=explainers,
         own={name: one for name, one in zip(explainers, options.explainers, strict=True) if callable(one)},
         choosing=Choosing.parse(options.settings),
-        notes=[*map(scans.nameless, notes), scans.BY_CODE] if of_scans else notes,
+        notes=[*map(privacy.nameless, notes), privacy.BY_CODE] if of_scans else notes,
         of_scans=of_scans,
     )

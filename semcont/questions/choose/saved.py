@@ -11,7 +11,7 @@ import numpy as np
 from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
-from semcont.modalities.image import scans
+from semcont.engine import privacy
 from semcont.questions.choose.naming import with_paths
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import FORMAT_VERSION, Answer, Exhibits
@@ -74,7 +74,7 @@ def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = No
         words = "This answer was made with Python objects, which answer.json cannot hold. Repeat it from Python."
         raise InputError(words, "not_repeatable")
     request = given_again(with_files(stored_request(ChoiceRequest, asked), found_from(folder)), given or {}, "answer")
-    if codes := [source for source in answer.pictures.values() if scans.is_code(source)]:
+    if codes := [source for source in answer.pictures.values() if privacy.is_code(source)]:
         _check_scans(request, codes)
     return request
 
@@ -82,6 +82,6 @@ def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = No
 def _check_scans(request: ChoiceRequest, codes: list[Any]) -> None:
     """They are read in the order in which they are drawn, so that of the same folder only those few are."""
     sources = list(filter(is_file, question(request).pictures.values()))
-    scans.found_again(
+    privacy.found_again(
         codes, (sources[place] for place in np.random.default_rng(request.seed).permutation(len(sources)))
     )

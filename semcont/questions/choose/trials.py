@@ -11,11 +11,11 @@ import numpy as np
 
 from semcont.core.cache import Cache
 from semcont.core.errors import InputError, brief
-from semcont.core.modality import Source
 from semcont.core.model import Model
 from semcont.core.preprocessing import Form
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.core.sources import Source
 from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.core.variation import Reference

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from semcont.core.errors import count
+from semcont.core.sources import Variations
 from semcont.questions.choose.record import Case, Finding, Tally
 from semcont.questions.choose.standing import BAR
 
@@ -52,13 +53,13 @@ def score(tally: Tally, noun: str) -> str:
     return f"{tally.passed} of {told} series{untold} from {count(tally.pictures, noun)}"
 
 
-def variations(cases: Sequence[Case]) -> str:
+def variations(cases: Sequence[Case], kinds: Variations) -> str:
     ends: dict[str, list[float]] = {}
     for case in cases:
         ends.setdefault(case.variation, []).append(abs(float(str(case.settings[f"{case.variation}.end"]))))
 
     def one(name: str) -> str:
-        sizes = {"rotation": "{:g}\u00b0", "shift": "{:.1%}", "zoom": "{:.1%}"}.get(name, "{:g}")
+        sizes = kinds[name].amount
         low, high = (sizes.format(end).replace(".0%", "%") for end in (min(ends[name]), max(ends[name])))
         return f"{name} ({low if low == high else f'{low} to {high}'})"
 

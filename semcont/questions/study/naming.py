@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.paths import without_folders
+from semcont.engine import privacy
+from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import given_in, named_files
-from semcont.modalities.image import scans
 from semcont.questions.study.outcome import Outcome
 from semcont.questions.study.plan import Member, StudyPlan
 from semcont.questions.study.sources import is_file
@@ -20,7 +21,7 @@ class Naming:
     def __init__(self, plan: StudyPlan, folder: Path) -> None:
         self._plan, self._files = plan, [plan.truth, *named_files(plan.options)]
         self._options = given_in(plan.options)
-        self._options["settings"] = with_file_settings(plan.options.settings, lambda value, _: scans.withheld(value))
+        self._options["settings"] = with_file_settings(plan.options.settings, lambda value, _: privacy.withheld(value))
         self._names = reference_codes(plan)
         self._path = saved_from(folder, bool(self._names) or has_scans(self._options))
 
@@ -30,7 +31,7 @@ class Naming:
     def notes(self) -> list[str]:
         notes = self._plan.notes
         if self._names:
-            notes = [*map(scans.nameless, notes), scans.BY_CODE]
+            notes = [*map(privacy.nameless, notes), privacy.BY_CODE]
         files = [*self._files, *(self._plan.members[place].source for place in (0, -1))]
         return [without_folders(note, files) for note in notes]
 
@@ -38,10 +39,10 @@ class Naming:
         entry = asdict(member) | outcome
         if name := self._names.get(member.reference):
             entry["name"] = name + member.name.removeprefix(member.reference)  # the rest is its variation
-            entry |= {"reference": name, "source": scans.code(member.source)}
+            entry |= {"reference": name, "source": privacy.code(member.source)}
             if "error" in entry:
-                entry["error"] = scans.nameless_error(entry["error"], member.source)
-        elif self._plan.options.modality != "text":  # whose sources are sentences
+                entry["error"] = privacy.nameless_error(entry["error"], member.source)
+        elif catalogue(self._plan.options.modality).modality.inputs_are_files:
             entry["source"] = self._path(member.source, "source")
         if "error" in entry:
             entry["error"] = without_folders(entry["error"], [member.source, *self._files])
@@ -51,10 +52,10 @@ class Naming:
 def reference_codes(plan: StudyPlan) -> dict[str, str]:
     """What a study of scans calls each input, by its own name. Empty for any other study."""
     sources = {member.reference: member.source for member in plan.members if is_file(member.source)}
-    if plan.options.modality != "image" or not any(map(scans.is_scan, sources.values())):
+    if not any(map(privacy.is_scan, sources.values())):
         return {}
     names, seen = {}, Counter[str]()
     for reference, source in sources.items():
-        seen[code := scans.code(source)] += 1
+        seen[code := privacy.code(source)] += 1
         names[reference] = code if seen[code] == 1 else f"{code}, copy {seen[code]}"
     return names

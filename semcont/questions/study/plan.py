@@ -1,17 +1,15 @@
 """What a study will run: which series, under which options."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from semcont.core import folders
-from semcont.core.errors import InputError, Note
+from semcont.core.errors import InputError, Note, either
 from semcont.core.request import Request, RequestForMany
 from semcont.engine.catalogue import catalogue
-from semcont.engine.requests import runnable, variation_named
-from semcont.modalities.image.drawn.faces import paper_references
-from semcont.modalities.image.finding import FACES, series_by_name
+from semcont.engine.requests import input_fields, inputs_of, runnable, variation_named
 
 MAX_SERIES = 20_000
 
@@ -21,16 +19,16 @@ class Member:
     """One series of a study."""
 
     name: str
-    reference: str  # series that start from the same image are resampled together
-    source: str  # the image, or the ready-made series
+    reference: str  # series that start from the same input are resampled together
+    source: str  # the input, or the ready-made series
     variation: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
-    wears_glasses: bool | None = None  # in the last frame; known for the drawn faces
+    ends_positive: bool | None = None  # whether the last frame truly has the positive class, where that is known
 
 
 @dataclass(frozen=True, kw_only=True)
 class StudyRequest(RequestForMany):
-    """Its `series` are a folder or a list, of pictures."""
+    """Its `series` are a folder or a list."""
 
     truth: str | None = None
     most: int | None = None  # keeps the first few references
@@ -70,38 +68,23 @@ def plan(request: StudyRequest) -> StudyPlan:
 
 
 def _members(request: StudyRequest, notes: list[str]) -> list[Member]:
-    images, series, most = request.input, request.series, request.most
+    modality, series = catalogue(request.modality).modality, request.series
     if series is not None:
-        if images is not None or request.variations or request.steps is not None:
-            raise InputError(
-                "Ready-made series have their frames. Leave out the images, the variation and the steps.",
-                "series_and_image",
+        if request.input is not None or request.variations or request.steps is not None:
+            words = (
+                f"Ready-made series have their frames. Leave out the {modality.plural}, the variation and the steps."
             )
-        found = series_by_name(series, notes) if isinstance(series, str) else folders.listed(series)
-        return [Member(name, name, source) for name, source in islice(found.items(), most)]
-    if images is None or not request.variations:
-        raise InputError("Give images, texts or sounds and a variation, or a folder of series.", "no_input")
-    modality = catalogue(request.modality).modality
-    names = list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations))
-    if (located := modality.located_many(images)) == FACES:
-        return list(_faces(names, request.settings, most))
-    found = modality.many(located, request.settings, notes)
-    return [_varied(name, source, v, names) for name, source in islice(found.items(), most) for v in names]
+            raise InputError(words, "series_and_image")
+        found = modality.series_by_name(series, notes) if isinstance(series, str) else folders.listed(series)
+        return [Member(name, name, source) for name, source in islice(found.items(), request.most)]
+    if request.input is None or not request.variations:
+        inputs = either(input_fields(StudyRequest).values())
+        raise InputError(f"Give {inputs} and a variation, or a folder of series.", "no_input")
+    variations = list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations))
+    many, found = inputs_of(request, request.settings, notes)
 
+    def member(name: str, variation: str) -> Member:
+        fixed = modality.prescribed(many, name, variation, request.settings)
+        return Member(f"{name} ({variation})" if variations[1:] else name, name, found[name], variation, *fixed)
 
-def _varied(name: str, source: str, variation: str, variations: list[str], **more: Any) -> Member:
-    return Member(f"{name} ({variation})" if len(variations) > 1 else name, name, source, variation, **more)
-
-
-def _faces(variations: list[str], settings: Mapping[str, Any], most: int | None) -> Iterator[Member]:
-    # With other glasses than the planned ones, the last frame's true class is no longer known.
-    changed = {key.strip().lower() for key in settings if key.strip().lower().startswith("glasses.")}
-    for image, style, wears in paper_references()[:most]:
-        for variation in variations:
-            if variation != "glasses" or "glasses.style" in changed:
-                yield _varied(image, image, variation, variations)
-            else:
-                known = None if changed else wears
-                yield _varied(
-                    image, image, variation, variations, settings={"glasses.style": style}, wears_glasses=known
-                )
+    return [member(name, variation) for name in islice(found, request.most) for variation in variations]

@@ -50,7 +50,7 @@ def true_classes(plan: StudyPlan, classifier: Model | Outline) -> tuple[dict[str
     if len(names) != 2 or "glasses" not in names:
         return {}, []
     classes = {True: names.index("glasses"), False: 1 - names.index("glasses")}
-    return {m.name: classes[m.wears_glasses] for m in plan.members if m.wears_glasses is not None}, []
+    return {m.name: classes[m.ends_positive] for m in plan.members if m.ends_positive is not None}, []
 
 
 def input_files(plan: StudyPlan) -> list[object]:

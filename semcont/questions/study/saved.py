@@ -15,6 +15,7 @@ from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.core.request import Request
+from semcont.engine.catalogue import catalogue
 from semcont.engine.preparing import library_versions
 from semcont.questions.study.naming import Naming
 from semcont.questions.study.outcome import Outcome
@@ -40,7 +41,7 @@ TABLES = {
 }
 FILES = {
     RECORD: mentions(
-        "format_version", '"options"', '"explainers"', '"positive"', '"semcont"', "wears_glasses", least=3
+        "format_version", '"options"', '"explainers"', '"positive"', '"semcont"', "ends_positive", least=3
     ),
     **{name: table_of(columns) for name, columns in TABLES.items()},
     "report.html": page_with("<h2>The worst series</h2>"),
@@ -122,7 +123,7 @@ def _read(folder: Path) -> Results:
 def _results(record: Record, folder: Path) -> Results:
     opened, options = opened_from(folder), stored_request(Request, record.options.model_dump(exclude_unset=True))
     entries = record.series
-    if options.modality != "text":  # whose sources are sentences
+    if catalogue(options.modality).modality.inputs_are_files:
         entries = [replace(entry, source=opened(entry.source, "source")) for entry in entries]
     finished = [entry for entry in entries if entry.target is not None]
     failed = [entry for entry in entries if entry.error]

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from semcont.core.files import check_file, read_file
-from semcont.engine.catalogue import file_keys
-from semcont.modalities.image.formats.kinds import is_picture
-from semcont.modalities.image.ready.reading import MAX_ARCHIVE_BYTES
+from semcont.core.files import MAX_ARCHIVE_BYTES, check_file, read_file
+from semcont.engine.catalogue import file_keys, modalities
 
 # By path from the source's parent. None stands for the source itself, if it is a folder.
 Parcel = dict[str, bytes | None]
@@ -19,7 +17,8 @@ def _files(source: str) -> list[Path]:
     path = Path(source)
     if not path.is_dir():
         return [path]
-    return sorted(inner for inner in path.iterdir() if inner.is_file() and is_picture(inner))
+    files = filter(Path.is_file, path.iterdir())
+    return sorted(file for file in files if any(one.is_input(file) for one in modalities().values()))
 
 
 def is_file(source: Any) -> bool:

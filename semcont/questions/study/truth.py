@@ -11,7 +11,7 @@ from semcont.core.files import MB
 from semcont.core.folders import some
 from semcont.core.table_files import read_rows, split_rows
 from semcont.core.tables import Column, Rows, TruthSettings, cell_of, quoted
-from semcont.modalities.image.formats.kinds import SUFFIXES
+from semcont.engine.catalogue import modalities
 from semcont.models.labels.names import ClassNames
 from semcont.questions.study.plan import Member
 from semcont.questions.study.truth_classes import kind_of, true_values
@@ -87,7 +87,8 @@ def _header(above: Rows, first: list[str], naming: Column, classes: ClassNames) 
         kinds = {place: kind_of(cell, classes) for place, cell in others.items()}
         # A title may be a class, as "glasses" over yes and no, but it is not of the kind that stands below it.
         is_like_first = any(kind and kind == kind_of(cell_of(first, place), classes) for place, kind in kinds.items())
-        names_a_file = cell_of(row, naming.number - 1).lower().rpartition(".")[2] in SUFFIXES
+        cell = cell_of(row, naming.number - 1).lower()
+        names_a_file = any(cell.endswith(modality.suffixes) for modality in modalities().values())
         if others and not (is_like_first or names_a_file or set(kinds.values()) == {"unknown"}):
             return row
     return []

@@ -61,8 +61,8 @@ def _trial(answer: Answer) -> str:
             f"faithfulness and of {terms.rival} were turned off, so none could pass."
         )
     faithful = f"hiding what they marked lowered the {terms.score}"
-    if catalogue(answer.kind).modality.is_probed:
-        faithful = "they foretold the effect of hiding words"
+    if places := catalogue(answer.kind).modality.probed_places:
+        faithful = f"they foretold the effect of hiding {places}"
     return (
         f"On each series of {frames} frames, an explainer passed if {continuous}, if {faithful}, if they differed for "
         f"{terms.rival}, and if they depended little on the seed."

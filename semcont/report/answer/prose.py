@@ -9,7 +9,11 @@ from semcont.questions.choose.record import Answer
 from semcont.report.summary import short_name, with_weights
 from semcont.verdict.terms import OF_CLASSES
 
-_NEW = {"image": ("new.jpg", "rotation"), "text": ("Your new sentence.", "typos"), "audio": ("new.wav", "noise")}
+
+def _example(answer: Answer) -> tuple[str, str]:
+    """An input and a variation, for sample code."""
+    modality = catalogue(answer.kind).modality
+    return modality.example, modality.augmentations[0][0].name
 
 
 def model_name(answer: Answer) -> str:
@@ -54,7 +58,7 @@ def command(answer: Answer) -> str | None:
     asked = answer.request
     if answer.use not in known_explainers() or not isinstance(asked.model, str):
         return None
-    new, variation = _NEW[answer.kind]
+    new, variation = _example(answer)
     words = ["semcont", "run", "--model", model_name(answer), f"--{answer.kind}", new, "--variation", variation]
     words += ["--steps", "6", "--explainers", str(answer.use), "--out", "explained"]
     words += ["--labels", short_name(asked.labels)] if isinstance(asked.labels, str) else []
@@ -68,7 +72,7 @@ def python(answer: Answer) -> str:
     asked = answer.request
     model = repr(model_name(answer)) if isinstance(asked.model, str) else "model"
     explainer = repr(answer.use) if answer.use in known_explainers() else answer.use
-    new, variation = _NEW[answer.kind]
+    new, variation = _example(answer)
     target = "" if asked.target is None else f" target={asked.target},"
     return (
         "import semcont\n\n"

@@ -13,7 +13,7 @@ from PIL import Image, ImageFile, ImageSequence
 
 from semcont.core.errors import InputError, brief
 from semcont.core.extras import need
-from semcont.core.files import MB, check_file
+from semcont.core.files import MB, check_file, start_of
 from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.formats.colour import from_pillow
 from semcont.modalities.image.formats.page import ORIENTATION, Page, check_size, from_bands, split_alpha, stated_white
@@ -64,7 +64,7 @@ def pages(data: bytes, name: str) -> Iterator[Page]:
 
 def reel(path: Path, plane: str) -> Reel | None:
     """The file as a volume or a video, if it is one."""
-    start = kinds.start_of(path)
+    start = start_of(path)
     if kinds.is_dicom(start, path.name):
         return None
     if kinds.begins_as(kinds.NIFTI, kinds.unpacked(start)):

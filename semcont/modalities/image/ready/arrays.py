@@ -12,9 +12,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from semcont.core.errors import InputError
-from semcont.core.files import MB
+from semcont.core.files import MAX_ARCHIVE_BYTES, MB
 
-MAX_ARCHIVE_BYTES = 4096 * MB
 MAX_ARRAYS = 2000
 MAX_FRAME_PIXELS = 32_000_000
 MAX_READ_BYTES = 512 * MB  # at once

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from semcont.core.errors import InputError
-from semcont.core.files import check_file
+from semcont.core.files import MAX_ARCHIVE_BYTES, check_file
 from semcont.modalities.image.canvas import Canvas, Fit, resize
-from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored, arrays_in
+from semcont.modalities.image.ready.arrays import Stored, arrays_in
 
 MAX_GIVEN = 32  # explainers whose maps come with a series
 

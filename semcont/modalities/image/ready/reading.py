@@ -16,14 +16,13 @@ from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.formats.page import Page
 from semcont.modalities.image.images import pictures
-from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored
+from semcont.modalities.image.ready.arrays import Stored
 from semcont.modalities.image.ready.maps import MAX_GIVEN, maps_in, place_maps
 from semcont.modalities.image.ready.order import Order
 from semcont.modalities.image.ready.stack import Pages, Stack, find, of_reel
 from semcont.modalities.image.settings import ImageSettings
 
 __all__ = [
-    "MAX_ARCHIVE_BYTES",
     "SeriesSettings",
     "find",
     "given_maps",

@@ -13,15 +13,14 @@ from PIL import Image
 
 from semcont.core.errors import InputError, Note
 from semcont.core.extras import need
-from semcont.core.files import MB, check_file, read_file, refusing
+from semcont.core.files import MAX_ARCHIVE_BYTES, MB, START, check_file, read_file, refusing, start_of
 from semcont.core.folders import is_litter
 from semcont.core.series import check_count
-from semcont.modalities.image import scans
 from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.formats.decoding import pages, reel
 from semcont.modalities.image.formats.page import Page, from_array, has_channels_first
 from semcont.modalities.image.formats.reel import Reel
-from semcont.modalities.image.ready.arrays import MAX_ARCHIVE_BYTES, Stored, arrays_in, members_of
+from semcont.modalities.image.ready.arrays import Stored, arrays_in, members_of
 from semcont.modalities.image.ready.maps import maps_among
 from semcont.modalities.image.ready.order import Order, arrange
 from semcont.modalities.image.reference import MAX_IMAGE_BYTES
@@ -105,7 +104,7 @@ def _animated_frames(path: Path) -> int:
 def _from_files(files: Iterable[PurePath], read: Read, where: str) -> Stack:
     images, others, has_scans = [], [], False
     for path in files:
-        has_scans = has_scans or scans.is_scan_file(read(path, True), path.name)
+        has_scans = has_scans or kinds.is_scan(read(path, True), path.name)
         if kinds.is_named_a_picture(path) or _is_dicom(path, read):
             images.append(path)
             check_count(len(images))
@@ -135,7 +134,7 @@ def _decode(read: Read, files: Sequence[PurePath]) -> Pages:
 
 
 def _read(folder: Path, path: PurePath, only_start: bool) -> bytes:
-    return kinds.start_of(folder / path) if only_start else read_file(folder / path, "frame", MAX_IMAGE_BYTES)
+    return start_of(folder / path) if only_start else read_file(folder / path, "frame", MAX_IMAGE_BYTES)
 
 
 def _from_list(paths: list[Path]) -> Stack:
@@ -176,7 +175,7 @@ def _from_zip(path: Path) -> Stack:
             raise InputError(words, "frame_too_large")
         problem = f"'{path.name}' cannot be unpacked"  # a bad checksum, a password, an unknown compression
         with refusing(problem, "Zip the frames again.", "damaged_archive"), archive.open(member) as opened:
-            return opened.read(kinds.START if only_start else member.file_size)
+            return opened.read(START if only_start else member.file_size)
 
     whole = _from_files((file for file in inside if not is_litter(file)), read, f"'{path.name}'")
     folder = whole.files[0].parent

@@ -1,4 +1,4 @@
-"""Keeping patients out of the results.
+"""Keeping people out of the results. A *scan* is any file that a modality says `is_private`.
 
 Exports put a patient's name or number into the names of files and folders, in more ways than can be recognised. So a
 result knows a scan only by its code, which is the start of its content's digest.
@@ -17,9 +17,12 @@ from typing import Any
 
 from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
-from semcont.core.folders import is_litter
+from semcont.core.files import START, start_of
+from semcont.core.folders import is_litter, paths_in
+from semcont.core.reader import Reader
+from semcont.core.request import Request
 from semcont.core.series import Series
-from semcont.modalities.image.formats import kinds
+from semcont.engine.catalogue import file_keys, modalities
 
 SEVERAL = "scan:several"  # stands for all that `choose` was given, of which it reads only some
 BY_CODE = Note(
@@ -30,7 +33,6 @@ BY_CODE = Note(
 _CODE = re.compile(r"scan:([0-9a-f]{12}|several)")
 _DIGITS = 12
 _MAPS = "given"
-_SUFFIXES = (".dcm", ".dicom", ".ima", *kinds.VOLUMES)
 # In place of the notes that list files.
 _NAMELESS = {
     "files_left_out": "Files of other kinds were left out.",
@@ -45,10 +47,20 @@ def is_code(value: Any) -> bool:
     return isinstance(value, str) and bool(_CODE.fullmatch(value))
 
 
+def refuse_codes(given: Any) -> None:
+    """For one input or a list."""
+    for one in filter(is_code, paths_in(given)):
+        words = f"{one} is the code of a scan. Give its file instead, which `semcont scans FOLDER` finds."
+        raise InputError(words, "scans_needed")
+
+
+def _readers() -> list[Reader]:
+    """Those that have scans. Only their files enter a folder's code, so a plug-in for others cannot change it."""
+    return [one for one in modalities().values() if type(one).is_private is not Reader.is_private]
+
+
 def is_scan_file(start: bytes, name: str) -> bool:
-    """DICOM or NIfTI. The name is enough, since a damaged file may tell of a patient too."""
-    is_nifti = kinds.begins_as(kinds.NIFTI, kinds.unpacked(start))
-    return name.lower().endswith(_SUFFIXES) or kinds.is_dicom(start, name) or is_nifti
+    return any(reader.is_private(start, name) for reader in _readers())
 
 
 def is_scan(source: Any) -> bool:
@@ -62,21 +74,22 @@ def _holds_a_scan(file: Path) -> bool:
     if file.suffix.lower() == ".zip":
         with suppress(Exception), zipfile.ZipFile(file) as archive:  # what is wrong with it is said when it is read
             return any(is_scan_file(_start_of(archive, name), name) for name in archive.namelist())
-    return is_scan_file(kinds.start_of(file), file.name)
+    return is_scan_file(start_of(file), file.name)
 
 
 def _start_of(archive: zipfile.ZipFile, name: str) -> bytes:
     with suppress(Exception), archive.open(name) as member:
-        return member.read(kinds.START)
+        return member.read(START)
     return b""
 
 
 def _is_input(file: Path) -> bool:
-    return not is_litter(PurePath(file.name)) and (kinds.is_picture(file) or _holds_a_scan(file))
+    is_read = any(reader.is_input(file) for reader in _readers())
+    return not is_litter(PurePath(file.name)) and (is_read or _holds_a_scan(file))
 
 
 def _files(path: Path) -> list[Path]:
-    """Of a folder, its own pictures or, where it has none, those of its subfolders."""
+    """Of a folder, its own inputs or, where it has none, those of its subfolders."""
     if not os.path.isdir(path):
         return [path]
     found: list[Path] = []
@@ -112,6 +125,20 @@ def withheld(source: Any) -> Any:
     if isinstance(source, list | tuple) and any(map(is_scan, source)):
         return [code(one) for one in source]
     return code(source) if is_scan(source) else source
+
+
+def private_maps(request: Request) -> str | None:
+    """The file of maps that comes with a scan, and is likely to be named after it."""
+    file = request.settings.get("series.maps")
+    return file if isinstance(file, str) and any(map(is_scan, [request.input, *paths_in(request.series)])) else None
+
+
+def with_codes(request: Request) -> Request:
+    """With codes in place of the paths of scans."""
+    settings = {key: withheld(value) if key in file_keys() else value for key, value in request.settings.items()}
+    if file := private_maps(request):
+        settings["series.maps"] = code(file)
+    return replace(request, input=withheld(request.input), series=withheld(request.series), settings=settings)
 
 
 def inputs_in(path: str) -> Iterator[str]:

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from semcont.core.errors import InputError, Note
 from semcont.core.model import ROUNDING, Model
-from semcont.modalities.image.model.preprocessing import Scaling
 from semcont.models.stated import SCALES
 from semcont.runtimes.function import FunctionRuntime
 
@@ -46,27 +45,22 @@ def _better_scales(model: Model, frames: np.ndarray, classes: int) -> list[str]:
 
 
 def check(model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
-    """Only a picture model has a scaling to get wrong."""
-    return _of_pictures(model, np.array(frames), settings, may_stop) if isinstance(model.preprocessor, Scaling) else []
-
-
-def _of_pictures(model: Model, frames: np.ndarray, settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
     """It stops only where the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
-    odds = model.scores(frames)
+    odds = model.scores(stack := np.array(frames))
     top = int(odds[0].argmax())
     looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"
     if not model.task.has_classes:
-        values = np.concatenate([odds, model.scores(_without_content(frames))])
+        values = np.concatenate([odds, model.scores(_without_content(stack))])
         if np.ptp(values, axis=0).max() > ROUNDING * np.abs(values).max():
             return []
         symptom, better = f"The model gives {odds[0, 0]:.4g} for {looked_at}, and for blank and shuffled ones too.", []
     elif not _is_sure(odds).any():
         symptom = f"The model is unsure of {looked_at}: its top class gets at most {expit(odds.max()):.0%}."
-        better = _better_scales(model, frames, 1)
+        better = _better_scales(model, stack, 1)
     elif len(frames) >= _FEWEST and (odds.argmax(axis=1) == top).all():
         symptom = f"The model sees {model.label(top)} in {looked_at}"
-        empty = model.scores(_without_content(frames))
-        better = _better_scales(model, frames, 2) if (empty.argmax(axis=1) == top).all() else []
+        empty = model.scores(_without_content(stack))
+        better = _better_scales(model, stack, 2) if (empty.argmax(axis=1) == top).all() else []
         if not better and np.ptp(np.concatenate([odds, empty])[:, top]) >= _STILL:
             words = f"{symptom}, so the answer speaks for that class alone. If that is wrong, check model.scale."
             return [Note(words, "one_class", "model.scale")]

@@ -7,29 +7,26 @@ import numpy as np
 from scipy import ndimage
 
 from semcont.core.trace import Trace
-from semcont.modalities.image.variation import Warp
-from semcont.modalities.image.variations import VARIATIONS
 from semcont.verdict.distances import is_flat
 
 _ENOUGH_FOR_A_MEAN = 50  # frames
 
 
 def can_align(trace: Trace) -> bool:
-    kind = VARIATIONS.get(trace.request.variation or "")
-    return kind is not None and issubclass(kind, Warp)
+    kind = trace.modality.variations.get(trace.request.variation or "")
+    return kind is not None and bool(kind.moves)
 
 
 def _places(trace: Trace, frames: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each frame: where each of the reference's pixels has gone, and whether it is still in view."""
-    warp = VARIATIONS[str(trace.request.variation)].parse(trace.request.settings)
-    assert isinstance(warp, Warp)
-    size = trace.frames.shape[1:3]
+    warp = trace.modality.variations[str(trace.request.variation)].parse(trace.request.settings)
+    size = trace.modality.map_shape(trace.frames[0])
     centre = (np.array(size)[:, None] - 1) / 2
-    pixels = np.indices(size).reshape(2, -1) - centre
+    pixels = np.indices(size).reshape(len(size), -1) - centre
     for theta in trace.thetas[frames]:
         matrix, offset = warp.motion(theta, size)
         places = np.linalg.inv(matrix) @ (pixels - offset[:, None])
-        yield (places + centre).reshape(2, *size), (np.abs(places) <= centre + 0.5).all(axis=0).reshape(size)
+        yield (places + centre).reshape(-1, *size), (np.abs(places) <= centre + 0.5).all(axis=0).reshape(size)
 
 
 def _sample(plane: np.ndarray, places: np.ndarray) -> np.ndarray:

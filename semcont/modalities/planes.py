@@ -1,15 +1,30 @@
-"""The ways to cut a picture into parts that can be hidden. Batches are (n, C, H, W)."""
+"""The ways to cut an (H, W, C) plane, a picture or a spectrogram, into hideable parts. Batches are (n, C, H, W)."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from math import isqrt, prod
 
 import numpy as np
+from scipy import ndimage
 
 from semcont.core.features import MOST_COMPONENTS, Components, Cut, Features, Masks
 from semcont.core.model import Model
 from semcont.core.runtime import Native
-from semcont.modalities.image.canvas import border_colour, mean_colour
+
+
+def blobs(size: tuple[int, ...], seed: int) -> np.ndarray:
+    """A smooth random map."""
+    grid = np.random.default_rng(seed).random((8, 8))
+    return ndimage.zoom(grid, np.divide(size, 8), order=1, mode="nearest", grid_mode=True)
+
+
+def border_colour(image: np.ndarray) -> np.ndarray:
+    return np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
+
+
+def mean_colour(image: np.ndarray) -> np.ndarray:
+    # Summed in float64, so that the mean of a flat picture is exactly its colour.
+    return image.mean(axis=(0, 1), dtype=np.float64).astype(np.float32)
 
 
 def fill_colour(frame: np.ndarray, fill: str) -> np.ndarray:
