@@ -116,11 +116,11 @@ outward = ("socket.", "urllib.", "subprocess.", "os.fork")
 sys.addaudithook(lambda event, args: event.startswith(outward) and calls.append(event))
 import numpy as np, onnx
 from semcont.runtimes.onnx import bfloat16
-from semcont.runtimes.onnx import layout as input
+from semcont.runtimes.onnx.layout import Layout
 model = onnx.load(sys.argv[1])
-(layout,), picture = input.layouts(model), np.ones((1, 64, 64), np.float32)
+layout, batch = Layout.of(model, model.graph.input[0].name), np.ones((1, 1, 64, 64), np.float32)
 calls.clear()
-print(bfloat16.Bfloat16(model, layout, picture, 1).together(layout.feed_one(picture)).shape, calls)
+print(bfloat16.Bfloat16(model, layout, batch, 1).together(layout.feeds(batch)).shape, calls)
 print([name for name in sys.modules if "telemetry" in name and "openvino" in name])
 """
 

@@ -6,11 +6,10 @@ import torch
 
 import semcont
 from semcont import InputError
-from semcont.core.model import Model
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.modalities.image.modality import PICTURES
-from semcont.modalities.image.model import loading
+from semcont.models import choice
 from semcont.runtimes.devices import choose_device
 from semcont.runtimes.onnx import on_torch
 from semcont.runtimes.torch import device as torch_device
@@ -33,7 +32,7 @@ def assert_same_maps(model, on_cpu, more=("occlusion", "gradcam_plus_plus")):
 def test_an_onnx_graph_on_torch_gives_the_same_maps(kind, device, tmp_path):
     source = kind if kind == "shapes" else to_onnx(EXPORTS[kind][0], tmp_path / "model.onnx", *EXPORTS[kind][1:])
     on_cpu = classifier(source)
-    assert_same_maps(Model(on_cpu.runtime.on_torch(device), on_cpu.settings), on_cpu)
+    assert_same_maps(on_cpu.replaced(runtime=on_cpu.runtime.on_torch(device)), on_cpu)
 
 
 @pytest.mark.skipif(DEVICES == ["cpu"], reason="no GPU")
@@ -49,7 +48,7 @@ def test_auto_uses_the_gpu():
 
 def test_a_wrong_conversion_falls_back_to_the_cpu_and_says_why(monkeypatch):
     real = on_torch.OnnxOnTorch
-    monkeypatch.setattr(loading, "choose_device", lambda wanted: "cuda")
+    monkeypatch.setattr(choice, "choose_device", lambda wanted: "cuda")
     monkeypatch.setattr(on_torch, "OnnxOnTorch", lambda *parts: real(*parts[:-1], "cpu"))
     monkeypatch.setattr(on_torch, "ConvertModel", lambda model: small_cnn(classes=2, channels=1))
     trace = semcont.run(semcont.Experiment(model="shapes", image="circle", variation="blur", steps=1, settings=QUICK))

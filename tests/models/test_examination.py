@@ -12,7 +12,6 @@ from torch import nn
 
 import semcont
 from semcont import InputError
-from semcont.core.model import Model
 from semcont.explainers import GradCam
 from semcont.runtimes.torch import device
 
@@ -229,7 +228,7 @@ def test_on_a_device_that_takes_one_thread_all_work_holds_the_lock(as_onnx, monk
     model = classifier(to_onnx(NET, tmp_path / "m.onnx") if as_onnx else NET, scale="imagenet", bgr=True)
     runtime = model.runtime.on_torch("cpu") if as_onnx else model.runtime
     monkeypatch.setattr(torch, "tensor", lambda *args, **kwargs: real(*args, **kwargs).as_subclass(Watched))
-    model = Model(runtime, model.settings)
+    model = model.replaced(runtime=runtime)
     for name in ("rise", "lime", "occlusion", "gradcam", "smoothgrad"):
         prepared(EXPLAINERS[name].parse(QUICK | QUICK_MORE), model)(frames()[0], 1)
     assert len(locked) > 100 and all(locked)

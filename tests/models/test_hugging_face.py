@@ -140,5 +140,5 @@ def test_without_a_processor_the_scaling_is_asked_for(tmp_path):
 def test_a_name_is_understood_and_a_path_stays_one(typed, meant, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine/tuned").mkdir(parents=True)
-    once = validated(request_of(Request, model=typed))
+    once = validated(request_of(Request, model=typed, modality="image"))
     assert once.model == validated(once).model == meant.format(here=tmp_path)

@@ -114,7 +114,7 @@ def test_the_commands_run_and_repeat(bert, tmp_path, monkeypatch):
 
     assert main(["study", *common, "--texts", "lines.txt", "--variation", "typos", "--out", "study"]) == 0
     results = saved.load(tmp_path / "study")
-    assert [results.request(entry).text.strip() for entry in results.finished][1:] == [
+    assert [results.request(entry).input.strip() for entry in results.finished][1:] == [
         "=slow, but truly bad",
         "/the bad plot",
     ]

@@ -50,8 +50,9 @@ class Checkpoint(NamedTuple):
 
     def digest(self) -> str:
         found = hashlib.sha256(self.config.to_json_string().encode())
-        for tensor in self.module.state_dict().values():
-            found.update(tensor.cpu().contiguous().numpy().data)
+        for name, tensor in self.module.state_dict().items():
+            if not name.endswith("masked_spec_embed"):  # where the weights lack it, it holds any numbers
+                found.update(tensor.cpu().contiguous().numpy().data)
         return found.hexdigest()
 
 
