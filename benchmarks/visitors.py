@@ -16,11 +16,11 @@ from semcont.core.files import MB
 from semcont.core.limits import VARIABLE
 from semcont.core.request import Request
 from semcont.store import places, uploads, visitors
-from semcont.ui.examples import BUDGETS, EXAMPLES
+from semcont.ui.examples import BUDGETS, examples
 
 _HONEST = 24
 _LIMITS = "visitor_mb=50 job_mb=1000 step_seconds=10"
-_SMALL = replace(EXAMPLES["Fade"], steps=6, explainers=["gradcam", "rise"], settings=BUDGETS["Quick"])
+_SMALL = replace(examples()["Fade"], steps=6, explainers=["gradcam", "rise"], settings=BUDGETS["Quick"])
 
 
 def _greedy(ids: list[str]) -> dict[str, tuple[Request, bytes]]:

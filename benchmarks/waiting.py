@@ -15,7 +15,7 @@ from benchmarks.workloads import best_of
 from semcont.core.paths import cache_dir
 from semcont.core.request import Request
 from semcont.store import visitors
-from semcont.ui.examples import BUDGETS, EXAMPLES, FIRST
+from semcont.ui.examples import BUDGETS, examples
 
 _CLASS = 30
 
@@ -37,7 +37,7 @@ async def _together(port: int, count: int) -> list[Wait]:
 
 async def _beside_a_long_job(port: int, settings: dict[str, Any]) -> list[Wait]:
     long = asyncio.create_task(
-        visit(port, _link(replace(EXAMPLES["Add glasses"], steps=200, explainers=["rise"], settings=settings)))
+        visit(port, _link(replace(examples()["Add glasses"], steps=200, explainers=["rise"], settings=settings)))
     )
     await asyncio.sleep(10)
     waits = await _together(port, 1)
@@ -48,7 +48,7 @@ async def _beside_a_long_job(port: int, settings: dict[str, Any]) -> list[Wait]:
 
 async def _redraws(port: int) -> list[float]:
     """A new session each time, since one that is open keeps its choices whatever the URL says."""
-    run = _link(replace(FIRST, steps=99, settings=BUDGETS["Quick"]))
+    run = _link(replace(examples()["Rotate"], steps=99, settings=BUDGETS["Quick"]))
     await visit(port, run)
     seconds = []
     for view in ("distance=Wasserstein", "window=30", "normalisation=raw"):

@@ -27,7 +27,7 @@ from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
 from semcont.explainers.occlusion import Occlusion
 from semcont.modalities.audio.files import bundled_sounds
-from semcont.ui.examples import SENTIMENT
+from semcont.modalities.text.form import SENTIMENT
 from semcont.verdict.distances import msd, normalise
 
 Maker = Callable[[np.ndarray, int, int], np.ndarray]  # from a frame, a class and a seed to a map

@@ -39,6 +39,7 @@ class Modality(Reader):
     """
 
     loader: Any  # a models.loading.Loader
+    input_form: Any = None  # a subclass of core.form.InputForm, where the default will not do
     variations: Mapping[str, type[BaseVariation]] = {}
     variation_base: type[BaseVariation] | None = None  # that plug-ins subclass, to add a variation
     groups: Sequence[type[Settings]] = (ListSettings,)

@@ -15,6 +15,20 @@ class IsFile:
     """Marks a setting that names a file: saved as an absolute path, and uploaded in the dashboard."""
 
 
+class ShownFirst:
+    """Marks a variation's setting that the dashboard shows at once, and does not fold away."""
+
+
+class OfTheInput:
+    """Marks a variation's setting that the dashboard starts afresh for another input, such as a place in it."""
+
+
+class SecondInput(NamedTuple):
+    """Marks an `IsFile` setting that names another input, so that the dashboard offers the bundled ones too."""
+
+    usual: str | None = None
+
+
 class OneOf(NamedTuple):
     """Marks a setting whose choices are known only once plug-ins are loaded."""
 

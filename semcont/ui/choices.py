@@ -51,7 +51,7 @@ def of(trace: Trace) -> dict[str, str]:
     sources = {
         "model": summary.short_name(request.model),
         "input": request.input
-        if request.modality == "text" and request.input
+        if request.input and not trace.modality.inputs_are_files
         else _value(request.series or request.input),
         "kind of input": trace.modality.noun,
         "variation": request.variation or "ready-made",

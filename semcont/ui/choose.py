@@ -8,19 +8,19 @@ from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
 from semcont.engine.catalogue import catalogue
 from semcont.engine.progress import Progress
-from semcont.modalities.image.reader import FACES
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.report import summary
 from semcont.report.answer import prose
 from semcont.store import expiry, visitors
 from semcont.ui import (
-    choose_form,
     choose_results,
     editing,
+    examples,
     form,
     listing,
     polling,
+    request_form,
     shell,
     state,
 )
@@ -67,8 +67,7 @@ def _ask_anew(answered: ChoiceRequest | None) -> None:
 def _describe(request: ChoiceRequest) -> str:
     given, noun = request.input, catalogue(request.modality).modality.noun
     what = summary.short_name(given) if isinstance(given, str) else count(len(given), noun)
-    what = "the drawn faces" if given == FACES else what
-    return f"{summary.short_name(request.model)} on {what}"
+    return f"{summary.short_name(request.model)} on {examples.bundled_title(request) or what}"
 
 
 def _ask() -> None:
@@ -79,7 +78,7 @@ def _ask() -> None:
             "each explainer on them, in about a minute.",
         )
         st.button("See a finished example", on_click=_open, args=(EXAMPLE,))
-    draft, _ = editing.show("answer", None, choose_form.FIRST, choose_form.show)
+    draft, _ = editing.show("answer", None, examples.first(ChoiceRequest), request_form.for_choice)
     bar = st.container()
     if draft.model and draft.is_ready:
         try:

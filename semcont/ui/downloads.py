@@ -10,6 +10,7 @@ import streamlit as st
 
 from semcont.core.request import Request
 from semcont.core.trace import Trace
+from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import given_in
 from semcont.report import page, summary, tables
 from semcont.report.view import View
@@ -22,11 +23,14 @@ from semcont.verdict.continuity import Continuity
 def command(request: Request) -> str:
     request, private = packing.portable(request), packing.with_scans(request)
     words = ["semcont", "run"]
+    typed = (
+        None if catalogue(request.modality).modality.inputs_are_files else request.modality
+    )  # it may begin with a dash
     for name, value in given_in(replace(request, explainers=",".join(request.explainers))).items():
         if name in ("settings", "modality"):
             continue
         values = ["YOUR_SCANS"] if name in private else value if isinstance(value, list) else [value]
-        words += [f"--text={value}"] if name == "text" else [f"--{name}", *map(str, values)]
+        words += [f"--{name}={value}"] if name == typed else [f"--{name}", *map(str, values)]
     for key, value in request.settings.items():
         words += ["--set", f"{key}={'YOUR_SCANS' if key in private else value}"]
     return shlex.join([*words, "--out", "out"])

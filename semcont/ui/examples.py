@@ -1,70 +1,68 @@
-"""Runs that start with one click, and the budgets."""
+"""The requests that the forms start from, gathered from the modalities, and the budgets."""
 
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
 
-from semcont.core.paths import ASSETS
-from semcont.core.request import Request
-from semcont.engine.requests import request_of
+from semcont.core.form import QUICK, Bundled, InputForm, samples
+from semcont.core.modality import Modality
+from semcont.core.request import Request, RequestForMany
+from semcont.engine.catalogue import catalogue, modalities
 from semcont.engine.settings import PRESETS
-from semcont.modalities.audio.files import bundled_sounds
+from semcont.questions.choose.question import ChoiceRequest
+from semcont.questions.study.plan import StudyRequest
 
-SENTIMENT = "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-SENTENCE = "The plot was slow, but the acting is truly wonderful."
-HIDING = ("rise", "lime", "kernelshap", "occlusion")
-
-
-def _samples(count: int) -> dict[str, Any]:
-    return dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), count)
+R = TypeVar("R", bound=Request)
+BUDGETS = {"Quick": QUICK, "Standard": {}, "Thorough": samples(5000), "As in the paper": PRESETS["paper"]}
 
 
-BUDGETS: dict[str, dict[str, Any]] = {
-    "Quick": _samples(200),
-    "Standard": {},
-    "Thorough": _samples(5000),
-    "As in the paper": PRESETS["paper"],
-}
+@cache
+def form_of(modality: Modality) -> InputForm:
+    return (modality.input_form or InputForm)(modality)
 
 
-def _example(image: str, variation: str, **changes: Any) -> Request:
-    return replace(request_of(Request, model="shapes", image=image, variation=variation, steps=20), **changes)
+def _request(shape: type[R], modality: Modality, **given: Any) -> R:
+    return replace(shape(model=None, modality=modality.name, explainers=modality.explainers), **given)
 
 
-EXAMPLES = {
-    "Rotate": _example("triangle", "rotation"),
-    "Fade": _example("triangle", "contrast"),
-    "Circle to triangle": _example("circle", "transition"),
-    "Add glasses": _example("face", "glasses", model="glasses"),
-    "A real photo": _example("cat", "rotation", model="timm:resnet18.a1_in1k", steps=8, settings=BUDGETS["Quick"]),
-    "Sunglasses": _example(
-        "portrait",
-        "glasses",
-        model="timm:resnet18.a1_in1k",
-        steps=8,
-        target=837,  # ImageNet's sunglasses
-        settings=BUDGETS["Quick"] | {"glasses.style": "dark"},
-    ),
-    "Typos": request_of(
-        Request, model=SENTIMENT, text=SENTENCE, variation="typos", steps=8, explainers=HIDING, modality="text"
-    ),
-    "A spoken word": request_of(
-        Request, model="keywords", audio="left", variation="noise", steps=10, explainers=HIDING, modality="audio"
-    ),
-}
-# These runs ship finished, so that they open without their model.
-SHIPPED = {ASSETS / "typos": EXAMPLES["Typos"]}
-FIRSTS = {request.modality: request for request in reversed(EXAMPLES.values())}
-FIRST = EXAMPLES["Rotate"]
-_SENTENCES = [
-    SENTENCE,
-    "A dull story with terrible dialogue.",
-    "I loved every minute of this film.",
-    "The food was cold and the staff were rude.",
-    "It starts badly, yet the ending is beautiful.",
-    "Not a good hotel, and far too expensive.",
-]
-# What a study and a choice start from.
-MANY: dict[str, dict[str, Any]] = {
-    "text": {"model": SENTIMENT, "texts": _SENTENCES, "explainers": HIDING, "modality": "text"},
-    "audio": {"model": "keywords", "sounds": bundled_sounds(), "explainers": HIDING, "modality": "audio"},
-}
+def examples() -> dict[str, Request]:
+    """Runs that start with one click, by name."""
+    return {
+        name: _request(Request, modality, **{"steps": modality.steps, **given})
+        for modality in modalities().values()
+        for name, given in form_of(modality).examples.items()
+    }
+
+
+def shipped(request: Request) -> Path | None:
+    """The folder of an example that comes finished, and so opens without its model."""
+    folders = form_of(catalogue(request.modality).modality).shipped
+    return next((folder for name, folder in folders.items() if examples()[name] == request), None)
+
+
+def first(shape: type[R], name: str | None = None) -> R:
+    """What a page's form starts from, for this modality or the first."""
+    modality = catalogue(name or next(iter(modalities()))).modality
+    form, bundled = form_of(modality), modality.bundled()
+    run = {"model": "", "input": next(iter(bundled), None), **next(iter(form.examples.values()), {})}
+    if not issubclass(shape, RequestForMany):
+        return _request(shape, modality, **{"steps": modality.steps} | run)
+    given = {"model": run["model"], "input": bundled}
+    more = {"settings": QUICK, **form.first_study} if shape is StudyRequest else form.first_choice
+    return _request(shape, modality, **{**given, **more})
+
+
+def with_its_model(run: Request) -> ChoiceRequest:
+    """A choice that starts from a run's model, fed in the same way."""
+    groups = form_of(catalogue(run.modality).modality).with_model
+    prefixes = {"model", "labels", *(group.prefix() for group in groups)}
+    settings = {key: value for key, value in run.settings.items() if key.partition(".")[0] in prefixes}
+    return replace(first(ChoiceRequest, run.modality), model=run.model, labels=run.labels, settings=settings)
+
+
+def bundled_title(request: RequestForMany) -> str | None:
+    """Such as "the drawn faces", if its inputs are a bundled set with a name of its own."""
+    form = form_of(catalogue(request.modality).modality)
+    way = (form.study if isinstance(request, StudyRequest) else form.many).way_of(request)
+    return way.title.lower() if isinstance(way, Bundled) and isinstance(way.value, str) else None

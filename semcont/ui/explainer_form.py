@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.errors import Declined, InputError
-from semcont.engine.catalogue import catalogue, known_explainers
+from semcont.engine.catalogue import known_explainers
 from semcont.engine.planning import plan
-from semcont.engine.settings import Evidence, Explaining
+from semcont.engine.settings import PRESETS, Evidence, Explaining
 from semcont.explainers import GradCam
 from semcont.report import style
 from semcont.ui.examples import BUDGETS
@@ -19,19 +19,20 @@ from semcont.ui.text import plain
 from semcont.verdict.terms import OF_CLASSES
 
 
+def pills(fields: Fields, label: str, options: list[str], **more: Any) -> list[str]:
+    state = fields.widget(label, [name for name in fields.initial.explainers if name in options], [])
+    return st.pills(label, options, selection_mode="multi", format_func=style.title, **more, **state)
+
+
+def seed(draft: Draft) -> None:
+    draft.choose(seed=st.number_input("Seed", 0, 2**32, **draft.fields.widget("seed", draft.fields.initial.seed, 0)))
+
+
 def show(draft: Draft) -> None:
-    fields, initial, known = draft.fields, draft.fields.initial, known_explainers()
-
-    def pills(label: str, options: list[str], **more: Any) -> list[str]:
-        start = [name for name in initial.explainers if name in options]
-        more |= fields.widget(label, start, [])
-        return st.pills(label, options, selection_mode="multi", format_func=style.title, **more)
-
-    modality = catalogue(draft.request.modality).modality
-    budgets = {
-        name: fixed for name, fixed in BUDGETS.items() if modality.name == "image" or "model.compile" not in fixed
-    }
-    names = pills("Explainers", list(modality.explainers))
+    fields, initial, known, modality = draft.fields, draft.fields.initial, known_explainers(), draft.modality
+    foreign = [fixed for name, fixed in PRESETS.items() if name not in modality.presets]
+    budgets = {name: fixed for name, fixed in BUDGETS.items() if fixed not in foreign}
+    names = pills(fields, "Explainers", list(modality.explainers))
     others = {name: kind for name, kind in known.items() if name not in modality.explainers and kind.fits(modality)}
     with (
         st.expander("More explainers", expanded=bool(others.keys() & set(initial.explainers)))
@@ -39,14 +40,14 @@ def show(draft: Draft) -> None:
         else st.container()
     ):
         present = [name for name, kind in others.items() if not kind.missing()]
-        names += pills("Further explainers", present, label_visibility="collapsed") if present else []
+        names += pills(fields, "Further explainers", present, label_visibility="collapsed") if present else []
         for kind in others.values():
             if note := f"{kind.title} is missing: {kind.missing()}." if kind.missing() else kind.caution:
                 st.caption(plain(note))
     draft.choose(explainers=[name for name in known if name in names])
-    may_bring_maps = modality.name == "image" and (draft.request.series or draft.request.settings.get("series.maps"))
+    may_bring_maps = modality.accepts_maps and (draft.request.series or draft.request.settings.get("series.maps"))
     if not (names or may_bring_maps):
-        draft.missing = draft.missing or "Choose at least one explainer in the sidebar."
+        draft.lacks("Choose at least one explainer in the sidebar.")
     start = next(
         (name for name, fixed in BUDGETS.items() if fixed and fixed.items() <= initial.settings.items()), "Standard"
     )
@@ -76,7 +77,7 @@ def show(draft: Draft) -> None:
         elif fields.is_resting:
             st.caption("The classes are listed once a change has loaded the model.")
             draft.choose(target=initial.target)
-        draft.choose(seed=st.number_input("Seed", 0, 2**32, **fields.widget("seed", initial.seed, 0)))
+        seed(draft)
         draft.adjust(fields.group(Explaining, defaults=BUDGETS[budget]))
         draft.adjust(fields.group(Evidence))
     for name in draft.request.explainers:

@@ -1,7 +1,5 @@
 """The Explore page: the results of the run in the URL or, once the form is changed, the check before a new one."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from semcont.core.errors import InputError
@@ -14,30 +12,22 @@ from semcont.ui import (
     choices,
     editing,
     examples,
-    explainer_form,
     form,
-    model_form,
-    picture_check,
-    picture_form,
     polling,
+    preview,
+    request_form,
     results,
-    series_check,
     shell,
-    sound_form,
     state,
-    text_form,
     view,
 )
-from semcont.ui.fields import Fields
 from semcont.ui.form import Draft
 from semcont.ui.text import plain, said
-
-_INPUTS = {"image": picture_form.show, "text": text_form.show, "audio": sound_form.show}
 
 
 def start(request: Request, owner: str | None = None) -> None:
     run = RUNS.create(owner or shell.visitor(), request)
-    if (shipped := _shipped(request)) and not visitors.is_saved(run):
+    if (shipped := examples.shipped(request)) and not visitors.is_saved(run):
         places.keep({name: (shipped / name).read_bytes() for name in places.RESULTS}, places.folder(run))
     if not visitors.is_saved(run) or _is_incomplete(run):
         RUNS.start(run)
@@ -45,10 +35,6 @@ def start(request: Request, owner: str | None = None) -> None:
         view.leave_run()
     st.query_params["run"] = run
     editing.begin("run", None) if owner is None else editing.close("run")
-
-
-def _shipped(request: Request) -> Path | None:
-    return next((folder for folder, example in examples.SHIPPED.items() if example is request), None)
 
 
 def _is_incomplete(run: str) -> bool:
@@ -68,7 +54,7 @@ def show() -> None:
     with st.sidebar:
         st.markdown("**Examples**")
         with st.container(horizontal=True, gap="xsmall"):
-            for name, request in examples.EXAMPLES.items():
+            for name, request in examples.examples().items():
                 wanted = request if st.button(name) else wanted
     if wanted:
         _try(wanted)
@@ -77,7 +63,7 @@ def show() -> None:
             st.query_params["run"] = last
         else:
             # Everyone shares it, so it is computed once and opening the page adds nothing to her runs.
-            start(examples.FIRST, visitors.HOST)
+            start(examples.first(Request), visitors.HOST)
     run = st.query_params["run"]
     if not _exists(run):
         raise InputError(
@@ -90,21 +76,11 @@ def show() -> None:
         results.show(run)
         return
     with st.sidebar:
-        draft, is_changed = editing.show("run", run, asked, _form)
+        draft, is_changed = editing.show("run", run, asked, request_form.for_run)
     if is_changed:
         _before_running(draft, run)
     else:
         results.show(run)
-
-
-def _form(fields: Fields) -> Draft:
-    """Every widget is drawn whatever goes wrong, so that no choice is lost."""
-    draft = form.begin(fields, examples.FIRSTS)
-    model_form.show(draft)
-    _INPUTS[draft.request.modality](draft)
-    form.load(draft, plan)
-    explainer_form.show(draft)
-    return draft
 
 
 def _imported(run: str) -> None:
@@ -119,7 +95,7 @@ def _imported(run: str) -> None:
 def _try(request: Request) -> None:
     """An example's model is fetched here, where its progress can be shown. If it is refused, the page stays."""
     try:
-        if not _shipped(request):
+        if not examples.shipped(request):
             RUNS.admit(shell.visitor(), request)
             form.load_model(plan(request))
         start(request)
@@ -130,11 +106,10 @@ def _try(request: Request) -> None:
 def _before_running(draft: Draft, run: str) -> None:
     polling.meanwhile(RUNS, run)
     request = draft.request
-    check = picture_check if request.modality == "image" else series_check
     if draft.model and draft.is_ready:
         try:
             RUNS.admit(shell.visitor(), request)
-            check.preview(draft, draft.model)
+            series = preview.prepare(draft, draft.model)
         except InputError as problem:
             draft.error = problem.note
     lead = "Your other choices are kept."
@@ -144,4 +119,4 @@ def _before_running(draft: Draft, run: str) -> None:
         st.session_state.wanted = request
         st.rerun()
     if draft.model and draft.is_ready:
-        check.show(draft, draft.model)
+        preview.show(draft, draft.model, series)

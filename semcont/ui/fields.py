@@ -22,20 +22,21 @@ class Fields:
         self._first_scopes: dict[str, Any] = {}
         self._trays: dict[str, Tray] = {}
         self._scopes: dict[str, dict[Any, str]] = {}  # by kind of owner, then by owner, the latest last
-        self._made, self._others = 0, dict[str, Fields]()
+        self._made = 0  # scopes
+        self._others: dict[str, Fields] = {}  # by modality
         self.is_resting = False  # beside a finished result, and unchanged. It then waits for no download
         self.working: set[Any] = set()  # the models that have loaded
         self.recalled: set[Any] = set()  # the models whose remembered settings have been put in
         self.is_new = True  # it has not been drawn whole yet
 
-    def of_kind(self, kind: str, first: Any) -> "Fields":
+    def of_modality(self, first: Any) -> "Fields":
         """Each modality has fields of its own, which start from `first` unless the form began with that modality."""
-        if kind == self.initial.modality:
+        if first.modality == self.initial.modality:
             return self
-        if kind not in self._others:
-            self._others[kind] = Fields(first)
-            self._others[kind].is_new = False
-        return self._others[kind]
+        if first.modality not in self._others:
+            self._others[first.modality] = Fields(first)
+            self._others[first.modality].is_new = False
+        return self._others[first.modality]
 
     def tie(self, kind: str, owner: Any, follows: Callable[[Any], bool] = lambda last: False) -> str:
         """The scope of the values that belong to a model or an input. One that `follows` the last takes those over."""
@@ -70,19 +71,6 @@ class Fields:
             self._trays[key] = Tray(key, start if is_first else None, None if self.is_new else memory)
         self._trays[key].memory = memory
         return self._trays[key]
-
-    def upload(
-        self,
-        label: str,
-        slot: str,
-        start: Any = None,
-        *,
-        scope: Any = None,
-        many: bool = False,
-        help: str | None = None,
-    ) -> list[str]:
-        """The paths of the uploaded files."""
-        return self.tray(slot, start, scope, memory=None if scope else slot).show(label, many=many, help=help)
 
     def choice(
         self, label: str, name: str, options: Sequence[Any], start: Any, show: Callable[[Any], str] = str, **more: Any

@@ -1,7 +1,6 @@
 """What every form shares: a request while it is filled in, and what stands in its way."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,20 +8,17 @@ import streamlit as st
 
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
-from semcont.core.request import Request
-from semcont.core.series import MAX_FRAMES
+from semcont.core.form import InputForm
+from semcont.core.modality import Modality
 from semcont.engine import costs
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, modalities
 from semcont.engine.planning import Plan
-from semcont.modalities.image.canvas import Canvas
 from semcont.models.hubs.names import is_hub
-from semcont.ui import loaded, unstated
+from semcont.ui import examples, loaded, unstated
 from semcont.ui.fields import Fields
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import duration, heading, said
 from semcont.verdict.label import FEWEST_STEPS
-
-_KINDS = {"image": "Pictures", "text": "Text", "audio": "Sound"}
 
 
 @dataclass
@@ -41,39 +37,53 @@ class Draft:
     def is_ready(self) -> bool:
         return self.model is not None and not (self.error or self.missing)
 
+    @property
+    def modality(self) -> Modality:
+        return catalogue(self.request.modality).modality
+
+    @property
+    def inputs(self) -> InputForm:
+        return examples.form_of(self.modality)
+
+    def lacks(self, words: str) -> None:
+        self.missing = f"{self.missing} {words}" if self.missing else words
+
     def choose(self, **choices: Any) -> None:
         self.request = replace(self.request, **choices)
 
-    def adjust(self, settings: dict[str, Any]) -> None:
+    def adjust(self, settings: Mapping[str, Any]) -> None:
         self.request = self.request.adjusted(settings)
 
 
-def begin(fields: Fields, firsts: Mapping[str, Request]) -> Draft:
-    """Asks for the modality. `firsts` has what each one's fields start from."""
-    chosen = fields.widget("kind", fields.initial.modality, "image")
-    kind = st.segmented_control(
-        "Input", list(_KINDS), format_func=_KINDS.__getitem__, required=True, width="stretch", **chosen
+def begin(fields: Fields) -> Draft:
+    """Asks for the modality."""
+    titles, shape = {name: examples.form_of(one).title for name, one in modalities().items()}, type(fields.initial)
+    state = fields.widget("modality", fields.initial.modality, None)
+    name = st.segmented_control(
+        "Input", list(titles), format_func=titles.__getitem__, required=True, width="stretch", **state
     )
-    return Draft(type(fields.initial)(model=None, modality=kind), fields.of_kind(kind, firsts[kind]))
+    first = examples.first(shape, name)
+    return Draft(shape(model=None, modality=name, explainers=first.explainers), fields.of_modality(first))
 
 
-def _waits(draft: Draft, planned: Plan) -> bool:
-    return draft.fields.is_resting and is_hub(planned.request.model) and not loaded.has_model(planned)
+def model_for(draft: Draft, planned: Plan) -> Loaded | None:
+    """None beside a finished result, which must not wait for a download."""
+    waits = draft.fields.is_resting and is_hub(planned.request.model) and not loaded.has_model(planned)
+    return None if waits else load_model(planned)
 
 
 def load(draft: Draft, first_series: Callable[[Any], Plan]) -> None:
-    if not draft.missing:
-        try:
-            draft.first = first_series(draft.request)
-            if _waits(draft, draft.first):
-                return
-            draft.model = load_model(draft.first)
-            draft.fields.working.add(draft.request.model)
-        except Unstated as question:
-            draft.unstated = question
-            draft.fields.working.add(draft.request.model)
-        except InputError as error:
-            draft.error = error.note
+    if draft.missing:
+        return
+    try:
+        draft.first = first_series(draft.request)
+        draft.model = model_for(draft, draft.first)
+    except Unstated as question:
+        draft.unstated = question
+    except InputError as error:
+        draft.error = error.note
+    if draft.model or draft.unstated:
+        draft.fields.working.add(draft.request.model)
 
 
 def load_model(planned: Plan) -> Loaded:
@@ -83,21 +93,6 @@ def load_model(planned: Plan) -> Loaded:
             return loaded.model(planned, lambda share: bar.progress(share, "Downloading the model"))
     finally:
         bar.empty()
-
-
-def variations_for(draft: Draft, some_series: Callable[[], Plan]) -> list[str]:
-    """Those that make sense on what the model takes. The model is kept, so it is loaded only once."""
-    has_bands = False
-    if not draft.missing:
-        with suppress(InputError):  # it is told once all the form is drawn
-            if not _waits(draft, planned := some_series()):
-                takes = load_model(planned).classifier.form
-                has_bands = isinstance(takes, Canvas) and takes.has_bands
-    return [
-        name
-        for name, kind in catalogue("image").variations.items()
-        if getattr(kind, "suits_bands", True) or not has_bands
-    ]
 
 
 def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[], None] | None) -> bool:
@@ -124,20 +119,16 @@ def obstacle(draft: Draft) -> None:
     if draft.error:
         st.error(said(draft.error))
     elif draft.unstated:
-        unstated.ask(draft.unstated, draft.fields)
+        unstated.ask(draft.unstated, draft.fields, draft.inputs)
     elif draft.missing:
         st.info(draft.missing)
-
-
-def steps(draft: Draft, usual: int) -> None:
-    chosen = draft.fields.widget("steps", draft.fields.initial.steps or usual, usual)
-    draft.choose(steps=st.number_input("Steps", 1, MAX_FRAMES - 1, help="Frames after the first.", **chosen))
 
 
 def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
     group, field = key.split(".")
     hint = catalogue(draft.request.modality).groups[group].model_fields[field].description
-    if paths := draft.fields.upload(label, key, draft.fields.initial.settings.get(key), scope=scope, help=hint):
+    tray = draft.fields.tray(key, draft.fields.initial.settings.get(key), scope, memory=None if scope else key)
+    if paths := tray.show(label, help=hint):
         draft.adjust({key: paths[0]})
 
 

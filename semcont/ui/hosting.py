@@ -10,11 +10,11 @@ from contextlib import suppress
 import numpy as np
 import streamlit as st
 from scipy.special import logsumexp
-from streamlit import net_util
 
 from semcont.core.limits import VARIABLE, limits
 from semcont.store import expiry
 from semcont.store.computing import JOBS
+from semcont.ui import internals
 
 log = logging.getLogger(__name__)
 _SWEEP_EVERY = 3600  # seconds
@@ -29,8 +29,7 @@ def is_loopback(address: str | None) -> bool:
 def settle(address: str | None) -> None:
     """For a server that listens at this address."""
     os.environ.setdefault(VARIABLE, "off" if is_loopback(address) else "on")
-    # Streamlit would ask the internet for its own address whenever a page of another origin tries to connect.
-    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    internals.never_look_up_own_address()
 
 
 def names_for(address: str) -> list[str]:

@@ -30,7 +30,7 @@ class _Studies(JobKind[StudyRequest, Results]):
 
     def passes(self, request: StudyRequest) -> Iterable[int]:
         study = plan(request)
-        # Ready-made series differ in length. Varied ones do not, so the first stands for all.
+        # PictureSeries-made series differ in length. Varied ones do not, so the first stands for all.
         some = study.members[:1] if study.members[0].variation else study.members
         for member in some:
             with suppress(InputError):  # it will be left out

@@ -14,6 +14,7 @@ from semcont.engine.planning import Plan
 from semcont.engine.sandbox import RUNAWAY, is_untrusted, sandboxed
 from semcont.engine.timing import seconds_per_input
 from semcont.store import quotas
+from semcont.ui.examples import form_of
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,16 @@ def _slot(key: str) -> tuple[list[Loaded | InputError], threading.Lock]:
 
 
 def _slot_for(plan: Plan) -> tuple[list[Loaded | InputError], threading.Lock]:
-    # A model that takes any size is run at the picture's, and a speech recogniser explains what it hears.
+    # A model may depend on the input and on how that is read: one that takes any size is run at the picture's.
     request = plan.request
-    heard = plan.source.groups[0] if request.modality == "audio" else None
-    inputs = (request.input, heard, request.series, plan.others)
-    return _slot(repr((plan.model, None if _is_shared(plan) else inputs)))
+    reading = {key: value for key, value in request.settings.items() if key.startswith(f"{request.modality}.")}
+    inputs = (request.input, reading, request.series, plan.others)
+    return _slot(repr((request.modality, plan.model, None if _is_shared(plan) else inputs)))
 
 
 def _is_shared(plan: Plan) -> bool:
-    """A text model serves every sentence, unless it is a stranger's, which one sentence may make run away."""
-    return plan.request.modality == "text" and not is_untrusted(plan.request)
+    """Among all inputs. A stranger's model never is, since one input may make it run away."""
+    return form_of(plan.modality).model_serves_all and not is_untrusted(plan.request)
 
 
 def has_model(plan: Plan) -> bool:

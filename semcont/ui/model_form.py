@@ -6,34 +6,25 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.tables import LabelSettings
-from semcont.engine.catalogue import catalogue
-from semcont.modalities.image.settings import ImageSettings
 from semcont.models.bundled import bundled_models
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
 from semcont.store import model_settings
 from semcont.ui import shell
-from semcont.ui.examples import SENTIMENT
 from semcont.ui.form import Draft, file_setting
 from semcont.ui.typed import typed_in
 
 OWN_MODEL, HUB_MODEL = "Upload an ONNX model", "A published model"
-_PUBLISHED = {
-    "image": ("timm:resnet18.a1_in1k", "microsoft/resnet-50; or timm:convnext_tiny, or torchvision:vit_b_16"),
-    "text": (SENTIMENT, "that of a sentiment classifier"),
-    "audio": ("hf:facebook/wav2vec2-base-960h", "openai/whisper-tiny, or that of an audio classifier"),
-}
 _COMPANIONS = (".data", ".onnx_data", ".json", ".txt")
 
 
 def show(draft: Draft, where: str = " in the sidebar") -> None:
     fields, start = draft.fields, draft.fields.initial.model
-    modality = draft.request.modality
-    options = [*bundled_models(modality), HUB_MODEL, OWN_MODEL]
+    options = [*bundled_models(draft.request.modality), *([HUB_MODEL] if draft.inputs.published else []), OWN_MODEL]
     first = HUB_MODEL if is_hub(start) else OWN_MODEL
     kind = fields.choice("Model", "model", options, start if start in options else first)
     draft.choose(model=kind)
-    if kind == HUB_MODEL:
-        _published(draft, start)
+    if kind == HUB_MODEL and draft.inputs.published:
+        _published(draft, start, *draft.inputs.published)
     elif kind == OWN_MODEL:
         _uploaded(draft, start, where)
     model = draft.request.model
@@ -54,14 +45,14 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
         if is_architecture(model):
             file_setting(draft, "Your own weights", "model.weights", scope)
         draft.adjust(_settings(draft, scope))
-        if modality == "image":
-            draft.adjust(fields.group(ImageSettings, scope=scope))
+        for group in draft.inputs.with_model:
+            draft.adjust(fields.group(group, scope=scope))
 
 
 def _settings(draft: Draft, scope: str) -> dict[str, Any]:
     """They start from what she last gave this model on any page, unless the form began with its own."""
     fields, model, visitor = draft.fields, draft.request.model, shell.visitor()
-    group, name = catalogue(modality := draft.request.modality).modality.loader.settings, f"{modality} {model}"
+    group, name = draft.modality.loader.settings, f"{draft.modality.name} {model}"
     is_remembered = model != OWN_MODEL and model not in bundled_models()
     if is_remembered and model not in fields.recalled and model != fields.initial.model:
         told = model_settings.told(visitor, name)
@@ -73,9 +64,8 @@ def _settings(draft: Draft, scope: str) -> dict[str, Any]:
     return settings
 
 
-def _published(draft: Draft, start: str) -> None:
-    usual, hint = _PUBLISHED[draft.request.modality]
-    hint = f"A Hugging Face address or name, such as {hint}. Its weights are downloaded on first use."
+def _published(draft: Draft, start: str, usual: str, others: str) -> None:
+    hint = f"A Hugging Face address or name, such as {others}. Its weights are downloaded on first use."
     typed = typed_in(st.text_input, draft.fields, "Name", start if is_hub(start) else usual, help=hint)
     name = published(typed.strip()) or f"timm:{typed.strip()}"
     # What a visitor types is never read as a path on the server.
@@ -101,4 +91,4 @@ def _uploaded(draft: Draft, start: str, where: str) -> None:
     if len(models) == 1:
         draft.choose(model=models[0])
     else:
-        draft.missing = f"Upload one ONNX model{where}."
+        draft.lacks(f"Upload one ONNX model{where}.")

@@ -17,7 +17,7 @@ from semcont.report.templating import part
 from semcont.report.view import View
 from semcont.store import visitors
 from semcont.store.record import CANCELLED
-from semcont.ui import choose_form, downloads, editing, evidence, links, polling, published, shell, state, view
+from semcont.ui import downloads, editing, evidence, examples, links, polling, published, shell, state, view
 from semcont.ui.jobs import RUNS
 from semcont.ui.text import heading, in_fields, plain, said
 from semcont.verdict.continuity import Continuity
@@ -75,13 +75,7 @@ def _conclusion(run: str, scores: Continuity) -> None:
         asked = visitors.request(run)
         hint = "One series can mislead. Choose tests the explainers on many inputs, in about a minute."
         if asked and st.button("Next: test on many", help=hint):
-            feeding = {
-                key: value for key, value in asked.settings.items() if key.startswith(("model.", "labels.", "image."))
-            }
-            editing.begin(
-                "answer",
-                replace(choose_form.FIRSTS[asked.modality], model=asked.model, labels=asked.labels, settings=feeding),
-            )
+            editing.begin("answer", examples.with_its_model(asked))
             st.switch_page("pages/choose.py")
 
 

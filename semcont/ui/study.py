@@ -6,19 +6,19 @@ from semcont.core.drawing import Drawing
 from semcont.core.errors import InputError
 from semcont.engine import planning
 from semcont.engine.catalogue import catalogue
-from semcont.modalities.image.reader import FACES
 from semcont.questions.study.plan import StudyPlan, StudyRequest, plan, request_for
 from semcont.questions.study.running import true_classes
 from semcont.report import summary
 from semcont.store import expiry
 from semcont.ui import (
     editing,
+    examples,
     form,
     listing,
     polling,
+    request_form,
     shell,
     state,
-    study_form,
     study_results,
 )
 from semcont.ui.jobs import STUDIES
@@ -31,12 +31,12 @@ _PREVIEWS = 10
 def show() -> None:
     name = st.query_params.get("study")
     try:
-        request = STUDIES.request(name) if name else study_form.FIRST
+        request = STUDIES.request(name) if name else examples.first(StudyRequest)
     except InputError:
         st.button("New study", on_click=st.query_params.clear)
         raise
     with st.sidebar:
-        draft, is_changed = editing.show("study", name, request, study_form.show)
+        draft, is_changed = editing.show("study", name, request, request_form.for_study)
     if name:
         expiry.opened(name, "study")
     if name and not is_changed:
@@ -52,7 +52,8 @@ def _describe(request: StudyRequest) -> str:
         return f"Following {len(request.series)} ready-made series, {model}"
     given = request.input or ()
     what = summary.short_name(given) if isinstance(given, str) else summary.inputs(request, len(given))
-    what = f"{request.most} drawn faces" if given == FACES else what
+    if title := examples.bundled_title(request):
+        what = f"{request.most} {title.removeprefix('the ')}" if request.most else title
     return f"{summary.doing(request.variations or (), what, request.modality)}, {model}"
 
 

@@ -1,5 +1,6 @@
 """Putting words and small pictures on a page, so that a user's text stays text."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -42,20 +43,22 @@ def label_of(field: str, info: FieldInfo) -> str:
 
 
 def in_fields(words: str) -> str:
-    """With the form's fields where the command line has keys, such as rise.masks=500."""
+    """With the form's labels for the settings that it names, such as rise.masks=500. A quoted name is left alone."""
 
-    def field(key: re.Match[str]) -> str:
-        label = field_label(f"{key['prefix']}.{key['field']}")
-        return f"\u201c{label}\u201d{' to ' if key['equals'] else ''}" if label else key[0]
+    def in_form(word: str) -> str:
+        key, equals, _ = word.strip("().,:;").partition("=")
+        if "." not in key or not (label := field_label(key)):
+            return word
+        return word.replace(key + equals, f"\u201c{label}\u201d{' to ' if equals else ''}", 1)
 
-    return re.sub(r"\b(?P<prefix>[a-z_]+)\.(?P<field>[a-z_]+)\b(?P<equals>=?)", field, words)
+    return " ".join(map(in_form, words.split()))
 
 
 def said(note: str) -> str:
-    """A note or an error as Markdown, in the form's terms. What it quotes may be a file whose name looks like a key."""
-    on_the_server = re.escape(str(data_dir() / "uploads")) + r"([/\\][0-9a-f]{32}){2}[/\\]"
-    parts = re.split(r"((?<!\w)'.*?'(?!\w))", re.sub(on_the_server, "", note))
-    return plain("".join(one if place % 2 else in_fields(one) for place, one in enumerate(parts)))
+    """A note or an error as Markdown, in the form's terms, with each upload under its bare name."""
+    start, *uploads = note.split(f"{data_dir() / 'uploads'}{os.sep}")
+    # An upload lies in its visitor's folder, and there in that of its batch.
+    return plain(in_fields("".join([start, *(rest.split(os.sep, 2)[-1] for rest in uploads)])))
 
 
 def when(moment: float) -> str:

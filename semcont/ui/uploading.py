@@ -7,24 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semcont.core.errors import InputError
 from semcont.core.folders import some
 from semcont.store import places, uploads
-from semcont.ui import shell
+from semcont.ui import internals, shell
 from semcont.ui.text import plain, said
 
 # From the files that are there and the names of the new ones, to those that stay.
 Staying = Callable[[list[str], list[str]], list[str]]
-
-
-def _forget(files: list[Any]) -> None:
-    """Streamlit would hold each upload in memory until its visitor leaves."""
-    if context := get_script_run_ctx():
-        for file in files:
-            getattr(context.uploaded_file_mgr, "remove_file", lambda *_: None)(context.session_id, file.file_id)
 
 
 def _added(old: Iterable[str], new: list[tuple[str, bytes]]) -> tuple[dict[str, bytes | Path], list[str]]:
@@ -91,11 +82,12 @@ class Tray:
     def _take(self, key: str, many: bool, staying: Staying) -> None:
         # A quick second click sends the field again, with the files that were taken already marked as deleted.
         sent = st.session_state[key] if many else [st.session_state[key]]
-        if not (files := [file for file in sent or [] if isinstance(file, UploadedFile)]):
+        if not (files := [file for file in sent or [] if hasattr(file, "getvalue")]):
             return
         new = [(uploads.safe_name(file.name), file.getvalue()) for file in files]
         self._drops += 1
-        _forget(files)
+        for file in files:
+            internals.release_upload(file.file_id)
         old = staying(self.paths, [name for name, _ in new]) if many else []
         together, renamed = _added(filter(os.path.exists, old), new)
         self.hold(together)

@@ -10,7 +10,7 @@ import pytest
 import semcont
 from semcont import InputError
 from semcont.models.hubs import downloads
-from semcont.ui.examples import EXAMPLES
+from semcont.ui.examples import examples
 
 WEIGHTS = b"w" * 4096
 
@@ -59,7 +59,7 @@ def hub(monkeypatch, tmp_path):
 def test_a_failed_download_is_named_and_spoils_no_later_one(fault, hub):
     hub.fault = fault
     with pytest.raises(InputError, match="could not be downloaded"):
-        semcont.run(EXAMPLES["A real photo"])
+        semcont.run(examples()["A real photo"])
     hub.fault = None
     assert downloads.repository_file("timm/resnet18.a1_in1k", None, downloads.WEIGHTS, None).read_bytes() == WEIGHTS
 
@@ -83,7 +83,7 @@ def test_a_photo_example_runs_to_the_end(name, label, tmp_path):
         f"{one}.{key}": value for one in ("lime", "kernelshap") for key, value in (("samples", 16), ("segments", 4))
     }
     try:
-        trace = semcont.run(replace(EXAMPLES[name], steps=2).adjusted(few))
+        trace = semcont.run(replace(examples()[name], steps=2).adjusted(few))
     except InputError as error:
         if error.note.code != "download_failed" or os.environ.get("CI"):
             raise

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 import semcont
 from semcont import InputError
 from semcont.cli import main
+from semcont.modalities.text.form import SENTIMENT
 from semcont.questions.study import saved
-from semcont.ui.examples import SENTIMENT
 
 from texts import SENTENCE, as_onnx, tiny_bert
 

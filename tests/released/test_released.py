@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import semcont
+from semcont.core.request import Request
 from semcont.questions.study.plan import StudyRequest, plan
 from semcont.store import computing, visitors
 from semcont.store.record import to_repeat
-from semcont.ui import examples, study_form
+from semcont.ui import examples
 
 from cases import COMMANDS, HERE, RUNS, SAMPLING, arrays, record, save_run, table
 from dashboard import wait_until
@@ -60,9 +61,9 @@ def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
 def test_a_dashboards_runs_and_studies_open_under_their_links(home):
     shutil.copytree(HERE / "home", home)
     (run,), (study,) = visitors.runs("visitor"), visitors.runs("visitor", "study")
-    assert visitors.create("visitor", examples.FIRST) != run
+    assert visitors.create("visitor", examples.first(Request)) != run
     assert visitors.create("visitor", visitors.request(run)) == run
-    assert visitors.create("visitor", study_form.FIRST, "study") == study
+    assert visitors.create("visitor", examples.first(StudyRequest), "study") == study
     assert len(plan(visitors.stored(study, "study", StudyRequest)).members) == 12
 
     assert semcont.load(visitors.folder(run)).noted("cancelled")

@@ -8,7 +8,8 @@ import soundfile
 from streamlit.testing.v1 import AppTest
 
 from semcont.core.paths import ASSETS, MODELS
-from semcont.ui.examples import EXAMPLES, SENTENCE
+from semcont.modalities.text.form import SENTENCES
+from semcont.ui.examples import examples
 
 
 def opened(page):
@@ -98,9 +99,9 @@ def test_a_sound_that_the_model_cannot_take_leaves_the_others():
 def test_a_typed_sentence_outlasts_an_example(monkeypatch):
     monkeypatch.setattr("semcont.ui.form.load", lambda draft, first_series: None)  # it would download the model
     app = AppTest.from_function(explore_page, default_timeout=300)
-    app.session_state.wanted = EXAMPLES["Typos"]
+    app.session_state.wanted = examples()["Typos"]
     labelled(app.run().text_area, "Sentence").set_value("My own words.")
     press(app, "Typos")  # in one rerun, as when this click is what ends her typing
-    assert labelled(app.text_area, "Sentence").value == SENTENCE
+    assert labelled(app.text_area, "Sentence").value == SENTENCES[0]
     press(app, "Bring back what I typed")
     assert labelled(app.text_area, "Sentence").value == "My own words."

@@ -15,6 +15,7 @@ from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.controls import CONTROLS
 from semcont.modalities.audio.features import Cells
+from semcont.modalities.audio.form import SoundInputs
 from semcont.modalities.audio.model.loading import SoundLoader
 from semcont.modalities.audio.sound import BANDS, FIELDS, MAX_COLUMNS, Clip, SoundForm, wave_of
 from semcont.modalities.audio.spectrum import Spectrum, cells_at, height_of, hertz, middles, pooling
@@ -37,6 +38,7 @@ class Sound(Modality):
     suffixes, formats = files.SUFFIXES, "WAV, FLAC, MP3, OGG or M4A files"
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     loader, controls = SoundLoader(), CONTROLS
+    input_form = SoundInputs
     ignored_settings = ("fill", "segmentation")
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from semcont.core.errors import InputError, Note
 from semcont.core.series import Series, check_length, reported
-from semcont.core.settings import IsFile, Signed
+from semcont.core.settings import IsFile, SecondInput, ShownFirst, Signed
 from semcont.core.variation import BaseVariation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.decoding import check_seconds
@@ -81,7 +81,7 @@ class Noise(SoundVariation):
     name = "noise"
     doing = "Adding noise to {}"
     end: float = Field(1, gt=0, le=10, description="The noise's amplitude in the last frame. 1 gives the ratio below.")
-    snr: float = Field(
+    snr: Annotated[float, ShownFirst] = Field(
         10, ge=-30, le=80, title="Signal-to-noise ratio (dB)", description="At theta 1. Lower is noisier."
     )
     seed: int = Field(0, ge=0, le=2**32, title="Seed of the noise", description="Which hiss.")
@@ -144,7 +144,9 @@ class Blend(SoundVariation):
     axis = "Share of the second sound"
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="The second sound's share of the last frame.")
-    audio: Annotated[str | None, IsFile] = Field(None, title="Second sound", description="A file or a bundled name.")
+    audio: Annotated[str | None, IsFile, SecondInput("go")] = Field(
+        None, title="Second sound", description="A file or a bundled name."
+    )
 
     def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
         if self.audio is None:

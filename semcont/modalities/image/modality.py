@@ -17,6 +17,7 @@ from semcont.modalities.image import feeding
 from semcont.modalities.image.bands import shown
 from semcont.modalities.image.controls import CONTROLS
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
+from semcont.modalities.image.form import PictureInputs
 from semcont.modalities.image.model.loading import PictureLoader
 from semcont.modalities.image.reader import PictureReader
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
@@ -33,7 +34,7 @@ _VISIBLE = 0.01  # the root mean square change, over the picture's spread. Turni
 class Pictures(PictureReader, Modality):
     explainers, own_explainers = ("rise", "lime", "kernelshap", "gradcam"), (DiannaRise, DiannaLime, DiannaKernelShap)
     variations, variation_base, controls = VARIATIONS, Variation, CONTROLS
-    loader = PictureLoader()
+    loader, input_form = PictureLoader(), PictureInputs
     offers, presets = ("gradients", "layers", "pixels"), ("paper",)
     groups = (ImageSettings, SeriesSettings)
     accepts_maps = True

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from scipy import ndimage
 
 from semcont.core.errors import InputError, Note
-from semcont.core.settings import IsFile, Numbers, Signed
+from semcont.core.settings import IsFile, Numbers, OfTheInput, SecondInput, Signed
 from semcont.core.variation import Render
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
@@ -204,7 +204,9 @@ class Blend(Variation):
     axis = "Share of the second image"
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="The second picture's share of the last frame.")
-    image: Annotated[str | None, IsFile] = Field(None, description="The second picture: a file or a bundled name.")
+    image: Annotated[str | None, IsFile, SecondInput("circle")] = Field(
+        None, title="Second image", description="A file or a bundled name."
+    )
 
     def renderer(self, reference: Reference) -> Render:
         if self.image is None:
@@ -237,7 +239,7 @@ class Glasses(Variation):
         description="Auto is the face's own pair. The bundled model never saw rimless ones, "
         "nor partial frames, which have no lenses and count as no glasses.",
     )
-    eyes: Annotated[Numbers, AfterValidator(_two_points)] = Field(
+    eyes: Annotated[Numbers, AfterValidator(_two_points), OfTheInput] = Field(
         None,
         description="For a portrait: x and y of the eye on the left, then of the other, as shares of the whole "
         "picture from its top left, such as 0.4,0.45,0.6,0.45.",

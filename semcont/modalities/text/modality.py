@@ -18,6 +18,7 @@ from semcont.core.variation import Augmentation
 from semcont.modalities.text import reading
 from semcont.modalities.text.controls import CONTROLS
 from semcont.modalities.text.features import Words
+from semcont.modalities.text.form import TextInputs
 from semcont.modalities.text.model.loading import TextLoader
 from semcont.modalities.text.sentence import TEXTS, frames_of, text_of
 from semcont.modalities.text.settings import TextSettings
@@ -38,6 +39,7 @@ class Text(Modality):
     probed_places, inputs_are_files = "words", False
     input_help, example = "a sentence, in quotes", "Your new sentence."
     inputs_help = "a file with a sentence on each line, or a CSV or Excel file of texts"
+    input_form = TextInputs
     ignored_settings = ("fill", "segmentation", "segments", "cells", "size", "places")
     augmentations = ((Augmentation("typos", 6), Augmentation("filler", 6)), (Augmentation("synonyms", 6),))
     resolve, resolve_series = staticmethod(reading.sentence), staticmethod(reading.series)

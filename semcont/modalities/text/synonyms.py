@@ -12,7 +12,7 @@ from pydantic import Field
 from semcont.core.extras import need
 from semcont.core.files import MB, refusing
 from semcont.core.paths import ASSETS
-from semcont.core.settings import IsFile
+from semcont.core.settings import IsFile, OfTheInput, ShownFirst
 from semcont.core.table_files import read_text
 from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
@@ -73,7 +73,9 @@ class Synonyms(Editing):
     doing = "Swapping synonyms into {}"
     axis = "Words replaced"
     nothing = "No synonym is known for any of its words. Give your own as synonyms.lexicon, or name a synonyms.model."
-    veto: str | None = Field(None, description="Words that must not be used or replaced, such as: flick, story.")
+    veto: Annotated[str | None, ShownFirst, OfTheInput] = Field(
+        None, description="Words that must not be used or replaced, such as: flick, story."
+    )
     lexicon: Annotated[str | None, IsFile] = Field(
         None, description="Your own, in place of the English one: a line for each group of words that mean the same."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import cycle
+from typing import Annotated
 
 import numpy as np
 import regex
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from semcont.core.errors import InputError
 from semcont.core.series import Series, reported
+from semcont.core.settings import OfTheInput, ShownFirst
 from semcont.core.tables import quoted
 from semcont.core.variation import BaseVariation
 from semcont.modalities.text.controls import sentiment
@@ -88,8 +90,12 @@ class Blend(BaseVariation):
     doing = "Blending a word of {} into another"
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="The second word's share in the last frame.")
-    word: str | None = Field(None, title="Word to move", description="If unset, the one with the strongest sentiment.")
-    into: str | None = Field(None, max_length=200, description="If unset, bad for a good word, and good for a bad one.")
+    word: Annotated[str | None, ShownFirst, OfTheInput] = Field(
+        None, title="Word to move", description="If unset, the one with the strongest sentiment."
+    )
+    into: Annotated[str | None, ShownFirst, OfTheInput] = Field(
+        None, max_length=200, description="If unset, bad for a good word, and good for a bad one."
+    )
 
     def pair(self, reference: Reference) -> tuple[int, str]:
         """The word's number, and what it becomes."""

@@ -1,8 +1,9 @@
-// Two clicks on a picture report the eyes as x, y, x, y in shares of it.
+// Two clicks on a picture are reported as x, y, x, y in shares of it.
 export default function ({ parentElement, data, setTriggerValue }) {
   const frame = parentElement.querySelector(".frame");
   const image = frame.querySelector("img");
   image.src = data.picture;
+  image.alt = data.alt;
 
   function mark(shares) {
     frame.querySelectorAll(".mark").forEach((ring, index) => {
@@ -15,7 +16,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   // A half-made pair is kept on the element, so that it outlives a rerun, but not another picture.
   if (frame.dataset.source !== data.source) frame.first = null;
   frame.dataset.source = data.source;
-  mark(frame.first ?? data.eyes);
+  mark(frame.first ?? data.points);
 
   image.onclick = (event) => {
     const box = image.getBoundingClientRect();
@@ -29,9 +30,9 @@ export default function ({ parentElement, data, setTriggerValue }) {
     }
     const apart = Math.hypot((point[0] - frame.first[0]) * box.width, (point[1] - frame.first[1]) * box.height);
     if (apart < 4) return; // a double click
-    const eyes = [...frame.first, ...point];
+    const points = [...frame.first, ...point];
     frame.first = null;
-    mark(eyes);
-    setTriggerValue("placed", eyes);
+    mark(points);
+    setTriggerValue("placed", points);
   };
 }

@@ -1,0 +1,168 @@
+"""The part of a form that asks for the inputs, drawn from a modality's `Menu`."""
+
+import filecmp
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from natsort import natsorted
+
+from semcont.core.errors import InputError
+from semcont.core.form import Bundled, Menu, Panel, Pick, Recorded, Switch, Typed, Upload, Way
+from semcont.core.request import RequestForMany
+from semcont.questions.study.bootstrap import FEWEST_REFERENCES
+from semcont.ui.form import Draft, file_setting
+from semcont.ui.text import field_label
+from semcont.ui.typed import typed_in
+
+
+def show(draft: Draft, menu: Menu) -> Way:
+    fields, initial = draft.fields, draft.fields.initial
+    ways, first = {way.title: way for way in menu.ways}, menu.way_of(initial)
+    way = ways[fields.choice(menu.label, "way", list(ways), first.title)]
+    start = None if way is not first else initial.series if way.is_series else initial.input
+    if isinstance(way, Upload):
+        given = _uploaded(draft, way, start)
+    else:
+        given = _FIELDS[type(way)](draft, way, start)
+        _tie(draft, way, given)
+        _panels(draft, way)
+    draft.choose(**{"series" if way.is_series else "input": given})
+    if not given or (way.is_series and isinstance(way, Typed) and len(given) < 2):
+        draft.lacks(way.missing)
+    return way
+
+
+def _bundled(draft: Draft, way: Bundled, start: Any) -> Any:
+    fields = draft.fields
+    if way.help:
+        st.caption(way.help)
+    if way.count:
+        most = fields.widget("most", fields.initial.most or way.count, way.count)
+        draft.choose(most=st.slider(way.label, FEWEST_REFERENCES, way.count, **most))
+    elif way.label:
+        some = [name for name in start or way.value if name in way.value]
+        return st.multiselect(way.label, way.value, **fields.widget(way.title, some, []))
+    return way.value
+
+
+def _typed(draft: Draft, way: Typed, start: Any) -> Any:
+    if not way.many:
+        text = typed_in(st.text_area, draft.fields, way.label, start or "", max_chars=way.longest, help=way.help)
+        return text if text.strip() else ""
+    more: dict[str, Any] = {"height": 180, "max_chars": way.longest, "help": way.help}
+    lines = typed_in(st.text_area, draft.fields, way.label, "\n".join(start or ()), **more).splitlines()
+    # As a request holds them, so that no line is taken for a path on the server.
+    return [draft.modality.resolve(line.strip()) for line in lines if line.strip()]
+
+
+def _recorded(draft: Draft, way: Recorded, start: Any) -> str | None:
+    tray, key = draft.fields.tray("recording"), draft.fields.key("microphone")
+
+    def keep() -> None:
+        tray.hold({"recording.wav": sound.getvalue()} if (sound := st.session_state[key]) else {})
+
+    st.audio_input(way.label, key=key, on_change=keep)
+    return next(iter(tray.paths), None)
+
+
+_FIELDS: dict[type[Way], Callable[..., Any]] = {Bundled: _bundled, Typed: _typed, Recorded: _recorded}
+
+
+def _uploaded(draft: Draft, way: Upload, start: Any) -> Any:
+    fields = draft.fields
+    are_frames = way.is_series and way.many and not isinstance(draft.request, RequestForMany)
+    # Pages that ask for the same thing remember the same files.
+    slot = "frames" if are_frames else way.label if way.is_series or not way.many else "inputs"
+    tray, place = fields.tray(slot, start, memory=slot), st.container()
+    if are_frames and fields.is_new:
+        tray.by_hand = len(tray.paths) > 1 and fields.initial.settings.get(way.order_key, "auto") == "auto"
+    _tie(draft, way, tray.paths)
+    # Before the files, which are listed in the order that these settings name.
+    _panels(draft, way, without=way.order_key if tray.by_hand else "")
+    # Uploads arrive in no order of the visitor's, so their names decide until she moves one.
+    order = "auto" if tray.by_hand else draft.request.settings.get(way.order_key, "name")
+    if way.order_key:
+        draft.adjust({way.order_key: order})
+
+    def staying(paths: list[str], names: list[str]) -> list[str]:
+        return [] if any(name.lower().endswith(way.alone) for name in (*paths, *names)) else paths
+
+    with place:
+        in_order = (lambda paths: _in_order(paths, order, way.in_order)) if are_frames else None
+        paths = tray.show(way.label, many=way.many, help=way.help, staying=staying, in_order=in_order)
+        if way.asks and paths:
+            with suppress(InputError):  # it is reported once the whole form is drawn
+                _ask_about(draft, way.asks, paths[0])
+    for key, label in way.files.items():
+        file_setting(draft, label, key, fields.scope("input"))
+    if way.many or way.is_series:
+        return paths if tray.by_hand else natsorted(paths)
+    return next(iter(paths), None)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _in_order(paths: list[str], order: str, _sort: Callable[[list[str], str], list[str]]) -> list[str]:
+    return _sort(paths, order)
+
+
+def _tie(draft: Draft, way: Way, given: Any) -> None:
+    """Starts a new scope for the settings that belong to the input, unless it is the last one with a small change."""
+    parts = frozenset([given] if isinstance(given, str) else given or ())
+    if isinstance(way, Typed) and not way.many:
+        parts = frozenset(given.split())
+
+    def goes_on(last: tuple[str, frozenset[str]]) -> bool:
+        title, before = last
+        if title != way.title or not before:
+            return title == way.title
+        if isinstance(way, Upload):
+            by_name = {Path(path).name: Path(path) for path in before}
+            pairs = ((by_name.get(Path(path).name), path) for path in parts)
+            return any(old and old.exists() and filecmp.cmp(old, new) for old, new in pairs)
+        return bool(parts & before) if way.many else 2 * len(parts & before) > len(parts)
+
+    draft.fields.tie("input", (way.title, parts), goes_on)
+
+
+def _panels(draft: Draft, way: Way, without: str = "") -> None:
+    for panel in way.panels:
+        with st.expander(panel.title) if panel.title else st.container():
+            _panel(draft, panel, draft.fields.scope("input") if panel.is_tied else None, without.partition(".")[2])
+
+
+def _panel(draft: Draft, panel: Panel, scope: Any, without: str = "") -> None:
+    usual = panel.usual(draft.request)
+    changed = draft.fields.group(panel.group, only=panel.fields, without=[without], defaults=usual, scope=scope)
+    draft.adjust({**usual, **changed})
+
+
+def _ask_about(draft: Draft, asks: Callable[..., Any], path: str) -> None:
+    """What the file leaves open. The choices come first, and the rest is folded away."""
+    fields, picks, more = draft.fields, st.container(), st.expander("More about the file")
+    own, picked = replace(draft, request=replace(draft.request, settings={})), [path]
+    answers: dict[str, Any] = {}
+    for question in asks(Path(path), answers):
+        start, scope = fields.initial.settings.get(getattr(question, "key", "")), tuple(picked)
+        match question:
+            case Pick(key, titles, usual, missing):
+                state = fields.widget(key, start if start in titles else usual, usual, scope)
+                label = field_label(key, draft.request.modality) or key
+                if chosen := picks.selectbox(
+                    label, list(titles), None, titles.__getitem__, placeholder="Choose one", **state
+                ):
+                    own.adjust({key: chosen})
+                    picked.append(chosen)
+                else:
+                    draft.lacks(missing)
+            case Switch(label, key, value):
+                if more.toggle(label, **fields.widget(label, start == value, False, scope)):
+                    own.adjust({key: value})
+            case _:
+                with more:
+                    _panel(own, question, scope)
+        answers |= own.request.settings
+        draft.adjust(answers)

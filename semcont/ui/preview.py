@@ -1,0 +1,115 @@
+"""The check before a run: the series, and what the model makes of it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from semcont.core.doubts import Doubt, Option
+from semcont.core.drawing import Picture
+from semcont.core.form import Vetoes
+from semcont.core.model import Model
+from semcont.engine.catalogue import known_explainers
+from semcont.engine.doubts import compared
+from semcont.engine.planning import Plan, plan
+from semcont.report import drawings, summary
+from semcont.report.strips import spread
+from semcont.ui import form, points, unstated
+from semcont.ui.examples import form_of
+from semcont.ui.form import Draft
+from semcont.ui.loaded import Loaded
+from semcont.ui.text import gallery, plain, said
+
+_SHOWN = 11
+
+
+class Preview(NamedTuple):
+    """A series, of which only the frames that are shown are kept."""
+
+    length: int
+    frames: np.ndarray
+    captions: list[str]
+    notes: list[str]
+    has_maps: bool
+    as_seen: list[tuple[Picture, str]]
+    options: list[Option]  # of the modality's comparison
+
+
+def _compared(model: Model, doubt: Callable[[Model], Doubt], frame: np.ndarray) -> list[Option]:
+    return compared(doubt(model), frame)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Making the series")
+def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
+    inputs, takes = form_of(_plan.modality), _model.classifier.form
+    series, names = _plan.source.series(takes), inputs.frame_names(_plan.source)
+    shown = spread(length := len(series.frames), _SHOWN)
+    frames = series.frames[shown]
+    captions = [
+        "\n".join([f"\u03b8 = {series.thetas[number]:.4g}", *([names[number]] if len(names) == length else []), seen])
+        for number, seen in zip(shown, _model.ask(summary.seen, frames), strict=True)
+    ]
+    options = _model.ask(_compared, inputs.comparison.doubt, frames[0]) if inputs.comparison else []
+    as_seen = inputs.as_seen(_plan.request, takes, frames[0])
+    return Preview(length, frames, captions, list(series.notes), bool(series.maps), as_seen, options)
+
+
+def prepare(draft: Draft, model: Loaded) -> Preview:
+    """Raises InputError where the run would. Points that the series needs are asked for first."""
+    request, planned = draft.request, plan(draft.request)
+    if asked := draft.inputs.points(request):
+        points.show(draft.fields, asked, request.input)
+    planned.check_room(model.classifier.form)
+    settings = {key: one for key, one in request.settings.items() if key.partition(".")[0] not in known_explainers()}
+    made_from = replace(request, explainers=(), seed=0, target=None, settings=settings)
+    preview = _preview(repr((made_from, model.classifier.identity)), planned, model)
+    planned.check_room(model.classifier.form, preview.length)
+    if not (request.explainers or preview.has_maps):
+        draft.lacks("Choose at least one explainer in the sidebar, or upload your own maps.")
+    return preview
+
+
+def show(draft: Draft, model: Loaded, preview: Preview) -> None:
+    request, classifier, frames = draft.request, model.classifier, preview.frames
+    form.check_steps(preview.length - 1, is_ready_made=request.steps is None)
+    if vetoes := draft.inputs.vetoes(request, plan(request).source, classifier.form):
+        _vetoes(draft, vetoes)
+    drawn = [draft.modality.drawing(frame, None, frames[0], request.settings) for frame in frames]
+    notes = [drawings.on_axes(drawn[0]), *classifier.notes, *preview.notes]
+    notes.append(f"The model runs on the {classifier.device.upper()}.")
+    beside = _panels(draft, model, preview) if preview.as_seen or preview.options else None
+    st.markdown(f"**The series**: {preview.length} frames, and what the model makes of each")
+    gallery(zip(drawn, preview.captions, strict=True), 5.4 if beside else 7)
+    (beside or st).caption("  \n".join(map(said, filter(None, notes))))
+    for column, title, frame in zip(st.columns(2), ("The first frame", "The last frame"), frames[[0, -1]], strict=True):
+        if sound := draft.modality.playback(frame, None):
+            column.caption(title)
+            column.audio(sound, "audio/mpeg")
+
+
+def _panels(draft: Draft, model: Loaded, preview: Preview) -> st.delta_generator.DeltaGenerator:
+    """Returns the left one, for the notes."""
+    left, right = st.container(key="panels").columns(2, gap="medium")
+    if preview.as_seen:
+        with left:
+            st.markdown("**What the model will see**")
+            gallery(((drawings.image(picture), caption) for picture, caption in preview.as_seen), 12)
+    if asked := draft.inputs.comparison:
+        with right:
+            st.markdown(f"**{asked.title}**")
+            unstated.options(
+                asked.key, preview.options, draft.fields, draft.inputs, model.classifier.settings.flat()[asked.key]
+            )
+            st.caption(asked.advice)
+    return left
+
+
+def _vetoes(draft: Draft, vetoes: Vetoes) -> None:
+    key = draft.fields.key(vetoes.key, draft.fields.scope("input"))
+    st.markdown(vetoes.title)
+    with st.container(horizontal=True, gap="xsmall"):
+        for number, (label, value) in enumerate(vetoes.values):
+            veto = st.session_state.update
+            st.button(plain(label), key=f"veto-{number}", icon=":material/close:", on_click=veto, args=({key: value},))

@@ -1,0 +1,85 @@
+"""The form of each page, put together from the same parts.
+
+Every widget is drawn whatever goes wrong, so that no choice is lost. A request holds only uploads and bundled names,
+never a path that a visitor typed.
+"""
+
+from typing import Any
+
+import streamlit as st
+
+from semcont.core.tables import TruthSettings
+from semcont.engine.catalogue import known_explainers
+from semcont.engine.planning import Plan, plan
+from semcont.engine.settings import Choosing
+from semcont.questions.choose import choosing
+from semcont.questions.choose.question import question
+from semcont.questions.study import plan as study_plan
+from semcont.questions.study import running
+from semcont.ui import explainer_form, form, input_form, model_form, variation_form
+from semcont.ui.fields import Fields
+from semcont.ui.form import Draft
+
+_SECONDS = {20: "20 s", 60: "1 min", 300: "5 min", 1200: "20 min"}
+
+
+def for_run(fields: Fields) -> Draft:
+    draft = form.begin(fields)
+    model_form.show(draft)
+    if not input_form.show(draft, draft.inputs.one).is_series:
+        variation_form.one(draft)
+    form.load(draft, plan)
+    explainer_form.show(draft)
+    return draft
+
+
+def for_study(fields: Fields) -> Draft:
+    def first_series(request: Any) -> Plan:
+        return running.first_readable(study_plan.plan(request))
+
+    draft = form.begin(fields)
+    model_form.show(draft)
+    way = input_form.show(draft, draft.inputs.study)
+    if not way.is_series:
+        variation_form.several(draft, getattr(way, "variation", None), first_series)
+    if draft.modality.inputs_are_files:
+        with st.expander("True classes"):
+            _truth(draft, way.title)
+    st.caption("The times below are for one series.")
+    form.load(draft, first_series)
+    explainer_form.show(draft)
+    return draft
+
+
+def for_choice(fields: Fields) -> Draft:
+    with st.container(width=360):
+        draft = form.begin(fields)
+    left, right = st.container(key="halves-choose").columns(2, gap="medium")
+    with left:
+        model_form.show(draft, where="")
+    with right:
+        input_form.show(draft, draft.inputs.many)
+        with st.expander("Explainers and time"):
+            _candidates(draft)
+    form.load(draft, lambda request: choosing.first_readable(question(request)))
+    return draft
+
+
+def _truth(draft: Draft, scope: str) -> None:
+    hint = "A CSV with each file's name and the true class of its last frame. It splits the results by case."
+    if paths := draft.fields.tray("truth", draft.fields.initial.truth, scope).show("Truth file", help=hint):
+        draft.choose(truth=paths[0])
+        draft.adjust(draft.fields.group(TruthSettings, scope=paths[0]))
+
+
+def _candidates(draft: Draft) -> None:
+    fields, initial = draft.fields, draft.fields.initial
+    present = [name for name, kind in known_explainers().items() if not kind.missing() and kind.fits(draft.modality)]
+    names = explainer_form.pills(fields, "Explainers", present)
+    draft.choose(explainers=[name for name in present if name in names])
+    if not names:
+        draft.lacks("Choose at least one explainer.")
+    seconds = fields.widget("seconds", initial.seconds, 60)
+    draft.choose(seconds=st.radio("Time", _SECONDS, format_func=_SECONDS.__getitem__, horizontal=True, **seconds))
+    explainer_form.seed(draft)
+    draft.adjust(fields.group(Choosing))
