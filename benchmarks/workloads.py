@@ -14,9 +14,9 @@ import onnxruntime
 from semcont.core.model import Model
 from semcont.core.paths import BUNDLE, MODELS, cache_dir
 from semcont.core.task import Target
+from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.experiment import Experiment
 from semcont.engine.planning import plan
-from semcont.engine.work import MapRequest, Work
 from semcont.explainers import Explainer
 from semcont.modalities.image.modality import PICTURES
 
@@ -78,7 +78,7 @@ class Workload:
     def explain(self, explainer: Explainer, frames: int | None = None, seed: int = 0) -> np.ndarray:
         """As a run does it, with no cache."""
         tasks = [MapRequest(frame, (Target(self.target),), seed) for frame in self.frames[:frames]]
-        work = Work(self.classifier, PICTURES, fresh=False, cache=None)
+        work = CachedCalls(self.classifier, PICTURES, fresh=False, cache=None)
         return np.array([estimate.map for (estimate,) in work.estimates(explainer, tasks)])
 
 

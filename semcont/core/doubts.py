@@ -30,7 +30,7 @@ class Option(NamedTuple):
     accuracy: str = ""  # where her folders tell the true classes
 
 
-class Question(NamedTuple):
+class Prompt(NamedTuple):
     key: str
     words: str
     options: list[Option]
@@ -48,7 +48,7 @@ class Shown(NamedTuple):
 class Unstated(InputError):
     """The dashboard and the terminal put its first question. A program gets them all as its message."""
 
-    def __init__(self, questions: Sequence[Question], shown: Sequence[Shown], digest: str) -> None:
+    def __init__(self, questions: Sequence[Prompt], shown: Sequence[Shown], digest: str) -> None:
         self.questions, self.shown, self.digest = questions, shown, digest
         keys = [question.key for question in questions]
         super().__init__("\n\n".join(map(self._in_full, questions)), "unstated", *keys)
@@ -56,7 +56,7 @@ class Unstated(InputError):
     def __reduce__(self) -> tuple[Any, ...]:
         return Unstated, (self.questions, self.shown, self.digest)
 
-    def lines(self, question: Question, numbered: bool = False) -> list[str]:
+    def lines(self, question: Prompt, numbered: bool = False) -> list[str]:
         """Each option's setting, and below it what the model then makes of her inputs."""
         lines = [question.words]
         for number, option in enumerate(question.options, 1):
@@ -65,7 +65,7 @@ class Unstated(InputError):
             lines += [f"      {one.name}: {answer}" for one, answer in zip(self.shown, option.answers, strict=True)]
         return [*lines, *filter(None, [question.advice])]
 
-    def _in_full(self, question: Question) -> str:
+    def _in_full(self, question: Prompt) -> str:
         value = question.other or question.options[0].value
         setting = f"{question.key}={value}"
         flag = f'"{setting}"' if " " in setting or ";" in setting else setting

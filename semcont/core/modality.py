@@ -50,6 +50,7 @@ class Modality(Reader):
     offers: Sequence[str] = ()  # of the things that an explainer `needs`
     ignored_settings: Sequence[str] = ()  # the fields of explainers that have no effect on it
     controls: Mapping[str, Control] = _CONTROLS  # the first follows the input
+    audible = False  # it has `playback`
     accepts_maps = False  # a series may come with finished maps
     # What a map's places are called, such as words, if they are so few that verdict/probes.py can test each.
     probed_places: str | None = None
@@ -119,9 +120,9 @@ class Modality(Reader):
         """`values` are the frame's map, if any, and `first` is the series' reference."""
         raise NotImplementedError
 
-    def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes | None:
-        """An MP3 file of the frame, or of what a map marks in it, if it can be heard."""
-        return None
+    def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
+        """An MP3 file of the frame, or of what a map marks in it."""
+        raise NotImplementedError
 
     def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         """Further arrays of a trace and of trace.npz, which say what the maps' axes are."""

@@ -31,14 +31,14 @@ class ScoreCache:
         self._scores: LRUCache = LRUCache(256 * MB, lambda arrays: sum(array.nbytes for array in arrays))
         self._parts: LRUCache = LRUCache(max(1, _VALUES_KEPT_CUT // prod(model.form.frame_shape)))
 
-    def page(self, frame: np.ndarray, cut: Cut, targets: Sequence[Target]) -> "Page":
+    def of_frame(self, frame: np.ndarray, cut: Cut, targets: Sequence[Target]) -> "FrameScores":
         name = digest(frame), astuple(cut)
         with self._lock:
             parts = self._parts.get(name)
         parts = parts or self.modality.features(self.model, frame, cut)
         with self._lock:
             self._parts[name] = parts
-        return Page(self, parts, targets, partial(key, self.model.fingerprint, name, list(targets), _VERSION))
+        return FrameScores(self, parts, targets, partial(key, self.model.fingerprint, name, list(targets), _VERSION))
 
     def read(self, name: str) -> list[np.ndarray] | None:
         if self._cache:
@@ -53,7 +53,7 @@ class ScoreCache:
             self._scores[name] = arrays
 
 
-class Page:
+class FrameScores:
     """One frame, cut up in one way, and some classes' scores with parts of it hidden."""
 
     def __init__(

@@ -116,15 +116,19 @@ class Trace(DrawsItself):
     def drawing(self, frame: np.ndarray, values: np.ndarray | None = None) -> Drawing:
         return self.modality.drawing(frame, values, self.frames[0], self.request.settings)
 
-    def _described(self, name: str) -> np.ndarray | None:
+    @property
+    def first_drawing(self) -> Drawing:
+        return self.drawing(self.frames[0])
+
+    def _axis_array(self, name: str) -> np.ndarray | None:
         return self.modality.axis_arrays(self.frames).get(name)
 
     # None in a run of another modality.
-    texts = property(lambda self: self._described("texts"))
-    words = property(lambda self: self._described("words"))
-    columns = property(lambda self: self._described("columns"))
-    times = property(lambda self: self._described("times"))
-    frequencies = property(lambda self: self._described("frequencies"))
+    texts = property(lambda self: self._axis_array("texts"))
+    words = property(lambda self: self._axis_array("words"))
+    columns = property(lambda self: self._axis_array("columns"))
+    times = property(lambda self: self._axis_array("times"))
+    frequencies = property(lambda self: self._axis_array("frequencies"))
 
     def noted(self, code: str) -> bool:
         return any(getattr(note, "code", None) == code for note in self.warnings)

@@ -9,8 +9,8 @@ import numpy as np
 from semcont.core.errors import InputError
 from semcont.core.task import Target
 from semcont.core.trace import Trace
+from semcont.engine.calls import CachedCalls
 from semcont.engine.deletion import deletion_curves, two_sided_curves
-from semcont.engine.work import Work
 from semcont.verdict import noise
 from semcont.verdict.distances import is_flat
 from semcont.verdict.findings import Findings
@@ -21,8 +21,8 @@ Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
 
 
 class Checks:
-    def __init__(self, trace: Trace, work: Work) -> None:
-        self.trace, self.work = trace, work
+    def __init__(self, trace: Trace, calls: CachedCalls) -> None:
+        self.trace, self.calls = trace, calls
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
         self.telling = telling_frames(trace.explained_odds(self.numbers), trace.terms)
@@ -37,13 +37,13 @@ class Checks:
         number = self.trace.checked_frame
         if not is_flat(maps[number]):
             with suppress(InputError):  # a model may give NaN on a blank input, and the maps are still good
-                return self.work.curves(
+                return self.calls.curves(
                     deletion_curves, self.trace.frames[number], maps[number], self.targets(number)[:1]
                 )
         return None
 
     def _curves(self, number: int, values: np.ndarray) -> np.ndarray:
-        return self.work.curves(two_sided_curves, self.trace.frames[number], values, self.targets(number))
+        return self.calls.curves(two_sided_curves, self.trace.frames[number], values, self.targets(number))
 
     def with_hiding(self, findings: Findings, maps: Maps) -> Findings:
         with suppress(InputError):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from semcont.core.doubts import Doubt, Option, Question, Shown, Unstated
+from semcont.core.doubts import Doubt, Option, Prompt, Shown, Unstated
 from semcont.core.errors import InputError, Note
 from semcont.core.model import Model
 from semcont.core.preprocessing import Form
@@ -142,14 +142,14 @@ def _decided(doubt: Doubt, rows: dict[Any, list[_Row]], evidence: _Evidence) -> 
 
 def _question(
     doubt: Doubt, has_names: bool, rows: dict[Any, list[_Row]], evidence: _Evidence, places: Sequence[int]
-) -> Question:
+) -> Prompt:
     options = []
     for value, title in doubt.values.items():
         rights = evidence.rights(rows[value]) if doubt.changes_classes else None
         accuracy = "" if rights is None else f"right on {rights.sum()} of {len(rights)}"
         options.append(Option(value, title, [rows[value][place].words for place in places], accuracy))
     advice = doubt.advice if has_names else f"Give the names of its classes too, to see them here. {doubt.advice}"
-    return Question(doubt.key, doubt.question, options, advice.strip(), doubt.other)
+    return Prompt(doubt.key, doubt.question, options, advice.strip(), doubt.other)
 
 
 def compared(doubt: Doubt, frame: np.ndarray) -> list[Option]:

@@ -15,11 +15,11 @@ from semcont.core.memory import release
 from semcont.core.series import Series
 from semcont.core.task import Target
 from semcont.engine.bisecting import bisect, points_of
+from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.checks import Checks
 from semcont.engine.planning import Plan
 from semcont.engine.rounding import jump_is_rounding, label_is_near, trust_is_near
 from semcont.engine.scoring import course_of
-from semcont.engine.work import MapRequest, Work
 from semcont.explainers.sampling import COUNTS, Sampling
 from semcont.verdict.explanations import Explanations
 from semcont.verdict.findings import Findings
@@ -30,30 +30,30 @@ log = logging.getLogger(__name__)
 _WORTH_TRYING = 1.5  # times the most samples. A verdict that needs more would be left open after all of them
 
 
-class Draft(NamedTuple):
+class DraftMaps(NamedTuple):
     explainer: Explainer
     maps: np.ndarray
     findings: Findings
 
 
-class Explanation:
+class ExplainerRun:
     """Iterate `steps`, which yields before each map with what it is doing. Then the attributes hold the results."""
 
     def __init__(self, explainer: Explainer, series: Series, checks: Checks, plan: Plan) -> None:
         self.asked, self.series, self.checks, self.evidence = explainer, series, checks, plan.evidence
-        self._room = plan.room_to_bisect(checks.work.model.form, len(series.frames))
-        self.trace, self.work, self.seed = checks.trace, checks.work, checks.trace.request.seed
+        self._room = plan.room_to_bisect(checks.calls.model.form, len(series.frames))
+        self.trace, self.calls, self.seed = checks.trace, checks.calls, checks.trace.request.seed
         self.repeats: list[np.ndarray] = []
         self.notes: list[Note] = []
-        self.draft: Draft | None = None  # the last maps that were made for the whole series
+        self.draft: DraftMaps | None = None  # the last maps that were made for the whole series
         self._begin(explainer)
 
     def _begin(self, explainer: Explainer) -> None:
         release()
         self.explainer = explainer  # with the number of samples that it has now
-        self.maps = np.empty((len(self.series.frames), *self.work.modality.map_shape(self.series.frames[0])))
+        self.maps = np.empty((len(self.series.frames), *self.calls.modality.map_shape(self.series.frames[0])))
         self.findings = Findings(checked=np.array(self.checks.numbers))
-        self._explain = self.work.explaining(explainer)
+        self._explain = self.calls.explaining(explainer)
         self._other_classes: dict[int, list[np.ndarray]] = {}  # their maps, by checked frame
 
     @property
@@ -71,9 +71,9 @@ class Explanation:
     def steps(self) -> Iterator[str]:
         """Raises only if the series' own maps cannot be had. Evidence that fails leaves a note."""
         yield from self._with_its_label()
-        model = self.work.model.in_float32() if isinstance(self.asked, Sampling) else None
-        exact = replace(self.work, model=model) if model else None
-        rounded, near = self.work.model.precision, "its verdict lay near a threshold"
+        model = self.calls.model.in_float32() if isinstance(self.asked, Sampling) else None
+        exact = replace(self.calls, model=model) if model else None
+        rounded, near = self.calls.model.precision, "its verdict lay near a threshold"
         if exact and self._jump_is_rounding(exact):
             yield from self._again(exact, f"{rounded} made them jump", "rounding_jumped")
         elif exact and label_is_near(self._reading()):
@@ -83,8 +83,8 @@ class Explanation:
             if exact and self._trust_is_near():
                 yield from self._again(exact, near, "rounding_near")
 
-    def _again(self, exact: Work, why: str, code: str) -> Iterator[str]:
-        self.work, self.notes = exact, []
+    def _again(self, exact: CachedCalls, why: str, code: str) -> Iterator[str]:
+        self.calls, self.notes = exact, []
         yield from self._with_its_label()
         self.notes.append(Note(f"{self.asked.title}'s maps were made again in float32, since {why}.", code))
         yield from self._evidence()
@@ -110,15 +110,15 @@ class Explanation:
         odds = self.trace.explained_odds(self.checks.numbers)
         return trust_is_near(self.findings, deletion, odds, self.trace.terms)
 
-    def _jump_is_rounding(self, exact: Work) -> bool:
+    def _jump_is_rounding(self, exact: CachedCalls) -> bool:
         assert isinstance(self.explainer, Sampling)
         if not (jumps := self._reading().steps.jumps):
             return False
         jump, render = jumps[0], self.series.render
         frames = map(render, jump["thetas"]) if render else self.trace.frames[jump["frame"] - 1 : jump["frame"] + 1]
-        after = self._task(min(jump["frame"], len(self.maps) - 1), self.seed)
+        after = self._request(min(jump["frame"], len(self.maps) - 1), self.seed)
         witness = [after._replace(frame=frame) for frame in frames]
-        return jump_is_rounding(self.work, exact, self.explainer, witness)
+        return jump_is_rounding(self.calls, exact, self.explainer, witness)
 
     def _gather(self, part: Callable[[], Iterator[str]]) -> Iterator[str]:
         try:
@@ -157,7 +157,7 @@ class Explanation:
             return False
         return reading.more_samples * count <= _WORTH_TRYING * COUNTS[-1]
 
-    def _task(self, number: int, seed: int, every_class: bool = False) -> MapRequest:
+    def _request(self, number: int, seed: int, every_class: bool = False) -> MapRequest:
         trace = self.trace
         targets = self.checks.targets(number) if every_class else (Target(trace.explained(trace.log_odds[number])),)
         return MapRequest(trace.frames[number], targets, seed)
@@ -166,7 +166,7 @@ class Explanation:
         count = len(self.maps)
         # For an explainer that hides things, other classes come with the same passes.
         free = self.checks.numbers if isinstance(self.explainer, Perturbing) and self.evidence.deletion else []
-        results = self.work.estimates(self.explainer, [self._task(n, self.seed, n in free) for n in range(count)])
+        results = self.calls.estimates(self.explainer, [self._request(n, self.seed, n in free) for n in range(count)])
         jackknives = []
         for number in range(count):
             yield f"frame {number + 1} of {count}"
@@ -177,13 +177,13 @@ class Explanation:
                 self._other_classes[number] = [other.map for other in others]
         if all(jackknife.size for jackknife in jackknives):
             self.findings = replace(self.findings, jackknife=np.array(jackknives))
-        self.draft = Draft(self.explainer, self.maps, self.findings)
+        self.draft = DraftMaps(self.explainer, self.maps, self.findings)
 
-    def _maps(self, tasks: Sequence[MapRequest], doing: str) -> Generator[str, None, list[np.ndarray]]:
+    def _maps(self, requests: Sequence[MapRequest], doing: str) -> Generator[str, None, list[np.ndarray]]:
         found = []
-        for task in tasks:
+        for request in requests:
             yield doing
-            found.append(self._explain(task)[0].map)
+            found.append(self._explain(request)[0].map)
         return found
 
     def _other_seeds(self) -> Iterator[str]:
@@ -191,11 +191,11 @@ class Explanation:
             self.findings = replace(self.findings, agreement=np.ones(len(self.checks.numbers)))
             return
         seeds = range(self.seed + 1, self.seed + 1 + self.evidence.repeats(self.explainer))
-        self.repeats = yield from self._maps([self._task(0, seed) for seed in seeds], "noise floor")
+        self.repeats = yield from self._maps([self._request(0, seed) for seed in seeds], "noise floor")
         if self.findings.jackknife is None and self.evidence.seeds != 0:
-            tasks = [self._task(number, self.seed + 1) for number in self.checks.numbers]
-            self.repeats = self.repeats or (yield from self._maps(tasks[:1], "noise floor"))
-            later = yield from self._maps(tasks[1:], "noise floor")
+            requests = [self._request(number, self.seed + 1) for number in self.checks.numbers]
+            self.repeats = self.repeats or (yield from self._maps(requests[:1], "noise floor"))
+            later = yield from self._maps(requests[1:], "noise floor")
             self.findings = replace(self.findings, reseeded=np.array([self.repeats[0], *later]))
         self.findings = replace(self.findings, agreement=self.checks.agreement(self.maps, self.findings))
 
@@ -207,7 +207,7 @@ class Explanation:
 
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:
             frame = render(theta)
-            odds = self.work.model.scores(frame[None])[0]
+            odds = self.calls.model.scores(frame[None])[0]
             return frame, odds, self._explain(MapRequest(frame, (Target(self.trace.explained(odds)),), self.seed))[0]
 
         self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, usual, most)
@@ -220,7 +220,7 @@ class Explanation:
         self.findings = self.checks.with_hiding(self.findings, self.maps)
         for number in self.checks.numbers:
             if number not in self._other_classes:
-                frame, (_, *others), seed = self._task(number, self.seed, every_class=True)
-                tasks = [MapRequest(frame, (other,), seed) for other in others]
-                self._other_classes[number] = yield from self._maps(tasks, "tests of trust")
+                frame, (_, *others), seed = self._request(number, self.seed, every_class=True)
+                requests = [MapRequest(frame, (other,), seed) for other in others]
+                self._other_classes[number] = yield from self._maps(requests, "tests of trust")
         self.findings = self.checks.with_other_classes(self.findings, self.maps, self._other_classes)

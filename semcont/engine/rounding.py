@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from semcont.core.errors import Declined
-from semcont.engine.work import MapRequest, Work
+from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.explainers.sampling import Sampling
 from semcont.verdict import trust
 from semcont.verdict.distances import msd, normalise
@@ -37,15 +37,17 @@ def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.
     return any(strict[name]["passed"] != lenient[name]["passed"] for name in strict)
 
 
-def jump_is_rounding(work: Work, exact: Work, explainer: Sampling, witness: Sequence[MapRequest]) -> bool:
+def jump_is_rounding(
+    calls: CachedCalls, exact: CachedCalls, explainer: Sampling, witness: Sequence[MapRequest]
+) -> bool:
     """Whether the jump between these two frames is gone in float32."""
 
-    def step(one: Work, explainer: Sampling) -> float:
+    def step(one: CachedCalls, explainer: Sampling) -> float:
         first, second = (normalise(found[0].map) for found in one.estimates(explainer, witness))
         return float(np.sqrt(msd(first, second)))
 
     fewer = explainer.with_count(max(explainer.rough, explainer.count // 4)) if explainer.refines else explainer
     try:
-        return step(exact, fewer) < _LEFT * step(work, fewer)
+        return step(exact, fewer) < _LEFT * step(calls, fewer)
     except Declined:  # too few for its segments
-        return step(exact, explainer) < _LEFT * step(work, explainer)
+        return step(exact, explainer) < _LEFT * step(calls, explainer)

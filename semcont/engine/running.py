@@ -12,13 +12,13 @@ from semcont.core.memory import release
 from semcont.core.model import Model
 from semcont.core.trace import Trace
 from semcont.engine import costs
+from semcont.engine.calls import CachedCalls
 from semcont.engine.checks import Checks, Maps
-from semcont.engine.explaining import Draft, Explanation
+from semcont.engine.explaining import DraftMaps, ExplainerRun
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import failure, prepare
 from semcont.engine.progress import Progress
 from semcont.engine.unseen import advice_if_unseen
-from semcont.engine.work import Work
 from semcont.verdict.findings import Findings
 from semcont.verdict.verdict import UNSEEN
 
@@ -46,10 +46,10 @@ class Run:
         self.trace = self.preview = replace(self.start.trace, unseen=unseen, warnings=warnings)
         self._controls = plan.modality.controls if controls else {}
         store = Cache() if cache is True else cache or None
-        work = Work(self.start.model, plan.modality, plan.explaining.samples == "fresh", store)
-        self.checks = Checks(self.trace, work)
+        calls = CachedCalls(self.start.model, plan.modality, plan.explaining.samples == "fresh", store)
+        self.checks = Checks(self.trace, calls)
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
-        self._waiting = [Explanation(explainer, self.start.series, self.checks, plan) for explainer in queue]
+        self._waiting = [ExplainerRun(explainer, self.start.series, self.checks, plan) for explainer in queue]
         self._meter = costs.Meter(plan, queue, len(self.trace.frames), len(self.trace.maps))
 
     def steps(self, first_look: bool = False) -> Iterator[Progress[Trace]]:
@@ -71,7 +71,7 @@ class Run:
     def _progress(self, doing: str) -> Progress[Trace]:
         return Progress(self._meter.share, doing, self.trace, self.preview)
 
-    def _following(self, made: Explanation, steps: Iterator[str]) -> Iterator[Progress[Trace]]:
+    def _following(self, made: ExplainerRun, steps: Iterator[str]) -> Iterator[Progress[Trace]]:
         draft = made.draft
         for doing in steps:
             # Maps that are about to be final are shown with their verdict, and not twice.
@@ -81,7 +81,7 @@ class Run:
             yield self._progress(f"{made.asked.title}, {doing}")
             self._meter.made_a_map(made.explainer)
 
-    def _finish(self, made: Explanation) -> Iterator[Progress[Trace]]:
+    def _finish(self, made: ExplainerRun) -> Iterator[Progress[Trace]]:
         name = made.asked.name
         try:
             yield from self._following(made, made.steps())
@@ -89,7 +89,7 @@ class Run:
             self.trace = replace(self.trace, failures={**self.trace.failures, name: failure(made.asked, error)})
         else:
             self.trace = replace(
-                self._with(self.trace, Draft(made.explainer, made.maps, made.findings)),
+                self._with(self.trace, DraftMaps(made.explainer, made.maps, made.findings)),
                 repeats=self.trace.repeats | ({name: np.array(made.repeats)} if made.repeats else {}),
                 warnings=[*self.trace.warnings, *made.notes],
             )
@@ -98,7 +98,7 @@ class Run:
         self._meter.finished(name)
         self._show_drafts()
 
-    def _with(self, trace: Trace, draft: Draft) -> Trace:
+    def _with(self, trace: Trace, draft: DraftMaps) -> Trace:
         name = draft.explainer.name
         maps = {**trace.maps, name: draft.maps}
         return replace(

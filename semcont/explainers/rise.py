@@ -69,10 +69,10 @@ class Rise(Sampling):
             return regressions[sizes].estimate(masks, without_rounding(odds), self.from_odds(odds))
 
         def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
-            page = score_cache.page(frame, Cut("cells", self.fill, self.cells), targets)
-            masks = self.draw(page.parts, seed)
-            odds = page.odds(draw, np.arange(self.count), masks.inputs)
+            scores = score_cache.of_frame(frame, Cut("cells", self.fill, self.cells), targets)
+            masks = self.draw(scores.parts, seed)
+            odds = scores.odds(draw, np.arange(self.count), masks.inputs)
             with one_blas_thread():
-                return [estimate(page.parts, masks, column) for column in odds.T]
+                return [estimate(scores.parts, masks, column) for column in odds.T]
 
         return explain

@@ -105,14 +105,14 @@ class Surrogate(Sampling):
             return coalitions, partial(self._plain, coalitions)
 
         def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
-            page = score_cache.page(frame, self.cut, targets)
-            segments, put = page.parts, score_cache.model.put
+            cached = score_cache.of_frame(frame, self.cut, targets)
+            segments, put = cached.parts, score_cache.model.put
             with one_blas_thread():
                 coalitions, fit = design(segments.count)
             # A segment that looks like its fill changes no input, so samples that differ only there run once.
             names = _as_bytes(coalitions & segments.differ_from_fill())
             shown = put(coalitions.astype(np.float32))
-            odds = page.odds(["coalitions", seed], names, lambda rows: segments.showing(shown[rows]))
+            odds = cached.odds(["coalitions", seed], names, lambda rows: segments.showing(shown[rows]))
             with one_blas_thread():
                 return [self._estimate(segments, fit(column)) for column in odds.T]
 

@@ -5,8 +5,8 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from semcont.core.drawing import Drawing, Picture, Sentence
-from semcont.report.pictures import Scale, data_url, overlay, picture
+from semcont.core.drawing import Drawing, WordRow
+from semcont.report.pictures import ColourScale, data_url, overlay, picture
 from semcont.report.templating import part
 from semcont.verdict.distances import is_flat
 
@@ -14,7 +14,7 @@ OPACITY = 0.7
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
-def _paints(sentence: Sentence, scale: Scale | None, opacity: float) -> list[tuple[str, str] | None]:
+def _paints(sentence: WordRow, scale: ColourScale | None, opacity: float) -> list[tuple[str, str] | None]:
     """Each word's ground, and an ink that can be read on it."""
     if sentence.values is None or scale is None or is_flat(sentence.values):
         return [None] * len(sentence.words)
@@ -25,8 +25,8 @@ def _paints(sentence: Sentence, scale: Scale | None, opacity: float) -> list[tup
     ]
 
 
-def image(seen: Drawing, scale: Scale | None = None, opacity: float = OPACITY) -> Image.Image:
-    if isinstance(seen, Sentence):
+def image(seen: Drawing, scale: ColourScale | None = None, opacity: float = OPACITY) -> Image.Image:
+    if isinstance(seen, WordRow):
         from semcont.report.lettering import lettered  # matplotlib's figures take a while to load
 
         return lettered(seen.words, _paints(seen, scale, opacity))
@@ -37,21 +37,15 @@ def image(seen: Drawing, scale: Scale | None = None, opacity: float = OPACITY) -
     )
 
 
-def html(seen: Drawing, alt: str, scale: Scale | None = None, opacity: float = OPACITY) -> Markup:
+def html(seen: Drawing, alt: str, scale: ColourScale | None = None, opacity: float = OPACITY) -> Markup:
     """Without a scale, the frame alone."""
     values = None if scale is None else seen.values
-    if isinstance(seen, Sentence):
+    if isinstance(seen, WordRow):
         weights = [None] * len(seen.words) if values is None else values.tolist()
         return part("sentence", list(zip(seen.words, _paints(seen, scale, opacity), weights, strict=True)), alt)
-    ends = None if values is None else "Values from {} to {}".format(*Scale(values.min(), values.max(), False).ends())
-    return part("picture", data_url(image(seen, scale, opacity)), alt, ends)
-
-
-def on_axes(seen: Drawing) -> str:
-    """What a picture's sides measure, if anything."""
-    if not (isinstance(seen, Picture) and seen.up):
-        return ""
-    return (
-        f"Each picture is a spectrogram: time runs from {' to '.join(seen.across)}, and pitch rises from {seen.up[0]}, "
-        f"through {seen.up[1]} halfway, to {seen.up[-1]}. Dark is loud."
+    ends = (
+        None
+        if values is None
+        else "Values from {} to {}".format(*ColourScale(values.min(), values.max(), False).ends())
     )
+    return part("picture", data_url(image(seen, scale, opacity)), alt, ends)

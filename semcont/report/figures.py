@@ -13,13 +13,12 @@ from matplotlib.table import Table
 from matplotlib.text import Text
 from PIL import Image
 
-from semcont.core.drawing import Sentence
 from semcont.core.trace import Trace
 from semcont.report import drawings, style, summary, tables, verdicts
 from semcont.report.direction import undirected
 from semcont.report.fonts import families
 from semcont.report.lines import lines
-from semcont.report.pictures import Scale
+from semcont.report.pictures import ColourScale
 from semcont.report.strips import largest_jumps, picked, spread
 from semcont.report.view import View
 from semcont.verdict.continuity import Continuity
@@ -32,7 +31,7 @@ def _rows(trace: Trace, shown: list[int], view: View) -> dict[str, list[Image.Im
     trace = view.shown(trace)
     rows = {"Input": [drawings.image(trace.drawing(trace.frames[index])) for index in shown]}
     for name, maps in trace.maps.items():
-        whole = Scale.of(name, maps)
+        whole = ColourScale.of(name, maps)
         rows[style.title(name)] = [
             drawings.image(trace.drawing(trace.frames[i], maps[i]), whole.for_map(maps[i], view.shared), view.opacity)
             for i in shown
@@ -49,8 +48,8 @@ def slide(trace: Trace, scores: Continuity, kind: str, view: View) -> bytes:
 
 def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
-    opening = textwrap.fill(f"{summary.headline(trace.request)}. {summary.prediction(trace)}", 150)
-    figure.suptitle(f"{opening}\n{textwrap.fill(scores.answer.sentence, 150)}", size=14)
+    heading = textwrap.fill(f"{summary.headline(trace.request)}. {summary.prediction(trace)}", 150)
+    figure.suptitle(f"{heading}\n{textwrap.fill(scores.answer.sentence, 150)}", size=14)
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, scores, view)
     left, right = bottom.subplots(1, 2)
@@ -60,7 +59,7 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
         *view.caveats(trace),
         *trace.failures.values(),
         *trace.warnings,
-        drawings.on_axes(trace.drawing(trace.frames[0])),
+        trace.first_drawing.axes_note,
         view.on_colours(trace),
         *notes,
     ]
@@ -81,7 +80,7 @@ def _as_typed(figure: Figure) -> None:
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
     jumps = largest_jumps(trace, scores)
-    first = drawings.image(trace.drawing(trace.frames[0]))
+    first = drawings.image(trace.first_drawing)
     height, width = first.height, first.width
     wide = max(1, width / height)  # a column, in the heights of a row
     most = round(11 / wide) + (wide > 2)
@@ -104,7 +103,7 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
     axes.text(-0.55, -0.6, f"\u03b8\n{trace.terms.output}", ha="right", va="bottom")
     axes.text(beside, 0, textwrap.fill(scores.model.sentence, 52), va="center")
     for row, (name, maps) in enumerate(trace.maps.items(), 1):
-        scale = Scale.of(name, maps)
+        scale = ColourScale.of(name, maps)
         bar = axes.inset_axes((len(shown) - 0.5 + 0.1 / wide, row - 0.35, 0.08 / wide, 0.7), transform=axes.transData)
         figure.colorbar(ScalarMappable(cmap=scale.colormap), cax=bar).set_ticks(
             [0, 1], labels=scale.legend(view.shared)
@@ -169,8 +168,7 @@ def animation(trace: Trace, view: View) -> bytes:
     shown = spread(len(trace.frames), 101)
     rows = _rows(trace, shown, view)
     first, gap = rows["Input"][0], 8
-    is_text = isinstance(trace.drawing(trace.frames[0]), Sentence)
-    side = 340 if is_text else 200
+    side = 340 if trace.first_drawing.is_text else 200
     size = side, max(1, round(side * min(2, first.height / first.width)))
     width, height = max(2, len(rows)) * (side + gap) + gap, size[1] + 84
     lefts = [gap + column * (side + gap) for column in range(len(rows))]
@@ -179,9 +177,7 @@ def animation(trace: Trace, view: View) -> bytes:
     for left, title in zip(lefts, rows, strict=True):
         canvas.figure.text(left / width, 1 - 21 / height, title, size=16)
     caption = canvas.figure.text(gap / width, 31 / height, "", size=16)
-    canvas.figure.text(
-        gap / width, 10 / height, f"{view.on_colours(trace)} {drawings.on_axes(trace.drawing(trace.frames[0]))}", size=9
-    )
+    canvas.figure.text(gap / width, 10 / height, f"{view.on_colours(trace)} {trace.first_drawing.axes_note}", size=9)
     pages = []
     for place, index in enumerate(shown):
         output = trace.terms.text(trace.outputs[index])

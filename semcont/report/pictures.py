@@ -30,7 +30,7 @@ def data_url(image: Image.Image, longest: int = 224) -> str:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ColourScale:
     """Which values lie at the ends of which colour map."""
 
     low: float
@@ -38,18 +38,18 @@ class Scale:
     signed: bool
 
     @classmethod
-    def of(cls, explainer: str, values: np.ndarray) -> "Scale":
+    def of(cls, explainer: str, values: np.ndarray) -> "ColourScale":
         kind = known_explainers().get(explainer)
         signed = kind.signed if kind else bool(values.min() < 0 < values.max())
         return cls(0, 0, signed).refit(values)
 
-    def refit(self, values: np.ndarray) -> "Scale":
+    def refit(self, values: np.ndarray) -> "ColourScale":
         """The same colours, spanning these values."""
         low, high = float(values.min()), float(values.max())
         reach = max(-low, high)
-        return Scale(-reach, reach, True) if self.signed else Scale(low, high, False)
+        return ColourScale(-reach, reach, True) if self.signed else ColourScale(low, high, False)
 
-    def for_map(self, values: np.ndarray, shared: bool) -> "Scale":
+    def for_map(self, values: np.ndarray, shared: bool) -> "ColourScale":
         return self if shared else self.refit(values)
 
     def shares(self, values: np.ndarray) -> np.ndarray:
@@ -78,7 +78,7 @@ class Scale:
         return f"{self.low:.{digits}g}", f"{self.high:.{digits}g}"
 
 
-def overlay(frame: np.ndarray, values: np.ndarray, scale: Scale, opacity: float) -> Image.Image:
+def overlay(frame: np.ndarray, values: np.ndarray, scale: ColourScale, opacity: float) -> Image.Image:
     """The map in colour over the frame in grey. A flat map points nowhere, and adds no colour."""
     grey = frame.mean(axis=-1, keepdims=True)
     if is_flat(values):

@@ -1,7 +1,7 @@
 """The data that assets/scrubber.js plays in the browser, so that moving through frames needs no server."""
 
 import base64
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PIL import Image
@@ -11,7 +11,7 @@ from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
 from semcont.report import drawings, style
 from semcont.report.direction import undirected
-from semcont.report.pictures import Scale, as_bytes
+from semcont.report.pictures import ColourScale, as_bytes
 from semcont.report.strips import spread
 from semcont.report.view import View
 from semcont.report.witnesses import marked, witnesses
@@ -41,9 +41,9 @@ def _marks(trace: Trace, scores: Continuity) -> list[dict[str, Any]]:
     ]
 
 
-def _ends(name: str, maps: np.ndarray, shared: bool) -> tuple[list[Scale], dict[str, Any]]:
+def _ends(name: str, maps: np.ndarray, shared: bool) -> tuple[list[ColourScale], dict[str, Any]]:
     """Each frame's scale, and what labels an explainer's column."""
-    whole = Scale.of(name, maps)
+    whole = ColourScale.of(name, maps)
     scales = [whole.for_map(one, shared) for one in maps]
     return scales, {
         "title": style.title(name),
@@ -67,7 +67,8 @@ def _sentences(trace: Trace, view: View) -> dict[str, Any]:
     }
 
 
-def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
+def _pictures(trace: Trace, view: View) -> dict[str, Any]:
+    first = cast(Picture, trace.first_drawing)
     height, width, channels = first.pixels.shape
     values = len(trace.frames) * height * width * (channels + 2 * len(trace.maps))
     factor = min(1, 256 / max(height, width), (_MOST_VALUES / values) ** 0.5)
@@ -89,9 +90,9 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
         reach = max(float(np.abs(normalise(one, how) - reference).max()) for one in maps) or 1  # or no map differs
         differences = (0.5 + one / (2 * reach) for one in drawn(normalise(one, how) - reference for one in maps))
         explainers.append(
-            labels | {"maps": small(map(Scale.shares, scales, drawn(maps))), "differences": small(differences)}
+            labels | {"maps": small(map(ColourScale.shares, scales, drawn(maps))), "differences": small(differences)}
         )
-    frames = (seen.pixels for seen in map(trace.drawing, trace.frames) if isinstance(seen, Picture))
+    frames = (cast(Picture, seen).pixels for seen in map(trace.drawing, trace.frames))
     return {
         "height": size[0],
         "width": size[1],
@@ -105,13 +106,13 @@ def _pictures(trace: Trace, view: View, first: Picture) -> dict[str, Any]:
 
 def _sounds(trace: Trace) -> list[list[str | None]] | None:
     """For the input and then each explainer, a file for each frame. A long series has them for some frames only."""
-    if (first := trace.modality.playback(trace.frames[0], None)) is None:
+    if not trace.modality.audible:
         return None
-    count = len(trace.frames)
+    count, first = len(trace.frames), trace.modality.playback(trace.frames[0], None)
     most = max(2, _MOST_SOUND // len(first) // 2)
 
     def files(maps: Any, most: int) -> list[str | None]:
-        made = {n: trace.modality.playback(trace.frames[n], maps[n]) or b"" for n in spread(count, most)}
+        made = {n: trace.modality.playback(trace.frames[n], maps[n]) for n in spread(count, most)}
         return [
             f"data:audio/mpeg;base64,{base64.b64encode(made[n]).decode()}" if n in made else None for n in range(count)
         ]
@@ -123,8 +124,8 @@ def _sounds(trace: Trace) -> list[list[str | None]] | None:
 
 
 def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
-    first, predicted = trace.drawing(trace.frames[0]), trace.predicted
-    columns = _pictures(view.shown(trace), view, first) if isinstance(first, Picture) else _sentences(trace, view)
+    predicted = trace.predicted
+    columns = _sentences(trace, view) if trace.first_drawing.is_text else _pictures(view.shown(trace), view)
     target, outputs = (
         undirected(trace.label(trace.target)),
         [trace.terms.text(one) for one in trace.outputs],
@@ -146,6 +147,6 @@ def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
         "says": list(map(undirected, says)),
         "flips": (np.flatnonzero(np.diff(predicted)) + 1).tolist(),
         "opacity": view.opacity,
-        "sequential": _bytes(Scale(0, 1, False).colours(ramp)),
-        "diverging": _bytes(Scale(0, 1, True).colours(ramp)),
+        "sequential": _bytes(ColourScale(0, 1, False).colours(ramp)),
+        "diverging": _bytes(ColourScale(0, 1, True).colours(ramp)),
     }

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from markupsafe import Markup
 
-from semcont.core.drawing import Drawing, Sentence
+from semcont.core.drawing import Drawing
 from semcont.core.task import Task
 from semcont.core.trace import Trace
 from semcont.report import drawings, style
 from semcont.report.aligning import moved_back
-from semcont.report.pictures import Scale
+from semcont.report.pictures import ColourScale
 from semcont.report.templating import render
 from semcont.report.view import USUAL, View, on_colours
 from semcont.tasks.classes import Classes
@@ -30,11 +30,12 @@ class Excerpt:
     target: int
     labels: list[str] | None
     frames: list[tuple[Drawing, Mapping[str, Drawing]]]  # those that are shown, each with its maps
-    scales: dict[str, Scale]
+    scales: dict[str, ColourScale]
     task: Task = field(default_factory=Classes)
     shown: list[int] | None = None  # their numbers, unless `spread` picked them
     spare: Collection[int] = ()  # those that a narrow page leaves out
     jumps: Mapping[str, int] = field(default_factory=dict)  # by explainer: the frame after its largest
+    audible: bool = False
 
 
 def spread(count: int, most: int) -> list[int]:
@@ -66,9 +67,9 @@ def strips(trace: Trace, scores: Continuity | None = None, view: View = USUAL) -
         maps = {name: stack[index] for name, stack in trace.maps.items()}
         frame, maps = moved_back(trace, index) if view.aligns(trace) else (trace.frames[index], maps)
         frames.append((trace.drawing(frame), {name: trace.drawing(frame, values) for name, values in maps.items()}))
-    scales = {name: Scale.of(name, stack) for name, stack in trace.maps.items()}
+    scales = {name: ColourScale.of(name, stack) for name, stack in trace.maps.items()}
     series = trace.thetas, trace.log_odds, trace.target, trace.labels
-    excerpt = Excerpt(*series, frames, scales, trace.task, many, spare, jumps)
+    excerpt = Excerpt(*series, frames, scales, trace.task, many, spare, jumps, trace.modality.audible)
     return draw(excerpt, opacity=view.opacity, shared=view.shared, aligned=view.aligns(trace))
 
 
@@ -92,8 +93,8 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         predicted=excerpt.task.predicted(excerpt.log_odds).tolist(),
         outputs=list(map(terms.text, terms.shown(excerpt.log_odds[:, excerpt.target]))),
         terms=terms,
-        of_sentences=isinstance(excerpt.frames[0][0], Sentence),
-        on_axes=drawings.on_axes(excerpt.frames[0][0]),
+        of_sentences=excerpt.frames[0][0].is_text,
+        on_axes=excerpt.frames[0][0].axes_note,
         is_flat=is_flat,
         plain=plain,
         heatmap=heatmap,

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
 from semcont.report import drawings, style
-from semcont.report.pictures import Scale
+from semcont.report.pictures import ColourScale
 from semcont.report.templating import render
 from semcont.verdict.continuity import Continuity
 from semcont.verdict.findings import Findings
@@ -22,7 +22,7 @@ def _sides(trace: Trace, name: str, jump: Step) -> Iterator[dict[str, object]]:
         pair = [point for point in points if point.theta in jump["thetas"]]
     else:  # the thetas of ready-made frames may repeat
         pair = [point for point in points if point.number in (jump["frame"] - 1, jump["frame"])]
-    whole = Scale.of(name, trace.maps[name])
+    whole = ColourScale.of(name, trace.maps[name])
     for number, point in enumerate(pair, 1):
         assert point.frame is not None
         seen, alt = trace.drawing(point.frame, point.map), f"{style.title(name)}, witness"

@@ -97,13 +97,13 @@ class Repeatable(Strict):
     fingerprints: dict[str, str] = {}
 
 
-class Verdict(Strict):
+class SavedVerdict(Strict):
     label: Label
     jump: float | None
     saved_label: Label | None = None
 
 
-class Record(Strict):
+class RunRecord(Strict):
     """As much of run.json as opening the run needs."""
 
     experiment: WrittenOut
@@ -115,7 +115,7 @@ class Record(Strict):
     device: str
     versions: dict[str, str]
     fingerprints: dict[str, str]
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, SavedVerdict]
     # The first release wrote neither of these.
     trace_digest: str | None = None
     codes: dict[str, list[str]] = {}

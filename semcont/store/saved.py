@@ -28,7 +28,7 @@ from semcont.store.arrays import write_npz
 from semcont.store.inputs import has_scans, opened_from, saved_from, with_files, with_files_in
 from semcont.store.migrations import STORED_NAMES
 from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
-from semcont.store.record import FORMAT_VERSION, Record, read_record, record_path
+from semcont.store.record import FORMAT_VERSION, RunRecord, read_record, record_path
 from semcont.tasks.known import task_of
 from semcont.verdict.continuity import Continuity, Correlation
 from semcont.verdict.findings import Findings
@@ -143,7 +143,7 @@ def load(folder: str | os.PathLike) -> Trace:
 
 
 def _read(path: Path) -> Trace:
-    record = read_record(path, Record)
+    record = read_record(path, RunRecord)
     trace = _read_trace(path.with_name("trace.npz"), record)
     if not _belongs(trace, record):
         raise InputError(
@@ -154,7 +154,7 @@ def _read(path: Path) -> Trace:
     return trace
 
 
-def _read_trace(path: Path, record: Record) -> Trace:
+def _read_trace(path: Path, record: RunRecord) -> Trace:
     check_file(path, "saved trace", MAX_TRACE_BYTES)
     request = with_files(record.experiment.request(), opened_from(path.parent))
     modality = catalogue(request.modality).modality
@@ -198,7 +198,7 @@ def _findings(arrays: Mapping[str, np.ndarray]) -> dict[str, Findings]:
     return {name: Findings(**parts) for name, parts in by_name.items()}
 
 
-def _belongs(trace: Trace, record: Record) -> bool:
+def _belongs(trace: Trace, record: RunRecord) -> bool:
     digests = _digests(trace)
     if record.fingerprints.get("frames") != digests["frames"]:
         return False

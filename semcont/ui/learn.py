@@ -16,7 +16,7 @@ from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.model.settings import PictureModelSettings
 from semcont.models.choice import ModelChoice
 from semcont.report import style, tables, verdicts
-from semcont.report.pictures import Scale, overlay, picture
+from semcont.report.pictures import ColourScale, overlay, picture
 from semcont.report.strips import strips
 from semcont.report.templating import part
 from semcont.report.view import USUAL
@@ -71,7 +71,7 @@ def _worked() -> Trace:
 
 def _map(trace: Trace, name: str, index: int) -> tuple:
     values = trace.maps[name][index]
-    return overlay(trace.frames[index], values, Scale.of(name, values), 0.7), f"{style.title(name)}'s map"
+    return overlay(trace.frames[index], values, ColourScale.of(name, values), 0.7), f"{style.title(name)}'s map"
 
 
 def show() -> None:

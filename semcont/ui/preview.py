@@ -77,7 +77,7 @@ def show(draft: Draft, model: Loaded, preview: Preview) -> None:
     if vetoes := draft.inputs.vetoes(request, plan(request).source, classifier.form):
         _vetoes(draft, vetoes)
     drawn = [draft.modality.drawing(frame, None, frames[0], request.settings) for frame in frames]
-    notes = [drawings.on_axes(drawn[0]), *classifier.notes, *preview.notes]
+    notes = [drawn[0].axes_note, *classifier.notes, *preview.notes]
     notes.append(f"The model runs on the {classifier.device.upper()}.")
     beside = _panels(draft, model, preview) if preview.as_seen or preview.options else None
     st.markdown(f"**The series**: {preview.length} frames, and what the model makes of each")

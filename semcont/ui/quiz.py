@@ -10,7 +10,7 @@ from semcont.core.trace import Trace
 from semcont.engine.experiment import Experiment, run
 from semcont.modalities.image.controls import edges
 from semcont.report import style, verdicts
-from semcont.report.pictures import Scale, overlay
+from semcont.report.pictures import ColourScale, overlay
 from semcont.report.view import USUAL
 from semcont.ui import view
 from semcont.ui.text import gallery, in_fields
@@ -35,7 +35,7 @@ def show() -> None:
     trace = example()
     for letter, name in ROWS.items():
         pairs = list(zip(trace.frames, trace.maps[name], strict=True))[::2]
-        gallery([(overlay(frame, one, Scale.of(name, one), 0.7), f"Row {letter}") for frame, one in pairs], 5)
+        gallery([(overlay(frame, one, ColourScale.of(name, one), 0.7), f"Row {letter}") for frame, one in pairs], 5)
     guess = st.radio("The impostor is row", list(ROWS), None, horizontal=True)
     if guess is None:
         return

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from semcont.core.drawing import Sentence
 from semcont.core.errors import count
 from semcont.core.trace import Trace
 from semcont.engine import running
@@ -98,7 +97,7 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
         with proof:
             evidence.show(trace, scores, chosen)
         return
-    if side_by_side.open and isinstance(trace.drawing(trace.frames[0]), Sentence):  # which needs the whole width
+    if side_by_side.open and trace.first_drawing.is_text:  # which needs the whole width
         side_by_side.html(_strips(trace, chosen))
         left, right = side_by_side.container(key="panels").columns(2)
         places = left, right

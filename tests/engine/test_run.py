@@ -10,9 +10,9 @@ import semcont
 from semcont import InputError
 from semcont.core.cache import Cache
 from semcont.core.request import Request
+from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
-from semcont.engine.work import MapRequest, Work
 from semcont.explainers import Lime, Rise
 
 from helpers import QUICK, Wrapped, of_unit_pixels, scene, small_cnn, to_onnx
@@ -122,7 +122,7 @@ def test_the_cache_stays_within_its_limit(tmp_path):
 
 def test_a_second_class_leaves_the_first_ones_entry_alone(tmp_path):
     planned = plan(request_of(Request, model="shapes", image="circle", variation="contrast"))
-    explain = Work(planned.load_model(), planned.modality, False, Cache(tmp_path)).explaining(Rise(masks=40))
+    explain = CachedCalls(planned.load_model(), planned.modality, False, Cache(tmp_path)).explaining(Rise(masks=40))
     frame = np.random.default_rng(0).random((64, 64, 1), np.float32)
     (alone,) = explain(MapRequest(frame, (0,), 1))
     before = set(tmp_path.rglob("*.val"))

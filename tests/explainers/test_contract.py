@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import semcont
-from semcont.engine.work import Work
+from semcont.engine.calls import CachedCalls
 from semcont.modalities.image.modality import PICTURES
 
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, classifier, frames, patch_model, prepared, scene, small_cnn, to_onnx
@@ -99,7 +99,7 @@ def test_cached_equals_fresh(name, monkeypatch):
     job = experiment(small_cnn(), name)
     fresh = semcont.run(job, cache=False)
     semcont.run(job)
-    monkeypatch.setattr(Work, "_prepare", lambda *_: 1 / 0)  # so only the cache can answer
+    monkeypatch.setattr(CachedCalls, "_prepare", lambda *_: 1 / 0)  # so only the cache can answer
     np.testing.assert_array_equal(semcont.run(job).maps[name], fresh.maps[name])
 
 

@@ -12,7 +12,7 @@ from semcont.cli import main
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 
@@ -23,7 +23,7 @@ SMALL = Canvas((64, 64), 3)
 
 def series(image, canvas=SMALL, fit="crop", steps=1, **settings):
     variation = Glasses.parse({f"glasses.{key}": value for key, value in settings.items()})
-    return variation.series(Reference.load(image, canvas, ImageSettings(fit=fit)), steps)
+    return variation.series(PictureReference.load(image, canvas, ImageSettings(fit=fit)), steps)
 
 
 def from_eyes(name, size):

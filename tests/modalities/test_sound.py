@@ -14,7 +14,7 @@ from semcont.modalities.audio import files, vocoder
 from semcont.modalities.audio.modality import marked
 from semcont.modalities.audio.sound import wave_of
 from semcont.modalities.audio.spectrum import Spectrum, hop_at
-from semcont.modalities.audio.variations import Reference
+from semcont.modalities.audio.variations import SoundReference
 
 RATE = 8000
 HIDING = ("rise", "lime", "kernelshap", "occlusion")
@@ -76,7 +76,7 @@ KINDS = {
 @pytest.mark.parametrize("name", KINDS)
 def test_every_usual_file_gives_the_same_wave_and_a_cut_one_is_refused(name, tmp_path):
     path = encoded(tmp_path / name, *KINDS[name])
-    wave = Reference.load(str(path), RATE).wave
+    wave = SoundReference.load(str(path), RATE).wave
     assert len(wave) == RATE  # or a model of one second would refuse it
     np.testing.assert_allclose(wave[:7900], tone()[:7900], atol=0.06 if name[0] in "fgh" else 0.01)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
@@ -114,7 +114,7 @@ def test_the_loudest_part_of_a_long_recording_is_taken(tmp_path):
 
 
 def test_hiding_is_librosas_stft_and_back_and_hiding_nothing_changes_nothing():
-    spectrum = Spectrum(Reference(hiss(), RATE).frame)
+    spectrum = Spectrum(SoundReference(hiss(), RATE).frame)
     np.testing.assert_array_equal(spectrum.under(np.ones((1, *spectrum.shape)))[0], hiss())
     low = np.arange(48)[:, None] < 20
     options = {"n_fft": 256, "hop_length": 128, "window": np.sqrt(librosa.filters.get_window("hann", 256))}

@@ -14,7 +14,7 @@ import semcont
 from semcont import InputError
 from semcont.core.paths import ASSETS
 from semcont.modalities.text.variations import Blend, Typos
-from semcont.modalities.text.words import Reference, split
+from semcont.modalities.text.words import TextReference, split
 from semcont.report import figures, page
 from semcont.report.view import View
 from semcont.verdict.aligning import columns_of
@@ -259,6 +259,6 @@ def test_the_shipped_example_opens_without_its_model():
 
 
 def test_an_edit_changes_no_number_and_a_blend_keeps_its_capital():
-    reference = Reference(split("Good film of 2024"))
+    reference = TextReference(split("Good film of 2024"))
     assert {frame["word"][3] for frame in Typos(end=12).series(reference, 12).frames} == {"2024"}
     assert Blend().pair(reference) == (0, "Bad")

@@ -4,7 +4,7 @@ import pytest
 from semcont import InputError
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn.shapes import draw
-from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.variations import VARIATIONS
 
@@ -14,14 +14,14 @@ SCENE = scene(40, 40) / 255
 
 
 def series(name, image=SCENE, steps=4, **settings):
-    reference = Reference.load(image, Canvas((40, 40), 3), ImageSettings())
+    reference = PictureReference.load(image, Canvas((40, 40), 3), ImageSettings())
     return VARIATIONS[name](**settings).suited_to(reference.shape).series(reference, steps)
 
 
 @pytest.mark.parametrize("name", VARIATIONS)
 def test_every_variation_leaves_the_reference_gradually(name):
     arguments = {"transition": {"image": "circle"}, "glasses": {"image": "face"}}.get(name, {})
-    reference = Reference.load(arguments.get("image", SCENE), Canvas((40, 40), 3), ImageSettings())
+    reference = PictureReference.load(arguments.get("image", SCENE), Canvas((40, 40), 3), ImageSettings())
     variation = VARIATIONS[name](**({"image": "cat"} if name == "blend" else {}))
     coarse, fine = variation.series(reference, 5), variation.series(reference, 10)
     assert coarse.frames.dtype == np.float32 and 0 <= coarse.frames.min() <= coarse.frames.max() <= 1

@@ -27,7 +27,7 @@ class _InNumpy:
         return np.moveaxis(frames, -1, -3)
 
 
-class Cells(Features):
+class SpectrogramParts(Features):
     def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
         assert isinstance(model.form, SoundForm)
         self._spectrum = Spectrum(frame)

@@ -14,12 +14,12 @@ from semcont.core.sources import ListSettings
 from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
 from semcont.modalities.audio.controls import CONTROLS
-from semcont.modalities.audio.features import Cells
+from semcont.modalities.audio.features import SpectrogramParts
 from semcont.modalities.audio.form import SoundInputs
 from semcont.modalities.audio.model.loading import SoundLoader
 from semcont.modalities.audio.sound import BANDS, FIELDS, MAX_COLUMNS, Clip, SoundForm, wave_of
 from semcont.modalities.audio.spectrum import Spectrum, cells_at, height_of, hertz, middles, pooling
-from semcont.modalities.audio.variations import VARIATIONS, Reference
+from semcont.modalities.audio.variations import VARIATIONS, SoundReference
 from semcont.verdict.distances import normalise
 
 _DRAWN = (96, 128)  # the height and width of a spectrogram
@@ -37,8 +37,7 @@ class Sound(Modality):
     name, plural, noun, steps = "audio", "sounds", "sound", 10
     suffixes, formats = files.SUFFIXES, "WAV, FLAC, MP3, OGG or M4A files"
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
-    loader, controls = SoundLoader(), CONTROLS
-    input_form = SoundInputs
+    loader, input_form, controls, audible = SoundLoader(), SoundInputs, CONTROLS, True
     ignored_settings = ("fill", "segmentation")
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),
@@ -52,13 +51,13 @@ class Sound(Modality):
             raise InputError("The sound is neither a path nor an array of samples. Give one of those.", "not_an_array")
         return found
 
-    def reference(self, given: Any, form: SoundForm, settings: Mapping[str, Any]) -> Reference:
-        return Reference.load(given, form.rate, files.AudioSettings.parse(settings))
+    def reference(self, given: Any, form: SoundForm, settings: Mapping[str, Any]) -> SoundReference:
+        return SoundReference.load(given, form.rate, files.AudioSettings.parse(settings))
 
     def hint(self, given: Any, settings: Mapping[str, Any]) -> Clip:
         return files.read(given, files.AudioSettings.parse(settings))
 
-    def stack(self, references: Sequence[Reference]) -> np.ndarray:
+    def stack(self, references: Sequence[SoundReference]) -> np.ndarray:
         room = max(len(one.wave) for one in references)
         return np.array([references[0].framed(one.wave, room) for one in references])
 
@@ -89,7 +88,7 @@ class Sound(Modality):
         return BANDS, int(columns)
 
     def features(self, model: Model, frame: np.ndarray, cut: Cut) -> Features:
-        return Cells(model, frame, cut)
+        return SpectrogramParts(model, frame, cut)
 
     def to_user(self, frame: np.ndarray) -> UserWave:
         spectrum = Spectrum(frame)
@@ -126,7 +125,12 @@ class Sound(Modality):
         if values is not None:
             values = np.where(is_over, np.clip(0, values.min(), values.max()), values[cells])
         up = tuple(f"{mark / 1000:.2g} kHz" for mark in hertz(np.array([0, 0.5, 1]), rate))
-        return Picture(1 - ink.clip(0, 1)[..., None], values, ("0", f"{room / rate:.2g} s"), up)
+        end = f"{room / rate:.2g} s"
+        note = (
+            f"Each picture is a spectrogram: time runs from 0 to {end}, and pitch rises from {up[0]}, "
+            f"through {up[1]} halfway, to {up[2]}. Dark is loud."
+        )
+        return Picture(1 - ink.clip(0, 1)[..., None], values, ("0", end), up, note)
 
     def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         spectrum = Spectrum(frame)

@@ -19,13 +19,13 @@ from semcont.modalities.audio.vocoder import pitch_shift, time_stretch
 
 
 @dataclass(frozen=True)
-class Reference:
+class SoundReference:
     wave: np.ndarray
     rate: int
     notes: tuple[Note, ...] = ()
 
     @classmethod
-    def load(cls, given: object, rate: int, part: files.AudioSettings = files.WHOLE) -> "Reference":
+    def load(cls, given: object, rate: int, part: files.AudioSettings = files.WHOLE) -> "SoundReference":
         clip = files.read(given, part)
         files.check_length(len(clip.wave) / (clip.rate or rate), "The sound")
         words = f"resampled from {clip.rate or rate:,} Hz to the model's {rate:,} Hz"
@@ -42,7 +42,7 @@ class Reference:
 class SoundVariation(BaseVariation):
     is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal waves
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         """From a theta to the wave there."""
         raise NotImplementedError
 
@@ -52,7 +52,7 @@ class SoundVariation(BaseVariation):
     def measures(self) -> str:
         return self.axis
 
-    def series(self, reference: Reference, steps: int) -> Series:
+    def series(self, reference: SoundReference, steps: int) -> Series:
         check_length(steps + 1, SoundForm(reference.rate))
         thetas, wave_at = self.thetas(steps), self.renderer(reference)
         room = max(len(reference.wave), len(wave_at(self.end)))
@@ -89,7 +89,7 @@ class Noise(SoundVariation):
     def measures(self) -> str:
         return f"Noise (1 is a signal-to-noise ratio of {self.snr:g} dB)"
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         hiss = np.random.default_rng(self.seed).standard_normal(len(reference.wave))
         hiss *= np.sqrt(np.mean(reference.wave**2) / np.mean(hiss**2)) * 10 ** (-self.snr / 20)
         return lambda theta: reference.wave + theta * hiss
@@ -103,7 +103,7 @@ class Gain(SoundVariation):
     axis = "Gain (dB)"
     end: Signed = Field(-20, ge=-60, le=40, description="The last frame's gain in decibels; below 0 is quieter.")
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         return lambda theta: reference.wave * 10 ** (theta / 20)
 
 
@@ -119,7 +119,7 @@ class Pitch(SoundVariation):
     def pitch_at(self, theta: float) -> float:
         return 2 ** (theta / 12)
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         return lambda theta: pitch_shift(reference.wave, reference.rate, self.pitch_at(theta))
 
 
@@ -132,7 +132,7 @@ class Tempo(SoundVariation):
     axis = "Tempo (share faster)"
     end: Signed = Field(0.3, ge=-0.5, le=1, description="How much faster the last frame is; below 0 is slower.")
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         return lambda theta: time_stretch(reference.wave, reference.rate, 1 + theta)
 
 
@@ -148,22 +148,24 @@ class Blend(SoundVariation):
         None, title="Second sound", description="A file or a bundled name."
     )
 
-    def renderer(self, reference: Reference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
         if self.audio is None:
             raise InputError(
                 "A blend needs a second sound. Give one as blend.audio.", "needs_second_sound", "blend.audio"
             )
         length = len(reference.wave)
-        second = Reference.load(self.audio, reference.rate, files.AudioSettings(seconds=self._seconds(reference))).wave
+        second = SoundReference.load(
+            self.audio, reference.rate, files.AudioSettings(seconds=self._seconds(reference))
+        ).wave
         second = np.pad(second[:length], (0, max(0, length - len(second))))
         return lambda theta: (1 - theta) * reference.wave + theta * second
 
-    def _seconds(self, reference: Reference) -> float:
+    def _seconds(self, reference: SoundReference) -> float:
         return min(len(reference.wave) / reference.rate, MAX_SECONDS)
 
-    def series(self, reference: Reference, steps: int) -> Series:
+    def series(self, reference: SoundReference, steps: int) -> Series:
         series, seconds = super().series(reference, steps), self._seconds(reference)
-        longest = Reference.load(self.audio, reference.rate, files.AudioSettings(seconds=MAX_SECONDS))
+        longest = SoundReference.load(self.audio, reference.rate, files.AudioSettings(seconds=MAX_SECONDS))
         if len(longest.wave) <= len(reference.wave):
             return series
         note = Note(f"Only the loudest {seconds:.1f} s of the second sound are used.", "second_sound_cut")

@@ -11,7 +11,7 @@ from semcont.core import folders
 from semcont.core.reader import Prescription, Reader, numbers
 from semcont.modalities.image.drawn.faces import paper_references
 from semcont.modalities.image.formats import kinds
-from semcont.modalities.image.reference import Reference, bundled_images, first_page, is_bundled
+from semcont.modalities.image.reference import PictureReference, bundled_images, first_page, is_bundled
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import natural_shape
 
@@ -62,8 +62,8 @@ class PictureReader(Reader):
         style, wears = next(rest for face, *rest in paper_references() if face == name)
         return Prescription({"glasses.style": style}, None if changed else bool(wears))
 
-    def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
-        return Reference.load(given, form, ImageSettings.parse(settings))
+    def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> PictureReference:
+        return PictureReference.load(given, form, ImageSettings.parse(settings))
 
     def hint(self, given: Any, settings: Mapping[str, Any]) -> tuple[int, ...]:
         reading = ImageSettings.parse(settings)

@@ -83,7 +83,7 @@ def read_picture(
 
 
 @dataclass(frozen=True)
-class Reference:
+class PictureReference:
     pixels: np.ndarray  # as the model sees it
     canvas: Canvas
     settings: ImageSettings
@@ -98,7 +98,7 @@ class Reference:
         return self.pixels
 
     @classmethod
-    def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "Reference":
+    def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "PictureReference":
         if isinstance(image, str) and image in shapes.SHAPES:
             return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
         if isinstance(image, str) and (seed := faces.seed_of(image)) is not None and not canvas.has_bands:

@@ -9,7 +9,7 @@ from scipy import ndimage
 from semcont.core.errors import InputError, brief
 from semcont.core.series import Series, check_length, reported
 from semcont.core.variation import BaseVariation, Render
-from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.reference import PictureReference
 from semcont.verdict.threads import each
 
 
@@ -22,7 +22,7 @@ class Variation(BaseVariation):
         """An (H, W, C) picture in 0..1, changed by theta. At 0 it is unchanged."""
         raise NotImplementedError
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         """The bundled variations replace this. Here, a plug-in is held to its word."""
         pixels, who = reference.pixels, f"The variation '{self.name}'"
 
@@ -50,13 +50,13 @@ class Variation(BaseVariation):
             )
         return render
 
-    def destination(self, reference: Reference) -> str | None:
+    def destination(self, reference: PictureReference) -> str | None:
         return None
 
-    def remarks(self, reference: Reference) -> list[str]:
+    def remarks(self, reference: PictureReference) -> list[str]:
         return []
 
-    def series(self, reference: Reference, steps: int) -> Series:
+    def series(self, reference: PictureReference, steps: int) -> Series:
         check_length(steps + 1, reference.canvas)
         if reference.canvas.has_bands and not self.suits_bands:
             words = f"The variation '{self.name}' makes no sense on {reference.canvas.channels} bands. Choose another."
@@ -83,7 +83,7 @@ class Warp(Variation):
         "border", description="What fills the corners that come into view. Black can upset a model by itself."
     )
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         size = reference.canvas.size
         centre = (np.array(size) - 1) / 2
         mode = {"border": "nearest", "mirror": "reflect", "black": "grid-constant"}[self.fill]

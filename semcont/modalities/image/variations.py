@@ -11,7 +11,7 @@ from semcont.core.settings import IsFile, Numbers, OfTheInput, SecondInput, Sign
 from semcont.core.variation import Render
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
-from semcont.modalities.image.reference import Reference, ink
+from semcont.modalities.image.reference import PictureReference, ink
 from semcont.modalities.image.variation import Variation, Warp
 from semcont.modalities.planes import border_colour, mean_colour
 
@@ -38,7 +38,7 @@ class Rotation(Warp):
         cos, sin = np.cos(np.radians(theta)), np.sin(np.radians(theta))
         return np.array([[cos, -sin], [sin, cos]]), np.zeros(2)
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         if reference.shape is None or self.fill == "black":
             return super().renderer(reference)
         morph = SHAPES.index(reference.shape)
@@ -81,7 +81,7 @@ class Contrast(Variation):
     axis = "Contrast lost"
     end: float = Field(0.9, gt=0, le=1, description="The share of contrast lost; at 1 the last frame is blank.")
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         pixels = reference.pixels
         blank = border_colour(pixels) if reference.shape else mean_colour(pixels)
         return lambda theta: (1 - theta) * pixels + theta * blank
@@ -97,10 +97,10 @@ class Transition(Variation):
     changes_class = True
     end: float = Field(1, gt=0, le=1, description="How far the last frame has become the other shape.")
 
-    def destination(self, reference: Reference) -> str:
+    def destination(self, reference: PictureReference) -> str:
         return "triangle" if reference.shape == "circle" else "circle"
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         if reference.shape is None:
             raise InputError(
                 "The transition reshapes the drawn circle or triangle. For a photo, use the blend variation.",
@@ -117,7 +117,7 @@ class Brightness(Variation):
     axis = "Brightness added"
     end: Signed = Field(0.5, ge=-1, le=1, description="What is added to every pixel, of 1; below 0 darkens.")
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         return lambda theta: reference.pixels + theta
 
 
@@ -129,7 +129,7 @@ class Blur(Variation):
     axis = "Blur (% of the side)"
     end: float = Field(4, gt=0, le=25, description="The Gaussian's sigma, in percent of the shorter side.")
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         unit = min(reference.canvas.size) / 100
         return lambda theta: ndimage.gaussian_filter(reference.pixels, theta * unit, mode="nearest", axes=(0, 1))
 
@@ -143,7 +143,7 @@ class Noise(Variation):
     end: float = Field(0.2, gt=0, le=1, description="The standard deviation of the noise, of 1.")
     seed: int = Field(0, ge=0, le=2**32, description="Which noise field.")
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         grain = np.random.default_rng(self.seed).standard_normal(reference.pixels.shape)
         return lambda theta: reference.pixels + theta * grain
 
@@ -160,7 +160,7 @@ class Hue(Variation):
     def window(self, input_name: str | None) -> float:
         return 180
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         from skimage.color import hsv2rgb, rgb2hsv
 
         if not np.ptp(reference.pixels, axis=-1).any():
@@ -182,7 +182,7 @@ class Occlusion(Variation):
     y: float = Field(0.5, ge=0, le=1, description="The patch's centre, from top (0) to bottom (1).")
     grey: float = Field(0.5, ge=0, le=1, description="The patch's grey, from black (0) to white (1).")
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         def covered(length: int, centre: float, theta: float) -> np.ndarray:
             # Edge pixels are covered in part, so that the patch grows smoothly.
             start, stop = (centre - theta / 2) * length, (centre + theta / 2) * length
@@ -208,12 +208,12 @@ class Blend(Variation):
         None, title="Second image", description="A file or a bundled name."
     )
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         if self.image is None:
             raise InputError(
                 "A blend needs a second picture. Give one as blend.image.", "needs_second_image", "blend.image"
             )
-        second = Reference.load(self.image, reference.canvas, reference.settings).pixels
+        second = PictureReference.load(self.image, reference.canvas, reference.settings).pixels
         return lambda theta: (1 - theta) * reference.pixels + theta * second
 
 
@@ -245,10 +245,10 @@ class Glasses(Variation):
         "picture from its top left, such as 0.4,0.45,0.6,0.45.",
     )
 
-    def destination(self, reference: Reference) -> str:
+    def destination(self, reference: PictureReference) -> str:
         return "glasses"
 
-    def remarks(self, reference: Reference) -> list[str]:
+    def remarks(self, reference: PictureReference) -> list[str]:
         notes: list[str] = []
         if self.style == "partial":
             notes.append(
@@ -260,7 +260,7 @@ class Glasses(Variation):
             )
         return notes
 
-    def renderer(self, reference: Reference) -> Render:
+    def renderer(self, reference: PictureReference) -> Render:
         pixels = reference.pixels
         colour = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
         if reference.face:
@@ -270,7 +270,7 @@ class Glasses(Variation):
         worn = reference.canvas.in_channels(worn)
         return lambda theta: pixels + theta * (worn - pixels)
 
-    def _from_eyes(self, reference: Reference) -> np.ndarray:
+    def _from_eyes(self, reference: PictureReference) -> np.ndarray:
         if reference.whole is None:
             raise InputError("Glasses need a face. Choose the image face, or a portrait.", "needs_face")
         shares = self.eyes or PHOTO_EYES.get(reference.photo or "")

@@ -11,7 +11,7 @@ from semcont.core.errors import InputError, Note, count
 from semcont.core.series import Series, reported
 from semcont.core.variation import BaseVariation
 from semcont.modalities.text.sentence import EMPTY, Place, frames_of
-from semcont.modalities.text.words import Reference, joined
+from semcont.modalities.text.words import TextReference, joined
 
 
 class Edit(NamedTuple):
@@ -26,23 +26,23 @@ class Editing(BaseVariation):
     end: float = Field(8, ge=1, le=500, title="Edits", description="How many edits the last sentence has.")
     seed: int = Field(0, ge=0, le=2**32, title="Seed of the edits", description="Which edits, in which order.")
 
-    def edits(self, reference: Reference, rng: np.random.Generator) -> Iterator[Edit]:
+    def edits(self, reference: TextReference, rng: np.random.Generator) -> Iterator[Edit]:
         raise NotImplementedError
 
-    def planned(self, reference: Reference) -> list[Edit]:
+    def planned(self, reference: TextReference) -> list[Edit]:
         return self._within_limit(reference, self._wanted(reference))
 
-    def _wanted(self, reference: Reference) -> list[Edit]:
+    def _wanted(self, reference: TextReference) -> list[Edit]:
         return list(islice(self.edits(reference, np.random.default_rng(self.seed)), int(self.end)))
 
-    def _within_limit(self, reference: Reference, edits: list[Edit]) -> list[Edit]:
+    def _within_limit(self, reference: TextReference, edits: list[Edit]) -> list[Edit]:
         """Beyond it, an edit would also push the last words out of what the model reads."""
         for made in range(len(edits)):
             if not reference.limit.fits(joined(_edited(reference, edits, made + 1))):
                 return edits[:made]
         return edits
 
-    def series(self, reference: Reference, steps: int) -> Series:
+    def series(self, reference: TextReference, steps: int) -> Series:
         if not (wanted := self._wanted(reference)):
             raise InputError(self.nothing, "nothing_to_edit")
         edits = self._within_limit(reference, wanted)
@@ -65,7 +65,7 @@ class Editing(BaseVariation):
         return Series(frames, thetas, self.axis, notes=tuple(notes), by_edits=True)
 
 
-def _edited(reference: Reference, edits: list[Edit], made: int) -> Iterator[Place]:
+def _edited(reference: TextReference, edits: list[Edit], made: int) -> Iterator[Place]:
     """A word that is yet to be inserted has its empty place already."""
     words = {edit.number: edit.word for edit in edits[:made] if edit.space is None}
     inserted: dict[int, list[Place]] = {}

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from semcont.core import folders
-from semcont.core.drawing import Sentence, Word
+from semcont.core.drawing import Word, WordRow
 from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality, Space, misfit
 from semcont.core.model import Model
@@ -23,7 +23,7 @@ from semcont.modalities.text.model.loading import TextLoader
 from semcont.modalities.text.sentence import TEXTS, frames_of, text_of
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.variations import VARIATIONS
-from semcont.modalities.text.words import Reference, checked, joined, split
+from semcont.modalities.text.words import TextReference, checked, joined, split
 
 
 class UserText(str):
@@ -52,7 +52,7 @@ class Text(Modality):
         )
         return reading.is_file_of_texts(series) or (len(parts) > 1 and not all(may_be_files))
 
-    def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> Reference:
+    def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> TextReference:
         return checked(given, form, TextSettings.parse(settings).truncate)
 
     def hint(self, given: Any, settings: Mapping[str, Any]) -> str:
@@ -111,7 +111,7 @@ class Text(Modality):
 
     def drawing(
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
-    ) -> Sentence:
+    ) -> WordRow:
         words = []
         for (before, word, after, into, share, _), was in zip(frame.tolist(), first["word"].tolist(), strict=True):
             if share:
@@ -120,7 +120,7 @@ class Text(Modality):
                 words.append(Word(before, word, after, "" if word == was else "changed" if was else "added"))
             elif was:
                 words.append(Word("", was, " ", "removed"))
-        return Sentence(words, None if values is None else values[(frame["word"] != "") | (first["word"] != "")])
+        return WordRow(words, None if values is None else values[(frame["word"] != "") | (first["word"] != "")])
 
     def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         words = frames["word"]

@@ -16,7 +16,7 @@ from semcont.core.settings import IsFile, OfTheInput, ShownFirst
 from semcont.core.table_files import read_text
 from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
-from semcont.modalities.text.words import Reference, split
+from semcont.modalities.text.words import TextReference, split
 
 _CANDIDATES = 8
 _SHORTEST = 4  # letters. A model's stand-ins for shorter words, such as "not" or "he", change the meaning
@@ -86,7 +86,7 @@ class Synonyms(Editing):
         description="For words that the lexicon lacks, such as hf:distilbert/distilbert-base-uncased.",
     )
 
-    def edits(self, reference: Reference, rng: np.random.Generator) -> Iterator[Edit]:
+    def edits(self, reference: TextReference, rng: np.random.Generator) -> Iterator[Edit]:
         known = lexicon_in(Path(self.lexicon) if self.lexicon else ASSETS / "synonyms.txt")
         vetoed = {word.casefold() for word in listed(self.veto)}
         for number in rng.permutation(len(reference.places)).tolist():
@@ -96,7 +96,7 @@ class Synonyms(Editing):
                 if other := next((one for one in offered if not vetoed & {one.casefold(), *one.split()}), None):
                     yield Edit(number, in_case_of(word, other))
 
-    def _suggested(self, reference: Reference, number: int) -> list[str]:
+    def _suggested(self, reference: TextReference, number: int) -> list[str]:
         before, word, after = reference.places[number][:3]
         if not self.model or (word.isascii() and len(word) < _SHORTEST):
             return []

@@ -17,7 +17,7 @@ from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
 from semcont.modalities.text.sentence import frames_of
 from semcont.modalities.text.synonyms import Synonyms, in_case_of, listed
-from semcont.modalities.text.words import Reference
+from semcont.modalities.text.words import TextReference
 
 _KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 
@@ -43,7 +43,7 @@ class Typos(Editing):
     doing = "Adding typos to {}"
     axis = "Typos"
 
-    def edits(self, reference: Reference, rng: np.random.Generator) -> Iterator[Edit]:
+    def edits(self, reference: TextReference, rng: np.random.Generator) -> Iterator[Edit]:
         words = reference.words
         seen = {(number, word) for number, word in enumerate(words)}
         # A slip in a number would change what the text says.
@@ -72,7 +72,7 @@ class Filler(Editing):
         description="The words to insert, in your text's language.",
     )
 
-    def edits(self, reference: Reference, rng: np.random.Generator) -> Iterator[Edit]:
+    def edits(self, reference: TextReference, rng: np.random.Generator) -> Iterator[Edit]:
         places = reference.places
         spaced = [number for number in range(1, len(places)) if places[number - 1][2][-1:].isspace()]
         gaps = spaced or list(range(1, len(places))) or [0]
@@ -97,7 +97,7 @@ class Blend(BaseVariation):
         None, max_length=200, description="If unset, bad for a good word, and good for a bad one."
     )
 
-    def pair(self, reference: Reference) -> tuple[int, str]:
+    def pair(self, reference: TextReference) -> tuple[int, str]:
         """The word's number, and what it becomes."""
         words = [word.casefold() for word in reference.words]
         # An adverb cannot stand where good or bad does.
@@ -126,7 +126,7 @@ class Blend(BaseVariation):
             )
         return number, into
 
-    def series(self, reference: Reference, steps: int) -> Series:
+    def series(self, reference: TextReference, steps: int) -> Series:
         (number, into), places = self.pair(reference), reference.places
         before, word, after = places[number][:3]
 

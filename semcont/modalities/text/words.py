@@ -38,7 +38,7 @@ def split(text: str, markers: tuple[str, ...] = ()) -> list[Place]:
 
 
 @dataclass(frozen=True)
-class Reference:
+class TextReference:
     places: list[Place]
     notes: tuple[Note, ...] = ()
     limit: TextForm = _ANY_MODEL  # that its edits must keep within
@@ -56,7 +56,7 @@ def joined(places: Iterable[Place]) -> str:
     return "".join("".join(place[:3]) for place in places)
 
 
-def checked(text: str, form: TextForm = _ANY_MODEL, truncate: bool = False, what: str = "The text") -> Reference:
+def checked(text: str, form: TextForm = _ANY_MODEL, truncate: bool = False, what: str = "The text") -> TextReference:
     if not (text := text.strip()):
         raise InputError(f"{what} is empty. Give a sentence.", "empty_text")
     if regex.search(r"[\0\p{Surrogate}]", text):
@@ -75,7 +75,7 @@ def checked(text: str, form: TextForm = _ANY_MODEL, truncate: bool = False, what
         words = f"{what} has a word, or a run of signs, of over {_LONGEST} characters. Shorten that."
         raise InputError(words, "text_too_long")
     notes = [Note(f"cut to {count(len(places), 'word')}", "text_cut")] if joined(places) != text else []
-    return Reference(places, tuple(notes), _ANY_MODEL if truncate else form)
+    return TextReference(places, tuple(notes), _ANY_MODEL if truncate else form)
 
 
 def _too_long(problem: str) -> InputError:

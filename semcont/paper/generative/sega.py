@@ -12,7 +12,7 @@ from semcont.core.files import refusing
 from semcont.core.series import check_length, reported
 from semcont.core.settings import Settings
 from semcont.modalities.image.canvas import Canvas
-from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.settings import ImageSettings
 from semcont.paper.generative.judge import Generated
 from semcont.runtimes.devices import choose_device
@@ -73,13 +73,13 @@ def edit(settings: SegaSettings, image: str, reading: ImageSettings, steps: int,
             "sega.model",
             "sega.prompt",
         )
-    Reference.load(image, Canvas((32, 32), 3), reading)  # a bad picture is found before gigabytes are loaded
+    PictureReference.load(image, Canvas((32, 32), 3), reading)  # a bad picture is found before gigabytes are loaded
     pipeline = _pipeline(settings.model, choose_device(device))
     import torch
 
     side = 32 * max(1, pipeline.unet.config.sample_size * pipeline.vae_scale_factor // 32)
     check_length(steps + 1, Canvas((side, side), 1))
-    reference = Reference.load(image, Canvas((side, side), 3), reading)
+    reference = PictureReference.load(image, Canvas((side, side), 3), reading)
     thetas = settings.end * (np.arange(steps + 1) / steps)
     with refusing("The diffusion model failed", "Try another --device or model.", "sega_failed"):
         noise = torch.Generator().manual_seed(seed)

@@ -12,7 +12,7 @@ from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.formats.kinds import SUFFIXES
-from semcont.modalities.image.reference import Reference
+from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.settings import ImageSettings
 
 LEAST_PER_CLASS = 10
@@ -69,7 +69,7 @@ def from_folders(folder: Path, side: int, seed: int) -> tuple[list[str], Example
 
     canvas, rng = Canvas((side, side), 3), np.random.default_rng(seed)
     reading = tqdm([*files[0], *files[1]], desc="Reading", unit="image")
-    references = (Reference.load(str(path.absolute()), canvas, ImageSettings()) for path in reading)
+    references = (PictureReference.load(str(path.absolute()), canvas, ImageSettings()) for path in reading)
     images = np.stack([as_bytes(reference.pixels) for reference in references])
     classes = np.repeat([0, 1], [len(paths) for paths in files])
     held = np.concatenate([rng.permutation(len(paths)) < round(len(paths) / 11) for paths in files])

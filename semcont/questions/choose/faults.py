@@ -7,15 +7,21 @@ import numpy as np
 
 from semcont.core.trace import Trace
 from semcont.engine.bisecting import points_of
+from semcont.engine.calls import MapRequest
 from semcont.engine.checks import Checks
-from semcont.engine.work import MapRequest
-from semcont.questions.choose.panels import panel
 from semcont.questions.choose.record import Fault, Panel
+from semcont.verdict.distances import is_flat
 from semcont.verdict.label import CLEAR_OF_NOISE, FAVOURABLE, LOOSE
 from semcont.verdict.trust import correlation
 from semcont.verdict.verdict import Verdict
 
 Maps = Callable[[MapRequest], list[np.ndarray]]
+
+
+def panel(trace: Trace, caption: str, frame: np.ndarray, values: np.ndarray) -> Panel:
+    low = float(values.min())
+    high = low if is_flat(values) else float(values.max())
+    return Panel(caption=caption, low=low, high=high, **trace.drawing(frame, values).packed(low, high))
 
 
 def tests_of(verdict: Verdict) -> dict[str, bool | None]:

@@ -19,15 +19,15 @@ from semcont.core.sources import Source
 from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.core.variation import Reference
+from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
-from semcont.engine.work import MapRequest, Work
 from semcont.explainers import EXPLAINERS
 from semcont.questions.choose import boundary, faults
 from semcont.questions.choose.deck import Deck
-from semcont.questions.choose.panels import panel
+from semcont.questions.choose.faults import panel
 from semcont.questions.choose.record import Case, Trial
 from semcont.questions.choose.standing import Attempt
 from semcont.verdict.trust import correlation
@@ -91,7 +91,9 @@ class Bench:
             return counted
         frame, *others = self.deck.first_frames()
         model, times = self.model.about(frame).uncached(), []
-        explain = Work(model, catalogue(self.options.modality).modality, False, None).explaining(attempt.explainer)
+        explain = CachedCalls(model, catalogue(self.options.modality).modality, False, None).explaining(
+            attempt.explainer
+        )
         top = Target(int(model.task.predicted(model.scores(frame[None]))[0]))
         with suppress(Exception):  # its first trial will tell why
             for one in (frame, *others[:1]):  # the first may have to warm up, and the same one would be remembered
@@ -125,7 +127,7 @@ class Bench:
         run = Run(replace(planned, source=source, explainers={name: explainer}), self.model, self.cache, controls=False)
         for progress in run.steps():
             yield progress.doing
-        trace, explain = run.trace, run.checks.work.explaining(explainer)
+        trace, explain = run.trace, run.checks.calls.explaining(explainer)
         if name not in trace.maps:
             return _failed(trace.failures[name])
 

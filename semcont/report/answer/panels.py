@@ -2,11 +2,11 @@
 
 from markupsafe import Markup
 
+from semcont.core.drawing import unpacked
 from semcont.questions.choose import words
-from semcont.questions.choose.panels import drawing
 from semcont.questions.choose.record import TESTS, Answer, Finding, Panel, Trial
 from semcont.report import drawings
-from semcont.report.pictures import Scale
+from semcont.report.pictures import ColourScale
 from semcont.report.tabular import DASH, Cell, Table, headings
 from semcont.report.templating import part, render
 from semcont.verdict.terms import Terms
@@ -57,9 +57,9 @@ def reasons(answer: Answer) -> Markup:
 
 
 def _drawn(name: str, one: Panel, of_input: str, of_map: str) -> dict[str, str]:
-    seen = drawing(one)
+    seen = unpacked(vars(one))
     assert seen.values is not None
-    heatmap = drawings.html(seen, of_map, Scale.of(name, seen.values))
+    heatmap = drawings.html(seen, of_map, ColourScale.of(name, seen.values))
     return {"caption": one.caption, "frame": drawings.html(seen, of_input), "map": heatmap}
 
 

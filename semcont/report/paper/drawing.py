@@ -13,7 +13,7 @@ from semcont.engine.scoring import score
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.report import summary
-from semcont.report.pictures import Scale, as_bytes
+from semcont.report.pictures import ColourScale, as_bytes
 from semcont.report.strips import Excerpt, draw, spread
 from semcont.report.view import View
 from semcont.verdict.distances import normalise
@@ -46,5 +46,5 @@ def strips(figure: Figure) -> Markup:
     frames: list[tuple[Drawing, Mapping[str, Drawing]]] = []
     for place, frame in enumerate(arrays["frames"] / 255):
         frames.append((Picture(frame), {name: Picture(frame, stack[place]) for name, stack in stacks.items()}))
-    scales = {name: Scale.of(name, stack) for name, stack in stacks.items()}
+    scales = {name: ColourScale.of(name, stack) for name, stack in stacks.items()}
     return draw(Excerpt(arrays["thetas"], arrays["log_odds"], figure.target, figure.labels, frames, scales))

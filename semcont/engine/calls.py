@@ -32,7 +32,7 @@ class MapRequest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Work:
+class CachedCalls:
     model: Model
     modality: Modality
     fresh: bool  # new samples for each frame
@@ -47,17 +47,17 @@ class Work:
             return explainer.prepare_with(self._score_cache, seed)
         return explainer.prepare(self.model, self.modality, seed)
 
-    def estimates(self, explainer: Explainer, tasks: Iterable[MapRequest]) -> Iterator[list[Estimate]]:
-        """For each task in turn, an estimate for each of its classes."""
+    def estimates(self, explainer: Explainer, requests: Iterable[MapRequest]) -> Iterator[list[Estimate]]:
+        """For each request in turn, an estimate for each of its classes."""
         explain = self.explaining(explainer)
         ahead = self.model.runtime.overlap if explainer.overlaps else 1
         if ahead == 1:
-            yield from map(explain, tasks)
+            yield from map(explain, requests)
             return
         with ThreadPoolExecutor(ahead) as pool:
             started: deque[Future[list[Estimate]]] = deque()
-            for task in tasks:
-                started.append(pool.submit(explain, task))
+            for request in requests:
+                started.append(pool.submit(explain, request))
                 if len(started) == ahead:
                     yield started.popleft().result()
             yield from (future.result() for future in started)
@@ -66,15 +66,15 @@ class Work:
         prepared = lru_cache(2)(partial(self._prepare, explainer))  # not called if all is cached
         identity = (explainer.name, explainer.flat(), version_of(explainer))
 
-        def explain(task: MapRequest) -> list[Estimate]:
-            content, seed = digest(task.frame), task.seed
+        def explain(request: MapRequest) -> list[Estimate]:
+            content, seed = digest(request.frame), request.seed
             if not explainer.random:
                 seed = 0
             elif self.fresh:  # from the frame's content, not its index, so that the step count changes nothing
                 seed = int(key(content, seed)[:15], 16)
 
             def compute() -> list[Estimate]:
-                found = prepared(seed)(task.frame, task.targets)
+                found = prepared(seed)(request.frame, request.targets)
                 if not all(np.isfinite(estimate.map).all() for estimate in found):
                     raise Declined("its map holds NaN or infinite values")
                 return found
@@ -82,7 +82,9 @@ class Work:
             if not explainer.cached or self.cache is None:
                 return compute()
             # An entry a class, so that a frame's map is found again whichever others were wanted beside it.
-            names = [key(self.model.fingerprint, content, identity, task.targets[0], one, seed) for one in task.targets]
+            names = [
+                key(self.model.fingerprint, content, identity, request.targets[0], one, seed) for one in request.targets
+            ]
             kept = {name: Estimate(*arrays) for name in names if (arrays := self.cache.get(name))}
             if kept.keys() == set(names):
                 return [kept[name] for name in names]
