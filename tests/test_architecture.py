@@ -1,12 +1,16 @@
-"""Imports point one way, and heavy libraries load late."""
+"""Imports point one way, nothing but a modality knows its kind of input, and heavy libraries load late."""
 
 import ast
 import graphlib
 import re
 import subprocess
 import sys
+from functools import cache
+
+import pytest
 
 import semcont
+from semcont.engine.catalogue import modalities
 
 from helpers import ROOT
 
@@ -32,8 +36,26 @@ FLOOR = {package: floor for floor, packages in enumerate(FLOORS) for package in 
 FILES = sorted((ROOT / "semcont").glob("*/**/*.py"))
 
 
+# These gather the modalities, read what earlier releases stored, or are by nature about pictures.
+MAY_NAME_MODALITIES = (
+    *("modalities/", "engine/catalogue.py", "store/migrations.py", "paper/", "report/paper/"),
+    *(f"cli/{command}.py" for command in ("generate", "train", "reproduce", "check")),
+)
+# The flag of `check` and `generate`, a word of Plotly's, and the scrubber's key for what is played back.
+OTHER_MEANINGS = {"cli/__init__.py": {"image"}, "report/plot.py": {"text"}, "report/scrubber.py": {"sounds"}}
+
+
+@cache
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+def below_the_package(path):
+    return path.relative_to(ROOT / "semcont").as_posix()
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -57,6 +79,42 @@ def test_there_is_no_cycle():
         for module, path in modules.items()
     }
     assert set(graphlib.TopologicalSorter(needs).static_order()) >= set(modules)
+
+
+def test_the_packages_form_no_cycle():
+    needs = {package: set() for package in FLOOR}
+    for path in FILES:
+        own = module_of(path).split(".")[1]
+        needs[own] |= {name.split(".")[1] for name in imports(path) if name.startswith("semcont.")} - {own}
+    assert set(graphlib.TopologicalSorter(needs).static_order()) == set(FLOOR)
+
+
+def test_only_the_modalities_know_their_kind_of_input():
+    names, shared = set(), set.intersection(*({group.name for group in one.groups} for one in modalities().values()))
+    for one in modalities().values():
+        groups = [group for group in (*one.groups, *one.variations.values()) if group.name not in shared]
+        names |= {one.name, one.plural, *(f"{group.name}.{field}" for group in groups for field in group.model_fields)}
+    assert {"image", "sounds", "synonyms.model", "rotation.end"} <= names
+    found = {}
+    for path in (path for path in FILES if not below_the_package(path).startswith(MAY_NAME_MODALITIES)):
+        said = {node.value for node in nodes(path) if isinstance(node, ast.Constant)} & names
+        said |= {name for name in imports(path) if name.startswith("semcont.modalities")}
+        found[below_the_package(path)] = said - OTHER_MEANINGS.get(below_the_package(path), set())
+    assert {path: said for path, said in found.items() if said} == {}
+
+
+@pytest.mark.parametrize("own", sorted(path.name for path in (ROOT / "semcont/modalities").glob("[a-z]*/")))
+def test_no_modality_imports_another(own):
+    folder = ROOT / "semcont/modalities"
+    used = {
+        name.split(".")[2] for path in (folder / own).rglob("*.py") for name in imports(path) if ".modalities." in name
+    }
+    assert {name for name in used if (folder / name).is_dir()} == {own}
+
+
+def test_one_file_asks_a_drawings_kind():
+    asks = re.compile(r"isinstance\([^\n]*\b(Picture|WordRow)\b")
+    assert [below_the_package(path) for path in FILES if asks.search(path.read_text("utf-8"))] == ["report/drawings.py"]
 
 
 def test_imports_point_down():
@@ -87,6 +145,6 @@ def test_help_loads_no_engine():
 
 
 def test_the_public_names():
-    assert {"Experiment", "Explainer", "InputError", "Variation"} <= set(semcont.__all__)
+    assert {"Experiment", "Explainer", "InputError", "Modality", "Task", "Variation"} <= set(semcont.__all__)
     assert {"choose", "load", "run", "save", "score", "score_arrays"} <= set(semcont.__all__)
     assert all(callable(getattr(semcont, name)) for name in semcont.__all__)

@@ -29,6 +29,10 @@ class SecondInput(NamedTuple):
     usual: str | None = None
 
 
+class IsHubModel:
+    """Marks a setting that names a model to download, which a shared server may not allow."""
+
+
 class OneOf(NamedTuple):
     """Marks a setting whose choices are known only once plug-ins are loaded."""
 

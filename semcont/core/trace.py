@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -120,15 +120,12 @@ class Trace(DrawsItself):
     def first_drawing(self) -> Drawing:
         return self.drawing(self.frames[0])
 
-    def _axis_array(self, name: str) -> np.ndarray | None:
-        return self.modality.axis_arrays(self.frames).get(name)
+    if not TYPE_CHECKING:  # or a type checker would pass any name
 
-    # None in a run of another modality.
-    texts = property(lambda self: self._axis_array("texts"))
-    words = property(lambda self: self._axis_array("words"))
-    columns = property(lambda self: self._axis_array("columns"))
-    times = property(lambda self: self._axis_array("times"))
-    frequencies = property(lambda self: self._axis_array("frequencies"))
+        def __getattr__(self, name: str) -> np.ndarray:
+            """The modality's `axis_arrays`, such as the `words` of a sentence."""
+            arrays = {} if name.startswith("_") else self.modality.axis_arrays(self.frames)
+            return arrays[name] if name in arrays else object.__getattribute__(self, name)
 
     def noted(self, code: str) -> bool:
         return any(getattr(note, "code", None) == code for note in self.warnings)

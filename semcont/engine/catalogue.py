@@ -25,6 +25,7 @@ from semcont.modalities.built_in import MODALITIES
 from semcont.tasks.known import added_tasks
 
 _GENERAL = (LabelSettings, Explaining, Evidence, Scoring, TruthSettings, Choosing)
+_FLAGS = ("help", "out", "set", "device", "saved", "command")  # of `semcont run`, besides a request's fields
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Catalogue:
 
 @cache
 def _added_modalities() -> Plugins:
+    arguments = (*(one.name for one in fields(RequestForMany)), *_FLAGS)
     return plugins(
-        "modalities", Modality, {one.name for one in MODALITIES} | {one.name for one in fields(RequestForMany)}
+        "modalities", Modality, {*arguments, *(name for one in MODALITIES for name in (one.name, one.plural))}
     )
 
 
@@ -99,12 +101,16 @@ def broken_plugins() -> dict[str, str]:
     return {name: why for found in every for name, why in found.broken.items()}
 
 
-@cache
 def file_keys() -> list[str]:
     """The settings that name a file."""
+    return marked_keys(IsFile)
+
+
+@cache
+def marked_keys(mark: type) -> list[str]:
     groups = (pair for modality in modalities().values() for pair in _built_in_groups(modality).items())
     keys = ((prefix, *pair) for prefix, group in groups for pair in group.model_fields.items())
-    return [f"{prefix}.{key}" for prefix, key, info in keys if IsFile in info.metadata]
+    return [f"{prefix}.{key}" for prefix, key, info in keys if mark in info.metadata]
 
 
 def version_of(explainer: Explainer) -> str:

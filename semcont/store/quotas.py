@@ -11,6 +11,8 @@ from semcont.core.files import MB
 from semcont.core.limits import limits
 from semcont.core.paths import data_dir
 from semcont.core.request import Request
+from semcont.core.settings import IsHubModel
+from semcont.engine.catalogue import marked_keys
 from semcont.models.hubs.names import is_hub, published
 from semcont.store import places
 
@@ -68,8 +70,8 @@ def check_models(request: Request) -> None:
     if not (allowed := limits()):
         return
     listed = [published(name) or name for name in allowed.models.split(",") if name]
-    masked = request.settings.get("synonyms.model")
-    for name in filter(is_hub, [str(request.model), *([published(masked) or "hf:"] if masked else [])]):
+    further = (published(name) or "hf:" for key in marked_keys(IsHubModel) if (name := request.settings.get(key)))
+    for name in filter(is_hub, [str(request.model), *further]):
         if not any(fnmatchcase(name.lower(), pattern.lower()) for pattern in listed):
             others = f" Choose from {', '.join(listed)}; or upload" if listed else " Upload"
             raise InputError(

@@ -12,7 +12,7 @@ from pydantic import Field
 from semcont.core.extras import need
 from semcont.core.files import MB, refusing
 from semcont.core.paths import ASSETS
-from semcont.core.settings import IsFile, OfTheInput, ShownFirst
+from semcont.core.settings import IsFile, IsHubModel, OfTheInput, ShownFirst
 from semcont.core.table_files import read_text
 from semcont.modalities.text.controls import sentiment
 from semcont.modalities.text.editing import Edit, Editing
@@ -79,7 +79,7 @@ class Synonyms(Editing):
     lexicon: Annotated[str | None, IsFile] = Field(
         None, description="Your own, in place of the English one: a line for each group of words that mean the same."
     )
-    model: str | None = Field(
+    model: Annotated[str | None, IsHubModel] = Field(
         None,
         title="Masked model",
         pattern=r"^(hf:)?[A-Za-z0-9][\w.-]*/[\w.-]+$",
