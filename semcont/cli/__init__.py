@@ -79,7 +79,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
     choose.add_argument("--require", metavar="NAME", help="exit with 3 unless this explainer is trusted")
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
-    _add(choose, f"model {_RUNNING.removeprefix('steps ')}")
+    _add(choose, f"model {_RUNNING.removeprefix('steps ')} scheduler")
 
     run = commands.add_parser("run", help="explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")

@@ -32,7 +32,7 @@ def main(args: Namespace) -> int:
     saved.output(folder).check(asked.files())
     check_writable(folder / FINISHED)
     save = partial(saved.save, folder=folder, report=report)
-    choice = Choice(asked, folder, args.device, not args.no_cache, before, save)
+    choice = Choice(asked, folder, args.device, not args.no_cache, args.scheduler, repeat=before, save=save)
     try:
         with closing(choice.steps()) as steps:
             to_the_end(_with_news(steps))

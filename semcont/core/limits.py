@@ -25,7 +25,7 @@ class Limits(Settings):
     days: float = Field(30, gt=0, description="That work is kept for, after it was last opened.")
     jobs: int = Field(2, ge=1, description="That one visitor may have under way.")
     job_mb: int = Field(3000, ge=100, description="Of memory, for one job.")
-    passes: int = Field(1_000_000, ge=1, description="Of the model, in one run or study.")
+    passes: int = Field(1_000_000, ge=1, description="Of the model, in one job.")
     step_seconds: float = Field(
         180, gt=0, description="Of processor time, for an uploaded model to load or give a map."
     )

@@ -1,6 +1,6 @@
 """From a request to a plan. Below here nothing reads a setting by its key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -93,14 +93,18 @@ def plan(request: Request) -> Plan:
         explaining=Explaining.parse(settings),
         evidence=Evidence.parse(settings),
         scoring=Scoring.parse(settings),
-        notes=tuple(_unused_settings(request, explainers, known.modality)),
+        notes=tuple(unused_settings(request, explainers.values(), [request.variation])),
     )
 
 
-def _unused_settings(request: Request, explainers: dict[str, Explainer], modality: Modality) -> Iterator[Note]:
-    active = {"model", request.modality, "explain", "evidence", "scoring", request.variation or "series"}
-    prefixes = {explainer.prefix() for explainer in explainers.values()}
-    active |= prefixes
+def unused_settings(
+    request: Request, explainers: Iterable[Explainer], groups: Iterable[str | None], work: str = "run"
+) -> Iterator[Note]:
+    """`groups` are those of the variations that are used, with None for a ready-made series, and any further ones."""
+    prefixes = {explainer.prefix() for explainer in explainers}
+    ignored = catalogue(request.modality).modality.ignored_settings
+    active = {"model", request.modality, "explain", "evidence", "scoring", *prefixes}
+    active |= {group or "series" for group in groups}
     if request.settings.get("series.maps"):
         active.add("series")
     if isinstance(request.labels, str):
@@ -108,6 +112,5 @@ def _unused_settings(request: Request, explainers: dict[str, Explainer], modalit
     preset = PRESETS.get(request.preset or "", {})
     for key in request.settings:
         group, _, field = key.partition(".")
-        is_ignored = field in modality.ignored_settings and group in prefixes
-        if (group not in active or is_ignored) and key not in preset:
-            yield Note(f"The setting {key} has no effect on this run.", "unused_setting", key)
+        if (group not in active or (field in ignored and group in prefixes)) and key not in preset:
+            yield Note(f"The setting {key} has no effect on this {work}.", "unused_setting", key)

@@ -7,7 +7,7 @@ from semcont.core.request import Request
 from semcont.engine import privacy
 from semcont.engine.requests import request_of
 from semcont.questions.choose import saved
-from semcont.questions.choose.record import Answer, Trial
+from semcont.questions.choose.record import Answer, TrialResult
 from semcont.questions.choose.trials import request_for
 from semcont.report import summary
 from semcont.report.answer import panels, prose
@@ -70,7 +70,7 @@ def show(answer: Answer) -> None:
         st.code(methods(answer), None, wrap_lines=True)
 
 
-def _request(answer: Answer, name: str, trial: Trial) -> Request:
+def _request(answer: Answer, name: str, trial: TrialResult) -> Request:
     asked = answer.request
     settings = {key: value for key, value in asked.settings.items() if not key.startswith("choose.")}
     shared = {field: getattr(asked, field) for field in ("model", "labels", "steps", "seed", "target", "modality")}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import InputError
+from semcont.core.limits import limits
 from semcont.engine import costs, planning
 from semcont.engine.progress import Progress
 from semcont.engine.sandbox import InProcess
@@ -56,7 +57,8 @@ class _Answers(JobKind[ChoiceRequest, Answer]):
         return [costs.total_passes(asked.plan(next(iter(asked.pictures.values()))))]
 
     def runner(self, request: ChoiceRequest, folder: Path) -> Callable[[], Any]:
-        return partial(Choice, question(request), folder)
+        allowed = limits()
+        return partial(Choice, question(request), folder, most_passes=allowed.passes if allowed else None)
 
     def save(self, runner: InProcess, progress: Progress[Answer], folders: Sequence[Path]) -> None:
         saved_answer.save(progress.result, folders[0], report)

@@ -35,7 +35,7 @@ def for_run(fields: Fields) -> Draft:
 
 def for_study(fields: Fields) -> Draft:
     def first_series(request: Any) -> Plan:
-        return running.first_readable(study_plan.plan(request))
+        return running.first_plan(study_plan.plan(request))
 
     draft = form.begin(fields)
     model_form.show(draft)
@@ -61,7 +61,7 @@ def for_choice(fields: Fields) -> Draft:
         input_form.show(draft, draft.inputs.many)
         with st.expander("Explainers and time"):
             _candidates(draft)
-    form.load(draft, lambda request: choosing.first_readable(question(request)))
+    form.load(draft, lambda request: choosing.first_plan(question(request)))
     return draft
 
 

@@ -13,8 +13,8 @@ from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine import planning
-from semcont.questions.choose.deck import Deck, try_on
 from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.sample import Sample, try_on
 from semcont.questions.study.ranking import Ranking, rank
 from semcont.questions.study.results import Group, Measure
 from semcont.store import visitors
@@ -80,5 +80,5 @@ def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
 def _first_look(asked: ChoiceRequest, form: Any, digest: str | None, _model: Loaded) -> FirstLook:
-    deck = Deck(question(asked), form, partial(_model.ask, try_on))
-    return deck.first_frames(), deck.left_out
+    sample = Sample(question(asked), form, partial(_model.ask, try_on))
+    return sample.first_frames, sample.left_out

@@ -12,7 +12,8 @@ from natsort import natsorted
 from semcont.core.files import MB, check_file
 from semcont.core.request import Request
 from semcont.engine import privacy
-from semcont.questions.study import saved, sources
+from semcont.engine.input_files import is_file
+from semcont.questions.study import saved
 from semcont.questions.study.ranking import Ranking
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
@@ -147,7 +148,7 @@ def explore(request: Request, **view: Any) -> None:
     """An upload is copied out of the study's batch, since a run's download holds all that came with its inputs."""
 
     def own(source: str) -> str:
-        if not sources.is_file(source):
+        if not is_file(source):
             return source
         check_file(Path(source), "upload", 4096 * MB)
         return uploads.keep(shell.visitor(), {source: Path(source)})[0]

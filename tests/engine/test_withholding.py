@@ -10,7 +10,7 @@ from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.engine.scoring import answer_of
-from semcont.questions.study.outcome import compute
+from semcont.questions.study.outcome import score_series
 
 from helpers import ROOT
 from texts import SENTENCE, sum_of_words
@@ -155,7 +155,7 @@ def test_a_study_gives_no_verdict_on_words_that_the_model_does_not_know():
         Request, model=of_words, text=SENTENCE, variation="filler", explainers=["occlusion"], settings=LOGITS
     )
     with pytest.raises(StopIteration) as end:
-        steps = compute(plan(asked).load_model(), asked, cache=False)
+        steps = score_series(asked, plan(asked).load_model(), None)
         while True:
             next(steps)
     outcome = end.value.value

@@ -13,7 +13,7 @@ from semcont.modalities.image.drawn.faces import paper_references
 from semcont.paper import experiments, figures
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.questions.study import saved
-from semcont.questions.study.ranking import Pair, Ranking, Standing
+from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.report.paper import comparison, drawing
 from semcont.report.strips import strips
 from semcont.verdict.continuity import Correlation
@@ -118,7 +118,7 @@ def test_the_rule_of_agreement():
 
 
 def test_a_ranking_that_contradicts_the_paper_says_so():
-    standings = [Standing(name, 1, 1, 1, 0, 0, 0, 0, 9, 0) for name in ("rise", "gradcam", "lime")]
+    standings = [RankingRow(name, 1, 1, 1, 0, 0, 0, 0, 9, 0) for name in ("rise", "gradcam", "lime")]
     outcomes = [("rise", "lime", "rise"), ("rise", "gradcam", "rise"), ("lime", "gradcam", None)]
     pairs = [Pair(first, second, 0, 0, 0, 9, better) for first, second, better in outcomes]
     assert comparison.ranking_findings(Ranking(standings, pairs))[1:] == [

@@ -11,7 +11,6 @@ from semcont import InputError
 from semcont.cli import main
 from semcont.engine.scoring import scoring_for
 from semcont.modalities.image import aligning
-from semcont.questions.study import finished
 from semcont.questions.study import saved as saved_study
 from semcont.questions.study.results import Group
 from semcont.report import summary
@@ -19,6 +18,7 @@ from semcont.report.study import tables, words
 from semcont.report.templating import part
 from semcont.store import saved
 from semcont.store.record import Repeatable, read_record, to_repeat
+from semcont.store.trials import read_trial
 
 from helpers import ROOT
 from studies import draw_images, study
@@ -103,6 +103,6 @@ def test_every_key_of_a_finished_series(tmp_path):
     whole, table = json.loads(path.read_text()), (out / "series.csv").read_bytes()
     for changed in mutations(whole):
         path.write_text(json.dumps(changed))
-        assert changed == whole or finished.kept(out, path.stem) is None
+        assert changed == whole or read_trial(out, path.stem) is None
     assert study(images, out) == 0
     assert json.loads(path.read_text()) == whole and (out / "series.csv").read_bytes() == table

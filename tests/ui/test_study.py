@@ -43,7 +43,7 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(visit, server, tmp_pa
     pick(page, "Model", "shapes")
     pick(page, "References", "Upload images")
     upload(page, "Image files", images / "broken.png")
-    expect(page.get_by_text("None of the series can be run")).to_be_visible()
+    expect(page.get_by_text("No picture could be read")).to_be_visible()
     expect(button(page, "Run the study")).to_be_disabled()
     upload(page, "Image files", sorted(images.iterdir()))
     expect(page.get_by_text("Rotating 7 images")).to_be_visible()

@@ -23,12 +23,13 @@ def choose(
     target: int | str | None = None,
     device: str = "auto",
     cache: bool = True,
+    scheduler: str | None = None,
     progress: bool = False,
     **inputs: Any,
 ) -> Answer:
     """Which explainer to use for this model, on `inputs` like these: images=, texts= or sounds=.
 
-    The seconds count from when the model is loaded.
+    The seconds count from when the model is loaded. With a Dask `scheduler`'s address, its workers run the trials.
     """
     request = request_of(
         ChoiceRequest,
@@ -43,4 +44,4 @@ def choose(
         target=target,
         **inputs,
     )
-    return to_the_end(Choice(question(request), device=device, cache=cache).steps(), bar=progress)
+    return to_the_end(Choice(question(request), device=device, cache=cache, scheduler=scheduler).steps(), bar=progress)

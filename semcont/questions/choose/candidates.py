@@ -1,20 +1,21 @@
 """The candidates, each with the settings that it has been tried with."""
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.request import Request
 from semcont.engine.catalogue import known_explainers
+from semcont.engine.input_files import is_file
 from semcont.questions.choose import remedies
+from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.contest import Contest
-from semcont.questions.choose.deck import Card
 from semcont.questions.choose.question import Question
-from semcont.questions.choose.standing import Attempt
-from semcont.questions.study import sources
+from semcont.questions.choose.sample import SeriesId
+from semcont.store.places import digest_of
 
 
 class Candidates:
@@ -35,12 +36,12 @@ class Candidates:
     def trials(self) -> int:
         return sum(len(one.trials) for attempts in self.attempts.values() for one in attempts)
 
-    def contest(self, cards: Sequence[Card]) -> Contest:
+    def contest(self, series: Sequence[SeriesId]) -> Contest:
         last = [attempts[-1] for attempts in self.attempts.values()]
-        return Contest(last, [card.picture for card in cards], self._required)
+        return Contest(last, [one.input for one in series], self._required)
 
-    def try_remedies(self, cards: Sequence[Card], remedy: Callable[[Attempt], dict[str, Any] | None]) -> None:
-        for last, state in self.contest(cards).states.items():
+    def try_remedies(self, series: Sequence[SeriesId], remedy: Callable[[Attempt], dict[str, Any] | None]) -> None:
+        for last, state in self.contest(series).states.items():
             attempts = self.attempts[last.name]
             if state in ("lost", "unconfirmed") and last not in self._incurable:
                 if len(attempts) <= remedies.MOST and (settings := remedy(last)):
@@ -61,10 +62,9 @@ class Candidates:
 def _weights(options: Request) -> dict[str, str]:
     """Read once, just after the model was, since training may write the file again meanwhile."""
     source = options.settings.get("model.weights") or options.model
-    if not (sources.is_file(source) and os.path.isfile(source)):
+    if not (is_file(source) and os.path.isfile(source)):
         return {}
-    with open(source, "rb") as file:
-        return {os.path.basename(source): hashlib.file_digest(file, "sha256").hexdigest()}
+    return {os.path.basename(source): digest_of(Path(source))}
 
 
 def _attempt(name: str, given: Any, explainer: Explainer, settings: dict[str, Any]) -> Attempt:

@@ -1,55 +1,40 @@
-"""Running trials, one after the other, until the time is up or nothing is left to learn."""
+"""Running a choice: the trial that the contest asks for next, until the time is up or nothing is left to learn."""
 
-import tempfile
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
-from semcont.core.cache import Cache
-from semcont.core.digests import key
-from semcont.core.errors import InputError, Note
-from semcont.core.model import Model
-from semcont.engine.catalogue import version_of
-from semcont.engine.inputs import sample
-from semcont.engine.planning import Plan
+from semcont.core.errors import Note
+from semcont.engine.planning import Plan, unused_settings
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
+from semcont.engine.scheduler import Scheduler, open_scheduler
+from semcont.engine.timing import seconds_per_pass
+from semcont.engine.trial import first_readable, settled
 from semcont.questions.choose import remedies
+from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.augmentations import automatic
 from semcont.questions.choose.candidates import Candidates
 from semcont.questions.choose.clock import Clock, OutOfTime
 from semcont.questions.choose.conclusion import conclude
-from semcont.questions.choose.deck import Card, Deck, try_on
+from semcont.questions.choose.dispatch import Dispatcher, OutOfPasses
 from semcont.questions.choose.question import Question
-from semcont.questions.choose.record import Answer, Trial
-from semcont.questions.choose.standing import Attempt
-from semcont.questions.choose.trials import Bench, seconds_per_pass
-from semcont.questions.study import finished
-from semcont.questions.study.keys import shared_key, written_out
+from semcont.questions.choose.record import Answer, TrialResult
+from semcont.questions.choose.sample import Sample, SeriesId, try_on
+from semcont.questions.choose.trials import seconds_per_map
+from semcont.store.trials import TrialStore
 
-_TRIAL_VERSION = 2  # raise it when the same inputs give another trial
 _SAVE_EVERY = 3  # seconds
 _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
 
 
-def first_readable(question: Question) -> Plan:
-    """The plan to load the model with. One that takes any size runs at the size of this input."""
-    problems = []
-    for name, source in question.pictures.items():
-        try:
-            found = question.plan(source)
-            found.source.hint()
-        except (InputError, OSError) as error:
-            problems.append(f"{name}: {error}")
-        else:
-            return replace(found, others=sample(source, question.pictures.values()))
-    raise InputError(f"No {question.modality.noun} could be read. {problems[0]}", "no_picture")
+def first_plan(question: Question) -> Plan:
+    """Of the input to load the model with."""
+    inputs = question.pictures
+    return first_readable(inputs, lambda name: question.plan(inputs[name]), question.modality.noun)
 
 
 class Choice:
@@ -65,155 +50,129 @@ class Choice:
         folder: Path | None = None,
         device: str = "auto",
         cache: bool = True,
+        scheduler: str | None = None,
         repeat: Answer | None = None,
         save: Callable[[Answer], object] = lambda answer: None,
+        most_passes: int | None = None,
     ) -> None:
         self.question, self._folder, self._device, self._cache = question, folder, device, cache
-        self._repeat, self._save = repeat, save
+        self._address, self._repeat, self._save, self._most_passes = scheduler, repeat, save, most_passes
         self.resumed = 0  # how many trials were kept from before
-        self._saved_trials, self._next_save = 0, 0.0
         self.answer: Answer | None = None
-        self._settled: dict[str, object] = {}  # settings of the model that were changed on the way
+        self._saved_trials, self._next_save = 0, 0.0
 
-    def steps(self) -> Generator[Progress[Any], None, None]:
-        first = first_readable(self.question)
-        model = first.load_model(self._device)
-        candidates = Candidates(self.question, *resolved(first, model))
-        seconds = self.question.request.seconds
-        self._clock = clock = Clock(inf if self._repeat else seconds - min(1, _TO_FINISH * seconds))
-        with ExitStack() as stack:
-            # Trials share their samples through the cache, so there is always one.
-            cache = Cache(None if self._cache else Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            self._begin(model, candidates, cache)
-            with suppress(OutOfTime):
-                for doing in self._trials():
-                    self._save_news()
-                    share = candidates.trials / max(1, self._repeat.trials) if self._repeat else clock.spent / seconds
-                    with clock.stopped():
-                        yield Progress(min(share, 0.9999), doing, self.answer)
+    def steps(self) -> Generator[Progress[Answer], None, None]:
+        first, seconds, repeat = first_plan(self.question), self.question.request.seconds, self._repeat
+        # Trials share their samples through the cache, hence the scratch one.
+        with open_scheduler(first, self._address, self._device, self._cache, self._folder, scratch=True) as scheduler:
+            self._candidates = candidates = Candidates(self.question, *resolved(first, scheduler.model))
+            self._clock = clock = Clock(inf if repeat else seconds - min(1, _TO_FINISH * seconds))
+            self._prepare(scheduler)
+            answer = self._conclude()
+            try:
+                with suppress(OutOfTime):
+                    for doing in self._trials():
+                        self._save_news(answer := self.answer or answer)
+                        share = candidates.trials / max(1, repeat.trials) if repeat else clock.spent / seconds
+                        with clock.stopped():
+                            yield Progress(min(share, 0.9999), f"{scheduler.status}{doing}", answer)
+                        clock.check()
+            except OutOfPasses:
+                words = f"It stopped early: this server lets one job run the model {self._most_passes:,} times."
+                self._notes.append(Note(words, "too_many_passes"))
         candidates.check_any_ran()
-        self._conclude()
-        yield Progress(1, "Done", self.answer)
+        yield Progress(1, "Done", self._conclude())
 
-    def _save_news(self) -> None:
-        answer, spent = self.answer, self._clock.spent
-        if answer and answer.trials > self._saved_trials and spent > self._next_save:
+    def _save_news(self, answer: Answer) -> None:
+        if answer.trials > self._saved_trials and self._clock.spent > self._next_save:
             self._save(answer)
-            self._saved_trials, self._next_save = answer.trials, spent + _SAVE_EVERY
+            self._saved_trials, self._next_save = answer.trials, self._clock.spent + _SAVE_EVERY
 
-    def _begin(self, model: Model, candidates: Candidates, cache: Cache) -> None:
-        question, self._candidates = self.question, candidates
-        self._deck = deck = Deck(question, model.form, partial(try_on, model))
-        fed = question.modality.check_feeding(
-            model, deck.first_frames(), question.options.settings, question.choosing.check
-        )
-        self._notes = [*model.notes, *fed, *question.notes, *candidates.cautions(), *self._unused_settings()]
-        self._options = options = written_out(question.options, model)
-        self._fingerprints = {"model": model.digest, "pictures": deck.fingerprint}
+    def _prepare(self, scheduler: Scheduler) -> None:
+        asked, model = self.question, scheduler.model
+        self._model = model
+        self._sample = sample = Sample(asked, model.form, partial(try_on, model))
+        groups = [*(asked.request.variations or automatic(asked.modality)), "choose"]
+        self._notes = [
+            *model.notes,
+            *asked.modality.check_feeding(model, sample.first_frames, asked.options.settings, asked.choosing.check),
+            *asked.notes,
+            *self._candidates.cautions(),
+            *unused_settings(asked.options, asked.explainers.values(), groups, "choice"),
+        ]
+        self._fingerprints = {"model": model.digest, "pictures": sample.fingerprint}
         for part, before in self._repeat.fingerprints.items() if self._repeat else ():
             if self._fingerprints.get(part) != before:
                 self._notes.append(Note(f"The saved answer was made with other {part} files.", f"other_{part}"))
-        # Other candidates, or more pictures, change no trial.
+        options = settled(asked.options, model)
+        self._settled = replace(asked, options=options)
+        # The settings of the choice itself, such as the number of inputs, change no trial.
         lasting = {name: value for name, value in options.settings.items() if not name.startswith("choose.")}
-        self._shared = shared_key(replace(options, explainers=(), settings=lasting), model, ())
-        self._use(model, cache)
-        self._conclude()
+        store = TrialStore(self._folder, replace(options, settings=lasting), model)
+        self._dispatcher = Dispatcher(self._settled, sample, scheduler, store, self._most_passes)
+        self._seconds_per_pass = seconds_per_pass(model, asked.modality, sample.first_frames[0])
+        scheduler.model = model.watched(self._clock.check)
 
-    def _use(self, model: Model, cache: Cache) -> None:
-        pace = seconds_per_pass(model.uncached(), self._deck.first_frames()[0])
-        watched = model.watched(self._clock.check)
-        self._model, self._bench = model, Bench(self._options, self.question.pictures, self._deck, watched, cache, pace)
+    def _conclude(self) -> Answer:
+        self.answer = conclude(
+            self._settled,
+            self._candidates,
+            self._sample,
+            notes=self._notes,
+            fingerprints=self._fingerprints,
+            seconds=self._clock.spent,
+            seconds_per_pass=self._seconds_per_pass,
+            settled={"model.precision": "float32"} if self._dispatcher.in_float32 else {},
+        )
+        return self.answer
+
+    def _trials(self) -> Iterator[str]:
+        """Yields what it is doing."""
+        candidates, sample = self._candidates, self._sample
+        while not (self._repeat and candidates.trials >= self._repeat.trials):
+            if (attempt := candidates.contest(sample.series).next()) is None:
+                return
+            series = sample.series[len(attempt.trials)]
+            if result := self._dispatcher.kept(attempt, series):
+                self.resumed += 1
+            else:
+                self._conclude()
+                result = yield from self._new(attempt, series)
+            if result:
+                attempt.trials.append(result)
+                attempt.seconds_per_input = result.seconds_per_input
+                if result.needed_float32:
+                    self._stop_rounding()
+            candidates.try_remedies(sample.series, self._remedy)
+
+    def _new(self, attempt: Attempt, series: SeriesId) -> Generator[str, None, TrialResult | None]:
+        """None if something else was learnt first, which may change whose turn it is."""
+        model = self._model.watched(self._clock.check)
+        frames, pace = self._sample.first_frames, self._seconds_per_pass
+        yield (doing := f"{attempt.explainer.title}, series {len(attempt.trials) + 1}")
+        if attempt.seconds_per_input is None:
+            attempt.seconds_per_input = seconds_per_map(attempt.explainer, model, self.question.modality, frames, pace)
+            attempt.timed_passes = attempt.seconds_per_input / pace
+            return None
+        if not self._sample.confirm(series, model):
+            return None
+        return (yield from self._dispatcher.run(attempt, series, self._likely_next(attempt), doing))
+
+    def _likely_next(self, attempt: Attempt) -> Iterator[tuple[Attempt, SeriesId]]:
+        """The contest stays with an explainer for a while, and then turns to the cheapest that has not lost."""
+        series = self._sample.series
+        for one, state in [(attempt, "open"), *self._candidates.contest(series).states.items()]:
+            if state in ("open", "trusted") and one.seconds_per_input is not None:
+                yield from ((one, later) for later in series[len(one.trials) :])
 
     def _stop_rounding(self) -> None:
         """Or each later trial would be made twice too."""
         if exact := self._model.in_float32():
             words = f"{self._model.precision} made a map jump, so the model is run in float32."
             self._notes.append(Note(words, "rounding_jumped"))
-            self._settled["model.precision"] = "float32"
-            self._use(exact, self._bench.cache)
-
-    def _unused_settings(self) -> Iterator[Note]:
-        question = self.question
-        used = {"model", "labels", question.options.modality, "explain", "evidence", "scoring", "choose"}
-        used |= {
-            *(question.request.variations or automatic(question.modality)),
-            *(one.prefix() for one in question.explainers.values()),
-        }
-        for name in question.options.settings:
-            if name.split(".")[0] not in used and not question.options.preset:
-                yield Note(f"The setting {name} has no effect on this choice.", "unused_setting", name)
-
-    def _conclude(self) -> None:
-        self.answer = conclude(
-            replace(self.question, options=self._options),
-            self._candidates,
-            self._deck,
-            notes=self._notes,
-            fingerprints=self._fingerprints,
-            seconds=self._clock.spent,
-            seconds_per_pass=self._bench.seconds_per_pass,
-            settled=self._settled,
-        )
-
-    def _trials(self) -> Iterator[str]:
-        candidates, deck = self._candidates, self._deck
-        while not (self._repeat and candidates.trials >= self._repeat.trials):
-            attempt = candidates.contest(deck.cards).next()
-            if attempt is None:
-                return
-            card = deck.cards[len(attempt.trials)]
-            trial = self._kept(attempt, card)
-            if is_new := trial is None:
-                self._conclude()
-                trial = yield from self._new(attempt, card)
-            if trial:
-                self.resumed += not is_new
-                attempt.trials.append(trial)
-                attempt.seconds_per_input = trial.seconds_per_input
-                if trial.needed_float32:
-                    self._stop_rounding()
-            candidates.try_remedies(deck.cards, self._remedy)
+            self._model, self._dispatcher.in_float32 = exact, True
+            self._seconds_per_pass = seconds_per_pass(exact, self.question.modality, self._sample.first_frames[0])
 
     def _remedy(self, attempt: Attempt) -> dict[str, object] | None:
-        frame = self._deck.first_frames()[0]
-        return remedies.next_settings(
-            attempt, self._model, self.question.options.settings, frame, self.question.modality.ignored_settings
-        )
-
-    def _name(self, attempt: Attempt, card: Card) -> str:
-        explainer = attempt.explainer
-        identity = (attempt.name, attempt.settings, explainer.flat(), version_of(explainer))
-        return key(self._shared, self._deck.key(card), identity, self._settled, _TRIAL_VERSION)[:32]
-
-    def _kept(self, attempt: Attempt, card: Card) -> Trial | None:
-        if self._folder and attempt.explainer.cached:
-            with suppress(ValidationError):
-                return Trial.model_validate(finished.kept(self._folder, self._name(attempt, card)))
-        return None
-
-    def _new(self, attempt: Attempt, card: Card) -> Generator[str, None, Trial | None]:
-        """None if something else was learnt first, which may change whose turn it is."""
-        bench, clock = self._bench, self._clock
-        where = f"{attempt.explainer.title}, series {len(attempt.trials) + 1}"
-        yield where
-        clock.check()
-        if attempt.seconds_per_input is None:
-            attempt.seconds_per_input = bench.seconds_per_input(attempt)
-            attempt.timed_passes = attempt.seconds_per_input / bench.seconds_per_pass
-            return None
-        case = self._deck.case(card, bench.model)
-        if case is None:
-            return None
-        began, steps = clock.spent, bench.trial(attempt, case)
-        try:
-            while True:
-                next(steps)
-                yield where
-                clock.check()
-        except StopIteration as end:
-            trial: Trial = end.value
-        trial.seconds, trial.seconds_per_input = clock.spent - began, attempt.seconds_per_input
-        # One that failed may have been short of memory, so it gets another try next time.
-        if self._folder and attempt.explainer.cached and trial.fault != "error":
-            finished.keep(self._folder, self._name(attempt, card), trial.model_dump(mode="json"))
-        return trial
+        fixed, ignored = self.question.options.settings, self.question.modality.ignored_settings
+        return remedies.next_settings(attempt, self._model, fixed, self._sample.first_frames[0], ignored)

@@ -23,7 +23,7 @@ class Clock:
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """While another visitor's job has its turn."""
+        """While the work is suspended, as when another visitor's job has its turn."""
         spent = self.spent
         yield
         self._began = time.monotonic() - spent

@@ -12,10 +12,10 @@ from semcont.questions.choose import findings, words
 from semcont.questions.choose.augmentations import cannot_be_halved
 from semcont.questions.choose.candidates import Candidates
 from semcont.questions.choose.contest import Contest
-from semcont.questions.choose.deck import Deck
 from semcont.questions.choose.naming import discreet
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.record import Answer, Asked, Exhibits, plain, written
+from semcont.questions.choose.sample import Sample
 
 _MAPS = 12  # of the winner's, in the report
 
@@ -23,23 +23,23 @@ _MAPS = 12  # of the winner's, in the report
 def conclude(
     question: Question,
     candidates: Candidates,
-    deck: Deck,
+    sample: Sample,
     notes: Sequence[Note],
     seconds_per_pass: float,
     settled: Mapping[str, Any],
     **facts: Any,
 ) -> Answer:
-    contest = candidates.contest(deck.cards)
-    winner, pictures, noun = contest.winner, contest.pictures, question.modality.noun
+    contest = candidates.contest(sample.series)
+    winner, inputs, noun = contest.winner, contest.inputs, question.modality.noun
     leader = None if winner else contest.leader
-    found = {name: findings.finding(one, pictures, seconds_per_pass, noun) for name, one in candidates.attempts.items()}
+    found = {name: findings.finding(one, inputs, seconds_per_pass, noun) for name, one in candidates.attempts.items()}
     found = {one.name: found[one.name] for one in sorted(contest.states, key=lambda one: one is not winner)}
     found |= {name: findings.declined(question.explainers[name], why) for name, why in candidates.declined.items()}
     use, leading = (one.name if one else None for one in (winner, leader))
     longest = max((one.trials for attempts in candidates.attempts.values() for one in attempts), key=len)
     cases = [trial.case for trial in longest]
     witnesses = {
-        name: findings.witness(candidates.attempts[name], pictures) for name in found if name in candidates.attempts
+        name: findings.witness(candidates.attempts[name], inputs) for name in found if name in candidates.attempts
     }
     shown = winner or leader
     maps = {trial.case.picture: trial for trial in shown.trials if trial.trusted} if shown else {}
@@ -51,7 +51,7 @@ def conclude(
     answer = Answer(
         use=use,
         settings=plain({**question.request.settings, **settled, **(winner.settings if winner else {})}),
-        sentence=sentence + words.how_little(len(deck.pictures), noun),
+        sentence=sentence + words.how_little(len(sample.inputs), noun),
         firm=contest.firm,
         explainers=found,
         leader=leading,
@@ -59,8 +59,8 @@ def conclude(
         variations=words.variations(cases, catalogue(question.request.modality).variations),
         series=cases,
         pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
-        left_out=deck.left_out,
-        notes=[*notes, *deck.notes(), *_drawn(question, deck)],
+        left_out=sample.left_out,
+        notes=[*notes, *sample.notes(), *_drawn(question, sample)],
         trials=candidates.trials,
         request=_asked(question),
         versions=library_versions(),
@@ -85,9 +85,9 @@ def _among_equals(contest: Contest, noun: str) -> str:
     )
 
 
-def _drawn(question: Question, deck: Deck) -> list[Note]:
+def _drawn(question: Question, sample: Sample) -> list[Note]:
     most, given = question.choosing.pictures, len(question.pictures)
-    if given - len(deck.left_out) <= most:
+    if given - len(sample.left_out) <= most:
         return []
     words = (
         f"Up to {most} of the {given:,} {question.modality.noun}s are used, "

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from semcont.questions.choose.standing import BAR, LIKELY, Attempt, State
+from semcont.questions.choose.attempt import BAR, LIKELY, Attempt, State
 from semcont.verdict import shares
 
 _FUTURES = 400
@@ -19,19 +19,19 @@ class Contest:
     """A moment's view. Nothing in it depends on the clock, but for the price of a user's function."""
 
     attempts: Sequence[Attempt]  # each explainer's last. Among equals, the earlier wins
-    pictures: Sequence[str]  # of the deck's cards
+    inputs: Sequence[str]  # the input of each of the sample's series
     required: str | None = None
 
     @cached_property
     def states(self) -> dict[Attempt, State]:
         """The cheapest first."""
-        return {one: one.state(self.pictures) for one in sorted(self.attempts, key=lambda one: one.band)}
+        return {one: one.state(self.inputs) for one in sorted(self.attempts, key=lambda one: one.band)}
 
     def _those(self, *states: State) -> list[Attempt]:
         return [one for one, state in self.states.items() if state in states]
 
     def chance(self, attempt: Attempt) -> float:
-        return attempt.chances(len(self.pictures))[-1]
+        return attempt.chances(len(self.inputs))[-1]
 
     @cached_property
     def unbeaten(self) -> list[Attempt]:
@@ -61,7 +61,7 @@ class Contest:
 
     def _chance_to_stay(self, winner: Attempt) -> float:
         """The share of simulated ends of the contest that have the same winner."""
-        rng, total, running = np.random.default_rng(0), len(self.pictures), self._those("open", "trusted")
+        rng, total, running = np.random.default_rng(0), len(self.inputs), self._those("open", "trusted")
         ends = np.empty((_FUTURES, len(running), total), bool)
         told = np.ones((len(running), total), bool)
         for place, one in enumerate(running):
@@ -79,7 +79,7 @@ class Contest:
     def next(self) -> Attempt | None:
         """What may change the answer comes first, then other open questions, then narrower intervals."""
         still_open = self._those("open")
-        unfinished = [one for one in self._those("trusted") if len(one.trials) < len(self.pictures)]
+        unfinished = [one for one in self._those("trusted") if len(one.trials) < len(self.inputs)]
         for group in (
             [one for one in still_open if one.name == self.required],
             self.ahead,

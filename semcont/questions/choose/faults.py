@@ -30,7 +30,7 @@ def tests_of(verdict: Verdict) -> dict[str, bool | None]:
 
 
 def gravest(name: str, verdict: Verdict, trace: Trace, checks: Checks, maps: Maps) -> dict[str, Any]:
-    """Fields of a `Trial`."""
+    """Fields of a `TrialResult`."""
     number = trace.checked_frame
     frame, own = trace.frames[number], trace.maps[name][number]
     classes, seed = checks.targets(number), trace.request.seed

@@ -5,31 +5,31 @@ from collections.abc import Sequence
 
 from semcont.core.explainer import Explainer
 from semcont.questions.choose import words
-from semcont.questions.choose.record import Finding, Tally, Trial
-from semcont.questions.choose.standing import Attempt
+from semcont.questions.choose.attempt import Attempt
+from semcont.questions.choose.record import Finding, Tally, TrialResult
 from semcont.verdict.label import Label
 
 _MAPS = 25  # in a trial, roughly
 _TO_SETTLE = 6  # trials, roughly
 
 
-def _shown(attempts: Sequence[Attempt], pictures: Sequence[str]) -> Attempt:
+def _shown(attempts: Sequence[Attempt], inputs: Sequence[str]) -> Attempt:
     """The one that is trusted, else the one that did best."""
-    if attempts[-1].state(pictures) == "trusted":
+    if attempts[-1].state(inputs) == "trusted":
         return attempts[-1]
     return max(attempts, key=lambda one: one.results.count(True) / len(one.trials) if one.trials else -1)
 
 
-def witness(attempts: Sequence[Attempt], pictures: Sequence[str]) -> Trial | None:
+def witness(attempts: Sequence[Attempt], inputs: Sequence[str]) -> TrialResult | None:
     """Why it is not trusted, or why it needed a remedy."""
-    shown = _shown(attempts, pictures)
-    order = attempts[:-1] if shown.state(pictures) == "trusted" else [shown, *attempts]
+    shown = _shown(attempts, inputs)
+    order = attempts[:-1] if shown.state(inputs) == "trusted" else [shown, *attempts]
     return next((trial for one in order if (trial := one.worst()) and trial.trusted is False), None)
 
 
-def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pass: float, noun: str) -> Finding:
-    last, shown = attempts[-1], _shown(attempts, pictures)
-    state, tally = last.state(pictures), shown.tally(pictures)
+def finding(attempts: Sequence[Attempt], inputs: Sequence[str], seconds_per_pass: float, noun: str) -> Finding:
+    last, shown = attempts[-1], _shown(attempts, inputs)
+    state, tally = last.state(inputs), shown.tally(inputs)
     trusted, to_settle, remedy = None, None, None
     per_input = shown.seconds_per_input or shown.price * seconds_per_pass
     if state == "trusted":
@@ -40,8 +40,8 @@ def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pa
             remedy = f"Set {words.listed(f'{key}={value}' for key, value in last.settings.items())}."
             reason += f" Without a remedy, {_fault(attempts[0])}."
     elif state == "open":
-        to_settle = _seconds_to_settle(last, len(pictures), seconds_per_pass)
-        reason = f"not settled; {words.more_time(to_settle)} on it would tell.{_so_far(attempts, pictures, noun)}"
+        to_settle = _seconds_to_settle(last, len(inputs), seconds_per_pass)
+        reason = f"not settled; {words.more_time(to_settle)} on it would tell.{_so_far(attempts, inputs, noun)}"
     elif state == "unconfirmed":
         reason = f"not confirmed: trusted on {words.score(tally, noun)}, but not on those that were held back."
     elif all(trial.fault == "error" for trial in shown.trials):
@@ -58,7 +58,7 @@ def finding(attempts: Sequence[Attempt], pictures: Sequence[str], seconds_per_pa
         remedy=remedy,
         seconds_per_input=per_input,
         seconds_to_settle=to_settle,
-        attempts=[one.tally(pictures) for one in attempts],
+        attempts=[one.tally(inputs) for one in attempts],
     )
 
 
@@ -98,11 +98,11 @@ def _lost(attempts: Sequence[Attempt], shown: Attempt, tally: Tally, trusted: bo
     return f"{reason} It did no better{words.with_settings(remedies)}." if remedies else reason
 
 
-def _so_far(attempts: Sequence[Attempt], pictures: Sequence[str], noun: str) -> str:
+def _so_far(attempts: Sequence[Attempt], inputs: Sequence[str], noun: str) -> str:
     last = attempts[-1]
     at_first = f" Without a remedy, {_fault(attempts[0])}." if attempts[1:] else ""
     if last.trials:
-        passed = words.score(last.tally(pictures), noun)
+        passed = words.score(last.tally(inputs), noun)
         return f"{at_first} So far it has passed on {passed}{words.with_settings(last.settings)}."
     return f"{at_first} It is yet to be tried{words.with_settings(last.settings)}." if at_first else ""
 

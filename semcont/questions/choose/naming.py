@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from semcont.core.paths import without_folders
 from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
+from semcont.engine.input_files import is_file
 from semcont.questions.choose.question import SCAN, Question
 from semcont.questions.choose.record import Answer, Part
-from semcont.questions.study.sources import is_file
 from semcont.store.inputs import Change, files_in, with_file_settings, with_files_in
 
 P = TypeVar("P", bound=Part)

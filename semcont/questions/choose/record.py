@@ -44,7 +44,7 @@ class Panel(Part):
     high: float
 
 
-class Trial(Part):
+class TrialResult(Part):
     """One explainer, with one choice of settings, on one series."""
 
     case: Case
@@ -63,8 +63,8 @@ class Trial(Part):
 
 class Exhibits(Part):
     format_version: int = FORMAT_VERSION
-    maps: list[Trial] = []  # the winner's
-    witnesses: dict[str, Trial] = {}  # each explainer's worst
+    maps: list[TrialResult] = []  # the winner's
+    witnesses: dict[str, TrialResult] = {}  # each explainer's worst
 
 
 class Tally(Part):

@@ -10,8 +10,8 @@ from semcont.core.task import Target
 from semcont.explainers import GradCam
 from semcont.explainers.sampling import COUNTS, Sampling
 from semcont.explainers.surrogate import Surrogate
+from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.record import Fault
-from semcont.questions.choose.standing import Attempt
 
 MOST = 3  # for one explainer, each on top of the last
 _FIRST_SAMPLES, _PER_SEGMENT, _MORE, _MOST_SAMPLES = 192, 5, 4, 4000

@@ -12,10 +12,10 @@ from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.engine import privacy
+from semcont.engine.input_files import is_file
 from semcont.questions.choose.naming import with_paths
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import FORMAT_VERSION, Answer, Exhibits
-from semcont.questions.study.sources import is_file
 from semcont.store.inputs import found_from, given_again, has_scans, opened_from, saved_from, with_files
 from semcont.store.migrations import stored_request
 from semcont.store.output import Output, mentions, page_with

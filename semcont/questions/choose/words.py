@@ -5,8 +5,8 @@ from typing import Any
 
 from semcont.core.errors import count
 from semcont.core.sources import Variations
+from semcont.questions.choose.attempt import BAR
 from semcont.questions.choose.record import Case, Finding, Tally
-from semcont.questions.choose.standing import BAR
 
 _VALUES = {
     ("segmentation", "grid"): "a fixed grid",
@@ -14,7 +14,7 @@ _VALUES = {
     ("fill", "black"): "a black fill",
     ("fill", "mean"): "the mean colour as its fill",
 }
-_FEW = 6  # pictures
+_FEW = 6  # inputs
 
 
 def listed(parts: Iterable[str]) -> str:
@@ -103,7 +103,7 @@ def among_equals(ties: Sequence[str], is_cheapest: bool, beaten: Sequence[str], 
     return words
 
 
-def how_little(pictures: int, noun: str) -> str:
-    if pictures == 1:
+def how_little(inputs: int, noun: str) -> str:
+    if inputs == 1:
         return f" One {noun} shows little: another may give another answer. Give a dozen."
-    return f" {pictures} {noun}s show little; a dozen would be better." if pictures < _FEW else ""
+    return f" {inputs} {noun}s show little; a dozen would be better." if inputs < _FEW else ""

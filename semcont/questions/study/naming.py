@@ -8,10 +8,10 @@ from typing import Any
 from semcont.core.paths import without_folders
 from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
+from semcont.engine.input_files import is_file
 from semcont.engine.requests import given_in, named_files
-from semcont.questions.study.outcome import Outcome
+from semcont.engine.trial import Outcome
 from semcont.questions.study.plan import Member, StudyPlan
-from semcont.questions.study.sources import is_file
 from semcont.store.inputs import has_scans, saved_from, with_file_settings, with_files_in
 
 

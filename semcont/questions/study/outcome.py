@@ -1,47 +1,25 @@
-"""One series, run and boiled down to its scores. No map is kept, so memory does not grow with the study."""
+"""A study's trial: all its explainers on one series, boiled down to their scores."""
 
-import logging
-from collections.abc import Generator
-from dataclasses import astuple
-from typing import Any
+from dataclasses import astuple, replace
 
-from semcont.core.errors import InputError, Note, brief
+from semcont.core.cache import Cache
 from semcont.core.model import Model
 from semcont.core.request import Request
-from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import score
-
-log = logging.getLogger(__name__)
-# As JSON. A series that could not be run has only `error`.
-Outcome = dict[str, Any]
+from semcont.engine.trial import Steps, failed
 
 
-def failure(message: str) -> Outcome:
-    return {"error": message}
-
-
-def _is_about_others(note: str, request: Request) -> bool:
-    """One variation's setting has no effect on the others' series, and that is no news."""
-    groups = {key.split(".")[0] for key in note.settings} if isinstance(note, Note) else set()
-    return bool(groups) and groups <= catalogue(request.modality).variations.keys() - {request.variation}
-
-
-def compute(classifier: Model, request: Request, cache: bool) -> Generator[float, None, Outcome]:
-    """Yields the share that is done, a frame at a time."""
-    try:
-        for progress in Run(plan(request), classifier, cache).steps():
-            yield progress.share
-        trace = progress.result
-        if not trace.maps:
-            return failure(" ".join(trace.failures.values()))
-        scores = score(trace)
-    except InputError as error:
-        return failure(str(error))
-    except Exception as error:
-        log.debug("A series failed", exc_info=error)
-        return failure(f"It failed unexpectedly ({brief(error)}).")
+def score_series(request: Request, model: Model, cache: Cache | None) -> Steps:
+    # The plan's notes are on unused settings, which are noted once for the whole study.
+    run = Run(replace(plan(request), notes=()), model, cache or False)
+    for progress in run.steps():
+        yield progress.share
+    trace = run.trace
+    if not trace.maps:
+        return failed(" ".join(trace.failures.values()))
+    scores = score(trace)
     assert scores.controls
     edges = scores.controls.correlation
     return {
@@ -55,7 +33,7 @@ def compute(classifier: Model, request: Request, cache: bool) -> Generator[float
             driver: edges(next(iter(scores.controls)), driver=driver).value for driver in ("theta", "confidence")
         },
         "failures": trace.failures,
-        "warnings": [note for note in trace.warnings if not _is_about_others(note, request)],
+        "warnings": trace.warnings,
         "device": trace.device,
         "correlations": [list(astuple(row)) for row in scores.correlations],
     }

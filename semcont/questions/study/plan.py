@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from semcont.core import folders
-from semcont.core.errors import InputError, Note, either
+from semcont.core.errors import InputError, either
 from semcont.core.request import Request, RequestForMany
 from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import input_fields, inputs_of, runnable, variation_named
@@ -60,10 +60,6 @@ def plan(request: StudyRequest) -> StudyPlan:
         raise InputError(words, "too_many_series")
     first = runnable(request_for(request.shared(), replace(members[0], settings={})))
     options = replace(first, input=None, variation=None, series=None)
-    unused = catalogue(options.modality).variations.keys() - {member.variation for member in members}
-    for key in options.settings:
-        if key.split(".")[0] in unused:
-            notes.append(Note(f"The setting {key} has no effect on this study.", "unused_setting", key))
     return StudyPlan(options, members, request.truth and folders.absolute(request.truth), notes)
 
 

@@ -13,7 +13,7 @@ MISS = 0.05
 
 
 @dataclass(frozen=True)
-class Standing:
+class RankingRow:
     """A row of ranking.csv."""
 
     explainer: str
@@ -43,11 +43,11 @@ class Pair:
 
 @dataclass(frozen=True)
 class Ranking:
-    standings: list[Standing]  # the best first
+    rows: list[RankingRow]  # the best first
     pairs: list[Pair]
 
-    def of(self, explainer: str) -> Standing:
-        return next(standing for standing in self.standings if standing.explainer == explainer)
+    def of(self, explainer: str) -> RankingRow:
+        return next(row for row in self.rows if row.explainer == explainer)
 
 
 def rank(results: Results, group: Group, measures: Sequence[Measure]) -> dict[Measure, Ranking]:
@@ -66,8 +66,8 @@ def rank(results: Results, group: Group, measures: Sequence[Measure]) -> dict[Me
     for index, measure in enumerate(measures):
         found = list(zip(columns[:, index].T, ends[:, index].T, strict=True))
         pairs = [_pair(names[a], names[b], *one) for (a, b), one in zip(couples, found[len(names) :], strict=True)]
-        standings = [_standing(name, *one) for name, one in zip(names, found, strict=False)]
-        rankings[measure] = Ranking(_ranked(standings, pairs), pairs)
+        unranked = [_row(name, *one) for name, one in zip(names, found, strict=False)]
+        rankings[measure] = Ranking(_ranked(unranked, pairs), pairs)
     return rankings
 
 
@@ -77,10 +77,10 @@ def _summary(column: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, float | 
     return defined, float(defined.mean()) if defined.size else None, low, high
 
 
-def _standing(name: str, column: np.ndarray, ends: np.ndarray) -> Standing:
+def _row(name: str, column: np.ndarray, ends: np.ndarray) -> RankingRow:
     defined, mean, low, high = _summary(column, ends)
     median = float(np.median(defined)) if defined.size else None
-    return Standing(name, None, None, None, mean, low, high, median, defined.size, 1 - defined.size / column.size)
+    return RankingRow(name, None, None, None, mean, low, high, median, defined.size, 1 - defined.size / column.size)
 
 
 def _pair(first: str, second: str, column: np.ndarray, ends: np.ndarray) -> Pair:
@@ -89,16 +89,16 @@ def _pair(first: str, second: str, column: np.ndarray, ends: np.ndarray) -> Pair
     return Pair(first, second, mean, low, high, defined.size, better)
 
 
-def _ranked(standings: list[Standing], pairs: list[Pair]) -> list[Standing]:
+def _ranked(rows: list[RankingRow], pairs: list[Pair]) -> list[RankingRow]:
     """An explainer with no score for most series gets no rank: its few good ones would flatter it."""
-    means = {one.explainer: round(one.mean, 9) for one in standings if one.mean is not None and one.undefined <= 0.5}
+    means = {one.explainer: round(one.mean, 9) for one in rows if one.mean is not None and one.undefined <= 0.5}
     clear = [pair for pair in pairs if pair.better and {pair.first, pair.second} <= means.keys()]
 
-    def placed(one: Standing) -> Standing:
+    def placed(one: RankingRow) -> RankingRow:
         if (name := one.explainer) not in means:
             return one
         wins = [pair.better == name for pair in clear if name in (pair.first, pair.second)]
         place = 1 + len([mean for mean in means.values() if mean > means[name]])
         return replace(one, rank=place, best_rank=1 + wins.count(False), worst_rank=len(means) - wins.count(True))
 
-    return sorted(map(placed, standings), key=lambda one: (one.rank is None, one.rank, one.undefined))
+    return sorted(map(placed, rows), key=lambda one: (one.rank is None, one.rank, one.undefined))

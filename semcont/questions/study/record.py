@@ -15,7 +15,7 @@ class Options(Arguments):
     explainers: list[str]  # type: ignore[assignment]
 
 
-class Record(BaseModel):
+class StudyRecord(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     options: Options

@@ -1,52 +1,53 @@
-"""Running a plan, here or on a cluster. Each series is saved as it finishes, so a study can always resume."""
+"""Running a study: a trial for each series. Each is kept as it finishes, so a study can always resume."""
 
+from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
-from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
 from semcont.core.model import Model, Outline
 from semcont.core.tables import TruthSettings
-from semcont.engine.inputs import sample
-from semcont.engine.planning import Plan, plan
+from semcont.engine import planning
+from semcont.engine.catalogue import catalogue
+from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
-from semcont.questions.study import finished, saved, sources
-from semcont.questions.study.keys import shared_key, written_out
-from semcont.questions.study.outcome import Outcome, compute, failure
+from semcont.engine.scheduler import Scheduler, open_scheduler
+from semcont.engine.trial import Outcome, Trial, failed, first_readable, settled
+from semcont.questions.study import saved
+from semcont.questions.study.outcome import score_series
 from semcont.questions.study.plan import Member, StudyPlan, request_for
 from semcont.questions.study.results import Results
 from semcont.questions.study.truth import confusion_case, read_truth
 from semcont.store.output import check_writable
+from semcont.store.trials import TrialStore
 
-_ROUNDS = 3  # how often a series is run whose files change under it
-
-
-def first_readable(study: StudyPlan) -> Plan:
-    """The series to load the model with. One that takes any size runs at the size of this picture."""
-    for member in study.members:
-        with suppress(InputError, OSError):
-            found = plan(request_for(study.options, member))
-            found.source.hint()
-            references = dict.fromkeys(other.source for other in study.members)
-            return replace(found, others=sample(member.source, references))
-    return plan(request_for(study.options, study.members[0]))
+_TRIES = 3  # of a series whose files change while it runs
 
 
-def true_classes(plan: StudyPlan, classifier: Model | Outline) -> tuple[dict[str, int], Sequence[str]]:
-    if not classifier.task.has_classes:
+def first_plan(study: StudyPlan) -> planning.Plan:
+    """Of the series to load the model with."""
+    members = {member.reference: member for member in study.members}
+    return first_readable(
+        {name: member.source for name, member in members.items()},
+        lambda name: planning.plan(request_for(study.options, members[name])),
+        catalogue(study.options.modality).modality.noun if study.members[0].variation else "series",
+    )
+
+
+def true_classes(plan: StudyPlan, model: Model | Outline) -> tuple[dict[str, int], Sequence[str]]:
+    if not model.task.has_classes:
         if plan.truth:
             raise InputError("A truth table names classes, and a regression has none. Leave it out.", "no_classes")
         return {}, []
     if plan.truth:
         reading = TruthSettings.parse(plan.options.settings)
-        return read_truth(Path(plan.truth), plan.members, classifier.labels, classifier.classes, reading)
-    names = [name.casefold() for name in classifier.labels or ()]
+        return read_truth(Path(plan.truth), plan.members, model.labels, model.classes, reading)
+    names = [name.casefold() for name in model.labels or ()]
     if len(names) != 2 or "glasses" not in names:
         return {}, []
     classes = {True: names.index("glasses"), False: 1 - names.index("glasses")}
@@ -66,111 +67,82 @@ class Study:
         self.plan, self.folder, self._device, self._cache, self._scheduler = plan, folder, device, cache, scheduler
         self.resumed = 0  # how many series an earlier attempt had finished
         self.errors: dict[str, str] = {}
-        self._keys: dict[str, str] = {}
-        self._stamps: dict[str, object] = {}  # of each series' files, from just before its key was made
-        self._changed: list[Member] = []
+        self._keys: dict[str, str] = {}  # in the store, by the series' name
 
     def steps(self) -> Generator[Progress[None], None, None]:
         saved.output(self.folder).check(input_files(self.plan))
         check_writable(self.folder / FINISHED)
-        with ExitStack() as stack:
-            if self._scheduler:
-                from semcont.questions.study import cluster
-
-                client = stack.enter_context(cluster.connect(self._scheduler))
-            device = "cpu" if self._scheduler else self._device
-            first = first_readable(self.plan)
-            classifier = first.load_model(device)
-            self._check(first, classifier)
-            if self._scheduler:
-                kit = cluster.Kit(classifier, self.plan.options, self._device, self._cache, first.many_passes)
-            waiting = self.plan.members
-            for _ in range(_ROUNDS):
-                todo = []
-                for member in waiting:
-                    if self._is_due(member):
-                        todo.append(member)
-                    yield Progress(0, "Reading the inputs", None)
-                if self._scheduler:
-                    events: Any = cluster.outcomes(client, kit, todo, self.folder)
-                else:
-                    events = self._here(classifier, todo)
-                with closing(events):
-                    yield from self._follow(events, len(todo))
-                waiting, self._changed = self._changed, []
-                if not waiting:
-                    break
-        for member in waiting:
-            self.errors[member.name] = "Its files kept changing while it was run. Run the study again."
-        if len(self.errors) == len(self.plan.members):
-            name, error = next(iter(self.errors.items()))
-            raise InputError(f"No series could be run. {name}: {error}", "no_series_ran")
+        first = first_plan(self.plan)
+        with open_scheduler(first, self._scheduler, self._device, self._cache, self.folder) as scheduler:
+            self._prepare(first, scheduler.model)
+            total = len(self.plan.members)
+            for done in self._run(scheduler):
+                share = min((done + scheduler.share) / total, 0.9999)  # 1 is for when it is all over
+                yield Progress(share, f"{scheduler.status}{done} of {total} series done", None)
+        if len(self.errors) == total:
+            name = self.plan.members[0].name
+            raise InputError(f"No series could be run. {name}: {self.errors[name]}", "no_series_ran")
         yield Progress(1, "Done", None)
 
-    def _check(self, first: Plan, classifier: Model) -> None:
+    def _prepare(self, first: planning.Plan, model: Model) -> None:
         """Mistakes that would fail every series are refused before the first."""
-        _, failures = resolved(first, classifier)
+        _, failures = resolved(first, model)
         self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
-        options = written_out(self.plan.options, classifier)
-        settings, target = options.settings, cast(int | None, options.target)
-        self._positive = 1 if target is None and classifier.classes == 2 and classifier.task.has_classes else target
-        self._truth, notes = true_classes(self.plan, classifier)
-        self.plan = replace(self.plan, options=options, notes=[*self.plan.notes, *notes])
-        self._labels = classifier.labels
-        self._setting_stamps = {path: sources.stamp(path) for path in sources.setting_files(settings).values()}
-        self._shared = shared_key(options, classifier, first.explainers.values())
+        self._explainers, self._labels = list(first.explainers.values()), model.labels
+        self._truth, notes = true_classes(self.plan, model)
+        # How the truth table is read changes no series, so it must not make any run again.
+        settings = {name: value for name, value in self.plan.options.settings.items() if not name.startswith("truth.")}
+        options = replace(self.plan.options, settings=settings)
+        unused = planning.unused_settings(options, self._explainers, {m.variation for m in self.plan.members}, "study")
+        self.plan = replace(self.plan, options=settled(options, model), notes=[*self.plan.notes, *unused, *notes])
+        target = cast(int | None, self.plan.options.target)
+        self._positive = 1 if target is None and model.classes == 2 and model.task.has_classes else target
+        self._store = TrialStore(self.folder, self.plan.options, model)
 
-    def _is_due(self, member: Member) -> bool:
-        """A result is filed under everything that went into it, so a changed image or setting never reuses one."""
-        self._stamps[member.name] = sources.stamp(member.source)
+    def _run(self, scheduler: Scheduler) -> Iterator[int]:
+        """Yields how many series are done."""
+        waiting, running, tries = deque(self.plan.members), dict[str, tuple[Member, Snapshot]](), Counter[str]()
+        while waiting or running:
+            if waiting and scheduler.has_room():
+                member = waiting.popleft()
+                if snapshot := self._if_due(member):
+                    running[member.name] = member, snapshot
+                    tries[member.name] += 1
+                    scheduler.submit(member.name, Trial(request_for(self.plan.options, member), score_series))
+            else:
+                for name, outcome in scheduler.poll().items():
+                    member, snapshot = running.pop(name)
+                    if not self._store.put(self._keys[name], outcome, snapshot):
+                        outcome = failed("Its files kept changing while it was run. Run the study again.")
+                        if tries[name] < _TRIES:
+                            waiting.append(member)
+                            continue
+                    if "error" in outcome:
+                        self.errors[name] = outcome["error"]
+            yield len(self.plan.members) - len(waiting) - len(running)
+
+    def _if_due(self, member: Member) -> Snapshot | None:
+        """Its input as it is now, unless that cannot be read or its trial is finished already."""
         try:
-            content = sources.fingerprint(member.source)
+            snapshot = Snapshot.of(request_for(self.plan.options, member))
         except (InputError, OSError) as error:
             self.errors[member.name] = str(error)
-            return False
-        self._keys[member.name] = key(self._shared, member.reference, member.variation, member.settings, content)[:32]
-        outcome = finished.kept(self.folder, self._keys[member.name])
+            return None
+        series = member.reference, member.variation, member.settings
+        self._keys[member.name] = self._store.key(snapshot, self._explainers, *series)
+        outcome = self._store.get(self._keys[member.name])
         # An explainer that failed may have been short of memory, so it gets another try.
         if outcome is None or outcome["failures"].keys() - self._declined:
-            return True
+            return snapshot
         self.resumed += 1
-        return False
-
-    def _record(self, member: Member, outcome: Outcome) -> None:
-        """Scores are kept only if the files were not touched between making their key and now."""
-        for path, stamp in self._setting_stamps.items():
-            if sources.stamp(path) != stamp:
-                raise InputError(f"'{path}' changed while the study ran. Run it again.", "input_changed")
-        if sources.stamp(member.source) != self._stamps[member.name]:
-            del self._keys[member.name]
-            self._changed.append(member)
-        elif "error" in outcome:
-            self.errors[member.name] = outcome["error"]
-        else:
-            finished.keep(self.folder, self._keys[member.name], outcome)
-
-    def _here(self, classifier: Model, todo: Sequence[Member]) -> Iterator[tuple[Member, Outcome] | float]:
-        for member in todo:
-            yield member, (yield from compute(classifier, request_for(self.plan.options, member), self._cache))
-
-    def _follow(self, events: Iterator[tuple[Member, Outcome] | float | str], due: int) -> Iterator[Progress[None]]:
-        total, done, where = len(self.plan.members), 0, ""
-        for event in events:
-            if isinstance(event, tuple):
-                self._record(*event)
-                done += 1
-            elif isinstance(event, str):
-                where = f"{event}: "
-            ran = done + (0 if isinstance(event, tuple | str) else event)
-            share = min((total - due + ran) / total, 0.9999)  # 1 is for when it is all over
-            yield Progress(share, f"{where}{total - due + done} of {total} series done", None)
+        return None
 
     def _entry(self, member: Member) -> Outcome:
         if member.name not in self._keys and member.name not in self.errors:
-            self._is_due(member)  # stopped before it was looked at, but an earlier attempt may have finished it
+            self._if_due(member)  # stopped before it was looked at, but an earlier attempt may have finished it
         if member.name in self.errors:
-            return failure(self.errors[member.name])
-        outcome = finished.kept(self.folder, self._keys[member.name])
+            return failed(self.errors[member.name])
+        outcome = self._store.get(self._keys[member.name])
         if outcome is None:
             return {}
         if (truth := self._truth.get(member.name)) is not None:

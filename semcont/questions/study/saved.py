@@ -17,11 +17,11 @@ from semcont.core.replacing import read_whole
 from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
 from semcont.engine.preparing import library_versions
+from semcont.engine.trial import Outcome
 from semcont.questions.study.naming import Naming
-from semcont.questions.study.outcome import Outcome
 from semcont.questions.study.plan import StudyPlan
-from semcont.questions.study.ranking import Pair, Standing, rank
-from semcont.questions.study.record import Record
+from semcont.questions.study.ranking import Pair, RankingRow, rank
+from semcont.questions.study.record import StudyRecord
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.questions.study.trust import Share, shares
 from semcont.store.inputs import opened_from, with_files
@@ -35,7 +35,7 @@ FORMAT_VERSION = 1
 RECORD = "study.json"
 TABLES = {
     "series.csv": ["series", *(field.name for field in fields(Correlation))],
-    "ranking.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Standing))],
+    "ranking.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(RankingRow))],
     "pairs.csv": [*Group._fields, *Measure._fields, *(field.name for field in fields(Pair))],
     "trust.csv": [*Group._fields, *(field.name for field in fields(Share))],
 }
@@ -100,7 +100,7 @@ def _write_rankings(results: Results, folder: Path) -> None:
         for group in results.groups() if results.finished else ():
             trust.writerows([*group, *astuple(row)] for row in shares(results, group))
             for measure, ranking in rank(results, group, measures).items():
-                standings.writerows([*group, *measure, *astuple(row)] for row in ranking.standings)
+                standings.writerows([*group, *measure, *astuple(row)] for row in ranking.rows)
                 pairs.writerows([*group, *measure, *astuple(row)] for row in ranking.pairs)
 
 
@@ -109,7 +109,7 @@ def load(folder: Path) -> Results:
 
 
 def _read(folder: Path) -> Results:
-    record = parse(folder / RECORD, Record, "saved study", FORMAT_VERSION, 256 * MB)
+    record = parse(folder / RECORD, StudyRecord, "saved study", FORMAT_VERSION, 256 * MB)
     try:
         return _results(record, folder)
     except (ValueError, KeyError, TypeError, OSError, csv.Error) as error:
@@ -120,7 +120,7 @@ def _read(folder: Path) -> Results:
         ) from None
 
 
-def _results(record: Record, folder: Path) -> Results:
+def _results(record: StudyRecord, folder: Path) -> Results:
     opened, options = opened_from(folder), stored_request(Request, record.options.model_dump(exclude_unset=True))
     entries = record.series
     if catalogue(options.modality).modality.inputs_are_files:

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from semcont.core.drawing import unpacked
 from semcont.questions.choose import words
-from semcont.questions.choose.record import TESTS, Answer, Finding, Panel, Trial
+from semcont.questions.choose.record import TESTS, Answer, Finding, Panel, TrialResult
 from semcont.report import drawings
 from semcont.report.pictures import ColourScale
 from semcont.report.tabular import DASH, Cell, Table, headings
@@ -77,7 +77,7 @@ def maps_title(answer: Answer) -> str:
     return f"What {answer.explainers[answer.use or answer.leader or ''].title} shows, where it was trusted"
 
 
-def witness(answer: Answer, name: str, trial: Trial) -> Markup:
+def witness(answer: Answer, name: str, trial: TrialResult) -> Markup:
     title = answer.explainers[name].title
     panels = [
         _drawn(name, one, f"{title}, witness input {number}", f"{title}, witness map {number}")

@@ -71,7 +71,7 @@ def findings(figure: Figure) -> str:
 
 def ranking_findings(ranking: Ranking) -> list[str]:
     """Our paired comparisons against the paper's order."""
-    ours = [one.explainer for one in ranking.standings if one.rank]
+    ours = [one.explainer for one in ranking.rows if one.rank]
     sentences = [f"The paper ranks {_names(FACES_ORDER)}. By their means, ours rank {_names(ours) or 'nothing'}."]
     same, other, open_ = "We find, as the paper does", "We find, against the paper", "We cannot tell apart"
     kinds: dict[str, list[str]] = {same: [], other: [], open_: []}

@@ -13,7 +13,7 @@ LEGEND = "A dot is a series. The diamond is the mean, and the line its 95% inter
 
 
 def distributions(results: Results, group: Group, measure: Measure, ranking: Ranking) -> go.Figure:
-    figure, rows = go.Figure(), ranking.standings
+    figure, rows = go.Figure(), ranking.rows
     least = 0.0  # the axis always spans 0 to 1, so that a small difference looks small
     for place, row in enumerate(rows):
         scores = results.scores(group, measure, row.explainer)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Mapping
 
 from semcont.questions.study import trust
-from semcont.questions.study.ranking import Pair, Ranking, Standing
+from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.study import words
@@ -14,7 +14,7 @@ from semcont.report.templating import part
 
 
 def standings(ranking: Ranking, *notes: str) -> Table:
-    def row(one: Standing) -> list[Cell]:
+    def row(one: RankingRow) -> list[Cell]:
         name = Cell(style.title(one.explainer), rich=part("explainer", one.explainer))
         mean = Cell(words.number(one.mean), rich=part("bold", words.number(one.mean)))
         others = words.interval(one.low, one.high), words.number(one.median), words.share(one.undefined)
@@ -24,7 +24,7 @@ def standings(ranking: Ranking, *notes: str) -> Table:
         "1 means that the distance only ever rises, which a map with jumps can reach too. A range of ranks is what the "
         "comparisons leave open. Series without a score, as with flat maps, are left out of the mean."
     )
-    columns, rows = headings("Mean", "95% interval", "Median", "Undefined"), [row(one) for one in ranking.standings]
+    columns, rows = headings("Mean", "95% interval", "Median", "Undefined"), [row(one) for one in ranking.rows]
     return Table("Ranking", ("Rank", "Explainer"), columns, rows, [*notes, legend], kind="study")
 
 
@@ -34,7 +34,7 @@ def short_ranking(results: Results, group: Group, measure: Measure, ranking: Ran
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["explainer", "trusted", "rank", "mean", "low", "high", "n", *Group._fields, *Measure._fields])
-    for one in ranking.standings:
+    for one in ranking.rows:
         writer.writerow(
             [one.explainer, trusted.get(one.explainer), one.rank, one.mean, one.low, one.high, one.n, *group, *measure]
         )
@@ -66,7 +66,7 @@ def overviews(results: Results, rankings: Mapping[Group, Ranking]) -> Iterator[T
 def _overview(label: str, results: Results, ranked: Mapping[Group, Ranking], groups: list[Group], *notes: str) -> Table:
     def cell(explainer: str, ranking: Ranking) -> Cell:
         one = ranking.of(explainer)
-        any_beaten = any(other.best_rank not in (None, 1) for other in ranking.standings)
+        any_beaten = any(other.best_rank not in (None, 1) for other in ranking.rows)
         details = [] if one.mean is None else [words.interval(one.low, one.high)]
         if 0 < one.undefined < 1:
             details.append(f"{words.share(one.undefined)} undefined")

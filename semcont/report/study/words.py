@@ -7,7 +7,7 @@ from semcont.core.errors import count
 from semcont.core.folders import some
 from semcont.engine.catalogue import catalogue
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
-from semcont.questions.study.ranking import Pair, Ranking, Standing
+from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.questions.study.results import ALL, Group, Measure, Results
 from semcont.questions.study.trust import Share, shares
 from semcont.report import style
@@ -54,7 +54,7 @@ def share(part: float) -> str:
     return f"{part:.0%}"
 
 
-def places(one: Standing) -> str:
+def places(one: RankingRow) -> str:
     if one.rank is None:
         return "none"
     return f"{one.best_rank}" if one.best_rank == one.worst_rank else f"{one.best_rank} to {one.worst_rank}"
@@ -109,7 +109,7 @@ def _wins(names: list[str], pairs: list[Pair]) -> list[str]:
 
 
 def conclusion(results: Results, group: Group, ranking: Ranking) -> list[str]:
-    ranked = {one.explainer: one for one in ranking.standings if one.rank}
+    ranked = {one.explainer: one for one in ranking.rows if one.rank}
     pairs = [pair for pair in ranking.pairs if {pair.first, pair.second} <= ranked.keys()]
     ties = [pair for pair in pairs if not pair.better]
     sentences = []
@@ -123,7 +123,7 @@ def conclusion(results: Results, group: Group, ranking: Ranking) -> list[str]:
         ]
         sentences += _wins(list(ranked), pairs)
         sentences.append("No other difference is clear." if ties else "Every difference is clear.")
-    unranked = (style.title(one.explainer) for one in ranking.standings if not one.rank)
+    unranked = (style.title(one.explainer) for one in ranking.rows if not one.rank)
     return [*sentences, *(f"{title} is not ranked: it has no score for most series." for title in unranked)]
 
 
@@ -169,7 +169,7 @@ def as_text(results: Results, group: Group, ranking: Ranking) -> str:
     verdicts = Table("Verdicts", ["Explainer"], columns, verdict_rows)
 
     rows = []
-    for one in ranking.standings:
+    for one in ranking.rows:
         values = number(one.mean), interval(one.low, one.high), share(one.undefined)
         rows.append([Cell(text) for text in (places(one), style.title(one.explainer), *values)])
     columns = [Cell("Mean"), Cell("95% interval", "words"), Cell("Undefined")]

@@ -117,16 +117,16 @@ def test_a_remedy_is_tried_before_it_is_named_and_a_setting_of_the_users_stays(t
 
 
 def test_ctrl_c_keeps_it_and_it_goes_on_and_repeats_sample_for_sample(photos, tmp_path, monkeypatch, capsys):
-    out, trial, made = tmp_path / "out", trials.Bench.trial, []
+    out, test, made = tmp_path / "out", trials.TrustTest.__call__, []
     more = ["--set", "lime.segmentation=grid", "--no-cache", "--seed", 3]
 
-    def stopping(bench, attempt, case):
-        made.append((attempt.name, case.picture))
+    def stopping(self, request, model, cache):
+        made.append((self.explainer.name, request.input))
         if len(made) in (4, 9):
             raise KeyboardInterrupt
-        return trial(bench, attempt, case)
+        return test(self, request, model, cache)
 
-    monkeypatch.setattr(trials.Bench, "trial", stopping)
+    monkeypatch.setattr(trials.TrustTest, "__call__", stopping)
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
     assert record(out)["trials"] == 3 and "goes on from here" in capsys.readouterr().err
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
@@ -284,5 +284,5 @@ def test_a_saved_answer_opens_and_can_be_repeated(folder):
     request = saved.to_repeat(answer, folder)
     assert (MODELS / f"{request.model}.onnx").exists()
     steps = Choice(question(request), repeat=answer.model_copy(update={"trials": 1})).steps()
-    again = [*steps][-1].answer
+    again = [*steps][-1].result
     assert again.series == answer.series[:1] and not [note for note in again.notes if "saved answer" in note]

@@ -4,9 +4,9 @@ import pytest
 
 from semcont.explainers import GradCam, Lime, Rise
 from semcont.questions.choose import findings
+from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.contest import Contest
-from semcont.questions.choose.record import Case, Trial
-from semcont.questions.choose.standing import Attempt
+from semcont.questions.choose.record import Case, TrialResult
 
 CAM, LIME, RISE = GradCam(), Lime(samples=192), Rise(masks=384)
 RESULTS = {
@@ -22,7 +22,7 @@ def pictures(total, each=1):
 
 def attempt(explainer, results="", each=1):
     cases = [Case(picture=name, variation="rotation", settings={}) for name in pictures(len(results), each)]
-    trials = [Trial(case=case, settings={}, **RESULTS[one]) for case, one in zip(cases, results, strict=True)]
+    trials = [TrialResult(case=case, settings={}, **RESULTS[one]) for case, one in zip(cases, results, strict=True)]
     return Attempt(explainer.name, explainer.name, explainer, {}, trials)
 
 

@@ -138,18 +138,18 @@ def test_an_explainer_that_failed_is_tried_again_but_not_one_that_cannot_run(ima
 
 @pytest.mark.parametrize("swapped_back", [False, True])
 def test_an_image_swapped_during_the_study_keeps_no_wrong_scores(tmp_path, monkeypatch, swapped_back):
-    images, out, compute = draw_images(tmp_path / "images", 2), tmp_path / "out", running.compute
+    images, out, compute = draw_images(tmp_path / "images", 2), tmp_path / "out", running.score_series
     circle, triangle = ((images / f"shape{i}.png").read_bytes() for i in (0, 1))
 
     def swapping(*arguments):
-        monkeypatch.setattr(running, "compute", compute)
+        monkeypatch.setattr(running, "score_series", compute)
         (images / "shape0.png").write_bytes(triangle)
         outcome = yield from compute(*arguments)
         if swapped_back:
             (images / "shape0.png").write_bytes(circle)
         return outcome
 
-    monkeypatch.setattr(running, "compute", swapping)
+    monkeypatch.setattr(running, "score_series", swapping)
     assert study(images, out) == 0 and saved.load(out).finished[0].target == (0 if swapped_back else 1)
     (images / "shape0.png").write_bytes(circle)
     assert study(images, out) == 0 and saved.load(out).finished[0].target == 0
@@ -248,7 +248,7 @@ def test_the_first_format_still_opens(tmp_path):
     folder = shutil.copytree(ROOT / "tests/saved/study-format-1", tmp_path / "study")
     results = saved.load(folder)
     assert (len(results.finished), [entry.name for entry in results.failed]) == (6, ["broken.png"])
-    for one in rank(results, Group(), [results.lead])[results.lead].standings:
+    for one in rank(results, Group(), [results.lead])[results.lead].rows:
         (row,) = rows(folder / "ranking.csv", variation="all", case="all", explainer=one.explainer, **LEAD)
         assert (one.mean, one.rank) == (pytest.approx(float(row["mean"])), int(row["rank"]))
     assert "True positive" in report(results)
@@ -295,7 +295,7 @@ def test_pairing_finds_a_small_steady_lead_and_no_false_one():
     base, jitter = rng.uniform(0, 0.9, 30), np.tile([0.004, -0.004], 15)
     ranking = ranking_of(lime=base, rise=base + jitter + 1e-4, gradcam=base + 0.02)
     assert ranking.of("gradcam").low < ranking.of("lime").mean  # their own intervals overlap
-    assert [(one.explainer, one.rank, words.places(one)) for one in ranking.standings] == [
+    assert [(one.explainer, one.rank, words.places(one)) for one in ranking.rows] == [
         ("gradcam", 1, "1"),
         ("rise", 2, "2 to 3"),
         ("lime", 3, "2 to 3"),
@@ -336,7 +336,7 @@ def test_equal_explainers_are_seldom_told_apart():
 def test_a_mostly_undefined_explainer_is_not_ranked():
     lucky = np.r_[np.ones(8), np.full(12, np.nan)]
     ranking = ranking_of(lime=lucky, rise=np.linspace(0.2, 0.6, 20), gradcam=np.full(20, np.nan))
-    assert [(one.explainer, one.rank, one.undefined) for one in ranking.standings] == [
+    assert [(one.explainer, one.rank, one.undefined) for one in ranking.rows] == [
         ("rise", 1, 0),
         ("lime", None, 0.6),
         ("gradcam", None, 1),

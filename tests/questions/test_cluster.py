@@ -1,9 +1,12 @@
-"""Studies on a real Dask scheduler and worker processes, all on loopback."""
+"""Studies and choices on a real Dask scheduler and worker processes, all on loopback."""
 
+import json
 import os
+import re
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
@@ -15,13 +18,21 @@ import torchvision
 from PIL import Image
 from safetensors.torch import save_file
 
+import semcont
 from semcont.cli import main
 from semcont.core.paths import ASSETS
-from semcont.questions.study import cluster, saved
-from semcont.questions.study.plan import Member
+from semcont.engine import cluster
+from semcont.engine.planning import plan
+from semcont.engine.progress import to_the_end
+from semcont.engine.scheduler import open_scheduler
+from semcont.engine.trial import Trial
+from semcont.questions.choose import saved as answers
+from semcont.questions.choose.choosing import Choice
+from semcont.questions.choose.question import question
+from semcont.questions.study import saved
 
 from dashboard import wait_until
-from helpers import ROOT, small_cnn, to_onnx
+from helpers import ROOT, frames, small_cnn, to_onnx
 from studies import CHEAP, draw_images, finished_files, study
 from texts import as_onnx, tiny_bert
 
@@ -43,6 +54,7 @@ def dask_setup(worker):
     ours.load = load
     sys.addaudithook(watch)
 """
+CIRCLE = semcont.Experiment(model="shapes", image="circle", variation="blur", explainers="gradcam")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -73,24 +85,27 @@ class Cluster:
     def arrivals(self):
         return [path.read_text().count("MODEL ARRIVED") for path in sorted(self.home.glob("process*/log"))[1:]]
 
-
-def running(home):
-    made = Cluster(home)
-    yield made
-    made.client.close()
-    for process in made.processes:
-        process.kill()
-        process.wait()
+    def close(self):
+        self.client.close()
+        for process in self.processes:
+            process.kill()
+            process.wait()
 
 
 @pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    yield from running(tmp_path_factory.mktemp("cluster"))
+def clusters():
+    started = []
+    yield started
+    for one in started:
+        one.close()
 
 
 @pytest.fixture
-def doomed(tmp_path_factory):
-    yield from running(tmp_path_factory.mktemp("doomed"))
+def dask(clusters, tmp_path_factory):
+    """All tests share one, until one kills its scheduler."""
+    if not clusters or clusters[-1].scheduler.poll() is not None:
+        clusters.append(Cluster(tmp_path_factory.mktemp("cluster")))
+    return clusters[-1]
 
 
 @pytest.fixture
@@ -128,8 +143,8 @@ def test_two_workers_give_the_local_results(dask, files):
 
 def test_a_torch_model_and_ready_made_series_travel_too(dask, files):
     save_file(torchvision.models.squeezenet1_1(num_classes=3).state_dict(), files / "weights.safetensors")
-    frames = draw_images(files / "series" / "folder", 5)
-    np.savez(files / "series" / "stack.npz", frames=[Image.open(path) for path in sorted(frames.iterdir())][::-1])
+    folder = draw_images(files / "series" / "folder", 5)
+    np.savez(files / "series" / "stack.npz", frames=[Image.open(path) for path in sorted(folder.iterdir())][::-1])
     command = f"study --model torchvision:squeezenet1_1 --series {files}/series --set model.size=48".split()
     command += [*CHEAP, "--set", f"model.weights={files}/weights.safetensors", "--set", "model.scale=imagenet"]
     dask.grow_to(2)
@@ -155,6 +170,70 @@ def test_sentences_and_sounds_travel_too(dask, files):
         assert not saved.load(files / f"dask{number}").failed
 
 
+def without_times(answer):
+    """All of an answer, with its witnesses, that does not speak of seconds."""
+    text = json.dumps([answer.model_dump(), answer.exhibits.model_dump()])
+    return re.sub(r'"seconds\w*": [\w.+-]+|[\d.e-]+ s\b|about \d+ more \w+', "", text)
+
+
+def test_a_choice_is_the_local_one_after_as_many_trials(dask, files):
+    images = draw_images(files / "images", 6)
+    Image.new("L", (64, 64), "white").save(images / "blank.png")  # it cannot be varied, which shows only in its turn
+    command = f"choose --model shapes --images {images} --explainers gradcam,lime --set lime.samples=100".split()
+    command += ["--seconds", "3600"]
+    dask.grow_to(2)
+    before = np.array(dask.arrivals())
+    assert main([*command, "--out", f"{files}/local"]) == 0
+    assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
+    local = answers.load(files / "local")
+    assert without_times(answers.load(files / "dask")) == without_times(local)
+    assert list(local.left_out) == ["blank.png"] and len(local.explainers["lime"].attempts) > 1
+    assert sorted(dask.arrivals() - before)[-2:] == [1, 1], "both workers had trials"
+    assert finished_files(files / "dask").keys() >= finished_files(files / "local").keys()
+
+    asked, early = question(answers.to_repeat(local, files / "local")), local.model_copy(update={"trials": 4})
+    here, there = (to_the_end(Choice(asked, scheduler=one, repeat=early).steps()) for one in (None, dask.address))
+    assert there.trials == 4 and without_times(there) == without_times(here)
+
+
+def test_a_choice_among_python_objects_and_its_time_limit(dask):
+    def brightness(predict, frame, target):
+        return frame.mean(axis=-1)
+
+    asked = {"model": small_cnn(), "images": frames(3), "settings": {"choose.check": False}}
+    asked |= {"explainers": [brightness], "seconds": 3600}
+    dask.grow_to(2)
+    there, here = semcont.choose(**asked, scheduler=dask.address), semcont.choose(**asked)
+    assert without_times(there) == without_times(here) and there.explainers["brightness"].trusted is False
+
+    def slow(predict, frame, target):
+        if distributed.Worker._instances:
+            time.sleep(0.5)
+        return frame.mean(axis=-1)
+
+    late = semcont.choose(**asked | {"explainers": [slow], "seconds": 1}, scheduler=dask.address)
+    assert (late.trials, late.firm) == (0, False) and late.seconds < 5
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_scheduler_runs_any_work_on_the_model_and_an_error_fails_one_trial(is_remote, dask):
+    def classes_over(divisor):
+        def evaluate(request, model, cache):
+            yield 0.5
+            return {"input": request.input, "value": model.classes / divisor}
+
+        return evaluate
+
+    dask.grow_to(2)
+    outcomes = {}
+    with open_scheduler(plan(CIRCLE), dask.address if is_remote else None, "cpu", cache=False) as scheduler:
+        for divisor in (0, 4):
+            scheduler.submit(str(divisor), Trial(CIRCLE, classes_over(divisor)))
+        while scheduler.pending:
+            outcomes |= scheduler.poll()
+    assert outcomes["4"] == {"input": "circle", "value": 0.5} and "division by zero" in outcomes["0"]["error"]
+
+
 def test_the_results_survive_a_worker_killed_midway(dask, files):
     images, out = draw_images(files / "images", 20), files / "dask"
     dask.grow_to(2)
@@ -170,33 +249,33 @@ def test_the_results_survive_a_worker_killed_midway(dask, files):
     assert_same(files / "local", out)
 
 
-def test_only_the_series_that_kills_its_worker_is_blamed(tmp_path):
+def test_only_the_trial_that_kills_its_worker_is_blamed():
     """Dask's rule, without the wait for eight workers to start: a death counts against every task that one holds."""
     held = []
 
     class Client:
-        status, register_plugin, unregister_worker_plugin = "running", Mock(), Mock()
+        status, register_plugin = "running", Mock()
 
         def nthreads(self):
             held.clear()
             return {"worker": 1}
 
-        def submit(self, function, kit, member, parcel, key):
-            held.append((member, future := Mock()))
+        def submit(self, function, plugin, trial, source, key):
+            held.append((trial.evaluate, future := Mock()))
             future.add_done_callback = lambda callback: callback(future)
             future.result.return_value = {"target": 0}
-            if any(one.name == "killer" for one, _ in held):
+            if any(one == "killer" for one, _ in held):
                 for _, other in held:
                     other.exception.return_value = distributed.KilledWorker(key, None, 3)
             return future
 
-    members = [Member(name, name, "circle") for name in ("killer", "queued", "later")]
-    events = [event for event in cluster.outcomes(Client(), None, members, tmp_path) if isinstance(event, tuple)]
-    assert sorted((member.name, "error" in outcome) for member, outcome in events) == [
-        ("killer", True),
-        ("later", False),
-        ("queued", False),
-    ]
+    scheduler, outcomes = cluster.DaskScheduler(Client(), plan(CIRCLE), "cpu", False, "plugin"), {}
+    for name in ("killer", "queued", "later"):
+        scheduler.submit(name, Trial(CIRCLE, name))
+    while scheduler.pending:
+        outcomes |= scheduler.poll()
+    assert "workers died" in outcomes.pop("killer")["error"]
+    assert outcomes == {"queued": {"target": 0}, "later": {"target": 0}}
 
 
 @pytest.mark.parametrize("listens", [False, True])
@@ -212,15 +291,16 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, capsys, monkeypatch
     assert f"No Dask scheduler answers at {address}" in said and "Traceback" not in said
 
 
-def test_a_lost_scheduler_ends_the_study_and_it_resumes_locally(tmp_path, doomed, capsys, monkeypatch):
+def test_a_lost_scheduler_ends_the_study_and_it_resumes_locally(tmp_path, dask, capsys, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     images, out = draw_images(tmp_path / "images", 20), tmp_path / "out"
-    doomed.grow_to(1)
-    doomed.client.close()
+    dask.grow_to(1)
+    dask.client.close()
     with ThreadPoolExecutor() as pool:
-        status = pool.submit(study, images, out, "--scheduler", doomed.address)
+        status = pool.submit(study, images, out, "--scheduler", dask.address)
         wait_until(lambda: finished_files(out))
-        doomed.scheduler.kill()
+        dask.scheduler.kill()
+        dask.scheduler.wait()
         assert status.result() == 2
     assert "The scheduler was lost" in capsys.readouterr().err
     before = finished_files(out)

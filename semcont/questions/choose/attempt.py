@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from semcont.core.explainer import Explainer
-from semcont.questions.choose.record import TESTS, Fault, Tally, Trial
+from semcont.questions.choose.record import TESTS, Fault, Tally, TrialResult
 from semcont.verdict import shares
 
 State = Literal["open", "trusted", "lost", "unconfirmed"]
@@ -30,7 +30,7 @@ class Attempt:
     given: Any  # its name, or the user's function
     explainer: Explainer
     settings: dict[str, Any]  # those that were chosen for it here
-    trials: list[Trial] = field(default_factory=list)  # on the deck's first cards
+    trials: list[TrialResult] = field(default_factory=list)  # on the sample's first series
     seconds_per_input: float | None = None
     timed_passes: float = 0  # a function declares no cost, so its time is counted in passes
 
@@ -57,18 +57,18 @@ class Attempt:
             found.append(_chance(BAR, seen[True], seen[True] + seen[False], total - seen[None]))
         return found
 
-    def confirming(self, pictures: Sequence[str]) -> list[bool]:
-        """Its results after it was picked, on other pictures where there are any. `pictures` are the cards'."""
-        total = len(pictures)
+    def confirming(self, inputs: Sequence[str]) -> list[bool]:
+        """Its results after it was picked, on other inputs where there are any. `inputs` has each series' input."""
+        total = len(inputs)
         promising = (tried for tried, chance in enumerate(self.chances(total)) if tried and chance >= _PICKED)
         picked = min(next(promising, total), total - _held_back(total))
-        if picked and pictures[picked - 1] != pictures[-1]:
-            picked = next(place for place in range(picked, total) if pictures[place] != pictures[picked - 1])
+        if picked and inputs[picked - 1] != inputs[-1]:
+            picked = next(place for place in range(picked, total) if inputs[place] != inputs[picked - 1])
         return [result for result in self.results[picked:] if result is not None]
 
-    def state(self, pictures: Sequence[str]) -> State:
-        total, results = len(pictures), self.results
-        chances, fresh = self.chances(total), self.confirming(pictures)
+    def state(self, inputs: Sequence[str]) -> State:
+        total, results = len(inputs), self.results
+        chances, fresh = self.chances(total), self.confirming(inputs)
         is_over, is_untold = len(results) >= total, 2 * results.count(None) > len(results)
         if chances[-1] == 0 or (chances[-1] <= _LOST and results.count(False) >= _FEWEST):
             return "lost"
@@ -84,28 +84,28 @@ class Attempt:
         """The commonest first."""
         return [fault for fault, _ in Counter(trial.fault for trial in self.trials).most_common() if fault]
 
-    def worst(self) -> Trial | None:
+    def worst(self) -> TrialResult | None:
         """Of those with its commonest fault. A failed test comes before one that could not decide."""
         failed = [trial for trial in self.trials if trial.trusted is False]
         trials = failed or [trial for trial in self.trials if trial.fault]
         counts = Counter(trial.fault for trial in trials)
         return max(trials, key=lambda trial: (counts[trial.fault], str(trial.fault), trial.gravity), default=None)
 
-    def tally(self, pictures: Sequence[str]) -> Tally:
-        by_picture = defaultdict(list)
+    def tally(self, inputs: Sequence[str]) -> Tally:
+        by_input = defaultdict(list)
         for trial, result in zip(self.trials, self.results, strict=True):
             if result is not None:
-                by_picture[trial.case.picture].append(result)
+                by_input[trial.case.picture].append(result)
         results = {test: [trial.tests.get(test) for trial in self.trials] for test in TESTS}
-        fresh = self.confirming(pictures)
+        fresh = self.confirming(inputs)
         return Tally(
             settings=self.settings,
             tried=len(self.trials),
             passed=self.results.count(True),
             unknown=self.results.count(None),
             pictures=len({trial.case.picture for trial in self.trials}),
-            # Series from one picture are not independent, so together they count as one trial.
-            interval=shares.interval(sum(float(np.mean(one)) for one in by_picture.values()), len(by_picture)),
+            # Series from one input are not independent, so together they count as one trial.
+            interval=shares.interval(sum(float(np.mean(one)) for one in by_input.values()), len(by_input)),
             confirmed=(sum(fresh), len(fresh)),
             tests={test: (found.count(True), len(found) - found.count(None)) for test, found in results.items()},
         )

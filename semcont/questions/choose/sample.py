@@ -1,0 +1,131 @@
+"""The inputs that are drawn for a choice, and the series that every explainer is tried on, in one order."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from semcont.core.digests import key
+from semcont.core.errors import InputError, Note
+from semcont.core.files import MB
+from semcont.core.folders import some
+from semcont.core.model import Model
+from semcont.core.preprocessing import Form
+from semcont.core.variation import Reference
+from semcont.engine.input_files import Snapshot
+from semcont.questions.choose.augmentations import Varying, variations_for
+from semcont.questions.choose.question import Question
+from semcont.questions.choose.record import Case
+
+FEWEST_SERIES = 6  # fewer inputs get several series each
+_AT_ONCE = 8  # inputs that are read at the start. Small files are too, so that a broken one is named in any case
+
+
+class SeriesId(NamedTuple):
+    input: str
+    number: int  # among that input's series
+
+
+def try_on(model: Model, frame: np.ndarray) -> None:
+    model.about(frame).scores(frame[None])
+
+
+class Sample:
+    """A series' variation is found when it is first needed. One that turns out to have none leaves `series`."""
+
+    def __init__(self, question: Question, form: Form, check: Callable[[np.ndarray], object]) -> None:
+        """`check` raises InputError for a frame that the model cannot score."""
+        self._question, self._form, self._noun = question, form, question.modality.noun
+        self.places = {name: place for place, name in enumerate(question.pictures)}  # among all that were given
+        self.snapshots: dict[str, Snapshot] = {}
+        self.left_out: dict[str, str] = {}
+        self._references: dict[str, Reference] = {}
+        self._variations: dict[str, list[Varying]] = {}
+        self._problems: dict[str, str] = {}  # why an input has no variation
+        self.inputs = self._drawn(check)
+        self._noted = dict.fromkeys(self._references)  # the inputs that the answer speaks of
+        self.first_frames = [self.reference(name).frame for name in self.inputs[:_AT_ONCE]]
+        self._each = ceil(FEWEST_SERIES / len(self.inputs))
+        self.series = [SeriesId(name, number) for name in self.inputs for number in range(self._each)]
+
+    def _drawn(self, check: Callable[[np.ndarray], object]) -> list[str]:
+        question, names, drawn = self._question, list(self.places), list[str]()
+        for place in np.random.default_rng(question.options.seed).permutation(len(names)):
+            source = question.pictures[name := names[place]]
+            try:
+                self.snapshots[name] = snapshot = Snapshot.of(replace(question.options, input=source))
+                if len(drawn) < _AT_ONCE:
+                    check(self.reference(name).frame)
+                elif not snapshot.path or os.path.getsize(snapshot.path) < MB:
+                    self.reference(name)
+            except (InputError, OSError) as error:
+                self.left_out[name] = str(error)
+                self._references.pop(name, None)
+            else:
+                drawn.append(name)
+            if len(drawn) == question.choosing.pictures:
+                break
+        if not drawn:
+            raise self._nothing_left(f"No {self._noun} could be used")
+        return drawn
+
+    def _nothing_left(self, words: str) -> InputError:
+        name, why = next(iter(self.left_out.items()))
+        return InputError(f"{words}. {name}: {why}", "no_picture")
+
+    def reference(self, name: str) -> Reference:
+        if name not in self._references:
+            question = self._question
+            reference = question.modality.reference(question.pictures[name], self._form, question.options.settings)
+            if self.snapshots[name].has_changed():
+                raise InputError("It changed while it was read.", "input_changed")
+            self._references[name] = reference
+        return self._references[name]
+
+    @property
+    def fingerprint(self) -> str:
+        return key([snapshot.content for snapshot in self.snapshots.values()])
+
+    def case(self, series: SeriesId, model: Model) -> Case | None:
+        """None if there is no such series. It changes nothing that an answer shows, so it may be asked ahead."""
+        name, request = series.input, self._question.request
+        if name not in self._variations:
+            try:
+                asked = (request.variations, request.settings, self.places[name], self._each)
+                self._variations[name] = variations_for(self._question.modality, self.reference(name), model, *asked)
+            except (InputError, OSError) as error:
+                self._variations[name], self._problems[name] = [], str(error)
+        if series.number >= len(self._variations[name]):
+            return None
+        variation, settings = self._variations[name][series.number]
+        return Case(picture=name, variation=variation, settings=settings)
+
+    def confirm(self, series: SeriesId, model: Model) -> bool:
+        """Whether it exists, now that its turn has come. Those of its input's series that do not are dropped."""
+        exists, name = self.case(series, model) is not None, series.input
+        if name in self._references:
+            self._noted[name] = None
+        if name in self._problems:
+            self.left_out[name] = self._problems[name]
+            self.inputs.remove(name)
+        self.series = [one for one in self.series if one.input != name or one.number < len(self._variations[name])]
+        if not self.series:
+            raise self._nothing_left(f"No {self._noun} could be varied")
+        return exists
+
+    def notes(self) -> list[Note]:
+        """What was changed to read the inputs, once for each kind of change."""
+        names, examples = defaultdict(list), dict[str, Note]()
+        for name in self._noted:
+            for note in self._references[name].notes:
+                names[note.code].append(name)
+                examples.setdefault(note.code, note)
+        found = []
+        for code, (first, *others) in names.items():
+            likewise = f" The like goes for {some(others)}." if others else ""
+            found.append(Note(f"{first} was {examples[code]}.{likewise}", code, *examples[code].settings))
+        return found
