@@ -79,7 +79,11 @@ def test_format_1_opens_whole_and_repeats(tmp_path):
         found = among.correlation(row["explainer"], row["correlation"], row["distance"], row["driver"])
         assert found.value == (pytest.approx(float(row["value"])) if row["value"] else None)
     assert command("run", folder / "run.json", "--out", tmp_path) == 0
-    np.testing.assert_allclose(semcont.load(tmp_path).maps["rise"], trace.maps["rise"], atol=1e-4)
+    again = semcont.load(tmp_path)
+    np.testing.assert_allclose(again.maps["gradcam"], trace.maps["gradcam"], atol=1e-6)
+    # RISE estimates the same map in another way today, and the repeat says so.
+    assert np.corrcoef(again.maps["rise"][0].ravel(), trace.maps["rise"][0].ravel())[0, 1] > 0.8
+    assert again.noted("other_estimator")
 
 
 @pytest.mark.parametrize(
