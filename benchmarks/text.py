@@ -27,7 +27,7 @@ def _ours(model: Any, name: str, **settings: Any) -> Explain:
     frame = checked(SENTENCE).frame
 
     def explain(budget: int, seed: int) -> np.ndarray:
-        return kind(**{kind.counted: budget}, **settings).prepare(model.uncached(), TEXT, seed)(frame, [1])[0].map
+        return kind(**{kind.count_field: budget}, **settings).prepare(model.uncached(), TEXT, seed)(frame, [1])[0].map
 
     return explain
 

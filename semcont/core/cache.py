@@ -21,14 +21,14 @@ OWNER: ContextVar[str | None] = ContextVar("owner", default=None)
 
 
 class _BytesOnly(diskcache.Disk):
-    """diskcache would unpickle an entry that someone else had put in the folder."""
+    """Stores only bytes, since diskcache would unpickle an entry that someone else had put in the folder."""
 
     def fetch(self, mode: int, *more: Any) -> Any:
         return None if mode == diskcache.core.MODE_PICKLE else super().fetch(mode, *more)
 
 
 class Cache:
-    """Only ever an aid: an entry that cannot be read or written is computed again."""
+    """The cache never fails a run: an entry that cannot be read or written is computed again."""
 
     def __init__(self, folder: Path | None = None, limit: int = 2048 * MB) -> None:
         self.folder, self.limit = folder or cache_dir() / "estimates", limit

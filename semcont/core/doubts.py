@@ -39,14 +39,14 @@ class Prompt(NamedTuple):
 
 
 class Shown(NamedTuple):
-    """One of her inputs."""
+    """One of the user's inputs, as a prompt shows it."""
 
     name: str
     drawing: "Drawing"
 
 
 class Unstated(InputError):
-    """The dashboard and the terminal put its first question. A program gets them all as its message."""
+    """Raised in place of a guess. The dashboard and the terminal ask its first prompt, and its message has all."""
 
     def __init__(self, questions: Sequence[Prompt], shown: Sequence[Shown], digest: str) -> None:
         self.questions, self.shown, self.digest = questions, shown, digest

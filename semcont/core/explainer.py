@@ -33,7 +33,7 @@ _LIMITING = threading.Lock()  # the limit is a global, which overlapping frames 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For the small sums after a model has run. BLAS's other threads would spin on, and slow the next frame."""
+    """Limits BLAS to one thread for small fits. Its idle threads would spin, and slow the model's next frame."""
     with _LIMITING, _LIBRARIES.limit(limits=1, user_api="blas"):
         yield
 
@@ -78,7 +78,7 @@ class Explainer(Settings):
         return self
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-        """All randomness comes from `seed`, so a map cannot depend on which frames came before it."""
+        """The function that explains a frame. All randomness comes from `seed`, so the frames' order has no effect."""
 
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             calls = []
@@ -125,6 +125,6 @@ class Perturbing(Explainer):
 
 
 def without_rounding(odds: np.ndarray) -> np.ndarray:
-    """Scaling a map would blow mere rounding up into a convincing picture."""
+    """Constant scores if they differ only by rounding, which scaling a map would blow up into a pattern."""
     is_rounding = np.ptp(odds) <= ROUNDING * max(1, np.abs(odds).max())
     return np.full(len(odds), odds[0]) if is_rounding else odds

@@ -19,7 +19,7 @@ class Cut:
     # cells: a soft grid, used only by `masks`. segments: pieces that belong together. windows: patches that overlap.
     # points: every place of a map by itself.
     kind: Literal["cells", "segments", "windows", "points"]
-    fill: str  # what takes a hidden part's place: mean, border, black or segment_mean
+    fill: str  # the baseline that replaces a hidden part: mean, border, black or segment_mean
     number: int = 0  # of segments in all; of cells or windows along each side
     method: Literal["grid", "slic", "quickshift"] = "grid"  # of finding segments
     size: float = 0  # of a window, as a share of the side
@@ -51,7 +51,7 @@ class Features:
         raise NotImplementedError
 
     def to_map(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each part."""
+        """The map that gives each part its value."""
         raise NotImplementedError
 
     def differ_from_fill(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class Features:
         return np.ones(self.count, bool)
 
     def masks(self, shown: np.ndarray, rng: Callable[[], np.random.Generator], paired: bool) -> Masks:
-        """Parts with arbitrary borders may be shifted at random for each mask, and alike for both of a pair.
+        """Random masks, as RISE uses. A grid may be shifted at random for each, and alike for both of a pair.
 
         `rng` gives the generator for one number a mask.
         """

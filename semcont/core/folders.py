@@ -28,7 +28,7 @@ def resolve(value: Any, bundled: Sequence[str] = ()) -> Any:
 
 
 def paths_in(value: Any) -> list[Any]:
-    """Empty unless it is one path or several."""
+    """A path or a list of paths, as a list. Empty for anything else."""
     parts = [value] if isinstance(value, str | os.PathLike) else value
     return (
         list(parts)
@@ -42,7 +42,7 @@ def is_litter(path: PurePath) -> bool:
 
 
 def _text(name: str) -> str:
-    """A file's name may hold bytes that are no text."""
+    """A printable name, since a file's may hold bytes that are no text."""
     return name.encode(errors="backslashreplace").decode()
 
 
@@ -54,7 +54,7 @@ def listed(sources: Sequence[str]) -> dict[str, str]:
 
 
 def by_name(inputs: Sequence[Any], noun: str) -> dict[str, Any]:
-    """By their files' names if all have one of their own, and else by number."""
+    """Names the inputs after their files if those names are unique, and else numbers them."""
     paths = [one for one in inputs if isinstance(one, str)]
     if len({os.path.basename(path) for path in paths}) == len(inputs):
         return listed(paths)
@@ -95,7 +95,7 @@ def _files_below(root: Path, notes: list[str]) -> Iterable[Path]:
 def in_folder(
     folder: str, what: str, wanted: str, is_input: Callable[[Path], bool], notes: list[Any], deep: bool = True
 ) -> dict[str, str]:
-    """Sources by name. If `deep` they may lie in subfolders, as in a test set; else a subfolder is one source."""
+    """A folder's inputs by name. If `deep`, subfolders are searched too; else each subfolder is one input."""
     root = Path(absolute(folder))
     if not root.is_dir():
         problem = "is a file, not a folder" if root.exists() else "does not exist"

@@ -31,6 +31,6 @@ def available() -> int:
 
 
 def release() -> None:
-    """glibc keeps what each thread has freed. After loading a model or an explainer's work, that is hundreds of MB."""
+    """Hands freed memory back to the system. glibc would keep hundreds of MB after a model is loaded."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -27,7 +27,7 @@ def data_dir() -> Path:
 
 
 def without_folders(message: str, files: Iterable[object] = ()) -> str:
-    """For a message that is saved. These files go by their names, and any other in the user's home from ~."""
+    """A message that is fit to save: these files have only their names, and the user's home is ~."""
     if not any(slash in message for slash in "/\\"):
         return message
     named = (Path(file) for file in files if isinstance(file, str) and os.path.isabs(file))

@@ -33,6 +33,6 @@ class RequestForMany(Request):
     variations: Sequence[str] | None = None
 
     def shared(self) -> Request:
-        """What all its series have in common."""
+        """The request that all its series have in common, without an input."""
         common = {one.name: getattr(self, one.name) for one in fields(Request)}
         return replace(Request(**common), input=None, variation=None, series=None)

@@ -1,4 +1,4 @@
-"""What a run has already asked the model, so that a refined map, or another explainer's, asks for nothing twice."""
+"""The scores of perturbed inputs, kept so that more samples, or another explainer, run no input twice."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -54,7 +54,7 @@ class ScoreCache:
 
 
 class FrameScores:
-    """One frame, cut up in one way, and some classes' scores with parts of it hidden."""
+    """The targets' scores on perturbed copies of one frame, which is cut into parts in one way."""
 
     def __init__(
         self, score_cache: ScoreCache, parts: Features, targets: Sequence[Target], name: Callable[[Any], str]

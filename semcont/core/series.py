@@ -44,7 +44,7 @@ def check_count(frames: int) -> None:
 
 
 def _bytes(form: Form, maps: int, repeats: int) -> tuple[int, int]:
-    """What a run takes for each frame, and besides. It has `maps` for each frame, and `repeats` more in all."""
+    """A run's memory for each frame, and its fixed memory. It has `maps` for each frame, and `repeats` more in all."""
     places = prod(form.map_shape)
     return 4 * prod(form.frame_shape) + 8 * places * (maps + _CONTROLS), places * (8 * repeats + _WORKING_BYTES)
 
@@ -56,7 +56,7 @@ def _limit(form: Form) -> int:
 
 
 def spare_frames(frames: int, form: Form, maps: int, repeats: int) -> int:
-    """How many more fit beside the series, each with one map."""
+    """How many more frames fit in memory beside the series, each with one map."""
     per_frame, besides = _bytes(form, maps, repeats)
     return (_limit(form) - frames * per_frame - besides) // (4 * prod(form.frame_shape) + 8 * prod(form.map_shape))
 

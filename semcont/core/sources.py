@@ -68,7 +68,7 @@ class ListSettings(Settings):
     changes_class: bool = Field(False, description="The series leads from one class into another.")
 
     def thetas_for(self, count: int) -> tuple[np.ndarray, str]:
-        """With what they measure."""
+        """The thetas, and the name of their axis."""
         check_count(count)
         if count < 2:
             raise InputError("The series has only one frame. Give several, or give it with a variation.", "one_frame")

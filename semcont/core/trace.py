@@ -100,7 +100,7 @@ class Trace(DrawsItself):
 
     @property
     def checked_frame(self) -> int:
-        """The reference, unless the class that is explained is only arrived at: then there is nothing yet to hide."""
+        """The frame of the deletion check: the first, or the last if only that shows the explained class."""
         fixed = self.request.settings["explain.target"] == "fixed"
         return len(self.frames) - 1 if self.changes_class and fixed and self.predicted[0] != self.target else 0
 
@@ -110,7 +110,7 @@ class Trace(DrawsItself):
         return int(self.task.predicted(log_odds[None], self.target)[0]) if follows else self.target
 
     def explained_odds(self, numbers: Any) -> np.ndarray:
-        """That class's log-odds, on these frames."""
+        """The explained class's log-odds on these frames."""
         return np.array([row[self.explained(row)] for row in self.log_odds[numbers]])
 
     def drawing(self, frame: np.ndarray, values: np.ndarray | None = None) -> Drawing:
@@ -134,7 +134,7 @@ class Trace(DrawsItself):
         return self.task.label(self.labels, target, self.log_odds.shape[1])
 
     def checked(self) -> "Trace":
-        """Itself, once it is sure that the parts belong together, as those from a file may not."""
+        """Raises ValueError unless the arrays fit together, as those from a file may not. Returns the trace."""
         count, shape = len(self.frames), self.modality.map_shape(self.frames[0])
         classes = self.log_odds.shape[1]
         arrays = (

@@ -86,6 +86,6 @@ def bisect(
 
 
 def _middle(first: float, last: float, end: float) -> float:
-    """With the bits that a longer series would give it, so that either finds the other's map in the cache."""
+    """The midpoint, rounded as a longer series' theta would be, so that the two share a cached map."""
     share = Fraction((first + last) / 2 / end).limit_denominator(1_000_000)
     return end * (share.numerator / share.denominator)

@@ -97,7 +97,7 @@ class CachedCalls:
         return explain
 
     def curves(self, measure: Measure, frame: np.ndarray, values: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
-        """One of the measures of deletion.py."""
+        """The curves that a function of deletion.py gives for this map."""
         if self.cache is None:
             return measure(self.model, self.modality, frame, values, targets)
         name = key(self.model.fingerprint, measure.__name__, digest(frame), digest(values), targets, _CURVES_VERSION)

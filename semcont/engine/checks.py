@@ -28,7 +28,7 @@ class Checks:
         self.telling = telling_frames(trace.explained_odds(self.numbers), trace.terms)
 
     def targets(self, number: int) -> tuple[Target, ...]:
-        """The one that is explained on a frame, then its rivals."""
+        """The target that is explained on a frame, followed by its rivals."""
         scores = self.trace.log_odds[number]
         own = self.trace.explained(scores)
         return Target(own), *self.trace.task.rivals(scores, own)

@@ -39,10 +39,10 @@ def deletion_curves(
 ) -> np.ndarray:
     """The first class's curves, as faithfulness.py describes them."""
     orders = np.array(list(faithfulness.orders(values)))
-    # Every curve starts on the whole frame and ends on a blank one, so those are run once.
-    whole, blank = _hidden(model, modality, frame, orders[:1], faithfulness.SHARES[[0, -1]], targets[:1]).ravel()
+    # Every curve starts on the whole frame and ends on the baseline, so those are run once.
+    whole, baseline = _hidden(model, modality, frame, orders[:1], faithfulness.SHARES[[0, -1]], targets[:1]).ravel()
     inner = _hidden(model, modality, frame, orders, faithfulness.SHARES[1:-1], targets[:1])[..., 0]
-    return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (whole, blank)))
+    return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (whole, baseline)))
 
 
 def two_sided_curves(

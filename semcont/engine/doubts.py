@@ -1,4 +1,4 @@
-"""Ending a model's doubts: by the evidence of the user's own inputs where that decides, and else by asking her."""
+"""Settling what a model leaves unstated: from the user's inputs where they decide it, and else by asking."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -30,7 +30,7 @@ class _Row(NamedTuple):
 
 
 class _Evidence:
-    """Her inputs that can be read, with their true classes where folders tell them."""
+    """The user's readable inputs, with their true classes where the folders' names tell them."""
 
     def __init__(self, model: Model, inputs: Sequence[Input]) -> None:
         self._frames: dict[tuple[int, str], np.ndarray] = {}
@@ -56,7 +56,7 @@ class _Evidence:
         return self._frames[place]
 
     def rows(self, doubt: Doubt) -> dict[Any, list[_Row]]:
-        """A few inputs are enough to show that the values differ."""
+        """The model's answers under each value. It stops after a few inputs if those show that the values differ."""
         frames = [partial(self._frame, number) for number in self.numbers]
         rows = {value: _rows(doubt, value, frames[:_SHOWN]) for value in (*doubt.values, *doubt.extremes)}
         if frames[_SHOWN:] and (len(self._truths) or not _differ(rows)):
@@ -64,7 +64,7 @@ class _Evidence:
         return rows
 
     def rights(self, rows: Sequence[_Row]) -> np.ndarray | None:
-        """None without two classes: a wrongly fed model often sees one class in everything."""
+        """Which inputs are classified rightly. None with fewer than two true classes, which would prove nothing."""
         if len(set(self._truths)) < 2:
             return None
         return np.array([-1 if row.scores is None else row.scores.argmax() for row in rows]) == self._truths
@@ -95,7 +95,7 @@ def _failed(error: InputError) -> _Row:
 
 
 def _classes_of_folders(model: Model, inputs: Sequence[Input]) -> dict[int, int]:
-    """By each input's number. A folder's name counts as an index only where the classes have no names."""
+    """The true class by each input's number. A folder's name is an index only if the classes have no names."""
     names, found = ClassNames(model.labels, model.classes), {}
     for number, one in enumerate(inputs if model.task.has_classes else ()):
         folder = one.path.parent.name if one.path else ""
@@ -106,7 +106,7 @@ def _classes_of_folders(model: Model, inputs: Sequence[Input]) -> dict[int, int]
 
 
 def _are_same(first: Sequence[_Row], second: Sequence[_Row]) -> bool:
-    """An input that fails under both tells nothing, and no value is the same as another for want of evidence."""
+    """Whether two values of a setting give the same scores. Inputs that fail under both count as no evidence."""
     pairs = [(one.scores, other.scores) for one, other in zip(first, second, strict=True)]
     scored = [(one, other) for one, other in pairs if one is not None or other is not None]
     return bool(scored) and all(a is not None and b is not None and agree(a, b, _SAME) for a, b in scored)
@@ -161,7 +161,7 @@ def compared(doubt: Doubt, frame: np.ndarray) -> list[Option]:
 
 
 def first_decided(model: Model, doubts: Sequence[Doubt], inputs: Sequence[Input]) -> tuple[str, Any, Note | None]:
-    """A setting and its value. Raises Unstated if only the user can tell."""
+    """A setting that the inputs decide, its value and a note. Raises Unstated if only the user can tell."""
     evidence, tables = _Evidence(model, inputs), []
     for doubt in doubts:
         rows = evidence.rows(doubt)

@@ -59,12 +59,12 @@ class ExplainerRun:
     @property
     def has_first_look(self) -> bool:
         asked = self.asked
-        return isinstance(asked, Sampling) and asked.refines and asked.count >= 3 * asked.rough
+        return isinstance(asked, Sampling) and asked.refines and asked.count >= 3 * asked.preview_count
 
     def first_look(self) -> Iterator[str]:
         """Rough maps, from samples that the final ones use too."""
         assert isinstance(self.asked, Sampling)
-        self._begin(self.asked.with_count(self.asked.rough))
+        self._begin(self.asked.with_count(self.asked.preview_count))
         with suppress(Exception):  # too few samples for its segments, or a failure that `steps` will meet and report
             yield from self._along_the_series()
 
@@ -129,7 +129,7 @@ class ExplainerRun:
             self.notes.append(Note(words, "evidence_failed"))
 
     def _until_settled(self, asked: Sampling) -> Iterator[str]:
-        """All frames get one count, so that no two maps differ by their number of samples."""
+        """Raises the number of samples until the verdict is settled. All frames always get the same number."""
         for count in COUNTS:
             self._begin(asked.with_count(count))
             self.notes, is_last = [], count == COUNTS[-1]
@@ -139,14 +139,16 @@ class ExplainerRun:
                 if is_last:
                     raise
                 continue
-            if not is_last and (self._agreement() < asked.enough or self._wants_more(count, only_if_untold=True)):
+            if not is_last and (
+                self._agreement() < asked.min_agreement or self._wants_more(count, only_if_untold=True)
+            ):
                 continue
             yield from self._gather(self._between_frames)
             if not self._wants_more(count):
                 return
 
     def _agreement(self) -> float:
-        """Between two seeds, on the frames that trust is tested on."""
+        """The correlation between two seeds' maps, on the frames that trust is tested on."""
         found = self.checks.agreement(self.maps, self.findings)
         return 0 if found is None else found[self.checks.telling].mean()
 

@@ -18,7 +18,7 @@ _MOST = 48
 
 
 def _path(given: Any) -> Path | None:
-    """Every path of a plan is absolute."""
+    """None for an array or a bundled name. Every path of a plan is absolute."""
     return Path(given) if isinstance(given, str) and Path(given).is_absolute() else None
 
 
@@ -27,7 +27,7 @@ def _is_same(one: Any, other: Any) -> bool:
 
 
 def sample(first: Any, references: Iterable[Any]) -> tuple[Any, ...]:
-    """Some others than `first`. Their folders take turns, since each may hold one class."""
+    """Some of the inputs other than `first`, taken from their folders in turn, since each may hold one class."""
     by_folder: dict[Path | None, list[Any]] = {}
     for given in (given for given in references if not _is_same(given, first)):
         by_folder.setdefault((path := _path(given)) and path.parent, []).append(given)

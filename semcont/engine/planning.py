@@ -50,7 +50,7 @@ class Plan:
 
     @property
     def many_passes(self) -> bool:
-        """Whether compiling the model pays. The step count has no say, since it must not change a map."""
+        """Whether compiling the model pays. It ignores the step count, which must not change a map."""
         return any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
 
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Model:

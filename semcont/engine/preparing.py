@@ -92,7 +92,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
 
 
 def _probes(plan: Plan, model: Model, series: Series, target: int) -> np.ndarray:
-    """As verdict/probes.py describes them."""
+    """The target's scores on fixed perturbations of each frame, as verdict/probes.py describes."""
     cut = Cut("points", "mean") if plan.modality.probed_places else Cut("segments", "mean", _PROBED_PARTS)
 
     def of(frame: np.ndarray) -> np.ndarray:

@@ -48,14 +48,14 @@ def is_code(value: Any) -> bool:
 
 
 def refuse_codes(given: Any) -> None:
-    """For one input or a list."""
+    """Raises InputError if a scan's code is given in place of its file, alone or in a list."""
     for one in filter(is_code, paths_in(given)):
         words = f"{one} is the code of a scan. Give its file instead, which `semcont scans FOLDER` finds."
         raise InputError(words, "scans_needed")
 
 
 def _readers() -> list[Reader]:
-    """Those that have scans. Only their files enter a folder's code, so a plug-in for others cannot change it."""
+    """The modalities that have scans. Only their files enter a folder's code, so other plug-ins cannot change it."""
     return [one for one in modalities().values() if type(one).is_private is not Reader.is_private]
 
 
@@ -64,7 +64,7 @@ def is_scan_file(start: bytes, name: str) -> bool:
 
 
 def is_scan(source: Any) -> bool:
-    """Also of a folder or a zip that holds one. Only an absolute path is a file's."""
+    """Whether an absolute path is a scan, or a folder or a zip that holds one."""
     if not (isinstance(source, str) and os.path.isabs(source)):
         return False
     return any(map(_holds_a_scan, _files(Path(source))))
@@ -101,7 +101,7 @@ def _files(path: Path) -> list[Path]:
 
 
 def code(source: str) -> str:
-    """Of a file, a zip or a folder, whatever it is called."""
+    """A digest of the content of a file, a zip or a folder, such as scan:0123456789ab."""
     digests = sorted(map(_digest, _files(Path(source))))
     return f"scan:{(key(digests) if os.path.isdir(source) else digests[0])[:_DIGITS]}"
 
@@ -121,7 +121,7 @@ def _read_digest(file: Path, stamp: tuple[int, ...]) -> str:
 
 
 def withheld(source: Any) -> Any:
-    """A scan's code, and anything else as it is. Files that are listed with a scan lie in its folder, and count too."""
+    """The code for a scan, and anything else as it is. In a list that holds a scan, every file gets a code."""
     if isinstance(source, list | tuple) and any(map(is_scan, source)):
         return [code(one) for one in source]
     return code(source) if is_scan(source) else source
@@ -172,14 +172,14 @@ def found_again(codes: Sequence[str], candidates: Iterable[str]) -> list[str]:
 
 
 def nameless(note: str) -> str:
-    """A note on several files, without their names."""
+    """The note without any names of files."""
     if isinstance(note, Note) and note.code in _NAMELESS:
         return Note(_NAMELESS[note.code], note.code, *note.settings)
     return note
 
 
 def with_nameless_maps(series: Series, file: str) -> Series:
-    """The maps in an .npy go by the file's name, which is likely to be that of their scan."""
+    """Renames the maps of an .npy, which go by the file's name and so, most likely, by that of their scan."""
     own = Path(file).stem
     quoted = f"'{own}'"
     maps = tuple((_MAPS if name == own else name, values) for name, values in series.maps)
@@ -191,7 +191,7 @@ def with_nameless_maps(series: Series, file: str) -> Series:
 
 
 def nameless_error(error: str, source: str) -> str:
-    """Why a scan was left out. Our messages put names in quotes, and what a library says in brackets."""
+    """The error without names of files. Our messages put those in quotes, and what a library says in brackets."""
     its, path = code(source), Path(source)
     for name in _names(path):
         error = error.replace(f"'{name}'", f"a file of {its}" if name not in (source, path.name) else its)

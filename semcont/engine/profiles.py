@@ -10,7 +10,7 @@ from semcont.verdict.advice import Lever, Profile
 
 
 def profile(name: str, request: Request) -> Profile:
-    """`request` is a trace's, with every setting written out."""
+    """What advice needs to know of an explainer. `request` is a trace's, with every setting written out."""
     kind, reach = known_explainers().get(name), _range(request)
     with suppress(InputError):  # a plug-in may have changed its settings since the run was saved
         if kind:

@@ -1,4 +1,4 @@
-"""Between a user's arguments and a request, and checking one as far as that opens no file."""
+"""Making a request from a user's arguments, and checking it without opening a file."""
 
 import operator
 import os
@@ -28,7 +28,7 @@ def input_fields(shape: type[Request]) -> dict[str, str]:
 
 
 def request_of(shape: type[R], /, **arguments: Any) -> R:
-    """The input's field tells the modality, and else `modality` or the names in the series do."""
+    """A request from a user's arguments. The input's argument gives the modality, else `modality` or the series."""
     names = input_fields(shape)
     inputs = {kind: given for kind, name in names.items() if (given := arguments.pop(name, None)) is not None}
     kinds = {*inputs, *([_choose(said, names, "modality")] if (said := arguments.pop("modality", None)) else [])}
@@ -57,7 +57,7 @@ def given_in(request: Request) -> dict[str, Any]:
 
 
 def validated(request: Request) -> Request:
-    """With one spelling for each name, and absolute paths. What it leaves out stays out."""
+    """The request, checked, with one spelling for each name and with absolute paths. It may be incomplete."""
     modality = catalogue(request.modality).modality
     if request.series is not None and any(one is not None for one in (request.input, request.variation, request.steps)):
         words = f"A series has its frames already. Leave out the {modality.name}, the variation and the steps."
@@ -85,7 +85,7 @@ def validated(request: Request) -> Request:
 
 
 def runnable(request: Request) -> Request:
-    """Validated, and with all that a run needs."""
+    """The request, validated and checked to have all that a run needs."""
     if request.series is None and (request.input is None or request.variation is None):
         raise InputError(f"Give {either(modalities())}, and a variation; or give a series.", "no_input")
     request = validated(request)
@@ -96,7 +96,7 @@ def runnable(request: Request) -> Request:
 
 
 def inputs_of(request: RequestForMany, settings: Mapping[str, Any], notes: list[Any]) -> tuple[Any, dict[str, Any]]:
-    """Its inputs as a record holds them, and each by its name."""
+    """The request's inputs as a record holds them, and each by its name."""
     modality = catalogue(request.modality).modality
     refuse_codes(request.input)
     many = modality.resolve_many(request.input)
@@ -104,7 +104,7 @@ def inputs_of(request: RequestForMany, settings: Mapping[str, Any], notes: list[
 
 
 def named_files(request: Request) -> Iterator[object]:
-    """Those of its values that may name a file."""
+    """The request's values that may name a file."""
     yield from (request.model, request.labels)
     if catalogue(request.modality).modality.inputs_are_files:
         yield request.input

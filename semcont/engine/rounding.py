@@ -46,7 +46,7 @@ def jump_is_rounding(
         first, second = (normalise(found[0].map) for found in one.estimates(explainer, witness))
         return float(np.sqrt(msd(first, second)))
 
-    fewer = explainer.with_count(max(explainer.rough, explainer.count // 4)) if explainer.refines else explainer
+    fewer = explainer.with_count(max(explainer.preview_count, explainer.count // 4)) if explainer.refines else explainer
     try:
         return step(exact, fewer) < _LEFT * step(calls, fewer)
     except Declined:  # too few for its segments

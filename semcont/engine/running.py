@@ -31,12 +31,12 @@ def provisional(progress: Progress[Trace]) -> list[str]:
 
 
 def stream(plan: Plan, device: str, cache: bool = True, first_look: bool = True) -> Iterator[Progress[Trace]]:
-    """The cheapest explainer goes first. Stop iterating to cancel."""
+    """Loads the model and runs the plan, the cheapest explainer first. Stop iterating to cancel."""
     yield from Run(plan, plan.load_model(device), cache).steps(first_look)
 
 
 class Run:
-    """For a caller that has loaded the model already."""
+    """One run, on a model that is loaded already."""
 
     def __init__(self, plan: Plan, model: Model, cache: bool | Cache, controls: bool = True) -> None:
         self.plan, self.start = plan, prepare(plan, model)
@@ -53,7 +53,7 @@ class Run:
         self._meter = costs.Meter(plan, queue, len(self.trace.frames), len(self.trace.maps))
 
     def steps(self, first_look: bool = False) -> Iterator[Progress[Trace]]:
-        """A `first_look` at every explainer changes no result."""
+        """With `first_look`, each slow explainer first makes rough maps as a preview. That changes no result."""
         yield self._progress("Starting")
         while self._waiting and self._waiting[0].asked.cost <= _AT_ONCE:
             yield from self._finish(self._waiting[0])
@@ -112,7 +112,7 @@ class Run:
         self.preview = reduce(self._with, [made.draft for made in self._waiting if made.draft], self.trace)
 
     def _check_the_others(self) -> Iterator[None]:
-        """The maps that came with the series, and the controls."""
+        """Runs the tests of trust on the maps that came with the series, and on the controls."""
         if not self.plan.evidence.deletion:
             return
         for name, maps in self.start.trace.maps.items():

@@ -128,7 +128,7 @@ def course_of(trace: Trace) -> Course:
 
 
 def verdicts_of(trace: Trace) -> dict[str, Verdict]:
-    """Without `tau`, and far quicker for that."""
+    """The verdicts alone. They lack `tau`, which makes this far quicker than `score`."""
     course = course_of(trace)
     return {
         name: judge(_explanations(trace, name, maps), None, course, profile(name, trace.request))

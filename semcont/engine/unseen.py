@@ -27,7 +27,7 @@ _ANOTHER = "Vary the input in another way."
 
 
 def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.ndarray, target: int) -> bool:
-    """`scores` are the target's log-odds on the frames."""
+    """Whether the model gets the same input on every frame. `scores` are the target's log-odds on them."""
     size = max(1, abs(scores[0]))
     if np.ptp(scores) > _STILL * size:
         return False
@@ -56,7 +56,7 @@ def _sees(modality: Modality, model: Model, variation: BaseVariation, reference:
 
 
 def seen_instead(modality: Modality, model: Model, reference: Reference, target: int) -> str:
-    """Advice, which names the first mild variation that the model does see."""
+    """Advice, which names the first augmentation that the model does see."""
     for name, end, more in chain(*modality.augmentations):
         variation = modality.variations[name].parse({**more, **({f"{name}.end": end} if end else {})})
         if _sees(modality, model, variation, reference, target):
@@ -65,7 +65,7 @@ def seen_instead(modality: Modality, model: Model, reference: Reference, target:
 
 
 def advice_if_unseen(trace: Trace, request: Request, model: Model) -> str | None:
-    """`request` still has the input itself, which the trace's does not."""
+    """What to try instead, if the model cannot see the variation. `request` must hold the input itself."""
     modality, target = trace.modality, trace.target
     if not is_unseen(modality, model, trace.frames, trace.log_odds[:, target], target):
         return None

@@ -21,8 +21,8 @@ class KernelShap(Surrogate):
 
     name = "kernelshap"
     title = "KernelSHAP"
-    shares_out = True
-    enough = 0.8
+    is_efficient = True
+    min_agreement = 0.8
 
     def kernel(self, count: int) -> np.ndarray:
         return np.pad(_size_weights(count, np.arange(1, count)), 1)

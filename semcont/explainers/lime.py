@@ -12,8 +12,8 @@ class Lime(Surrogate):
 
     name = "lime"
     title = "LIME"
-    shares_out = False
-    enough = 0.88  # the pool gains it the least
+    is_efficient = False
+    min_agreement = 0.88  # the pool gains it the least
     kernel_width: float = Field(0.25, ge=0.01, le=100, description="Smaller favours samples that hide little.")
     top: int = Field(0, ge=0, le=500, description="Mark only this many supporting segments. 0 gives signed weights.")
 

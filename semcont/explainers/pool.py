@@ -13,11 +13,11 @@ from scipy.special import gammaln
 from semcont.explainers.ridge import FITS, Ridge
 from semcont.verdict.noise import BLOCKS
 
-_MIDDLING = 0.4  # the share of sizes that are drawn as LIME draws them. The rest are even, as leverage scores are
+_BINOMIAL_SHARE = 0.4  # of the sizes, which are drawn as LIME draws them. The rest are even, as leverage scores are
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples cover 0..1 evenly, wherever they are cut off
 _PENALTY = 1
-_SAMPLES_WORTH = 256  # of the belief that the guide leaves nothing over
-_IMAGINED, _MOST_IMAGINED_VALUES = 8, 2**23  # coalitions that only the guide scores: for each real one, and in all
+_SAMPLES_WORTH = 256  # the weight, in samples, of the prior that the guide leaves no residual
+_SIMULATED, _MOST_SIMULATED_VALUES = 8, 2**23  # coalitions that only the guide scores: for each real one, and in all
 
 
 def binomial(count: int) -> np.ndarray:
@@ -27,7 +27,7 @@ def binomial(count: int) -> np.ndarray:
 
 
 def _chances(count: int) -> np.ndarray:
-    chances = _MIDDLING * binomial(count) + (1 - _MIDDLING) / (count - 1)
+    chances = _BINOMIAL_SHARE * binomial(count) + (1 - _BINOMIAL_SHARE) / (count - 1)
     chances[[0, -1]] = 0
     return chances / chances.sum()
 
@@ -57,13 +57,13 @@ def _terms(coalitions: np.ndarray) -> np.ndarray:
 class _Method:
     """A weighted regression on coalitions whose first shows nothing, and whose second everything."""
 
-    def __init__(self, coalitions: np.ndarray, blocks: np.ndarray, weights: np.ndarray, exact: bool, doubt: float):
-        """If `exact`, the values sum to the difference between those two. `doubt` draws them towards even ones."""
+    def __init__(self, coalitions: np.ndarray, blocks: np.ndarray, weights: np.ndarray, exact: bool, shrinkage: float):
+        """If `exact`, the values sum to the difference between those two. `shrinkage` draws them towards even ones."""
         self.exact, self.share = exact, coalitions.mean(axis=1, keepdims=True)
         count = coalitions.shape[1]
         features = coalitions - self.share if exact else np.column_stack([coalitions - 0.5, np.ones(len(coalitions))])
         penalty = np.zeros(features.shape[1])
-        penalty[:count] = max(doubt, 1e-9) * np.mean(weights @ features[:, :count] ** 2)
+        penalty[:count] = max(shrinkage, 1e-9) * np.mean(weights @ features[:, :count] ** 2)
         self.ridge = Ridge(features, blocks, penalty, weights)
 
     def values(self, scores: np.ndarray) -> np.ndarray:
@@ -92,7 +92,7 @@ def _weighted(coalitions: np.ndarray, kernel: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _imagined(kernel: tuple[float, ...], exact: bool, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _simulated(kernel: tuple[float, ...], exact: bool, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The guide's terms on many coalitions, and the matrix that takes their scores to the method's values."""
     inner = np.pad(kernel[1:-1], 1)
     coalitions = np.vstack([_ends(len(kernel) - 1), _drawn(inner + inner[::-1], rows // 2, seed=2**32)])
@@ -114,16 +114,16 @@ class Pool:
             blocks = np.append([-1, -1], np.arange(len(inner)) // 2 % BLOCKS)
         self.coalitions = np.vstack([_ends(count), inner])
         self.has_error = blocks.max() in (-1, BLOCKS - 1)
-        rows = _IMAGINED * max(1024, samples)
+        rows = _SIMULATED * max(1024, samples)
         # With every coalition, or with so many, a guide has nothing to add.
-        guided = blocks.max() >= 0 and rows * count <= _MOST_IMAGINED_VALUES
-        doubt = _SAMPLES_WORTH / samples if guided else 0
-        self._method = _Method(self.coalitions, blocks, _weighted(self.coalitions, kernel), exact, doubt)
+        guided = blocks.max() >= 0 and rows * count <= _MOST_SIMULATED_VALUES
+        shrinkage = _SAMPLES_WORTH / samples if guided else 0
+        self._method = _Method(self.coalitions, blocks, _weighted(self.coalitions, kernel), exact, shrinkage)
         self._guide = None
         if guided:
             terms = _terms(self.coalitions)
             self._guide = Ridge(terms, blocks, np.full(terms.shape[1], _PENALTY))
-            self._imagined_terms, self._imagined = _imagined(tuple(kernel), exact, rows)
+            self._simulated_terms, self._simulated = _simulated(tuple(kernel), exact, rows)
 
     def values(self, odds: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """(segments, FITS), from the log-odds of each coalition."""
@@ -133,6 +133,6 @@ class Pool:
         centre = odds.mean()
         fits = self._guide.fit(odds[:, None] - centre)
         guess = score(centre + self._guide.features @ fits)
-        imagined = score(centre + (self._imagined_terms @ fits.astype(np.float32)).astype(np.float64))
+        simulated = score(centre + (self._simulated_terms @ fits.astype(np.float32)).astype(np.float64))
         slope = self._guide.slope(guess, scores).clip(0, 2)
-        return slope * (self._imagined @ (imagined - imagined[0])) + self._method.values(scores - slope * guess)
+        return slope * (self._simulated @ (simulated - simulated[0])) + self._method.values(scores - slope * guess)

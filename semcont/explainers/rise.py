@@ -21,7 +21,7 @@ class Rise(Sampling):
 
     name = "rise"
     title = "RISE"
-    counted, rough, enough = "masks", 32, 0.7
+    count_field, preview_count, min_agreement = "masks", 32, 0.7
     masks: int | None = Field(None, ge=10, le=100_000, description=f"Random masks per frame. {AUTOMATIC}")
     cells: int = Field(8, ge=2, le=32, description="Cells along a mask's side. More give finer, noisier maps.")
     keep: float = Field(0.5, gt=0, lt=1, description="The share of cells that a mask leaves visible.")

@@ -14,9 +14,11 @@ AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
 
 
 class Sampling(Perturbing):
-    counted: ClassVar[str]  # the field that holds the number of samples
-    rough: ClassVar[int]  # samples for a first look
-    enough: ClassVar[float]  # agreement between seeds: clearly repeatable, and about as close as 1,000 plain samples
+    count_field: ClassVar[str]  # the field that holds the number of samples
+    preview_count: ClassVar[int]  # samples for a first look
+    min_agreement: ClassVar[
+        float
+    ]  # agreement between seeds: clearly repeatable, and about as close as 1,000 plain samples
 
     @property
     def refines(self) -> bool:
@@ -30,18 +32,18 @@ class Sampling(Perturbing):
 
     @property
     def is_automatic(self) -> bool:
-        return self.refines and getattr(self, self.counted) is None
+        return self.refines and getattr(self, self.count_field) is None
 
     @property
     def count(self) -> int:
-        return getattr(self, self.counted) or COUNTS[-1]
+        return getattr(self, self.count_field) or COUNTS[-1]
 
     @property
     def cost(self) -> int:
         return COUNTS[1] if self.is_automatic else self.count
 
     def with_count(self, count: int) -> Self:
-        return self.model_copy(update={self.counted: count})
+        return self.model_copy(update={self.count_field: count})
 
     def resolved(self, model: Model) -> Self:
         scored = super().resolved(model)

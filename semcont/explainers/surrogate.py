@@ -22,8 +22,8 @@ MAX_SEGMENTS = 1000
 
 class Surrogate(Sampling):
     signed = True
-    counted, rough = "samples", 64
-    shares_out: ClassVar[bool]  # the values sum to what the whole input adds to a blank one's score
+    count_field, preview_count = "samples", 64
+    is_efficient: ClassVar[bool]  # the values sum to the input's score less the baseline's
     samples: int | None = Field(
         None, ge=10, le=100_000, description=f"Inputs with hidden segments, per frame. {AUTOMATIC}"
     )
@@ -99,7 +99,7 @@ class Surrogate(Sampling):
                     f"{self.count} samples cannot weigh {count} segments; use more samples or fewer segments"
                 )
             if self.refines and count > 1:
-                pool = Pool(self.kernel(count), self.shares_out, self.count, seed)
+                pool = Pool(self.kernel(count), self.is_efficient, self.count, seed)
                 return pool.coalitions, partial(self._pooled, pool)
             coalitions = self.coalitions(count, seed)
             return coalitions, partial(self._plain, coalitions)

@@ -45,7 +45,7 @@ def moved_back(trace: Trace, index: int) -> tuple[np.ndarray, dict[str, np.ndarr
 
 
 def aligned(trace: Trace) -> Trace:
-    """For looking at, not for scoring."""
+    """The trace with every frame and map moved back. It is for display, and is never scored."""
     frames, maps = np.empty_like(trace.frames), {name: np.empty_like(stack) for name, stack in trace.maps.items()}
     for index in range(len(frames)):
         frames[index], moved = moved_back(trace, index)

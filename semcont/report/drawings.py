@@ -1,4 +1,4 @@
-"""Drawing a drawing, a frame with or without its map: as HTML, or as a picture."""
+"""Turning a `Drawing` into HTML or an image. Only this file asks which kind it is."""
 
 import numpy as np
 from markupsafe import Markup
@@ -15,7 +15,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def _paints(sentence: WordRow, scale: ColourScale | None, opacity: float) -> list[tuple[str, str] | None]:
-    """Each word's ground, and an ink that can be read on it."""
+    """Each word's background colour, and a text colour that can be read on it."""
     if sentence.values is None or scale is None or is_flat(sentence.values):
         return [None] * len(sentence.words)
     grounds = 1 - opacity + opacity * scale.colours(scale.shares(sentence.values))

@@ -109,7 +109,7 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
             [0, 1], labels=scale.legend(view.shared)
         )
         verdict = scores.verdicts[name]
-        axes.text(beside, row - 0.22, verdicts.standing(verdict), weight="bold", size=11)
+        axes.text(beside, row - 0.22, verdicts.in_brief(verdict), weight="bold", size=11)
         axes.text(beside, row - 0.14, textwrap.fill(verdicts.finding(verdict), 64, max_lines=4), va="top", size=9)
         if name in jumps:
             axes.plot(shown.index(jumps[name]) - 0.5, row, "X", color="white", mec="black", ms=12)

@@ -67,7 +67,7 @@ class ColourScale:
         return [to_hex(colour) for colour in self.colours(np.linspace(0, 1, 11))]
 
     def legend(self, shared: bool) -> tuple[str, str]:
-        """Where each frame has a scale of its own, no one pair of numbers would be true."""
+        """The labels of the colour bar's ends: numbers if all frames share the scale, and else words."""
         if shared:
             return self.ends()
         return ("against", "for") if self.signed else ("low", "high")

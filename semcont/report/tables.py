@@ -61,7 +61,7 @@ def controls_note(scores: Continuity) -> str:
 
 
 def lucky_controls(scores: Continuity, driver: str, distances: Sequence[str]) -> list[str]:
-    """A reader may take a control's good score for a fault of the table, or for praise."""
+    """A note on controls that score well, which a reader might take for a fault of the table."""
     notes = []
     for name, holder in with_controls(scores):
         rows = (holder.correlation(name, *measure, driver) for measure in product(style.CORRELATIONS, distances))

@@ -23,7 +23,7 @@ TRUST = {True: "trusted", False: "not trusted", None: "trust unknown"}
 _MOST_STEPS = 3
 
 
-def standing(one: Verdict) -> str:
+def in_brief(one: Verdict) -> str:
     return f"{one.label}{' (borderline)' if one.borderline else ''}, {TRUST[one.trusted]}"
 
 

@@ -51,7 +51,7 @@ def with_files(request: R, change: Change) -> R:
 
 
 def files_in(arguments: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """By field or setting."""
+    """The values that may name a file, by field or setting."""
     found: dict[str, list[Any]] = {}
     with_files_in(arguments, lambda value, name: found.setdefault(name, []).append(value))
     return found
@@ -70,17 +70,17 @@ def _is_path(value: Any) -> bool:
 
 
 def _is_absolute(path: str) -> bool:
-    """On any system, since work is passed around."""
+    """Whether it is absolute on POSIX or on Windows, since saved work moves between systems."""
     return path.startswith("/") or PureWindowsPath(path).is_absolute()
 
 
 def _unstaged(folder: Path) -> Path:
-    """Where the files of a folder will lie, if it is a save's hidden one."""
+    """The folder that a save's hidden staging folder will become."""
     return Path(*(part for part in folder.absolute().parts if not part.startswith(".semcont-")))
 
 
 def saved_from(folder: Path | None, of_scans: bool = False) -> Change:
-    """Paths as a record in this folder holds them. One for download has no folder, and gives only names.
+    """Makes paths relative to a record in this folder. A download has no folder, and keeps only the names.
 
     Work on scans names no folder but the dashboard's own, since a model or a map may lie in a patient's.
     """
@@ -100,7 +100,7 @@ def saved_from(folder: Path | None, of_scans: bool = False) -> Change:
 
 
 def _shortest(path: Path, folder: Path) -> str:
-    """From the folder, or from ~ where that way would spell out the user's home."""
+    """The path relative to the folder, or to ~ where that would otherwise spell out the user's home."""
     forms = [path, Path(os.path.realpath(path.parent), path.name)]
     for home in () if Path.home() == Path(path.anchor) else (Path.home(), Path.home().resolve()):
         for form in forms:
@@ -129,7 +129,7 @@ def opened_from(folder: Path) -> Change:
 
 
 def found_from(folder: Path) -> Change:
-    """Likewise, for a repeat. A file that has gone is looked for beside the record."""
+    """As `opened_from`, but a file that has gone is looked for beside the record."""
     opened = opened_from(folder)
 
     def change(value: Any, name: str) -> Any:
@@ -142,7 +142,7 @@ def found_from(folder: Path) -> Change:
 
 
 def refuse_changes(given: Mapping[str, Any], what: str) -> None:
-    """`given` are the flags and settings beside a saved record."""
+    """Refuses flags and settings that would change saved work as it is repeated."""
     inputs = (name for one in modalities().values() for name in (one.name, one.plural))
     allowed = (*_FILE_FIELDS, *inputs, *file_keys(), *doubts.KEYS)
     if others := [name for name in given if name not in allowed]:
@@ -159,7 +159,7 @@ def _as_it_was(name: str, what: str) -> InputError:
 
 
 def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
-    """With the files that the record cannot lead to: its scans, which must be the same, and those that have gone.
+    """The saved request with the files that the user gives again: the same scans, and files that have gone.
 
     And with what a model leaves unstated, if the record does too.
     """

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import isclose
 from typing import Any, TypeVar
 
 from semcont.core.errors import Note
 from semcont.core.request import Request
+from semcont.core.trace import Trace
 from semcont.engine.requests import input_fields, request_of
+from semcont.engine.scoring import verdicts_of
 
 R = TypeVar("R", bound=Request)
 # The parts of `Findings` that trace.npz knows by another name.
@@ -35,6 +38,19 @@ def with_order(run: Request) -> Request:
     if run.series and run.modality == "image" and "series.order" not in run.settings:
         return run.adjusted({"series.order": "name"})
     return run
+
+
+def has_the_jumps(trace: Trace, jumps: Mapping[str, float | None]) -> bool:
+    """Whether a trace belongs to a record of the first release, which kept no digest of the maps.
+
+    An explainer's largest step follows from all its maps and from no rule of a verdict, so it stands in for one.
+    """
+
+    def is_same(now: float | None, then: float | None) -> bool:
+        return now == then if now is None or then is None else isclose(now, then, rel_tol=1e-5)
+
+    verdicts = verdicts_of(trace)
+    return verdicts.keys() == jumps.keys() and all(is_same(verdicts[name].jump, then) for name, then in jumps.items())
 
 
 def differences(saved: Request) -> list[Note]:

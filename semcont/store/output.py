@@ -27,7 +27,7 @@ class Output:
     files: Mapping[str, IsOurs]  # by path within the folder. A save removes those that it does not write
 
     def check(self, inputs: Iterable[object] = ()) -> None:
-        """Refuse before the work is done, not after, and without creating anything. Inputs count if absolute."""
+        """Raises InputError if saving would overwrite a user's file, or one of the `inputs`. It creates nothing."""
         for folder in {(self.folder / name).parent for name in self.files}:
             check_writable(folder)
         with undisturbed(self.folder):
@@ -39,7 +39,7 @@ class Output:
             self._replaceable()
 
     def replacing(self) -> AbstractContextManager[Path]:
-        """Checked once more at the end, since a file may have appeared during the work."""
+        """A staging folder. It checks once more at the end, since a file may have appeared during the work."""
         return replacing(self.folder, self._replaceable)
 
     def _replaceable(self) -> list[str]:
@@ -77,7 +77,7 @@ def _start(path: Path, size: int) -> bytes:
 
 
 def mentions(*marks: str, least: int | None = None) -> IsOurs:
-    """A text that holds these marks: all of them, or `least` of them where it may have been edited or damaged."""
+    """Recognises a text by these marks: all of them, or `least` of them if it may be edited or damaged."""
 
     def is_ours(path: Path) -> bool:
         text = _start(path, 64 * MB)
@@ -88,7 +88,7 @@ def mentions(*marks: str, least: int | None = None) -> IsOurs:
 
 
 def page_with(mark: str) -> IsOurs:
-    """One of our HTML pages. `mark` tells its kind from the others."""
+    """Recognises one of our HTML pages. `mark` tells its kind from the others."""
     return mentions('<!doctype html><html lang="en"><meta charset="utf-8">', ".semcont ", mark)
 
 
@@ -98,7 +98,7 @@ def table_of(columns: Iterable[str]) -> IsOurs:
 
 
 def arrays_named(first: str, *others: str) -> IsOurs:
-    """An .npz with these arrays, or what is left of one that was cut short."""
+    """Recognises an .npz with these arrays, even one that was cut short."""
 
     def is_ours(path: Path) -> bool:
         if not zipfile.is_zipfile(path):

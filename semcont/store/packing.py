@@ -27,13 +27,13 @@ def portable(request: Request) -> Request:
 
 
 def _uploads(asked: Request) -> dict[str, Path]:
-    """The folder that holds them, by field or setting."""
+    """The folder of each upload, by field or setting."""
     named = files_in(arguments_of(asked))
     return {slot: Path(one).parent for slot, values in named.items() for one in values if is_upload(one)}
 
 
 def with_scans(asked: Request) -> list[str]:
-    """The fields and settings whose uploads no download holds, or names."""
+    """The fields and settings whose uploads are private, and so are left out of a download."""
     folders = _uploads(asked)
     slots = [slot for slot, home in folders.items() if any(privacy.is_scan(str(one)) for one in home.glob("*"))]
     return [*slots, "series.maps"] if {asked.modality, "series"} & set(slots) and "series.maps" in folders else slots

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, astuple, fields, replace
 from functools import partial
-from math import isclose
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,10 +22,10 @@ from semcont.core.replacing import read_whole
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import arguments_of, named_files
-from semcont.engine.scoring import Scored, scored, subjects, verdicts_of
+from semcont.engine.scoring import Scored, scored, subjects
 from semcont.store.arrays import write_npz
 from semcont.store.inputs import has_scans, opened_from, saved_from, with_files, with_files_in
-from semcont.store.migrations import STORED_NAMES
+from semcont.store.migrations import STORED_NAMES, has_the_jumps
 from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.store.record import FORMAT_VERSION, RunRecord, read_record, record_path
 from semcont.tasks.known import task_of
@@ -204,13 +203,4 @@ def _belongs(trace: Trace, record: RunRecord) -> bool:
         return False
     if record.trace_digest is not None:
         return record.trace_digest == key(digests, trace.target)
-    # The first release kept no digest of the maps. But the largest step of each follows from every map, and from
-    # no rule of a verdict, so it tells two runs on the same frames apart.
-    verdicts = verdicts_of(trace)
-    if verdicts.keys() != record.verdicts.keys():
-        return False
-    return all(_is_same(verdicts[name].jump, then.jump) for name, then in record.verdicts.items())
-
-
-def _is_same(now: float | None, then: float | None) -> bool:
-    return now == then if now is None or then is None else isclose(now, then, rel_tol=1e-5)
+    return has_the_jumps(trace, {name: verdict.jump for name, verdict in record.verdicts.items()})

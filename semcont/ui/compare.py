@@ -61,7 +61,7 @@ def conclusion(first: Continuity, second: Continuity) -> str:
     none = "No explainer is trusted in both." if is_all else "None of those that both have is trusted in both."
     sentences = [f"{style.listed(both)} can be trusted in both." if both else none]
     sentences += [
-        f"{style.title(name)} goes from {verdicts.standing(a)}, to {verdicts.standing(b)}."
+        f"{style.title(name)} goes from {verdicts.in_brief(a)}, to {verdicts.in_brief(b)}."
         for name, (a, b) in pairs.items()
         if name not in same
     ]

@@ -46,7 +46,7 @@ def test_a_first_look_comes_early_costs_no_pass_and_changes_no_map():
         np.testing.assert_allclose(steps[-1].result.maps[name], direct[-1].result.maps[name], atol=1e-6)
     first = next(step for step in steps if len(step.preview.maps) == 4)
     assert provisional(first) == names[:3] and list(first.result.maps) == ["gradcam"] and first.share < 0.2
-    assert first.preview.request.settings["rise.masks"] == Rise.rough
+    assert first.preview.request.settings["rise.masks"] == Rise.preview_count
     assert list(semcont.score(first.preview).verdicts) == names
     shares = [step.share for step in steps]
     assert shares == sorted(shares) and shares[-2] < shares[-1] == 1 and not provisional(steps[-1])

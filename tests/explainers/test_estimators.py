@@ -41,7 +41,7 @@ def literal_lime():
 
 
 def pooled(explainer, samples, seed=0):
-    pool = Pool(explainer.kernel(COUNT), explainer.shares_out, samples, seed)
+    pool = Pool(explainer.kernel(COUNT), explainer.is_efficient, samples, seed)
     return pool.values(game(pool.coalitions), expit)[:, 0]
 
 

@@ -7,12 +7,12 @@ import nibabel
 import numpy as np
 import pytest
 from nibabel import orientations
-from semcont.modalities.image.scans import code
 
 import semcont
 from semcont.cli import main
 from semcont.core.request import Request
 from semcont.engine.planning import plan
+from semcont.engine.privacy import code
 from semcont.engine.requests import request_of
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.sources import PictureSeries

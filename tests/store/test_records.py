@@ -10,10 +10,9 @@ import semcont
 from semcont import InputError
 from semcont.cli import main
 from semcont.engine.scoring import scoring_for
-from semcont.modalities.image import aligning
 from semcont.questions.study import saved as saved_study
 from semcont.questions.study.results import Group
-from semcont.report import summary
+from semcont.report import aligning, summary
 from semcont.report.study import tables, words
 from semcont.report.templating import part
 from semcont.store import saved

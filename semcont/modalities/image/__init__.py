@@ -1,1 +1,1 @@
-"""Series of frames: drawn, varied from a picture, or read from the user's files."""
+"""Pictures: drawn, bundled, or read from the user's files."""

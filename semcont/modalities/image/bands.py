@@ -40,13 +40,13 @@ def shown(frames: np.ndarray, settings: Mapping[str, Any]) -> np.ndarray:
 
 
 def further_bands(page: Page) -> int | None:
-    """How many it has, if they are more than its colours and their alpha."""
+    """The page's number of bands, if it has more than its colours and their alpha."""
     is_banded = page.alpha_is_guessed or any(note.code in _ON_BANDS for note in page.notes)
     return page.bands.shape[2] if is_banded and page.bands is not None else None
 
 
 def for_model(page: Page, chosen: Sequence[float] | None, channels: int | None) -> Page:
-    """The page with the bands that a model of so many channels gets. With None, those to look at."""
+    """The page with the bands that a model of so many channels gets. With None, those to display."""
     bands = page.pixels if page.bands is None else page.bands
     own, notes = bands.shape[2], [note for note in page.notes if note.code not in _ON_BANDS]
     if channels not in (None, 1, 3):

@@ -31,7 +31,7 @@ def _resize_bytes(plane: np.ndarray, size: tuple[int, int], resample: str, box: 
 
 @dataclass(frozen=True)
 class Canvas:
-    """What a model looks at."""
+    """The size and the channels of a picture model's input."""
 
     size_setting = "model.size"
 

@@ -1,4 +1,4 @@
-"""Maps that never ask the model. Whatever they score can be had for nothing."""
+"""Maps that never ask the model, as baselines for the explainers' scores."""
 
 import numpy as np
 from scipy import ndimage

@@ -1,4 +1,4 @@
-"""Whether the model looks wrongly fed. Every explainer would then explain nonsense, and might well be trusted."""
+"""Whether a model's pixels look wrongly scaled. Explainers would then explain nonsense, and might be trusted."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -36,7 +36,7 @@ def _without_content(frames: np.ndarray) -> np.ndarray:
 
 
 def _better_scales(model: Model, frames: np.ndarray, classes: int) -> list[str]:
-    """Those under which it is sure of at least so many different classes, the most first."""
+    """The scalings under which the model is sure of at least so many different classes, the best first."""
     found = {}
     for scale in SCALES:
         with suppress(InputError):  # NaN under a scaling that is not the model's
@@ -45,7 +45,7 @@ def _better_scales(model: Model, frames: np.ndarray, classes: int) -> list[str]:
 
 
 def check(model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
-    """It stops only where the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
+    """Raises only if the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
     odds = model.scores(stack := np.array(frames))
     top = int(odds[0].argmax())
     looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"

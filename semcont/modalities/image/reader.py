@@ -51,7 +51,7 @@ class PictureReader(Reader):
         return super().inputs_by_name(many, settings, notes)
 
     def claims(self, series: Any) -> bool:
-        """Any that no other does: scans and videos have too many kinds of name to list."""
+        """Any series that no other modality claims, since scans and videos have too many kinds of name to list."""
         return True
 
     def prescribed(self, many: Any, name: str, variation: str, settings: Mapping[str, Any]) -> Prescription:

@@ -23,7 +23,7 @@ class Variation(BaseVariation):
         raise NotImplementedError
 
     def renderer(self, reference: PictureReference) -> Render:
-        """The bundled variations replace this. Here, a plug-in is held to its word."""
+        """Checks what a plug-in's `vary` returns. The bundled variations replace this."""
         pixels, who = reference.pixels, f"The variation '{self.name}'"
 
         def render(theta: float) -> np.ndarray:

@@ -36,7 +36,7 @@ class Editing(BaseVariation):
         return list(islice(self.edits(reference, np.random.default_rng(self.seed)), int(self.end)))
 
     def _within_limit(self, reference: TextReference, edits: list[Edit]) -> list[Edit]:
-        """Beyond it, an edit would also push the last words out of what the model reads."""
+        """The edits that fit the model's limit of tokens. A later one would push the last words out."""
         for made in range(len(edits)):
             if not reference.limit.fits(joined(_edited(reference, edits, made + 1))):
                 return edits[:made]

@@ -1,4 +1,4 @@
-"""Mild variations that keep the model's class on an input."""
+"""Finding augmentations: variations weak enough to keep the model's class on an input."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -75,12 +75,12 @@ def _strengths(
     for halvings in range(_HALVINGS + 1):
         end = (kind.end or asked.end) / 2**halvings
         try:
-            milder = group.parse({**settings, **more, key: end})
+            weaker = group.parse({**settings, **more, key: end})
         except InputError:  # as less than one edit is
             return
         if not halvings:
-            _check_seen(modality, milder, reference, model)
-        if _keeps_the_class(modality, milder, reference, model, top):
+            _check_seen(modality, weaker, reference, model)
+        if _keeps_the_class(modality, weaker, reference, model, top):
             yield kind.name, more | {key: end}
 
 
@@ -93,7 +93,7 @@ def variations_for(
     place: int,
     most: int,
 ) -> list[Varying]:
-    """The strongest of each kind and then, if `most` are not found, milder ones."""
+    """The strongest of each kind and then, if `most` are not found, weaker ones."""
     ladders = [_strengths(modality, kind, settings, reference, model) for kind in _kinds(modality, asked, place)]
     found: list[Varying] = []
     example = modality.augmentations[0][0]

@@ -20,11 +20,11 @@ _LAYERS_BACK = 40
 
 def first_settings(explainer: Explainer) -> dict[str, Any]:
     """A set number of samples, since the answer must say how many were trusted."""
-    if not (isinstance(explainer, Sampling) and getattr(explainer, explainer.counted) is None):
+    if not (isinstance(explainer, Sampling) and getattr(explainer, explainer.count_field) is None):
         return {}
     # With fewer masks, RISE's change along a mild series is often lost in its noise.
     count = max(_FIRST_SAMPLES, _PER_SEGMENT * explainer.segments) if isinstance(explainer, Surrogate) else COUNTS[0]
-    return {f"{explainer.prefix()}.{explainer.counted}": count if explainer.refines else explainer.count}
+    return {f"{explainer.prefix()}.{explainer.count_field}": count if explainer.refines else explainer.count}
 
 
 def next_settings(
@@ -47,7 +47,7 @@ def _cures(attempt: Attempt, fault: Fault, model: Model, frame: Any) -> Iterator
         yield "segmentation", "grid"
     may_be_noise = fault in ("repeatable", "noise", "fall_back")
     if may_be_noise and isinstance(explainer, Sampling) and _MORE * explainer.count <= _MOST_SAMPLES:
-        yield explainer.counted, _MORE * explainer.count
+        yield explainer.count_field, _MORE * explainer.count
     if isinstance(explainer, GradCam) and not attempt.settings and (layer := _finer_layer(explainer, model, frame)):
         yield "layer", layer
     if isinstance(explainer, Perturbing) and fault != "jump":

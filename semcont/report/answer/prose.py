@@ -37,8 +37,8 @@ def varied(answer: Answer) -> str:
         f"{name}.end" in asked.settings or (name in known and known[name].changes_class)
         for name in {case.variation for case in answer.series}
     )
-    mild = ", each mild enough to keep the model's class" if is_chosen and answer.terms is OF_CLASSES else ""
-    return f"The {answer.noun}s were varied by {answer.variations}{mild}."
+    strength = ", each mild enough to keep the model's class" if is_chosen and answer.terms is OF_CLASSES else ""
+    return f"The {answer.noun}s were varied by {answer.variations}{strength}."
 
 
 def notes(answer: Answer) -> list[str]:

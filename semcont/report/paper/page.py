@@ -9,7 +9,11 @@ from semcont.report.paper import comparison, drawing, tables
 from semcont.report.tabular import Table
 
 
-def report(title: str, opening: Sequence[str], command: str, standings: Table | None, figures: Sequence[Figure]) -> str:
+def report(
+    title: str, introduction: Sequence[str], command: str, ranking: Table | None, figures: Sequence[Figure]
+) -> str:
     views = {"comparison": comparison, "drawing": drawing, "summary": summary, "tables": tables, "settings": SETTINGS}
     series = by_series(figures)
-    return document("paper.html", title, opening=opening, command=command, standings=standings, series=series, **views)
+    return document(
+        "paper.html", title, introduction=introduction, command=command, ranking=ranking, series=series, **views
+    )

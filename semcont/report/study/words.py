@@ -76,13 +76,13 @@ def most_trusted(results: Results, group: Group) -> str:
         return "No explainer could be confirmed on any of these series."
     if not best.trusted:
         return "No explainer is trusted on any of these series."
-    opening = (
+    lead = (
         f"{style.title(best.explainer)} is trusted"
         if best.trusted >= 0.5
         else f"None is trusted on most series. The best, {style.title(best.explainer)}, is"
     )
     series = "series that have finished" if results.pending else "series"
-    words = f"{opening} on {share(best.trusted)} of the {series} ({trust_interval(best)})."
+    words = f"{lead} on {share(best.trusted)} of the {series} ({trust_interval(best)})."
     if close := [style.title(one.explainer) for one in others if one.high >= best.low and one.trusted]:
         words += f" These series cannot tell it from {' or '.join(close)}."
     return words

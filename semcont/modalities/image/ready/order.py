@@ -51,7 +51,7 @@ def arrange(paths: Sequence[PurePath], order: Order, listed: bool, named: bool =
 
 
 def _natural(paths: Sequence[PurePath]) -> list[int]:
-    """No signs and no dates. Runs that were saved without series.order had this order, so it must never change."""
+    """Plain natural order, without signs or dates. Saved runs rely on it, so it must never change."""
     dividing = any(path.stem.count(".") > 1 or re.search(r"\D\.\d", path.stem) for path in paths)
     numbers = ns.INT if dividing else ns.FLOAT | ns.NOEXP
     return list(index_natsorted([path.stem for path in paths], alg=ns.IGNORECASE | numbers))

@@ -57,7 +57,7 @@ class SeriesSettings(Settings):
 
 
 def given_maps(stack: Stack | None, settings: SeriesSettings) -> list[tuple[str, Stored]]:
-    """Those of series.maps come first, and so keep a name that the series' own maps have too."""
+    """The user's finished maps. Those of series.maps come first, and so keep their names in a clash."""
     path = Path(settings.maps) if settings.maps else None
     own = [(name, stored) for name, stored in stack.maps.items() if stored.path != path] if stack else []
     given = [*maps_in(path).items(), *own] if path else own
@@ -67,7 +67,7 @@ def given_maps(stack: Stack | None, settings: SeriesSettings) -> list[tuple[str,
 
 
 def picked(stack: Stack, settings: SeriesSettings) -> Stack:
-    """In order, and cut down to the frames that are asked for."""
+    """The stack in order, and cut down to the frames that are asked for."""
     stack = stack.in_order(settings.order)
     if settings.thetas is not None:
         stack = replace(stack, thetas=np.array(settings.thetas), axis="Theta")
@@ -166,7 +166,7 @@ def _checked(stack: Stack, canvas: Canvas, maps: int) -> Iterator[Page]:
 
 
 def _thetas(stack: Stack, count: int) -> tuple[np.ndarray, str]:
-    """With what they measure."""
+    """The thetas, and the name of their axis."""
     given = stack.thetas
     if given is None:
         return np.arange(count, dtype=float), "Frame"
