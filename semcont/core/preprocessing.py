@@ -1,7 +1,7 @@
 """What a modality does between its frames and a network: scaling pixels, tokenising, resampling."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -18,6 +18,11 @@ class Form(Protocol):
 
     @property
     def map_shape(self) -> tuple[int, ...]: ...
+
+
+class FixedShape(NamedTuple):
+    frame_shape: tuple[int, ...]
+    map_shape: tuple[int, ...]
 
 
 class Preprocessor:

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from semcont.core.doubts import Doubt
 from semcont.core.errors import InputError, Note
 from semcont.core.model import Model
-from semcont.core.preprocessing import Preprocessor
+from semcont.core.preprocessing import FixedShape, Preprocessor
 from semcont.core.runtime import Batch, ModelFailed, Runtime, Wanted, main_input
 from semcont.core.task import Task
 from semcont.models.settings import ModelSettings
@@ -40,7 +42,7 @@ class Parts(NamedTuple):
 
 
 class Loader:
-    """A modality needs only `preprocessor`, to take ONNX files, torch modules and functions of one input."""
+    """By default it takes ONNX files, torch modules and functions of one array, and gives them frames as they are."""
 
     settings: ClassVar[type[ModelSettings]] = ModelSettings
     needs_input = True  # so a bad one is refused before any download
@@ -55,7 +57,8 @@ class Loader:
         return onnx_model(source, modality)
 
     def preprocessor(self, loading: Loading) -> Preprocessor:
-        raise NotImplementedError
+        shape = loading.hint().shape
+        return Preprocessor(FixedShape(shape, shape), np.random.default_rng(0).random((4, *shape), np.float32))
 
     def open(self, network: Any, loading: Loading) -> Parts:
         preprocessor = self.preprocessor(loading)

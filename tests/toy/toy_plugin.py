@@ -1,13 +1,10 @@
 """A modality and a task from outside the package. A string of beads is a row of numbers in a text file."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
 import semcont
 from semcont.core.drawing import Picture
 from semcont.core.features import Features
-from semcont.core.preprocessing import Preprocessor
 from semcont.core.variation import BaseVariation
 from semcont.models.loading import Loader
 from semcont.verdict.terms import Terms
@@ -36,16 +33,9 @@ class Triples(Features):
         return np.repeat(values, self.size)
 
 
-class BeadLoader(Loader):
-    def preprocessor(self, loading):
-        shape = loading.hint().shape
-        probes = np.random.default_rng(0).random((4, *shape), np.float32)
-        return Preprocessor(SimpleNamespace(frame_shape=shape, map_shape=shape), probes)
-
-
 class Beads(semcont.Modality):
     name, plural, noun, suffixes = "bead", "beads", "bead string", (".row",)
-    loader, variations = BeadLoader(), {"fade": Fade}
+    loader, variations = Loader(), {"fade": Fade}
     read, features = staticmethod(np.loadtxt), Triples
 
     def drawing(self, frame, values, first, settings):

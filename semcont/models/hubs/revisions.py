@@ -6,7 +6,9 @@ from typing import Any
 from urllib.parse import quote
 
 from semcont.core.errors import InputError
+from semcont.core.extras import need
 from semcont.models.hubs.names import architecture, is_architecture, is_commit, is_hub, is_revision, name_and_revision
+from semcont.models.hubs.timm_configs import timm_repository
 
 
 def pinned(source: Any, revision: str | None) -> tuple[Any, str | None]:
@@ -31,9 +33,8 @@ def pinned(source: Any, revision: str | None) -> tuple[Any, str | None]:
 
 def _repository(name: str) -> str | None:
     if not is_architecture(name):
+        need("transformers", "hf", f"{name} is a transformers model")  # before the hub is asked in vain
         return name[len("hf:") :]
-    from semcont.modalities.image.model.architectures import timm_repository
-
     library, own_name = architecture(name)
     return timm_repository(own_name) if library == "timm" else None
 

@@ -1,6 +1,5 @@
 """Named timm and torchvision architectures, with their published weights or the user's own."""
 
-import difflib
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from semcont.core.files import refusing
 from semcont.modalities.image.canvas import Canvas
 from semcont.models.hubs import downloads
 from semcont.models.hubs.names import architecture, name_and_revision
+from semcont.models.hubs.timm_configs import no_such_architecture, timm_config, timm_repository
 from semcont.models.hubs.weights import State, fill, read_weights
 from semcont.models.loading import Downloading
 from semcont.models.stated import Stated
@@ -50,39 +50,15 @@ def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubM
     return replace(model, notes=[*notes, *model.notes, assumed])
 
 
-def _unknown(library: str, name: str, known: list[str]) -> InputError:
-    near = ", ".join(difflib.get_close_matches(name, known)) or "resnet18"
-    return InputError(f"{library} has no classifier named '{name}'. Try one such as: {near}.", "no_such_model")
-
-
 def _reading(file: Path) -> AbstractContextManager[None]:
     problem = f"The downloaded weights in '{file}' cannot be read"
     return refusing(problem, "Delete them, and try again.", "download_damaged")
 
 
-def timm_repository(name: str) -> str | None:
-    """Where on the hub its published weights are. None if they are elsewhere."""
-    config = _timm_config(name)
-    _check_published(name, config)
-    return config.hf_hub_id or None
-
-
-def _timm_config(name: str) -> Any:
-    import timm
-
-    try:
-        config = timm.models.get_pretrained_cfg(name) if timm.is_model(name) else None
-    except RuntimeError:  # an unknown tag after the dot
-        config = None
-    if config is None:
-        raise _unknown("timm", name, timm.list_models(pretrained=True) + timm.list_models())
-    return config
-
-
 def _timm(name: str, revision: str | None, state: State | None, downloading: Downloading) -> HubModel:
     import timm
 
-    config = _timm_config(name)
+    config = timm_config(name)
     crop = min(1.0, config.crop_pct)
     canvas = Canvas(config.input_size[1:], config.input_size[0], crop, config.interpolation, config.crop_mode)
     if config.crop_mode == "border":
@@ -97,28 +73,6 @@ def _timm(name: str, revision: str | None, state: State | None, downloading: Dow
 
     module, notes = fill(build, state, f"timm:{name}")
     return HubModel(module, canvas, stated, notes)
-
-
-def _is_encoder(config: Any) -> bool:
-    """timm gives an embedding's width as its number of classes. Only widths are multiples of 64."""
-    return config.num_classes % 64 == 0
-
-
-def _check_published(name: str, config: Any) -> None:
-    import timm
-
-    if not config.has_weights:
-        words = f"timm publishes no weights for {name}. Give your own as model.weights."
-        raise InputError(words, "no_published_weights", "model.weights")
-    if _is_encoder(config):
-        siblings = timm.list_pretrained(f"{name.partition('.')[0]}.*")
-        tuned = [tag for tag in siblings if not _is_encoder(timm.models.get_pretrained_cfg(tag))]
-        remedy = f"Use a fine-tuned one, such as timm:{tuned[0]}, or give" if tuned else "Give"
-        words = (
-            f"timm:{name} is an image encoder: it returns an embedding, not a score per class. "
-            f"{remedy} your own classifier's weights as model.weights."
-        )
-        raise InputError(words, "no_classifier", "model.weights")
 
 
 def _published_timm(
@@ -148,7 +102,7 @@ def _torchvision(name: str, state: State | None, downloading: Downloading) -> Hu
     from torchvision import models
 
     if name not in models.list_models(models):
-        raise _unknown("torchvision", name, models.list_models(models))
+        raise no_such_architecture("torchvision", name, models.list_models(models))
     published = models.get_model_weights(name)["DEFAULT"]
     steps = published.transforms()
     side = steps.crop_size[0]
