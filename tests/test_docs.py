@@ -3,14 +3,19 @@
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from manual import hurried, provide
 
+import semcont
 from semcont import cli
 from semcont.core.limits import Limits
+from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.paper.generative import SETTINGS
+from semcont.questions.choose import saved as answers
+from semcont.questions.study import saved as studies
 from semcont.report.glossary import TERMS
 
 from helpers import ROOT
@@ -23,27 +28,61 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@each_page
+def with_blocks(*languages):
+    """The pages that have such a block."""
+    pages = [
+        page
+        for page in PAGES
+        if any(
+            language in languages and re.search(r"^import|^(\$ )?semcont", code, re.M)
+            for language, code in blocks(page)
+        )
+    ]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def is_whole(out):
+    """Whether what a command wrote there opens again."""
+    if out.suffix:
+        return out.stat().st_size > 0
+    if (out / "study.json").exists():
+        return bool(studies.load(out).finished)
+    return bool(answers.load(out).explainers if (out / "answer.json").exists() else semcont.load(out).maps)
+
+
+@with_blocks("python", "bash")
 def test_its_blocks_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KERAS_BACKEND", "torch")
     monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     for language, code in blocks(page):
         if language == "python":  # in this process, which has loaded torch already
-            exec(provide(code), {"__name__": "__main__"})
+            code, names = provide(code), {"__name__": "__main__"}
+            before = set(tmp_path.iterdir())
+            exec(code, names)
+            traces = [one for one in names.values() if isinstance(one, Trace)]
+            assert all(trace.maps and not trace.failures for trace in traces), code
+            assert traces or names.get("scores") or set(tmp_path.iterdir()) - before or "assert " in code, code
         elif language == "bash":
             for line in provide(code).replace("\\\n", "").splitlines():
                 program, *words = shlex.split(line)
                 status = cli.main(hurried(words)) if program == "semcont" else subprocess.call(["bash", "-ec", line])
                 assert status == 0, line
-        elif language == "console":
-            for line in re.findall(r"^(?:\$ )?semcont\b(.*)", code.replace("\\\n", ""), re.MULTILINE):
-                cli._parser().parse_args(shlex.split(line, comments=True))
+                assert "--out" not in words or is_whole(Path(words[words.index("--out") + 1])), line
+
+
+@with_blocks("console")
+def test_the_commands_that_serve_or_take_minutes_have_known_flags(page):
+    code = "".join(code for language, code in blocks(page) if language == "console").replace("\\\n", "")
+    for line in re.findall(r"^(?:\$ )?semcont\b(.*)", code, re.MULTILINE):
+        words = shlex.split(line, comments=True)
+        assert cli._parser().parse_args(words).command in (None, *words[:1])
 
 
 @each_page
 def test_its_links_and_settings_exist(page):
     text = page.read_text(encoding="utf-8")
+    assert text.startswith("# ")
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
         target = page.parent / path if path else page
         assert target.exists(), path

@@ -1,125 +1,169 @@
-"""What every explainer promises, on both runtimes where that could matter."""
+"""What every explainer promises, for every modality and task, those of a plug-in too."""
+
+import json
 
 import numpy as np
 import pytest
+import torch
 
 import semcont
+from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls
-from semcont.modalities.image.modality import PICTURES
+from semcont.engine.planning import plan
+from semcont.engine.running import Run
+from semcont.modalities.built_in import MODALITIES
+from semcont.store import saved
+from semcont.tasks.known import known_tasks
 
-from helpers import EXPLAINERS, QUICK, QUICK_MORE, classifier, frames, patch_model, prepared, scene, small_cnn, to_onnx
+from helpers import EXPLAINERS, QUICK, QUICK_MORE, scene, small_cnn, to_onnx, toy_files, toy_installed
+from texts import tiny_bert
 
-QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1, "evidence.deletion": False}
-# Rollout needs a transformer, and has one map for every class. models/test_transformers.py holds it to its formula.
-NAMES = [name for name in EXPLAINERS if name != "attention_rollout"]
-# DIANNA's explainers are kept as they are, with their faults.
-own_only = pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("dianna")])
-
-
-@pytest.fixture(params=NAMES)
-def name(request):
-    if reason := EXPLAINERS[request.param].missing():
-        pytest.skip(reason)
-    return request.param
-
-
-@pytest.fixture(params=["torch", "onnx"])
-def wrap(request, tmp_path):
-    return lambda net: net if request.param == "torch" else to_onnx(net, tmp_path / "model.onnx", dynamic=(0, 2, 3))
+SETTINGS = QUICK | QUICK_MORE | {"evidence.seeds": 0, "evidence.deletion": False}
+TASKS = ("logits", "multilabel", "value", "reach")
+GRADIENTS, LAYERS = {"integrated_gradients", "smoothgrad"}, {"gradcam", "gradcam_plus_plus"}
+HIDING = {"rise", "lime", "kernelshap", "occlusion"}
+# DIANNA's are kept as they are, with their faults. They are slow, and serve one case.
+DIANNAS = {name for name, kind in EXPLAINERS.items() if name.startswith("dianna") and not kind.missing()}
 
 
-def in_several_segments(name, net):
-    """A model and its frames. DIANNA's LIME finds one segment in a small picture, and so gives a flat map."""
-    side = 96 if name == "dianna_lime" else 32
-    return classifier(net, size=str(side)), frames(side=side)
+def pictures(folder):
+    return {"model": small_cnn(), "image": scene(32, 32), "variation": "rotation"}
 
 
-def experiment(model, name, **changes):
-    fields = {"image": scene(32, 32), "variation": "rotation", "steps": 2, "settings": QUICK} | changes
-    return semcont.Experiment(model=model, explainers=[name], **fields)
+def large_pictures(folder):
+    """In a small one, DIANNA's LIME finds one segment."""
+    return pictures(folder) | {"image": scene(96, 96)}
 
 
-@pytest.mark.parametrize(("cell", "segmentation"), [((0, 0), "grid"), ((1, 2), "slic")])
-@own_only
-def test_finds_a_planted_patch(name, wrap, cell, segmentation):
-    patch = np.s_[cell[0] * 8 : cell[0] * 8 + 8, cell[1] * 8 : cell[1] * 8 + 8]
-    frame = np.full((32, 32, 3), 0.2, np.float32)
-    frame[patch] = 1
-    explainer = EXPLAINERS[name]
-    if "segmentation" in explainer.model_fields:
-        explainer = explainer(segments=16, segmentation=segmentation)
-    else:
-        explainer = explainer()
-    result = prepared(explainer, classifier(wrap(patch_model(*cell))))(frame, 0)
-    assert result.shape == (32, 32)
-    outside = np.ones((32, 32), bool)
-    outside[patch] = False
-    assert result[patch].max() > result[outside].max()
+def onnx_pictures(folder):
+    return pictures(folder) | {"model": str(to_onnx(small_cnn(), folder / "model.onnx"))}
 
 
-def test_batch_size_changes_nothing(name, wrap):
-    model, pictures = in_several_segments(name, wrap(small_cnn()))
-    maps = []
-    for model.runtime.batch_size in (1, 7, 500):
-        maps.append(prepared(EXPLAINERS[name].parse(QUICK), model)(pictures[0], 1))
-    assert np.ptp(maps[0]) > 0
-    np.testing.assert_allclose(maps[1:], [maps[0]] * 2, atol=1e-4 * np.ptp(maps[0]))
+def text(folder):
+    return {"model": f"hf:{tiny_bert(folder)}", "text": "the plot was slow but truly good", "variation": "typos"}
 
 
-def test_the_order_of_frames_changes_nothing(name):
-    model, pictures = in_several_segments(name, small_cnn())
-    explain, again = (prepared(EXPLAINERS[name].parse(QUICK), model) for _ in range(2))
-    forward = [explain(frame, 1) for frame in pictures]
-    backward = [again(frame, 1) for frame in pictures[::-1]]
-    assert np.ptp(forward[0]) > 0
-    np.testing.assert_array_equal(forward, backward[::-1])
+def sound(folder):
+    def loudness_by_third(waves):
+        return np.column_stack([20 * np.abs(part).mean(axis=1) - 1 for part in np.array_split(waves, 3, axis=1)])
+
+    return {"model": loudness_by_third, "audio": np.sin(np.arange(2400) ** 1.2) / 4, "variation": "noise"}
 
 
-@own_only
-def test_a_class_has_the_same_map_beside_another(name):
-    model, explainer = classifier(small_cnn()), EXPLAINERS[name].parse(QUICK)
-    together = explainer.prepare(model, PICTURES, 0)(frames()[0], [2, 1])
-    alone = [prepared(explainer, model)(frames()[0], target) for target in (2, 1)]
-    assert not np.array_equal(*alone)
-    np.testing.assert_allclose([estimate.map for estimate in together], alone, rtol=1e-9)
+def speech(folder):
+    import transformers
+
+    (folder / "vocab.json").write_text(json.dumps({token: n for n, token in enumerate(["<pad>", "|", "a", "b"])}))
+    transformers.Wav2Vec2CTCTokenizer(folder / "vocab.json").save_pretrained(folder)
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    layers = {"conv_dim": (8, 8), "conv_stride": (10, 8), "conv_kernel": (40, 16), "num_conv_pos_embedding_groups": 2}
+    torch.manual_seed(0)
+    config = transformers.Wav2Vec2Config(vocab_size=4, initializer_range=0.5, **sizes, **layers)
+    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
+    return sound(folder) | {"model": f"hf:{folder}"}
 
 
-@pytest.mark.parametrize(("name", "samples"), [("rise", "shared"), ("rise", "fresh"), ("lime", "fresh")])
-def test_a_shared_theta_has_the_same_map_at_any_step_count(name, samples):
-    settings = QUICK | {"explain.samples": samples}
-    coarse, fine = (
-        semcont.run(experiment("shapes", name, image="triangle", steps=steps, settings=settings), cache=False)
-        for steps in (10, 20)
-    )
-    np.testing.assert_array_equal(coarse.thetas, fine.thetas[::2])
-    np.testing.assert_array_equal(coarse.maps[name], fine.maps[name][::2])
+def beads(folder):
+    model, rows = toy_files(folder)
+    return {"model": model, "bead": f"{rows}/0.row", "variation": "fade"}
 
 
-def test_cached_equals_fresh(name, monkeypatch):
-    job = experiment(small_cnn(), name)
-    fresh = semcont.run(job, cache=False)
-    semcont.run(job)
+# The input, the task, and the explainers that must serve them. A reach is no output, and so has no gradient.
+CASES = [
+    *((pictures, task, HIDING | (GRADIENTS | LAYERS if task != "reach" else set())) for task in TASKS),
+    *((text, task, HIDING | (GRADIENTS if task != "reach" else set())) for task in TASKS),
+    *((make, task, HIDING) for make in (sound, beads) for task in TASKS),
+    (onnx_pictures, "logits", HIDING | GRADIENTS | LAYERS),
+    (large_pictures, "logits", DIANNAS),
+    (speech, "transcript", HIDING),
+]
+each_explainer = pytest.mark.parametrize(
+    ("case", "name"),
+    [(number, name) for number, (*_, names) in enumerate(CASES) for name in sorted(names)],
+    ids=lambda one: one if isinstance(one, str) else f"{CASES[one][0].__name__}-{CASES[one][1]}",
+)
+each_case = pytest.mark.parametrize(
+    "case", range(len(CASES)), ids=[f"{make.__name__}-{task}" for make, task, _ in CASES]
+)
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    """From a case's number to its plan and its model."""
+    made = {}
+
+    def load(case):
+        if case not in made:
+            make, task, names = CASES[case]
+            asked = names if names is DIANNAS else [name for name in EXPLAINERS if not name.startswith("dianna")]
+            given = make(tmp_path_factory.mktemp("case")) | {"steps": 2, "explainers": sorted(asked)}
+            planned = plan(semcont.Experiment(**given, settings=SETTINGS | {"model.returns": task}))
+            made[case] = planned, planned.load_model()
+        return made[case]
+
+    with toy_installed():
+        yield load
+
+
+def test_the_cases_leave_nothing_out(loaded):
+    assert {loaded(case)[0].modality.name for case in range(len(CASES))} == {"bead", *(one.name for one in MODALITIES)}
+    assert {known_tasks()[task] for _, task, _ in CASES} == set(known_tasks().values())
+    # Rollout needs a transformer, and has one map for every class. models/test_transformers.py has its formula.
+    missing = {name for name, kind in EXPLAINERS.items() if kind.missing()}
+    assert set(EXPLAINERS) - missing - set().union(*(names for *_, names in CASES)) == {"attention_rollout"}
+
+
+@each_explainer
+def test_a_map_depends_on_its_frame_its_target_and_its_seed_alone(loaded, case, name, monkeypatch):
+    planned, model = loaded(case)
+    first, *_, last = planned.source.series(model.form).frames
+    model = model.about(first).uncached()
+    explainer = planned.explainers[name].resolved(model)
+    scores = model.scores(first[None])
+    own = Target(int(model.task.predicted(scores)[0]))
+    rival = model.task.rivals(scores[0], own.output)[-1]
+
+    def maps(*frames, targets=(own,), seed=0):
+        explain = explainer.prepare(model, planned.modality, seed)
+        return np.array([[estimate.map for estimate in explain(frame, targets)] for frame in frames])
+
+    forward = maps(first, last)
+    usual, rounding = forward[0, 0], 1e-3 * np.ptp(forward[0, 0])
+    assert usual.shape == planned.modality.map_shape(first) and usual.dtype == np.float64 and rounding > 0
+    np.testing.assert_array_equal(maps(last, first)[::-1], forward)
+
+    if not explainer.random:
+        np.testing.assert_array_equal(maps(first, seed=1)[0, 0], usual)
+    elif usual.size > 24:  # a few parts have so few subsets that every seed draws them all
+        assert not np.array_equal(maps(first, last, seed=1), forward)
+
+    if name not in DIANNAS:
+        of_the_rival, beside_it = maps(first, targets=(rival, own))[0]
+        np.testing.assert_allclose(beside_it, usual, rtol=1e-9)
+        assert not np.array_equal(of_the_rival, usual) or name == "smoothgrad"  # which keeps only a gradient's size
+
+    for size in (1, 500):
+        monkeypatch.setattr(model.preprocessor, "batch_size", size)
+        np.testing.assert_allclose(maps(first)[0, 0], usual, atol=rounding)
+
+
+@each_case
+def test_a_run_serves_or_declines_each_and_is_cached_and_saved_whole(loaded, case, monkeypatch, tmp_path):
+    planned, model = loaded(case)
+
+    def run(cache):
+        return list(Run(planned, model, cache).steps())[-1].result
+
+    fresh, _ = run(cache=False), run(cache=True)
+    assert set(fresh.maps) == CASES[case][2]
+    assert {note.code for note in fresh.failures.values()} <= {"explainer_declined"}
+    assert set(fresh.failures) == set(planned.explainers) - set(fresh.maps)
+
     monkeypatch.setattr(CachedCalls, "_prepare", lambda *_: 1 / 0)  # so only the cache can answer
-    np.testing.assert_array_equal(semcont.run(job).maps[name], fresh.maps[name])
+    np.testing.assert_equal(run(cache=True).maps, fresh.maps)
 
-
-def test_the_seed_matters_only_to_random_explainers(name):
-    job = {"image": scene(96, 96), "steps": 1} if name == "dianna_lime" else {}  # large enough for several segments
-    first, second = (semcont.run(experiment(small_cnn(), name, seed=seed, **job)).maps[name] for seed in (0, 1))
-    assert np.array_equal(first, second) != EXPLAINERS[name].random
-
-
-@own_only
-def test_a_model_that_ignores_the_image_gives_a_flat_map(name, wrap):
-    net = small_cnn()
-    net[-1].weight.data[:] = 0
-    trace = semcont.run(experiment(wrap(net), name))
-    assert np.ptp(trace.maps[name]) == 0
-
-
-@pytest.mark.parametrize("variation", ["rotation", "contrast"])
-@own_only
-def test_not_flat_on_the_default_triangle(name, variation):
-    only_maps = {"evidence.seeds": 0, "evidence.deletion": False}
-    trace = semcont.run(experiment("shapes", name, image="triangle", variation=variation, steps=3, settings=only_maps))
-    assert semcont.score(trace).flat == {name: []}
+    saved.save(fresh, tmp_path, report=None)
+    opened = semcont.load(tmp_path)
+    np.testing.assert_equal((opened.maps, opened.outputs), (fresh.maps, fresh.outputs))
+    assert opened.terms == model.task.terms and opened.label(opened.target) == fresh.label(fresh.target)

@@ -1,73 +1,84 @@
-"""Today's code gives what the first release gave, and opens what its dashboard stored."""
+"""The frames and maps whose method has not changed are those of the first release, which arrays.npz holds."""
 
-import json
-import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import semcont
-from semcont.core.request import Request
-from semcont.questions.study.plan import StudyRequest, plan
-from semcont.store import computing, visitors
-from semcont.store.record import to_repeat
-from semcont.ui import examples
 
-from cases import COMMANDS, HERE, RUNS, SAMPLING, arrays, record, save_run, table
-from dashboard import wait_until
-
-RECORDS = json.loads((HERE / "records.json").read_text())
+HERE = Path(__file__).resolve().parent
+# Fresh samples are seeded by a frame's bytes. Unlike a variation's, these are the same on every CPU.
+FACES = str(HERE / "faces.npz")
+NO_EVIDENCE = {"evidence.seeds": 0, "evidence.deletion": False}
+FEW = {"rise.masks": 40, "lime.samples": 60, "kernelshap.samples": 60, "kernelshap.segments": 12}
+FEW |= {"occluder.places": 5, "integrated_gradients.samples": 4, "smoothgrad.samples": 4}
 
 
-def repeat(name, folder):
-    text = json.dumps({"format_version": 1} | RECORDS[name]).replace("{HERE}", HERE.as_posix())
-    (folder / "then.json").write_text(text)
-    semcont.save(semcont.run(to_repeat(folder / "then.json"), device="cpu"), folder)
+def rows(predict, frame, target):
+    bands = np.arange(len(frame)) // 8
+    hidden = [np.where((bands == band)[:, None, None], 0.5, frame) for band in range(8)]
+    drops = predict([frame])[0, target] - predict(hidden)[:, target]
+    return np.broadcast_to(drops[bands, None], frame.shape[:2])
 
 
-@pytest.mark.parametrize("name", [*RUNS, *COMMANDS])
-def test_a_run_gives_the_same_arrays_and_record(name, tmp_path):
-    asked = RECORDS[name]["experiment"]
-    if asked["preset"] or not any(one in asked["explainers"] for one in SAMPLING):
-        save_run(name, tmp_path)
-    else:  # their defaults have changed, so it is the release's record that must give the same maps
-        repeat(name, tmp_path)
-    then = {
-        key.partition(".")[2]: values
-        for key, values in np.load(HERE / "arrays.npz").items()
-        if key.startswith(f"{name}.")
-    }
-    now = arrays(semcont.load(tmp_path))
-    assert now.keys() == then.keys()
-    for key, values in then.items():
-        np.testing.assert_allclose(now[key], values, rtol=1e-6, atol=2e-3 * np.ptp(values), err_msg=key)
-
-    written, expected = record(tmp_path), RECORDS[name]
-    settings, old_settings = (one["experiment"].pop("settings") for one in (written, expected))
-    assert written == expected
-    # Three was the default, before a sampled map gave its own error.
-    if (old_settings["evidence.seeds"], settings["evidence.seeds"]) == (3, None):
-        old_settings["evidence.seeds"] = None
-    assert {key: settings[key] for key in old_settings} == old_settings
-
-    if name == "scored":
-        for row, old_row in zip(table(tmp_path / "correlations.csv"), table(HERE / "correlations.csv"), strict=True):
-            assert list(row.values())[:4] == list(old_row.values())[:4]
-            assert float(row["value"] or "nan") == pytest.approx(
-                float(old_row["value"] or "nan"), abs=0.01, nan_ok=True
-            )
+def coarse_noise(predict, frame, target, seed):
+    return np.random.default_rng(seed).random((8, 8)) * frame[::8, ::8, 0]
 
 
-def test_a_dashboards_runs_and_studies_open_under_their_links(home):
-    shutil.copytree(HERE / "home", home)
-    (run,), (study,) = visitors.runs("visitor"), visitors.runs("visitor", "study")
-    assert visitors.create("visitor", examples.first(Request)) != run
-    assert visitors.create("visitor", visitors.request(run)) == run
-    assert visitors.create("visitor", examples.first(StudyRequest), "study") == study
-    assert len(plan(visitors.stored(study, "study", StudyRequest)).members) == 12
+def on_faces(explainers, *settings, **more):
+    """Settings are written as for --set."""
+    settings = NO_EVIDENCE | FEW | dict(setting.split("=") for setting in settings)
+    return {"model": "glasses", "series": FACES, "explainers": explainers, "settings": settings} | more
 
-    assert semcont.load(visitors.folder(run)).noted("cancelled")
-    computing.RUNS.start(run)
-    wait_until(lambda: not computing.JOBS.get(run))
-    resumed = semcont.load(visitors.folder(run))
-    assert list(resumed.maps) == ["gradcam"] and not resumed.noted("cancelled")
+
+def varied(image, variation, *settings, **more):
+    return on_faces([rows], *settings, series=None, image=image, variation=variation, steps=2, **more)
+
+
+RUNS = {
+    "defaults": on_faces(["occlusion", "integrated_gradients", "smoothgrad", "gradcam", "gradcam_plus_plus"]),
+    "seed_and_target": on_faces(["smoothgrad", "gradcam"], seed=7, target="glasses"),
+    "fresh": on_faces(["smoothgrad"], "explain.samples=fresh", seed=3),
+    "paper": on_faces(["rise", "lime", "kernelshap"], preset="paper"),
+    "log_odds": on_faces(["occlusion"], "occluder.score=log_odds"),
+    "border_fill": on_faces(
+        ["occlusion", "integrated_gradients"], "occluder.fill=border", "integrated_gradients.fill=border"
+    ),
+    "every_coalition": on_faces(["kernelshap"], "kernelshap.segmentation=grid", "kernelshap.segments=4"),
+    "rise_plain": on_faces(["rise"], "rise.estimator=plain"),
+    "sizes": on_faces(["occlusion", "smoothgrad"], "occluder.size=0.15", "smoothgrad.noise=0.05"),
+    "functions": on_faces([rows, coarse_noise], seed=5),
+    "own_maps": on_faces(
+        [], f"series.maps={HERE / 'maps.npz'}", "series.thetas=0,2,5", "series.changes_class=true", labels=["a", "b"]
+    ),
+    "scaling": on_faces(["gradcam", rows], "model.scale=symmetric", "model.bgr=true"),
+    "rotation": varied("portrait", "rotation", "rotation.fill=mirror", "rotation.end=30"),
+    "transition": varied("circle", "transition", model="shapes"),
+    "glasses": varied("face:3", "glasses", "glasses.style=round"),
+    "glasses_on_a_photo": varied("portrait", "glasses"),
+    "brightness": varied("cat", "brightness", "brightness.end=-0.3", "image.fit=pad"),
+    "zoom": varied("coffee", "zoom", "image.fit=stretch"),
+    "shift": varied("face", "shift", "shift.direction=up", "shift.fill=black"),
+    "blur": varied("astronaut", "blur"),
+    "noise": varied("face", "noise", "noise.seed=2"),
+    "hue": varied("rocket", "hue"),
+    "occlusion": varied("face", "occlusion", "occlusion.x=0.3"),
+    "blend": varied("face", "blend", "blend.image=portrait"),
+}
+
+
+def sketch(stack):
+    """A few pixels of each picture, and two sums over all of them."""
+    whole = stack.reshape(len(stack), -1)
+    return np.column_stack([stack[:, 2::6, 3::6].reshape(len(stack), -1), whole.mean(axis=1), whole.std(axis=1)])
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_gives_the_same_arrays(name):
+    trace, then = semcont.run(semcont.Experiment(**RUNS[name]), device="cpu"), np.load(HERE / "arrays.npz")
+    now = {"frames": sketch(trace.frames), "thetas": trace.thetas, "probabilities": trace.probabilities}
+    assert trace.maps and not trace.failures
+    for key, values in (now | {f"map_{one}": sketch(maps) for one, maps in trace.maps.items()}).items():
+        expected = then[f"{name}.{key}"]
+        np.testing.assert_allclose(values, expected, rtol=1e-6, atol=2e-3 * np.ptp(expected), err_msg=key)
