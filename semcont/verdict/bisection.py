@@ -14,50 +14,50 @@ _ALONE = 4  # times the neighbours' pace
 _TO_FINISH = 3  # frames that are kept for following one step to its end
 
 
-def neighbours_pace(path: Trajectory) -> np.ndarray:
+def neighbours_pace(trajectory: Trajectory) -> np.ndarray:
     """(2, steps): the share that each step would have at the pace of the one before it, and of the one after."""
-    speeds = path.shares / path.widths
+    speeds = trajectory.shares / trajectory.widths
     if len(speeds) == 1:
         return np.zeros((2, 1))
     padded = np.pad(speeds, 1, mode="reflect")
-    return np.stack([padded[:-2], padded[2:]]) * path.widths
+    return np.stack([padded[:-2], padded[2:]]) * trajectory.widths
 
 
-def suspected(path: Trajectory) -> np.ndarray:
+def suspected(trajectory: Trajectory) -> np.ndarray:
     """For each step: how large a jump it seems to hold, going by what its slower neighbour cannot account for."""
-    return np.sqrt(np.maximum(0, path.shares**2 - neighbours_pace(path).min(axis=0) ** 2))
+    return np.sqrt(np.maximum(0, trajectory.shares**2 - neighbours_pace(trajectory).min(axis=0) ** 2))
 
 
-def next_step(path: Trajectory, last_added: float | None, frames_left: int, spare: int = 0) -> int | None:
+def next_step(trajectory: Trajectory, last_added: float | None, frames_left: int, spare: int = 0) -> int | None:
     """The step to halve, or None if no more frames are needed.
 
     The `spare` frames go only to steps that may yet make the map `not continuous`.
     """
-    step = _next_step(path, last_added, frames_left, _WORTH_HALVING)
-    if step is not None or not (spare and path.way):
+    step = _next_step(trajectory, last_added, frames_left, _WORTH_HALVING)
+    if step is not None or not (spare and trajectory.way):
         return step
-    jumps = (path.widths <= NARROW) & (suspected(path) >= _CONDEMNS)
-    worst = max(path.fall_back(path.places)[0], path.shares[jumps].max(initial=0))
-    return _next_step(path, last_added, frames_left + spare, _GRAVE) if worst < _CONDEMNS else None
+    jumps = (trajectory.widths <= NARROW) & (suspected(trajectory) >= _CONDEMNS)
+    worst = max(trajectory.fall_back(trajectory.places)[0], trajectory.shares[jumps].max(initial=0))
+    return _next_step(trajectory, last_added, frames_left + spare, _GRAVE) if worst < _CONDEMNS else None
 
 
-def _settled(path: Trajectory) -> np.ndarray:
+def _settled(trajectory: Trajectory) -> np.ndarray:
     """For each step: whether it has been followed to its end."""
-    stands_alone = path.shares >= _ALONE * neighbours_pace(path).max(axis=0)
-    return (path.widths <= _NARROWEST) | ((path.widths <= NARROW) & stands_alone)
+    stands_alone = trajectory.shares >= _ALONE * neighbours_pace(trajectory).max(axis=0)
+    return (trajectory.widths <= _NARROWEST) | ((trajectory.widths <= NARROW) & stands_alone)
 
 
-def _next_step(path: Trajectory, last_added: float | None, frames_left: int, least: float) -> int | None:
-    if not path.way or frames_left <= 0:
+def _next_step(trajectory: Trajectory, last_added: float | None, frames_left: int, least: float) -> int | None:
+    if not trajectory.way or frames_left <= 0:
         return None
-    if path.widths.max() > _WIDEST:
-        return int(path.widths.argmax())
-    settled = _settled(path)
-    if path.shares[settled].max(initial=0) >= _DECISIVE:
+    if trajectory.widths.max() > _WIDEST:
+        return int(trajectory.widths.argmax())
+    settled = _settled(trajectory)
+    if trajectory.shares[settled].max(initial=0) >= _DECISIVE:
         return None
-    open_steps = ~settled & (path.shares >= least)
+    open_steps = ~settled & (trajectory.shares >= least)
     if frames_left <= _TO_FINISH:
-        touched = np.array([point.theta == last_added for point in path.points])
+        touched = np.array([point.theta == last_added for point in trajectory.points])
         open_steps &= touched[:-1] | touched[1:]
-    urgency = np.where(open_steps, np.maximum(suspected(path), path.shares / 2), 0)
+    urgency = np.where(open_steps, np.maximum(suspected(trajectory), trajectory.shares / 2), 0)
     return int(urgency.argmax()) if open_steps.any() else None

@@ -151,7 +151,7 @@ def continuity(
         measured = one.measured(normalisation)
         result.flat[name] = np.flatnonzero(one.flat).tolist()
         result.distances[name], result.steps[name] = measured.to_reference, measured.steps
-        floor = noise_floor(one, one.path(normalisation, window))
+        floor = noise_floor(one, one.trajectory(normalisation, window))
         result.noise[name] = measured.noise | ({"msd": floor} if floor else {})
         result.correlations.extend(_correlations(name, measured.to_reference, one.flat, by, used))
         result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))

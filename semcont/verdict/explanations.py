@@ -41,7 +41,7 @@ class Explanations:
         self._measured: dict[str, Measured] = {}
         self._rulers: dict[str, Ruler] = {}
 
-    def path(self, normalisation: str, window: float | None) -> Trajectory:
+    def trajectory(self, normalisation: str, window: float | None) -> Trajectory:
         inside = within(np.array([point.theta for point in self.points]), window)
         ruler = self._rulers.setdefault(normalisation, Ruler(normalisation))
         return Trajectory(list(compress(self.points, inside)), ruler)

@@ -44,22 +44,22 @@ class Steps:
             self.largest, self.error = weight, error
 
 
-def large_steps(path: Trajectory, bisected: bool) -> Steps:
+def large_steps(trajectory: Trajectory, bisected: bool) -> Steps:
     found = Steps()
-    numbered = [index for index, point in enumerate(path.points) if point.number is not None]
-    ends = sorted({*numbered, len(path.points) - 1})  # a frame may have been added at the window's edge
-    hidden = suspected(path) if bisected else np.zeros(len(path.steps))
-    in_step = edits.in_step(path) if path.is_of_edits else None
+    numbered = [index for index, point in enumerate(trajectory.points) if point.number is not None]
+    ends = sorted({*numbered, len(trajectory.points) - 1})  # a frame may have been added at the window's edge
+    hidden = suspected(trajectory) if bisected else np.zeros(len(trajectory.steps))
+    in_step = edits.in_step(trajectory) if trajectory.is_of_edits else None
     for start, stop in pairwise(ends):
-        frame = path.points[stop].number or (path.points[start].number or 0) + 1
+        frame = trajectory.points[stop].number or (trajectory.points[start].number or 0) + 1
         before = len(found.jumps)
         excuse = (
-            _follow(path, range(start, stop), frame, hidden, found)
+            _follow(trajectory, range(start, stop), frame, hidden, found)
             if bisected
-            else _compare(path, start, frame, found, in_step)
+            else _compare(trajectory, start, frame, found, in_step)
         )
-        first, last = path.points[start], path.points[stop]
-        size = path.ruler.between(first, last).size / path.way
+        first, last = trajectory.points[start], trajectory.points[stop]
+        size = trajectory.ruler.between(first, last).size / trajectory.way
         if size >= LARGE and len(found.jumps) == before:
             found.excused.append(_step(size, first, last, frame, stop > start + 1, excuse))
     for steps in (found.jumps, found.excused):
@@ -71,22 +71,22 @@ def _step(size: float, first: Point, last: Point, frame: int, bisected: bool, ex
     return Step(size=float(size), thetas=[first.theta, last.theta], frame=frame, bisected=bisected, excuse=excuse)
 
 
-def _follow(path: Trajectory, parts: range, frame: int, hidden: np.ndarray, found: Steps) -> str:
+def _follow(trajectory: Trajectory, parts: range, frame: int, hidden: np.ndarray, found: Steps) -> str:
     """Count the jumps among the parts of one step of the series. Returns its excuse, should it have none."""
     excuses = {}
     for part in parts:
-        share, first, last = path.shares[part], path.points[part], path.points[part + 1]
+        share, first, last = trajectory.shares[part], trajectory.points[part], trajectory.points[part + 1]
         if share < _NEGLIGIBLE:
             continue
-        if excuse := _model_leaps(path, first, last, share / _OUTRUNS_BISECTED) or _input_leaps(path, part):
+        if excuse := _model_leaps(trajectory, first, last, share / _OUTRUNS_BISECTED) or _input_leaps(trajectory, part):
             excuses[part] = excuse
-        elif path.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
-            found.count(_step(share, first, last, frame, True), share, path.error_of(path.steps[part]))
+        elif trajectory.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
+            found.count(_step(share, first, last, frame, True), share, trajectory.error_of(trajectory.steps[part]))
         else:
-            found.unsettled = max(found.unsettled, _SURVIVES * hidden[part], _if_rough(path, part))
-    largest = max(parts, key=lambda part: path.steps[part].size)
-    left = path.shares[largest]
-    if left < LARGE and _is_mostly_noise(path.steps[largest]):
+            found.unsettled = max(found.unsettled, _SURVIVES * hidden[part], _if_rough(trajectory, part))
+    largest = max(parts, key=lambda part: trajectory.steps[part].size)
+    left = trajectory.shares[largest]
+    if left < LARGE and _is_mostly_noise(trajectory.steps[largest]):
         return "most of it is sampling noise"
     if left >= LARGE and largest in excuses:
         return excuses[largest]
@@ -97,73 +97,80 @@ def _follow(path: Trajectory, parts: range, frame: int, hidden: np.ndarray, foun
     return f"it is only fast, and shrinks to {left:.0%} when bisected"
 
 
-def _if_rough(path: Trajectory, part: int) -> float:
+def _if_rough(trajectory: Trajectory, part: int) -> float:
     """Where a map zigzags, a step's neighbours may be jumps too, and their pace is no excuse for it."""
-    is_open = path.widths[part] > NARROW and path.shares.sum() > _ROUGH
-    return _SURVIVES_IF_ROUGH * path.shares[part] if is_open else 0
+    is_open = trajectory.widths[part] > NARROW and trajectory.shares.sum() > _ROUGH
+    return _SURVIVES_IF_ROUGH * trajectory.shares[part] if is_open else 0
 
 
 def _is_mostly_noise(step: Gap) -> bool:
     return step.noise > step.clear
 
 
-def _compare(path: Trajectory, start: int, frame: int, found: Steps, in_step: np.ndarray | None) -> str:
+def _compare(trajectory: Trajectory, start: int, frame: int, found: Steps, in_step: np.ndarray | None) -> str:
     """Without bisection, a jump is a step that stands out from its two neighbours or, among edits, from the model's."""
-    step, share, first, last = path.steps[start], path.shares[start], path.points[start], path.points[start + 1]
+    step, share, first, last = (
+        trajectory.steps[start],
+        trajectory.shares[start],
+        trajectory.points[start],
+        trajectory.points[start + 1],
+    )
     if share < _NEGLIGIBLE:
         return "most of it is sampling noise"
     if in_step is not None:
         if in_step[start]:
             return "the model's own output moves about as far there"
-        found.count(_step(share, first, last, frame, False), share, path.error_of(step))
+        found.count(_step(share, first, last, frame, False), share, trajectory.error_of(step))
         return "it is small, but for its sampling noise"
-    begin = max(0, min(start - 1, len(path.points) - 4))
-    around = path.ruler.between(path.points[begin], path.points[min(begin + 3, len(path.points) - 1)]).size
+    begin = max(0, min(start - 1, len(trajectory.points) - 4))
+    around = trajectory.ruler.between(
+        trajectory.points[begin], trajectory.points[min(begin + 3, len(trajectory.points) - 1)]
+    ).size
     if step.size < _ABRUPT * around:
         return "it keeps pace with its neighbours"
-    if share < _OUTRUNS * path.widths[start]:
+    if share < _OUTRUNS * trajectory.widths[start]:
         return "the series itself takes a large step there"
-    if excuse := _model_leaps(path, first, last, share / _OUTRUNS):
+    if excuse := _model_leaps(trajectory, first, last, share / _OUTRUNS):
         return excuse
     # One that is less than sheer may yet be a fast, smooth change, so it cannot condemn a map by itself.
     weight = share if step.size >= _SHEER * around else min(share, 1.5 * LARGE)
-    found.count(_step(share, first, last, frame, False), weight, path.error_of(step))
+    found.count(_step(share, first, last, frame, False), weight, trajectory.error_of(step))
     return "it is small, but for its sampling noise"
 
 
-def _model_leaps(path: Trajectory, first: Point, last: Point, enough: float) -> str | None:
+def _model_leaps(trajectory: Trajectory, first: Point, last: Point, enough: float) -> str | None:
     if first.explained != last.explained:
         return "the class that is explained changes there"
     if first.log_odds is None or last.log_odds is None:
         return None
     if not first.terms.are_log_odds:
-        return _value_leaps(path, first, last, enough)
+        return _value_leaps(trajectory, first, last, enough)
     leap = abs(expit(last.log_odds) - expit(first.log_odds))
     return f"the model's own confidence leaps by {leap:.0%} there" if leap >= enough else None
 
 
-def _value_leaps(path: Trajectory, first: Point, last: Point, enough: float) -> str | None:
+def _value_leaps(trajectory: Trajectory, first: Point, last: Point, enough: float) -> str | None:
     """A value has no scale but its own range along the series, so it must also far outrun theta."""
-    values = drivers.settle(np.array([point.log_odds for point in (first, last, *path.points)], float))
+    values = drivers.settle(np.array([point.log_odds for point in (first, last, *trajectory.points)], float))
     if not np.ptp(values):
         return None
     leap, width = (
         abs(values[1] - values[0]) / np.ptp(values),
-        abs(last.theta - first.theta) / max(path.places.max(), 1e-300),
+        abs(last.theta - first.theta) / max(trajectory.places.max(), 1e-300),
     )
     is_a_leap = leap >= max(enough, _OUTRUNS * width)
     return f"the model's own value leaps by {leap:.0%} of its range there" if is_a_leap else None
 
 
-def _input_leaps(path: Trajectory, part: int) -> str | None:
+def _input_leaps(trajectory: Trajectory, part: int) -> str | None:
     """A witness needs nearly equal inputs, and a variation may have a jump of its own."""
-    frames = [point.frame for point in path.points if point.frame is not None]
-    if path.widths[part] > NARROW or not frames or frames[0].dtype.names:  # records are no numbers to subtract
+    frames = [point.frame for point in trajectory.points if point.frame is not None]
+    if trajectory.widths[part] > NARROW or not frames or frames[0].dtype.names:  # records are no numbers to subtract
         return None
 
     def apart(first: np.ndarray, second: np.ndarray) -> float:
         return float(np.sqrt(np.mean((first.astype(np.float32) - second) ** 2)))
 
     whole = max(apart(frames[0], frame) for frame in frames)
-    leaps = whole > 0 and apart(frames[part], frames[part + 1]) / whole >= path.shares[part] / _OUTRUNS_BISECTED
+    leaps = whole > 0 and apart(frames[part], frames[part + 1]) / whole >= trajectory.shares[part] / _OUTRUNS_BISECTED
     return "the input itself leaps there" if leaps else None

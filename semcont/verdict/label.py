@@ -1,4 +1,4 @@
-"""From a map's path to one of four labels, with its error bar. docs/rules.md states the rule."""
+"""From a map's trajectory to one of four labels, with its error bar. docs/rules.md states the rule."""
 
 from dataclasses import dataclass, field
 from math import ceil
@@ -43,16 +43,18 @@ def _label(worst: float) -> Label:
     return "partly continuous" if worst < LOOSE else "not continuous"
 
 
-def read(path: Trajectory, over_noise: float | None, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
-    if obstacle := _obstacle(path, profile):
+def read(
+    trajectory: Trajectory, over_noise: float | None, bisected: bool, changes_class: bool, profile: Profile
+) -> Reading:
+    if obstacle := _obstacle(trajectory, profile):
         return obstacle
-    reading = _continuity(path, bisected, changes_class, profile)
-    reference = normalise(path.points[0].map, path.ruler.normalisation)
+    reading = _continuity(trajectory, bisected, changes_class, profile)
+    reference = normalise(trajectory.points[0].map, trajectory.ruler.normalisation)
     least = _NEGLIGIBLE * reference.std()
-    if reading.label != "continuous" and path.way < _NEAR * least:
-        remedy = profile.wider(4 * least / path.way)
-        if path.way < least:
-            other: Label | None = reading.label if _NEAR * path.way > least else None
+    if reading.label != "continuous" and trajectory.way < _NEAR * least:
+        remedy = profile.wider(4 * least / trajectory.way)
+        if trajectory.way < least:
+            other: Label | None = reading.label if _NEAR * trajectory.way > least else None
             return Reading("cannot tell", "Its map hardly changes along this series", remedy, other)
         reading.other, reading.remedy = "cannot tell", remedy
     if over_noise is not None and over_noise < _NEAR * CLEAR_OF_NOISE:
@@ -72,32 +74,34 @@ def _samples_needed(over_noise: float) -> float:
     return (3 * CLEAR_OF_NOISE - 1) / signal
 
 
-def _obstacle(path: Trajectory, profile: Profile) -> Reading | None:
-    if len(path.steps) < FEWEST_STEPS:
+def _obstacle(trajectory: Trajectory, profile: Profile) -> Reading | None:
+    if len(trajectory.steps) < FEWEST_STEPS:
         remedy = f"Use {FEWEST_STEPS + 1} steps or more within the window."
         return Reading("cannot tell", "There are too few frames to judge", remedy)
-    flat = [is_flat(np.asarray(point.map, np.float64)) for point in path.points]
+    flat = [is_flat(np.asarray(point.map, np.float64)) for point in trajectory.points]
     if all(flat[1:]):
-        instead = "Explain another class." if path.points[0].terms.are_log_odds else None
+        instead = "Explain another class." if trajectory.points[0].terms.are_log_odds else None
         return Reading("cannot tell", "Its maps are flat: they point nowhere", instead)
-    if not path.way:
+    if not trajectory.way:
         return Reading("cannot tell", "Its map never changes along this series", profile.wider(4))
-    if flat[0] and path.ruler.normalisation == "minmax":
+    if flat[0] and trajectory.ruler.normalisation == "minmax":
         words = "The reference's map is flat, so any other looks like a jump"
         return Reading("cannot tell", words, "Set scoring.normalisation=raw.")
     return None
 
 
-def _continuity(path: Trajectory, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
-    fall_back, fall_error, follows = _least_fall_back(path, changes_class)
-    steps = large_steps(path, bisected)
+def _continuity(trajectory: Trajectory, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
+    fall_back, fall_error, follows = _least_fall_back(trajectory, changes_class)
+    steps = large_steps(trajectory, bisected)
     figures = ((fall_back, fall_error), (steps.largest, steps.error))
     worst, error = max(figures)
     low = max(value - max(_MARGIN, _ERRORS * error) for value, error in figures)
     high = max(steps.unsettled, *(value + max(_MARGIN, _ERRORS * error) for value, error in figures))
     label = _label(worst)
     others = [one for one in (_label(high), _label(low)) if one != label]
-    reading = Reading(label, _words(path, fall_back, follows, steps, bisected), None, None, fall_back, error, steps)
+    reading = Reading(
+        label, _words(trajectory, fall_back, follows, steps, bisected), None, None, fall_back, error, steps
+    )
     if others:
         reading.other = others[0]
         reading.more_samples = _samples_to_clear(figures)
@@ -106,7 +110,7 @@ def _continuity(path: Trajectory, bisected: bool, changes_class: bool, profile: 
     elif others and _ERRORS * error > _MARGIN:
         reading.remedy = profile.more_samples(4)
     elif others and steps.unsettled > worst:
-        reading.remedy = f"Use {ceil(2 / path.widths.max())} steps or more."
+        reading.remedy = f"Use {ceil(2 / trajectory.widths.max())} steps or more."
     return reading
 
 
@@ -122,42 +126,42 @@ def _samples_to_clear(figures: tuple[tuple[float, float], ...]) -> float | None:
     return factor if factor > 1 else None
 
 
-def _least_fall_back(path: Trajectory, changes_class: bool) -> tuple[float, float, str]:
+def _least_fall_back(trajectory: Trajectory, changes_class: bool) -> tuple[float, float, str]:
     """With its error, and what the map follows. A series into another class may be ordered by the confidence."""
-    found = [(*path.fall_back(path.places), "the variation")]
-    if changes_class and path.points[0].log_odds is not None:
-        terms = path.points[0].terms
-        confidence = drivers.confidence(np.array([point.log_odds for point in path.points]), terms)
+    found = [(*trajectory.fall_back(trajectory.places), "the variation")]
+    if changes_class and trajectory.points[0].log_odds is not None:
+        terms = trajectory.points[0].terms
+        confidence = drivers.confidence(np.array([point.log_odds for point in trajectory.points]), terms)
         if confidence.order.any():
-            found.append((*path.fall_back(confidence.order), f"the model's {terms.output}"))
-    if path.is_of_edits:
-        own = edits.fall_back(path)
+            found.append((*trajectory.fall_back(confidence.order), f"the model's {terms.output}"))
+    if trajectory.is_of_edits:
+        own = edits.fall_back(trajectory)
         return own, found[0][1] if own else 0, "the model"
     return min(found, key=lambda one: one[0])
 
 
-def _words(path: Trajectory, fall_back: float, follows: str, steps: Steps, bisected: bool) -> str:
+def _words(trajectory: Trajectory, fall_back: float, follows: str, steps: Steps, bisected: bool) -> str:
     faults = []
     if steps.jumps:
-        faults.append(_jump_words(path, steps))
+        faults.append(_jump_words(trajectory, steps))
     if fall_back >= STEADY:
         faults.append(f"comes back towards the first map by {fall_back:.0%} of its whole change")
     words = f"Its map {', and '.join(faults) or f'follows {follows}, and no jump was found'}"
     if steps.excused and steps.excused[0]["size"] >= LOOSE and not steps.jumps:
         step = steps.excused[0]
         words += f". A step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is not counted: {step['excuse']}"
-    if path.is_of_edits:
+    if trajectory.is_of_edits:
         words += f". {edits.HOW_JUDGED}"
     elif not bisected:
         words += ". No frames could be added between these, so jumps are judged by their neighbours"
     return words
 
 
-def _jump_words(path: Trajectory, steps: Steps) -> str:
+def _jump_words(trajectory: Trajectory, steps: Steps) -> str:
     largest, count = steps.jumps[0], len(steps.jumps)
     size = "all" if largest["size"] > 0.95 else f"{largest['size']:.0%}"
     where = f"at \u03b8 = {largest['thetas'][1]:.4g}"
-    maps = {point.theta: np.asarray(point.map, np.float64) for point in path.points}
+    maps = {point.theta: np.asarray(point.map, np.float64) for point in trajectory.points}
     was_flat, goes_flat = (is_flat(maps[theta]) for theta in largest["thetas"])
     if was_flat != goes_flat:
         return f"{'goes flat' if goes_flat else 'appears from nothing'} {where}"

@@ -54,16 +54,20 @@ def _cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sum(first * second, axis=1) / np.where(sizes > 0, sizes, 1)
 
 
-def faithful(path: Trajectory) -> Test:
+def faithful(trajectory: Trajectory) -> Test:
     """A short text has too few words for the test that displaces a map, and a word list can pass that one.
 
     Here the weights of the words that a probe shows must foretell its score, and change as the model does.
     """
     points = [
-        point for point in path.points if point.probes is not None and point.explained == path.points[0].explained
+        point
+        for point in trajectory.points
+        if point.probes is not None and point.explained == trajectory.points[0].explained
     ]
     maps, probes = np.array([point.map for point in points]), np.array([point.probes for point in points])
-    is_clear = np.array([(gap := path.ruler.between(*pair)).clear >= gap.noise for pair in pairwise(points)], bool)
+    is_clear = np.array(
+        [(gap := trajectory.ruler.between(*pair)).clear >= gap.noise for pair in pairwise(points)], bool
+    )
     levels, changes = [], []
     for some, scores in views(probes, points[0].terms):
         words = shown(maps.shape[1])[some]

@@ -64,17 +64,17 @@ class Course:
 
 
 def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Trajectory, float | None, Reading]:
-    path = one.path(course.normalisation, course.window)
-    noise = noise_floor(one, path)
-    over_noise = path.way**2 / noise if noise else None
+    trajectory = one.trajectory(course.normalisation, course.window)
+    noise = noise_floor(one, trajectory)
+    over_noise = trajectory.way**2 / noise if noise else None
     if course.unseen:
-        return path, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
+        return trajectory, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
     bisected = one.findings.thetas is not None
-    reading = read(path, over_noise, bisected, course.changes_class, profile)
+    reading = read(trajectory, over_noise, bisected, course.changes_class, profile)
     if course.rule < RULE:
-        return path, over_noise, reading
+        return trajectory, over_noise, reading
     thetas = np.array([point.theta for point in one.points if point.number is not None])
-    return path, over_noise, withheld(reading, path, int(course.used(thetas).sum()), bisected)
+    return trajectory, over_noise, withheld(reading, trajectory, int(course.used(thetas).sum()), bisected)
 
 
 def reading_of(one: Explanations, course: Course) -> Reading:
@@ -83,11 +83,13 @@ def reading_of(one: Explanations, course: Course) -> Reading:
 
 
 def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
-    path, over_noise, reading = _read(one, course, profile)
+    trajectory, over_noise, reading = _read(one, course, profile)
     odds = one.checked_odds
     tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.terms)
-    if tests and path.points[0].probes is not None and one.maps.ndim == 2:  # a value for each part that was probed
-        tests["faithful"] = probes.faithful(path)
+    if (
+        tests and trajectory.points[0].probes is not None and one.maps.ndim == 2
+    ):  # a value for each part that was probed
+        tests["faithful"] = probes.faithful(trajectory)
     trusted, reason = _trust(reading, tests, one.is_given, course.terms)
 
     sentence = f"{reading.words}."
@@ -99,7 +101,7 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
         sentence += f" It was saved as {saved_label}, by an earlier rule."
     if course.rule < RULE and (today := reading_of(one, replace(course, rule=RULE))).label != reading.label:
         sentence += f" That is by the rule that it was saved under. Today's gives {today.label}."
-    jump, jump_frame = _largest_step(path)
+    jump, jump_frame = _largest_step(trajectory)
     return Verdict(
         label=reading.label,
         sentence=sentence,
@@ -122,11 +124,11 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
     )
 
 
-def noise_floor(one: Explanations, path: Trajectory) -> float:
+def noise_floor(one: Explanations, trajectory: Trajectory) -> float:
     """The MSD that sampling alone puts between the reference's map and a distant frame's. 0 if there is none."""
-    findings, how = one.findings, path.ruler.normalisation
+    findings, how = one.findings, trajectory.ruler.normalisation
     if findings.jackknife is not None:
-        return path.furthest.noise**2
+        return trajectory.furthest.noise**2
     if findings.reseeded is None or findings.checked is None:
         return 0 if one.repeats is None else one.measured(how).noise["msd"]
     # Noise that all frames share moves no map away from the reference's.
@@ -137,14 +139,14 @@ def noise_floor(one: Explanations, path: Trajectory) -> float:
     return max((msd(first, other) / 2 for other in others), default=0)
 
 
-def _largest_step(path: Trajectory) -> tuple[float | None, int | None]:
+def _largest_step(trajectory: Trajectory) -> tuple[float | None, int | None]:
     """Of the series' own frames. Saved runs of the first release are known by this figure, so its formula stays."""
-    points = [point for point in path.points if point.number is not None]
-    way = max(path.ruler.between(points[0], point).size for point in points)
+    points = [point for point in trajectory.points if point.number is not None]
+    way = max(trajectory.ruler.between(points[0], point).size for point in points)
     if not way:
         return None, None
-    first, last = max(pairwise(points), key=lambda pair: path.ruler.between(*pair).size)
-    return path.ruler.between(first, last).size / way, last.number
+    first, last = max(pairwise(points), key=lambda pair: trajectory.ruler.between(*pair).size)
+    return trajectory.ruler.between(first, last).size / way, last.number
 
 
 def _trust(reading: Reading, tests: dict[str, Test], is_given: bool, terms: Terms) -> tuple[bool | None, str]:

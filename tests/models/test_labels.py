@@ -265,3 +265,9 @@ def test_the_reported_label_files(name):
 
 def test_the_leaf_labels():
     assert read_labels(shared("leaf/classes.csv"), 30)[3] == "acer_rubrum"
+
+
+def test_a_header_with_no_rows_below_it_names_no_classes():
+    with pytest.raises(InputError, match="has 1 labels"):
+        parse_labels("id,name,photos\n", 3, "The file")
+    assert parse_labels("name,address,phone\n", 3, "The file") == ["name", "address", "phone"]

@@ -6,7 +6,7 @@ from semcont.core import table_files, tables
 from semcont.core.errors import InputError
 from semcont.core.table_files import WHOLE_LINES, split_rows
 from semcont.core.tables import MAX_HEADER_ROWS, Column, LabelSettings, Rows, first_few, quoted
-from semcont.models.labels.columns import NUMBER, is_count, is_name_title, is_numeric, names_in_table
+from semcont.models.labels.columns import NUMBER, is_count, is_name_title, is_numeric, is_title, names_in_table
 
 _NUMBER_FIRST = re.compile(r"(?P<number>\d{1,9})(?P<gap> ?[:=] ?| ?[.)-] |[.)-](?=\D)| )(?P<name>.+)")
 _NUMBER_LAST = re.compile(r"(?P<name>.+?)(?P<gap> ?[:=] ?| - | )(?P<number>\d{1,9})")
@@ -31,7 +31,11 @@ def names_in_text(text: str, classes: int, where: str, settings: LabelSettings) 
 
     separator = WHOLE_LINES if settings.column == "all" else table_files.separator_of(lines)
     rows = split_rows(lines, separator, where)
-    if len(rows) == 1 and len(rows[0]) == classes and not _is_one_numbered_name(rows[0]):
+    if (
+        len(rows) == 1
+        and len(rows[0]) == classes
+        and not (_is_one_numbered_name(rows[0]) or _is_only_a_header(rows[0]))
+    ):
         return rows[0]
     if len(rows) > classes + 1 and len(rows[-1]) > 1 and tables.plain(rows[-1][0]) in ("total", "sum"):
         rows, lines = rows[:-1], lines[:-1]
@@ -65,6 +69,11 @@ def _has_decimal_commas(lines: list[str]) -> bool:
     """Lines such as "0,5 mm" and "1,5 mm", which are no index and name."""
     are_amounts = all(re.match(r"\d+(,\d| \D)", line) for line in lines)
     return are_amounts and _are_alike([line.split(",")[-1] for line in lines])
+
+
+def _is_only_a_header(row: list[str]) -> bool:
+    """Such as id,name,photos: an index's title beside a name's."""
+    return any(map(is_name_title, row)) and any(is_title(cell) and not is_name_title(cell) for cell in row)
 
 
 def _is_one_numbered_name(row: list[str]) -> bool:
