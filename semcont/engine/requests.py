@@ -5,10 +5,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
+from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 from semcont.core.errors import InputError, either
-from semcont.core.folders import resolve
+from semcont.core.folders import paths_in, resolve
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
 from semcont.core.series import MAX_FRAMES
@@ -35,13 +37,20 @@ def request_of(shape: type[R], /, **arguments: Any) -> R:
     if len(kinds) > 1:
         raise InputError(f"Give only one of {either(names.values(), 'and')}.", "several_modalities")
     if not kinds and (series := arguments.get("series")) is not None:
-        kinds = {next(name for name, one in reversed(modalities().items()) if one.claims(series))}
+        some = [series, *(_first_few(series) if issubclass(shape, RequestForMany) else ())]
+        kinds = {next(name for name, one in reversed(modalities().items()) if any(map(one.claims, some)))}
     if not kinds:
         raise InputError(f"Give {either(names.values())}; or give a series.", "no_input")
     (kind,) = kinds
     if arguments.get("explainers") is None:
         arguments["explainers"] = modalities()[kind].explainers
     return shape(**arguments | ({"input": inputs[kind]} if inputs else {}), modality=kind)
+
+
+def _first_few(series: Any) -> list[Any]:
+    """Of a study's ready-made series, those that are folders."""
+    paths = sorted(Path(series).expanduser().glob("[!.]*")) if isinstance(series, str) else paths_in(series)
+    return list(islice(filter(os.path.isdir, paths), 3))
 
 
 def arguments_of(request: Request) -> dict[str, Any]:
