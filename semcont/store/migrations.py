@@ -1,7 +1,7 @@
 """Bringing a stored request to today's settings. Its results open as they were saved; a repeat uses today's methods."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from math import isclose
 from typing import Any, TypeVar
 
@@ -19,7 +19,8 @@ _SAMPLING = ("rise", "lime", "kernelshap")
 
 def with_modality(arguments: Mapping[str, Any], shape: type[Request] = Request) -> dict[str, Any]:
     """Those of pictures were stored without one, and every request had a field for an image."""
-    given = {name: value for name, value in arguments.items() if value is not None or name not in ("image", "modality")}
+    optional = {one.name for one in fields(shape)} - {"modality"}
+    given = {name: value for name, value in arguments.items() if value is not None or name in optional}
     named = (kind for kind, name in input_fields(shape).items() if given.get(name) is not None)
     return {"modality": next(named, "image")} | given
 

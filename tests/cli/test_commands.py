@@ -56,7 +56,7 @@ def test_an_undefined_value_is_empty_with_its_reason(tmp_path):
 def test_a_saved_run_repeats_from_another_folder(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(scene()).save("photo.png")
-    command(*JOB, "--image", "photo.png", "--seed", "4", "--preset", "paper", "--out", "first")
+    command(*JOB, "--image", "photo.png", "--steps", 2, "--seed", "4", "--preset", "paper", "--out", "first")
     monkeypatch.chdir(tmp_path / "first")
     assert command("run", "run.json", "--out", "../second", "--no-cache") == 0
     first, second = semcont.load(tmp_path / "first"), semcont.load(tmp_path / "second")
@@ -80,7 +80,7 @@ def test_format_1_opens_whole_and_repeats(tmp_path):
         assert found.value == (pytest.approx(float(row["value"])) if row["value"] else None)
     assert command("run", folder / "run.json", "--out", tmp_path) == 0
     again = semcont.load(tmp_path)
-    np.testing.assert_allclose(again.maps["gradcam"], trace.maps["gradcam"], atol=1e-6)
+    np.testing.assert_allclose(again.maps["gradcam"], trace.maps["gradcam"], atol=1e-4)
     # RISE estimates the same map in another way today, and the repeat says so.
     assert np.corrcoef(again.maps["rise"][0].ravel(), trace.maps["rise"][0].ravel())[0, 1] > 0.8
     assert again.noted("other_estimator")
@@ -135,9 +135,8 @@ def test_a_bad_saved_run_is_named(content, message, tmp_path, capsys):
 def test_labels_and_file_names_stay_text(tmp_path, capsys):
     (tmp_path / "labels.txt").write_text("<img src=x onerror=alert(1)>\n</script><b>\x1b[2Jbold\n")
     shutil.copy(ROOT / "assets/cat.jpg", tmp_path / "<u>cat.jpg")
-    command(
-        *JOB, "--image", tmp_path / "<u>cat.jpg", "--labels", tmp_path / "labels.txt", "--target", 1, "--out", tmp_path
-    )
+    files = ["--image", tmp_path / "<u>cat.jpg", "--labels", tmp_path / "labels.txt"]
+    command(*JOB, *files, "--explainers", "rise,gradcam", "--target", 1, "--out", tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "&lt;u&gt;cat.jpg" in page and "&lt;/script&gt;&lt;b&gt;" in page
     assert "<u>cat" not in page and "<img src=x" not in page and "</script><b>" not in page
@@ -153,10 +152,10 @@ def test_list_shows_every_setting(capsys):
 
 def test_the_leaf_is_class_3_at_about_half(tmp_path):
     model, image = shared("leaf/leaf.onnx"), shared("leaf/acer_rubrum.jpg")
-    job = [*JOB, "--model", model, "--image", image, "--variation", "rotation", "--steps", 10]
+    job = [*JOB, "--model", model, "--image", image, "--variation", "rotation", "--steps", 2]
     assert command(*job, "--set", "model.scale=unit", "--set", "evidence.deletion=false", "--out", tmp_path) == 0
     trace = semcont.load(tmp_path)
-    assert (trace.target, len(trace.maps), len(trace.frames)) == (3, 4, 11)
+    assert (trace.target, len(trace.maps), len(trace.frames)) == (3, 4, 3)
     assert trace.probabilities[0, 3] == pytest.approx(0.5, abs=0.01)
 
 

@@ -110,7 +110,7 @@ def test_all_commands_work_and_show_the_chosen_three(tmp_path, monkeypatch):
     quick = " ".join(f"--set {key}={value}" for key, value in QUICK.items())
     for line in (
         "check --image tiles/0.tif --out seen.png",
-        f"run --image tiles/0.tif --variation rotation --steps 6 {quick} --out run",
+        f"run --image tiles/0.tif --variation rotation --steps 6 {quick} --set evidence.bisection=false --out run",
         "run --series tiles --explainers gradcam --out series",
         "study --images tiles --variation zoom --steps 2 --explainers gradcam --out study",
         "choose --images tiles --explainers gradcam --set choose.check=false --out answer",

@@ -246,7 +246,9 @@ def test_an_array_in_fortran_order_or_of_the_other_byte_order(tmp_path):
 def refusal(monkeypatch, tmp_path):
     """The code with which a run is refused. It may not have read a frame by then."""
     monkeypatch.setattr("semcont.modalities.image.sources.read_series", lambda *_: pytest.fail("work began"))
-    monkeypatch.setattr("semcont.modalities.image.sources.Reference.load", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr(
+        "semcont.modalities.image.reference.PictureReference.load", lambda *_: pytest.fail("work began")
+    )
     model = to_onnx(small_cnn(), tmp_path / "any_size.onnx", dynamic=(0, 2, 3))
 
     def refusal(settings=None, **source):

@@ -184,10 +184,10 @@ def test_a_series_and_a_choice_take_a_column(tmp_path):
     common = {"model": sum_of_words, "explainers": ["occlusion"]}
     settings = {"text.column": "review", "model.returns": "logits"}
     assert semcont.run(semcont.Experiment(series=path, settings=settings, **common)).texts.tolist() == lines
-    answer = semcont.choose(input=path, settings=settings, **common)
+    answer = semcont.choose(texts=path, settings=settings, **common)
     assert {case.picture[3:] for case in answer.series} <= set(lines) and answer.series
     with pytest.raises(InputError, match=r"text\.column=title or text\.column=review"):
-        semcont.choose(input=path, **common)
+        semcont.choose(texts=path, **common)
 
 
 def test_a_study_takes_a_column(tmp_path):
@@ -200,7 +200,7 @@ def test_a_study_takes_a_column(tmp_path):
         main(["study", "--model", str(word_counts(tmp_path)[0]), "--texts", str(path), *flags, "--out", str(out)]) == 0
     )
     results = saved.load(out)
-    assert [results.request(entry).text for entry in results.finished] == REVIEWS
+    assert [results.request(entry).input for entry in results.finished] == REVIEWS
 
 
 def test_a_text_over_our_own_limit_is_cut_if_she_asks():

@@ -72,9 +72,9 @@ def named(trace, **names):
 
 
 def test_runs_are_compared_by_content(trace):
-    first = named(trace, model="/a/model.onnx", image="/a/image.png")
-    second = named(trace, model="/b/model.onnx", image="/b/image.png")
-    assert differences(first, second) == differences(first, named(trace, model="copy.onnx", image="copy.png")) == []
+    first = named(trace, model="/a/model.onnx", input="/a/image.png")
+    second = named(trace, model="/b/model.onnx", input="/b/image.png")
+    assert differences(first, second) == differences(first, named(trace, model="copy.onnx", input="copy.png")) == []
     assert differences(first, replace(second, fingerprints={"model": "another"})) == [
         "model (model.onnx in both, but with other content)"
     ]
@@ -94,7 +94,7 @@ def test_inputs_of_two_kinds_are_both_named(trace):
 @pytest.mark.parametrize("control", ["\u202e", "\u2067"])
 def test_no_direction_control_is_drawn(control, trace, answer):
     typed = f"cat{control}gpj"
-    trace = replace(named(trace, image=typed), labels=[typed] * trace.log_odds.shape[1], axis=typed, warnings=[typed])
+    trace = replace(named(trace, input=typed), labels=[typed] * trace.log_odds.shape[1], axis=typed, warnings=[typed])
     scores, answer.left_out = semcont.score(trace), {typed: typed}
     drawn = [
         page.report(trace, scores),

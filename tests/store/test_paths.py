@@ -99,9 +99,9 @@ def test_a_message_keeps_only_the_names(project):
 def test_the_dashboards_work_moves_with_its_home(home, tmp_path, monkeypatch):
     (photo,) = uploads.keep("her", {"a.png": b"x"})
     run = visitors.create("her", request_of(Request, model="shapes", image=photo))
-    assert visitors.request(run).image == photo and telling(places.folder(run), tmp_path) == []
+    assert visitors.request(run).input == photo and telling(places.folder(run), tmp_path) == []
     monkeypatch.setenv("SEMCONT_HOME", str(home.rename(tmp_path / "moved")))
-    assert Path(visitors.request(run).image).read_bytes() == b"x"
+    assert Path(visitors.request(run).input).read_bytes() == b"x"
 
 
 def test_an_explainers_own_error_names_no_folder(project):
