@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 
 import pytest
@@ -8,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import semcont  # noqa: F401  it switches telemetry off, before a test imports onnxruntime
 
-from dashboard import PATIENCE, Server, finished
+from dashboard import visiting
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Before torch loads. Threads that spin while they wait would take the other worker's core.
@@ -52,41 +51,13 @@ def browser():
         # No other host resolves. Intercepting requests would do too, but turns the browser's cache off.
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         flags = [*offline, "--use-fake-device-for-media-stream", "--disable-gpu"]
+        # These save a third of the time that a page takes to load.
+        flags += ["--disable-software-rasterizer", "--js-flags=--no-opt --no-maglev"]
+        flags += ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI"]
         yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"))
-    yield server
-    server.kill()
-    assert "Traceback" not in (server.home / "log").read_text()
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens a URL as a new visitor. No page may fail in JavaScript or call out."""
-    contexts, problems = [], []
-
-    def visit(url, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
-        contexts[-1].set_default_timeout(PATIENCE)
-        contexts[-1].on("request", lambda sent: problems.extend(re.findall(r"^https?://(?!127\.0\.0\.1).*", sent.url)))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda said: problems.extend(re.findall(r".*encountered fatal error.*", said.text)))
-        page.goto(url)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-@pytest.fixture
-def page(visit, server):
-    """A new visitor, on the first example."""
-    page = visit(server.url)
-    finished(page)
-    return page
+    with visiting(browser) as visit:
+        yield visit

@@ -60,22 +60,33 @@ class Server:
         self.process.kill()
         self.process.wait()
 
-    def hold(self, doing):
-        """Jobs wait when their bar says this, until they are cancelled or another step is named."""
-        (self.home / "next hold").write_text(doing)
-        (self.home / "next hold").replace(self.home / "hold")
-
-    @contextmanager
-    def holding(self, doing):
-        self.hold(doing)
-        try:
-            yield
-        finally:
-            self.hold("")
-
     def cached(self):
         """Each finished map, and the file it was written to."""
         return {path.name: path.stat().st_ino for path in self.home.glob("cache/estimates/**/*.val")}
+
+
+@contextmanager
+def visiting(browser):
+    """Gives a function that opens a URL as a new visitor. No page may fail in JavaScript or call out."""
+    contexts, problems = [], []
+
+    def visit(url, visitor=None, **options):
+        usual = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
+        contexts.append(context := browser.new_context(**usual | options))
+        context.set_default_timeout(PATIENCE)
+        context.on("request", lambda sent: problems.extend(re.findall(r"^https?://(?!127\.0\.0\.1).*", sent.url)))
+        if visitor:
+            context.add_cookies([{"name": "semcont_visitor", "value": visitor, "domain": "127.0.0.1", "path": "/"}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda said: problems.extend(re.findall(r".*encountered fatal error.*", said.text)))
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert problems == []
 
 
 def button(page, name):
@@ -83,21 +94,13 @@ def button(page, name):
 
 
 def settle(page):
-    page.wait_for_timeout(250)
+    page.wait_for_timeout(150)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def finished(page):
     expect(button(page, "Download")).to_be_enabled()
     settle(page)
-
-
-def cut_short(page):
-    """For a test that needs a run's first maps, and not the wait for the rest."""
-    expect(page.get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()
-    with suppress(PlaywrightTimeout):  # a quick machine may have finished already
-        button(page, "Cancel").click(timeout=5000)
-    finished(page)
 
 
 def in_the_list(page, label, action):
@@ -126,11 +129,6 @@ def fill(page, label, value):
     page.get_by_role("spinbutton", name=label, exact=True).fill(str(value))
     page.keyboard.press("Enter")
     settle(page)
-
-
-def example(page, name, heading):
-    button(page, re.compile(f"^{name}$")).click()
-    expect(page.get_by_role("heading", name=heading)).to_be_visible()
 
 
 def only_gradcam(page):

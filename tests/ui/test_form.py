@@ -3,142 +3,106 @@
 import re
 
 import numpy as np
+import pytest
 from PIL import Image
-from playwright.sync_api import expect
 
-import semcont
 from semcont.core.paths import ASSETS
+from semcont.core.request import Request
+from semcont.store import visitors
 
-from dashboard import button, example, fill, finished, folder_of, only_gradcam, pick, run, settle, upload
+from held_server import holding
 from helpers import scene
-
-RUN = re.compile("^Run$")
-
-
-def file(name, content):
-    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+from visitor import Visitor, file
 
 
-def type_in(page, label, words):
-    page.get_by_role("textbox", name=label, exact=True).fill(words)
-    page.keyboard.press("Enter")
-    settle(page)
+def drafted(visitor):
+    return visitors.draft(visitor.name, "run", Request)
 
 
-def test_a_view_stays_with_its_run(page):
-    button(page, "View").click()
-    fill(page, "Window", 0)
-    expect(page.get_by_text("A Window of 0")).to_be_visible()
-    fill(page, "Window", 0.45)
-    page.get_by_role("radiogroup", name="Normalisation").get_by_text("raw").click()
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("status").or_(page.get_by_role("alert")).filter(has_text="compared raw")).to_contain_text(
-        "more than 0.45"
-    )
-    only_gradcam(page)
-    run(page)
-    finished(page)
-    expect(page.get_by_text("Use Grad-CAM")).to_be_visible()
-    expect(page.get_by_text("compared raw")).to_have_count(0)
-    assert not re.search("window|normalisation", page.url)
+def test_a_view_stays_with_its_run(visitor):
+    assert "A Window of 0" in visitor.set("Window", 0).text
+    visitor.set("Window", 0.45).set("Normalisation", "raw")
+    assert re.search("compared raw.*more than 0.45|more than 0.45.*compared raw", visitor.text)
+    visitor.only_gradcam(20).run()
+    assert "Use Grad-CAM" in visitor.text and "compared raw" not in visitor.text
+    assert not {"window", "normalisation"} & set(visitor.address)
 
 
-def test_labels_stay_with_their_model_and_eyes_with_their_portrait(page):
-    page.get_by_text("Labels and preprocessing", exact=True).first.click()
-    upload(page, "Class names", file("names.txt", b"healthy\nsick\n"))
-    expect(page.get_by_text(re.compile("sick 9")).first).to_be_visible()
-    pick(page, "Model", "glasses")
-    expect(page.get_by_text(re.compile("no glasses .*%")).first).to_be_visible()
-    expect(page.get_by_text(re.compile("healthy|names.txt"))).to_have_count(0)
+def test_labels_stay_with_their_model_and_eyes_with_their_portrait(visitor):
+    assert "sick 9" in visitor.upload("Class names", file("names.txt", b"healthy\nsick\n")).text
+    assert re.search(r"no glasses \S*%", visitor.set("Model", "glasses").text)
+    assert not re.search("healthy|names.txt", visitor.text)
 
-    pick(page, "Image", "portrait")
-    pick(page, "Variation", "Sunglasses")
-    page.get_by_text("More about the glasses", exact=True).first.click()
-    type_in(page, "Eyes", "0.3, 0.4, 0.6, 0.4")
-    pick(page, "Image", "Upload an image")
-    upload(page, "Image file", ASSETS / "astronaut.jpg")
-    expect(page.get_by_text("Glasses need to know where the eyes are")).to_be_visible()
-    pick(page, "Model", "shapes")
-    expect(page.get_by_text("Using names.txt")).to_be_visible()
+    visitor.set("Image", "portrait").set("Variation", "Sunglasses").set("Eyes", "0.3, 0.4, 0.6, 0.4")
+    visitor.set("Image", "Upload an image").upload("Image file", ASSETS / "astronaut.jpg")
+    assert "Glasses need to know where the eyes are" in visitor.text and not visitor.can("Run")
+    assert "Using names.txt" in visitor.set("Model", "shapes").text
 
 
-def test_frames_are_named_added_moved_and_kept(page, server, tmp_path):
+def test_sunglasses_are_the_glasses_in_one_style(visitor):
+    visitor.set("Image", "face").set("Variation", "Sunglasses")
+    assert (drafted(visitor).variation, drafted(visitor).settings) == ("glasses", {"glasses.style": "dark"})
+    assert visitor.reload().field("Variation").value == "Sunglasses"
+    assert visitor.set("Variation", "Glasses").field("Style").value == "auto"
+
+
+@pytest.mark.parametrize(
+    ("modality", "label", "usual", "path"),
+    [("image", "Second image", "circle", "cat.jpg"), ("audio", "Second sound", "go", "sounds/yes.flac")],
+)
+def test_a_second_input_is_bundled_or_uploaded(modality, label, usual, path, visitor):
+    visitor.set("Input", modality).set("Variation", "Blend")
+    assert drafted(visitor).settings[f"blend.{modality}"] == usual and visitor.can("Run")
+    visitor.set(label, visitor.field(label).options[-1])
+    assert f"Give one as \u201c{label}\u201d" in visitor.text and not visitor.can("Run")
+    assert visitor.upload(f"{label} file", ASSETS / path).can("Run")
+
+
+def test_frames_are_named_added_moved_and_kept(visitor, tmp_path):
+    def named():
+        return [re.match(r"\S+ = (\S+ \S+)", caption)[1] for caption in visitor.captions()]
+
     for number in range(1, 6):
         Image.fromarray(scene() // number).save(tmp_path / f"f{number}.png")
     first, second, third, *others = sorted(tmp_path.glob("f*.png"))
-    captions = page.locator(".gallery").last.locator("figcaption")
-    only_gradcam(page)
-    pick(page, "Image", "Upload a series")
-    upload(page, "Frames", [file("same.png", b"a"), file("same.png", b"b")])
-    expect(page.get_by_text("got a number: same (2).png")).to_be_visible()
-    button(page, "Remove all").click()
-    pick(page, "Image", "cat")
-    expect(button(page, RUN)).to_be_enabled()
-    expect(page.get_by_text("got a number")).to_have_count(0)
+    visitor.only_gradcam().set("Image", "Upload a series")
+    assert "got a number: same (2).png" in visitor.upload("Frames", file("same.png", b"a"), file("same.png", b"b")).text
+    visitor.press("Remove all").set("Image", "cat")
+    assert visitor.can("Run") and "got a number" not in visitor.text
 
-    pick(page, "Image", "Upload a series")
-    upload(page, "Frames", others)
-    type_in(page, "Thetas", "7, 9")
-    expect(captions).to_contain_text(["7 f4.png", "9 f5.png"])
-    button(page, "Remove all").click()
-    settle(page)
-    upload(page, "Frames", [third, first])
-    upload(page, "Frames", second)
-    expect(captions).to_contain_text(["0 f1.png", "1 f2.png", "2 f3.png"])
-    expect(page.get_by_text("A verdict needs 5 steps, and this has 2")).to_be_visible()
-    page.get_by_text("Move or remove a file").click()
-    button(page, "Later").click()
-    expect(captions).to_contain_text(["f2.png", "f1.png", "f3.png"])
-    settle(page)
-    page.reload()
-    expect(captions).to_contain_text(["f2.png", "f1.png", "f3.png"])
-    run(page)
-    finished(page)
-    assert np.argsort(-semcont.load(folder_of(page, server)).frames.mean(axis=(1, 2, 3))).tolist() == [1, 0, 2]
+    visitor.set("Image", "Upload a series").upload("Frames", *others).set("Thetas", "7, 9")
+    assert named() == ["7 f4.png", "9 f5.png"]
+    visitor.press("Remove all").upload("Frames", third, first).upload("Frames", second)
+    assert named() == ["0 f1.png", "1 f2.png", "2 f3.png"]
+    assert "A verdict needs 5 steps, and this has 2" in visitor.text
+    visitor.press("Later")
+    assert named() == ["0 f2.png", "1 f1.png", "2 f3.png"]
+    visitor.reload()
+    assert named() == ["0 f2.png", "1 f1.png", "2 f3.png"]
+    assert np.argsort(-visitor.run().frames.mean(axis=(1, 2, 3))).tolist() == [1, 0, 2]
 
-    example(page, "Rotate", "Rotating the triangle")
-    finished(page)
-    pick(page, "Image", "Upload a series")
-    expect(page.get_by_text("Using f1.png and 2 more")).to_be_visible()
+    with holding("Grad-CAM, frame 1 of 21"):
+        assert "Using f1.png and 2 more" in visitor.press("Rotate").set("Image", "Upload a series").text
 
 
-def test_it_warns_of_no_explainer_and_shows_a_run_that_goes_on(page, server):
-    only_gradcam(page)
-    button(page, "Grad-CAM").click()
-    expect(page.get_by_text("Choose at least one explainer")).to_be_visible()
-    expect(button(page, RUN)).to_be_disabled()
-    button(page, "Grad-CAM").click()
-    expect(page.get_by_text(re.compile(r"It will take about \d+ s"))).to_be_visible()
-    with server.holding("Grad-CAM, frame 3 of 21"):
-        run(page)
-        expect(page.get_by_text("Grad-CAM, frame 3 of 21")).to_be_visible()
-        fill(page, "Steps", 9)
-        expect(page.get_by_text("The run that you started goes on")).to_be_visible()
-        button(page, "Cancel").click()
-        expect(page.get_by_text("The run that you started goes on")).to_have_count(0)
-    expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("9")
-    page.get_by_role("link", name="Runs").click()
-    expect(page.get_by_text("Cancelled. Open it to resume.")).to_be_visible()
+def test_it_warns_of_no_explainer_and_shows_a_run_that_goes_on(visitor):
+    assert "Choose at least one explainer" in visitor.set("Explainers", []).text and not visitor.can("Run")
+    assert re.search(r"It will take about \d+ s", visitor.only_gradcam().text)
+    with holding("Grad-CAM, frame 3 of 6"):
+        visitor.press("Run").reach("Grad-CAM, frame 3 of 6")
+        assert "The run that you started goes on" in visitor.set("Steps", 9).text
+        assert "The run that you started goes on" not in visitor.press("Cancel").finish().text
+    assert visitor.field("Steps").value == 9
+    assert "Cancelled. Open it to resume." in visitor.go_to("pages/runs.py").text
 
 
-def test_a_run_made_from_a_link_goes_with_its_pictures(page, visit):
-    only_gradcam(page)
-    pick(page, "Image", "Upload an image")
-    upload(page, "Image file", ASSETS / "cat.jpg")
-    run(page)
-    finished(page)
-    other = visit(page.url)
-    finished(other)
-    fill(other, "Steps", 6)
-    run(other)
-    finished(other)
+def test_a_run_made_from_a_link_goes_with_its_pictures(visitor):
+    visitor.only_gradcam(1).set("Image", "Upload an image").upload("Image file", ASSETS / "cat.jpg").run()
+    other = Visitor(**visitor.address)
+    other.set("Steps", 2).run()
 
-    page.get_by_role("link", name="Runs").click()
-    upload(page, "Open a downloaded run", file("bad.zip", b"no zip"))
-    expect(page.get_by_text("'bad.zip' cannot be opened")).to_be_visible()
-    button(page, "Remove all my data").click()
-    button(page, "for good").click()
-    expect(page.get_by_text("Every run that you start")).to_be_visible()
-
-    other.reload()
-    expect(other.get_by_text("someone who has since removed all their data")).to_be_visible()
+    visitor.go_to("pages/runs.py").upload("Open a downloaded run", file("bad.zip", b"no zip"))
+    assert "'bad.zip' cannot be opened" in visitor.text
+    visitor.press("Remove my runs, studies, answers and uploads for good")
+    assert "Every run that you start" in visitor.text
+    assert "someone who has since removed all their data" in other.reload().text

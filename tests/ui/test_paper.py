@@ -1,48 +1,37 @@
-"""The Paper page in Chromium, against a real server."""
+"""The Paper page."""
 
 import re
-
-from playwright.sync_api import expect
 
 from semcont.core.paths import ASSETS
 from semcont.paper import figures
 
-from dashboard import button, cut_short, settle
+from held_server import holding
+from visitor import Visitor
 
 
-def test_the_shapes_show_the_published_values_beside_ours(visit, server):
-    page = visit(f"{server.url}/paper", viewport={"width": 768, "height": 1024}, color_scheme="dark")
-    expect(page.get_by_text("Precomputed")).to_be_visible()
-    expect(page.get_by_text("semcont reproduce shapes --out out")).to_be_visible()
-    page.get_by_text("Figure 7: Circle to triangle").click()
-    expect(page).to_have_url(re.compile("figure=transition"))
-    page.reload()
-    row = page.get_by_role("table", name="Figure 7").locator("tbody tr").nth(1)
-    expect(row).to_contain_text("MSD")
+def test_the_shapes_show_the_published_values_beside_ours():
+    visitor = Visitor("pages/paper.py")
+    assert "Precomputed" in visitor.text and "semcont reproduce shapes --out out" in visitor.text
+    assert visitor.set("Figure", "transition").address["figure"] == "transition"
+    row = visitor.reload().table("Figure 7")[1]
     ours = [figure.values["gradcam"][1].value for figure in figures.load(ASSETS / "paper/shapes")[0][-2:]]
     marked = [("\u2260 " if abs(value - 0.586) > 0.1 else "") + f"{value:.3f}" for value in ours]
-    assert row.locator("td").all_inner_texts()[-3:] == ["0.586", *marked]
-    expect(page.get_by_alt_text("Grad-CAM, frame 99")).to_have_count(2)
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert "MSD" in row and row[-3:] == ["0.586", *marked]
+    assert visitor.html.count('alt="Grad-CAM, frame 99"') == len(visitor.app.get("plotly_chart")) == 2
 
 
-def test_the_faces_show_each_case_and_open_in_explore(visit, server):
-    page = visit(f"{server.url}/paper?experiment=Faces")
-    expect(page.get_by_text("The paper ranks Grad-CAM, KernelSHAP, RISE, LIME")).to_be_visible()
-    expect(page.get_by_text(re.compile("We find, against the paper: .*RISE above KernelSHAP"))).to_be_visible()
+def test_the_faces_show_each_case_and_open_in_explore():
+    visitor = Visitor("pages/paper.py", experiment="Faces")
+    assert "The paper ranks Grad-CAM, KernelSHAP, RISE, LIME" in visitor.text
+    assert re.search("We find, against the paper: .*RISE above KernelSHAP", visitor.text)
     for figure in figures.load(ASSETS / "paper/faces")[0]:
-        page.get_by_text(f"Figure {figure.published.figure}:").click()
-        expect(page.get_by_role("table", name=f"Figure {figure.published.figure}")).to_be_visible()
-        expect(
-            page.get_by_role("heading", name=f"Adding glasses to {figure.request.input.replace(':', ' ')} in")
-        ).to_be_visible()
-    settle(page)
-    button(page, "Run it in Explore").click()
-    expect(page).to_have_url(re.compile("run="))
-    expect(page.get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()
-    expect(
-        page.get_by_role("heading", name=f"Adding glasses to {figure.request.input.replace(':', ' ')} in")
-    ).to_be_visible()
-    expect(page.get_by_role("table", name=f"Figure {figure.published.figure}")).to_contain_text("Paper")
-    cut_short(page)
+        heading, table = (
+            f"Adding glasses to {figure.request.input.replace(':', ' ')} in",
+            f"Figure {figure.published.figure}",
+        )
+        assert heading in visitor.set("Case", figure.name).text and visitor.table(table)
+    with holding("RISE, frame 1 of 21"):
+        assert heading in visitor.press("Run it in Explore").reach("RISE, frame 1 of 21").text
+        assert 'alt="Grad-CAM, frame 20"' in visitor.html
+        visitor.press("Cancel").finish()
+    assert f"This run beside the paper's {table}" in visitor.text and visitor.table(table)

@@ -1,40 +1,25 @@
-"""A server with its limits on, in Chromium."""
+"""The dashboard with its limits on."""
 
 import re
 
-from playwright.sync_api import expect
-
 from benchmarks import runaways
+from semcont.core.limits import VARIABLE
 from semcont.core.paths import MODELS
 
-from dashboard import Server, button, fill, finished, only_gradcam, pick, run, upload
+from held_server import holding
+from visitor import file
 
 
-def test_each_refusal_says_what_to_do_and_an_upload_runs_apart(visit, tmp_path):
-    with Server(tmp_path, environment={"SEMCONT_LIMITS": "jobs=1 job_mb=700"}) as server:
-        with server.holding("RISE, frame 1 of 21"):
-            page = visit(server.url)
-            expect(page.get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()
-            only_gradcam(page)
-            pick(page, "Model", "Upload an ONNX model")
-            upload(page, "Model file", {"name": "m.onnx", "mimeType": "text/plain", "buffer": runaways.hungry(2000)})
-            expect(page.get_by_text(re.compile("700 MB of memory.*Try a smaller one"))).to_be_visible()
-            upload(page, "Model file", MODELS / "shapes.onnx")
-            button(page, "0 to 1").click()
-            expect(page.get_by_text("What the model will see")).to_be_visible()
-            server.hold("Grad-CAM, frame 3 of 11")
-            fill(page, "Steps", 10)
-            run(page)
-            expect(page.get_by_text("Grad-CAM, frame 3 of 11")).to_be_visible()
-            button(page, "Fade").click()
-            expect(page.get_by_text("Wait for one to finish")).to_be_visible()
-        finished(page)
-        expect(page.get_by_text("Use Grad-CAM")).to_be_visible()
+def test_each_refusal_says_what_to_do_and_an_upload_runs_apart(visitor, monkeypatch):
+    monkeypatch.setenv(VARIABLE, "jobs=1 job_mb=700")
+    visitor.only_gradcam(10).set("Model", "Upload an ONNX model")
+    assert re.search(
+        "700 MB of memory.*Try a smaller one", visitor.upload("Model file", file("m.onnx", runaways.hungry(2000))).text
+    )
+    assert "What the model will see" in visitor.upload("Model file", MODELS / "shapes.onnx").press("0 to 1").text
+    with holding("Grad-CAM, frame 3 of 11"):
+        assert "Wait for one to finish" in visitor.press("Run").reach("Grad-CAM, frame 3 of 11").press("Fade").text
+    assert "Use Grad-CAM" in visitor.finish().text
 
-        page.goto(f"{server.url}/study")
-        only_gradcam(page)
-        fill(page, "Steps", 2)
-        pick(page, "Model", "Upload an ONNX model")
-        button(page, "Run the study").click()
-        expect(page.get_by_role("heading", name=re.compile("12 images, with the model .shapes.onnx"))).to_be_visible()
-    assert "Traceback" not in (tmp_path / "log").read_text()
+    visitor.go_to("pages/study.py").only_gradcam(2).set("Faces", 6).set("Model", "Upload an ONNX model")
+    assert re.search("6 pictures, with the model .shapes.onnx", visitor.press("Run the study").finish().text)
