@@ -40,6 +40,7 @@ FILES = sorted((ROOT / "semcont").glob("*/**/*.py"))
 MAY_NAME_MODALITIES = (
     *("modalities/", "engine/catalogue.py", "store/migrations.py", "paper/", "report/paper/"),
     *(f"cli/{command}.py" for command in ("generate", "train", "reproduce", "check")),
+    *("ui/learn.py", "ui/quiz.py"),
 )
 # The flag of `check` and `generate`, a word of Plotly's, and the scrubber's key for what is played back.
 OTHER_MEANINGS = {"cli/__init__.py": {"image"}, "report/plot.py": {"text"}, "report/scrubber.py": {"sounds"}}

@@ -83,10 +83,10 @@ def show(draft: Draft, model: Loaded, preview: Preview) -> None:
     st.markdown(f"**The series**: {preview.length} frames, and what the model makes of each")
     gallery(zip(drawn, preview.captions, strict=True), 5.4 if beside else 7)
     (beside or st).caption("  \n".join(map(said, filter(None, notes))))
-    for column, title, frame in zip(st.columns(2), ("The first frame", "The last frame"), frames[[0, -1]], strict=True):
-        if sound := draft.modality.playback(frame, None):
-            column.caption(title)
-            column.audio(sound, "audio/mpeg")
+    if draft.modality.audible:
+        for column, which, frame in zip(st.columns(2), ("first", "last"), frames[[0, -1]], strict=True):
+            column.caption(f"The {which} frame")
+            column.audio(draft.modality.playback(frame, None), "audio/mpeg")
 
 
 def _panels(draft: Draft, model: Loaded, preview: Preview) -> st.delta_generator.DeltaGenerator:
