@@ -16,7 +16,9 @@ run: .venv/started
 	@$(MAKE) --silent .venv/complete >.venv/complete.log 2>&1 || echo "Installing the rest failed: see .venv/complete.log" &
 	$(BIN)/semcont $(ARGS)
 
+# Compiled first, since the tests start many processes, and Python may be told to keep no bytecode.
 test: install
+	$(BIN)/python -m compileall -q semcont
 	$(BIN)/$(PYTEST)
 
 # In an environment of its own, with each dependency at the lowest version that we allow. The test tools are current.

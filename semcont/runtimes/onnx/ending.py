@@ -9,7 +9,7 @@ _ACTIVATIONS: dict[str, Ending] = {"Softmax": "softmax", "LogSoftmax": "softmax"
 _LINEAR = {"Gemm", "MatMul", "Conv", "QGemm", "QLinearMatMul", "QLinearConv"}
 
 
-class Endings:
+class GraphEndings:
     """Reads graphs by their operations' names, so a caller must check that the logits do give the output."""
 
     def __init__(self, model: ModelProto) -> None:

@@ -25,12 +25,12 @@ from semcont.core.runtime import (
 from semcont.core.task import Target
 from semcont.runtimes.devices import cores
 from semcont.runtimes.onnx import bfloat16, graph
-from semcont.runtimes.onnx.ending import Endings
+from semcont.runtimes.onnx.ending import GraphEndings
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.onnx.margins import side_with_its_label
 from semcont.runtimes.onnx.session import Passes, Session, open_session
 from semcont.runtimes.onnx.split import Split
-from semcont.runtimes.onnx.transformer import Transformer
+from semcont.runtimes.onnx.transformer import TokenLayers
 from semcont.runtimes.outputs import check_rounding, undoes
 
 
@@ -50,7 +50,7 @@ class OnnxRuntime(Runtime):
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         # Inputs that differ in length come in batches too unequal for that.
         self.workers = 1 if isinstance(sample, dict) else cores()
-        endings = Endings(model)
+        endings = GraphEndings(model)
         logits, self.ending = endings.of(self.output)
         if not wanted.logits and self.ending != "linear":
             logits, self.ending = self.output, "unknown"
@@ -107,7 +107,7 @@ class OnnxRuntime(Runtime):
         # An output that another is computed from is an embedding, or the same scores before their softmax.
         earlier = {name for node in graph.upstream(model, names) for name in node.input}
         final = [name for name in names if name not in earlier]
-        activated = [name for name in final if Endings(model).of(name)[1] in ("softmax", "sigmoid")]
+        activated = [name for name in final if GraphEndings(model).of(name)[1] in ("softmax", "sigmoid")]
         named = [name for name in final if re.search("logit|prob|score", name, re.IGNORECASE)]
         for choice in (final, activated, named):
             if len(choice) == 1:
@@ -184,8 +184,8 @@ class OnnxRuntime(Runtime):
         return maps
 
     @cached_property
-    def _transformer(self) -> Transformer:
-        return Transformer(self.model, self.layout, self.sample[0])
+    def _transformer(self) -> TokenLayers:
+        return TokenLayers(self.model, self.layout, self.sample[0])
 
     @cached_property
     def _ends_in_tokens(self) -> bool:

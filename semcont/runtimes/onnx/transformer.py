@@ -18,7 +18,7 @@ Reader = Callable[[np.ndarray], dict[str, np.ndarray]]  # from a picture to some
 _LAST_LAYERS = 6  # a class token's last attention comes after the fifth from the end
 
 
-class Transformer:
+class TokenLayers:
     """Its layers are its norms and the ends of its blocks, as in torch. `picture` is (C, H, W)."""
 
     def __init__(self, model: ModelProto, layout: Layout, picture: np.ndarray) -> None:

@@ -19,7 +19,7 @@ _LINEAR = {"linear", "conv2d", "addmm"}
 _KEEPS_VALUES = {"squeeze", "unsqueeze", "flatten", "view", "reshape", "float", "contiguous", "to", "clone"}
 
 
-class Endings(TorchFunctionMode):
+class CallEndings(TorchFunctionMode):
     """Watches a pass. It goes by functions' names, so a caller must check that the logits do give the output."""
 
     def __init__(self) -> None:

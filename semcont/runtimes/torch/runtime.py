@@ -19,7 +19,7 @@ from semcont.core.task import Target
 from semcont.runtimes.outputs import chosen_output, undoes
 from semcont.runtimes.tokens import attention_among
 from semcont.runtimes.torch.device import TensorRuntime, full_precision
-from semcont.runtimes.torch.ending import Endings
+from semcont.runtimes.torch.ending import CallEndings
 from semcont.runtimes.torch.layers import Layers
 from semcont.runtimes.torch.tokens import Attentions, measured_grids
 from semcont.runtimes.torch.watching import WEIGHTED, Calls
@@ -81,7 +81,7 @@ class TorchRuntime(TensorRuntime):
             results = {}
             for count in sorted({1, len(main_input(self.sample))}):
                 try:
-                    with torch.no_grad(), full_precision(), Endings() as endings:
+                    with torch.no_grad(), full_precision(), CallEndings() as endings:
                         results[count] = self._call(self.put(rows_of(self.sample, slice(count)))), endings
                 except Exception as error:
                     failures.append(error)
@@ -92,7 +92,7 @@ class TorchRuntime(TensorRuntime):
                 return self.pick(results[max(results)][0])
         raise ModelFailed(failures[0])
 
-    def _checked_ending(self, scores: Tensor, count: int, endings: Endings) -> Ending:
+    def _checked_ending(self, scores: Tensor, count: int, endings: CallEndings) -> Ending:
         if not scores.is_floating_point() or not (
             self._wanted.any_shape or scores.numel() / count in (*scores.shape, 1)
         ):
@@ -132,7 +132,7 @@ class TorchRuntime(TensorRuntime):
             return self.logits(rows_of(batch, [0, 0]))[:1]
         if self.ending not in ("softmax", "sigmoid"):
             return self.pick(self._call(batch)).reshape(count, -1)
-        with Endings() as endings:
+        with CallEndings() as endings:
             result = self._call(batch)
         return endings.of(self.pick(result))[0].reshape(count, -1)
 

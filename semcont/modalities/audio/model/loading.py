@@ -6,7 +6,7 @@ from typing import Any
 from semcont.core.doubts import Doubt
 from semcont.core.errors import InputError
 from semcont.core.model import Model
-from semcont.modalities.audio.model.preprocessing import Encoder, Listening
+from semcont.modalities.audio.model.preprocessing import SoundPreprocessor, WaveEncoder
 from semcont.modalities.audio.model.settings import SoundModelSettings
 from semcont.modalities.audio.sound import Clip
 from semcont.models.bundled import transformers_model
@@ -23,15 +23,15 @@ class SoundLoader(Loader):
 
     def fetch(self, source: str, settings: Any, modality: str, downloading: Downloading) -> Any:
         if found := transformers_model(source):
-            from semcont.modalities.audio.model.transformer import Transformer
+            from semcont.modalities.audio.model.transformer import SoundTransformer
 
-            return Transformer(found, downloading)
-        from semcont.modalities.audio.model.onnx import OnnxEncoder
+            return SoundTransformer(found, downloading)
+        from semcont.modalities.audio.model.onnx import OnnxWaveEncoder
 
-        return OnnxEncoder(super().fetch(source, settings, modality, downloading))
+        return OnnxWaveEncoder(super().fetch(source, settings, modality, downloading))
 
     def open(self, network: Any, loading: Loading) -> Parts:
-        encoder = network if isinstance(network, Encoder) else Encoder(network)
+        encoder = network if isinstance(network, WaveEncoder) else WaveEncoder(network)
         settings, clip = loading.settings, loading.hint()
         encoder.choose_output(settings.output)
         _refuse_misfits(settings, encoder)
@@ -40,7 +40,7 @@ class SoundLoader(Loader):
 
             return recogniser(network, clip, loading)
         # An array is at the model's rate, whatever that is. A function's caller has chosen what it gets.
-        is_promised = clip.rate is None or (type(encoder) is Encoder and clip.rate == RATES[0])
+        is_promised = clip.rate is None or (type(encoder) is WaveEncoder and clip.rate == RATES[0])
         known = loading.stated.rate or settings.rate or (RATES[0] if is_promised else None)
         parts = _at_a_rate_that_runs(encoder, clip, loading, [known] if known else RATES)
 
@@ -54,7 +54,7 @@ class SoundLoader(Loader):
         return parts._replace(doubts=in_doubt)
 
 
-def _refuse_misfits(settings: SoundModelSettings, encoder: Encoder) -> None:
+def _refuse_misfits(settings: SoundModelSettings, encoder: WaveEncoder) -> None:
     if (rate := encoder.stated.rate) and settings.rate not in (None, rate):
         words = f"The model states {rate:,} Hz, so model.rate cannot be {settings.rate:,}. Leave it unset."
         raise InputError(words, "setting_misfit", "model.rate")
@@ -63,14 +63,14 @@ def _refuse_misfits(settings: SoundModelSettings, encoder: Encoder) -> None:
         raise InputError(words, "setting_misfit", "model.windows")
 
 
-def _at_a_rate_that_runs(encoder: Encoder, clip: Clip, loading: Loading, rates: Sequence[int]) -> Parts:
+def _at_a_rate_that_runs(encoder: WaveEncoder, clip: Clip, loading: Loading, rates: Sequence[int]) -> Parts:
     """Until the true one is known. A model of one length fails at most rates."""
     problems = []
     for rate in rates:
         settings = loading.settings.model_copy(update={"rate": rate})
-        listening = Listening(encoder, settings, clip)
+        preprocessor = SoundPreprocessor(encoder, settings, clip)
         try:
-            return Parts(listening, encoder.open(listening.sample, loading, listening.advice), settings)
+            return Parts(preprocessor, encoder.open(preprocessor.sample, loading, preprocessor.advice), settings)
         except InputError as error:
             problems.append(error)
     raise problems[0]

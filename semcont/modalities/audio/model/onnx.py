@@ -10,7 +10,7 @@ from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.extras import need
 from semcont.core.runtime import Batch, Runtime
-from semcont.modalities.audio.model.preprocessing import Encoder
+from semcont.modalities.audio.model.preprocessing import WaveEncoder
 from semcont.modalities.audio.model.settings import HIGHEST_RATE, LOWEST_RATE
 from semcont.models.loading import Loading, open_runtime
 from semcont.models.onnx.beside import CONFIG, PROCESSOR, beside, read_json
@@ -30,7 +30,7 @@ def _rate_in(stated: Mapping[str, Any], *keys: str) -> int | None:
     return next((number for number in numbers if LOWEST_RATE <= number <= HIGHEST_RATE), None)
 
 
-class OnnxEncoder(Encoder):
+class OnnxWaveEncoder(WaveEncoder):
     _extractor: "Extractor | None" = None
 
     def __init__(self, model: OnnxModel) -> None:

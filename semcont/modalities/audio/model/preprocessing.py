@@ -14,7 +14,7 @@ from semcont.models.loading import Loading, open_runtime
 from semcont.models.stated import stated_by
 
 
-class Encoder:
+class WaveEncoder:
     """A network, with the way that it takes waves. By default it is a function of them."""
 
     has_windows = False  # it scores each window of time by itself
@@ -39,10 +39,10 @@ class Encoder:
         return outputs[:, None]
 
 
-class Listening(Preprocessor):
+class SoundPreprocessor(Preprocessor):
     form: SoundForm
 
-    def __init__(self, encoder: Encoder, settings: SoundModelSettings, clip: Clip, unlike: bool = True) -> None:
+    def __init__(self, encoder: WaveEncoder, settings: SoundModelSettings, clip: Clip, unlike: bool = True) -> None:
         """Its probes are the clip and, if `unlike`, some others that are made from it."""
         assert settings.rate
         wave = clip.at(settings.rate)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from semcont.core.errors import InputError
-from semcont.modalities.audio.model.preprocessing import Listening
-from semcont.modalities.audio.model.transformer import Transformer
+from semcont.modalities.audio.model.preprocessing import SoundPreprocessor
+from semcont.modalities.audio.model.transformer import SoundTransformer
 from semcont.modalities.audio.sound import Clip, wave_of
 from semcont.models.hubs.checkpoints import quietly
 from semcont.models.loading import Loading, Parts
@@ -24,7 +24,7 @@ def _log_softmax(outputs: Any, size: int) -> torch.Tensor:
 class Letters:
     """What a CTC model, such as wav2vec2, hears. It gives each moment a letter or a blank."""
 
-    def __init__(self, encoder: Transformer, inputs: dict[str, torch.Tensor]) -> None:
+    def __init__(self, encoder: SoundTransformer, inputs: dict[str, torch.Tensor]) -> None:
         tokenizer, self._size = encoder.tokenizer, encoder.network.config.vocab_size
         self.feeds: Mapping[str, np.ndarray] = {}
         self._blank, self._space = tokenizer.pad_token_id, getattr(tokenizer, "word_delimiter_token_id", None)
@@ -62,7 +62,7 @@ class Letters:
 class Decoded:
     """What a decoder, such as Whisper's, hears. Each token is scored given the true ones before it."""
 
-    def __init__(self, encoder: Transformer, inputs: dict[str, torch.Tensor]) -> None:
+    def __init__(self, encoder: SoundTransformer, inputs: dict[str, torch.Tensor]) -> None:
         tokenizer, self._size = encoder.tokenizer, encoder.network.config.vocab_size
         tokenizer.clean_up_tokenization_spaces = False
         made = encoder.network.generate(
@@ -87,12 +87,12 @@ class Decoded:
         return np.column_stack([each[:, np.subtract(part, 1)].sum(axis=1) for part in (whole, *self._words)])
 
 
-def recogniser(encoder: Transformer, clip: Clip, loading: Loading) -> Parts:
+def recogniser(encoder: SoundTransformer, clip: Clip, loading: Loading) -> Parts:
     if loading.settings.returns not in ("auto", "value", Transcript.name):
         words = "A speech recogniser gives the log-probability of a transcript. Leave model.returns unset."
         raise InputError(words, "setting_misfit", "model.returns")
     settings = loading.settings.model_copy(update={"returns": Transcript.name, "rate": loading.stated.rate})
-    listening = Listening(encoder, settings, clip, unlike=False)
+    preprocessor = SoundPreprocessor(encoder, settings, clip, unlike=False)
     encoder.network.to(loading.device).eval()
     encoder.network.config.use_cache = False  # every token is scored in one pass
 
@@ -102,9 +102,9 @@ def recogniser(encoder: Transformer, clip: Clip, loading: Loading) -> Parts:
         with torch.no_grad(), quietly():
             return (Decoded if encoder.network.config.is_encoder_decoder else Letters)(encoder, inputs)
 
-    task = Transcript.of(listen, listening.probes[0])
-    sample = listening.sample | {name: row[None] for name, row in task.feeds.items()}
+    task = Transcript.of(listen, preprocessor.probes[0])
+    sample = preprocessor.sample | {name: row[None] for name, row in task.feeds.items()}
     wanted = loading.wanted._replace(logits=False, any_shape=True)
     return Parts(
-        listening, encoder.open(sample, loading._replace(wanted=wanted), listening.advice), settings, task=task
+        preprocessor, encoder.open(sample, loading._replace(wanted=wanted), preprocessor.advice), settings, task=task
     )

@@ -9,7 +9,7 @@ from semcont.core.digests import key
 from semcont.core.files import refusing
 from semcont.core.runtime import Batch, Runtime
 from semcont.modalities.audio.model.extractor import Extractor
-from semcont.modalities.audio.model.preprocessing import Encoder
+from semcont.modalities.audio.model.preprocessing import WaveEncoder
 from semcont.models.hubs.checkpoints import LOCALLY, PROCESSOR, TO_ONNX, TOKENIZER, Heads, opened, opened_on, quietly
 from semcont.models.loading import Downloading, Loading
 from semcont.models.stated import Stated
@@ -18,7 +18,7 @@ _FILES = (PROCESSOR, "processor_config.json", "generation_config.json", *TOKENIZ
 _HEADS = Heads("audio classifier or speech recogniser", ("AUDIO_CLASSIFICATION", "CTC", "SPEECH_SEQ_2_SEQ"), _FILES)
 
 
-class Transformer(Encoder):
+class SoundTransformer(WaveEncoder):
     room, at_once = 2**17, 8
 
     def __init__(self, source: str | Path, downloading: Downloading) -> None:

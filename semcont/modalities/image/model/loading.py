@@ -10,7 +10,7 @@ from semcont.core.model import Model
 from semcont.core.runtime import Runtime
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.model import networks
-from semcont.modalities.image.model.preprocessing import Scaling
+from semcont.modalities.image.model.preprocessing import PicturePreprocessor
 from semcont.modalities.image.model.scaling import scalings, settle
 from semcont.modalities.image.model.settings import PictureModelSettings
 from semcont.models import doubts
@@ -74,7 +74,7 @@ class PictureLoader(Loader):
             order = _row_order(lambda row: loading.again({"row": row}))
             return [further] * bool(unset) + [order] * lacks_order + [scalings(model)] * lacks_scale
 
-        return Parts(Scaling(canvas, settings), runtime, settings, in_doubt, notes=[*choices, *notes])
+        return Parts(PicturePreprocessor(canvas, settings), runtime, settings, in_doubt, notes=[*choices, *notes])
 
 
 def _opened(network: Any, size: networks.Size, loading: Loading) -> tuple[Runtime, Canvas, dict[str, int]]:

@@ -20,7 +20,7 @@ def probes(size: tuple[int, int], channels: int) -> np.ndarray:
     return (levels * (0.85 * blocks + 0.15 * rng.random(blocks.shape))).astype(np.float32)
 
 
-class Scaling(Preprocessor):
+class PicturePreprocessor(Preprocessor):
     on_device = True
 
     def __init__(self, canvas: Canvas, settings: PictureModelSettings) -> None:
@@ -31,7 +31,7 @@ class Scaling(Preprocessor):
         self.identity = [repr(canvas), settings.bgr, self._gain.tolist(), self._bias.tolist()]
 
     def under(self, settings: PictureModelSettings) -> Any:
-        return Scaling(self.form, settings)
+        return PicturePreprocessor(self.form, settings)
 
     def extremes(self) -> np.ndarray:
         some = self.sample[:2]

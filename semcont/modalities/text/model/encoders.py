@@ -45,7 +45,7 @@ def strings_in(texts: list[Text]) -> list[str]:
     return [text for text, _, _ in texts]
 
 
-class Encoder:
+class TextEncoder:
     """A network, with the way that it takes texts. By default it is a function of a list of strings."""
 
     digest = ""  # of the network and its tokenizer
@@ -80,7 +80,7 @@ class Encoder:
         return as_array(forward(self.batch(texts)))
 
 
-class Tokenized(Encoder):
+class Tokenized(TextEncoder):
     advice = "It may read fewer tokens than this text has. A config.json beside the model would say how many."
     tokenizing: Tokenizing
 

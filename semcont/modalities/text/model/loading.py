@@ -17,25 +17,27 @@ class TextLoader(Loader):
 
     def fetch(self, source: str, settings: Any, modality: str, downloading: Downloading) -> Any:
         if found := transformers_model(source):
-            from semcont.modalities.text.model.transformer import Transformer
+            from semcont.modalities.text.model.transformer import TextTransformer
 
-            return Transformer(found, downloading)
+            return TextTransformer(found, downloading)
         from semcont.modalities.text.model.onnx import encoder_of
 
         return encoder_of(super().fetch(source, settings, modality, downloading))
 
     def open(self, network: Any, loading: Loading) -> Parts:
-        from semcont.modalities.text.model.encoders import Encoder
-        from semcont.modalities.text.model.preprocessing import Reading
+        from semcont.modalities.text.model.encoders import TextEncoder
+        from semcont.modalities.text.model.preprocessing import TextPreprocessor
 
-        encoder, settings = network if isinstance(network, Encoder) else Encoder(network), loading.settings
-        reading = Reading(encoder, settings, loading.hint())
-        runtime = reading.encoder.open(reading.sample, loading)
-        unset = reading.encoder.unset(lambda other: other.outputs(reading.texts(reading.probes), runtime.outputs))
+        encoder, settings = network if isinstance(network, TextEncoder) else TextEncoder(network), loading.settings
+        preprocessor = TextPreprocessor(encoder, settings, loading.hint())
+        runtime = preprocessor.encoder.open(preprocessor.sample, loading)
+        unset = preprocessor.encoder.unset(
+            lambda other: other.outputs(preprocessor.texts(preprocessor.probes), runtime.outputs)
+        )
 
         def in_doubt(model: Model) -> list[Doubt]:
             doubt = doubts.further_inputs(settings.inputs, unset, lambda inputs: model.adjusted(inputs=inputs))
             return [doubt._replace(surely_matters=True)] if unset else []
 
-        hiding = {"hide": "mask" if reading.mask else "remove", "mask_token": reading.mask}
-        return Parts(reading, runtime, settings.model_copy(update=hiding), in_doubt)
+        hiding = {"hide": "mask" if preprocessor.mask else "remove", "mask_token": preprocessor.mask}
+        return Parts(preprocessor, runtime, settings.model_copy(update=hiding), in_doubt)

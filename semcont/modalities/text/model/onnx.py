@@ -17,7 +17,7 @@ from semcont.core.errors import InputError
 from semcont.core.files import MB, read_file, refusing
 from semcont.core.runtime import Batch, Runtime
 from semcont.modalities.text.model import further
-from semcont.modalities.text.model.encoders import Encoder, Text, Tokenized, Tokens, shortest, strings_in
+from semcont.modalities.text.model.encoders import Text, TextEncoder, Tokenized, Tokens, shortest, strings_in
 from semcont.modalities.text.model.tokenizing import Tokenizing
 from semcont.models.loading import Loading, open_runtime
 from semcont.models.onnx.beside import CONFIG, beside, read_json
@@ -32,7 +32,7 @@ _ROBERTA_FAMILY = re.compile(r"roberta|camembert|mpnet|longformer|data2vec|ibert
 _LABELS = (TensorProto.STRING, TensorProto.INT64, TensorProto.INT32)
 
 
-def encoder_of(model: OnnxModel) -> Encoder:
+def encoder_of(model: OnnxModel) -> TextEncoder:
     strings = [name for name, kind in model.types.items() if kind.kind == "O"]
     if strings[1:]:
         words = f"'{model.path.name}' takes several texts ({', '.join(strings)}). Export it so that it takes one."
@@ -40,7 +40,7 @@ def encoder_of(model: OnnxModel) -> Encoder:
     return OfStrings(model, strings[0]) if strings else OfTokens(model)
 
 
-class OnnxEncoder(Encoder):
+class OnnxTextEncoder(TextEncoder):
     def __init__(self, model: OnnxModel, text: str) -> None:
         """`text` is the input that takes it."""
         super().__init__(model)
@@ -82,7 +82,7 @@ class OnnxEncoder(Encoder):
         return {name: np.repeat(row[None], count, axis=0) for name, row in rows.items()}
 
 
-class OfStrings(OnnxEncoder):
+class OfStrings(OnnxTextEncoder):
     """As a scikit-learn pipeline is, with its vectoriser inside."""
 
     def __init__(self, model: OnnxModel, text: str) -> None:
@@ -117,7 +117,7 @@ class OfStrings(OnnxEncoder):
         return {self._text: self._batch(strings_in(texts))} | self._held_feeds(len(texts), 1)
 
 
-class OfTokens(Tokenized, OnnxEncoder):
+class OfTokens(Tokenized, OnnxTextEncoder):
     def __init__(self, model: OnnxModel) -> None:
         path = model.path
         if (file := beside(path, "tokenizer.json")) is None:

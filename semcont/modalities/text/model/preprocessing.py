@@ -20,7 +20,7 @@ from semcont.modalities.text.sentence import TextForm, frames_of, pieces, text_o
 _SAMPLES = 8
 
 
-class Reading(Preprocessor):
+class TextPreprocessor(Preprocessor):
     batch_size = 256  # of sentences. The encoder cuts them into batches of one length
     _types = np.zeros(0)  # of the tokens whose embeddings get gradients
 
@@ -62,7 +62,7 @@ class Reading(Preprocessor):
         return np.array([rows[text] for text in texts])
 
     def under(self, settings: TextModelSettings) -> Any:
-        return Reading(self.encoder, settings, self._sentence)
+        return TextPreprocessor(self.encoder, settings, self._sentence)
 
     def uncached(self) -> Self:
         other = copy.copy(self)

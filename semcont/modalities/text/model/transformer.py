@@ -20,7 +20,7 @@ from semcont.models.stated import Stated
 _HEADS = Heads("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
 
 
-class Transformer(Tokenized):
+class TextTransformer(Tokenized):
     def __init__(self, source: str | Path, downloading: Downloading) -> None:
         checkpoint = opened(source, _HEADS, downloading)
         self.network, config, folder, name = checkpoint
