@@ -132,7 +132,7 @@ def _command(args: Namespace) -> str:
 
 
 def _save(
-    args: Namespace, folder: Path, made: Sequence[Figure], page: str, opening: list[str], standings: Table | None = None
+    args: Namespace, folder: Path, made: Sequence[Figure], page: str, intro: list[str], ranking: Table | None = None
 ) -> None:
     command = _command(args)
     figures.save(folder, made, command)
@@ -141,5 +141,5 @@ def _save(
     if find_spec("plotly"):
         from semcont.report.paper.page import report
 
-        text = report(f"The paper's {args.name}", opening, command, standings, made)
+        text = report(f"The paper's {args.name}", intro, command, ranking, made)
         (folder / page).write_bytes(text.encode(errors="replace"))

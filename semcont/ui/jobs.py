@@ -54,7 +54,7 @@ class _Answers(JobKind[ChoiceRequest, Answer]):
     def passes(self, request: ChoiceRequest) -> Iterable[int]:
         """Those of one trial for each candidate. The choice then stops by itself at the limit."""
         asked = question(request)
-        return [costs.total_passes(asked.plan(next(iter(asked.pictures.values()))))]
+        return [costs.total_passes(asked.plan(next(iter(asked.inputs.values()))))]
 
     def runner(self, request: ChoiceRequest, folder: Path) -> Callable[[], Any]:
         allowed = limits()

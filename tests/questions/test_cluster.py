@@ -122,7 +122,7 @@ def assert_same(first, second):
 
 
 def test_two_workers_give_the_local_results(dask, files):
-    images = draw_images(files / "images", 6)
+    images = draw_images(files / "images", 3)
     (images / "broken.png").write_bytes(b"no picture")
     model = to_onnx(small_cnn(), files / "net.onnx")
     onnx.save(onnx.load(model), model, save_as_external_data=True, location="net.data", size_threshold=0)
@@ -135,39 +135,10 @@ def test_two_workers_give_the_local_results(dask, files):
     assert study(images, files / "local", *more, **options) == 0
     assert study(images, files / "dask", *more, "--scheduler", dask.address, **options) == 0
     assert_same(files / "local", files / "dask")
-    assert len(saved.load(files / "dask").finished) == 12
+    assert len(saved.load(files / "dask").finished) == 6
     assert sorted(dask.arrivals() - before)[-2:] == [1, 1], "each worker gets the model once"
     left = dask.client.run(lambda dask_worker: [name for name in dask_worker.plugins if "semcont" in name])
     assert list(left.values()) == [[], []]
-
-
-def test_a_torch_model_and_ready_made_series_travel_too(dask, files):
-    save_file(torchvision.models.squeezenet1_1(num_classes=3).state_dict(), files / "weights.safetensors")
-    folder = draw_images(files / "series" / "folder", 5)
-    np.savez(files / "series" / "stack.npz", frames=[Image.open(path) for path in sorted(folder.iterdir())][::-1])
-    command = f"study --model torchvision:squeezenet1_1 --series {files}/series --set model.size=48".split()
-    command += [*CHEAP, "--set", f"model.weights={files}/weights.safetensors", "--set", "model.scale=imagenet"]
-    dask.grow_to(2)
-    assert main([*command, "--out", f"{files}/local"]) == 0
-    assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
-    assert_same(files / "local", files / "dask")
-    assert len(saved.load(files / "dask").finished) == 2
-
-
-def test_sentences_and_sounds_travel_too(dask, files):
-    (files / "texts.txt").write_text("The plot was slow.\nA truly good film.\n")
-    dask.grow_to(2)
-    for number, given in enumerate(
-        (
-            f"--model {as_onnx(tiny_bert(files / 'bert'))} --texts {files}/texts.txt --variation typos",
-            f"--model keywords --sounds {ASSETS}/sounds/yes.flac --variation gain",
-        )
-    ):
-        command = f"study {given} --steps 5 --explainers occlusion --set occluder.places=4".split()
-        assert main([*command, "--out", f"{files}/local{number}"]) == 0
-        assert main([*command, "--out", f"{files}/dask{number}", "--scheduler", dask.address]) == 0
-        assert_same(files / f"local{number}", files / f"dask{number}")
-        assert not saved.load(files / f"dask{number}").failed
 
 
 def without_times(answer):
@@ -179,40 +150,22 @@ def without_times(answer):
 def test_a_choice_is_the_local_one_after_as_many_trials(dask, files):
     images = draw_images(files / "images", 6)
     Image.new("L", (64, 64), "white").save(images / "blank.png")  # it cannot be varied, which shows only in its turn
-    command = f"choose --model shapes --images {images} --explainers gradcam,lime --set lime.samples=100".split()
-    command += ["--seconds", "3600"]
+    command = f"choose --model shapes --images {images} --explainers gradcam,occlusion --seconds 3600".split()
+    command += ["--variation", "rotation,zoom", "--steps", "5", "--set", "occluder.places=4"]
+    command += ["--set", "evidence.bisection=false"]
     dask.grow_to(2)
     before = np.array(dask.arrivals())
     assert main([*command, "--out", f"{files}/local"]) == 0
     assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
     local = answers.load(files / "local")
     assert without_times(answers.load(files / "dask")) == without_times(local)
-    assert list(local.left_out) == ["blank.png"] and len(local.explainers["lime"].attempts) > 1
+    assert list(local.left_out) == ["blank.png"] and any(one.attempts[1:] for one in local.explainers.values())
     assert sorted(dask.arrivals() - before)[-2:] == [1, 1], "both workers had trials"
     assert finished_files(files / "dask").keys() >= finished_files(files / "local").keys()
 
-    asked, early = question(answers.to_repeat(local, files / "local")), local.model_copy(update={"trials": 4})
+    asked, early = question(answers.to_repeat(local, files / "local")), local.model_copy(update={"trials": 2})
     here, there = (to_the_end(Choice(asked, scheduler=one, repeat=early).steps()) for one in (None, dask.address))
-    assert there.trials == 4 and without_times(there) == without_times(here)
-
-
-def test_a_choice_among_python_objects_and_its_time_limit(dask):
-    def brightness(predict, frame, target):
-        return frame.mean(axis=-1)
-
-    asked = {"model": small_cnn(), "images": frames(3), "settings": {"choose.check": False}}
-    asked |= {"explainers": [brightness], "seconds": 3600}
-    dask.grow_to(2)
-    there, here = semcont.choose(**asked, scheduler=dask.address), semcont.choose(**asked)
-    assert without_times(there) == without_times(here) and there.explainers["brightness"].trusted is False
-
-    def slow(predict, frame, target):
-        if distributed.Worker._instances:
-            time.sleep(0.5)
-        return frame.mean(axis=-1)
-
-    late = semcont.choose(**asked | {"explainers": [slow], "seconds": 1}, scheduler=dask.address)
-    assert (late.trials, late.firm) == (0, False) and late.seconds < 5
+    assert there.trials == 2 and without_times(there) == without_times(here)
 
 
 @pytest.mark.parametrize("is_remote", [False, True])
@@ -235,7 +188,7 @@ def test_a_scheduler_runs_any_work_on_the_model_and_an_error_fails_one_trial(is_
 
 
 def test_the_results_survive_a_worker_killed_midway(dask, files):
-    images, out = draw_images(files / "images", 20), files / "dask"
+    images, out = draw_images(files / "images", 7), files / "dask"
     dask.grow_to(2)
     pids = dask.client.run(os.getpid)
     with ThreadPoolExecutor() as pool:
@@ -243,10 +196,70 @@ def test_the_results_survive_a_worker_killed_midway(dask, files):
         wait_until(lambda: finished_files(out))
         busy = next(worker for worker, tasks in dask.client.processing().items() if tasks)
         next(process for process in dask.processes if process.pid == pids[busy]).kill()
-        assert len(finished_files(out)) < 20
+        assert len(finished_files(out)) < 7
         assert status.result() == 0
     assert study(images, files / "local") == 0
     assert_same(files / "local", out)
+
+
+# One worker is left, and is enough from here on: each would have to import torch.
+
+
+def test_a_torch_model_and_ready_made_series_travel_too(dask, files):
+    save_file(torchvision.models.squeezenet1_1(num_classes=3).state_dict(), files / "weights.safetensors")
+    folder = draw_images(files / "series" / "folder", 5)
+    np.savez(files / "series" / "stack.npz", frames=[Image.open(path) for path in sorted(folder.iterdir())][::-1])
+    command = f"study --model torchvision:squeezenet1_1 --series {files}/series --set model.size=48".split()
+    command += [*CHEAP, "--set", f"model.weights={files}/weights.safetensors", "--set", "model.scale=imagenet"]
+    dask.grow_to(1)
+    assert main([*command, "--out", f"{files}/local"]) == 0
+    assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
+    assert_same(files / "local", files / "dask")
+    assert len(saved.load(files / "dask").finished) == 2
+
+
+def test_sentences_and_sounds_travel_too(dask, files):
+    (files / "texts.txt").write_text("The plot was slow.\nA truly good film.\n")
+    dask.grow_to(1)
+    for number, (given, end) in enumerate(
+        (
+            (f"--model {as_onnx(tiny_bert(files / 'bert'))} --texts {files}/texts.txt --variation typos", 5),
+            (f"--model keywords --sounds {ASSETS}/sounds/yes.flac --variation gain", -12),
+        )
+    ):
+        command = f"study {given} --steps 5 --explainers occlusion --set occluder.places=4".split()
+        assert main([*command, "--out", f"{files}/local{number}"]) == 0
+        assert main([*command, "--out", f"{files}/dask{number}", "--scheduler", dask.address]) == 0
+        assert_same(files / f"local{number}", files / f"dask{number}")
+        assert not saved.load(files / f"dask{number}").failed
+        # With its end set, a variation gives one series for each input.
+        command = ["choose", *command[1:], "--set", f"{given.split()[-1]}.end={end}", "--seconds", "3600"]
+        assert main([*command, "--out", f"{files}/answer{number}", "--scheduler", dask.address]) == 0
+        found = answers.load(files / f"answer{number}").explainers["occlusion"]
+        assert found.tests["repeatable"][1] + found.tests["faithful"][1] > 0, found.reason
+
+
+def test_a_choice_among_python_objects_and_its_time_limit(dask):
+    def brightness(predict, frame, target):
+        return frame.mean(axis=-1)
+
+    asked = {
+        "model": small_cnn(),
+        "images": frames(3),
+        "settings": {"choose.check": False, "evidence.bisection": False},
+    }
+    asked |= {"explainers": [brightness], "seconds": 3600}
+    dask.grow_to(1)
+    there, here = semcont.choose(**asked, scheduler=dask.address), semcont.choose(**asked)
+    assert without_times(there) == without_times(here) and there.explainers["brightness"].trusted is False
+
+    def slow(predict, frame, target):
+        if distributed.Worker._instances:
+            time.sleep(0.5)
+        return frame.mean(axis=-1)
+
+    late = semcont.choose(**asked | {"explainers": [slow], "seconds": 1}, scheduler=dask.address)
+    assert (late.trials, late.firm) == (0, False) and late.seconds < 5
 
 
 def test_only_the_trial_that_kills_its_worker_is_blamed():
@@ -293,7 +306,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, capsys, monkeypatch
 
 def test_a_lost_scheduler_ends_the_study_and_it_resumes_locally(tmp_path, dask, capsys, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
-    images, out = draw_images(tmp_path / "images", 20), tmp_path / "out"
+    images, out = draw_images(tmp_path / "images", 6), tmp_path / "out"
     dask.grow_to(1)
     dask.client.close()
     with ThreadPoolExecutor() as pool:

@@ -23,9 +23,12 @@ from semcont.core.paths import MODELS
 from semcont.core.request import Request
 from semcont.engine.requests import request_of
 from semcont.engine.sandbox import Sandboxed
+from semcont.questions.choose.question import ChoiceRequest
+from semcont.questions.study.plan import StudyRequest
 from semcont.store import expiry, places, uploads, visitors
 from semcont.store.computing import JOBS, RUNS
 from semcont.ui import hosting
+from semcont.ui.jobs import ANSWERS, STUDIES
 
 from dashboard import wait_until
 from helpers import UNIT
@@ -102,6 +105,67 @@ def test_a_greedy_run_is_refused_before_it_starts(changes, words, limit):
     limit("on")
     with pytest.raises(InputError, match=words):
         RUNS.start(visitors.create("a", replace(SMALL, **changes)))
+
+
+MANY = {"model": "shapes", "images": ["circle", "triangle"], "explainers": ["gradcam"], "steps": 5}
+KINDS = [
+    (RUNS, SMALL),
+    (STUDIES, request_of(StudyRequest, **MANY | {"steps": 1}, variations=["blur"])),
+    (ANSWERS, request_of(ChoiceRequest, **MANY, seconds=0.001)),
+]
+every_kind = pytest.mark.parametrize(("kind", "asked"), KINDS, ids=[kind.name for kind, _ in KINDS])
+
+
+@every_kind
+def test_every_limit_holds_for_every_kind_and_nothing_refused_is_stored(kind, asked, limit, monkeypatch):
+    other = visitors.create("a", replace(SMALL, input=uploads.keep("a", {"big": bytes(2 * MB)})[0]))
+    monkeypatch.setattr(JOBS, "is_under_way", other.__eq__)
+    for text, request, words in (
+        ("jobs=1", asked, "1 under way already"),
+        ("visitor_mb=1", asked, "each visitor may keep"),
+        ("total_mb=1", asked, "server is full"),
+        ("passes=10", asked, "this server allows 10"),
+        ("on", replace(asked, model="timm:resnet50"), "does not download"),
+    ):
+        limit(text)
+        with pytest.raises(InputError, match=words):
+            kind.submit("a", request)
+        assert set(visitors.runs("a", kind.name)) <= {other}
+        name = visitors.create("a", request, kind.name)  # as if from before the limit
+        for start in (kind.resume, kind.running):
+            with pytest.raises(InputError, match=words):
+                start("a", name)
+        kind.delete("a", name)
+
+
+@every_kind
+def test_every_kind_goes_on_after_a_restart_even_beside_an_earlier_result(kind, asked, monkeypatch):
+    name = kind.submit("a", asked)
+    JOBS.wait_for([name])
+    assert kind.running("a", name) is None and kind.load(kind.folder(name))
+    with monkeypatch.context() as dying:
+        dying.setattr(JOBS, "submit", lambda *_: None)
+        kind.resume("a", name)
+    assert not kind.is_over(name)
+    kind.running("someone with the link", name)
+    JOBS.wait_for([name])
+    assert kind.is_over(name)
+    kind.delete("someone with the link", name)
+    assert kind.folder(name).exists()
+    kind.delete("a", name)
+    assert not kind.folder(name).exists()
+
+
+def test_a_choice_stops_at_the_limit_on_passes_and_more_time_goes_on_from_there(limit):
+    asked = request_of(ChoiceRequest, **MANY, seconds=3600)
+    limit(f"passes={sum(ANSWERS.passes(asked)) + 1}")
+    name = ANSWERS.submit("a", asked)
+    JOBS.wait_for([name])
+    first = ANSWERS.load(ANSWERS.folder(name))
+    assert first.trials == 1 and "stopped early" in " ".join(first.notes)
+    ANSWERS.resume("a", name)
+    JOBS.wait_for([name])
+    assert ANSWERS.load(ANSWERS.folder(name)).trials == 2
 
 
 def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):

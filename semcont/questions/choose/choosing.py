@@ -33,7 +33,7 @@ _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
 
 def first_plan(question: Question) -> Plan:
     """Of the input to load the model with."""
-    inputs = question.pictures
+    inputs = question.inputs
     return first_readable(inputs, lambda name: question.plan(inputs[name]), question.modality.noun)
 
 

@@ -58,7 +58,7 @@ def conclude(
         ties=[one.name for one in contest.unbeaten[1:]],
         variations=words.variations(cases, catalogue(question.request.modality).variations),
         series=cases,
-        pictures={case.picture: written(question.pictures[case.picture]) for case in cases},
+        pictures={case.picture: written(question.inputs[case.picture]) for case in cases},
         left_out=sample.left_out,
         notes=[*notes, *sample.notes(), *_drawn(question, sample)],
         trials=candidates.trials,
@@ -86,7 +86,7 @@ def _among_equals(contest: Contest, noun: str) -> str:
 
 
 def _drawn(question: Question, sample: Sample) -> list[Note]:
-    most, given = question.choosing.pictures, len(question.pictures)
+    most, given = question.choosing.pictures, len(question.inputs)
     if given - len(sample.left_out) <= most:
         return []
     words = (

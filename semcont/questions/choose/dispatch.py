@@ -69,7 +69,7 @@ class Dispatcher:
     def _submit(self, attempt: Attempt, series: SeriesId) -> str:
         key, question, sample = self._key(attempt, series), self._question, self._sample
         if key not in self._submitted and (case := sample.case(series, self._scheduler.model)):
-            source = question.pictures[series.input]
+            source = question.inputs[series.input]
             request = request_for(question.options, source, case, attempt.given, attempt.settings)
             if self._passes_left is not None:
                 self._passes_left -= costs.total_passes(plan(request))

@@ -33,7 +33,7 @@ def discreet(answer: Answer, question: Question) -> Answer:
         "exhibits": answer.exhibits.model_copy(update={"witnesses": witnesses}),
         "notes": [without_folders(note, files) for note in answer.notes],
         "left_out": {
-            name: without_folders(why, [question.pictures.get(name), *files]) for name, why in answer.left_out.items()
+            name: without_folders(why, [question.inputs.get(name), *files]) for name, why in answer.left_out.items()
         },
     }
     return answer.model_copy(update=parts)
@@ -44,14 +44,14 @@ def _with_codes(answer: Answer, question: Question) -> Answer:
         return privacy.code(source) if is_file(source) else source
 
     def called(numbered: re.Match[str]) -> str:
-        source = question.pictures.get(numbered[0])
+        source = question.inputs.get(numbered[0])
         return privacy.code(str(source)) if is_file(source) else numbered[0]
 
     record = answer.model_dump() | {"exhibits": answer.exhibits.model_dump()}
     record["request"][question.modality.plural] = privacy.SEVERAL
     record["pictures"] = {name: code(source) for name, source in answer.pictures.items()}
     for name, why in answer.left_out.items():
-        if is_file(source := question.pictures[name]):
+        if is_file(source := question.inputs[name]):
             record["left_out"][name] = privacy.nameless_error(why, source)
     return Answer.model_validate(_in_texts(record, lambda text: _NUMBERED.sub(called, text)))
 

@@ -1,4 +1,4 @@
-"""What is asked of `choose`, checked as far as that opens no model and no picture."""
+"""What is asked of `choose`, checked as far as that opens no model and no input."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class ChoiceRequest(RequestForMany):
 class Question:
     request: ChoiceRequest  # tidied
     options: Request  # what all series share
-    pictures: dict[str, Any]  # or sentences, or sounds, by name
+    inputs: dict[str, Any]  # by name
     explainers: dict[str, Explainer]
     own: Mapping[str, Any]  # the candidates that are functions, by name
     choosing: Choosing
@@ -48,7 +48,7 @@ class Question:
         return _some_plan(self.options, source)
 
     def files(self) -> list[object]:
-        return [*named_files(self.options), *self.pictures.values()]
+        return [*named_files(self.options), *self.inputs.values()]
 
 
 def _some_plan(options: Request, source: Any) -> Plan:
@@ -69,15 +69,15 @@ def question(request: ChoiceRequest) -> Question:
     notes: list[Note] = []
     if request.input is None:
         raise InputError(f"Give your {modality.noun}s, as {modality.plural}.", "no_input")
-    many, pictures = inputs_of(request, options.settings, notes)
-    if not pictures:
+    many, inputs = inputs_of(request, options.settings, notes)
+    if not inputs:
         raise InputError(f"There is no {modality.noun} to choose by. Give at least one.", "no_input")
-    if of_scans := any(map(privacy.is_scan, pictures.values())):
-        pictures = {SCAN.format(number): source for number, source in enumerate(pictures.values(), 1)}
+    if of_scans := any(map(privacy.is_scan, inputs.values())):
+        inputs = {SCAN.format(number): source for number, source in enumerate(inputs.values(), 1)}
     variations = (
         list(dict.fromkeys(variation_named(name, request.modality) for name in request.variations or ())) or None
     )
-    explainers = _some_plan(options, next(iter(pictures.values()))).explainers
+    explainers = _some_plan(options, next(iter(inputs.values()))).explainers
     more = {
         "input": many,
         "variations": variations,
@@ -87,7 +87,7 @@ def question(request: ChoiceRequest) -> Question:
     return Question(
         request=ChoiceRequest(**vars(options) | more),
         options=options,
-        pictures=pictures,
+        inputs=inputs,
         explainers=explainers,
         own={name: one for name, one in zip(explainers, options.explainers, strict=True) if callable(one)},
         choosing=Choosing.parse(options.settings),

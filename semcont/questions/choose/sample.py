@@ -40,7 +40,7 @@ class Sample:
     def __init__(self, question: Question, form: Form, check: Callable[[np.ndarray], object]) -> None:
         """`check` raises InputError for a frame that the model cannot score."""
         self._question, self._form, self._noun = question, form, question.modality.noun
-        self.places = {name: place for place, name in enumerate(question.pictures)}  # among all that were given
+        self.places = {name: place for place, name in enumerate(question.inputs)}  # among all that were given
         self.snapshots: dict[str, Snapshot] = {}
         self.left_out: dict[str, str] = {}
         self._references: dict[str, Reference] = {}
@@ -55,7 +55,7 @@ class Sample:
     def _drawn(self, check: Callable[[np.ndarray], object]) -> list[str]:
         question, names, drawn = self._question, list(self.places), list[str]()
         for place in np.random.default_rng(question.options.seed).permutation(len(names)):
-            source = question.pictures[name := names[place]]
+            source = question.inputs[name := names[place]]
             try:
                 self.snapshots[name] = snapshot = Snapshot.of(replace(question.options, input=source))
                 if len(drawn) < _AT_ONCE:
@@ -80,7 +80,7 @@ class Sample:
     def reference(self, name: str) -> Reference:
         if name not in self._references:
             question = self._question
-            reference = question.modality.reference(question.pictures[name], self._form, question.options.settings)
+            reference = question.modality.reference(question.inputs[name], self._form, question.options.settings)
             if self.snapshots[name].has_changed():
                 raise InputError("It changed while it was read.", "input_changed")
             self._references[name] = reference

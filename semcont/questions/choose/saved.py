@@ -81,7 +81,7 @@ def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = No
 
 def _check_scans(request: ChoiceRequest, codes: list[Any]) -> None:
     """They are read in the order in which they are drawn, so that of the same folder only those few are."""
-    sources = list(filter(is_file, question(request).pictures.values()))
+    sources = list(filter(is_file, question(request).inputs.values()))
     privacy.found_again(
         codes, (sources[place] for place in np.random.default_rng(request.seed).permutation(len(sources)))
     )

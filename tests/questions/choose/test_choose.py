@@ -118,7 +118,7 @@ def test_a_remedy_is_tried_before_it_is_named_and_a_setting_of_the_users_stays(t
 
 def test_ctrl_c_keeps_it_and_it_goes_on_and_repeats_sample_for_sample(photos, tmp_path, monkeypatch, capsys):
     out, test, made = tmp_path / "out", trials.TrustTest.__call__, []
-    more = ["--set", "lime.segmentation=grid", "--no-cache", "--seed", 3]
+    more = ["--set", "lime.segmentation=grid", "--set", "lime.samples=110", "--no-cache", "--seed", 3]
 
     def stopping(self, request, model, cache):
         made.append((self.explainer.name, request.input))
@@ -273,7 +273,7 @@ def test_pictures_may_be_given_in_any_usual_way(photos):
         sorted(photos.iterdir()),
     ]
     forms += [[Image.open(photos / "0.png"), "cat"], (path for path in photos.iterdir()), "faces"]
-    counts = [len(question(request_of(ChoiceRequest, model="glasses", images=images)).pictures) for images in forms]
+    counts = [len(question(request_of(ChoiceRequest, model="glasses", images=images)).inputs) for images in forms]
     assert counts == [3, 3, 1, 2, 6, 1, 6, 2, 6, 48]
 
 

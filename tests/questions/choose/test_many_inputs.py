@@ -20,7 +20,7 @@ def test_only_a_study_of_all_of_them_is_refused(field, file, model, variation, t
     for number in range(6):
         os.symlink(ASSETS / file, tmp_path / f"{number}{(ASSETS / file).suffix}")
     given = {"model": model, field: str(tmp_path), "explainers": ["rise"]}
-    assert len(question(request_of(ChoiceRequest, **given)).pictures) == 6
+    assert len(question(request_of(ChoiceRequest, **given)).inputs) == 6
     assert len(plan(request_of(StudyRequest, **given, variations=[variation], most=5)).members) == 5
     with pytest.raises(InputError, match="at most 5 series"):
         plan(request_of(StudyRequest, **given, variations=[variation]))

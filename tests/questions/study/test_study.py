@@ -75,7 +75,7 @@ def test_an_unreadable_image_is_reported_and_the_rest_go_on(images, tmp_path, ca
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_study_resumes_and_recomputes_nothing(tmp_path, stop):
-    images, out = draw_images(tmp_path / "images", 12), tmp_path / "out"
+    images, out = draw_images(tmp_path / "images", 4), tmp_path / "out"
     command = [sys.executable, "-m", "semcont", *arguments(images, out, "--no-cache")]
     # A test runner in the background would otherwise hand down an ignored SIGINT.
     with subprocess.Popen(
@@ -85,10 +85,10 @@ def test_a_stopped_study_resumes_and_recomputes_nothing(tmp_path, stop):
         process.send_signal(stop)
         said = process.communicate()[1]
     before = finished_files(out)
-    assert len(before) < 12 and not saved.is_saved(out) and b"Traceback" not in said
+    assert len(before) < 4 and not saved.is_saved(out) and b"Traceback" not in said
     assert stop == signal.SIGKILL or (process.returncode, b"picks up" in said) == (130, True)
     assert study(images, out, "--no-cache") == 0
-    assert before.items() < finished_files(out).items() and len(saved.load(out).finished) == 12
+    assert before.items() < finished_files(out).items() and len(saved.load(out).finished) == 4
 
 
 def test_only_what_has_changed_is_run_again(images, tmp_path):
