@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ def digest(array: np.ndarray) -> str:
     for part in np.array_split(array, 1 + array.nbytes // (16 * MB)):  # never a copy of a whole series
         found.update(part.tobytes())
     return found.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def key(*parts: Any) -> str:

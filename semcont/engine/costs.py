@@ -19,16 +19,18 @@ ASSUMED_FRAMES = 10  # of a ready-made series that has not been read
 
 
 def of_deletion(plan: Plan) -> int:
+    """The passes that the deletion test takes for one map."""
     return len(faithfulness.SHARES) * (1 + faithfulness.RIVALS) if plan.evidence.deletion else 0
 
 
 def _maps(plan: Plan, explainer: Explainer, frames: int) -> int:
-    """With those for its verdict. Bisection may need fewer."""
+    """How many it makes, with the extra ones for its verdict. Bisection may need fewer."""
     added = plan.evidence.added_frames(explainer)[0] if (plan.request.steps or 0) >= FEWEST_STEPS else 0
     return frames + added + plan.evidence.repeats(explainer)
 
 
 def _pool(explainer: Explainer) -> Hashable:
+    """Explainers with the same pool share their samples, and so their passes."""
     return explainer.pool if isinstance(explainer, Sampling) else explainer.name
 
 

@@ -1,12 +1,11 @@
 """The files that a series is made from: to tell whether they have changed, and to send them to a worker."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from semcont.core.digests import digest
+from semcont.core.digests import digest, file_digest
 from semcont.core.files import MAX_ARCHIVE_BYTES, check_file, read_file
 from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue, file_keys, modalities
@@ -38,8 +37,7 @@ def _files(path: str) -> list[Path]:
 
 def _sha256(path: Path) -> str:
     check_file(path, "file", MAX_ARCHIVE_BYTES)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path)
 
 
 def _stamp(path: str) -> list[tuple[object, ...]] | None:

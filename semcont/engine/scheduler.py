@@ -9,7 +9,7 @@ from typing import Protocol
 from semcont.core.cache import Cache
 from semcont.core.model import Model
 from semcont.engine.planning import Plan
-from semcont.engine.trial import Outcome, Steps, Trial
+from semcont.engine.trial import Outcome, Trial, TrialSteps
 
 
 class Scheduler(Protocol):
@@ -37,7 +37,7 @@ class LocalScheduler:
 
     def __init__(self, model: Model, cache: Cache | None) -> None:
         self.model, self.share, self._cache = model, 0.0, cache
-        self.pending: dict[str, Steps] = {}
+        self.pending: dict[str, TrialSteps] = {}
 
     def has_room(self) -> bool:
         return not self.pending

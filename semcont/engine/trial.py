@@ -17,14 +17,14 @@ log = logging.getLogger(__name__)
 # As JSON. It holds no maps, so memory does not grow with the trials. That of a failed trial has only `error`.
 Outcome = dict[str, Any]
 # Yields the share that is done, between maps, and returns the outcome.
-Steps = Generator[float, None, Outcome]
+TrialSteps = Generator[float, None, Outcome]
 
 
 class Trial(NamedTuple):
     request: Request  # of one series. A scheduler brings the files that it names to wherever the trial runs
-    evaluate: Callable[[Request, Model, Cache | None], Steps]  # anything that can be pickled
+    evaluate: Callable[[Request, Model, Cache | None], TrialSteps]  # anything that can be pickled
 
-    def run(self, model: Model, cache: Cache | None) -> Steps:
+    def run(self, model: Model, cache: Cache | None) -> TrialSteps:
         """An error fails this trial alone."""
         try:
             return (yield from self.evaluate(self.request, model, cache))

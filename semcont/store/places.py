@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from semcont.core.digests import key
+from semcont.core.digests import file_digest, key
 from semcont.core.errors import InputError
 from semcont.core.paths import data_dir
 from semcont.core.replacing import replacing
@@ -22,10 +22,7 @@ def name_of(*parts: Any) -> str:
 
 
 def digest_of(content: bytes | Path) -> str:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
-    with content.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else file_digest(content)
 
 
 def folder(run: str, kind: Kind = "run") -> Path:

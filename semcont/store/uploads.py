@@ -113,7 +113,7 @@ def _memory(visitor: str, field: str) -> Path:
 
 
 def remember(visitor: str, field: str, paths: list[str]) -> None:
-    """So that a field has her files again when she comes back to it from an example."""
+    """Keep an upload field's files, so that it has them again when the visitor comes back from an example."""
     path = _memory(visitor, field)
     places.keep({path.name: json.dumps(paths).encode()}, path.parent)
 

@@ -10,7 +10,7 @@ from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.engine.scoring import answer_of
-from semcont.questions.study.outcome import score_series
+from semcont.questions.study.running import score_series
 
 from helpers import ROOT
 from texts import SENTENCE, sum_of_words

@@ -1,4 +1,4 @@
-"""`choose`, as programs know it."""
+"""The public `semcont.choose`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.request import Request
@@ -15,7 +16,6 @@ from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.sample import SeriesId
-from semcont.store.places import digest_of
 
 
 class Candidates:
@@ -64,7 +64,7 @@ def _weights(options: Request) -> dict[str, str]:
     source = options.settings.get("model.weights") or options.model
     if not (is_file(source) and os.path.isfile(source)):
         return {}
-    return {os.path.basename(source): digest_of(Path(source))}
+    return {os.path.basename(source): file_digest(Path(source))}
 
 
 def _attempt(name: str, given: Any, explainer: Explainer, settings: dict[str, Any]) -> Attempt:

@@ -1,7 +1,6 @@
 """Running a choice: the trial that the contest asks for next, until the time is up or nothing is left to learn."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -70,13 +69,14 @@ class Choice:
             self._prepare(scheduler)
             answer = self._conclude()
             try:
-                with suppress(OutOfTime):
-                    for doing in self._trials():
-                        self._save_news(answer := self.answer or answer)
-                        share = candidates.trials / max(1, repeat.trials) if repeat else clock.spent / seconds
-                        with clock.stopped():
-                            yield Progress(min(share, 0.9999), f"{scheduler.status}{doing}", answer)
-                        clock.check()
+                for doing in self._trials():
+                    self._save_news(answer := self.answer or answer)
+                    share = candidates.trials / max(1, repeat.trials) if repeat else clock.spent / seconds
+                    with clock.stopped():
+                        yield Progress(min(share, 0.9999), f"{scheduler.status}{doing}", answer)
+                    clock.check()
+            except OutOfTime:
+                pass
             except OutOfPasses:
                 words = f"It stopped early: this server lets one job run the model {self._most_passes:,} times."
                 self._notes.append(Note(words, "too_many_passes"))

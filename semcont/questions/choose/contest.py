@@ -16,7 +16,7 @@ _IN_A_ROW = 8  # trials, before another of the same price has its turn
 
 @dataclass(frozen=True)
 class Contest:
-    """A moment's view. Nothing in it depends on the clock, but for the price of a user's function."""
+    """The state after the trials so far. Nothing in it depends on the clock, but for the price of a user's function."""
 
     attempts: Sequence[Attempt]  # each explainer's last. Among equals, the earlier wins
     inputs: Sequence[str]  # the input of each of the sample's series

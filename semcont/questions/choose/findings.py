@@ -1,4 +1,4 @@
-"""From an explainer's attempts to what is said of it."""
+"""Summing up an explainer's attempts for the answer: whether it is trusted, and the reason in words."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -55,7 +55,7 @@ class TrialResult(Part):
     fault: Fault | None = None  # the gravest, unless it is trusted
     words: str = ""  # on that fault
     gravity: float = 0  # among faults of its kind
-    panels: list[Panel] = []  # the fault's witness, or else the picture's map
+    panels: list[Panel] = []  # the fault's witness, or else the input's map
     needed_float32: bool = False  # 16 bits made its maps jump
     seconds: float = 0
     seconds_per_input: float = 0
@@ -75,7 +75,7 @@ class Tally(Part):
     passed: int  # those on which it was trusted
     unknown: int  # those that told nothing
     pictures: int
-    interval: tuple[float, float]  # for the share of such pictures on which it is trusted
+    interval: tuple[float, float]  # for the share of such inputs on which it is trusted
     confirmed: tuple[int, int]  # passed and tried, of the series after those that picked it
     tests: dict[str, tuple[int, int]]  # passed, and decided
 

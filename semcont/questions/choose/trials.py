@@ -24,9 +24,9 @@ from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
-from semcont.engine.trial import Steps, failed
+from semcont.engine.trial import TrialSteps, failed
 from semcont.explainers import EXPLAINERS
-from semcont.questions.choose import boundary, faults
+from semcont.questions.choose import faults
 from semcont.questions.choose.clock import Clock
 from semcont.questions.choose.faults import panel
 from semcont.questions.choose.record import Case
@@ -34,6 +34,7 @@ from semcont.verdict.trust import correlation
 
 _COSTLY = 100  # passes a frame. Such an explainer takes the tests of trust first, on three frames
 _WORTH_TIMING = 0.5  # seconds. A map that takes longer is nearly all passes, and those are counted
+_HALVINGS = 10  # of the way to the class boundary
 _SAME_MAP = 0.5  # the correlation across the class boundary
 
 
@@ -82,7 +83,7 @@ class TrustTest:
     others: Sequence[np.ndarray]  # inputs to find a class boundary with. Built-in explainers need none
     in_float32: bool
 
-    def __call__(self, request: Request, model: Model, cache: Cache | None) -> Steps:
+    def __call__(self, request: Request, model: Model, cache: Cache | None) -> TrialSteps:
         clock, model = Clock(inf), (self.in_float32 and model.in_float32()) or model
         is_costly = self.explainer.cached and self.explainer.cost > _COSTLY
         for steps in (2, request.steps) if is_costly else (request.steps,):
@@ -91,7 +92,9 @@ class TrustTest:
                 break
         return found | {"seconds": clock.spent}
 
-    def _judge(self, request: Request, steps: int | None, model: Model, cache: Cache | None, clock: Clock) -> Steps:
+    def _judge(
+        self, request: Request, steps: int | None, model: Model, cache: Cache | None, clock: Clock
+    ) -> TrialSteps:
         name, planned = self.explainer.name, plan(replace(request, steps=steps))
         planned = replace(
             planned, source=_AlreadyRead(planned.source, self.reference), explainers={name: self.explainer}
@@ -119,7 +122,7 @@ class TrustTest:
 
     def _across_the_boundary(self, model: Model, trace: Trace, maps: faults.Maps) -> dict[str, Any] | None:
         frame = trace.frames[trace.checked_frame]
-        if not self.others or (sides := boundary.either_side(model, trace.modality, frame, self.others)) is None:
+        if not self.others or (sides := _either_side(model, trace.modality, frame, self.others)) is None:
             return None
         tops = model.scores(np.array(sides)).argmax(axis=1).tolist()
         both = [maps(MapRequest(side, (Target(tops[0]),), trace.request.seed))[0] for side in sides]
@@ -132,3 +135,26 @@ class TrustTest:
             "gravity": 1 - alike,
             "panels": [panel(trace, *one) for one in zip(captions, sides, both, strict=True)],
         }
+
+
+def _either_side(
+    model: Model, modality: Modality, frame: np.ndarray, others: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Two nearly equal inputs whose top classes differ, on a blend into one of `others` or into a meaningless input.
+
+    A mild variation never leaves the class. So a map that only looks at which class wins would pass for one about the
+    class, unless it is also asked where the winner changes. An honest map of one class is the same on both sides.
+    """
+
+    def top(one: np.ndarray) -> int:
+        return int(model.scores(one[None]).argmax())
+
+    own, ends = top(frame), (modality.between(frame, one, 1) for one in (*others, *modality.meaningless(frame)))
+    inside, outside = frame, next((one for one in ends if one is not None and top(one) != own), None)
+    if outside is None:
+        return None
+    for _ in range(_HALVINGS):
+        middle = modality.between(inside, outside, 0.5)
+        assert middle is not None
+        inside, outside = (middle, outside) if top(middle) == own else (inside, middle)
+    return inside, outside

@@ -1,9 +1,10 @@
 """The answer in plain words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from semcont.core.errors import count
+from semcont.core.errors import count, either
 from semcont.core.sources import Variations
 from semcont.questions.choose.attempt import BAR
 from semcont.questions.choose.record import Case, Finding, Tally
@@ -14,12 +15,8 @@ _VALUES = {
     ("fill", "black"): "a black fill",
     ("fill", "mean"): "the mean colour as its fill",
 }
+listed = partial(either, joint="and")
 _FEW = 6  # inputs
-
-
-def listed(parts: Iterable[str]) -> str:
-    *others, last = parts
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def seconds(value: float) -> str:

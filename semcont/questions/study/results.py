@@ -2,14 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from semcont.core.request import Request
 from semcont.questions.study.plan import Member, request_for
 from semcont.questions.study.truth import CASES
+from semcont.store.record import Arguments
 from semcont.tasks.known import task_of
+from semcont.verdict.label import Label
 from semcont.verdict.terms import Terms
 
 ALL = "all"
@@ -44,6 +47,41 @@ class Entry(Member):
     failures: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     device: str | None = None
+
+
+class Options(Arguments):
+    model: str
+    explainers: list[str]  # type: ignore[assignment]
+
+
+class StudyRecord(BaseModel):
+    """What study.json must hold. It may be damaged or edited, so every value is checked before it is used."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    options: Options
+    labels: list[str] | None
+    positive: int | None
+    notes: list[str]
+    series: list[Entry]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if len({entry.name for entry in self.series}) < len(self.series):
+            raise ValueError("two series have one name")
+        self._check_class(self.positive)
+        for entry in self.series:
+            for index in (entry.target, entry.predicted, entry.truth):
+                self._check_class(index)
+            if entry.error and entry.target is not None:
+                raise ValueError(f"{entry.name} has both a result and an error")
+            if entry.case not in (None, *CASES) or not set(entry.verdicts.values()) <= set(get_args(Label)):
+                raise ValueError(f"{entry.name} has an unknown case or verdict")
+        return self
+
+    def _check_class(self, index: int | None) -> None:
+        if index is not None and (index < 0 or (self.labels and index >= len(self.labels))):
+            raise ValueError(f"there is no class {index}")
 
 
 @dataclass(frozen=True)

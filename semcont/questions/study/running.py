@@ -2,13 +2,15 @@
 
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import cast
 
+from semcont.core.cache import Cache
 from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
 from semcont.core.model import Model, Outline
+from semcont.core.request import Request
 from semcont.core.tables import TruthSettings
 from semcont.engine import planning
 from semcont.engine.catalogue import catalogue
@@ -16,10 +18,11 @@ from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
+from semcont.engine.running import Run
 from semcont.engine.scheduler import Scheduler, open_scheduler
-from semcont.engine.trial import Outcome, Trial, failed, first_readable, settled
+from semcont.engine.scoring import score
+from semcont.engine.trial import Outcome, Trial, TrialSteps, failed, first_readable, settled
 from semcont.questions.study import saved
-from semcont.questions.study.outcome import score_series
 from semcont.questions.study.plan import Member, StudyPlan, request_for
 from semcont.questions.study.results import Results
 from semcont.questions.study.truth import confusion_case, read_truth
@@ -27,6 +30,35 @@ from semcont.store.output import check_writable
 from semcont.store.trials import TrialStore
 
 _TRIES = 3  # of a series whose files change while it runs
+
+
+def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSteps:
+    """A study's trial: all its explainers on one series, boiled down to their scores."""
+    # The plan's notes are on unused settings, which are noted once for the whole study.
+    run = Run(replace(planning.plan(request), notes=()), model, cache or False)
+    for progress in run.steps():
+        yield progress.share
+    trace = run.trace
+    if not trace.maps:
+        return failed(" ".join(trace.failures.values()))
+    scores = score(trace)
+    assert scores.controls
+    edges = scores.controls.correlation
+    return {
+        "target": trace.target,
+        "predicted": int(trace.predicted[-1]) if trace.task.has_classes else None,
+        "confidence" if trace.terms.are_log_odds else "values": trace.outputs[[0, -1]].tolist(),
+        "changes_class": trace.changes_class,
+        "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
+        "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},
+        "edges": {
+            driver: edges(next(iter(scores.controls)), driver=driver).value for driver in ("theta", "confidence")
+        },
+        "failures": trace.failures,
+        "warnings": trace.warnings,
+        "device": trace.device,
+        "correlations": [list(astuple(row)) for row in scores.correlations],
+    }
 
 
 def first_plan(study: StudyPlan) -> planning.Plan:

@@ -21,8 +21,7 @@ from semcont.engine.trial import Outcome
 from semcont.questions.study.naming import Naming
 from semcont.questions.study.plan import StudyPlan
 from semcont.questions.study.ranking import Pair, RankingRow, rank
-from semcont.questions.study.record import StudyRecord
-from semcont.questions.study.results import Group, Measure, Results
+from semcont.questions.study.results import Group, Measure, Results, StudyRecord
 from semcont.questions.study.trust import Share, shares
 from semcont.store.inputs import opened_from, with_files
 from semcont.store.migrations import stored_request
