@@ -21,6 +21,7 @@ from semcont.questions.choose.record import Answer
 from semcont.report.answer.page import report
 from semcont.report.answer.prose import varied
 from semcont.store.output import check_writable
+from semcont.store.record import record_path
 
 NOT_TRUSTED = 3  # the exit status
 _NEWS_EVERY = 10  # seconds
@@ -55,7 +56,7 @@ def _request(args: Namespace) -> tuple[ChoiceRequest, Answer | None]:
     if not args.saved:
         return request_from(args, ChoiceRequest, variations=(args.variation or "").replace(",", " ").split()), None
     given = flags(args, ChoiceRequest) | parse_settings(args.set)
-    path = saved.record_path(args.saved)
+    path = record_path(args.saved, saved.RECORD)
     before = saved.read_record(path)
     args.saved_model = before.fingerprints.get("model")
     return saved.to_repeat(before, path.parent, given), before

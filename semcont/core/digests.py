@@ -17,8 +17,10 @@ def digest(array: np.ndarray) -> str:
     return found.hexdigest()
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
+def file_digest(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

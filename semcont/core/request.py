@@ -36,3 +36,12 @@ class RequestForMany(Request):
         """The request that all its series have in common, without an input."""
         common = {one.name: getattr(self, one.name) for one in fields(Request)}
         return replace(Request(**common), input=None, variation=None, series=None)
+
+
+def written(value: Any) -> Any:
+    """A module, a function or an array cannot be written down, so only its type is."""
+    if isinstance(value, list | tuple):
+        return [written(one) for one in value]
+    if isinstance(value, dict):
+        return {name: written(one) for name, one in value.items()}
+    return value if isinstance(value, str | int | float | None) else {"in_memory": type(value).__name__}

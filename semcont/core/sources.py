@@ -1,13 +1,13 @@
 """Where a run's frames come from: one input under a variation, or a ready-made series."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, Note
 from semcont.core.reader import Reader
 from semcont.core.request import Request
 from semcont.core.series import Series, check_count, check_length, reported
@@ -67,20 +67,20 @@ class ListSettings(Settings):
     thetas: Numbers = Field(None, description="A number per frame, such as 0, 5, 10. Frames are counted if unset.")
     changes_class: bool = Field(False, description="The series leads from one class into another.")
 
-    def thetas_for(self, count: int) -> tuple[np.ndarray, str]:
-        """The thetas, and the name of their axis."""
-        check_count(count)
-        if count < 2:
-            raise InputError("The series has only one frame. Give several, or give it with a variation.", "one_frame")
-        if self.thetas is None:
-            return np.arange(count, dtype=float), "Frame"
-        if len(self.thetas) != count:
-            words = (
-                f"The series has {count} frames but {len(self.thetas)} thetas. Give one per frame, "
-                "with a point for decimals."
-            )
-            raise InputError(words, "theta_count")
-        return np.array(self.thetas), "Theta"
+
+def thetas_for(count: int, given: Any, axis: str = "Theta") -> tuple[np.ndarray, str]:
+    """A ready-made series' thetas, and the name of their axis."""
+    if given is None:
+        return np.arange(count, dtype=float), "Frame"
+    if len(given) != count:
+        words = f"The series has {count} frames but {len(given)} thetas. Give one per frame, with a point for decimals."
+        raise InputError(words, "theta_count")
+    return np.array(given), axis
+
+
+def check_several(count: int) -> None:
+    if count < 2:
+        raise InputError("The series has only one frame. Give several, or give it with a variation.", "one_frame")
 
 
 class Listed(Source):
@@ -101,10 +101,14 @@ class Listed(Source):
     def hint(self) -> Any:
         return self.reader.hint(self.inputs()[0], self.request.settings)
 
-    def series(self, form: Any) -> Series:
-        thetas, axis = self.settings.thetas_for(len(inputs := self.inputs()))
-        check_length(len(inputs), form)
+    def frames(self, form: Any) -> tuple[np.ndarray, Iterable[Note]]:
+        check_length(len(inputs := self.inputs()), form)
         read = [self.reader.reference(one, form, self.request.settings) for one in inputs]
-        notes = tuple({reported(f"A {self.reader.noun} was", note): None for one in read for note in one.notes})
-        frames = self.reader.stack(read)
-        return Series(frames, thetas, axis, changes_class=self.settings.changes_class, notes=notes, by_edits=True)
+        notes = (reported(f"A {self.reader.noun} was", note) for one in read for note in one.notes)
+        return self.reader.stack(read), dict.fromkeys(notes)
+
+    def series(self, form: Any) -> Series:
+        check_several(count := len(self.inputs()))
+        check_count(count)
+        (thetas, axis), (frames, notes) = thetas_for(count, self.settings.thetas), self.frames(form)
+        return Series(frames, thetas, axis, None, self.settings.changes_class, notes=tuple(notes), by_edits=True)

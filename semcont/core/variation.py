@@ -1,14 +1,15 @@
 """A way to change an input gradually. Every frame is made from the reference, never from another frame."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import Note
-from semcont.core.series import Series, check_count
+from semcont.core.files import refusing
+from semcont.core.series import Series, check_count, reported
 from semcont.core.settings import Settings
 
 Render = Callable[[float], np.ndarray]  # from a theta to the frame there
@@ -35,6 +36,7 @@ class BaseVariation(Settings):
 
     axis: ClassVar[str] = "Theta"
     doing: ClassVar[str] = ""  # for a headline, with {} for the reference
+    input_noun: ClassVar[str] = "input"  # in notes on how the reference was read
     amount: ClassVar[str] = "{:g}"  # a theta in words
     changes_class: ClassVar[bool] = False
     is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal frames, so a step can be bisected
@@ -63,19 +65,30 @@ class BaseVariation(Settings):
         raise NotImplementedError
 
     def renderer(self, reference: Any) -> Render:
-        return partial(self.vary, reference.frame)
-
-    def series(self, reference: Any, steps: int) -> Series:
-        check_count(steps + 1)
-        thetas, at = self.thetas(steps), self.renderer(reference)
+        """By default it calls `vary`, and turns a plug-in's failure into a message."""
 
         def render(theta: float) -> np.ndarray:
-            return np.asarray(at(theta) if theta else reference.frame, np.float32)
+            with refusing(
+                f"The variation '{self.name}' failed", "Choose another, or tell its author.", "variation_failed"
+            ):
+                return np.asarray(self.vary(reference.frame.copy(), float(theta)), np.float64)
 
-        frames, smooth = np.array(list(map(render, thetas))), self.is_smooth
-        return Series(
-            frames, thetas, self.axis, None, self.changes_class, render=render if smooth else None, by_edits=not smooth
-        )
+        return render
+
+    def series(self, reference: Any, steps: int) -> Series:
+        at = self.renderer(reference)
+        return self.sampled(reference, lambda theta: at(theta).astype(np.float32) if theta else reference.frame, steps)
+
+    def sampled(self, reference: Reference, render: Render, steps: int, **fields: Any) -> Series:
+        """The series of `render` at evenly spaced thetas. `fields` replace those of the `Series`."""
+        check_count(steps + 1)
+        thetas, first = self.thetas(steps), render(0)
+        frames = np.empty((steps + 1, *first.shape), first.dtype)
+        for index, theta in enumerate(thetas):
+            frames[index] = render(theta) if index else first
+        notes = tuple(reported(f"The {self.input_noun} was", note) for note in reference.notes)
+        series = Series(frames, thetas, self.axis, changes_class=self.changes_class, notes=notes)
+        return replace(series, render=render if self.is_smooth else None, by_edits=not self.is_smooth, **fields)
 
 
 class Augmentation(NamedTuple):

@@ -3,7 +3,6 @@
 Nothing is gathered on import, since a plug-in imports semcont in turn.
 """
 
-import hashlib
 import inspect
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
@@ -124,5 +124,5 @@ def _plugin_version(name: str) -> str:
     if name not in added.kinds:
         return ""
     with suppress(OSError, TypeError):
-        source = hashlib.sha256(Path(inspect.getfile(added.kinds[name])).read_bytes()).hexdigest()
+        source = file_digest(Path(inspect.getfile(added.kinds[name])))
     return f"{added.versions[name]} {source}"

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from semcont.core.explainer import Explainer
 from semcont.core.features import Cut
 from semcont.core.model import Model
 from semcont.core.paths import without_folders
-from semcont.core.request import Request
+from semcont.core.request import Request, written
 from semcont.core.series import Series
 from semcont.core.task import Target
 from semcont.core.trace import Trace
@@ -172,18 +171,11 @@ def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str,
     settings = {key: value for group in groups for key, value in group.flat().items()}
     return replace(
         plan.request,
-        **{name: _written(getattr(plan.request, name)) for name in sources},
+        **{name: written(getattr(plan.request, name)) for name in sources},
         explainers=[name if name in known_explainers() else {"in_memory": name} for name in explainers],
         target=target,
         settings=settings,
     )
-
-
-def _written(source: Any) -> Any:
-    """A module or an array cannot be written down, so only its type is."""
-    if isinstance(source, tuple):
-        return list(source)
-    return source if isinstance(source, str | None) else {"in_memory": type(source).__name__}
 
 
 @cache

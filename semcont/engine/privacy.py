@@ -4,7 +4,6 @@ Exports put a patient's name or number into the names of files and folders, in m
 result knows a scan only by its code, which is the start of its content's digest.
 """
 
-import hashlib
 import os
 import re
 import zipfile
@@ -15,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
-from semcont.core.digests import key
+from semcont.core.digests import file_digest, key
 from semcont.core.errors import InputError, Note
 from semcont.core.files import START, start_of
 from semcont.core.folders import is_litter, paths_in
@@ -116,8 +115,7 @@ def _digest(file: Path) -> str:
 
 @lru_cache(maxsize=2**15)
 def _read_digest(file: Path, stamp: tuple[int, ...]) -> str:
-    with file.open("rb") as opened:
-        return hashlib.file_digest(opened, "sha256").hexdigest()
+    return file_digest(file)
 
 
 def withheld(source: Any) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.limits import limits
@@ -16,7 +17,7 @@ from semcont.engine import privacy
 from semcont.engine.requests import arguments_of
 from semcont.store import quotas, saved, visitors
 from semcont.store.inputs import files_in, is_upload, with_files
-from semcont.store.places import RESULTS, digest_of, folder, keep, name_of
+from semcont.store.places import RESULTS, folder, keep, name_of
 
 _LEFT_OUT = "Scans may name a patient, so they are left out. To repeat the run, give them again.\n"
 
@@ -82,7 +83,7 @@ def unpack(visitor: str, files: Mapping[str, bytes]) -> str:
     with tempfile.TemporaryDirectory() as trial:
         keep(found, Path(trial))
         saved.load(trial)
-    run = name_of(visitor, {name: digest_of(content) for name, content in found.items()})
+    run = name_of(visitor, {name: file_digest(content) for name, content in found.items()})
     keep(found, folder(run))
     visitors.add_to_index(visitor, run)
     return run

@@ -1,12 +1,11 @@
 """Where the dashboard's files lie. Whoever knows the id of a run or a study may open it, so ids cannot be guessed."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from semcont.core.digests import file_digest, key
+from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.paths import data_dir
 from semcont.core.replacing import replacing
@@ -19,10 +18,6 @@ RESULTS = ("trace.npz", "run.json")
 
 def name_of(*parts: Any) -> str:
     return key(*parts)[:32]
-
-
-def digest_of(content: bytes | Path) -> str:
-    return hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else file_digest(content)
 
 
 def folder(run: str, kind: Kind = "run") -> Path:

@@ -12,9 +12,9 @@ from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
 from semcont.core.request import Request
 from semcont.engine.catalogue import catalogue
-from semcont.engine.requests import arguments_of, input_fields, request_of
+from semcont.engine.requests import input_fields, request_of
 from semcont.engine.settings import Explaining, Scoring
-from semcont.store.inputs import found_from, given_again, refuse_changes, with_files
+from semcont.store.inputs import R, found_from, given_again, refuse_changes, with_files
 from semcont.store.migrations import stored_request, with_modality, with_order
 from semcont.verdict.label import Label
 
@@ -164,10 +164,10 @@ def parse(path: Path, shape: type[Shape], what: str, newest: int, limit: int) ->
     )
 
 
-def record_path(path: str | os.PathLike) -> Path:
-    """A run is named by its folder or by its record."""
+def record_path(path: str | os.PathLike, name: str = "run.json") -> Path:
+    """Saved work is named by its folder or by its record."""
     path = Path(path).expanduser()
-    return path / "run.json" if os.path.isdir(path) else path
+    return path / name if os.path.isdir(path) else path
 
 
 def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
@@ -177,14 +177,16 @@ def read_record(path: str | os.PathLike, shape: type[Shape]) -> Shape:
 def to_repeat(path: str | os.PathLike, given: Mapping[str, Any] | None = None) -> Request:
     """The request of a saved run. `given` are its scans, and any file that has gone, by field or setting."""
     refuse_changes(given or {}, "run")
-    folder = record_path(path).parent
-    saved = stored_request(Request, read_record(path, Repeatable).experiment.model_dump(exclude_unset=True))
+    return with_order(
+        repeated(Request, read_record(path, Repeatable).experiment, record_path(path), given or {}, "run")
+    )
 
-    sources = [*arguments_of(saved).items(), *(("explainer", one) for one in saved.explainers)]
-    for name, source in sources:
-        if isinstance(source, dict) and "in_memory" in source:
-            raise InputError(
-                f"The {name} of this run was a Python object, which run.json cannot hold. Repeat it from Python.",
-                "not_repeatable",
-            )
-    return with_order(given_again(with_files(saved, found_from(folder)), given or {}, "run"))
+
+def repeated(shape: type[R], arguments: Arguments, record: Path, given: Mapping[str, Any], what: str) -> R:
+    """The request that repeats the `arguments` of a record, with its files found."""
+    stored = arguments.model_dump(exclude_unset=True)
+    if names := [name for name, value in stored.items() if '{"in_memory":' in json.dumps(value)]:
+        name = "explainer" if names[0] == "explainers" else names[0]
+        words = f"The {name} of this {what} was a Python object, which {what}.json cannot hold. Repeat it from Python."
+        raise InputError(words, "not_repeatable")
+    return given_again(with_files(stored_request(shape, stored), found_from(record.parent)), given, what)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
 from semcont.core.paths import data_dir
 from semcont.core.replacing import replacing
@@ -31,7 +32,7 @@ def keep(visitor: str, files: Mapping[str, bytes | Path]) -> list[str]:
     A path stands for an earlier upload.
     """
     named = {safe_name(name): content for name, content in files.items()}
-    home = places.uploads(visitor) / places.name_of({name: places.digest_of(one) for name, one in named.items()})
+    home = places.uploads(visitor) / places.name_of({name: file_digest(one) for name, one in named.items()})
     if not all(os.path.exists(home / name) for name in named):  # else a job may be reading them
         _make_room(visitor, list(named.values()))
         _note_origins(home, named)

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any, TypeVar
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
 from semcont.core.files import check_file
 from semcont.core.paths import data_dir
@@ -130,7 +131,7 @@ def content(run: str) -> str:
 
     def digest(name: str) -> str:
         check_file(folder(run) / name, "saved run", saved.MAX_TRACE_BYTES)
-        return places.digest_of(folder(run) / name)
+        return file_digest(folder(run) / name)
 
     return read_whole(folder(run) / "run.json", lambda: name_of(*map(digest, RESULTS)))
 

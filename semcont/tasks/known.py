@@ -25,6 +25,6 @@ def known_tasks() -> dict[str, type[Task]]:
 
 def task_of(settings: Mapping[str, Any]) -> Task:
     """Enough of it to score and to word saved work. To read a network's outputs, it must be `fitted`."""
-    if (name := settings.get("model.returns", "auto")) not in known_tasks():
+    if (name := str(settings.get("model.returns", "auto"))) not in known_tasks():
         raise InputError(f"There is no task '{name}' here. Install its plug-in.", "unknown_task")
     return known_tasks()[name]()

@@ -8,9 +8,10 @@ from typing import Any
 
 import streamlit as st
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
 from semcont.core.folders import some
-from semcont.store import places, uploads
+from semcont.store import uploads
 from semcont.ui import internals, shell
 from semcont.ui.text import plain, said
 
@@ -28,7 +29,7 @@ def _added(old: Iterable[str], new: list[tuple[str, bytes]]) -> tuple[dict[str, 
                 held[name.lower()] = name, content
                 renamed += [name] if name != given else []
                 break
-            if places.digest_of(held[name.lower()][1]) == places.digest_of(content):
+            if file_digest(held[name.lower()][1]) == file_digest(content):
                 break
     return dict(held.values()), renamed
 

@@ -18,7 +18,8 @@ from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.ready.order import arrange
-from semcont.modalities.image.ready.reading import SeriesSettings, find, read_series
+from semcont.modalities.image.ready.reading import SeriesSettings, read_series
+from semcont.modalities.image.ready.stack import find
 from semcont.modalities.image.settings import ImageSettings
 from semcont.store import visitors
 from semcont.store.migrations import with_order

@@ -1,16 +1,15 @@
 """The variations of sound."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.errors import InputError, Note
-from semcont.core.series import Series, check_length, reported
+from semcont.core.series import Series, check_length
 from semcont.core.settings import IsFile, SecondInput, ShownFirst, Signed
-from semcont.core.variation import BaseVariation
+from semcont.core.variation import BaseVariation, Render
 from semcont.modalities.audio import files
 from semcont.modalities.audio.decoding import check_seconds
 from semcont.modalities.audio.sound import MAX_SECONDS, SoundForm, frame_of
@@ -40,39 +39,28 @@ class SoundReference:
 
 
 class SoundVariation(BaseVariation):
-    is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal waves
+    input_noun = "sound"
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         """From a theta to the wave there."""
         raise NotImplementedError
 
     def pitch_at(self, theta: float) -> float:
         return 1
 
-    def measures(self) -> str:
+    def axis_title(self) -> str:
         return self.axis
 
     def series(self, reference: SoundReference, steps: int) -> Series:
         check_length(steps + 1, SoundForm(reference.rate))
-        thetas, wave_at = self.thetas(steps), self.renderer(reference)
+        wave_at = self.renderer(reference)
         room = max(len(reference.wave), len(wave_at(self.end)))
         check_seconds(room / reference.rate, "The last frame")
 
         def render(theta: float) -> np.ndarray:
             return reference.framed(wave_at(theta) if theta else reference.wave, room, self.pitch_at(theta))
 
-        notes = tuple(reported("The sound was", note) for note in reference.notes)
-        return Series(
-            np.array(list(map(render, thetas))),
-            thetas,
-            self.measures(),
-            None,
-            self.changes_class,
-            None,
-            notes,
-            render=render if self.is_smooth else None,
-            by_edits=not self.is_smooth,
-        )
+        return self.sampled(reference, render, steps, axis=self.axis_title())
 
 
 class Noise(SoundVariation):
@@ -86,10 +74,10 @@ class Noise(SoundVariation):
     )
     seed: int = Field(0, ge=0, le=2**32, title="Seed of the noise", description="Which hiss.")
 
-    def measures(self) -> str:
+    def axis_title(self) -> str:
         return f"Noise (1 is a signal-to-noise ratio of {self.snr:g} dB)"
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         hiss = np.random.default_rng(self.seed).standard_normal(len(reference.wave))
         hiss *= np.sqrt(np.mean(reference.wave**2) / np.mean(hiss**2)) * 10 ** (-self.snr / 20)
         return lambda theta: reference.wave + theta * hiss
@@ -103,7 +91,7 @@ class Gain(SoundVariation):
     axis = "Gain (dB)"
     end: Signed = Field(-20, ge=-60, le=40, description="The last frame's gain in decibels; below 0 is quieter.")
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         return lambda theta: reference.wave * 10 ** (theta / 20)
 
 
@@ -119,7 +107,7 @@ class Pitch(SoundVariation):
     def pitch_at(self, theta: float) -> float:
         return 2 ** (theta / 12)
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         return lambda theta: pitch_shift(reference.wave, reference.rate, self.pitch_at(theta))
 
 
@@ -132,7 +120,7 @@ class Tempo(SoundVariation):
     axis = "Tempo (share faster)"
     end: Signed = Field(0.3, ge=-0.5, le=1, description="How much faster the last frame is; below 0 is slower.")
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         return lambda theta: time_stretch(reference.wave, reference.rate, 1 + theta)
 
 
@@ -148,7 +136,7 @@ class Blend(SoundVariation):
         None, title="Second sound", description="A file or a bundled name."
     )
 
-    def renderer(self, reference: SoundReference) -> Callable[[float], np.ndarray]:
+    def renderer(self, reference: SoundReference) -> Render:
         if self.audio is None:
             raise InputError(
                 "A blend needs a second sound. Give one as blend.audio.", "needs_second_sound", "blend.audio"

@@ -11,7 +11,8 @@ from semcont.core.sources import Source
 from semcont.modalities.image import preview
 from semcont.modalities.image.model.scaling import scalings
 from semcont.modalities.image.reader import FACES, SERIES_SUFFIXES
-from semcont.modalities.image.ready.reading import SeriesSettings, find
+from semcont.modalities.image.ready.reading import SeriesSettings
+from semcont.modalities.image.ready.stack import find
 from semcont.modalities.image.reference import bundled_images, gallery
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import PictureSeries

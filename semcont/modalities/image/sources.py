@@ -9,8 +9,8 @@ from semcont.core.sources import Source, Variations, Varied
 from semcont.modalities.image.bands import further_bands
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.formats.page import Page
-from semcont.modalities.image.ready.reading import SeriesSettings, find, given_maps, picked, placed_maps, read_series
-from semcont.modalities.image.ready.stack import Stack
+from semcont.modalities.image.ready.reading import SeriesSettings, given_maps, picked, placed_maps, read_series
+from semcont.modalities.image.ready.stack import Stack, find
 from semcont.modalities.image.settings import ImageSettings
 
 _USUAL_SIDE = 224

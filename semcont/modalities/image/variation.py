@@ -1,13 +1,14 @@
 """A way to change a picture gradually."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 from scipy import ndimage
 
-from semcont.core.errors import InputError, brief
-from semcont.core.series import Series, check_length, reported
+from semcont.core.errors import InputError
+from semcont.core.series import Series, check_length
 from semcont.core.variation import BaseVariation, Render
 from semcont.modalities.image.reference import PictureReference
 from semcont.verdict.threads import each
@@ -16,6 +17,7 @@ from semcont.verdict.threads import each
 class Variation(BaseVariation):
     """Theta runs from 0, the reference, to `end`. A plug-in sets `name`, declares its settings, and writes `vary`."""
 
+    input_noun = "image"
     suits_bands: ClassVar[bool] = True  # it makes sense on other channels than grey or colour
 
     def vary(self, image: np.ndarray, theta: float) -> Any:
@@ -24,17 +26,10 @@ class Variation(BaseVariation):
 
     def renderer(self, reference: PictureReference) -> Render:
         """Checks what a plug-in's `vary` returns. The bundled variations replace this."""
-        pixels, who = reference.pixels, f"The variation '{self.name}'"
+        pixels, who, vary = reference.pixels, f"The variation '{self.name}'", super().renderer(reference)
 
         def render(theta: float) -> np.ndarray:
-            try:
-                frame = np.asarray(self.vary(pixels.copy(), float(theta)), np.float64)
-            except InputError:
-                raise
-            except Exception as error:
-                raise InputError(
-                    f"{who} failed ({brief(error)}). Choose another, or tell its author.", "variation_failed"
-                ) from error
+            frame = vary(theta)
             # A little overshoot is clipped, but a frame in 0..255 would turn white.
             if frame.shape != pixels.shape or not np.all(np.abs(frame) <= 8):
                 raise InputError(
@@ -61,19 +56,14 @@ class Variation(BaseVariation):
         if reference.canvas.has_bands and not self.suits_bands:
             words = f"The variation '{self.name}' makes no sense on {reference.canvas.channels} bands. Choose another."
             raise InputError(words, "needs_colour")
-        thetas = self.thetas(steps)
-        render = self.renderer(reference)
+        render, pixels = self.renderer(reference), reference.pixels
 
         def frame_at(theta: float) -> np.ndarray:
-            return np.broadcast_to(render(theta).clip(0, 1), reference.pixels.shape).astype(np.float32)
+            return np.broadcast_to(render(theta).clip(0, 1) if theta else pixels, pixels.shape).astype(np.float32)
 
-        frames = np.empty((steps + 1, *reference.pixels.shape), np.float32)
-        frames[0] = reference.pixels
-        for index in range(1, steps + 1):
-            frames[index] = frame_at(thetas[index])
-        notes = (*(reported("The image was", note) for note in reference.notes), *self.remarks(reference))
         window, destination = self.window(reference.shape), self.destination(reference)
-        return Series(frames, thetas, self.axis, window, self.changes_class, destination, notes, render=frame_at)
+        series = self.sampled(reference, frame_at, steps, window=window, destination=destination)
+        return replace(series, notes=(*series.notes, *self.remarks(reference)))
 
 
 class Warp(Variation):

@@ -62,7 +62,7 @@ class Text(Modality):
         return f"\u201c{reading.shortened(name)}\u201d"
 
     def source(self, request: Request, variations: Variations) -> Source:
-        return Varied(self, request, variations) if request.series is None else reading.TextSeries(request)
+        return Varied(self, request, variations) if request.series is None else reading.TextSeries(self, request)
 
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return text_of(first) != text_of(last, blended=True)

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from semcont.core import folders
 from semcont.core.errors import InputError, Note
-from semcont.core.request import Request
-from semcont.core.series import Series
-from semcont.core.sources import ListSettings, Source
+from semcont.core.sources import Listed
 from semcont.modalities.text.columns import texts_in
 from semcont.modalities.text.files import SUFFIXES
 from semcont.modalities.text.sentence import EMPTY, frames_of
@@ -69,30 +69,24 @@ def shortened(text: str) -> str:
     return line if len(line) <= _NAME else f"{line[:_NAME].rstrip()}\u2026"
 
 
-class TextSeries(Source):
-    def __init__(self, request: Request) -> None:
-        self._given, self._settings = request.series, ListSettings.parse(request.settings)
-        self._reading = TextSettings.parse(request.settings)
-        self.groups = (self._settings, self._reading)
+class TextSeries(Listed):
+    """Sentences, or one file of them. Their words are aligned, so that each has one place in all frames."""
 
     @cached_property
     def _read(self) -> tuple[list[str], list[Note]]:
-        if len(self._given) == 1 and os.path.isabs(self._given[0]):
-            return texts_in(Path(self._given[0]), self._reading)
-        return list(self._given), _unused(self._reading)
+        given, settings = self.request.series, TextSettings.parse(self.request.settings)
+        is_file = len(given) == 1 and os.path.isabs(given[0])
+        return texts_in(Path(given[0]), settings) if is_file else (list(given), _unused(settings))
 
-    def extent(self) -> tuple[int, int]:
-        return len(self._read[0]), 0
+    def inputs(self) -> list[Any]:
+        return self._read[0]
 
     def hint(self) -> str:
-        return next(iter(self._read[0]), "")[:MAX_CHARACTERS]
+        return next(iter(self.inputs()), "")[:MAX_CHARACTERS]
 
-    def series(self, form: Any) -> Series:
-        lines, notes = self._read
-        thetas, axis = self._settings.thetas_for(len(lines))
-        read = [
-            checked(line, form, self._reading.truncate, f"Sentence {number}") for number, line in enumerate(lines, 1)
-        ]
+    def frames(self, form: Any) -> tuple[np.ndarray, list[Note]]:
+        (lines, notes), truncate = self._read, TextSettings.parse(self.request.settings).truncate
+        read = [checked(line, form, truncate, f"Sentence {number}") for number, line in enumerate(lines, 1)]
         sentences = [one.places for one in read]
         if cut := [str(number) for number, one in enumerate(read, 1) if one.notes]:
             notes = [*notes, Note(f"These sentences were too long, and were cut: {folders.some(cut)}.", "text_cut")]
@@ -103,7 +97,4 @@ class TextSeries(Source):
                 f"The sentences are too unlike: {error}. Give edits of one text.", "text_too_long"
             ) from None
         by_column = (dict(zip(*pair, strict=True)) for pair in zip(columns, sentences, strict=True))
-        frames = frames_of([[own.get(column, EMPTY) for column in range(count)] for own in by_column])
-        return Series(
-            frames, thetas, axis, changes_class=self._settings.changes_class, notes=tuple(notes), by_edits=True
-        )
+        return frames_of([[own.get(column, EMPTY) for column in range(count)] for own in by_column]), notes

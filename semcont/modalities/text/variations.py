@@ -9,7 +9,7 @@ import regex
 from pydantic import Field
 
 from semcont.core.errors import InputError
-from semcont.core.series import Series, reported
+from semcont.core.series import Series
 from semcont.core.settings import OfTheInput, ShownFirst
 from semcont.core.tables import quoted
 from semcont.core.variation import BaseVariation
@@ -88,7 +88,7 @@ class Blend(BaseVariation):
 
     name = "blend"
     doing = "Blending a word of {} into another"
-    changes_class = True
+    changes_class, input_noun = True, "text"
     end: float = Field(1, gt=0, le=1, description="The second word's share in the last frame.")
     word: Annotated[str | None, ShownFirst, OfTheInput] = Field(
         None, title="Word to move", description="If unset, the one with the strongest sentiment."
@@ -133,12 +133,7 @@ class Blend(BaseVariation):
         def render(theta: float) -> np.ndarray:
             return frames_of([[*places[:number], (before, word, after, into, theta), *places[number + 1 :]]])[0]
 
-        thetas = self.thetas(steps)
-        frames, notes = (
-            np.array(list(map(render, thetas))),
-            tuple(reported("The text was", one) for one in reference.notes),
-        )
-        return Series(frames, thetas, f"From {word} to {into}", None, True, notes=notes, render=render)
+        return self.sampled(reference, render, steps, axis=f"From {word} to {into}")
 
 
 VARIATIONS: dict[str, type[BaseVariation]] = {kind.name: kind for kind in (Typos, Synonyms, Filler, Blend)}

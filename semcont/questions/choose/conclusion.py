@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from semcont.core.errors import Note
+from semcont.core.request import written
 from semcont.engine.catalogue import catalogue
 from semcont.engine.preparing import library_versions
 from semcont.engine.requests import given_in
@@ -14,7 +15,7 @@ from semcont.questions.choose.candidates import Candidates
 from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.naming import discreet
 from semcont.questions.choose.question import Question
-from semcont.questions.choose.record import Answer, Asked, Exhibits, plain, written
+from semcont.questions.choose.record import Answer, Asked, Exhibits, plain
 from semcont.questions.choose.sample import Sample
 
 _MAPS = 12  # of the winner's, in the report

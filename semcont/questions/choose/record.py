@@ -152,12 +152,3 @@ class Answer(Part, DrawsItself):
 def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
     """With lists and Python's numbers, where a program gave NumPy's."""
     return {key: np.asarray(value).tolist() for key, value in settings.items()}
-
-
-def written(value: Any) -> Any:
-    """A module, a function or an array cannot be written down, so only its type is."""
-    if isinstance(value, list | tuple):
-        return [written(one) for one in value]
-    if isinstance(value, dict):
-        return {name: written(one) for name, one in value.items()}
-    return value if isinstance(value, str | int | float | None) else {"in_memory": type(value).__name__}

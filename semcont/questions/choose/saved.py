@@ -1,14 +1,12 @@
 """An answer as a folder of files, as docs/choosing.md describes. Nothing here draws: the caller brings the report."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
 from semcont.engine import privacy
@@ -16,10 +14,9 @@ from semcont.engine.input_files import is_file
 from semcont.questions.choose.naming import with_paths
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import FORMAT_VERSION, Answer, Exhibits
-from semcont.store.inputs import found_from, given_again, has_scans, opened_from, saved_from, with_files
-from semcont.store.migrations import stored_request
+from semcont.store.inputs import has_scans, opened_from, saved_from
 from semcont.store.output import Output, mentions, page_with
-from semcont.store.record import parse
+from semcont.store.record import parse, repeated
 
 Report = Callable[[Answer], str]
 RECORD, EXHIBITS = "answer.json", "exhibits.json"
@@ -50,11 +47,6 @@ def save(answer: Answer, folder: Path, report: Report) -> None:
             (staged / name).write_bytes(text.encode(errors="replace"))
 
 
-def record_path(path: str | os.PathLike) -> Path:
-    path = Path(path).expanduser()
-    return path / RECORD if os.path.isdir(path) else path
-
-
 def read_record(path: Path) -> Answer:
     return parse(path, Answer, "saved answer", FORMAT_VERSION, 64 * MB)
 
@@ -69,11 +61,7 @@ def load(folder: Path) -> Answer:
 
 def to_repeat(answer: Answer, folder: Path, given: Mapping[str, Any] | None = None) -> ChoiceRequest:
     """`given` are its scans, and any file that has gone, by field or setting."""
-    asked = answer.request.model_dump(exclude_unset=True)
-    if '{"in_memory":' in json.dumps(asked):
-        words = "This answer was made with Python objects, which answer.json cannot hold. Repeat it from Python."
-        raise InputError(words, "not_repeatable")
-    request = given_again(with_files(stored_request(ChoiceRequest, asked), found_from(folder)), given or {}, "answer")
+    request = repeated(ChoiceRequest, answer.request, folder / RECORD, given or {}, "answer")
     if codes := [source for source in answer.pictures.values() if privacy.is_code(source)]:
         _check_scans(request, codes)
     return request

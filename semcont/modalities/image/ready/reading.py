@@ -12,6 +12,7 @@ from pydantic import Field
 from semcont.core.errors import InputError, Note
 from semcont.core.series import MAX_FRAMES, Series, check_length, reported
 from semcont.core.settings import IsFile, Numbers, Settings
+from semcont.core.sources import check_several, thetas_for
 from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.formats.page import Page
@@ -19,17 +20,9 @@ from semcont.modalities.image.images import pictures
 from semcont.modalities.image.ready.arrays import Stored
 from semcont.modalities.image.ready.maps import MAX_GIVEN, maps_in, place_maps
 from semcont.modalities.image.ready.order import Order
-from semcont.modalities.image.ready.stack import Pages, Stack, find, of_reel
+from semcont.modalities.image.ready.stack import Pages, Stack, of_reel
 from semcont.modalities.image.settings import ImageSettings
 
-__all__ = [
-    "SeriesSettings",
-    "find",
-    "given_maps",
-    "picked",
-    "placed_maps",
-    "read_series",
-]
 _MOST_PAGES = 100_000  # that are counted, to pick from
 _A_MOMENT = 1e-6
 
@@ -78,7 +71,7 @@ def picked(stack: Stack, settings: SeriesSettings) -> Stack:
         words = "The series holds maps of all its frames. Leave series.start, series.end and series.frames unset."
         raise InputError(words, "maps_of_all_frames", "series.start", "series.end", "series.frames")
     total = stack.count if stack.reel else sum(1 for _ in islice(stack.pages(), _MOST_PAGES))
-    places, axis = _thetas(stack, total)
+    places, axis = thetas_for(total, stack.thetas, stack.axis)
     numbers = _evenly(places, settings.start, settings.end, most)
     if len(numbers) == total:
         return stack
@@ -122,11 +115,8 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
         shape = picture.shape
     frames = np.stack(placed)
     del placed, picture  # the maps need the room
-    if len(frames) < 2:
-        raise InputError(
-            "The series has only one frame. Give several, or give it as an image with a variation.", "one_frame"
-        )
-    thetas, axis = _thetas(stack, len(frames))
+    check_several(len(frames))
+    thetas, axis = thetas_for(len(frames), stack.thetas, stack.axis)
     maps, on_maps = placed_maps(given, len(frames), shape, canvas, image)
     notes = [*stack.notes, *(reported("The frames were", change) for change in changes), *on_maps]
     changes_class = settings.changes_class or stack.destination is not None
@@ -163,16 +153,3 @@ def _checked(stack: Stack, canvas: Canvas, maps: int) -> Iterator[Page]:
                 "frame_sizes_differ",
             )
         yield page
-
-
-def _thetas(stack: Stack, count: int) -> tuple[np.ndarray, str]:
-    """The thetas, and the name of their axis."""
-    given = stack.thetas
-    if given is None:
-        return np.arange(count, dtype=float), "Frame"
-    if len(given) != count:
-        raise InputError(
-            f"The series has {count} frames but {len(given)} thetas. Give one per frame, with a point for decimals.",
-            "theta_count",
-        )
-    return given, stack.axis
