@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -13,6 +14,8 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     # Before torch loads. Threads that spin while they wait would take the other worker's core.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+# With torch and transformers loaded, each full collection walks millions of objects that will never be freed.
+gc.set_threshold(100_000, 20, 20)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -21,6 +24,7 @@ def pytest_collection_modifyitems(items):
     """The slow files go first, so that neither worker is left with one while the other has nothing to do."""
     slow = {item.path for item in items if "browser" in item.fixturenames or item.path.name == "test_docs.py"}
     items.sort(key=lambda item: item.path not in slow)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

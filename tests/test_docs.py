@@ -76,7 +76,7 @@ def test_the_commands_that_serve_or_take_minutes_have_known_flags(page):
     code = "".join(code for language, code in blocks(page) if language == "console").replace("\\\n", "")
     for line in re.findall(r"^(?:\$ )?semcont\b(.*)", code, re.MULTILINE):
         words = shlex.split(line, comments=True)
-        assert cli._parser().parse_args(words).command in (None, *words[:1])
+        assert cli._parser(words).parse_args(words).command in (None, *words[:1])
 
 
 @each_page

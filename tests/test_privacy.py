@@ -32,7 +32,7 @@ def test_telemetry_is_off_before_a_worker_imports_any_library():
     """A worker's first sight of semcont is a pickle, and it inherits nothing from the client."""
     code = """
 import pickle
-pickle.loads(b"csemcont.models.onnx.session\\nPasses\\n.")
+pickle.loads(b"csemcont.runtimes.onnx.session\\nPasses\\n.")
 assert "onnxruntime" in sys.modules and all(os.environ[name] == "1" for name in SWITCHES.values())
 from huggingface_hub.utils import build_hf_headers
 assert "torch" not in build_hf_headers()["user-agent"]

@@ -1,6 +1,8 @@
 """A whole report: one file that opens offline, with the style sheets and, if it has plots, Plotly inside."""
 
-from typing import TYPE_CHECKING
+import json
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
@@ -26,10 +28,18 @@ def _plotly() -> Markup:
     return Markup(get_plotlyjs())
 
 
-def _embedded(figure: "Figure | str") -> Markup:
-    """A figure, or its JSON."""
-    from plotly.io import from_json
+@cache
+def _white() -> dict[str, Any]:
+    from plotly.io import templates
 
-    drawn = from_json(figure) if isinstance(figure, str) else figure
-    drawn.update_layout(template="plotly_white")
-    return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False}))
+    return templates["plotly_white"].to_plotly_json()
+
+
+def _embedded(figure: "Figure | str") -> Markup:
+    """A figure, or its JSON. As plain data, since Plotly takes longer to check a template than to draw the figure."""
+    from plotly.io import to_html
+
+    drawn = json.loads(figure) if isinstance(figure, str) else figure.to_dict()
+    drawn["layout"]["template"] = _white()
+    options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
+    return Markup(to_html(drawn, validate=False, **options))

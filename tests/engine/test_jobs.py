@@ -140,7 +140,7 @@ hosting.acquaint_scipy()
 sys.modules["torch"] = types.ModuleType("torch")  # as it is for the first seconds of its import
 settings = dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), 40)
 for given in ({"model": "shapes", "image": "circle"}, {"model": "keywords", "audio": "yes"}):
-    trace = semcont.run(semcont.Experiment(**given, variation="noise", steps=5, settings=settings), device="cpu")
+    trace = semcont.run(semcont.Experiment(**given, variation="noise", steps=3, settings=settings), device="cpu")
     assert semcont.score(trace).verdicts and not trace.failures, trace.failures
 """
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -38,7 +38,7 @@ def run(tmp_path, rounds, **more):
         model = model.adjusted(precision="bfloat16")
         model.runtime.forward_samples = lambda batch: model.runtime.forward(batch.bfloat16().float())
     *_, last = Run(plan(asked.adjusted(settings)), model, cache=False).steps()
-    return last.trace
+    return last.result
 
 
 def test_maps_that_jump_by_rounding_are_made_again_in_float32(tmp_path, monkeypatch):
@@ -58,7 +58,7 @@ def test_a_jump_of_its_own_stays(precision):
     model = classifier("shapes")
     model = model.adjusted(precision=precision)
     *_, last = Run(plan(asked.adjusted({"lime.samples": 192, "evidence.deletion": False})), model, False).steps()
-    assert verdicts_of(last.trace)["lime"].jumps and not last.trace.noted("rounding_jumped")
+    assert verdicts_of(last.result)["lime"].jumps and not last.result.noted("rounding_jumped")
 
 
 def turned(rounds):
@@ -71,7 +71,7 @@ def turned(rounds):
         forward = model.runtime.forward
         model.runtime.forward_samples = lambda batch: forward(torch.as_tensor(batch).bfloat16().float().numpy())
     *_, last = Run(plan(asked.adjusted(settings)), model, False, controls=False).steps()
-    return last.trace
+    return last.result
 
 
 def test_a_verdict_near_a_threshold_is_that_of_float32(monkeypatch):

@@ -10,6 +10,7 @@ import semcont
 from semcont import InputError
 from semcont.core.cache import Cache
 from semcont.core.request import Request
+from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
@@ -124,9 +125,9 @@ def test_a_second_class_leaves_the_first_ones_entry_alone(tmp_path):
     planned = plan(request_of(Request, model="shapes", image="circle", variation="contrast"))
     explain = CachedCalls(planned.load_model(), planned.modality, False, Cache(tmp_path)).explaining(Rise(masks=40))
     frame = np.random.default_rng(0).random((64, 64, 1), np.float32)
-    (alone,) = explain(MapRequest(frame, (0,), 1))
+    (alone,) = explain(MapRequest(frame, (Target(0),), 1))
     before = set(tmp_path.rglob("*.val"))
-    first, _ = explain(MapRequest(frame, (0, 1), 1))
+    first, _ = explain(MapRequest(frame, (Target(0), Target(1)), 1))
     assert before and before < set(tmp_path.rglob("*.val"))
     np.testing.assert_allclose(first.map, alone.map, rtol=1e-6)
 

@@ -93,7 +93,7 @@ def test_overlapping_frames_give_the_same_maps():
     model, traces = classifier(job.model), []
     for model.runtime.overlap in (1, 4):
         *_, last = Run(plan(job), model, cache=False).steps()
-        traces.append(last.trace)
+        traces.append(last.result)
     np.testing.assert_equal((traces[0].maps, traces[0].repeats), (traces[1].maps, traces[1].repeats))
 
 

@@ -74,7 +74,7 @@ def test_the_shapes_stand_beside_the_published_values(tmp_path, capsys):
 
 def test_the_faces_fall_into_cases_by_the_models_prediction(tmp_path, capsys, monkeypatch):
     references = paper_references()[:8]
-    monkeypatch.setattr("semcont.questions.study.plan.paper_references", lambda: references)
+    monkeypatch.setattr("semcont.modalities.image.reader.paper_references", lambda: references)
     cheap = ["--steps", "5", "--explainers", "gradcam,rise", "--set", "rise.masks=20", *NO_EVIDENCE]
     assert main(["reproduce", "faces", *cheap, "--out", str(tmp_path)]) == 0
     assert "The paper ranks Grad-CAM, KernelSHAP, RISE, LIME" in capsys.readouterr().out
