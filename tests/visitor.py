@@ -7,6 +7,7 @@ import secrets
 from pathlib import Path
 from unittest import mock
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import semcont
@@ -63,7 +64,9 @@ class Visitor:
         return self.rerun()
 
     def rerun(self):
-        self.app.run()
+        # Each AppTest would spend a second reading every package's metadata, for components that we do not use.
+        with mock.patch.object(BidiComponentManager, "discover_and_register_components"):
+            self.app.run()
         assert not self.app.exception, "\n".join([self.app.exception[0].value, *self.app.exception[0].stack_trace])
         return self
 
@@ -83,7 +86,7 @@ class Visitor:
     def text(self):
         """All the words on the page."""
         written = [one.value for kind in WORDS for one in getattr(self.app, kind)]
-        written += [one.proto.text for one in self.app.progress]
+        written += [one.proto.text for one in self.app.progress] + [one.label for one in self.app.checkbox]
         return _tidy(f"{_words(self.html)} {_unescaped(' '.join(written))}")
 
     def words_outside(self, fold):

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from semcont.core.request import Request
+from semcont.core.form import Bundled
+from semcont.core.request import Request, RequestForMany
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.report import style, summary
-from semcont.ui.examples import BUDGETS
+from semcont.ui.examples import BUDGETS, form_of
 from semcont.ui.text import field_label
 
 _OF_THE_GROUP = {"explain": "", "evidence": "", "scoring": ""}  # their fields' names stand alone
@@ -30,6 +31,17 @@ def _value(value: Any) -> str:
         if isinstance(value, float)
         else summary.short_name(value if isinstance(value, dict) else str(value))
     )
+
+
+def inputs(request: RequestForMany) -> str:
+    """Such as "7 pictures", or "the drawn faces"."""
+    if not isinstance(request.input, str):
+        return summary.inputs(request, len(request.input or ()))
+    way = form_of(catalogue(request.modality).modality).study.way_of(request)
+    if not isinstance(way, Bundled):
+        return summary.short_name(request.input)
+    most = getattr(request, "most", None)
+    return f"{most} {way.title.lower().removeprefix('the ')}" if most else way.title.lower()
 
 
 def settings(request: Request) -> list[str]:

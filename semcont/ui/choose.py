@@ -4,29 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from semcont.core.errors import InputError, count
 from semcont.core.paths import ASSETS
-from semcont.engine.catalogue import catalogue
 from semcont.engine.progress import Progress
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.report import summary
 from semcont.report.answer import prose
-from semcont.store import expiry, visitors
-from semcont.ui import (
-    choose_results,
-    editing,
-    examples,
-    form,
-    listing,
-    polling,
-    request_form,
-    shell,
-    state,
-)
+from semcont.store import visitors
+from semcont.ui import choices, choose_results, editing, examples, form, listing, polling, request_form, shell, state
 from semcont.ui.jobs import ANSWERS
 from semcont.ui.loaded import Loaded
-from semcont.ui.text import gallery, heading, said
+from semcont.ui.text import gallery, heading, notes_menu, said
 
 EXAMPLE = "example"
 
@@ -39,13 +27,7 @@ def show() -> None:
     elif name == EXAMPLE:
         _finished(state.opened(ANSWERS, ASSETS / "answer"), None)
     else:
-        try:
-            request = ANSWERS.request(name)
-        except InputError:
-            st.button("New question", on_click=st.query_params.clear)
-            raise
-        expiry.opened(name, "answer")
-        _answer(name, request)
+        _answer(name, listing.opened(ANSWERS, name, "New question"))
 
 
 def _open(name: str) -> None:
@@ -65,9 +47,7 @@ def _ask_anew(answered: ChoiceRequest | None) -> None:
 
 
 def _describe(request: ChoiceRequest) -> str:
-    given, noun = request.input, catalogue(request.modality).modality.noun
-    what = summary.short_name(given) if isinstance(given, str) else count(len(given), noun)
-    return f"{summary.short_name(request.model)} on {examples.bundled_title(request) or what}"
+    return f"{summary.short_name(request.model)} on {choices.inputs(request)}"
 
 
 def _ask() -> None:
@@ -80,12 +60,7 @@ def _ask() -> None:
         st.button("See a finished example", on_click=_open, args=(EXAMPLE,))
     draft, _ = editing.show("answer", None, examples.first(ChoiceRequest), request_form.for_choice)
     bar = st.container()
-    if draft.model and draft.is_ready:
-        try:
-            ANSWERS.admit(shell.visitor(), draft.request)
-            _preview(draft.request, draft.model)
-        except InputError as problem:
-            draft.error = problem.note
+    draft.checked(_preview)
     with bar:
         if st.button("Choose an explainer", type="primary", disabled=not draft.is_ready):
             name = ANSWERS.submit(shell.visitor(), draft.request)
@@ -95,8 +70,9 @@ def _ask() -> None:
         form.obstacle(draft)
 
 
-def _preview(request: ChoiceRequest, model: Loaded) -> None:
+def _preview(draft: form.Draft, model: Loaded) -> None:
     """So that a wrong scaling shows before the minute is spent."""
+    ANSWERS.admit(shell.visitor(), request := draft.request)
     asked = question(request)
     frames, left_out = state.first_look(replace(request, explainers=asked.modality.explainers), model)
     seen, modality = [model.ask(summary.seen, [frame])[0] for frame in frames], asked.modality
@@ -135,7 +111,7 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
         is_open = not answer.firm or any(one.seconds_to_settle for one in answer.explainers.values())
         if is_own and is_open:
             st.button("Give it more time", on_click=polling.resume, args=(ANSWERS, name), type="primary")
-        choose_results.notes(answer)
+        notes_menu(prose.notes(answer))
         choose_results.downloads(answer, name)
         st.button("New question", on_click=_ask_anew, args=(request if is_own else None,))
     choose_results.show(answer)

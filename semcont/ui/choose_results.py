@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from semcont.core.errors import count
 from semcont.core.request import Request
 from semcont.engine import privacy
 from semcont.engine.requests import request_of
@@ -15,31 +14,17 @@ from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
 from semcont.ui.study_results import explore, which_scan
-from semcont.ui.text import file_name, plain, section
+from semcont.ui.text import Files, download_menu, plain, section
 
 _ABREAST = 3
 
 
-def notes(answer: Answer) -> None:
-    if found := prose.notes(answer):
-        with st.popover(count(len(found), "note"), icon=":material/warning:"):
-            for note in found:
-                st.markdown(plain(note))
-
-
 def downloads(answer: Answer, name: str | None) -> None:
-    with st.popover("Download", icon=":material/download:"):
-        for label, file, make in (
-            ("Report (HTML)", "report.html", lambda: report(answer)),
-            ("Answer (JSON)", saved.RECORD, lambda: saved.as_json(answer)),
-        ):
-            st.download_button(
-                label,
-                make,
-                file_name(summary.short_name(answer.request.model), name, file),
-                on_click="ignore",
-                width=200,
-            )
+    files: Files = {
+        "Report (HTML)": ("report.html", lambda: report(answer)),
+        "Answer (JSON)": (saved.RECORD, lambda: saved.as_json(answer)),
+    }
+    download_menu(summary.short_name(answer.request.model), name, files)
 
 
 def show(answer: Answer) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import shlex
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +15,7 @@ from semcont.report import page, summary, tables
 from semcont.report.view import View
 from semcont.store import packing, saved, visitors
 from semcont.ui import shell
-from semcont.ui.text import file_name
+from semcont.ui.text import Files, download_menu
 from semcont.verdict.continuity import Continuity
 
 
@@ -55,7 +54,7 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
         saved.write_arrays(trace, buffer)
         return buffer.getvalue()
 
-    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+    files: Files = {
         "Report (HTML)": ("report.html", report),
         "Slide (PNG)": ("slide.png", partial(figure, "png")),
         "Slide (PDF)": ("slide.pdf", partial(figure, "pdf")),
@@ -71,10 +70,7 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
         "Raw maps (NumPy)": ("trace.npz", arrays),
         "The whole run (zip)": ("run.zip", lambda: packing.pack(run, viewed, report)),
     }
-    with st.popover("Download", icon=":material/download:", disabled=disabled):
-        with st.container(horizontal=True, gap="xsmall", width=400):
-            for label, (name, make) in files.items():
-                st.download_button(label, make, file_name(title, run, name), on_click="ignore", width=190)
+    with download_menu(title, run, files, disabled):
         if request := visitors.request(run):
             changed = {key: value for key, value in scoring.items() if value != trace.request.settings[key]}
             st.caption("To repeat this run, unpack the zip and type in its folder:", width=400)

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from semcont.core.form import QUICK, Bundled, InputForm, samples
+from semcont.core.form import QUICK, InputForm, samples
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
 from semcont.engine.catalogue import catalogue, modalities
@@ -59,10 +59,3 @@ def with_its_model(run: Request) -> ChoiceRequest:
     prefixes = {"model", "labels", *(group.prefix() for group in groups)}
     settings = {key: value for key, value in run.settings.items() if key.partition(".")[0] in prefixes}
     return replace(first(ChoiceRequest, run.modality), model=run.model, labels=run.labels, settings=settings)
-
-
-def bundled_title(request: RequestForMany) -> str | None:
-    """Such as "the drawn faces", if its inputs are a bundled set with a name of its own."""
-    form = form_of(catalogue(request.modality).modality)
-    way = (form.study if isinstance(request, StudyRequest) else form.many).way_of(request)
-    return way.title.lower() if isinstance(way, Bundled) and isinstance(way.value, str) else None

@@ -34,11 +34,8 @@ def show(draft: Draft) -> None:
     budgets = {name: fixed for name, fixed in BUDGETS.items() if fixed not in foreign}
     names = pills(fields, "Explainers", list(modality.explainers))
     others = {name: kind for name, kind in known.items() if name not in modality.explainers and kind.fits(modality)}
-    with (
-        st.expander("More explainers", expanded=bool(others.keys() & set(initial.explainers)))
-        if others
-        else st.container()
-    ):
+    is_used = bool(others.keys() & set(initial.explainers))
+    with st.expander("More explainers", expanded=is_used) if others else st.container():
         present = [name for name, kind in others.items() if not kind.missing()]
         names += pills(fields, "Further explainers", present, label_visibility="collapsed") if present else []
         for kind in others.values():
@@ -60,17 +57,17 @@ def show(draft: Draft) -> None:
         **fields.widget("budget", start, "Standard"),
     )
     draft.adjust(BUDGETS[budget])
-    subject = (draft.model.classifier.task.terms if draft.model else OF_CLASSES).subject.capitalize()
+    subject = (draft.model.outline.task.terms if draft.model else OF_CLASSES).subject.capitalize()
     with st.expander(f"{subject} and seed"):
         if draft.model:
-            classifier = draft.model.classifier
+            outline = draft.model.outline
             target = fields.choice(
                 f"{subject} to explain",
                 "target",
-                [-1, *range(classifier.classes)],
+                [-1, *range(outline.classes)],
                 initial.target,
-                lambda index: "automatic" if index < 0 else f"{index}: {classifier.label(index)}",
-                scope=(draft.request.model, classifier.classes),
+                lambda index: "automatic" if index < 0 else f"{index}: {outline.label(index)}",
+                scope=(draft.request.model, outline.classes),
                 help="Automatic is the reference's prediction, or the class that the series turns into.",
             )
             draft.choose(target=target if target >= 0 else None)
@@ -78,15 +75,13 @@ def show(draft: Draft) -> None:
             st.caption("The classes are listed once a change has loaded the model.")
             draft.choose(target=initial.target)
         seed(draft)
-        draft.adjust(fields.group(Explaining, defaults=BUDGETS[budget]))
-        draft.adjust(fields.group(Evidence))
+        draft.ask(Explaining, defaults=BUDGETS[budget])
+        draft.ask(Evidence)
     for name in draft.request.explainers:
         with st.expander(f"{style.title(name)} settings"):
             st.caption(plain(known[name].__doc__ or ""))
             picked = ["layer"] if issubclass(known[name], GradCam) else []
-            draft.adjust(
-                fields.group(known[name], without=[*picked, *modality.ignored_settings], defaults=BUDGETS[budget])
-            )
+            draft.ask(known[name], without=[*picked, *modality.ignored_settings], defaults=BUDGETS[budget])
             if picked:
                 draft.adjust(_layer(fields, draft, f"{name}.layer"))
 
@@ -106,13 +101,4 @@ def _layer(fields: Fields, draft: Draft, key: str) -> dict[str, str]:
 def _estimate(draft: Draft, budget: dict[str, Any]) -> str:
     if not (draft.first and draft.model and draft.request.explainers):
         return ""
-    return estimate(
-        plan(
-            replace(
-                draft.first.request,
-                explainers=draft.request.explainers,
-                settings={**draft.first.request.settings, **budget},
-            )
-        ),
-        draft.model,
-    )
+    return estimate(draft, plan(replace(draft.first.request, explainers=draft.request.explainers).adjusted(budget)))

@@ -8,21 +8,9 @@ from semcont.engine.planning import plan
 from semcont.report import summary
 from semcont.store import expiry, places, visitors
 from semcont.store.computing import RUNS
-from semcont.ui import (
-    choices,
-    editing,
-    examples,
-    form,
-    polling,
-    preview,
-    request_form,
-    results,
-    shell,
-    state,
-    view,
-)
+from semcont.ui import choices, editing, examples, form, polling, preview, request_form, results, shell, state, view
 from semcont.ui.form import Draft
-from semcont.ui.text import plain, said
+from semcont.ui.text import plain
 
 
 def start(request: Request, owner: str | None = None) -> None:
@@ -94,29 +82,20 @@ def _imported(run: str) -> None:
 
 def _try(request: Request) -> None:
     """An example's model is fetched here, where its progress can be shown. If it is refused, the page stays."""
-    try:
+    with shell.refusals_shown():
         if not examples.shipped(request):
             RUNS.admit(shell.visitor(), request)
             form.load_model(plan(request))
         start(request)
-    except InputError as error:
-        st.error(said(error.note))
 
 
 def _before_running(draft: Draft, run: str) -> None:
     polling.meanwhile(RUNS, run)
-    request = draft.request
-    if draft.model and draft.is_ready:
-        try:
-            RUNS.admit(shell.visitor(), request)
-            series = preview.prepare(draft, draft.model)
-        except InputError as problem:
-            draft.error = problem.note
-    lead = "Your other choices are kept."
-    if draft.model and draft.is_ready:
-        lead = f"{summary.headline(request)}. It will take {form.estimate(plan(request), draft.model)}."
+    series, lead = draft.checked(preview.prepare), "Your other choices are kept."
+    if series:
+        lead = f"{summary.headline(draft.request)}. It will take {form.estimate(draft, plan(draft.request))}."
     if form.run_bar(draft, "Check, then run", lead, "Run", lambda: editing.begin("run", None)):
-        st.session_state.wanted = request
+        st.session_state.wanted = draft.request
         st.rerun()
-    if draft.model and draft.is_ready:
-        preview.show(draft, draft.model, series)
+    if series:
+        preview.show(draft, series)

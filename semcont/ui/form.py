@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import streamlit as st
 
@@ -10,6 +10,7 @@ from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.form import InputForm
 from semcont.core.modality import Modality
+from semcont.core.settings import Settings
 from semcont.engine import costs
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.engine.planning import Plan
@@ -19,6 +20,8 @@ from semcont.ui.fields import Fields
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import duration, heading, said
 from semcont.verdict.label import FEWEST_STEPS
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -44,6 +47,18 @@ class Draft:
     @property
     def inputs(self) -> InputForm:
         return examples.form_of(self.modality)
+
+    def checked(self, check: Callable[[Self, Loaded], T]) -> T | None:
+        """What `check` gives, if the request is ready both before it and after."""
+        try:
+            found = check(self, self.model) if self.model and self.is_ready else None
+        except InputError as error:
+            self.error = error.note
+        return found if self.is_ready else None
+
+    def ask(self, group: type[Settings], **how: Any) -> None:
+        """For some settings, as `Fields.group` draws them."""
+        self.adjust(self.fields.group(group, **how))
 
     def lacks(self, words: str) -> None:
         self.missing = f"{self.missing} {words}" if self.missing else words
@@ -132,6 +147,7 @@ def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
         draft.adjust({key: paths[0]})
 
 
-def estimate(planned: Plan, model: Loaded, series: int = 1) -> str:
-    words = f"about {duration(series * costs.seconds(planned, model.seconds))}"
+def estimate(draft: Draft, planned: Plan, series: int = 1) -> str:
+    assert draft.model
+    words = f"about {duration(series * costs.seconds(planned, draft.model.seconds))}"
     return words if planned.request.steps else f"{words} at {costs.frames_of(planned)} frames a series"

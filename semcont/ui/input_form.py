@@ -3,7 +3,6 @@
 import filecmp
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -130,39 +129,30 @@ def _tie(draft: Draft, way: Way, given: Any) -> None:
 
 def _panels(draft: Draft, way: Way, without: str = "") -> None:
     for panel in way.panels:
+        draft.adjust(usual := panel.usual(draft.request))
         with st.expander(panel.title) if panel.title else st.container():
-            _panel(draft, panel, draft.fields.scope("input") if panel.is_tied else None, without.partition(".")[2])
-
-
-def _panel(draft: Draft, panel: Panel, scope: Any, without: str = "") -> None:
-    usual = panel.usual(draft.request)
-    changed = draft.fields.group(panel.group, only=panel.fields, without=[without], defaults=usual, scope=scope)
-    draft.adjust({**usual, **changed})
+            scope = draft.fields.scope("input") if panel.is_tied else None
+            draft.ask(panel.group, only=panel.fields, without=[without.partition(".")[2]], defaults=usual, scope=scope)
 
 
 def _ask_about(draft: Draft, asks: Callable[..., Any], path: str) -> None:
     """What the file leaves open. The choices come first, and the rest is folded away."""
     fields, picks, more = draft.fields, st.container(), st.expander("More about the file")
-    own, picked = replace(draft, request=replace(draft.request, settings={})), [path]
     answers: dict[str, Any] = {}
+    scope: tuple[str, ...] = (path,)
     for question in asks(Path(path), answers):
-        start, scope = fields.initial.settings.get(getattr(question, "key", "")), tuple(picked)
+        start = fields.initial.settings.get(getattr(question, "key", ""))
         match question:
             case Pick(key, titles, usual, missing):
                 state = fields.widget(key, start if start in titles else usual, usual, scope)
-                label = field_label(key, draft.request.modality) or key
-                if chosen := picks.selectbox(
-                    label, list(titles), None, titles.__getitem__, placeholder="Choose one", **state
-                ):
-                    own.adjust({key: chosen})
-                    picked.append(chosen)
+                state |= {"format_func": titles.get, "placeholder": "Choose one"}
+                if chosen := picks.selectbox(field_label(key) or key, list(titles), None, **state):
+                    answers[key], scope = chosen, (*scope, chosen)
                 else:
                     draft.lacks(missing)
-            case Switch(label, key, value):
-                if more.toggle(label, **fields.widget(label, start == value, False, scope)):
-                    own.adjust({key: value})
-            case _:
+            case Switch(label, key, value) if more.toggle(label, **fields.widget(label, start == value, False, scope)):
+                answers[key] = value
+            case Panel(group, only):
                 with more:
-                    _panel(own, question, scope)
-        answers |= own.request.settings
+                    answers |= fields.group(group, only=only, scope=scope)
         draft.adjust(answers)

@@ -5,14 +5,26 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from semcont.core.errors import InputError
 from semcont.core.request import Request
-from semcont.store import visitors
+from semcont.store import expiry, visitors
 from semcont.store.computing import JobKind
 from semcont.ui import choices, shell
 from semcont.ui.text import plain, section, when
 
 R = TypeVar("R", bound=Request)
 _GONE = "made from the uploads of someone who has since removed all their data"
+
+
+def opened(kind: JobKind[R, Any], name: str, way_back: str) -> R:
+    """The request that the address names. If there is none, a button leads back to the form."""
+    try:
+        request = kind.request(name)
+    except InputError:
+        st.button(way_back, on_click=st.query_params.clear)
+        raise
+    expiry.opened(name, kind.name)
+    return request
 
 
 def show(title: str, kind: JobKind[R, Any], describe: Callable[[R], str], open_it: Callable[[str], None]) -> None:

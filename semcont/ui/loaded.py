@@ -19,7 +19,7 @@ from semcont.ui.examples import form_of
 
 @dataclass(frozen=True)
 class Loaded:
-    classifier: Outline  # only what it says of itself. To run it, ask
+    outline: Outline  # what it says of itself
     ask: Callable[..., Any]  # calls a function with the model, wherever that is kept
     seconds: float  # per input
 

@@ -41,12 +41,12 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
         tray = fields.tray("labels", fields.initial.labels, scope, memory)
         if labels := tray.show("Class names", help="Text, CSV, JSON or YAML."):
             draft.choose(labels=labels[0])
-            draft.adjust(fields.group(LabelSettings, scope=labels[0]))
+            draft.ask(LabelSettings, scope=labels[0])
         if is_architecture(model):
             file_setting(draft, "Your own weights", "model.weights", scope)
         draft.adjust(_settings(draft, scope))
         for group in draft.inputs.with_model:
-            draft.adjust(fields.group(group, scope=scope))
+            draft.ask(group, scope=scope)
 
 
 def _settings(draft: Draft, scope: str) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from semcont.core.errors import InputError
 from semcont.engine.jobs import Job
 from semcont.engine.progress import Progress
 from semcont.store import visitors
@@ -38,10 +37,8 @@ def meanwhile(kind: JobKind[Any, Any], name: str) -> None:
 
 def resume(kind: JobKind[Any, Any], name: str) -> None:
     """For a button's `on_click`, which Streamlit calls before the page and so outside its error handler."""
-    try:
+    with shell.refusals_shown():
         kind.resume(shell.visitor(), name)
-    except InputError as error:
-        st.error(said(error.note))
 
 
 def _bar(name: str, kind: Kind, has_news: HasNews) -> None:

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.doubts import Doubt, Option
 from semcont.core.drawing import Picture
 from semcont.core.form import Vetoes
-from semcont.core.model import Model
+from semcont.core.model import Model, Outline
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.doubts import compared
 from semcont.engine.planning import Plan, plan
 from semcont.report import drawings, summary
 from semcont.report.strips import spread
-from semcont.ui import form, points, unstated
+from semcont.store.computing import RUNS
+from semcont.ui import form, points, shell, unstated
 from semcont.ui.examples import form_of
 from semcont.ui.form import Draft
 from semcont.ui.loaded import Loaded
@@ -28,6 +30,7 @@ _SHOWN = 11
 class Preview(NamedTuple):
     """A series, of which only the frames that are shown are kept."""
 
+    model: Outline
     length: int
     frames: np.ndarray
     captions: list[str]
@@ -43,7 +46,7 @@ def _compared(model: Model, doubt: Callable[[Model], Doubt], frame: np.ndarray) 
 
 @st.cache_resource(max_entries=4, show_spinner="Making the series")
 def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
-    inputs, takes = form_of(_plan.modality), _model.classifier.form
+    inputs, takes = form_of(_plan.modality), _model.outline.form
     series, names = _plan.source.series(takes), inputs.frame_names(_plan.source)
     shown = spread(length := len(series.frames), _SHOWN)
     frames = series.frames[shown]
@@ -53,33 +56,34 @@ def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
     ]
     options = _model.ask(_compared, inputs.comparison.doubt, frames[0]) if inputs.comparison else []
     as_seen = inputs.as_seen(_plan.request, takes, frames[0])
-    return Preview(length, frames, captions, list(series.notes), bool(series.maps), as_seen, options)
+    return Preview(_model.outline, length, frames, captions, list(series.notes), bool(series.maps), as_seen, options)
 
 
 def prepare(draft: Draft, model: Loaded) -> Preview:
     """Raises InputError where the run would. Points that the series needs are asked for first."""
     request, planned = draft.request, plan(draft.request)
+    RUNS.admit(shell.visitor(), request)
     if asked := draft.inputs.points(request):
         points.show(draft.fields, asked, request.input)
-    planned.check_room(model.classifier.form)
+    planned.check_room(model.outline.form)
     settings = {key: one for key, one in request.settings.items() if key.partition(".")[0] not in known_explainers()}
     made_from = replace(request, explainers=(), seed=0, target=None, settings=settings)
-    preview = _preview(repr((made_from, model.classifier.identity)), planned, model)
-    planned.check_room(model.classifier.form, preview.length)
+    preview = _preview(repr((made_from, model.outline.identity)), planned, model)
+    planned.check_room(model.outline.form, preview.length)
     if not (request.explainers or preview.has_maps):
         draft.lacks("Choose at least one explainer in the sidebar, or upload your own maps.")
     return preview
 
 
-def show(draft: Draft, model: Loaded, preview: Preview) -> None:
-    request, classifier, frames = draft.request, model.classifier, preview.frames
+def show(draft: Draft, preview: Preview) -> None:
+    request, outline, frames = draft.request, preview.model, preview.frames
     form.check_steps(preview.length - 1, is_ready_made=request.steps is None)
-    if vetoes := draft.inputs.vetoes(request, plan(request).source, classifier.form):
+    if vetoes := draft.inputs.vetoes(request, plan(request).source, outline.form):
         _vetoes(draft, vetoes)
     drawn = [draft.modality.drawing(frame, None, frames[0], request.settings) for frame in frames]
-    notes = [drawn[0].axes_note, *classifier.notes, *preview.notes]
-    notes.append(f"The model runs on the {classifier.device.upper()}.")
-    beside = _panels(draft, model, preview) if preview.as_seen or preview.options else None
+    notes = [drawn[0].axes_note, *outline.notes, *preview.notes]
+    notes.append(f"The model runs on the {outline.device.upper()}.")
+    beside = _panels(draft, preview) if preview.as_seen or preview.options else None
     st.markdown(f"**The series**: {preview.length} frames, and what the model makes of each")
     gallery(zip(drawn, preview.captions, strict=True), 5.4 if beside else 7)
     (beside or st).caption("  \n".join(map(said, filter(None, notes))))
@@ -89,7 +93,7 @@ def show(draft: Draft, model: Loaded, preview: Preview) -> None:
             column.audio(draft.modality.playback(frame, None), "audio/mpeg")
 
 
-def _panels(draft: Draft, model: Loaded, preview: Preview) -> st.delta_generator.DeltaGenerator:
+def _panels(draft: Draft, preview: Preview) -> DeltaGenerator:
     """Returns the left one, for the notes."""
     left, right = st.container(key="panels").columns(2, gap="medium")
     if preview.as_seen:
@@ -100,7 +104,7 @@ def _panels(draft: Draft, model: Loaded, preview: Preview) -> st.delta_generator
         with right:
             st.markdown(f"**{asked.title}**")
             unstated.options(
-                asked.key, preview.options, draft.fields, draft.inputs, model.classifier.settings.flat()[asked.key]
+                asked.key, preview.options, draft.fields, draft.inputs, preview.model.settings.flat()[asked.key]
             )
             st.caption(asked.advice)
     return left

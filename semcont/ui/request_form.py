@@ -69,7 +69,7 @@ def _truth(draft: Draft, scope: str) -> None:
     hint = "A CSV with each file's name and the true class of its last frame. It splits the results by case."
     if paths := draft.fields.tray("truth", draft.fields.initial.truth, scope).show("Truth file", help=hint):
         draft.choose(truth=paths[0])
-        draft.adjust(draft.fields.group(TruthSettings, scope=paths[0]))
+        draft.ask(TruthSettings, scope=paths[0])
 
 
 def _candidates(draft: Draft) -> None:
@@ -82,4 +82,4 @@ def _candidates(draft: Draft) -> None:
     seconds = fields.widget("seconds", initial.seconds, 60)
     draft.choose(seconds=st.radio("Time", _SECONDS, format_func=_SECONDS.__getitem__, horizontal=True, **seconds))
     explainer_form.seed(draft)
-    draft.adjust(fields.group(Choosing))
+    draft.ask(Choosing)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from semcont.core.errors import count
 from semcont.core.trace import Trace
 from semcont.engine import running
 from semcont.engine.jobs import Job
@@ -18,7 +17,7 @@ from semcont.store import visitors
 from semcont.store.record import CANCELLED
 from semcont.ui import downloads, editing, evidence, examples, links, polling, published, shell, state, view
 from semcont.ui.jobs import RUNS
-from semcont.ui.text import heading, in_fields, plain, said
+from semcont.ui.text import heading, in_fields, notes_menu, plain, said
 from semcont.verdict.continuity import Continuity
 
 
@@ -34,7 +33,7 @@ def show(run: str) -> None:
         if name := visitors.title(shell.visitor(), run):
             title = f"{name}: {title}"
         heading(title, summary.prediction(trace))
-        _notes(trace)
+        notes_menu([note for note in trace.warnings if note is not CANCELLED], said)
         chosen = view.controls(trace)
         scores = view.scores(trace, chosen)
         downloads.menu(run, trace, scores, chosen, disabled=job is not None)
@@ -59,13 +58,6 @@ def _so_far(run: str, job: Job) -> tuple[Trace | None, list[str]]:
     every = 1 if trace and trace.maps else 0.3
     polling.follow(RUNS, run, job, lambda now: now.preview is not trace, every)
     return trace, running.provisional(progress) if progress else []
-
-
-def _notes(trace: Trace) -> None:
-    if notes := [note for note in trace.warnings if note is not CANCELLED]:
-        with st.popover(count(len(notes), "note"), icon=":material/warning:"):
-            for note in notes:
-                st.markdown(said(note))
 
 
 def _conclusion(run: str, scores: Continuity) -> None:

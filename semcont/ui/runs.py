@@ -12,7 +12,7 @@ from semcont.report import drawings, style, summary
 from semcont.report.pictures import data_url
 from semcont.store import computing, packing, places, quotas, saved, visitors
 from semcont.ui import choices, compare, editing, shell
-from semcont.ui.text import heading, in_fields, plain, said, when
+from semcont.ui.text import heading, in_fields, plain, when
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,8 @@ def _row(run: str, made: float) -> bool:
 def _import() -> None:
     hint = "The zip from the Download menu, or run.json and trace.npz together."
     if files := st.file_uploader("Open a downloaded run", accept_multiple_files=True, help=hint):
-        try:
+        with shell.refusals_shown():
             run = packing.unpack(shell.visitor(), {file.name: file.getvalue() for file in files})
-        except InputError as error:
-            st.error(said(error.note))
-        else:
             st.switch_page("app.py", query_params={"run": run})
 
 

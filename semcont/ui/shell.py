@@ -48,6 +48,12 @@ def page(title: str) -> Iterator[None]:
             st.page_link(path, label=name)
     for reason in broken_plugins().values():
         st.warning(plain(reason))
+    with refusals_shown():
+        yield
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -75,7 +75,7 @@ def ends(series: Request, form: Any) -> np.ndarray:
 
 def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
     """The first few inputs of a choice, and why any is left out."""
-    return _first_look(asked, model.classifier.form, model.classifier.identity, model)
+    return _first_look(asked, model.outline.form, model.outline.identity, model)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})

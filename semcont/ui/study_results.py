@@ -1,7 +1,7 @@
 """A study's ranking, distributions, comparisons and worst series."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from semcont.store import places, uploads, visitors
 from semcont.store.inputs import with_files
 from semcont.ui import address, polling, shell, state
 from semcont.ui.jobs import STUDIES
-from semcont.ui.text import file_name, heading, plain, section
+from semcont.ui.text import Files, download_menu, heading, notes_menu, plain, section
 
 _WORST = 3
 
@@ -52,10 +52,7 @@ def show(name: str) -> None:
             heading("No series is finished", "There is nothing to rank yet.")
         else:
             title = st.container()
-            if notes := words.notes(results):
-                with st.popover(words.count(len(notes), "note"), icon=":material/warning:"):
-                    for note in notes:
-                        st.markdown(plain(note))
+            notes_menu(words.notes(results))
             group, measure = controls(results)
             with title:
                 size = len(results.rows(group))
@@ -85,16 +82,15 @@ def _downloads(name: str, results: Results, group: Group, measure: Measure) -> N
     folder, title = STUDIES.folder(name), words.headline(results).partition(", with")[0]
     ranking = state.rankings(folder, measure)[group]
     labels = ("Every series (CSV)", "Every ranking (CSV)", "Paired comparisons (CSV)", "Trust (CSV)")
-    with st.popover("Download", icon=":material/download:"):
-
-        def offer(label: str, make: Callable[[], str | bytes], file: str) -> None:
-            st.download_button(label, make, file_name(title, name, file), on_click="ignore", width=230)
-
-        offer("Report (HTML)", lambda: page.report(results, group, measure), "report.html")
-        offer("This ranking (CSV)", lambda: tables.short_ranking(results, group, measure, ranking), "summary.csv")
-        for label, file in zip(labels, saved.TABLES, strict=True):
-            if (folder / file).exists():  # the first release wrote no trust.csv
-                offer(label, (folder / file).read_bytes, file)
+    files: Files = {
+        "Report (HTML)": ("report.html", lambda: page.report(results, group, measure)),
+        "This ranking (CSV)": ("summary.csv", lambda: tables.short_ranking(results, group, measure, ranking)),
+    }
+    tables_saved = zip(labels, (folder / file for file in saved.TABLES), strict=True)
+    # The first release wrote no trust.csv.
+    download_menu(
+        title, name, files | {label: (one.name, one.read_bytes) for label, one in tables_saved if one.exists()}
+    )
 
 
 def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, measure: Measure) -> None:

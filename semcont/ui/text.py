@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
@@ -10,14 +10,18 @@ from zoneinfo import ZoneInfo
 import streamlit as st
 from PIL import Image
 from pydantic.fields import FieldInfo
+from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.drawing import Drawing
+from semcont.core.errors import count
 from semcont.core.paths import data_dir
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.report import drawings
 from semcont.report.direction import escape, undirected
 from semcont.report.pictures import data_url
 from semcont.report.templating import part
+
+Files = dict[str, tuple[str, Callable[[], str | bytes]]]  # by label, the end of its name and what makes it
 
 
 def plain(text: str) -> str:
@@ -69,10 +73,19 @@ def when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, zone):%d %b %Y, %H:%M}"
 
 
-def file_name(title: str, name: str | None, ending: str) -> str:
-    """For a download: what it shows, and enough of its id to tell two alike apart."""
-    words = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60].strip("-")
-    return "-".join(filter(None, [words, (name or "")[:6], ending]))
+def download_menu(title: str, name: str | None, files: Files, disabled: bool = False) -> DeltaGenerator:
+    """A file is made only when it is clicked. It is named after the title, and enough of the id to tell two apart."""
+    stem = ["-".join(re.findall(r"[^\W_]+", title.lower()))[:60].strip("-"), (name or "")[:6]]
+    menu = st.popover("Download", icon=":material/download:", disabled=disabled)
+    with menu.container(horizontal=True, gap="xsmall", width=420):
+        for label, (ending, make) in files.items():
+            st.download_button(label, make, "-".join(filter(None, [*stem, ending])), on_click="ignore", width=205)
+    return menu
+
+
+def notes_menu(notes: Sequence[str], say: Callable[[str], str] = plain) -> None:
+    if notes:
+        st.popover(count(len(notes), "note"), icon=":material/warning:").markdown("\n\n".join(map(say, notes)))
 
 
 def heading(title: str, lead: str) -> None:

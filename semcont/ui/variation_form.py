@@ -27,7 +27,7 @@ def _offers(draft: Draft, some_series: Callable[[str], Plan]) -> list[Offer]:
     def model_form() -> Any:
         with suppress(InputError):  # it is reported once the whole form is drawn
             model = None if draft.missing else form.model_for(draft, some_series(next(iter(variations))))
-            return model and model.classifier.form
+            return model and model.outline.form
 
     return draft.inputs.offers(variations, model_form)
 
@@ -99,4 +99,4 @@ def _fields(
             form.file_setting(draft, f"{label} file", key)
         else:
             scope = fields.scope("input") if OfTheInput in info.metadata else None
-            draft.adjust(fields.group(kind, only=[field], defaults=usual, scope=scope, afresh=key in afresh))
+            draft.ask(kind, only=[field], defaults=usual, scope=scope, afresh=key in afresh)

@@ -20,7 +20,8 @@ def test_runs_are_private_told_apart_named_and_compared(tmp_path):
     assert "no run" in other.open(run="../../log").app.error[0].value
 
     visitor.open()  # which adds no run
-    assert re.search("explains circle.*Use Grad-CAM", visitor.open("pages/runs.py").text)
+    rows = visitor.open("pages/runs.py").app
+    assert "explains circle" in rows.caption[0].value and rows.markdown[1].value.startswith(r"Use Grad\-CAM")
     assert visitor.html.count("One of its frames") == 2
     shown = re.search(r"\d\d \w+ \d+, \d\d:\d\d", visitor.text)[0]
     there = datetime.now(ZoneInfo("Pacific/Kiritimati")).replace(tzinfo=None)

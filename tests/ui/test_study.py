@@ -15,7 +15,7 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(tmp_path):
     (images / "shape0.png").rename(images / "<b>_x_ [a](b).png")
     visitor = Visitor("pages/study.py").set("Model", "shapes").set("References", "Upload images")
     visitor.set("Explainers", ["rise", "gradcam"]).set("Steps", 5).set("Masks", 40).set("Bisection", False)
-    assert "None of the series can be run" in visitor.upload("Image files", file("broken.png", b"no picture")).text
+    assert "No picture could be read" in visitor.upload("Image files", file("broken.png", b"no picture")).text
     assert not visitor.can("Run the study")
     text = visitor.upload("Image files", *images.iterdir()).text
     assert "Rotating 7 pictures" in text and "_x_ [a](b).png circle" in text and "'broken.png' will be left out" in text
@@ -39,7 +39,7 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(tmp_path):
 
 
 def test_a_study_survives_a_reload_and_a_cancel_and_is_private():
-    visitor = Visitor("pages/study.py").only_gradcam().set("Faces", 6)
+    visitor = Visitor("pages/study.py").set("Model", "shapes").only_gradcam().set("Faces", 6).set("Bisection", False)
     with holding("2 of 6 series done"):
         assert "Adding glasses to 6 drawn faces" in visitor.press("Run the study").reach("2 of 6 series done").text
         assert "The study was cancelled" in visitor.reload().press("Cancel").finish().text
