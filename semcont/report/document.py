@@ -2,7 +2,7 @@
 
 import json
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -28,18 +28,18 @@ def _plotly() -> Markup:
     return Markup(get_plotlyjs())
 
 
+def _embedded(figure: "Figure | str") -> Markup:
+    """A figure, or its JSON."""
+    from plotly.io import to_html
+
+    drawn = json.loads(figure) if isinstance(figure, str) else figure.to_plotly_json()
+    drawn["layout"]["template"] = _theme()  # as plain data: Plotly's check of a theme takes longer than a small run
+    options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
+    return Markup(to_html(drawn, validate=False, **options))
+
+
 @cache
-def _white() -> dict[str, Any]:
+def _theme() -> dict[str, object]:
     from plotly.io import templates
 
     return templates["plotly_white"].to_plotly_json()
-
-
-def _embedded(figure: "Figure | str") -> Markup:
-    """A figure, or its JSON. As plain data, since Plotly takes longer to check a template than to draw the figure."""
-    from plotly.io import to_html
-
-    drawn = json.loads(figure) if isinstance(figure, str) else figure.to_dict()
-    drawn["layout"]["template"] = _white()
-    options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
-    return Markup(to_html(drawn, validate=False, **options))
