@@ -2,15 +2,12 @@
 
 import json
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from markupsafe import Markup
 
 from semcont.core.paths import ASSETS
 from semcont.report.templating import render
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 def sheets() -> Markup:
@@ -28,11 +25,11 @@ def _plotly() -> Markup:
     return Markup(get_plotlyjs())
 
 
-def _embedded(figure: "Figure | str") -> Markup:
-    """A figure, or its JSON."""
+def _embedded(plot: dict[str, Any] | str) -> Markup:
+    """A plot, or its JSON."""
     from plotly.io import to_html
 
-    drawn = json.loads(figure) if isinstance(figure, str) else figure.to_plotly_json()
+    drawn = json.loads(plot) if isinstance(plot, str) else plot
     drawn["layout"]["template"] = _theme()  # as plain data: Plotly's check of a theme takes longer than a small run
     options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
     return Markup(to_html(drawn, validate=False, **options))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from semcont.core.trace import Trace
 from semcont.report import tables, verdicts
@@ -22,10 +23,10 @@ def show(trace: Trace, scores: Continuity, chosen: View) -> None:
         st.html(shown)
     left, right = st.container(key="panels").columns(2)
     left.markdown("**Steps between frames**: a cross is a jump, and a ring a large step that is none")
-    left.plotly_chart(steps_plot(trace, scores, chosen), config={"displayModeBar": False}, key="steps")
+    left.plotly_chart(Figure(steps_plot(trace, scores, chosen)), config={"displayModeBar": False}, key="steps")
     if trace.deletion:
         right.markdown("**Deletion check**: hiding what a faithful map marks beats hiding elsewhere (grey)")
-        right.plotly_chart(deletion_plot(trace), config={"displayModeBar": False}, key="deletion")
+        right.plotly_chart(Figure(deletion_plot(trace)), config={"displayModeBar": False}, key="deletion")
     st.markdown("**The controls**")
     st.html(strips(replace(trace, maps=controls), view=chosen))
     driver = chosen.driver_for(scores)

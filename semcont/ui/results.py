@@ -113,7 +113,7 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
 
 @view.once
 def _figure(trace: Trace, chosen: View) -> Figure:
-    return relational_plot(trace, view.scores(trace, chosen), chosen).update_layout(height=275)
+    return Figure(relational_plot(trace, view.scores(trace, chosen), chosen)).update_layout(height=275)
 
 
 def plot(trace: Trace, chosen: View, key: str = "plot") -> None:

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import pytest
 from matplotlib.text import Text
+from plotly.graph_objects import Figure
 
 import semcont
 from semcont.questions.choose import saved
 from semcont.report import figures, page, scrubber
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
-from semcont.report.plot import relational_plot
+from semcont.report.plot import deletion_plot, relational_plot, steps_plot
 from semcont.report.view import View
 from semcont.ui.compare import differences
 from semcont.ui.text import plain, said
@@ -100,10 +101,19 @@ def test_no_direction_control_is_drawn(control, trace, answer):
         page.report(trace, scores),
         report(answer),
         json.dumps(scrubber.payload(trace, scores, View())),
-        json.dumps(relational_plot(trace, scores, View()).to_dict()),
+        json.dumps(relational_plot(trace, scores, View())),
         " ".join(text.get_text() for text in figures.drawn_slide(trace, scores, View()).findobj(Text)),
         plain(typed),
         said(typed),
     ]
     for one in drawn:
         assert "catgpj" in one and typed not in one and json.dumps(typed)[1:-1] not in one
+
+
+def test_plotly_accepts_each_plot_and_each_deletion_curve_has_its_own_panel():
+    job = semcont.Experiment(model="shapes", image="triangle", variation="rotation", steps=6, explainers="gradcam")
+    scores = semcont.score(trace := semcont.run(job))
+    for plot in (relational_plot(trace, scores, View()), steps_plot(trace, scores)):
+        assert Figure(plot).layout.shapes[0].x0 == 60  # where the triangle turns back
+    curves = {part.yaxis: part.y for part in Figure(deletion_plot(trace)).data if part.name}
+    assert sorted(curves.values()) == sorted(tuple(one[0]) for one in trace.deletion.values())

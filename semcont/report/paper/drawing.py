@@ -1,7 +1,7 @@
 """A run cut down to one of the paper's figures, and that figure's strips."""
 
+import json
 from collections.abc import Mapping
-from importlib.util import find_spec
 
 import numpy as np
 from markupsafe import Markup
@@ -14,6 +14,7 @@ from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.report import summary
 from semcont.report.pictures import ColourScale, as_bytes
+from semcont.report.plot import relational_plot
 from semcont.report.strips import Excerpt, draw, spread
 from semcont.report.view import View
 from semcont.verdict.distances import normalise
@@ -30,13 +31,8 @@ def figure_of(name: str, setting: str, request: Request, trace: Trace) -> Figure
         arrays[f"map_{explainer}"] = as_bytes(np.array([normalise(maps[index]) for index in shown]))
         arrays[f"range_{explainer}"] = np.stack([maps[shown].min(axis=(1, 2)), maps[shown].max(axis=(1, 2))])
         values[explainer] = [scores.correlation(explainer, *row, driver) for row in ROWS]
-    plot = None
-    if find_spec("plotly"):
-        from semcont.report.plot import relational_plot
-
-        # The distance that the paper plots. The template is left to whoever shows it.
-        drawn = relational_plot(trace, scores, View("msd" if name in SHAPES else "wasserstein"))
-        plot = drawn.update_layout(template=None).to_json()
+    # The distance that the paper plots.
+    plot = json.dumps(relational_plot(trace, scores, View("msd" if name in SHAPES else "wasserstein")))
     prediction, notes = summary.prediction(trace), [*trace.failures.values(), *trace.warnings]
     return Figure(name, setting, request, prediction, notes, values, plot, trace.labels, trace.target, arrays)
 
