@@ -16,9 +16,10 @@ from semcont.questions.study import saved as studies
 from semcont.report import figures
 from semcont.report.view import USUAL
 
-from helpers import ROOT, TOY_WEIGHTS, text_of
+from helpers import QUICK, ROOT, TOY_WEIGHTS, text_of
 
 HIDING = [kind.name for kind in explainers.EXPLAINERS if issubclass(kind, Perturbing)]
+FEW = [f"--set={key}={value}" for key, value in QUICK.items()]
 REACH = {"model.returns": "reach"}
 
 
@@ -58,7 +59,7 @@ def test_each_hiding_explainer_finds_the_weights_of_a_linear_model(toy):
 
 def test_a_run_is_saved_reported_opened_and_repeated(toy, tmp_path, capsys):
     row, out = f"{toy[1]}/0.row", tmp_path / "out"
-    assert command("run", toy, "--bead", row, "--variation", "fade", "--steps", 6, "--out", out) == 0
+    assert command("run", toy, "--bead", row, "--variation", "fade", "--steps", 6, *FEW, "--out", out) == 0
     assert "Fading 0.row in 6 steps" in capsys.readouterr().out and "Fading 0.row" in report_in(out)
     assert json.loads((out / "run.json").read_text())["experiment"]["bead"] == "../toy/rows/0.row"
     trace = semcont.load(out)

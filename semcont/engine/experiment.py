@@ -11,10 +11,10 @@ from semcont.engine.running import stream
 
 
 class Experiment(Request):
-    """A model, and either an image, a text or a sound with a variation or a ready-made series. It is checked at once.
+    """A model, and either one input with a variation or a ready-made series. It is checked at once.
 
-    Its arguments are the flags of `semcont run`: model, image, text, audio, variation, steps, series, labels,
-    explainers, target, seed, settings and preset.
+    Its arguments are the flags of `semcont run`: model, the input under its modality's name (such as image),
+    variation, steps, series, labels, explainers, target, seed, settings and preset.
     """
 
     # By identity, since a field may hold an array.

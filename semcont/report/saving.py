@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,20 +9,18 @@ from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.questions.choose import saved as saved_answers
 from semcont.questions.choose.record import Answer
+from semcont.report import page
 from semcont.report.answer.page import report as answer_report
+from semcont.report.study import page as study_page
 from semcont.store import saved
 
 
-def _report(module: str) -> Callable[..., str] | None:
-    return import_module(module).report if find_spec("plotly") else None
-
-
 def run_report() -> saved.Report | None:
-    return _report("semcont.report.page")
+    return page.report if find_spec("plotly") else None
 
 
 def study_report() -> Callable[..., str] | None:
-    return _report("semcont.report.study.page")
+    return study_page.report if find_spec("plotly") else None
 
 
 def save(trace: Trace | Answer, folder: str | os.PathLike) -> None:
