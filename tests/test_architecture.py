@@ -43,7 +43,12 @@ MAY_NAME_MODALITIES = (
     *("ui/learn.py", "ui/quiz.py"),
 )
 # The flag of `check` and `generate`, a word of Plotly's, and the scrubber's key for what is played back.
-OTHER_MEANINGS = {"cli/__init__.py": {"image"}, "report/plot.py": {"text"}, "report/scrubber.py": {"sounds"}}
+OTHER_MEANINGS = {
+    "cli/__init__.py": {"image"},
+    "report/plot.py": {"text"},
+    "report/study/plot.py": {"text"},
+    "report/scrubber.py": {"sounds"},
+}
 
 
 @cache

@@ -15,8 +15,9 @@ from semcont.questions.choose import saved as answers
 from semcont.questions.study import saved as studies
 from semcont.report import figures
 from semcont.report.view import USUAL
+from semcont.store import saved
 
-from helpers import QUICK, ROOT, TOY_WEIGHTS, text_of
+from helpers import QUICK, ROOT, TOY_WEIGHTS, text_of, toy_files, toy_installed
 
 HIDING = [kind.name for kind in explainers.EXPLAINERS if issubclass(kind, Perturbing)]
 FEW = [f"--set={key}={value}" for key, value in QUICK.items()]
@@ -107,6 +108,27 @@ def test_a_choice_among_arrays(toy):
     rows = np.random.default_rng(0).uniform(0.5, 1, (6, 24))
     answer = semcont.choose(model=toy[0], beads=rows, explainers="lime", settings=REACH | {"lime.samples": 200})
     assert answer.use == "lime" and "bead string" in answer.sentence
+
+
+@pytest.mark.parametrize("name", ["run", "study", "choose"])
+def test_inputs_that_it_calls_private_are_never_named(name, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("toy_plugin.Beads.is_private", lambda self, start, name: name.endswith(".row"))
+    for row in list(Path(toy[1]).iterdir()):
+        secret = row.rename(row.with_stem(f"Quillfeather{row.stem}"))
+    given = ("--bead", secret) if name == "run" else ("--beads", toy[1])
+    flags = ("--variation", "fade", "--steps", 6, "--explainers", "occlusion", "--out", tmp_path / "out")
+    assert command(name, toy, *given, *flags) == 0
+    files = b"".join(path.read_bytes() for path in (tmp_path / "out").glob("*.*"))
+    assert b"scan:" in files and b"Quillfeather" not in files
+
+
+def test_without_the_plug_in_its_saved_work_says_what_is_missing(tmp_path):
+    with toy_installed():
+        model, rows = toy_files(tmp_path)
+        job = semcont.Experiment(model=model, series=rows, explainers="occlusion", settings=REACH)
+        saved.save(semcont.run(job), tmp_path / "out", None)
+    with pytest.raises(semcont.InputError, match=r"no modality 'bead' here\. Install its plug-in"):
+        semcont.load(tmp_path / "out")
 
 
 def test_the_help_and_the_list_show_it(toy, capsys):

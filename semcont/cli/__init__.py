@@ -73,7 +73,13 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    choose = commands.add_parser("choose", help="find out which explainer to use for a model")
+    def taking_inputs(name: str, many: bool, what: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=what)
+        if name in argv:
+            _add_inputs(command, many)
+        return command
+
+    choose = taking_inputs("choose", True, "find out which explainer to use for a model")
     choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat it; give its scans again")
     choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
@@ -81,7 +87,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
     _add(choose, f"model {_RUNNING.removeprefix('steps ')} scheduler")
 
-    run = commands.add_parser("run", help="explain a series and score it")
+    run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
     _add(run, f"model variation series {_RUNNING}")
 
@@ -89,7 +95,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     _add(check, "model image series labels set")
     check.add_argument("--out", metavar="FILE", help="save the image that the model will see, as PNG")
 
-    study = commands.add_parser("study", help="rank explainers over many series")
+    study = taking_inputs("study", True, "rank explainers over many series")
     study.add_argument("--variation", metavar="V,W", help="one variation or several")
     study.add_argument("--series", metavar="FOLDER", help="ready-made series, instead of inputs and a variation")
     study.add_argument("--truth", metavar="FILE", help="CSV of each series' name and its last frame's true class")
@@ -117,9 +123,6 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     scans.add_argument("code", metavar="CODE", nargs="?", help="find only this one")
 
     commands.add_parser("list", help="show the models, inputs, variations, explainers and settings")
-    for name, many in (("run", False), ("choose", True), ("study", True)):
-        if name in argv:
-            _add_inputs(commands.choices[name], many)
     return parser
 
 
