@@ -12,7 +12,7 @@ from semcont.core.folders import FINISHED
 from semcont.core.model import Model, Outline
 from semcont.core.request import Request
 from semcont.core.tables import TruthSettings
-from semcont.engine import planning
+from semcont.engine import planning, scoring
 from semcont.engine.catalogue import catalogue
 from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
@@ -20,7 +20,6 @@ from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
 from semcont.engine.running import Run
 from semcont.engine.scheduler import Scheduler, open_scheduler
-from semcont.engine.scoring import score
 from semcont.engine.trial import Outcome, Trial, TrialSteps, failed, first_readable, settled
 from semcont.questions.study import saved
 from semcont.questions.study.plan import Member, StudyPlan, request_for
@@ -35,13 +34,15 @@ _TRIES = 3  # of a series whose files change while it runs
 def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSteps:
     """A study's trial: all its explainers on one series, boiled down to their scores."""
     # The plan's notes are on unused settings, which are noted once for the whole study.
-    run = Run(replace(planning.plan(request), notes=()), model, cache or False)
+    run = Run(replace(planning.plan(request), notes=()), model, cache or False, controls=False)
     for progress in run.steps():
         yield progress.share
     trace = run.trace
     if not trace.maps:
         return failed(" ".join(trace.failures.values()))
-    scores = score(trace)
+    explained, controls = scoring.subjects(trace)
+    control = next(iter(controls))  # a study reports the first alone
+    scores = scoring.rescore(trace, (explained, {control: controls[control]}), scoring.scoring_for(trace))
     assert scores.controls
     edges = scores.controls.correlation
     return {
@@ -51,9 +52,7 @@ def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSt
         "changes_class": trace.changes_class,
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},
-        "edges": {
-            driver: edges(next(iter(scores.controls)), driver=driver).value for driver in ("theta", "confidence")
-        },
+        "edges": {driver: edges(control, driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
         "warnings": trace.warnings,
         "device": trace.device,

@@ -233,7 +233,8 @@ def test_too_many_series_are_refused(images, tmp_path, capsys, monkeypatch):
     assert "at most 5 series" in capsys.readouterr().err
 
 
-def test_a_study_needs_neither_plotly_nor_dask(images, tmp_path):
+def test_a_study_needs_neither_plotly_nor_dask(tmp_path):
+    images = draw_images(tmp_path / "images", 1)
     code = f"""
 import sys
 sys.modules.update(streamlit=None, plotly=None, distributed=None)
