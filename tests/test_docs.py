@@ -12,7 +12,9 @@ import semcont
 from semcont import cli
 from semcont.core.limits import Limits
 from semcont.core.trace import Trace
+from semcont.engine import explaining
 from semcont.engine.catalogue import catalogue, modalities
+from semcont.engine.settings import Evidence
 from semcont.paper.generative import SETTINGS
 from semcont.questions.choose import saved as answers
 from semcont.questions.study import saved as studies
@@ -53,6 +55,9 @@ def is_whole(out):
 @with_blocks("python", "bash")
 def test_its_blocks_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # How many samples and frames a verdict takes is tested in engine/.
+    monkeypatch.setattr(explaining, "COUNTS", (128,))
+    monkeypatch.setattr(Evidence, "added_frames", lambda *_: (3, 3))
     monkeypatch.setenv("KERAS_BACKEND", "torch")
     monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     for language, code in blocks(page):

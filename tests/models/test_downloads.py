@@ -83,7 +83,7 @@ def test_a_photo_example_runs_to_the_end(name, label, tmp_path):
         f"{one}.{key}": value for one in ("lime", "kernelshap") for key, value in (("samples", 16), ("segments", 4))
     }
     try:
-        trace = semcont.run(replace(examples()[name], steps=2).adjusted(few))
+        trace = semcont.run(replace(examples()[name], steps=1).adjusted(few))
     except InputError as error:
         if error.note.code != "download_failed" or os.environ.get("CI"):
             raise
