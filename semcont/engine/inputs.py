@@ -52,9 +52,8 @@ class Input:
     @property
     def name(self) -> str:
         given = self.request.input
-        if self.path or not (isinstance(given, str) and self.modality.inputs_are_files):
-            return self.path.name if self.path else f"your {self.modality.noun}"
-        return given
+        is_named = isinstance(given, str) and self.modality.inputs_are_files
+        return Path(given).name if is_named else f"your {self.modality.noun}"
 
     def hint(self) -> Any:
         return self.modality.source(self.request, catalogue(self.request.modality).variations).hint()

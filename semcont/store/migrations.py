@@ -41,6 +41,17 @@ def with_order(run: Request) -> Request:
     return run
 
 
+def study_entry(stored: Any) -> Any:
+    """A series of study.json. `ends_positive` was named after the drawn faces."""
+    is_earlier = isinstance(stored, dict) and "wears_glasses" in stored
+    return {"ends_positive": stored["wears_glasses"], **stored} if is_earlier else stored
+
+
+def saved_verdict(stored: Any) -> Any:
+    """A verdict of run.json. The label of the first release's rule stays with a run that is opened and saved again."""
+    return {"saved_label": stored.get("label"), **stored} if isinstance(stored, dict) else stored
+
+
 def has_the_jumps(trace: Trace, jumps: Mapping[str, float | None]) -> bool:
     """Whether a trace belongs to a record of the first release, which kept no digest of the maps.
 

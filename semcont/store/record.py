@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
@@ -15,7 +15,7 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import input_fields, request_of
 from semcont.engine.settings import Explaining, Scoring
 from semcont.store.inputs import R, found_from, given_again, refuse_changes, with_files
-from semcont.store.migrations import stored_request, with_modality, with_order
+from semcont.store.migrations import saved_verdict, stored_request, with_modality, with_order
 from semcont.verdict.label import Label
 
 FORMAT_VERSION = 1
@@ -100,7 +100,7 @@ class Repeatable(Strict):
 class SavedVerdict(Strict):
     label: Label
     jump: float | None
-    saved_label: Label | None = None
+    saved_label: Label | None
 
 
 class RunRecord(Strict):
@@ -115,20 +115,12 @@ class RunRecord(Strict):
     device: str
     versions: dict[str, str]
     fingerprints: dict[str, str]
-    verdicts: dict[str, SavedVerdict]
+    verdicts: dict[str, Annotated[SavedVerdict, BeforeValidator(saved_verdict)]]
     # The first release wrote neither of these.
     trace_digest: str | None = None
     codes: dict[str, list[str]] = {}
     rule: int = 1  # a run that names none was judged by the first
     unseen: str | None = None
-
-    def earlier_labels(self) -> dict[str, Label]:
-        """Those of the first release's rule. They stay with a run that is opened and saved again."""
-        found = {
-            name: one.saved_label if "saved_label" in one.model_fields_set else one.label
-            for name, one in self.verdicts.items()
-        }
-        return {name: label for name, label in found.items() if label}
 
     def note(self, words: str) -> Note:
         if words == CANCELLED:  # the one note of the first release that a program must know

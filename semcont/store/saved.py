@@ -173,7 +173,7 @@ def _read_trace(path: Path, record: RunRecord) -> Trace:
             parts["maps"] = {
                 name: modality.from_arrays(parts["frames"], partial(_named, arrays, name)) for name in names
             }
-        parts["saved_labels"] = record.earlier_labels()
+        parts["saved_labels"] = {name: one.saved_label for name, one in record.verdicts.items() if one.saved_label}
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
         parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]

@@ -9,12 +9,12 @@ from scipy import ndimage
 import semcont
 from semcont import InputError
 from semcont.cli import main
+from semcont.modalities.image.adding_glasses import PHOTO_EYES, Glasses
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.drawn.looks import Looks
 from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.settings import ImageSettings
-from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 
 from helpers import classifier
 

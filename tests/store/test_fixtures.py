@@ -7,6 +7,7 @@ import pytest
 
 import semcont
 from semcont.cli import main
+from semcont.questions.study.results import StudyRecord
 
 from helpers import ROOT
 
@@ -28,3 +29,10 @@ def test_the_sound_run_repeats(tmp_path):
     assert main(["run", str(SAVED / "sound-format-1/run.json"), "--out", str(tmp_path / "out")]) == 0
     before, again = (semcont.load(folder).maps["occlusion"] for folder in (SAVED / "sound-format-1", tmp_path / "out"))
     np.testing.assert_allclose(again, before, atol=1e-4)
+
+
+def test_a_saved_study_of_the_faces_keeps_which_of_them_end_in_glasses():
+    stored = json.loads((ROOT / "assets/paper/faces/study.json").read_text(encoding="utf-8"))
+    series = StudyRecord.model_validate(stored).series
+    assert [one.ends_positive for one in series] == [one["wears_glasses"] for one in stored["series"]]
+    assert {one.ends_positive for one in series} == {True, False}

@@ -7,13 +7,13 @@ from semcont.core.drawing import Picture
 from semcont.core.form import Points
 from semcont.core.request import Request
 from semcont.modalities.image import bands
+from semcont.modalities.image.adding_glasses import PHOTO_EYES, Glasses
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.drawn import glasses
 from semcont.modalities.image.images import pictures
 from semcont.modalities.image.reference import first_page, is_drawn
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import PictureSeries
-from semcont.modalities.image.variations import PHOTO_EYES, Glasses
 
 _SIDE = 512
 

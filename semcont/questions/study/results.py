@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self, get_args
+from typing import Annotated, NamedTuple, Self, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from semcont.core.request import Request
 from semcont.questions.study.plan import Member, request_for
 from semcont.questions.study.truth import CASES
+from semcont.store.migrations import study_entry
 from semcont.store.record import Arguments
 from semcont.tasks.known import task_of
 from semcont.verdict.label import Label
@@ -63,7 +64,7 @@ class StudyRecord(BaseModel):
     labels: list[str] | None
     positive: int | None
     notes: list[str]
-    series: list[Entry]
+    series: list[Annotated[Entry, BeforeValidator(study_entry)]]
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
