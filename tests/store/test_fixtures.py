@@ -1,14 +1,19 @@
 """A saved run of each modality opens whole, and repeats. Never make these files again: users have ones like them."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 
 import semcont
 from semcont.cli import main
+from semcont.questions.study.plan import StudyRequest, plan
 from semcont.questions.study.results import StudyRecord
+from semcont.store import visitors
+from semcont.store.computing import RUNS
 
+from dashboard import wait_until
 from helpers import ROOT
 
 SAVED = ROOT / "tests/saved"
@@ -36,3 +41,15 @@ def test_a_saved_study_of_the_faces_keeps_which_of_them_end_in_glasses():
     series = StudyRecord.model_validate(stored).series
     assert [one.ends_positive for one in series] == [one["wears_glasses"] for one in stored["series"]]
     assert {one.ends_positive for one in series} == {True, False}
+
+
+def test_a_dashboards_runs_and_studies_open_under_their_links(home):
+    shutil.copytree(SAVED / "home-format-1", home)
+    (run,), (study,) = visitors.runs("visitor"), visitors.runs("visitor", "study")
+    assert len(plan(visitors.stored(study, "study", StudyRequest)).members) == 12
+
+    assert semcont.load(RUNS.folder(run)).noted("cancelled")
+    RUNS.resume("visitor", run)
+    wait_until(lambda: RUNS.is_over(run))
+    resumed = semcont.load(RUNS.folder(run))
+    assert list(resumed.maps) == ["gradcam"] and not resumed.noted("cancelled")
