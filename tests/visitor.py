@@ -15,6 +15,7 @@ from semcont.store import places
 from semcont.store.computing import JOBS
 
 from dashboard import wait_until
+from studies import draw_images
 
 ROOT = Path(__file__).resolve().parent.parent
 WIDGETS = ("selectbox", "multiselect", "radio", "button_group", "toggle", "checkbox")
@@ -164,6 +165,16 @@ class Visitor:
         """For a test that needs some run, and no wait for it."""
         self.field("Steps").set_value(steps)
         return self.set("Explainers", ["gradcam"])
+
+    def without_evidence(self):
+        """For a test that reads no verdict."""
+        self.field("Bisection").set_value(False)
+        return self.set("Tests of trust", False)
+
+    def with_shapes(self, folder):
+        """On the Study page: six small pictures."""
+        self.set("Model", "shapes").set("References", "Upload images")
+        return self.upload("Image files", *draw_images(folder / "shapes", 6).iterdir())
 
     def run(self):
         return semcont.load(self.press("Run").finish().folder())

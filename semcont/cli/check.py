@@ -46,7 +46,7 @@ def main(args: Namespace) -> None:
     in_use = None if classifier.doubts else classifier.settings.scale
     marked = "* is the one in use" if in_use else "the model states none"
     say(f"\nThe {'top classes' if classifier.task.has_classes else 'values'} under each model.scale ({marked}):")
-    for option in compared(scalings(classifier), frame):
+    for option in compared(classifier, scalings, frame):
         say(f"{'*' if option.value == in_use else ' '} {option.value:10}{option.answers[0]}")
     say("\nUse the scaling that the model was trained with. A wrong one can look the best.")
 

@@ -152,8 +152,9 @@ def _question(
     return Prompt(doubt.key, doubt.question, options, advice.strip(), doubt.other)
 
 
-def compared(doubt: Doubt, frame: np.ndarray) -> list[Option]:
+def compared(model: Model, doubt_of: Callable[[Model], Doubt], frame: np.ndarray) -> list[Option]:
     """What the model makes of a frame under each value, whether or not that is in doubt."""
+    doubt = doubt_of(model)
     return [
         Option(value, title, [_rows(doubt, value, [lambda form: frame])[0].words])
         for value, title in doubt.values.items()

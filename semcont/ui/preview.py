@@ -1,6 +1,5 @@
 """The check before a run: the series, and what the model makes of it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,10 +7,10 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from semcont.core.doubts import Doubt, Option
+from semcont.core.doubts import Option
 from semcont.core.drawing import Picture
 from semcont.core.form import Vetoes
-from semcont.core.model import Model, Outline
+from semcont.core.model import Outline
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.doubts import compared
 from semcont.engine.planning import Plan, plan
@@ -40,10 +39,6 @@ class Preview(NamedTuple):
     options: list[Option]  # of the modality's comparison
 
 
-def _compared(model: Model, doubt: Callable[[Model], Doubt], frame: np.ndarray) -> list[Option]:
-    return compared(doubt(model), frame)
-
-
 @st.cache_resource(max_entries=4, show_spinner="Making the series")
 def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
     inputs, takes = form_of(_plan.modality), _model.outline.form
@@ -54,7 +49,7 @@ def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
         "\n".join([f"\u03b8 = {series.thetas[number]:.4g}", *([names[number]] if len(names) == length else []), seen])
         for number, seen in zip(shown, _model.ask(summary.seen, frames), strict=True)
     ]
-    options = _model.ask(_compared, inputs.comparison.doubt, frames[0]) if inputs.comparison else []
+    options = _model.ask(compared, inputs.comparison.doubt, frames[0]) if inputs.comparison else []
     as_seen = inputs.as_seen(_plan.request, takes, frames[0])
     return Preview(_model.outline, length, frames, captions, list(series.notes), bool(series.maps), as_seen, options)
 

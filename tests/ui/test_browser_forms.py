@@ -24,7 +24,9 @@ def take_over(visitor, visit, server, **options):
 
 
 def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_clicked(server, visitor, visit, tmp_path):
-    visitor.only_gradcam(2).set("Model", "glasses").set("Variation", "Glasses").set("Image", "Upload an image")
+    visitor.only_gradcam(2).without_evidence().set("Model", "glasses").set("Variation", "Glasses").set(
+        "Image", "Upload an image"
+    )
     page = take_over(visitor, visit, server)
     name = "**a** www.example.com :smile: $x$ :red[y] `z` me@example.com.png"
     upload(page, "Image file", {"name": name, "mimeType": "image/png", "buffer": b"no picture"})
@@ -64,8 +66,8 @@ def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_cli
 
 
 def test_a_recording_is_explained_and_can_be_heard_and_a_text_is_scrubbed(server, visitor, visit):
-    visitor.set("Input", "audio").set("Explainers", ["occlusion"]).set("Steps", 2)
-    page = take_over(visitor.set("Sound", "Record a sound"), visit, server, permissions=["microphone"])
+    visitor.set("Input", "audio").set("Explainers", ["occlusion"]).set("Steps", 2).without_evidence()
+    page = take_over(visitor, visit, server, permissions=["microphone"])
     page.get_by_role("combobox", name="Sound").fill("Record")
     page.get_by_role("option", name="Record a sound").click()
     page.get_by_role("button", name="Record", exact=True).click()
@@ -93,10 +95,10 @@ def test_a_recording_is_explained_and_can_be_heard_and_a_text_is_scrubbed(server
     expect(page.get_by_role("group", name="RISE, this frame")).to_have_text(last)
 
 
-def test_a_killed_server_loses_no_frame_and_no_series_and_deep_links_work_cold(server, visitor, visit):
-    visitor.set("Explainers", ["rise"]).set("Steps", 10).set("Budget", "Quick").set("Seed", 12)
-    student = Visitor("pages/study.py").set("Model", "shapes").set("Faces", 6).set("Steps", 5)
-    student.set("Explainers", ["rise", "gradcam"]).set("Masks", 40).set("Bisection", False)
+def test_a_killed_server_loses_no_frame_and_no_series_and_deep_links_work_cold(server, visitor, visit, tmp_path):
+    visitor.set("Explainers", ["rise"]).set("Steps", 10).set("Budget", "Quick").set("Seed", 12).without_evidence()
+    student = Visitor("pages/study.py").with_shapes(tmp_path).set("Steps", 5)
+    student.set("Explainers", ["rise", "gradcam"]).set("Masks", 40).without_evidence()
     with holding("RISE, frame 5 of 11\n3 of 6 series done"):
         page = take_over(visitor, visit, server, viewport={"width": 1280, "height": 800})
         run(page)
@@ -115,7 +117,7 @@ def test_a_killed_server_loses_no_frame_and_no_series_and_deep_links_work_cold(s
     server.start()
 
     page.goto(study_link)
-    expect(page.get_by_role("heading", name="Adding glasses to 6 pictures")).to_be_visible()
+    expect(page.get_by_role("heading", name="Rotating 6 pictures")).to_be_visible()
     assert series.items() < finished_files(study).items() and len(finished_files(study)) == 6
     assert page.get_by_role("table", name="Paired").evaluate("one => one.offsetWidth <= one.parentNode.clientWidth")
     page.goto(link)
@@ -129,6 +131,6 @@ def test_a_killed_server_loses_no_frame_and_no_series_and_deep_links_work_cold(s
         steps=10,
         seed=12,
         explainers="rise",
-        settings={"rise.masks": 200},
+        settings={"rise.masks": 200, "evidence.bisection": False, "evidence.deletion": False},
     )
     np.testing.assert_allclose(trace.maps["rise"], semcont.run(job, cache=False).maps["rise"], rtol=1e-9)

@@ -1,6 +1,7 @@
 """What only Chromium can show of a result: its layout on a laptop and a phone, and the parts written in JavaScript."""
 
 import re
+import time
 from itertools import combinations
 
 import pytest
@@ -65,6 +66,11 @@ def test_the_first_screen_has_the_conclusion_and_all_three_panels(page):
         expect(part).to_be_in_viewport(ratio=0.99)
     for words in [*ALL, "Variation", "not scored: the input turns back"]:
         expect(plot).to_contain_text(words)
+
+
+def test_a_new_visitor_gets_her_secret_in_a_cookie(page):
+    (cookie,) = (one for one in page.context.cookies() if one["name"] == "semcont_visitor")
+    assert re.fullmatch("[0-9a-f]{32}", cookie["value"]) and cookie["expires"] > time.time() + 3e7
 
 
 def test_a_jump_is_seen_from_both_sides(page, server):

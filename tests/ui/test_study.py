@@ -38,10 +38,10 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(tmp_path):
     assert f"{float(rows(visitor.download('Correlations (CSV)', tmp_path), **lead)[0]['value']):.3f}" == score
 
 
-def test_a_study_survives_a_reload_and_a_cancel_and_is_private():
-    visitor = Visitor("pages/study.py").set("Model", "shapes").only_gradcam().set("Faces", 6).set("Bisection", False)
+def test_a_study_survives_a_reload_and_a_cancel_and_is_private(tmp_path):
+    visitor = Visitor("pages/study.py").with_shapes(tmp_path).only_gradcam().without_evidence()
     with holding("2 of 6 series done"):
-        assert "Adding glasses to 6 drawn faces" in visitor.press("Run the study").reach("2 of 6 series done").text
+        assert "Rotating 6 pictures" in visitor.press("Run the study").reach("2 of 6 series done").text
         assert "The study was cancelled" in visitor.reload().press("Cancel").finish().text
         before = finished_files(folder := visitor.folder("study"))
         assert len(before) == 6 - saved.load(folder).pending == 2
@@ -53,15 +53,20 @@ def test_a_study_survives_a_reload_and_a_cancel_and_is_private():
 
         hold("4 of 6 series done")
         visitor.press("Resume").reach("4 of 6 series done")
-    assert "Adding glasses to 6 pictures" in visitor.finish().text
+    assert "Rotating 6 pictures" in visitor.finish().text
     assert before.items() < finished_files(folder).items() and len(finished_files(folder)) == 6
 
     visitor.press("All studies").press("Delete for good")
     assert not folder.exists()
 
 
-def test_some_bundled_images_or_ready_made_series(tmp_path):
-    visitor = Visitor("pages/study.py").set("Model", "shapes").set("References", "Bundled images")
+def test_drawn_faces_bundled_images_or_ready_made_series(tmp_path):
+    visitor = Visitor("pages/study.py")
+    assert "Adding glasses to 12 drawn faces" in visitor.text and "More about the glasses" not in visitor.labels
+    visitor.only_gradcam(1).without_evidence().set("Faces", 6).press("Run the study").finish()
+    assert "Adding glasses to 6 pictures" in visitor.text and "True" in str(visitor.table("By case"))
+
+    visitor.press("All studies").set("Model", "shapes").set("References", "Bundled images")
     assert "Rotating 2 pictures" in visitor.set("Images", ["circle", "cat"]).text
     assert visitor.reload().field("Images").value == ["circle", "cat"]
     for name in ("a", "b"):
