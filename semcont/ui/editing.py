@@ -30,7 +30,7 @@ def show(kind: Kind, name: str | None, request: Request, draw: Callable[[Fields]
         goes_on = name is None or _EDITING in st.query_params
         restored = visitors.draft(shell.visitor(), kind, type(request)) if goes_on else None
         fields = Fields(restored or request)
-        fields.is_resting = name is not None and not restored
+        fields.is_unchanged = name is not None and not restored
         draft = draw(fields)
         fields.is_new = False
         form = st.session_state[f"form-{kind}"] = _Form(
@@ -39,8 +39,8 @@ def show(kind: Kind, name: str | None, request: Request, draw: Callable[[Fields]
     else:
         draft = draw(form.fields)
     is_changed = draft.request != form.untouched
-    if is_changed and form.fields.is_resting:
-        form.fields.is_resting = False
+    if is_changed and form.fields.is_unchanged:
+        form.fields.is_unchanged = False
         st.rerun()
     if draft.request != form.kept:
         visitors.keep_draft(shell.visitor(), kind, draft.request if is_changed else None)

@@ -71,7 +71,7 @@ def show(draft: Draft) -> None:
                 help="Automatic is the reference's prediction, or the class that the series turns into.",
             )
             draft.choose(target=target if target >= 0 else None)
-        elif fields.is_resting:
+        elif fields.is_unchanged:
             st.caption("The classes are listed once a change has loaded the model.")
             draft.choose(target=initial.target)
         seed(draft)
@@ -92,7 +92,7 @@ def _layer(fields: Fields, draft: Draft, key: str) -> dict[str, str]:
     except (Declined, InputError):
         return {}
     if not layers:
-        return {key: fields.initial.settings[key]} if fields.is_resting and key in fields.initial.settings else {}
+        return {key: fields.initial.settings[key]} if fields.is_unchanged and key in fields.initial.settings else {}
     start, scope = fields.initial.settings.get(key), draft.request.model
     layer = fields.choice("Layer", key, ["automatic", *reversed(layers)], start, scope=scope, help="Last to first.")
     return {} if layer == "automatic" else {key: layer}

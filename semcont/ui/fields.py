@@ -8,24 +8,27 @@ from pydantic.fields import FieldInfo
 
 from semcont.core.settings import IsFile, Settings, choices_of
 from semcont.ui.text import label_of
-from semcont.ui.uploading import Tray
+from semcont.ui.uploading import UploadField
 
 _LARGEST = 2**53 - 1  # that a browser holds exactly
 
 
 class Fields:
-    """The state of one filling-in of the form. A new one starts every widget afresh from `initial`."""
+    """A form's state between reruns. A new one starts every widget afresh from `initial`.
+
+    A widget's *scope* is part of its key, so that it keeps a separate value for each model, or for each input.
+    """
 
     def __init__(self, initial: Any) -> None:
         self.initial = initial  # a run's request, or a study's
         self.number = st.session_state.fillings = st.session_state.get("fillings", 0) + 1
         self._first_scopes: dict[str, Any] = {}
-        self._trays: dict[str, Tray] = {}
+        self._upload_fields: dict[str, UploadField] = {}
         self._scopes: dict[str, dict[Any, str]] = {}  # by kind of owner, then by owner, the latest last
         self._made = 0  # scopes
         self._others: dict[str, Fields] = {}  # by modality
-        self.is_resting = False  # beside a finished result, and unchanged. It then waits for no download
-        self.working: set[Any] = set()  # the models that have loaded
+        self.is_unchanged = False  # it stands beside the result that it made, and so waits for no download
+        self.loaded_models: set[Any] = set()
         self.recalled: set[Any] = set()  # the models whose remembered settings have been put in
         self.is_new = True  # it has not been drawn whole yet
 
@@ -39,7 +42,7 @@ class Fields:
         return self._others[first.modality]
 
     def tie(self, kind: str, owner: Any, follows: Callable[[Any], bool] = lambda last: False) -> str:
-        """The scope of the values that belong to a model or an input. One that `follows` the last takes those over."""
+        """The scope for this model or input. A new one that `follows` the last takes over its scope and values."""
         scopes = self._scopes.setdefault(kind, {})
         last = next(reversed(scopes), None)
         if owner not in scopes and scopes and follows(last):
@@ -49,7 +52,7 @@ class Fields:
         return scopes[owner]
 
     def scope(self, kind: str) -> str:
-        """That of the owner which was last tied."""
+        """That of the current model, or input."""
         return next(reversed(self._scopes[kind].values()))
 
     def key(self, name: str, scope: Any = None) -> str:
@@ -63,14 +66,14 @@ class Fields:
             st.session_state[key] = start if first else default
         return {"key": key, "persist_state": "session"}
 
-    def tray(self, slot: str, start: Any = None, scope: Any = None, memory: str | None = None) -> Tray:
+    def upload_field(self, slot: str, start: Any = None, scope: Any = None, memory: str | None = None) -> UploadField:
         """The files of one field. With a `memory`, a field that she opens later has the files that she last gave it."""
         key, memory = self.key(f"upload-{slot}", scope), memory and f"{self.initial.modality} {memory}"
-        if key not in self._trays:
+        if key not in self._upload_fields:
             is_first = self._first_scopes.setdefault(f"upload-{slot}", scope) == scope
-            self._trays[key] = Tray(key, start if is_first else None, None if self.is_new else memory)
-        self._trays[key].memory = memory
-        return self._trays[key]
+            self._upload_fields[key] = UploadField(key, start if is_first else None, None if self.is_new else memory)
+        self._upload_fields[key].memory = memory
+        return self._upload_fields[key]
 
     def choice(
         self, label: str, name: str, options: Sequence[Any], start: Any, show: Callable[[Any], str] = str, **more: Any

@@ -1,4 +1,4 @@
-"""What every form shares: a request while it is filled in, and what stands in its way."""
+"""What the forms of all pages share: the draft request, loading its model, and the bar that starts it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 @dataclass
 class Draft:
-    """A request while it is filled in, and what stands in its way."""
+    """A request while it is filled in, and whatever keeps it from starting."""
 
     request: Any  # a run's, a study's or a choice's
     fields: Fields
@@ -83,7 +83,7 @@ def begin(fields: Fields) -> Draft:
 
 def model_for(draft: Draft, planned: Plan) -> Loaded | None:
     """None beside a finished result, which must not wait for a download."""
-    waits = draft.fields.is_resting and is_hub(planned.request.model) and not loaded.has_model(planned)
+    waits = draft.fields.is_unchanged and is_hub(planned.request.model) and not loaded.has_model(planned)
     return None if waits else load_model(planned)
 
 
@@ -98,7 +98,7 @@ def load(draft: Draft, first_series: Callable[[Any], Plan]) -> None:
     except InputError as error:
         draft.error = error.note
     if draft.model or draft.unstated:
-        draft.fields.working.add(draft.request.model)
+        draft.fields.loaded_models.add(draft.request.model)
 
 
 def load_model(planned: Plan) -> Loaded:
@@ -142,8 +142,8 @@ def obstacle(draft: Draft) -> None:
 def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
     group, field = key.split(".")
     hint = catalogue(draft.request.modality).groups[group].model_fields[field].description
-    tray = draft.fields.tray(key, draft.fields.initial.settings.get(key), scope, memory=None if scope else key)
-    if paths := tray.show(label, help=hint):
+    files = draft.fields.upload_field(key, draft.fields.initial.settings.get(key), scope, memory=None if scope else key)
+    if paths := files.show(label, help=hint):
         draft.adjust({key: paths[0]})
 
 

@@ -39,7 +39,7 @@ def names_for(address: str) -> list[str]:
     return list(dict.fromkeys(["localhost", "127.0.0.1", "::1", address]))
 
 
-def acquaint_scipy() -> None:
+def warm_up_scipy() -> None:
     """SciPy asks torch about each new type of argument, and fails if another thread is just importing that.
 
     It remembers the answers, so it is given the usual types before any thread can.
@@ -50,7 +50,7 @@ def acquaint_scipy() -> None:
 
 @st.cache_resource(show_spinner=False)
 def begin() -> None:
-    acquaint_scipy()
+    warm_up_scipy()
     settle(st.get_option("server.address"))
 
     def sweep() -> None:

@@ -59,13 +59,13 @@ def _typed(draft: Draft, way: Typed, start: Any) -> Any:
 
 
 def _recorded(draft: Draft, way: Recorded, start: Any) -> str | None:
-    tray, key = draft.fields.tray("recording"), draft.fields.key("microphone")
+    files, key = draft.fields.upload_field("recording"), draft.fields.key("microphone")
 
     def keep() -> None:
-        tray.hold({"recording.wav": sound.getvalue()} if (sound := st.session_state[key]) else {})
+        files.hold({"recording.wav": sound.getvalue()} if (sound := st.session_state[key]) else {})
 
     st.audio_input(way.label, key=key, on_change=keep)
-    return next(iter(tray.paths), None)
+    return next(iter(files.paths), None)
 
 
 _FIELDS: dict[type[Way], Callable[..., Any]] = {Bundled: _bundled, Typed: _typed, Recorded: _recorded}
@@ -76,30 +76,30 @@ def _uploaded(draft: Draft, way: Upload, start: Any) -> Any:
     are_frames = way.is_series and way.many and not isinstance(draft.request, RequestForMany)
     # Pages that ask for the same thing remember the same files.
     slot = "frames" if are_frames else way.label if way.is_series or not way.many else "inputs"
-    tray, place = fields.tray(slot, start, memory=slot), st.container()
+    files, place = fields.upload_field(slot, start, memory=slot), st.container()
     if are_frames and fields.is_new:
-        tray.by_hand = len(tray.paths) > 1 and fields.initial.settings.get(way.order_key, "auto") == "auto"
-    _tie(draft, way, tray.paths)
+        files.is_reordered = len(files.paths) > 1 and fields.initial.settings.get(way.order_key, "auto") == "auto"
+    _tie(draft, way, files.paths)
     # Before the files, which are listed in the order that these settings name.
-    _panels(draft, way, without=way.order_key if tray.by_hand else "")
+    _panels(draft, way, without=way.order_key if files.is_reordered else "")
     # Uploads arrive in no order of the visitor's, so their names decide until she moves one.
-    order = "auto" if tray.by_hand else draft.request.settings.get(way.order_key, "name")
+    order = "auto" if files.is_reordered else draft.request.settings.get(way.order_key, "name")
     if way.order_key:
         draft.adjust({way.order_key: order})
 
-    def staying(paths: list[str], names: list[str]) -> list[str]:
+    def kept(paths: list[str], names: list[str]) -> list[str]:
         return [] if any(name.lower().endswith(way.alone) for name in (*paths, *names)) else paths
 
     with place:
         in_order = (lambda paths: _in_order(paths, order, way.in_order)) if are_frames else None
-        paths = tray.show(way.label, many=way.many, help=way.help, staying=staying, in_order=in_order)
+        paths = files.show(way.label, many=way.many, help=way.help, kept=kept, in_order=in_order)
         if way.asks and paths:
             with suppress(InputError):  # it is reported once the whole form is drawn
                 _ask_about(draft, way.asks, paths[0])
     for key, label in way.files.items():
         file_setting(draft, label, key, fields.scope("input"))
     if way.many or way.is_series:
-        return paths if tray.by_hand else natsorted(paths)
+        return paths if files.is_reordered else natsorted(paths)
     return next(iter(paths), None)
 
 

@@ -32,14 +32,16 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
     def is_a_retry(last: str) -> bool:
         """What she gave before the file, or for one that would not load, is meant for this one."""
         return (
-            Path(model).is_absolute() and (last == OWN_MODEL or Path(last).is_absolute()) and last not in fields.working
+            Path(model).is_absolute()
+            and (last == OWN_MODEL or Path(last).is_absolute())
+            and last not in fields.loaded_models
         )
 
     scope = fields.tie("model", model, is_a_retry)
     with st.expander("Labels and preprocessing"):
         memory = None if model == OWN_MODEL else f"labels of {model}"
-        tray = fields.tray("labels", fields.initial.labels, scope, memory)
-        if labels := tray.show("Class names", help="Text, CSV, JSON or YAML."):
+        files = fields.upload_field("labels", fields.initial.labels, scope, memory)
+        if labels := files.show("Class names", help="Text, CSV, JSON or YAML."):
             draft.choose(labels=labels[0])
             draft.ask(LabelSettings, scope=labels[0])
         if is_architecture(model):
@@ -59,7 +61,7 @@ def _settings(draft: Draft, scope: str) -> dict[str, Any]:
         st.session_state.update({fields.key(key, scope): value for key, value in told.items()})
     fields.recalled.add(model)
     settings = fields.group(group, scope=scope, without=() if is_hub(model) else ["revision"])
-    if is_remembered and not fields.is_resting:
+    if is_remembered and not fields.is_unchanged:
         model_settings.keep(visitor, name, {key: one for key, one in settings.items() if key != "model.revision"})
     return settings
 
@@ -72,7 +74,7 @@ def _published(draft: Draft, start: str, usual: str, others: str) -> None:
     draft.choose(model=name if name_or_path(name) == name else "timm:")
 
 
-def _staying(paths: list[str], names: list[str]) -> list[str]:
+def _kept(paths: list[str], names: list[str]) -> list[str]:
     """A new model takes the place of the last, with all that came with it."""
     are_models = [any(not name.lower().endswith(_COMPANIONS) for name in some) for some in (paths, names)]
     return [] if all(are_models) else [path for path in paths if Path(path).name not in names]
@@ -84,8 +86,8 @@ def _uploaded(draft: Draft, start: str, where: str) -> None:
         "model.safetensors and its .json files."
     )
     together = sorted(map(str, Path(start).parent.glob("*")), key=start.__ne__) if Path(start).is_absolute() else []
-    tray = draft.fields.tray("model", together or start, memory="model")
-    paths = tray.show("Model file", many=True, help=hint, staying=_staying)
+    files = draft.fields.upload_field("model", together or start, memory="model")
+    paths = files.show("Model file", many=True, help=hint, kept=_kept)
     weights = [path for path in paths if path.lower().endswith(".safetensors")]
     models = [path for path in paths if path.lower().endswith(".onnx")] or (weights or paths)[:1]
     if len(models) == 1:

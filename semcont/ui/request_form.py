@@ -67,7 +67,7 @@ def for_choice(fields: Fields) -> Draft:
 
 def _truth(draft: Draft, scope: str) -> None:
     hint = "A CSV with each file's name and the true class of its last frame. It splits the results by case."
-    if paths := draft.fields.tray("truth", draft.fields.initial.truth, scope).show("Truth file", help=hint):
+    if paths := draft.fields.upload_field("truth", draft.fields.initial.truth, scope).show("Truth file", help=hint):
         draft.choose(truth=paths[0])
         draft.ask(TruthSettings, scope=paths[0])
 

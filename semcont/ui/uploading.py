@@ -16,7 +16,7 @@ from semcont.ui import internals, shell
 from semcont.ui.text import plain, said
 
 # From the files that are there and the names of the new ones, to those that stay.
-Staying = Callable[[list[str], list[str]], list[str]]
+Kept = Callable[[list[str], list[str]], list[str]]
 
 
 def _added(old: Iterable[str], new: list[tuple[str, bytes]]) -> tuple[dict[str, bytes | Path], list[str]]:
@@ -41,14 +41,14 @@ def _names_for(name: str) -> Iterator[str]:
     yield from (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2))
 
 
-class Tray:
+class UploadField:
     def __init__(self, key: str, start: Any, recall: str | None) -> None:
         given = [start] if isinstance(start, str) else start or []
         self.paths = [path for path in given if Path(path).is_absolute()]
         if recall and not self.paths:
             self.paths = uploads.remembered(shell.visitor(), recall)
         self.memory: str | None = None  # the name that her own files are remembered under
-        self.by_hand = False  # she has put them in order herself
+        self.is_reordered = False  # she has put them in order herself
         self._key, self._drops = key, 0
         self._is_hers, self._problem = False, ""
         self._renamed: list[str] = []  # of the last files that she added
@@ -60,7 +60,7 @@ class Tray:
         *,
         many: bool = False,
         help: str | None = None,
-        staying: Staying = lambda paths, names: paths,
+        kept: Kept = lambda paths, names: paths,
         in_order: Callable[[list[str]], list[str]] | None = None,
     ) -> list[str]:
         """With `in_order`, which tells how they would run, the files can be moved."""
@@ -72,7 +72,7 @@ class Tray:
             self._remembered = self.memory, self.paths
         key = f"{self._key}-{self._drops}"
         st.file_uploader(
-            label, accept_multiple_files=many, key=key, help=help, on_change=self._take, args=(key, many, staying)
+            label, accept_multiple_files=many, key=key, help=help, on_change=self._take, args=(key, many, kept)
         )
         if self._problem:
             st.error(said(self._problem))
@@ -80,7 +80,7 @@ class Tray:
             self._list(in_order)
         return self.paths
 
-    def _take(self, key: str, many: bool, staying: Staying) -> None:
+    def _take(self, key: str, many: bool, kept: Kept) -> None:
         # A quick second click sends the field again, with the files that were taken already marked as deleted.
         sent = st.session_state[key] if many else [st.session_state[key]]
         if not (files := [file for file in sent or [] if hasattr(file, "getvalue")]):
@@ -89,7 +89,7 @@ class Tray:
         self._drops += 1
         for file in files:
             internals.release_upload(file.file_id)
-        old = staying(self.paths, [name for name, _ in new]) if many else []
+        old = kept(self.paths, [name for name, _ in new]) if many else []
         together, renamed = _added(filter(os.path.exists, old), new)
         self.hold(together)
         self._renamed = [] if self._problem else renamed
@@ -100,10 +100,10 @@ class Tray:
             self.paths = uploads.keep(shell.visitor(), files)
         except InputError as error:
             self._problem = error.note
-        self.by_hand &= bool(self.paths)
+        self.is_reordered &= bool(self.paths)
 
     def _list(self, in_order: Callable[[list[str]], list[str]] | None) -> None:
-        paths = in_order(self.paths) if in_order and not self.by_hand else self.paths
+        paths = in_order(self.paths) if in_order and not self.is_reordered else self.paths
         names = [Path(path).name for path in paths]
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(plain(f"Using {names[0]}" + (f" and {len(names) - 1} more" if names[1:] else "")))
@@ -130,9 +130,11 @@ class Tray:
                 st.button("Remove it", key=f"{self._key}-remove", on_click=self.hold, args=(others,))
             if in_order:
                 st.caption(f"It is frame {place + 1} of {len(paths)}.")
-            if self.by_hand:
-                st.button("Order by name", key=f"{self._key}-sort", on_click=setattr, args=(self, "by_hand", False))
+            if self.is_reordered:
+                st.button(
+                    "Order by name", key=f"{self._key}-sort", on_click=setattr, args=(self, "is_reordered", False)
+                )
 
     def _move(self, paths: list[str], place: int, to: int) -> None:
-        self.paths, self.by_hand = list(paths), True
+        self.paths, self.is_reordered = list(paths), True
         self.paths.insert(to, self.paths.pop(place))

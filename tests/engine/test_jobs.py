@@ -136,7 +136,7 @@ def test_a_run_goes_on_while_another_thread_imports_torch():
     code = """
 import sys, types, semcont
 from semcont.ui import explore, hosting
-hosting.acquaint_scipy()
+hosting.warm_up_scipy()
 sys.modules["torch"] = types.ModuleType("torch")  # as it is for the first seconds of its import
 settings = dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), 40)
 for given in ({"model": "shapes", "image": "circle"}, {"model": "keywords", "audio": "yes"}):
