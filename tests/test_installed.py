@@ -122,7 +122,9 @@ def test_the_example_plug_in_on_the_command_line(site, tmp_path):
     line = "run --model shapes --image cat --variation gamma --steps 2 --explainers bands --out out --set bands.count="
     assert "bands.count cannot be '99'" in command(site, tmp_path, f"{line}99").stderr
     assert "Bands" in command(site, tmp_path, f"{line}2").stdout
-    line = "choose --model shapes --images triangle --variation gamma,rotation --explainers bands --out answer"
+    line = (
+        "choose --model shapes --images triangle --variation gamma,rotation --explainers bands --seconds 3 --out answer"
+    )
     assert command(site, tmp_path, line).returncode == 0
     assert json.loads((tmp_path / "answer/answer.json").read_text())["explainers"]["bands"]["tried"] > 0
 

@@ -67,12 +67,16 @@ class Model:
 
     @property
     def batch_size(self) -> int:
-        return max(1, min(self.preprocessor.batch_size or self.runtime.batch_size, _MOST_SCORES // self.classes))
+        size = self.preprocessor.batch_size or self.runtime.batch_size
+        if self.runtime.device != "cpu":  # whose own size shrinks until it fits
+            size = min(size, self.runtime.batch_size)
+        return max(1, min(size, _MOST_SCORES // self.classes))
 
     @property
     def identity(self) -> str:
         """A digest of all that decides the scores, but for the device's rounding."""
-        return key(self.digest, self.preprocessor.identity, self.task.name, self.task.identity, self.precision)
+        network = (self.digest, self.runtime.output)
+        return key(network, self.preprocessor.identity, self.task.name, self.task.identity, self.precision)
 
     @property
     def fingerprint(self) -> str:

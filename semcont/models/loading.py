@@ -70,7 +70,11 @@ def as_function(network: Any) -> Callable[..., Any] | None:
     torch = sys.modules.get("torch")  # until it is imported whole, there can be no module
     if torch and hasattr(torch, "nn") and isinstance(network, torch.nn.Module) and not is_keras(network):
         return None
-    return function if callable(function := getattr(network, "predict_proba", network)) else None
+    return (
+        function
+        if callable(function := network if callable(network) else getattr(network, "predict_proba", None))
+        else None
+    )
 
 
 def open_runtime(network: Any, sample: Batch, loading: Loading, advice: str | None = None) -> Runtime:
@@ -93,6 +97,7 @@ def _onnx_runtime(network: Any, sample: Batch, wanted: Wanted) -> Runtime:
     from semcont.runtimes.onnx.layout import Layout
     from semcont.runtimes.onnx.runtime import OnnxRuntime
 
+    wanted = wanted._replace(output=network.output(wanted.output))
     name = next(iter(sample if isinstance(sample, dict) else network.shapes))
     has_batch_axis = len(network.shapes[name]) != main_input(sample).ndim - 1
     runtime = OnnxRuntime(network.graph, Layout.of(network.graph, name, has_batch_axis), sample, wanted)

@@ -145,7 +145,7 @@ def test_the_curves_match_a_loop_over_pixels():
     np.testing.assert_allclose(expit(own), [hiding(highest_first, s)[1] for s in faithfulness.SHARES], rtol=1e-4)
     both = [[hiding(order, s)[[1, 3]] for s in trust.SHARES] for order in (highest_first, highest_first[::-1])]
     np.testing.assert_allclose(
-        expit(two_sided_curves(classifier(net), PICTURES, frame, values, [1, 3])), both, rtol=1e-4
+        expit(two_sided_curves(classifier(net), PICTURES, frame, values, [Target(1), Target(3)])), both, rtol=1e-4
     )
 
 

@@ -179,3 +179,15 @@ def test_other_inputs_are_held_where_the_user_says(batch, tmp_path):
 def test_a_module_that_needs_another_input_names_the_setting():
     with pytest.raises(semcont.InputError, match=r"'facts'.*model\.inputs"):
         quick_run(WithFacts())
+
+
+def test_a_callable_model_is_called_though_it_has_a_predict_proba():
+    class Flattening:
+        def __call__(self, frames):
+            return self.predict_proba(frames.reshape(len(frames), -1))
+
+        def predict_proba(self, rows):
+            return np.column_stack([1 - rows[:, 0], rows[:, 0]])
+
+    trace = quick_run(Flattening(), ["occlusion"])
+    np.testing.assert_allclose(trace.probabilities[:, 1], trace.frames[:, 0, 0, 0], atol=1e-6)

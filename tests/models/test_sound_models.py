@@ -3,6 +3,7 @@
 import json
 import os
 
+import cloudpickle
 import numpy as np
 import pytest
 import soxr
@@ -15,6 +16,7 @@ from semcont.cli import main
 from semcont.core.paths import ASSETS, MODELS
 from semcont.engine.planning import plan
 from semcont.modalities.audio import files
+from semcont.modalities.audio.model.transformer import SoundTransformer
 from semcont.modalities.audio.sound import wave_of
 from semcont.paper.training import keywords
 from semcont.questions.study import saved
@@ -42,7 +44,7 @@ def test_an_audio_classifier_gives_the_pipelines_probabilities(tmp_path):
     config = transformers.Wav2Vec2Config(num_labels=3, initializer_range=0.5, **sizes, **layers)
     transformers.Wav2Vec2ForSequenceClassification(config).save_pretrained(tmp_path)
     transformers.Wav2Vec2FeatureExtractor().save_pretrained(tmp_path)
-    trace = run(f"hf:{tmp_path}")
+    trace = run(cloudpickle.loads(cloudpickle.dumps(SoundTransformer(tmp_path, None))))  # as a worker gets it
     found = transformers.pipeline("audio-classification", str(tmp_path))(wave_of(trace.frames[1]))
     assert dict(zip(trace.labels, trace.probabilities[1], strict=True)) == pytest.approx(
         {one["label"]: one["score"] for one in found}, abs=1e-5
@@ -138,3 +140,26 @@ def test_the_commands_run_and_repeat(tmp_path, monkeypatch):
     assert len(saved.load(tmp_path / "study").finished) == 8
     assert main(f"choose {common} --sounds go --variation noise --require occlusion --out c".split()) in (0, 3)
     assert "One sound shows little" in json.loads((tmp_path / "c/answer.json").read_bytes())["sentence"]
+
+
+def test_a_function_may_change_its_waves_in_place():
+    def loudness(waves):
+        waves *= 32768
+        return np.abs(waves).mean(axis=1, keepdims=True) * [0, 1e-3]
+
+    trace = run(loudness, settings={"model.rate": 8000})
+    assert trace.log_odds[0, 1] == pytest.approx(32.768 * np.abs(wave_of(trace.frames[0])).mean(), rel=1e-4)
+
+
+def test_of_several_outputs_it_is_the_logits_or_the_named_one_and_each_has_its_own_maps(tmp_path):
+    class Heads(torch.nn.Module):
+        def forward(self, waves):
+            logits = 40 * torch.stack([part.abs().mean(dim=1) for part in waves.chunk(2, dim=1)], dim=1)
+            return logits, logits.flip(1) * torch.tensor([1.0, 3.0])
+
+    path = to_onnx(Heads(), tmp_path / "net.onnx", (1, 8000), outputs=("logits", "aux"))
+    usual, named, other = (
+        run(path, target=0, settings={"model.rate": 8000, "model.output": name}) for name in (None, "logits", "aux")
+    )
+    np.testing.assert_array_equal(usual.maps["occlusion"], named.maps["occlusion"])
+    assert np.corrcoef(usual.maps["occlusion"].ravel(), other.maps["occlusion"].ravel())[0, 1] < 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from onnx import ModelProto, helper
+from onnx import ModelProto, TensorProto, helper
 
 from semcont.core.errors import Note
 from semcont.models.bundled import bundled_models, onnx_file
@@ -15,7 +15,9 @@ from semcont.models.onnx.file import read_onnx
 from semcont.models.onnx.metadata import read_metadata
 from semcont.models.stated import SCALES, Stated
 from semcont.runtimes.onnx import graph
+from semcont.runtimes.outputs import chosen_output
 
+_LABELS = (TensorProto.STRING, TensorProto.INT64, TensorProto.INT32)
 Shape = list[int | None]  # None where a side may have any length
 
 
@@ -42,6 +44,11 @@ class OnnxModel:
     def types(self) -> dict[str, np.dtype]:
         values = graph.inputs(self.graph)
         return {one.name: helper.tensor_dtype_to_np_dtype(one.type.tensor_type.elem_type) for one in values}
+
+    def output(self, wanted: str | None) -> str:
+        """The name of the one to explain. A scikit-learn model gives its label beside its scores."""
+        scores = [one.name for one in self.graph.graph.output if one.type.tensor_type.elem_type not in _LABELS]
+        return chosen_output(dict(zip(scores, scores, strict=True)), wanted)
 
 
 def onnx_model(source: str, modality: str) -> OnnxModel:

@@ -16,7 +16,6 @@ from semcont.models.loading import Loading, open_runtime
 from semcont.models.onnx.beside import CONFIG, PROCESSOR, beside, read_json
 from semcont.models.onnx.model import OnnxModel
 from semcont.runtimes.onnx import graph
-from semcont.runtimes.outputs import chosen_output
 
 if TYPE_CHECKING:
     from semcont.modalities.audio.model.extractor import Extractor
@@ -74,7 +73,9 @@ class OnnxWaveEncoder(WaveEncoder):
         return names[0]
 
     def choose_output(self, output: str | None) -> None:
-        declared = chosen_output({value.name: graph.dims(value) for value in self.network.graph.graph.output}, output)
+        declared = next(
+            graph.dims(one) for one in self.network.graph.graph.output if one.name == self.network.output(output)
+        )
         sides = {axis: side for axis, side in enumerate(declared) if axis >= self.has_batch and side != 1}
         if not self.has_batch and declared == [None, 1]:  # of one class
             sides[1] = 1

@@ -1,7 +1,6 @@
 """From sounds to the waves or the features that a network takes."""
 
 import copy
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -29,7 +28,8 @@ class WaveEncoder:
 
     def open(self, sample: Batch, loading: Loading, advice: str) -> Runtime:
         function = getattr(self.network, "predict_proba", self.network)
-        return open_runtime(partial(function) if callable(function) else function, sample, loading, advice)
+        of_a_copy = (lambda waves: function(waves.copy())) if callable(function) else function  # it may change them
+        return open_runtime(of_a_copy, sample, loading, advice)
 
     def batch(self, waves: np.ndarray) -> Batch:
         return waves

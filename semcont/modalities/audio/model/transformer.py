@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch.nn.utils import parametrize
 
 from semcont.core.digests import key
 from semcont.core.files import refusing
@@ -34,6 +35,8 @@ class SoundTransformer(WaveEncoder):
             if config.is_encoder_decoder and self.recognises:
                 self.network.generation_config = GenerationConfig.from_pretrained(folder, local_files_only=True)
         self.digest = key(checkpoint.digest(), self._extractor.as_text)
+        for layer in filter(parametrize.is_parametrized, list(self.network.modules())):
+            parametrize.remove_parametrizations(layer, "weight")  # or it could not be pickled, for a worker
         problem = getattr(config, "problem_type", None)
         self.stated = Stated(labels=checkpoint.labels, problem=problem, rate=self._extractor.rate, published=True)
 

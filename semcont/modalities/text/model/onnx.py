@@ -29,7 +29,6 @@ _OTHERS, _SHARES = "semcont_others", "semcont_shares"
 _USUAL_TOKENS = {"mask_token": ("[MASK]", "<mask>"), "sep_token": ("[SEP]", "</s>", "<sep>")}
 # These number their positions from past the padding token's id, and so read fewer tokens than they have positions.
 _ROBERTA_FAMILY = re.compile(r"roberta|camembert|mpnet|longformer|data2vec|ibert|luke|xmod|markuplm|^esm")
-_LABELS = (TensorProto.STRING, TensorProto.INT64, TensorProto.INT32)
 
 
 def encoder_of(model: OnnxModel) -> TextEncoder:
@@ -91,12 +90,10 @@ class OfStrings(OnnxTextEncoder):
             words = f"'{self._name}' takes one bare string. Export it so that it takes a batch of them."
             raise InputError(words, "no_classifier")
         _give_a_locale(model.graph)
-        # It gives its label beside its scores.
-        scores = [one.name for one in model.graph.graph.output if one.type.tensor_type.elem_type not in _LABELS]
         is_an_svm = any(node.op_type == "SVMClassifier" for node in model.graph.graph.node)
-        if is_an_svm and len(scores) == 1 and not self._further:
+        if is_an_svm and not self._further:
             with refusing(f"'{self._name}' cannot be run", "Export it again.", "model_damaged"):
-                self._side_with_its_label(model.graph, scores[0])
+                self._side_with_its_label(model.graph, model.output(None))
 
     def _side_with_its_label(self, model: ModelProto, output: str) -> None:
         """A text without any of its words may lie on the margin, where the label tells nothing."""
