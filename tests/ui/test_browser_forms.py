@@ -117,7 +117,7 @@ def test_a_killed_server_loses_no_frame_and_no_series_and_deep_links_work_cold(s
     server.start()
 
     page.goto(study_link)
-    expect(page.get_by_role("heading", name="Rotating 6 pictures")).to_be_visible()
+    expect(page.get_by_role("table", name="Ranking")).to_be_visible()
     assert series.items() < finished_files(study).items() and len(finished_files(study)) == 6
     assert page.get_by_role("table", name="Paired").evaluate("one => one.offsetWidth <= one.parentNode.clientWidth")
     page.goto(link)

@@ -25,3 +25,4 @@ def test_each_refusal_says_what_to_do_and_an_upload_runs_apart(visitor, monkeypa
         "Model", "Upload an ONNX model"
     )
     assert re.search("6 pictures, with the model .shapes.onnx", visitor.press("Run the study").finish().text)
+    assert visitor.table("Ranking")

@@ -53,7 +53,7 @@ def test_a_study_survives_a_reload_and_a_cancel_and_is_private(tmp_path):
 
         hold("4 of 6 series done")
         visitor.press("Resume").reach("4 of 6 series done")
-    assert "Rotating 6 pictures" in visitor.finish().text
+    assert visitor.finish().table("Ranking") and "cancelled" not in visitor.text
     assert before.items() < finished_files(folder).items() and len(finished_files(folder)) == 6
 
     visitor.press("All studies").press("Delete for good")
