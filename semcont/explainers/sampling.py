@@ -16,9 +16,8 @@ AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
 class Sampling(Perturbing):
     count_field: ClassVar[str]  # the field that holds the number of samples
     preview_count: ClassVar[int]  # samples for a first look
-    min_agreement: ClassVar[
-        float
-    ]  # agreement between seeds: clearly repeatable, and about as close as 1,000 plain samples
+    # Between two seeds' maps: clearly repeatable, and about as close as 1,000 plain samples.
+    min_agreement: ClassVar[float]
 
     @property
     def refines(self) -> bool:

@@ -59,14 +59,14 @@ def test_more_samples_in_a_later_run_begin_with_the_cached_ones():
 
 @pytest.mark.parametrize(("enough", "counts"), [(0, COUNTS[:1]), (1, COUNTS)])
 def test_sampling_goes_on_until_the_map_is_repeatable_and_no_further_than_before(monkeypatch, enough, counts):
-    monkeypatch.setattr(Rise, "enough", enough)
+    monkeypatch.setattr(Rise, "min_agreement", enough)
     steps, seen = watched(["rise"])
     shown = [step.preview.request.settings["rise.masks"] for step in steps if step.preview.maps]
     assert tuple(count for count, _ in groupby(shown)) == counts and seen.total() == 3 * counts[-1]
 
 
 def test_sampling_goes_on_where_noise_leaves_the_label_open(monkeypatch):
-    monkeypatch.setattr(Rise, "enough", 0)
+    monkeypatch.setattr(Rise, "min_agreement", 0)
 
     def run(**settings):
         job = {"model": "shapes", "image": "triangle", "variation": "rotation", "steps": 6, "explainers": "rise"}
