@@ -3,6 +3,7 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -32,6 +33,24 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's cache or saved runs."""
     monkeypatch.setenv("SEMCONT_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def first_home(tmp_path_factory):
+    """One in which the example that the dashboard opens on is finished. The workers share it."""
+    from semcont.ui import hosting
+
+    from visitor import Visitor
+
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first home"
+    with FileLock(f"{home}.lock"), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEMCONT_HOME", str(home))
+        patch.setenv("SEMCONT_LIMITS", "off")
+        hosting.begin()
+        if not home.exists():
+            Visitor().finish()
+    return home
 
 
 @pytest.fixture

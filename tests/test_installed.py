@@ -80,7 +80,8 @@ def test_the_wheel_has_the_sounds_and_names_a_missing_extra(site, tmp_path):
     assert refused.returncode == 2 and "needs the hf extra" in refused.stderr
 
 
-def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, tmp_path):
+def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, first_home, tmp_path):
+    shutil.copytree(first_home, tmp_path, dirs_exist_ok=True)
     with Server(tmp_path, [site / "bin/semcont", "--port"], environment(site)) as server:
         pages = {"paper": "Precomputed", "study": "Run the study", "runs": "Your runs", "learn": "Reading the panels"}
         page = visit("about:blank")
@@ -108,7 +109,8 @@ def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, tmp_pat
     assert "Traceback" not in (tmp_path / "log").read_text()
 
 
-def test_streamlit_runs_the_clone(clone, visit, tmp_path):
+def test_streamlit_runs_the_clone(clone, visit, first_home, tmp_path):
+    shutil.copytree(first_home, tmp_path, dirs_exist_ok=True)
     line = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
     with Server(tmp_path, line, folder=clone) as server:
         expect(visit(server.url).get_by_alt_text("Grad-CAM, frame 20")).to_be_visible()

@@ -1,31 +1,14 @@
-import os
 import shutil
 
 import pytest
-from filelock import FileLock
 
 from semcont.core.limits import VARIABLE
 from semcont.engine.jobs import Jobs
 from semcont.store.computing import JOBS
-from semcont.ui import hosting
 
 from dashboard import Server
 from held_server import step_unless_held
 from visitor import Visitor
-
-
-@pytest.fixture(scope="session")
-def first_home(tmp_path_factory):
-    """One in which the example that the dashboard opens on is finished. The workers share it."""
-    base = tmp_path_factory.getbasetemp()
-    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first home"
-    with FileLock(f"{home}.lock"), pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SEMCONT_HOME", str(home))
-        patch.setenv(VARIABLE, "off")
-        hosting.begin()
-        if not home.exists():
-            Visitor().finish()
-    return home
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -43,13 +44,19 @@ def is_bundled(name: str) -> bool:
     return is_drawn(name) or name in gallery()
 
 
+@lru_cache(maxsize=16)
+def _drawn_face(seed: int) -> np.ndarray:
+    """A form asks for the same few at every rerun."""
+    return faces.draw(Looks.of(seed), _FACE_SIZE)
+
+
 def first_page(image: str | np.ndarray, settings: ImageSettings, channels: int | None = None) -> Page:
     if isinstance(image, np.ndarray):
         return from_array(image)
     if image in shapes.SHAPES:
         return Page(1 - shapes.draw((64, 64), shapes.SHAPES.index(image))[..., None])
     if (seed := faces.seed_of(image)) is not None:
-        return Page(faces.draw(Looks.of(seed), _FACE_SIZE))
+        return Page(_drawn_face(seed).copy())
     path = ASSETS / gallery()[image]["file"] if image in gallery() else Path(image)
     if path.name.lower().startswith("face:") and not path.exists():
         raise InputError(f"There is no image '{path.name}'. Give face:N, with N from 0 to 999999999.", "unknown_image")
