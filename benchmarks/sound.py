@@ -33,7 +33,7 @@ def speed() -> None:
     def bare(size: int) -> float:
         batch = torch.from_numpy(wave).repeat(size, 1)
         with torch.inference_mode():
-            return best_of(2, lambda: model.network.module(batch)) / size
+            return best_of(2, lambda: model.runtime.module(batch)) / size
 
     floor = min(map(bare, (1, 2, 4, 8)))
     print(f"A bare pass over two seconds of speech takes {1000 * floor:.0f} ms. Times that, for each sample:")

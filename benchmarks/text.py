@@ -11,6 +11,8 @@ import torch
 
 from benchmarks.gauntlet import others, report
 from benchmarks.workloads import best_of
+from semcont.core.runtime import rows_of
+from semcont.core.task import Target
 from semcont.engine.catalogue import known_explainers
 from semcont.modalities.text.modality import TEXT
 from semcont.modalities.text.words import checked
@@ -27,7 +29,11 @@ def _ours(model: Any, name: str, **settings: Any) -> Explain:
     frame = checked(SENTENCE).frame
 
     def explain(budget: int, seed: int) -> np.ndarray:
-        return kind(**{kind.count_field: budget}, **settings).prepare(model.uncached(), TEXT, seed)(frame, [1])[0].map
+        return (
+            kind(**{kind.count_field: budget}, **settings)
+            .prepare(model.uncached(), TEXT, seed)(frame, [Target(1)])[0]
+            .map
+        )
 
     return explain
 
@@ -38,7 +44,9 @@ def _peers(model: Any) -> dict[str, Explain]:
     import shap
 
     def predict(texts: Any) -> np.ndarray:
-        logits = model.network.scores([(str(text), str(text), 0) for text in texts])
+        logits = model.preprocessor.encoder.outputs(
+            [(str(text), str(text), 0) for text in texts], model.runtime.outputs
+        )
         return torch.from_numpy(logits).softmax(dim=1).numpy()
 
     class Spaces:
@@ -78,11 +86,11 @@ def _peers(model: Any) -> dict[str, Explain]:
 
 def _floor(model: Any) -> float:
     """Seconds for a bare pass of the network, on tokens that are ready."""
-    ids = np.array(model.network.encoded([SENTENCE]))
+    tokens = model.preprocessor.encoder.sample([(SENTENCE, SENTENCE, 0)])
 
     def seconds(size: int) -> float:
-        batch = ids.repeat(size, axis=0)
-        return best_of(3, lambda: model.network.forward(batch, batch, np.zeros(1))) / size
+        batch = model.runtime.put(rows_of(tokens, [0] * size))
+        return best_of(3, lambda: model.runtime.run(batch)) / size
 
     return min(map(seconds, (16, 32, 64, 128)))
 

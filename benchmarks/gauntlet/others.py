@@ -103,7 +103,7 @@ class Case:
     def request(self, explainers: Sequence[str], steps: int, seed: int = 0, **settings: Any) -> Request:
         if (self.arena.name, self.variation) == ("audio", "blend"):
             settings["blend.audio"] = "no" if self.given == "yes" else "yes"
-        asked = request_of(
+        return request_of(
             Request,
             model=self.arena.source,
             variation=self.variation,
@@ -111,8 +111,8 @@ class Case:
             explainers=explainers,
             seed=seed,
             settings=settings,
+            **{self.arena.name: self.given},
         )
-        return replace(asked, **{self.arena.name: self.given})  # type: ignore[arg-type]
 
     def run(self, request: Request, makers: dict[str, Maker] | None = None) -> Trace:
         planned = plan(request)
