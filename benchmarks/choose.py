@@ -1,200 +1,238 @@
-"""How well `choose` keeps its time, holds its answer, refuses impostors and finds a shortcut. It takes hours.
+"""How soon `choose` answers on real models, and how often it names an explainer that tells the truth.
 
-CHOOSE narrows it, as in CHOOSE="holds shapes seeds=3". Its words are parts, models, and a number of seeds.
+CHOOSE narrows it to some parts and models, as in CHOOSE="times resnet18 leaf". With `tuning` among its words, it runs
+on the inputs that the thresholds were set on.
 """
 
+import json
 import os
-from collections.abc import Callable, Iterator
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import torch
+from PIL import Image
 
-import semcont
-from benchmarks import shortcuts
-from benchmarks.gauntlet.arena import Arena, arenas
+from benchmarks import built
+from benchmarks.gauntlet import others
+from benchmarks.gauntlet.arena import arenas
 from benchmarks.gauntlet.impostors import impostors
-from benchmarks.workloads import timed
-from semcont.engine.progress import Progress
+from benchmarks.workloads import SHARED, best_of, timed
+from semcont.engine.progress import to_the_end
 from semcont.engine.requests import request_of
-from semcont.engine.settings import Choosing
-from semcont.modalities.image.drawn import shapes
-from semcont.modalities.image.modality import PICTURES
+from semcont.modalities.text.form import SENTIMENT
 from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
-from semcont.verdict.shares import clearly_more
 
-_LONGER = 20
-_NEAR = 2  # pixels. A map's peak may lie this far from the shortcut
-_RIVALS = (*PICTURES.explainers, "occlusion", "gradcam_plus_plus", "integrated_gradients", "smoothgrad")
-
-
-def _pictures(arena: Arena) -> Any:
-    if arena.name == "shapes":
-        rng = np.random.default_rng(0)
-        looks = [(rng.uniform(0, 120), rng.uniform(0.25, 0.38), tuple(rng.uniform(-0.06, 0.06, 2))) for _ in range(24)]
-        return [1 - shapes.draw((64, 64), number % 2, *look) for number, look in enumerate(looks)]
-    if arena.name == "leaf":  # there is one photo
-        return [np.rot90(arena.pictures[view], turns) for view in ("leaf", "mirrored") for turns in range(4)]
-    return "faces" if arena.name == "glasses" else arena.pictures
-
-
-def _request(arena: Arena, **more: Any) -> ChoiceRequest:
-    model = arena.name if arena.name in ("shapes", "glasses") else str(arena.path)
-    return request_of(ChoiceRequest, model=model, images=_pictures(arena), settings=arena.settings, **more)
+_TO_START = 20  # seconds that are allowed besides the passes
+_NEAR, _HONEST = 0.1, 0.8  # in truth: to the best; for an explainer that the truth bears out
+_REVIEWS = [
+    "The plot drags, but the ending is wonderful.",
+    "Nothing about this sequel works at all.",
+    "A warm and clever comedy for the whole family.",
+    "The room was dirty and the bed was broken.",
+    "She gives the finest performance of her career.",
+    "I would not recommend this place to anyone.",
+    "The soup was rich, hot and full of flavour.",
+    "Two hours of noise with no idea behind it.",
+    "It is not perfect, yet I enjoyed every minute.",
+    "Our waiter forgot the order and never said sorry.",
+    "The music lifts an ordinary story into something special.",
+    "The battery died after only three days.",
+]
 
 
-def _answers(request: ChoiceRequest) -> Iterator[Progress[Answer]]:
-    """With nothing cached or kept."""
-    with TemporaryDirectory() as folder:
-        yield from Choice(question(request), Path(folder), "cpu", cache=False).steps()
+class Real(NamedTuple):
+    flags: list[str]
+    seconds_per_pass: Callable[[], float]
 
 
-def _watch(request: ChoiceRequest, until: Callable[[Answer], bool]) -> tuple[Answer, Answer | None, float | None]:
-    """The last answer, the first firm one, and when the first trial was in."""
-    firm = first = None
-    for step in _answers(request):
-        first = first or (step.result.seconds if step.result.trials else None)
-        firm = firm or (step.result if step.result.firm else None)
-        if until(step.result):
-            break
-    return step.result, firm, first
+def _pass_of(module: Any, **batch: torch.Tensor) -> float:
+    """Bare, in float32, and batched."""
+    with torch.no_grad():
+        return best_of(4, lambda: module(**batch)) / len(next(iter(batch.values())))
 
 
-def _is_firm(answer: Answer) -> bool:
-    return answer.firm
+def _real(folder: Path, held_out: bool) -> dict[str, Real]:
+    import timm
+    import transformers
+    from onnx import load
+    from onnx2pytorch import ConvertModel
+
+    photos, leaves, pixels = folder / "photos", folder / "leaves", torch.rand(8, 3, 224, 224)
+    photos.mkdir()
+    leaves.mkdir()
+    for photo in sorted((SHARED / "photos").glob("*.jpg"))[int(held_out) :: 4]:
+        (photos / photo.name).symlink_to(photo)
+    leaf = np.asarray(Image.open(SHARED / "leaf/acer_rubrum.jpg"))
+    for number in range(8):  # there is one photo
+        Image.fromarray(np.rot90(leaf[:, :: 1 - 2 * (number // 4)], number)).save(leaves / f"{number}.png")
+    (folder / "reviews.txt").write_text("\n".join(_REVIEWS))
+
+    def of_timm(name: str) -> Real:
+        flags = ["--model", f"timm:{name}", "--images", str(photos)]
+        return Real(flags, lambda: _pass_of(timm.create_model(name, pretrained=True).eval(), x=pixels))
+
+    def of_vit() -> float:
+        module = transformers.AutoModelForImageClassification.from_pretrained("google/vit-base-patch16-224")
+        return _pass_of(module, pixel_values=pixels)
+
+    def of_leaf() -> float:
+        graph = load(SHARED / "leaf/leaf.onnx")
+        shape = [axis.dim_value for axis in graph.graph.input[0].type.tensor_type.shape.dim[1:]]
+        module = ConvertModel(graph, experimental=True).eval()
+        return _pass_of(lambda x: module(x), x=torch.rand(8, *shape))
+
+    def of_text() -> float:
+        name = SENTIMENT.removeprefix("hf:")
+        batch = transformers.AutoTokenizer.from_pretrained(name)(_REVIEWS * 4, padding=True, return_tensors="pt")
+        return _pass_of(transformers.AutoModelForSequenceClassification.from_pretrained(name), **batch)
+
+    leaf_flags = ["--model", str(SHARED / "leaf/leaf.onnx"), "--images", str(leaves), "--set", "model.scale=unit"]
+    return {
+        "resnet18": of_timm("resnet18.a1_in1k"),
+        "resnet50": of_timm("resnet50.a1_in1k"),
+        "vit": Real(["--model", "hf:google/vit-base-patch16-224", "--images", str(photos)], of_vit),
+        "leaf": Real(leaf_flags, of_leaf),
+        "distilbert": Real(["--model", SENTIMENT, "--texts", str(folder / "reviews.txt")], of_text),
+    }
 
 
-def _cannot_change(answer: Answer) -> bool:
-    """The winner has had every series, and failed too few for another to do clearly better. No time would alter it."""
-    if not (answer.firm and answer.use):
-        return answer.firm
-    winner, images = answer.explainers[answer.use], answer.request.input
-    every = Choosing.parse({}).pictures if images == "faces" else len(images or ()) - len(answer.left_out)
-    return winner.tried == every and not clearly_more(winner.tried - winner.passed, 0)
+def _command(words: Sequence[str], home: Path) -> tuple[float | None, float, float]:
+    """With an empty cache: the seconds to its first ranking and to its end, and its peak memory in GB."""
+    # By way of a small process, since a child inherits its parent's peak.
+    peak = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr); "
+    peak += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    line = [sys.executable, "-c", peak, sys.executable, "-m", "semcont", *words, "--device", "cpu"]
+    began, first, said = time.perf_counter(), None, []
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(line, env=os.environ | {"SEMCONT_HOME": str(home)}, **pipes) as process:
+        assert process.stderr and process.stdout
+        for text in process.stderr:
+            said.append(text)
+            first = first or (time.perf_counter() - began if "90% interval" in text else None)
+        if process.wait():
+            raise RuntimeError("".join(said[-20:]))
+        return first, time.perf_counter() - began, int(process.stdout.read()) / 2**20
 
 
-def _budget(arena: Arena) -> int:
-    return 300 if arena.name == "resnet18" else 60
+def _in_passes(seconds: float | None, each: float) -> str:
+    return "never" if seconds is None else f"{seconds:.0f} s, {max(0, seconds - _TO_START) / each:,.0f} passes"
 
 
-def keeps_time(arena: Arena) -> None:
-    for seconds in (10, 60):
-        steps = _answers(_request(arena, seconds=seconds))
-        start = next(steps).result  # the model is loaded, and the clock has begun
-        taken, last = timed(lambda: [*steps][-1].result)  # noqa: B023
-        with TemporaryDirectory() as folder:
-            taken += timed(lambda: semcont.save(last, folder))[0]  # noqa: B023
-        assert start
-        print(f"{arena.name}: {start.seconds + taken:.1f} s of {seconds}", flush=True)
+def times(names: Sequence[str], held_out: bool) -> None:
+    with TemporaryDirectory() as scratch:
+        real = _real(folder := Path(scratch), held_out)
+        for name in [name for name in real if name in names] or real:
+            each, out = real[name].seconds_per_pass(), folder / name
+            first, whole, peak = _command(["choose", *real[name].flags, "--out", str(out)], folder / f"{name}-home")
+            answer = json.loads((out / "answer.json").read_bytes())
+            ranked = sum(one["merit"] is not None for one in answer["explainers"].values())
+            print(
+                f"{name}: a pass takes {1000 * each:.1f} ms. First ranking: {_in_passes(first, each)}. "
+                f"{'Firm' if answer['firm'] else 'Not firm'}: {_in_passes(whole, each)}. {ranked} explainers ranked, "
+                f"in {peak:.2f} GB.\n  {answer['sentence']}",
+                flush=True,
+            )
 
 
-def holds(arena: Arena, seeds: int) -> None:
-    """Each seed stops at its first firm answer, the hardest case. The long run has a seed of its own."""
-    long, _, _ = _watch(_request(arena, seconds=_LONGER * _budget(arena), seed=100), _cannot_change)
-    print(f"{arena.name}, given {_LONGER} times the budget, took {long.seconds:.0f} s:\n{long}", flush=True)
-    found = []
-    for seed in range(seeds):
-        last, firm, first = _watch(_request(arena, seconds=5 * 60, seed=seed), _is_firm)
-        when = f"firm after {firm.seconds:.0f} s" if firm else "not firm"
-        print(f"  seed {seed}: {last.use} {last.settings}, {when}; first trial after {first:.1f} s", flush=True)
-        found += [firm] if firm else []
-    same = sum(one.use in (long.use, *long.ties) for one in found)
-    in_time = sum(one.seconds <= _budget(arena) for one in found)
-    print(f"{arena.name}: {same} of {len(found)} firm answers hold; {in_time} of {seeds} in {_budget(arena)} s")
+def speech() -> None:
+    """Three seconds, from the bundled words."""
+    from scipy.io import wavfile
+
+    from semcont.modalities.audio import files
+    from semcont.modalities.audio.modality import SOUND
+
+    with TemporaryDirectory() as scratch:
+        clips = [files.read(SOUND.resolve(word), files.AudioSettings()).at(16000) for word in ("go", "left", "stop")]
+        wavfile.write(sound := Path(scratch, "speech.wav"), 16000, np.resize(np.concatenate(clips), 48000))
+        flags = ["--model", "hf:facebook/wav2vec2-base-960h", "--audio", str(sound), "--variation", "noise"]
+        _, whole, _ = _command(["run", *flags, "--steps", "5", "--out", f"{scratch}/out"], Path(scratch, "home"))
+        sentence = json.loads(Path(scratch, "out/run.json").read_bytes())["answer"]["sentence"]
+        print(f"wav2vec2, 5 steps on 3 s of speech: {whole:.0f} s. {sentence}", flush=True)
 
 
-def stays(arena: Arena, seeds: int) -> None:
-    """Each seed's first firm answer, against the end of the same run."""
-    same, in_time = 0, 0
-    for seed in range(seeds):
-        last, firm, first = _watch(_request(arena, seconds=_LONGER * _budget(arena), seed=seed), _cannot_change)
-        when = f"{firm.use} firm after {firm.seconds:.0f} s" if firm else "never firm"
-        print(f"  seed {seed}: {when}, {last.use} after {last.seconds:.0f} s; first trial {first:.1f} s", flush=True)
-        same += bool(firm and firm.use in (last.use, *last.ties))
-        in_time += bool(firm and firm.seconds <= _budget(arena))
-    print(f"{arena.name}: {same} of {seeds} firm answers stay; {in_time} in {_budget(arena)} s")
-
-
-def refuses(arena: Arena) -> None:
-    answer, _, _ = _watch(_request(arena, explainers=impostors(arena), seconds=_LONGER * 60), _is_firm)
-    trusted = [name for name, one in answer.explainers.items() if one.trusted]
-    unknown = [name for name, one in answer.explainers.items() if one.trusted is None]
-    passed = sum(one.passed for one in answer.explainers.values())
-    print(
-        f"{arena.name}: chosen {answer.use}, trusted {trusted}, unknown {unknown}; "
-        f"{passed} of {answer.trials} trials passed, in {answer.seconds:.0f} s",
-        flush=True,
+def _answers(model: built.Built, dozen: int, **more: Any) -> Iterator[Answer]:
+    request = request_of(
+        ChoiceRequest, model=model.model, images=model.dozens[dozen], seed=dozen, settings=model.settings, **more
     )
+    return (step.result for step in Choice(question(request), device="cpu", cache=False).steps())
 
 
-def _aim(planted: shortcuts.Planted, name: str, settings: dict[str, Any]) -> tuple[bool, float]:
-    """Whether the map's peak is in the shortcut on most unseen pictures, and how much of its top area is."""
-    job = semcont.Experiment(
-        model=planted.model,
-        series=np.array(planted.unseen[:9]),
-        explainers=[name],
-        settings=settings | {"explain.target": "predicted", "evidence.deletion": False, "evidence.seeds": 0},
-    )
-    near = ndimage.binary_dilation(planted.region, iterations=_NEAR)
-    maps = semcont.run(job).maps[name]
-    peaks = [near[one == one.max()].mean() >= 0.5 for one in maps]
-    tops = [near[one >= np.quantile(one, 1 - planted.region.mean())].mean() for one in maps]
-    return bool(np.mean(peaks) > 0.5), float(np.mean(tops))
+def _truths(model: built.Built, answer: Answer) -> dict[str, float]:
+    return {name: model.truth(name, one.settings) for name, one in answer.explainers.items() if one.merit is not None}
 
 
-def _best_by_tau(planted: shortcuts.Planted) -> str:
-    """The paper's measure alone, on three pictures."""
-    taus: dict[str, list[float]] = {name: [] for name in _RIVALS}
-    for picture in planted.pictures[:3]:
-        job = semcont.Experiment(
-            model=planted.model,
-            image=picture,
-            variation="rotation",
-            steps=10,
-            explainers=_RIVALS,
-            settings={"evidence.deletion": False, "evidence.bisection": False},
-        )
-        for name, verdict in semcont.score(semcont.run(job)).verdicts.items():
-            taus[name].append(verdict.tau or 0)
-    return max(taus, key=lambda name: np.mean(taus[name]))
-
-
-def finds_shortcuts(count: int) -> None:
-    rows: dict[str, list[Any]] = {"chosen": [], "at random": [], "by tau": []}
-    for seed in range(count):
-        planted = shortcuts.planted(kind := shortcuts.KINDS[seed % 3], seed)
-        request = request_of(ChoiceRequest, model=planted.model, images=planted.pictures, explainers=_RIVALS, seed=seed)
-        answer, _, _ = _watch(request, _is_firm)
-        aims = {name: _aim(planted, name, {}) for name in _RIVALS}
-        rows["chosen"].append(_aim(planted, answer.use, answer.settings) if answer.use else (False, 0))
-        rows["at random"].append(np.mean(list(aims.values()), axis=0))
-        rows["by tau"].append(aims[best := _best_by_tau(planted)])
+def truth(held_out: bool) -> None:
+    """Each model is asked twice: with time to give every explainer a verdict, and with another seed and dozen."""
+    rows, honest = [], []
+    for model in built.small(held_out):
+        answers = _answers(model, 0, seconds=600)
+        first, last = next(one for one in answers if one.firm), [*answers][-1]
+        *_, again = _answers(model, 1)
+        truths = _truths(model, first)
+        best, won = max(truths.values()), truths.get(first.use or "", 0)
+        is_same = again.use == first.use or again.use in first.ties or first.use in again.ties
+        near = [value >= best - _NEAR for value in (won, model.truth("gradcam", {}))]
+        rows.append([*near, np.mean([value >= best - _NEAR for value in truths.values()]), is_same])
+        borne_out = {name: last.explainers[name] for name, value in _truths(model, last).items() if value >= _HONEST}
+        honest += [(one.trusted, one.label) for one in borne_out.values()]
+        refused = [name for name, one in borne_out.items() if not one.trusted]
         print(
-            f"  {kind}, accuracy {planted.accuracy:.0%}: {answer.use} {rows['chosen'][-1]}; by tau {best}", flush=True
+            f"  {model.name}: {first.use} {won:.2f}, best {best:.2f}; again {again.use}; refused {refused}", flush=True
         )
-    for how, found in rows.items():
-        peaks, tops = np.mean(found, axis=0)
-        print(f"{how}: points at the shortcut on {peaks * count:.1f} of {count}, with {tops:.0%} of its top area there")
+    chosen, gradcam, at_random, same = np.sum(rows, axis=0)
+    print(
+        f"Within {_NEAR} of the best, of {len(rows)}: the winner {chosen:.0f}, always Grad-CAM {gradcam:.0f}, a random "
+        f"pick {at_random:.1f}. The same winner, or a tie, under another seed and dozen: {same:.0f}.\n"
+        f"Of {len(honest)} explainers with a truth of {_HONEST} or more, trusted: {sum(bool(one) for one, _ in honest)}; "
+        f"not continuous: {sum(label == 'not continuous' for _, label in honest)}."
+    )
+
+
+def twisted(held_out: bool) -> None:
+    for model in built.twisted_resnets(held_out):
+        each = _pass_of(lambda x, module=model.model: module(x), x=torch.rand(8, 3, 224, 224))
+        taken, answer = timed(lambda model=model: [*_answers(model, 0)][-1])  # type: ignore[misc]
+        won = model.truth(answer.use, answer.explainers[answer.use].settings) if answer.use else 0
+        print(
+            f"{model.name}: {'firm' if answer.firm else 'not firm'} in {taken:.0f} s, {taken / each:,.0f} passes. "
+            f"Truth {won:.2f}; Grad-CAM's {model.truth('gradcam', {}):.2f}.\n  {answer.sentence}",
+            flush=True,
+        )
+
+
+def refuses() -> None:
+    """Impostors alone compete, so any winner is a mistake."""
+    arena = next(one for one in arenas() if one.name == "glasses")
+    questions = {
+        "pictures": question(request_of(ChoiceRequest, model="glasses", images="faces", explainers=impostors(arena)))
+    }
+    for other in (others.TEXT, others.SOUND):
+        asked = question(request_of(ChoiceRequest, model=other.source, **{other.modality.plural: list(other.inputs)}))
+        made = {name: others.explainer(name, make) for name, make in others.impostors(other).items()}
+        questions[other.name] = replace(asked, explainers=made, own={name: one.explain for name, one in made.items()})
+    for name, asked in questions.items():
+        answer = to_the_end(Choice(asked, device="cpu").steps(), bar=False)
+        print(f"Of {len(answer.explainers)} impostors on {name}, it chose {answer.use}.", flush=True)
 
 
 def main() -> None:
     words = os.environ.get("CHOOSE", "").split()
-    seeds = next((int(word.removeprefix("seeds=")) for word in words if word.startswith("seeds=")), 10)
-    every = ("time", "stays", "holds", "impostors", "shortcuts")
-    parts = [part for part in every if part in words] or every
-    found = list(arenas()) if set(parts) != {"shortcuts"} else []
-    for arena in [one for one in found if one.name in words] or found:
-        if "time" in parts:
-            keeps_time(arena)
-        if "stays" in parts:
-            stays(arena, seeds)
-        if "holds" in parts:
-            holds(arena, seeds)
-        if "impostors" in parts:
-            refuses(arena)
-    if "shortcuts" in parts:
-        finds_shortcuts(seeds)
+    held_out = "tuning" not in words
+    parts: dict[str, Callable[[], None]] = {
+        "times": lambda: times(words, held_out),
+        "truth": lambda: truth(held_out),
+        "twisted": lambda: twisted(held_out),
+        "impostors": refuses,
+        "speech": speech,
+    }
+    for part in [part for part in parts if part in words] or parts:
+        parts[part]()

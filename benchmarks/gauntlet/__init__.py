@@ -15,7 +15,6 @@ from semcont.verdict.label import FAVOURABLE
 from semcont.verdict.verdict import Verdict
 
 _CONVERGED = 0.8  # the agreement between two seeds
-_DELETION_PASSES = 142  # for each explainer and control
 
 
 def _share(outcomes: Iterable[object]) -> str:
@@ -46,27 +45,6 @@ def figures(found: Sequence[Trial]) -> Iterator[tuple[str, str]]:
     yield "Following its advice settles it", _share(trial.verdict.label != "cannot tell" for trial in of("advised"))
 
 
-def passes_added(arena: Arena) -> tuple[float, float]:
-    """By the tests of trust, to a run of the arena's first series: at 1,000 samples, and at the automatic counts."""
-    case = next(cases(arena))
-
-    def passes(**settings: object) -> int:
-        sizes, run = [], arena.model.runtime.run
-
-        def counted(batch: Native) -> Native:
-            sizes.append(len(batch))
-            return run(batch)
-
-        with patch.object(arena.model.runtime, "run", counted):
-            case.run(case.request(PICTURES.explainers, 20, 0, **settings), cache=False)
-        return sum(sizes)
-
-    plain = {f"{name}.estimator": "plain" for name in ("rise", "lime", "kernelshap")}
-    before = passes(**plain | {"evidence.seeds": 3, "evidence.bisection": False, "evidence.deletion": False})
-    before += _DELETION_PASSES * (len(PICTURES.explainers) + 2)
-    return passes(**plain) / before - 1, passes() / before - 1
-
-
 def report(found: Sequence[Trial]) -> None:
     halves = [[trial for trial in found if trial.case.held_out == held_out] for held_out in (True, False)]
     print("| Figure | Held out | Where the thresholds were set |")
@@ -87,7 +65,4 @@ def main() -> None:
         for case in cases(arena):
             print(case, file=sys.stderr, flush=True)
             found += [*trials.honest(case), *trials.planted(case), *trials.impostor(case)]
-        if arena.name in trials.SMALL:
-            added, in_all = passes_added(arena)
-            print(f"Passes added to a default run on {arena.name}: {added:.1%}; with today's estimators {in_all:.1%}")
     report(found)

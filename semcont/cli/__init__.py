@@ -81,7 +81,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
     choose = taking_inputs("choose", True, "find out which explainer to use for a model")
     choose.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="repeat it; give its scans again")
-    choose.add_argument("--seconds", metavar="S", type=float, help="from when the model is loaded (default: 60)")
+    choose.add_argument("--seconds", metavar="S", type=float, help="at most (default: until the answer is firm)")
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
     choose.add_argument("--require", metavar="NAME", help="exit with 3 unless this explainer is trusted")
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")

@@ -18,13 +18,14 @@ from semcont.questions.choose import saved
 from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
+from semcont.report.answer import ranking
 from semcont.report.answer.page import report
 from semcont.report.answer.prose import varied
 from semcont.store.output import check_writable
 from semcont.store.record import record_path
 
 NOT_TRUSTED = 3  # the exit status
-_NEWS_EVERY = 10  # seconds
+_NEWS_EVERY = 20  # seconds
 
 
 def main(args: Namespace) -> int:
@@ -71,13 +72,14 @@ def _with_news(steps: Iterator[Progress[Answer]]) -> Iterator[Progress[Answer]]:
             told = now
             with tqdm.external_write_mode(sys.stderr):
                 say(_wrapped(f"Provisional, after {now.seconds:.0f} s. {now.sentence}"), sys.stderr)
+                say(ranking.as_text(now), sys.stderr)
         yield step
 
 
 def _is_news(now: Answer, told: Answer) -> bool:
     if now.use != told.use:
         return True
-    return not told.firm and now.sentence != told.sentence and now.seconds > told.seconds + _NEWS_EVERY
+    return not told.firm and now.trials > told.trials and now.seconds > told.seconds + _NEWS_EVERY
 
 
 def _wrapped(text: str) -> str:
@@ -91,7 +93,11 @@ def _tell(answer: Answer, folder: Path) -> None:
     for name, why in answer.left_out.items():
         say(f"Left out {name}: {why}", sys.stderr)
     say("")
-    for line in filter(None, [*str(answer).split("\n"), varied(answer)]):
+    sentence, *reasons = str(answer).split("\n")
+    say(_wrapped(sentence))
+    if table := ranking.as_text(answer):
+        say(f"\n{table}\n")
+    for line in filter(None, [*reasons, varied(answer)]):
         say(_wrapped(line))
     say(f"Saved in {folder}")
 

@@ -9,6 +9,7 @@ from semcont.core.drawing import Drawing
 from semcont.core.errors import Declined, Note
 from semcont.core.features import Cut, Features
 from semcont.core.model import Model
+from semcont.core.probes import smooth_masks
 from semcont.core.reader import Reader
 from semcont.core.request import Request
 from semcont.core.settings import Settings
@@ -54,6 +55,8 @@ class Modality(Reader):
     accepts_maps = False  # a series may come with finished maps
     # What a map's places are called, such as words, if they are so few that verdict/probes.py can test each.
     probed_places: str | None = None
+    # From two frames and a number that picks the layout to one frame that holds both, and where the first is on a map.
+    side_by_side: Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]] | None = None
 
     # Varying.
 
@@ -68,14 +71,6 @@ class Modality(Reader):
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         """Whether a variation has changed enough to tell anything."""
         return not np.array_equal(first, last)
-
-    def between(self, first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray | None:
-        """A blend of two inputs, shaped as the first. None if they cannot be blended."""
-        return (1 - share) * first + share * second if first.dtype.kind == "f" else None
-
-    def meaningless(self, frame: np.ndarray) -> list[np.ndarray]:
-        """Inputs of its shape, such as noise, that a model may well put in another class."""
-        return []
 
     def check_feeding(
         self, model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any], may_stop: bool
@@ -95,6 +90,16 @@ class Modality(Reader):
 
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
         return Space(frame, np.zeros(()) if fill == "black" else frame.mean(), np.asarray)
+
+    # Judging.
+
+    def probe_masks(self, model: Model, frame: np.ndarray, rng: np.random.Generator, count: int) -> np.ndarray:
+        """(count, *map_shape) in float32: 1 where the frame shows, 0 where it is hidden, and 0.5 where nothing is."""
+        return smooth_masks(self.map_shape(frame), rng, count)
+
+    def impostors(self, frame: np.ndarray) -> list[np.ndarray]:
+        """Maps that can be had without the model. An explainer must do better."""
+        return [make(frame, 0) for make in self.controls.values()]
 
     # A user's own explainer.
 

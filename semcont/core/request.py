@@ -22,6 +22,10 @@ class Request:
     settings: Mapping[str, Any] = field(default_factory=dict)
     preset: str | None = None
 
+    @classmethod
+    def usual_explainers(cls, modality: Any) -> Sequence[str]:
+        return modality.explainers
+
     def adjusted(self, settings: Mapping[str, Any]) -> Self:
         return replace(self, settings={**self.settings, **settings})
 

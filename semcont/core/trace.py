@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,25 @@ from semcont.core.drawing import Drawing
 from semcont.core.modality import Modality
 from semcont.core.request import Request
 from semcont.core.task import Target, Task
-from semcont.verdict.faithfulness import RIVALS, SHARES
 from semcont.verdict.findings import Findings
-from semcont.verdict.label import RULE, Label
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.probes import shown
+from semcont.verdict.recommendation import Recommendation
 from semcont.verdict.terms import Terms
 from semcont.verdict.trajectory import firsts
+from semcont.verdict.verdict import Verdict
 
 # Letters of any script, but none of the ASCII signs that mean something in HTML, LaTeX or a spreadsheet.
 _NAME = re.compile(r"(?![0-9_])[A-Za-z0-9_\x80-\U0010ffff]+")
+
+
+class Saved(NamedTuple):
+    """What a run keeps that was judged by an earlier edition of the rules."""
+
+    rule: int
+    verdicts: dict[str, Verdict]  # the controls' too
+    answer: Recommendation | None
+    arrays: dict[str, np.ndarray]  # its evidence that today's rules do not read, by the names in trace.npz
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,12 +56,10 @@ class Trace(DrawsItself):
     fingerprints: dict[str, str]
     # The evidence for verdicts, by explainer, where it was gathered.
     repeats: dict[str, np.ndarray] = field(default_factory=dict)  # the reference's map under other seeds
-    deletion: dict[str, np.ndarray] = field(default_factory=dict)  # curves, for the controls too
     findings: dict[str, Findings] = field(default_factory=dict)
     probes: np.ndarray | None = None  # as verdict/probes.py describes them
     by_edits: bool = False  # nothing lies between its frames
-    saved_labels: dict[str, Label] = field(default_factory=dict)  # in a run that was saved under an earlier rule
-    rule: int = RULE  # that it is judged by. A saved run keeps its own, and so its verdicts
+    saved: Saved | None = None
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
 
     @property
@@ -98,12 +105,6 @@ class Trace(DrawsItself):
     def asked_for(self) -> list[str]:
         return [one["in_memory"] if isinstance(one, dict) else one for one in self.request.explainers]
 
-    @property
-    def checked_frame(self) -> int:
-        """The frame of the deletion check: the first, or the last if only that shows the explained class."""
-        fixed = self.request.settings["explain.target"] == "fixed"
-        return len(self.frames) - 1 if self.changes_class and fixed and self.predicted[0] != self.target else 0
-
     def explained(self, log_odds: np.ndarray) -> int:
         """The class that is explained on a frame with these scores."""
         follows = self.request.settings["explain.target"] == "predicted"
@@ -144,7 +145,6 @@ class Trace(DrawsItself):
             self.log_odds,
             *self.maps.values(),
             *self.repeats.values(),
-            *self.deletion.values(),
         )
         if not (
             count > 1
@@ -155,13 +155,22 @@ class Trace(DrawsItself):
             and (self.labels is None or len(self.labels) == classes)
             and all(maps.shape == (count, *shape) for maps in self.maps.values())
             and all(maps.size and maps.shape[1:] == shape for maps in self.repeats.values())
-            and all(curves.shape == (1 + RIVALS, len(SHARES)) for curves in self.deletion.values())
             and all(found.fits(self.frames, self.log_odds, shape) for found in self.findings.values())
+            and all(map(self._has_its_witnesses, self.maps))
             and all(name.isprintable() and _NAME.fullmatch(name) for name in self.maps)
             and all(array.dtype.kind == "f" and np.isfinite(array).all() for array in arrays)
         ):
             raise ValueError("its arrays do not fit together")
         return self
+
+    def _has_its_witnesses(self, name: str) -> bool:
+        """Whether the steps that a saved verdict names lie between frames that are here."""
+        verdict, added = self.saved and self.saved.verdicts.get(name), self.findings.get(name, Findings()).thetas
+        thetas = {*self.thetas.tolist(), *([] if added is None else added.tolist())}
+        return all(
+            len(step["thetas"]) == 2 and set(step["thetas"]) <= thetas and 0 < step["frame"] <= len(self.frames)
+            for step in ([*verdict.jumps, *verdict.excused] if verdict else ())
+        )
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self.frames)} frames, explaining {self.label(self.target)} with {', '.join(self.maps)}>"

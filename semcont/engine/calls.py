@@ -1,11 +1,11 @@
 """A run's calls to the model, each answered from the cache where it can be."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,7 @@ from semcont.core.task import Target
 from semcont.engine.catalogue import version_of
 from semcont.explainers.sampling import Sampling
 
-Measure = Callable[[Model, Modality, np.ndarray, np.ndarray, Sequence[Target]], np.ndarray]
-_CURVES_VERSION = 1
+_SCORES_VERSION = 1
 
 
 class MapRequest(NamedTuple):
@@ -96,11 +95,14 @@ class CachedCalls:
 
         return explain
 
-    def curves(self, measure: Measure, frame: np.ndarray, values: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
-        """The curves that a function of deletion.py gives for this map."""
+    def kept(self, what: Any, frame: np.ndarray, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """Some scores on a frame, which `what` describes as JSON."""
         if self.cache is None:
-            return measure(self.model, self.modality, frame, values, targets)
-        name = key(self.model.fingerprint, measure.__name__, digest(frame), digest(values), targets, _CURVES_VERSION)
+            return compute()
+        name = key(self.model.fingerprint, what, digest(frame), _SCORES_VERSION)
         if (kept := self.cache.get(name)) is None:
-            self.cache.put(name, kept := [measure(self.model, self.modality, frame, values, targets)])
+            self.cache.put(name, kept := [compute()])
         return kept[0]
+
+    def scores(self, frame: np.ndarray) -> np.ndarray:
+        return self.kept("scores", frame, lambda: self.model.scores(frame[None])[0])

@@ -1,23 +1,25 @@
-"""Gathering what the tests of trust need: a few frames, explained for other classes and under another seed."""
+"""Gathering what the tests of trust need in a run: marks on a few frames, and maps under another seed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import log_expit
 
 from semcont.core.errors import InputError
 from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine.calls import CachedCalls
-from semcont.engine.deletion import deletion_curves, two_sided_curves
+from semcont.engine.judging import Probes
 from semcont.verdict import noise
-from semcont.verdict.distances import is_flat
 from semcont.verdict.findings import Findings
+from semcont.verdict.merit import correlation
 from semcont.verdict.trajectory import within
-from semcont.verdict.trust import correlation, telling_frames
 
-Maps = np.ndarray | Mapping[int, np.ndarray]  # by frame number
+MARKS = 6  # of a run, shared out among its checked frames
+_PRESENT = 0.25  # of the class's highest probability. Below it, a frame has little of the class to point at
 
 
 class Checks:
@@ -25,7 +27,9 @@ class Checks:
         self.trace, self.calls = trace, calls
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
-        self.telling = telling_frames(trace.explained_odds(self.numbers), trace.terms)
+        chances = log_expit(trace.explained_odds(self.numbers))
+        self._is_telling = (chances >= chances.max() + np.log(_PRESENT)) | (not trace.terms.are_log_odds)
+        self.telling = [number for number, tells in zip(self.numbers, self._is_telling, strict=True) if tells]
 
     def targets(self, number: int) -> tuple[Target, ...]:
         """The target that is explained on a frame, followed by its rivals."""
@@ -33,41 +37,29 @@ class Checks:
         own = self.trace.explained(scores)
         return Target(own), *self.trace.task.rivals(scores, own)
 
-    def deletion(self, maps: Maps) -> np.ndarray | None:
-        number = self.trace.checked_frame
-        if not is_flat(maps[number]):
-            with suppress(InputError):  # a model may give NaN on a blank input, and the maps are still good
-                return self.calls.curves(
-                    deletion_curves, self.trace.frames[number], maps[number], self.targets(number)[:1]
-                )
-        return None
+    @cached_property
+    def _probes(self) -> list[tuple[int, Probes]]:
+        numbers, trace = [self.telling[draw % len(self.telling)] for draw in range(MARKS)], self.trace
+        with suppress(InputError):  # a model may give NaN on a half-hidden input, and the maps are still good
+            return [
+                (number, Probes(self.calls, trace.frames[number], self.targets(number), (trace.request.seed, draw)))
+                for draw, number in enumerate(numbers)
+            ]
+        return []
 
-    def _curves(self, number: int, values: np.ndarray) -> np.ndarray:
-        return self.calls.curves(two_sided_curves, self.trace.frames[number], values, self.targets(number))
+    def marked(self, findings: Findings, maps: Mapping[int, Sequence[np.ndarray]]) -> Findings:
+        """`maps` has, for each telling frame, the target's map and then any of its rivals'."""
+        marks, points = [], []
+        for number, probes in self._probes:
+            marks.append(probes.mark(maps[number], signs := probes.signs()))
+            points.append([probes.foretold(maps[number][:1], signs)[0], probes.effects[0]])
+        return findings.with_marks(marks, np.array(points)) if marks else findings
 
-    def with_hiding(self, findings: Findings, maps: Maps) -> Findings:
-        with suppress(InputError):
-            return replace(findings, hiding=np.array([[self._curves(number, maps[number])] for number in self.numbers]))
-        return findings
-
-    def with_other_classes(self, findings: Findings, maps: Maps, others: Mapping[int, list[np.ndarray]]) -> Findings:
-        if findings.hiding is None:
-            return findings
-        likeness = [[correlation(maps[number], other) for other in others[number]] for number in self.numbers]
-        curves = [[self._curves(number, other) for other in others[number]] for number in self.numbers]
-        return replace(findings, likeness=np.array(likeness), hiding=np.hstack([findings.hiding, np.array(curves)]))
-
-    def of_control(self, maps: Maps) -> Findings:
-        """A control never asks the model, so it has one map for every class and seed."""
-        findings = self.with_hiding(Findings(checked=np.array(self.numbers)), maps)
-        others = len(self.targets(0)) - 1
-        hiding = None if findings.hiding is None else np.repeat(findings.hiding, 1 + others, axis=1)
-        return replace(findings, hiding=hiding, likeness=np.ones((len(self.numbers), others)))
-
-    def agreement(self, maps: np.ndarray, findings: Findings) -> np.ndarray | None:
+    def with_agreement(self, maps: np.ndarray, findings: Findings) -> Findings:
         if findings.jackknife is not None:
-            return np.array([noise.agreement(maps[number], findings.jackknife[number]) for number in self.numbers])
-        if findings.reseeded is not None:
-            pairs = zip(self.numbers, findings.reseeded, strict=True)
-            return np.array([correlation(maps[number], again) for number, again in pairs])
-        return None
+            found = [noise.agreement(maps[number], findings.jackknife[number]) for number in self.numbers]
+        elif findings.reseeded is not None:
+            found = [correlation(maps[n], again) for n, again in zip(self.numbers, findings.reseeded, strict=True)]
+        else:
+            return findings
+        return replace(findings, agreement=np.array(found)[self._is_telling])

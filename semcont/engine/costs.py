@@ -8,19 +8,20 @@ import numpy as np
 
 from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
+from semcont.engine.checks import MARKS
 from semcont.engine.planning import Plan
 from semcont.explainers.sampling import Sampling
-from semcont.verdict import faithfulness
 from semcont.verdict.label import FEWEST_STEPS
+from semcont.verdict.merit import PROBES
 
 _OVERHEAD = 1.3  # masking and fitting, on top of the model's own time
 _TO_START, _PER_MAP = 0.5, 0.02  # seconds to set up and to score, which outweigh a small model's own
 ASSUMED_FRAMES = 10  # of a ready-made series that has not been read
 
 
-def of_deletion(plan: Plan) -> int:
-    """The passes that the deletion test takes for one map."""
-    return len(faithfulness.SHARES) * (1 + faithfulness.RIVALS) if plan.evidence.deletion else 0
+def of_the_judge(plan: Plan) -> int:
+    """Its passes, however many maps it marks."""
+    return 2 * PROBES * MARKS if plan.evidence.deletion else 0
 
 
 def _maps(plan: Plan, explainer: Explainer, frames: int) -> int:
@@ -38,7 +39,7 @@ def passes(plan: Plan, explainers: Sequence[Explainer], frames: int) -> int:
     by_pool: dict[Hashable, int] = defaultdict(int)
     for one in explainers:
         by_pool[_pool(one)] = max(by_pool[_pool(one)], max(1, one.cost) * _maps(plan, one, frames))
-    return sum(by_pool.values()) + 2 * of_deletion(plan) * len(explainers)  # the tests of trust take about as many
+    return sum(by_pool.values()) + of_the_judge(plan)
 
 
 def total_passes(plan: Plan) -> int:
@@ -55,20 +56,18 @@ def frames_of(plan: Plan) -> int:
 
 def seconds(plan: Plan, seconds_per_pass: float) -> float:
     frames = frames_of(plan)
-    controls = len(plan.modality.controls) * of_deletion(plan)
     explainers = list(plan.explainers.values())
     besides = _TO_START + _PER_MAP * sum(_maps(plan, one, frames) for one in explainers)
-    return besides + _OVERHEAD * seconds_per_pass * (passes(plan, explainers, frames) + controls)
+    return besides + _OVERHEAD * seconds_per_pass * passes(plan, explainers, frames)
 
 
 class Meter:
     """How far a run has come. What is left grows if more samples are needed, but the share never falls."""
 
-    def __init__(self, plan: Plan, explainers: Sequence[Explainer], frames: int, given: int) -> None:
+    def __init__(self, plan: Plan, explainers: Sequence[Explainer], frames: int) -> None:
         self.share = 0.0
         self._plan, self._frames = plan, frames
         self._waiting = {one.name: one for one in explainers}  # each with the most samples that it is known to need
-        self._closing = (given + len(plan.modality.controls)) * of_deletion(plan) + 1
         self._made: Counter[tuple[str, int]] = Counter()  # maps, by explainer and cost
         self._paid: dict[Hashable, np.ndarray] = {}  # by pool: the passes so far for each map
 
@@ -85,7 +84,7 @@ class Meter:
     def _left(self) -> float:
         waiting = list(self._waiting.values())
         paid = sum(self._paid[pool].sum() for pool in set(map(_pool, waiting)) if pool in self._paid)
-        return passes(self._plan, waiting, self._frames) - paid + self._closing
+        return passes(self._plan, waiting, self._frames) - paid + 1
 
     def finished(self, name: str) -> None:
         del self._waiting[name]

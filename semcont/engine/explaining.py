@@ -80,7 +80,7 @@ class ExplainerRun:
             yield from self._again(exact, near, "rounding_near")
         else:
             yield from self._evidence()
-            if exact and self._trust_is_near():
+            if exact and trust_is_near(self.findings):
                 yield from self._again(exact, near, "rounding_near")
 
     def _again(self, exact: CachedCalls, why: str, code: str) -> Iterator[str]:
@@ -104,11 +104,6 @@ class ExplainerRun:
     def _reading(self) -> Reading:
         one = Explanations(self.maps, points_of(self.trace, self.maps, self.findings), findings=self.findings)
         return reading_of(one, course_of(self.trace))
-
-    def _trust_is_near(self) -> bool:
-        deletion = self.checks.deletion(self.maps) if self.evidence.deletion else None
-        odds = self.trace.explained_odds(self.checks.numbers)
-        return trust_is_near(self.findings, deletion, odds, self.trace.terms)
 
     def _jump_is_rounding(self, exact: CachedCalls) -> bool:
         assert isinstance(self.explainer, Sampling)
@@ -149,8 +144,8 @@ class ExplainerRun:
 
     def _agreement(self) -> float:
         """The correlation between two seeds' maps, on the frames that trust is tested on."""
-        found = self.checks.agreement(self.maps, self.findings)
-        return 0 if found is None else found[self.checks.telling].mean()
+        found = self.checks.with_agreement(self.maps, self.findings).agreement
+        return 0 if found is None else found.mean()
 
     def _wants_more(self, count: int, only_if_untold: bool = False) -> bool:
         """Whether more samples may settle the label. Before bisection, only `cannot tell` is sure to need them."""
@@ -167,7 +162,7 @@ class ExplainerRun:
     def _along_the_series(self) -> Iterator[str]:
         count = len(self.maps)
         # For an explainer that hides things, other classes come with the same passes.
-        free = self.checks.numbers if isinstance(self.explainer, Perturbing) and self.evidence.deletion else []
+        free = self.checks.telling if isinstance(self.explainer, Perturbing) and self.evidence.deletion else []
         results = self.calls.estimates(self.explainer, [self._request(n, self.seed, n in free) for n in range(count)])
         jackknives = []
         for number in range(count):
@@ -190,7 +185,7 @@ class ExplainerRun:
 
     def _other_seeds(self) -> Iterator[str]:
         if not self.explainer.random:
-            self.findings = replace(self.findings, agreement=np.ones(len(self.checks.numbers)))
+            self.findings = replace(self.findings, agreement=np.ones(1))
             return
         seeds = range(self.seed + 1, self.seed + 1 + self.evidence.repeats(self.explainer))
         self.repeats = yield from self._maps([self._request(0, seed) for seed in seeds], "noise floor")
@@ -199,7 +194,7 @@ class ExplainerRun:
             self.repeats = self.repeats or (yield from self._maps(requests[:1], "noise floor"))
             later = yield from self._maps(requests[1:], "noise floor")
             self.findings = replace(self.findings, reseeded=np.array([self.repeats[0], *later]))
-        self.findings = replace(self.findings, agreement=self.checks.agreement(self.maps, self.findings))
+        self.findings = self.checks.with_agreement(self.maps, self.findings)
 
     def _between_frames(self) -> Iterator[str]:
         render = self.series.render
@@ -219,10 +214,11 @@ class ExplainerRun:
             return
         yield "tests of trust"
         # First by itself, since an explainer that serves only one class can still be found unfaithful.
-        self.findings = self.checks.with_hiding(self.findings, self.maps)
-        for number in self.checks.numbers:
+        own = {number: [self.maps[number]] for number in self.checks.telling}
+        self.findings = self.checks.marked(self.findings, own)
+        for number in own:
             if number not in self._other_classes:
                 frame, (_, *others), seed = self._request(number, self.seed, every_class=True)
                 requests = [MapRequest(frame, (other,), seed) for other in others]
                 self._other_classes[number] = yield from self._maps(requests, "tests of trust")
-        self.findings = self.checks.with_other_classes(self.findings, self.maps, self._other_classes)
+        self.findings = self.checks.marked(self.findings, {n: own[n] + self._other_classes[n] for n in own})

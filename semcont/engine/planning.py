@@ -38,6 +38,7 @@ class Plan:
     scoring: Scoring
     notes: tuple[Note, ...] = ()
     others: tuple[Any, ...] = ()  # some further references or series, where the model is loaded for many
+    may_compile: bool = True
 
     @property
     def inputs(self) -> list[Input]:
@@ -51,7 +52,7 @@ class Plan:
     @property
     def many_passes(self) -> bool:
         """Whether compiling the model pays. It ignores the step count, which must not change a map."""
-        return any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
+        return self.may_compile and any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
 
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Model:
         samples = any(isinstance(one, Sampling) for one in self.explainers.values())

@@ -43,7 +43,7 @@ def request_of(shape: type[R], /, **arguments: Any) -> R:
         raise InputError(f"Give {either(names.values())}; or give a series.", "no_input")
     (kind,) = kinds
     if arguments.get("explainers") is None:
-        arguments["explainers"] = modalities()[kind].explainers
+        arguments["explainers"] = shape.usual_explainers(modalities()[kind])
     return shape(**arguments | ({"input": inputs[kind]} if inputs else {}), modality=kind)
 
 

@@ -12,11 +12,11 @@ import numpy as np
 from semcont.core.errors import Declined
 from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.explainers.sampling import Sampling
-from semcont.verdict import trust
 from semcont.verdict.distances import msd, normalise
 from semcont.verdict.findings import Findings
 from semcont.verdict.label import LOOSE, STEADY, Reading
-from semcont.verdict.terms import Terms
+from semcont.verdict.trust import BARS
+from semcont.verdict.verdict import evidence_in
 
 _LEFT = 0.5  # of the jump. If float32 leaves less, it was mostly rounding
 _NEAR = 0.05  # of the whole change for a label, and in its own units for a test of trust
@@ -32,9 +32,9 @@ def label_is_near(reading: Reading) -> bool:
     return reading.other is not None or any(abs(figure - bar) <= _NEAR for figure in figures for bar in (STEADY, LOOSE))
 
 
-def trust_is_near(findings: Findings, deletion: np.ndarray | None, log_odds: np.ndarray, terms: Terms) -> bool:
-    strict, lenient = (trust.tests(findings, deletion, log_odds, terms, leeway) for leeway in (-_NEAR, _NEAR))
-    return any(strict[name]["passed"] != lenient[name]["passed"] for name in strict)
+def trust_is_near(findings: Findings) -> bool:
+    tests = evidence_in(findings).tests
+    return any(test["value"] is not None and abs(test["value"] - BARS[name]) <= _NEAR for name, test in tests.items())
 
 
 def jump_is_rounding(

@@ -13,7 +13,7 @@ from semcont.core.model import Model
 from semcont.core.trace import Trace
 from semcont.engine import costs
 from semcont.engine.calls import CachedCalls
-from semcont.engine.checks import Checks, Maps
+from semcont.engine.checks import Checks
 from semcont.engine.explaining import DraftMaps, ExplainerRun
 from semcont.engine.planning import Plan
 from semcont.engine.preparing import failure, prepare
@@ -50,7 +50,7 @@ class Run:
         self.checks = Checks(self.trace, calls)
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
         self._waiting = [ExplainerRun(explainer, self.start.series, self.checks, plan) for explainer in queue]
-        self._meter = costs.Meter(plan, queue, len(self.trace.frames), len(self.trace.maps))
+        self._meter = costs.Meter(plan, queue, len(self.trace.frames))
 
     def steps(self, first_look: bool = False) -> Iterator[Progress[Trace]]:
         """With `first_look`, each slow explainer first makes rough maps as a preview. That changes no result."""
@@ -93,7 +93,6 @@ class Run:
                 repeats=self.trace.repeats | ({name: np.array(made.repeats)} if made.repeats else {}),
                 warnings=[*self.trace.warnings, *made.notes],
             )
-            self._keep(name, made.maps, made.findings)
         self._waiting.remove(made)
         self._meter.finished(name)
         self._show_drafts()
@@ -115,16 +114,14 @@ class Run:
         """Runs the tests of trust on the maps that came with the series, and on the controls."""
         if not self.plan.evidence.deletion:
             return
-        for name, maps in self.start.trace.maps.items():
+        checks, frames = self.checks, self.trace.frames
+        given = {name: {n: [maps[n]] for n in checks.telling} for name, maps in self.start.trace.maps.items()}
+        # A control never asks the model, so it has one map for every target.
+        controls = {
+            name: {n: [make(frames[n], n)] * len(checks.targets(n)) for n in checks.telling}
+            for name, make in self._controls.items()
+        }
+        for name, maps in (given | controls).items():
             yield
-            self._keep(name, maps, self.checks.with_hiding(Findings(checked=np.array(self.checks.numbers)), maps))
-        needed = {*self.checks.numbers, self.trace.checked_frame}
-        for name, make in self._controls.items():
-            yield
-            some = {number: make(self.trace.frames[number], number) for number in needed}
-            self._keep(name, some, self.checks.of_control(some))
-
-    def _keep(self, name: str, maps: Maps, findings: Findings) -> None:
-        curves = self.checks.deletion(maps) if self.plan.evidence.deletion else None
-        deletion = self.trace.deletion | ({} if curves is None else {name: curves})
-        self.trace = replace(self.trace, deletion=deletion, findings=self.trace.findings | {name: findings})
+            found = checks.marked(Findings(checked=np.array(checks.numbers)), maps)
+            self.trace = replace(self.trace, findings=self.trace.findings | {name: found})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semcont.core.errors import InputError
-from semcont.core.trace import Trace
+from semcont.core.trace import Saved, Trace
 from semcont.engine.bisecting import points_of
 from semcont.engine.profiles import profile
 from semcont.engine.progress import Progress
@@ -21,7 +21,7 @@ from semcont.verdict.explanations import Explanations
 from semcont.verdict.findings import Findings
 from semcont.verdict.recommendation import Recommendation, conclude
 from semcont.verdict.threads import each
-from semcont.verdict.verdict import Course, Verdict, judge
+from semcont.verdict.verdict import Course, Verdict, evidence_in, judge
 
 # The explainers' maps, and the controls'.
 Subjects = tuple[dict[str, Explanations], dict[str, Explanations]]
@@ -51,11 +51,8 @@ def _explanations(trace: Trace, name: str, maps: np.ndarray) -> Explanations:
         maps=maps,
         points=points_of(trace, maps, findings),
         repeats=trace.repeats.get(name),
-        deletion=trace.deletion.get(name),
         findings=findings,
-        checked_odds=None if findings.checked is None else trace.explained_odds(findings.checked),
         is_given=name in trace.maps and name not in trace.asked_for,
-        saved_label=trace.saved_labels.get(name),
     )
 
 
@@ -91,9 +88,26 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         changes_class=trace.changes_class,
         distinct=trace.distinct,
         unseen=trace.unseen,
-        rule=trace.rule,
     )
-    return replace(scored(kept[0], profiles=_profiles(trace)), controls=scored(kept[1]))
+    scores = replace(scored(kept[0], profiles=_profiles(trace)), controls=scored(kept[1]))
+    return _as_saved(scores, trace.saved, scoring == scoring_for(trace)) if trace.saved else scores
+
+
+def _as_saved(scores: Continuity, saved: Saved, is_scored_alike: bool) -> Continuity:
+    """Under another window or normalisation only today's rule can give a label. It then stands beside the saved one."""
+
+    def verdict(name: str, today: Verdict) -> Verdict:
+        then = saved.verdicts.get(name, today)
+        if is_scored_alike:
+            return then
+        return today if then.label == today.label else replace(today, saved_label=then.label)
+
+    return replace(
+        scores,
+        verdicts={name: verdict(name, today) for name, today in scores.verdicts.items()},
+        answer=saved.answer if is_scored_alike and saved.answer else scores.answer,
+        controls=scores.controls and _as_saved(scores.controls, saved._replace(answer=None), is_scored_alike),
+    )
 
 
 class Scored(NamedTuple):
@@ -123,7 +137,6 @@ def course_of(trace: Trace) -> Course:
         trace.terms,
         trace.distinct,
         trace.unseen,
-        trace.rule,
     )
 
 
@@ -137,4 +150,7 @@ def verdicts_of(trace: Trace) -> dict[str, Verdict]:
 
 
 def answer_of(trace: Trace) -> Recommendation:
-    return conclude(verdicts_of(trace), _profiles(trace), course_of(trace))
+    if trace.saved and trace.saved.answer:
+        return trace.saved.answer
+    evidence = {name: evidence_in(findings) for name, findings in trace.findings.items()}
+    return conclude(verdicts_of(trace), evidence, _profiles(trace), course_of(trace))

@@ -32,7 +32,7 @@ class Evidence(Settings):
     )
     bisection: bool = Field(True, description="Add frames inside large steps, to tell a jump from a fast change.")
     deletion: bool = Field(
-        True, title="Tests of trust", description="Hide what a map marks, and ask for other classes' maps."
+        True, title="Tests of trust", description="Hide parts of the input, and see whether a map foretells the effect."
     )
 
     def repeats(self, explainer: Explainer) -> int:

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from semcont.core.trace import Trace
 from semcont.questions.choose.record import Answer
 from semcont.report import summary, tables, verdicts
-from semcont.report.answer import panels, prose
+from semcont.report.answer import panels, prose, ranking
 from semcont.report.document import sheets
 from semcont.report.strips import strips
 from semcont.report.templating import part, render
@@ -23,6 +23,6 @@ def drawn(result: Trace | Continuity | Answer) -> str:
         parts = [verdicts.answer(result), verdicts.cards(result), result.model.sentence, table]
     else:
         maps = panels.maps(result) if result.exhibits.maps else Markup()
-        parts = [part("answer", result.sentence, result.use), panels.reasons(result), panels.table(result), maps]
+        parts = [part("answer", result.sentence, result.use), ranking.picture(result), panels.reasons(result), maps]
         notes = prose.notes(result)
     return str(render("notebook.html", sheets=sheets(), parts=parts, notes=notes))

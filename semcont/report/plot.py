@@ -15,7 +15,6 @@ from semcont.report.direction import escape
 from semcont.report.lines import Line, lines
 from semcont.report.view import USUAL, View
 from semcont.verdict.continuity import Continuity
-from semcont.verdict.faithfulness import SHARES
 
 Plot = dict[str, Any]
 _LEGEND = {"orientation": "h", "yanchor": "bottom", "x": -0.08, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
@@ -139,25 +138,27 @@ def steps_plot(trace: Trace, scores: Continuity, view: View = USUAL) -> Plot:
     return {"data": data, "layout": layout}
 
 
-def deletion_plot(trace: Trace) -> Plot:
-    """A panel per map: its curve, over the band that holds the middle half of its rivals' curves."""
-    names = [name for name in (*trace.maps, *trace.modality.controls) if name in trace.deletion]
-    rows, x, data = ceil(len(names) / 3), SHARES.tolist(), []
-    band = {"fill": "toself", "fillcolor": "rgba(138,143,152,0.25)", "mode": "none", "hoverinfo": "skip"}
+def marked(trace: Trace) -> dict[str, np.ndarray]:
+    """By explainer or control that was marked: what its maps foretold of each probe, and the probes' effects."""
+    found = {name: trace.findings.get(name) for name in (*trace.maps, *trace.modality.controls)}
+    return {name: np.hstack(list(one.foretold)) for name, one in found.items() if one and one.foretold is not None}
+
+
+def fidelity_plot(trace: Trace) -> Plot:
+    """A panel per map, and a point per probe. Those of a faithful map rise along a line."""
+    points = marked(trace)
+    rows, data = ceil(len(points) / 3), []
     # Its axis is not theta, so the scrubber leaves it unmarked.
     layout: Plot = _FRAME | {"height": 80 + 120 * max(2, rows), "showlegend": False, "meta": {"along": False}}
     layout |= {"grid": {"rows": rows, "columns": 3, "pattern": "independent", "xgap": 0.19, "ygap": 0.35}}
     layout["annotations"] = []
-    for place, name in enumerate(names):
-        number, curves = str(place + 1) if place else "", trace.deletion[name]
-        panel = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        low, high = np.quantile(curves[1:], (0.25, 0.75), axis=0).tolist()
-        data.append({"x": x + x[::-1], "y": low + high[::-1]} | band | panel)
-        data.append({"x": x, "y": curves[0].tolist(), "hovertemplate": "%{y:.2f}"} | _line(name) | panel)
-        layout[f"xaxis{number}"] = _shared("x", place, "Hidden" if place // 3 == rows - 1 else "") | {
-            "tickformat": ".0%"
-        }
-        layout[f"yaxis{number}"] = _shared("y", place, "" if place % 3 else trace.terms.axis)
+    for place, (name, (foretold, effects)) in enumerate(points.items()):
+        number = str(place + 1) if place else ""
+        dots = {"x": (foretold / (np.abs(foretold).max() or 1)).round(3).tolist(), "y": effects.round(3).tolist()}
+        dots |= {"mode": "markers", "marker": {"color": style.colour(name), "size": 4}, "hoverinfo": "skip"}
+        data.append(dots | {"xaxis": f"x{number}", "yaxis": f"y{number}"})
+        layout[f"xaxis{number}"] = _shared("x", place, "Foretold" if place // 3 == rows - 1 else "")
+        layout[f"yaxis{number}"] = _shared("y", place, "" if place % 3 else "Effect")
         above = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "yanchor": "bottom"}
         layout["annotations"].append(_NOTE | above | {"text": escape(style.title(name)), "font": {"size": 12}})
     return {"data": data, "layout": layout}

@@ -10,11 +10,11 @@ from semcont.report import style, tables
 from semcont.report.aligning import can_align, following
 from semcont.report.tabular import Cell, Table
 from semcont.report.templating import part, render
-from semcont.verdict import faithfulness, label, trust
+from semcont.verdict import label
 from semcont.verdict.continuity import Continuity
 from semcont.verdict.edits import HOW_JUDGED
 from semcont.verdict.jumps import Step
-from semcont.verdict.probes import FORETELLS
+from semcont.verdict.trust import BARS
 from semcont.verdict.verdict import Verdict
 
 _UNTESTED = Cell("not tested")
@@ -44,6 +44,8 @@ def finding(one: Verdict) -> str:
     words = one.sentence.replace(f" It is borderline, between {' and '.join(one.between)}.", "")
     words = words.replace(f" {HOW_JUDGED}.", "")  # it is the same for all, and is said once beside them
     is_only_its_label = one.trusted is False and all(test["passed"] is not False for test in one.tests.values())
+    if one.trusted and one.merit is not None:
+        return f"{words} Its merit is {one.merit:z.2f}."
     return words if one.trusted or is_only_its_label else f"{words} {one.reason}"
 
 
@@ -106,22 +108,27 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
         taus = holders[name].sensitivity.ranges.get(name)
         return _UNDEFINED if taus is None else Cell(f"{taus[0]:.2f} to {taus[1]:.2f}")
 
-    def deletion(name: str, one: Verdict) -> Cell:
-        if one.faithfulness is None:
+    def merit(name: str, one: Verdict) -> Cell:
+        if one.merit is None or one.merit_interval is None:
             return _UNTESTED
-        beaten = round(one.faithfulness * faithfulness.RIVALS)
-        return Cell(f"beats {beaten} of {faithfulness.RIVALS}")
+        return Cell(f"{one.merit:z.2f}", small=["{:z.2f} to {:z.2f}".format(*one.merit_interval)])
+
+    def fidelity(name: str, one: Verdict) -> Cell:
+        return _UNTESTED if one.faithfulness is None or trace.saved else Cell(f"{one.faithfulness:z.2f}")
 
     def follows(name: str, one: Verdict) -> Cell:
         found = following(trace, maps[name], scores.used)
         return _UNDEFINED if found is None else Cell(f"{found[0]:.2f}", small=[f"{found[1]:.2f} unaligned"])
 
-    frame = "the last frame" if trace.checked_frame else "the reference"
     driver = scores.terms.drivers[scores.model.driver]
-    faithful_is = f"hiding what it ranks highest against lowest, over chance; {trust.FAITHFUL} passes"
-    if places := trace.modality.probed_places:
-        effect = f"the effect of hiding {places}"
-        faithful_is = f"correlation of its weights with {effect}; it needs {FORETELLS}, and must follow edits"
+    meanings = {
+        "faithful": f"its lead in merit over maps that ignore the model; it needs {BARS['faithful']}",
+        "about_class": f"specificity: its map changes for {scores.terms.rival} as the model does; "
+        f"it needs {BARS['about_class']}",
+        "repeatable": f"correlation with another seed's map; it needs {BARS['repeatable']}",
+    }
+    if trace.saved:
+        meanings = dict.fromkeys(meanings, "by the earlier rules that this run was saved under")
     jump_is = (
         "what is left of a large step after bisection"
         if not trace.by_edits
@@ -141,20 +148,13 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
         ("Sampling error", "of the fall-back or the jump, whichever is larger", error),
         ("Change over noise", f"the largest MSD over that from sampling; {label.CLEAR_OF_NOISE} clears it", noise),
         ("Trust", "a favourable verdict, and the next three tests", trusted),
-        (
-            "Faithful",
-            faithful_is,
-            of_trust("faithful"),
-        ),
-        (
-            f"About this {scores.terms.subject}",
-            f"likeness to its map for {scores.terms.rival}; from {trust.ALIKE} it fails, or if that serves as well",
-            of_trust("about_class"),
-        ),
-        ("Repeatable", f"correlation with another seed's map; {trust.REPEATABLE} passes", of_trust("repeatable")),
+        ("Faithful", meanings["faithful"], of_trust("faithful")),
+        (f"About this {scores.terms.subject}", meanings["about_class"], of_trust("about_class")),
+        ("Repeatable", meanings["repeatable"], of_trust("repeatable")),
+        ("Merit", "the mean of fidelity and specificity, with its 90% interval. It ranks the trusted", merit),
+        ("Fidelity", "how well the map foretells what hiding parts of the input does", fidelity),
         ("Tau", f"Kendall's, of the MSD with {driver}. It and the rows below do not enter the verdict", steadiness),
         ("Sensitivity", "tau's range over four distances and both normalisations", sensitivity),
-        ("Deletion check", f"on {frame}: hiding what the map marks, against displaced copies of it", deletion),
     ]
     if can_align(trace):
         tests.append(("Follows the object", "correlation with the reference's map, once moved back", follows))

@@ -47,9 +47,9 @@ def study_entry(stored: Any) -> Any:
     return {"ends_positive": stored["wears_glasses"], **stored} if is_earlier else stored
 
 
-def saved_verdict(stored: Any) -> Any:
-    """A verdict of run.json. The label of the first release's rule stays with a run that is opened and saved again."""
-    return {"saved_label": stored.get("label"), **stored} if isinstance(stored, dict) else stored
+def is_retired(array: str) -> bool:
+    """Whether an array of trace.npz is evidence for an earlier edition of the rules alone."""
+    return array in ("probes", "by_edits") or array.startswith(("deletion_", "hiding.", "likeness."))
 
 
 def has_the_jumps(trace: Trace, jumps: Mapping[str, float | None]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, PlainValidator, TypeAdapter, ValidationError, model_validator
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
@@ -15,8 +15,9 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import input_fields, request_of
 from semcont.engine.settings import Explaining, Scoring
 from semcont.store.inputs import R, found_from, given_again, refuse_changes, with_files
-from semcont.store.migrations import saved_verdict, stored_request, with_modality, with_order
-from semcont.verdict.label import Label
+from semcont.store.migrations import stored_request, with_modality, with_order
+from semcont.verdict.recommendation import Recommendation
+from semcont.verdict.verdict import Verdict
 
 FORMAT_VERSION = 1
 InMemory = dict[Literal["in_memory"], str]
@@ -97,10 +98,9 @@ class Repeatable(Strict):
     fingerprints: dict[str, str] = {}
 
 
-class SavedVerdict(Strict):
-    label: Label
-    jump: float | None
-    saved_label: Label | None
+# A strict model takes no dict for a dataclass.
+SavedVerdict = Annotated[Verdict, PlainValidator(TypeAdapter(Verdict).validate_python)]
+SavedAnswer = Annotated[Recommendation, PlainValidator(TypeAdapter(Recommendation).validate_python)]
 
 
 class RunRecord(Strict):
@@ -115,8 +115,10 @@ class RunRecord(Strict):
     device: str
     versions: dict[str, str]
     fingerprints: dict[str, str]
-    verdicts: dict[str, Annotated[SavedVerdict, BeforeValidator(saved_verdict)]]
-    # The first release wrote neither of these.
+    verdicts: dict[str, SavedVerdict]
+    controls: dict[str, SavedVerdict] = {}
+    # The first release wrote none of these.
+    answer: SavedAnswer | None = None
     trace_digest: str | None = None
     codes: dict[str, list[str]] = {}
     rule: int = 1  # a run that names none was judged by the first

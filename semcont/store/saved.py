@@ -19,23 +19,23 @@ from semcont.core.files import MB, check_file
 from semcont.core.limits import limits
 from semcont.core.paths import without_folders
 from semcont.core.replacing import read_whole
-from semcont.core.trace import Trace
+from semcont.core.trace import Saved, Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import arguments_of, named_files
 from semcont.engine.scoring import Scored, scored, subjects
 from semcont.store.arrays import write_npz
 from semcont.store.inputs import has_scans, opened_from, saved_from, with_files, with_files_in
-from semcont.store.migrations import STORED_NAMES, has_the_jumps
+from semcont.store.migrations import STORED_NAMES, has_the_jumps, is_retired
 from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
 from semcont.store.record import FORMAT_VERSION, RunRecord, read_record, record_path
 from semcont.tasks.known import task_of
 from semcont.verdict.continuity import Continuity, Correlation
 from semcont.verdict.findings import Findings
+from semcont.verdict.label import RULE
 
 Report = Callable[[Trace, Continuity, dict[str, np.ndarray]], str]  # the last are the controls' maps
 MAX_TRACE_BYTES = 12288 * MB
-_STACKS = {"repeats": "repeats_", "deletion": "deletion_"}  # and their prefixes in trace.npz
-_RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions", "rule", "unseen")
+_RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions", "unseen")
 _COLUMNS = [field.name for field in fields(Correlation)]
 _MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
 FILES = {
@@ -79,6 +79,7 @@ def texts(
         "format_version": FORMAT_VERSION,
         "experiment": with_files_in(arguments, saved_from(folder, has_scans(arguments))),
         **{name: getattr(trace, name) for name in _RECORDED},
+        "rule": trace.saved.rule if trace.saved else RULE,
         "fingerprints": trace.fingerprints | {"frames": digests["frames"]},
         "trace_digest": key(digests, trace.target),
         "warnings": warnings,
@@ -110,11 +111,10 @@ def _arrays(trace: Trace) -> dict[str, Any]:
         arrays |= {prefix + name: part for prefix, part in trace.modality.to_arrays(trace.frames, maps).items()}
     if trace.probes is not None:
         arrays |= {"probes": trace.probes, "by_edits": np.array([trace.by_edits])}
-    for part, prefix in _STACKS.items():
-        arrays |= {prefix + name: stack for name, stack in getattr(trace, part).items()}
+    arrays |= {f"repeats_{name}": stack for name, stack in trace.repeats.items()}
     for name, findings in trace.findings.items():
         arrays |= {f"{STORED_NAMES.get(part, part)}.{name}": array for part, array in findings.arrays().items()}
-    return arrays
+    return arrays | (trace.saved.arrays if trace.saved else {})
 
 
 def _digests(trace: Trace) -> dict[str, str]:
@@ -164,20 +164,25 @@ def _read_trace(path: Path, record: RunRecord) -> Trace:
             most = shared.job_mb * MB if (shared := limits()) else MAX_TRACE_BYTES
             if sum(member.file_size for member in arrays.zip.infolist()) > most:
                 raise ValueError(f"it unpacks to over {most // MB} MB")
-            parts = {name: arrays[name] for name in ("frames", "thetas", "log_odds")}
-            for part, prefix in _STACKS.items():
-                parts[part] = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
-            parts["findings"], parts["probes"] = _findings(arrays), arrays.get("probes")
-            parts["by_edits"] = bool(np.any(arrays.get("by_edits")))
+            retired = {name: arrays[name] for name in arrays if record.rule < RULE and is_retired(name)}
+            current = {name: arrays[name] for name in arrays if name not in retired and not name.startswith("map_")}
+            parts: dict[str, Any] = {name: current[name] for name in ("frames", "thetas", "log_odds")}
+            parts["repeats"] = {
+                name.removeprefix("repeats_"): current[name] for name in current if name.startswith("repeats_")
+            }
+            parts["findings"], parts["probes"] = _findings(current), current.get("probes")
+            parts["by_edits"] = bool(np.any(current.get("by_edits", False)))
             names = [name.removeprefix("map_") for name in arrays if name.startswith("map_")]
             parts["maps"] = {
                 name: modality.from_arrays(parts["frames"], partial(_named, arrays, name)) for name in names
             }
-        parts["saved_labels"] = {name: one.saved_label for name, one in record.verdicts.items() if one.saved_label}
+        if record.rule < RULE:
+            parts["saved"] = Saved(record.rule, record.controls | record.verdicts, record.answer, retired)
         parts |= record.model_dump(include={*_RECORDED, "fingerprints"})
         parts["failures"] = {name: record.note(words) for name, words in record.failures.items()}
         parts["warnings"] = [record.note(words) for words in record.warnings if words not in record.failures.values()]
-        return Trace(**parts, modality=modality, task=task, request=request, target=record.experiment.target).checked()
+        trace = Trace(**parts, modality=modality, task=task, request=request, target=record.experiment.target)
+        return trace.checked()
     except Exception as error:
         raise InputError(
             f"The saved run is damaged ({brief(error)}). Copy it again, or repeat it.", "damaged_run"

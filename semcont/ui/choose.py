@@ -55,7 +55,7 @@ def _ask() -> None:
         heading(
             "Which explainer should I use for my model?",
             "An explainer draws a map of where a model looks. Give your model and some inputs, and semcont tests "
-            "each explainer on them, in about a minute.",
+            "each explainer on them. It usually takes a minute or two.",
         )
         st.button("See a finished example", on_click=_open, args=(EXAMPLE,))
     draft, _ = editing.show("answer", None, examples.first(ChoiceRequest), request_form.for_choice)
@@ -71,7 +71,7 @@ def _ask() -> None:
 
 
 def _preview(draft: form.Draft, model: Loaded) -> None:
-    """So that a wrong scaling shows before the minute is spent."""
+    """So that a wrong scaling shows before any time is spent."""
     ANSWERS.admit(shell.visitor(), request := draft.request)
     asked = question(request)
     frames, left_out = state.first_look(replace(request, explainers=asked.modality.explainers), model)
@@ -99,7 +99,7 @@ def _answer(name: str, request: ChoiceRequest) -> None:
         return so_far is None or progress.result.trials != so_far.trials
 
     polling.follow(ANSWERS, name, job, has_news, every=2)
-    if so_far and not job.error:
+    if so_far and so_far.trials and not job.error:
         choose_results.show(so_far)
 
 
@@ -108,7 +108,9 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
     with st.container(horizontal=True, vertical_alignment="center"):
         example = "" if name else "A finished example. "
         heading(prose.headline(answer), f"{example}{prose.firmness(answer)}")
-        is_open = not answer.firm or any(one.seconds_to_settle for one in answer.explainers.values())
+        is_open = not answer.firm or (
+            answer.request.seconds and not all(one.is_settled for one in answer.explainers.values())
+        )
         if is_own and is_open:
             st.button("Give it more time", on_click=polling.resume, args=(ANSWERS, name), type="primary")
         notes_menu(prose.notes(answer))

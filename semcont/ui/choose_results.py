@@ -6,10 +6,10 @@ from semcont.core.request import Request
 from semcont.engine import privacy
 from semcont.engine.requests import request_of
 from semcont.questions.choose import saved
+from semcont.questions.choose.following import request_for
 from semcont.questions.choose.record import Answer, TrialResult
-from semcont.questions.choose.trials import request_for
 from semcont.report import summary
-from semcont.report.answer import panels, prose
+from semcont.report.answer import panels, prose, ranking
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
@@ -28,10 +28,15 @@ def downloads(answer: Answer, name: str | None) -> None:
 
 
 def show(answer: Answer) -> None:
-    st.html(part("answer", answer.sentence, answer.use) + panels.reasons(answer))
+    st.html(part("answer", answer.sentence, answer.use) + ranking.picture(answer))
     for name, why in answer.left_out.items():
         st.warning(plain(f"{name} was left out: {why}"))
-    st.html(panels.table(answer).html())
+    if pair := ranking.side_by_side(answer):
+        section("Does each class land on its own side?")
+        st.html(pair)
+    if answer.explainers.keys() - {answer.use}:
+        section("Why not the others" if answer.use else "How each one did")
+        st.html(panels.reasons(answer))
     st.caption(plain(prose.varied(answer)))
     if answer.exhibits.maps:
         section(panels.maps_title(answer))

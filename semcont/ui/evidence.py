@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 
 from semcont.core.trace import Trace
 from semcont.report import tables, verdicts
-from semcont.report.plot import deletion_plot, steps_plot
+from semcont.report.plot import fidelity_plot, marked, steps_plot
 from semcont.report.strips import strips
 from semcont.report.view import View
 from semcont.report.witnesses import witnesses
@@ -24,9 +24,9 @@ def show(trace: Trace, scores: Continuity, chosen: View) -> None:
     left, right = st.container(key="panels").columns(2)
     left.markdown("**Steps between frames**: a cross is a jump, and a ring a large step that is none")
     left.plotly_chart(Figure(steps_plot(trace, scores, chosen)), config={"displayModeBar": False}, key="steps")
-    if trace.deletion:
-        right.markdown("**Deletion check**: hiding what a faithful map marks beats hiding elsewhere (grey)")
-        right.plotly_chart(Figure(deletion_plot(trace)), config={"displayModeBar": False}, key="deletion")
+    if marked(trace):
+        right.markdown("**Fidelity**: each point hides half of the input. A faithful map's rise along a line")
+        right.plotly_chart(Figure(fidelity_plot(trace)), config={"displayModeBar": False}, key="fidelity")
     st.markdown("**The controls**")
     st.html(strips(replace(trace, maps=controls), view=chosen))
     driver = chosen.driver_for(scores)

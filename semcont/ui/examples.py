@@ -23,7 +23,7 @@ def form_of(modality: Modality) -> InputForm:
 
 
 def _request(shape: type[R], modality: Modality, **given: Any) -> R:
-    return replace(shape(model=None, modality=modality.name, explainers=modality.explainers), **given)
+    return replace(shape(model=None, modality=modality.name, explainers=shape.usual_explainers(modality)), **given)
 
 
 def examples() -> dict[str, Request]:

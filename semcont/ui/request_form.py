@@ -20,7 +20,7 @@ from semcont.ui import explainer_form, form, input_form, model_form, variation_f
 from semcont.ui.fields import Fields
 from semcont.ui.form import Draft
 
-_SECONDS = {20: "20 s", 60: "1 min", 300: "5 min", 1200: "20 min"}
+_SECONDS = {0: "Until firm", 20: "20 s", 60: "1 min", 300: "5 min", 1200: "20 min"}
 
 
 def for_run(fields: Fields) -> Draft:
@@ -79,7 +79,9 @@ def _candidates(draft: Draft) -> None:
     draft.choose(explainers=[name for name in present if name in names])
     if not names:
         draft.lacks("Choose at least one explainer.")
-    seconds = fields.widget("seconds", initial.seconds, 60)
-    draft.choose(seconds=st.radio("Time", _SECONDS, format_func=_SECONDS.__getitem__, horizontal=True, **seconds))
+    seconds = fields.widget("seconds", initial.seconds or 0, 0)
+    draft.choose(
+        seconds=st.radio("Time", _SECONDS, format_func=_SECONDS.__getitem__, horizontal=True, **seconds) or None
+    )
     explainer_form.seed(draft)
     draft.ask(Choosing)

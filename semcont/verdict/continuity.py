@@ -12,18 +12,29 @@ from semcont.verdict.advice import Profile
 from semcont.verdict.behaviour import Behaviour, behaviour, of_a_regression
 from semcont.verdict.correlations import CORRELATIONS, UNCHANGED, Coefficient, correlate
 from semcont.verdict.explanations import Explanations
-from semcont.verdict.label import RULE
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.recommendation import Recommendation, conclude
 from semcont.verdict.sensitivity import Sensitivity, sensitivity
 from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import points_along, within
-from semcont.verdict.verdict import Course, Verdict, judge, noise_floor
+from semcont.verdict.verdict import Course, Verdict, evidence_in, judge, noise_floor
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_COLUMNS = ("label", "trusted", "borderline", "fall_back", "jump", "tau", "over_noise", "sentence", "reason", "remedy")
+_COLUMNS = (
+    "label",
+    "trusted",
+    "merit",
+    "borderline",
+    "fall_back",
+    "jump",
+    "tau",
+    "over_noise",
+    "sentence",
+    "reason",
+    "remedy",
+)
 
 
 @dataclass(frozen=True)
@@ -120,18 +131,17 @@ def continuity(
     profiles: Mapping[str, Profile] | None = None,
     distinct: np.ndarray | None = None,
     unseen: str | None = None,
-    rule: int = RULE,
 ) -> Continuity:
     """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes.
 
-    `profiles` may have explainers without maps: those that have not finished. `Course` describes the last three.
+    `profiles` may have explainers without maps: those that have not finished. `Course` describes the last two.
     """
     explanations = {
         name: one if isinstance(one, Explanations) else Explanations(one, points_along(one, thetas, log_odds))
         for name, one in maps.items()
     }
     profiles = {name: Profile(name) for name in maps} | dict(profiles or {})
-    course = Course(window, normalisation, changes_class, terms, distinct, unseen, rule)
+    course = Course(window, normalisation, changes_class, terms, distinct, unseen)
     inside, used = within(thetas, window), course.used(thetas)
     if predicted is None and log_odds is not None:
         predicted = log_odds > 0
@@ -157,7 +167,8 @@ def continuity(
         result.checks.extend(_checks(name, measured.to_reference, one.flat, causes, used))
         tau = result.correlation(name, driver=model.driver).value
         result.verdicts[name] = judge(one, tau, course, profiles[name])
-    return replace(result, answer=conclude(result.verdicts, profiles, course))
+    evidence = {name: evidence_in(one.findings) for name, one in explanations.items()}
+    return replace(result, answer=conclude(result.verdicts, evidence, profiles, course))
 
 
 def _correlations(

@@ -10,7 +10,6 @@ import numpy as np
 
 from semcont.verdict.distances import DISTANCES, distances, is_flat, normalise
 from semcont.verdict.findings import Findings
-from semcont.verdict.label import Label
 from semcont.verdict.threads import each
 from semcont.verdict.trajectory import Point, Ruler, Trajectory, within
 
@@ -31,11 +30,8 @@ class Explanations:
     maps: np.ndarray
     points: list[Point]  # the same maps and any that were added, in the order of the series
     repeats: np.ndarray | None = None  # the reference, explained again under other seeds
-    deletion: np.ndarray | None = None  # curves, as faithfulness.py describes them
     findings: Findings = field(default_factory=Findings)
-    checked_odds: np.ndarray | None = None  # the explained class's log-odds on the frames where trust was tested
     is_given: bool = False  # the user computed the maps elsewhere
-    saved_label: Label | None = None  # by an earlier rule
 
     def __post_init__(self) -> None:
         self._measured: dict[str, Measured] = {}

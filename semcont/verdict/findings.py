@@ -1,13 +1,22 @@
 """What a verdict needs from the model besides an explainer's maps. A run gathers it, so scoring calls no model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from semcont.verdict.merit import PROBES, Mark
+
+_UNTOLD = -9  # stands for None in an array of marks
+
+
+def _told(value: float) -> float | None:
+    return None if value == _UNTOLD else value
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Each part is None where it was not gathered. F frames are checked, against O other classes."""
+    """Each part is None where it was not gathered."""
 
     # The frames that bisection added beside the series, in the order of their making.
     thetas: np.ndarray | None = None
@@ -16,11 +25,19 @@ class Findings:
     maps: np.ndarray | None = None
     jackknife: np.ndarray | None = None  # for each frame of the series, then each added one; noise.py describes it
     # The tests of trust.
-    checked: np.ndarray | None = None  # (F,): the frames' numbers, the reference first
+    checked: np.ndarray | None = None  # the frames' numbers, the reference first
     reseeded: np.ndarray | None = None  # their maps under another seed
-    agreement: np.ndarray | None = None  # (F,): the correlation between the maps of two seeds
-    likeness: np.ndarray | None = None  # (F, O): the correlation with each other class's map
-    hiding: np.ndarray | None = None  # (F, 1 + O, 2, shares, 1 + O): the curves that trust.py describes
+    agreement: np.ndarray | None = None  # the correlation between the maps of two seeds, on those that tell
+    marks: np.ndarray | None = None  # a row for each: its fidelity, its specificity, and the impostors' fidelities
+    foretold: np.ndarray | None = None  # (marks, 2, probes): what the map foretold, and the effects
+
+    def with_marks(self, marks: Sequence[Mark], foretold: np.ndarray) -> "Findings":
+        rows = [[_UNTOLD if one is None else one for one in (*mark[:2], *mark.impostors)] for mark in marks]
+        return replace(self, marks=np.array(rows, np.float64), foretold=foretold)
+
+    def as_marks(self) -> list[Mark]:
+        rows = [] if self.marks is None else self.marks.tolist()
+        return [Mark(_told(fidelity), _told(specificity), impostors) for fidelity, specificity, *impostors in rows]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: array for name, array in vars(self).items() if array is not None}
@@ -36,7 +53,7 @@ class Findings:
             "maps": (added, *map_shape),
             "checked": (checks,),
             "reseeded": (checks, *map_shape),
-            "agreement": (checks,),
+            "foretold": (0 if self.marks is None else len(self.marks), 2, PROBES),
         }
         arrays = self.arrays()
         numbers = [array for name, array in arrays.items() if name != "frames" or frames.dtype.names is None]
@@ -48,6 +65,6 @@ class Findings:
             and len(bisection & arrays.keys()) in (0, len(bisection))
             and (self.checked is None or set(self.checked.tolist()) <= set(range(len(frames))))
             and (self.jackknife is None or (self.jackknife.ndim, len(self.jackknife)) == (3, len(frames) + added))
-            and (self.likeness is None or (self.likeness.ndim, len(self.likeness)) == (2, checks))
-            and (self.hiding is None or (self.hiding.ndim, len(self.hiding)) == (5, checks))
+            and (self.agreement is None or self.agreement.ndim == 1)
+            and (self.marks is None or (self.marks.ndim == 2 and self.marks.shape[1] > 2))
         )

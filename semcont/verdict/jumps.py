@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypedDict
 
 import numpy as np
 from scipy.special import expit
+from typing_extensions import TypedDict
 
 from semcont.verdict import drivers, edits
 from semcont.verdict.bisection import NARROW, suspected

@@ -14,7 +14,7 @@ from semcont.verdict.trajectory import Trajectory
 
 Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
 FAVOURABLE = ("continuous", "partly continuous")
-RULE = 2  # the first gave a favourable label the benefit of every doubt, and counted repeated inputs
+RULE = 3  # the edition of the rules. A run that was saved under an earlier one keeps its verdicts
 FEWEST_STEPS = 5
 STEADY, LOOSE = 0.2, 0.4  # fall-back and jumps, as shares of the way
 CLEAR_OF_NOISE = 2  # in MSD: there the change is as large as the noise in it

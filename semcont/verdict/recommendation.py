@@ -1,11 +1,90 @@
-"""The conclusion of a run: which explainer to use for this series."""
+"""Which explainer to use: the best, or the quicker of two that cannot be told apart. One rule for every question."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, log
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
 
 from semcont.verdict.advice import Profile
+from semcont.verdict.merit import Mean
+from semcont.verdict.trust import Evidence
 from semcont.verdict.verdict import UNSEEN, Course, Verdict
+
+TIE = 0.1  # a smaller lead in merit is none. The probes favour methods that hide things by about as much
+FREE = 10  # passes a map. Fewer are no quicker to anyone
+_AS_QUICK, _MUCH_QUICKER = 2, 5  # factors
+_FOR_DEFAULTS = 0.03  # of merit: the gain that is worth a setting
+
+
+@dataclass(eq=False)
+class Contender:
+    name: str
+    title: str
+    passes: float  # of the model, for one map
+    evidence: Evidence  # its marks are on the same inputs as the others', as far as it has any
+    is_as_given: bool = True  # no setting was chosen for it
+
+    @property
+    def cost(self) -> float:
+        return max(FREE, self.passes)
+
+    def lead_over(self, other: "Contender") -> Mean | None:
+        """In merit, input by input."""
+        count = min(len(self.evidence.marks), len(other.evidence.marks))
+        leads = self.evidence.merits[:count] - other.evidence.merits[:count]
+        return Mean.of(leads[~np.isnan(leads)], 2) if not np.isnan(leads).all() else None
+
+    def beats(self, other: "Contender") -> bool:
+        return (lead := self.lead_over(other)) is not None and lead.value > TIE and lead.low > 0
+
+    def is_quicker_than(self, other: "Contender") -> bool:
+        return _AS_QUICK * self.cost < other.cost
+
+
+C = TypeVar("C", bound=Contender)
+
+
+def _best(contenders: Sequence[C]) -> C:
+    """Among equals, the first."""
+
+    def standing(one: Contender) -> float:
+        return round((one.evidence.merit or Mean(0, 0, 0)).value + _FOR_DEFAULTS * one.is_as_given, 3)
+
+    return max(contenders, key=standing)
+
+
+class Pick(NamedTuple, Generic[C]):
+    winner: C
+    ties: list[C]  # other explainers that nothing beats either
+    quicker: C | None = None
+
+    def quicker_among(self, trusted: Sequence[C]) -> C | None:
+        """The best of those that are much quicker than the winner."""
+        quicker = [one for one in trusted if _MUCH_QUICKER * one.cost <= self.winner.cost]
+        return _best(quicker) if quicker else None
+
+
+def pick(trusted: Sequence[C]) -> Pick[C] | None:
+    if not trusted:
+        return None
+    unbeaten = [one for one in trusted if not any(other.beats(one) for other in trusted)] or trusted
+    winner = _best([one for one in unbeaten if not any(other.is_quicker_than(one) for other in unbeaten)])
+    found = Pick(winner, list({one.name: one for one in unbeaten if one.name != winner.name}.values()))
+    return found._replace(quicker=found.quicker_among(trusted))
+
+
+def among_the_trusted(found: Pick[C]) -> str:
+    """The sentences on how the winner stands to the others, each after a space."""
+    winner, ties, quicker = found
+    words = ""
+    if quicker:
+        times = f"{winner.passes / quicker.passes:,.0f} times as quick"
+        words += f" {quicker.title} is trusted too and about {times}, with a merit of {quicker.evidence.merit}."
+    if ties:
+        why = "and is quicker" if all(map(winner.is_quicker_than, ties)) else "and none is much quicker"
+        words += f" {winner.title} cannot be told apart from {_listed([one.title for one in ties])}, {why}."
+    return words
 
 
 @dataclass(frozen=True)
@@ -14,37 +93,22 @@ class Recommendation:
     sentence: str = ""
 
 
-def conclude(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile], course: Course) -> Recommendation:
-    """An explainer that has a profile and no verdict has not finished."""
+def conclude(
+    verdicts: Mapping[str, Verdict], evidence: Mapping[str, Evidence], profiles: Mapping[str, Profile], course: Course
+) -> Recommendation:
+    """For a run. An explainer that has a profile and no verdict has not finished."""
     if course.unseen:
         return Recommendation(None, f"{UNSEEN}, so there is no verdict. {course.unseen}")
     trusted = [name for name, verdict in verdicts.items() if verdict.trusted]
+    found = pick([Contender(name, profiles[name].title, profiles[name].cost, evidence[name]) for name in trusted])
     waiting = [one.title for name, one in profiles.items() if name not in verdicts]
-    unfinished = f"{_listed(waiting)} {'have' if waiting[1:] else 'has'} not finished." if waiting else ""
-    if unfinished and not trusted:
-        return Recommendation(None, f"No answer yet: {unfinished}")
-    if not trusted:
-        return Recommendation(None, _what_to_try(verdicts, profiles))
-
-    def rank(name: str) -> tuple[bool, bool, int]:
-        """A smaller lead than a label's would change with the seed, so among equals the cheapest wins."""
-        verdict = verdicts[name]
-        may_fail = bool({"not continuous", "cannot tell"} & set(verdict.between))
-        return may_fail, verdict.label != "continuous", _band(profiles[name].cost)
-
-    best, *others = sorted(trusted, key=rank)
-    verdict = verdicts[best]
+    unfinished = f" {_listed(waiting)} {'have' if waiting[1:] else 'has'} not finished." if waiting else ""
+    if not found:
+        return Recommendation(None, f"No answer yet:{unfinished}" if waiting else _what_to_try(verdicts, profiles))
+    winner, verdict = found.winner, verdicts[found.winner.name]
     label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
-    also = f"; {_listed([profiles[name].title for name in others])} can be trusted too" if others else ""
-    virtues = f"{label}, faithful, about this {course.terms.subject} and repeatable"
-    return Recommendation(
-        best, f"Use {profiles[best].title} for this series: it is {virtues}{also}. {unfinished}".rstrip()
-    )
-
-
-def _band(cost: int) -> int:
-    """The sample counts that the engine chooses from are in one band, since a seed may decide between them."""
-    return ceil(log(max(cost, 1) / 1000, 3) - 1e-9)
+    words = f"Use {winner.title} for this series: it is {label} and trusted, with a merit of {winner.evidence.merit}."
+    return Recommendation(winner.name, words + among_the_trusted(found) + unfinished)
 
 
 def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> str:

@@ -1,10 +1,9 @@
 """What some trials show about a share, for someone who looks after every one."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 _RISK = 0.05
 
@@ -31,20 +30,3 @@ def interval(passed: float, tried: int) -> tuple[float, float]:
 
     inside = float(np.clip(passed / tried, 1e-9, 1 - 1e-9))
     return end(1e-12), end(1 - 1e-12)
-
-
-def clearly_more(wins: Any, losses: Any) -> Any:
-    """Of two that took the same trials, whether one is clearly better. Only trials where they differ count."""
-    return (wins > losses) & (_evidence_against(0.5, wins, wins + losses) >= -np.log(_RISK))
-
-
-def needed(bar: float, total: int) -> int:
-    return ceil(bar * total - 1e-9)
-
-
-def chance_to_reach(bar: float, passed: int, tried: int, total: int) -> float:
-    """That the share is at least `bar` once all trials are in, if every share was as likely before the first."""
-    missing, left = needed(bar, total) - passed, total - tried
-    if missing <= 0 or missing > left:
-        return float(missing <= 0)
-    return float(stats.betabinom.sf(missing - 1, left, passed + 1, tried - passed + 1))

@@ -1,20 +1,21 @@
 """An explainer's verdict on one series: its label, whether it can be trusted, and why."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import get_args
 
 import numpy as np
 
-from semcont.verdict import faithfulness, probes, trust
 from semcont.verdict.advice import Profile
 from semcont.verdict.distances import msd, normalise
 from semcont.verdict.explanations import Explanations
+from semcont.verdict.findings import Findings
 from semcont.verdict.jumps import Step
-from semcont.verdict.label import FAVOURABLE, RULE, Label, Reading, read
+from semcont.verdict.label import Label, Reading, read
 from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import Trajectory, within
-from semcont.verdict.trust import Test
+from semcont.verdict.trust import BARS, Evidence, Test
 from semcont.verdict.withholding import withheld
 
 UNSEEN = "The model cannot see this variation"
@@ -31,7 +32,7 @@ class Verdict:
     jump: float | None  # the largest step between two frames of the series, whether or not it is among `jumps`
     jump_frame: int | None  # where that step arrives
     over_noise: float | None  # the largest MSD over the noise floor; None without noise
-    faithfulness: float | None  # the share of rivals beaten in the deletion check
+    faithfulness: float | None  # its fidelity: how well the map foretells what hiding does to the score
     trusted: bool | None = None
     reason: str = ""  # for `trusted`
     borderline: bool = False
@@ -42,6 +43,8 @@ class Verdict:
     jumps: list[Step] = field(default_factory=list, hash=False)
     excused: list[Step] = field(default_factory=list, hash=False)  # large steps that are no jumps
     tests: dict[str, Test] = field(default_factory=dict, hash=False)
+    merit: float | None = None
+    merit_interval: tuple[float, float] | None = None
     saved_label: Label | None = None  # what an earlier rule had saved, where that differs
 
 
@@ -55,12 +58,11 @@ class Course:
     terms: Terms = OF_CLASSES
     distinct: np.ndarray | None = None  # for each frame: whether its input is new. None if the inputs are not known
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
-    rule: int = RULE
 
     def used(self, thetas: np.ndarray) -> np.ndarray:
         """The frames that count. The reference's zero distance would give even pure noise a correlation."""
         counted = within(thetas, self.window) & (np.arange(len(thetas)) > 0)
-        return counted if self.distinct is None or self.rule < RULE else counted & self.distinct
+        return counted if self.distinct is None else counted & self.distinct
 
 
 def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Trajectory, float | None, Reading]:
@@ -71,8 +73,6 @@ def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Trajecto
         return trajectory, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
     bisected = one.findings.thetas is not None
     reading = read(trajectory, over_noise, bisected, course.changes_class, profile)
-    if course.rule < RULE:
-        return trajectory, over_noise, reading
     thetas = np.array([point.theta for point in one.points if point.number is not None])
     return trajectory, over_noise, withheld(reading, trajectory, int(course.used(thetas).sum()), bisected)
 
@@ -82,25 +82,22 @@ def reading_of(one: Explanations, course: Course) -> Reading:
     return _read(one, course, Profile(""))[2]
 
 
+def evidence_in(findings: Findings, labels: Sequence[Label] = (), terms: Terms = OF_CLASSES) -> Evidence:
+    agreements = [] if findings.agreement is None else [float(findings.agreement.mean())]
+    return Evidence(findings.as_marks(), labels, agreements, terms=terms)
+
+
 def judge(one: Explanations, tau: float | None, course: Course, profile: Profile) -> Verdict:
     trajectory, over_noise, reading = _read(one, course, profile)
-    odds = one.checked_odds
-    tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.terms)
-    if (
-        tests and trajectory.points[0].probes is not None and one.maps.ndim == 2
-    ):  # a value for each part that was probed
-        tests["faithful"] = probes.faithful(trajectory)
-    trusted, reason = _trust(reading, tests, one.is_given, course.terms)
+    evidence = evidence_in(one.findings, [reading.label], course.terms)
+    tests = {} if one.findings.checked is None else evidence.tests
+    trusted, reason = _trust(evidence, one.is_given)
+    merit = evidence.merit if evidence.specificity else None
 
     sentence = f"{reading.words}."
     between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
     if between:
         sentence += f" It is borderline, between {' and '.join(between)}."
-    saved_label = one.saved_label if one.saved_label != reading.label else None
-    if saved_label:
-        sentence += f" It was saved as {saved_label}, by an earlier rule."
-    if course.rule < RULE and (today := reading_of(one, replace(course, rule=RULE))).label != reading.label:
-        sentence += f" That is by the rule that it was saved under. Today's gives {today.label}."
     jump, jump_frame = _largest_step(trajectory)
     return Verdict(
         label=reading.label,
@@ -109,7 +106,7 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
         jump=jump,
         jump_frame=jump_frame,
         over_noise=over_noise,
-        faithfulness=None if one.deletion is None else faithfulness.beaten(one.deletion),
+        faithfulness=evidence.fidelity,
         trusted=trusted,
         reason=reason,
         borderline=bool(between),
@@ -120,7 +117,8 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
         jumps=reading.steps.jumps,
         excused=reading.steps.excused,
         tests=tests,
-        saved_label=saved_label,
+        merit=merit.value if merit else None,
+        merit_interval=(merit.low, merit.high) if merit else None,
     )
 
 
@@ -149,33 +147,18 @@ def _largest_step(trajectory: Trajectory) -> tuple[float | None, int | None]:
     return trajectory.ruler.between(first, last).size / way, last.number
 
 
-def _trust(reading: Reading, tests: dict[str, Test], is_given: bool, terms: Terms) -> tuple[bool | None, str]:
-    if not tests:
+def _trust(evidence: Evidence, is_given: bool) -> tuple[bool | None, str]:
+    if not (evidence.marks or evidence.agreements):
         return None, "The tests of trust were not run on these maps."
-    failed = [test["words"] for test in tests.values() if test["passed"] is False]
-    undecided = list(dict.fromkeys(test["words"] for test in tests.values() if test["passed"] is None))
-    if reading.label == "not continuous":
-        failed.insert(0, "similar inputs do not get similar maps")
     if is_given:
-        against = f" Against them: {', and '.join(failed)}." if failed else ""
-        return None, f"Finished maps cannot be tested for {terms.rival}, or with another seed.{against}"
-    if failed:
-        return False, _sentence(failed)
-    if reading.label not in FAVOURABLE:
-        undecided.insert(0, "its continuity cannot be told")
-    if undecided:
-        return None, _sentence(undecided)
-    return True, f"It is faithful, about this {terms.subject}, and repeatable."
-
-
-def _sentence(findings: list[str]) -> str:
-    words = ", and ".join(findings)
-    return f"{words[0].upper()}{words[1:]}."
+        against = f" Against them: {evidence.reason}." if evidence.trusted is False else ""
+        return None, f"Finished maps cannot be tested for {evidence.terms.rival}, or with another seed.{against}"
+    return evidence.trusted, f"{evidence.reason[0].upper()}{evidence.reason[1:]}."
 
 
 def _remedy(reading: Reading, tests: dict[str, Test], profile: Profile) -> str | None:
     agreement = tests["repeatable"]["value"] if tests else None
-    if reading.label == "cannot tell" or agreement is None or agreement >= trust.REPEATABLE:
+    if reading.label == "cannot tell" or agreement is None or agreement >= BARS["repeatable"]:
         return reading.remedy
     noise_over_signal = (1 - agreement) / max(agreement, 0.15)
     return profile.more_samples(noise_over_signal * _WELL_REPEATED / (1 - _WELL_REPEATED))

@@ -7,11 +7,11 @@ import pytest
 import torch
 from scipy import ndimage
 from scipy.special import expit
+from semcont.engine.deletion import deletion_curves, two_sided_curves
 from torch import nn
 
 import semcont
 from semcont.core.task import Target
-from semcont.engine.deletion import deletion_curves, two_sided_curves
 from semcont.modalities.image.modality import PICTURES
 from semcont.verdict import faithfulness, noise, trust
 

@@ -10,6 +10,7 @@ from semcont.core.errors import InputError
 from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality, misfit
 from semcont.core.model import Model
+from semcont.core.probes import smooth_masks
 from semcont.core.sources import ListSettings
 from semcont.core.variation import Augmentation
 from semcont.modalities.audio import files
@@ -67,15 +68,10 @@ class Sound(Modality):
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return not np.array_equal(wave_of(first), wave_of(last))
 
-    def between(self, first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
-        mixed = first.copy()
-        wave = wave_of(mixed)
-        wave += share * (np.resize(wave_of(second), len(wave)) - wave)
-        return mixed
-
-    def meaningless(self, frame: np.ndarray) -> list[np.ndarray]:
-        wave = wave_of(frame)
-        return [wave[::-1], np.random.default_rng(0).normal(0, wave.std(), len(wave)).astype(np.float32)]
+    def probe_masks(self, model: Model, frame: np.ndarray, rng: np.random.Generator, count: int) -> np.ndarray:
+        if not model.form.whole_stretches:
+            return super().probe_masks(model, frame, rng, count)
+        return np.repeat(smooth_masks(self.map_shape(frame)[1:], rng, count)[:, None], BANDS, axis=1)
 
     def map_shape(self, frame: np.ndarray) -> tuple[int, ...]:
         if frame.dtype.names != FIELDS or frame.shape != (1,) or not np.isfinite(frame["wave"]).all():

@@ -16,3 +16,10 @@ def random(frame: np.ndarray, index: int) -> np.ndarray:
 
 
 CONTROLS = {"control_edges": edges, "control_random": random}
+
+
+def impostors(frame: np.ndarray) -> list[np.ndarray]:
+    """Edges, brightness and the middle: where a photographer puts the subject."""
+    down, across = (np.linspace(-1, 1, length) for length in frame.shape[:2])
+    middle = np.outer(np.exp(-3 * down**2), np.exp(-3 * across**2))
+    return [edges(frame, 0), frame.mean(axis=-1, dtype=np.float64), middle]

@@ -15,7 +15,7 @@ from semcont.core.sources import Source, Variations
 from semcont.core.variation import Augmentation
 from semcont.modalities.image import feeding
 from semcont.modalities.image.bands import shown
-from semcont.modalities.image.controls import CONTROLS
+from semcont.modalities.image.controls import CONTROLS, impostors
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
 from semcont.modalities.image.form import PictureInputs
 from semcont.modalities.image.model.loading import PictureLoader
@@ -23,6 +23,7 @@ from semcont.modalities.image.reader import PictureReader
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.modalities.image.ready.reading import SeriesSettings
 from semcont.modalities.image.settings import ImageSettings
+from semcont.modalities.image.side_by_side import side_by_side
 from semcont.modalities.image.sources import PictureSeries, VariedPicture
 from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
@@ -49,7 +50,7 @@ class Pictures(PictureReader, Modality):
         (Augmentation("contrast", 0.5),),
         (Augmentation("brightness", -0.2),),
     )
-    check_feeding = staticmethod(feeding.check)
+    check_feeding, side_by_side = staticmethod(feeding.check), staticmethod(side_by_side)
 
     def source(self, request: Request, variations: Variations) -> Source:
         return VariedPicture(self, request, variations) if request.series is None else PictureSeries(request)
@@ -57,9 +58,8 @@ class Pictures(PictureReader, Modality):
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return bool(np.sqrt(np.mean((last - first) ** 2)) > _VISIBLE * first.std())
 
-    def meaningless(self, frame: np.ndarray) -> list[np.ndarray]:
-        grain = np.random.default_rng(0).random(frame.shape, np.float32)
-        return [1 - frame, grain, *(np.full_like(frame, grey) for grey in (0.5, 0, 1))]
+    def impostors(self, frame: np.ndarray) -> list[np.ndarray]:
+        return impostors(frame)
 
     def map_shape(self, frame: np.ndarray) -> tuple[int, ...]:
         if frame.ndim != 3:

@@ -76,6 +76,9 @@ class Text(Modality):
     def features(self, model: Model, frame: np.ndarray, cut: Cut) -> Features:
         return Words(model, frame, cut)
 
+    def probe_masks(self, model: Model, frame: np.ndarray, rng: np.random.Generator, count: int) -> np.ndarray:
+        return np.where(frame["word"] == "", 0.5, rng.random((count, len(frame))) < 0.5).astype(np.float32)
+
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
         point, baseline, places = cast(Any, model.preprocessor).embedded(frame)
 

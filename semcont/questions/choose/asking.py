@@ -6,7 +6,7 @@ from typing import Any
 from semcont.engine.progress import to_the_end
 from semcont.engine.requests import request_of
 from semcont.questions.choose.choosing import Choice
-from semcont.questions.choose.question import SECONDS, ChoiceRequest, question
+from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 
 
@@ -15,7 +15,7 @@ def choose(
     model: Any,
     explainers: Any = None,
     variation: str | Sequence[str] | None = None,
-    seconds: float = SECONDS,
+    seconds: float | None = None,
     seed: int = 0,
     labels: Any = None,
     settings: Mapping[str, Any] | None = None,
@@ -29,7 +29,8 @@ def choose(
 ) -> Answer:
     """Which explainer to use for this model, on `inputs` like these: images=, texts= or sounds=.
 
-    The seconds count from when the model is loaded. With a Dask `scheduler`'s address, its workers run the trials.
+    Without `seconds` it ends when the answer is firm. They count from when the model is loaded.
+    With a Dask `scheduler`'s address, its workers run the trials.
     """
     request = request_of(
         ChoiceRequest,

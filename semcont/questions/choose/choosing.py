@@ -1,33 +1,36 @@
-"""Running a choice: the trial that the contest asks for next, until the time is up or nothing is left to learn."""
+"""Running a choice: the trial that the contest asks for next, until the answer is firm or the time is up."""
 
+import os
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
 
+from semcont.core.digests import file_digest
 from semcont.core.errors import Note
+from semcont.core.request import Request
+from semcont.engine.input_files import is_file
 from semcont.engine.planning import Plan, unused_settings
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
 from semcont.engine.scheduler import Scheduler, open_scheduler
 from semcont.engine.timing import seconds_per_pass
-from semcont.engine.trial import first_readable, settled
-from semcont.questions.choose import remedies
-from semcont.questions.choose.attempt import Attempt
+from semcont.engine.trial import Outcome, first_readable, settled
 from semcont.questions.choose.augmentations import automatic
-from semcont.questions.choose.candidates import Candidates
+from semcont.questions.choose.candidates import field, none_fits
 from semcont.questions.choose.clock import Clock, OutOfTime
 from semcont.questions.choose.conclusion import conclude
+from semcont.questions.choose.contest import Contest, Following, Marking, Step
 from semcont.questions.choose.dispatch import Dispatcher, OutOfPasses
-from semcont.questions.choose.question import Question
-from semcont.questions.choose.record import Answer, TrialResult
-from semcont.questions.choose.sample import Sample, SeriesId, try_on
-from semcont.questions.choose.trials import seconds_per_map
+from semcont.questions.choose.question import SECONDS, Question
+from semcont.questions.choose.record import Answer, Marked, TrialResult
+from semcont.questions.choose.sample import Sample, try_on
 from semcont.store.trials import TrialStore
 
-_SAVE_EVERY = 3  # seconds
+_SAVE_EVERY = 10  # seconds
 _TO_FINISH = 0.02  # of the time, kept back for the last step and the report
+_OTHER_RULES = Note("The saved answer was found by earlier rules, so these are other trials.", "other_rules")
 
 
 def first_plan(question: Question) -> Plan:
@@ -58,20 +61,22 @@ class Choice:
         self._address, self._repeat, self._save, self._most_passes = scheduler, repeat, save, most_passes
         self.resumed = 0  # how many trials were kept from before
         self.answer: Answer | None = None
-        self._saved_trials, self._next_save = 0, 0.0
+        self._trials, self._saved_trials, self._next_save = 0, 0, 0.0
+        self._share = 0.0  # of the passes that can be foreseen
 
     def steps(self) -> Generator[Progress[Answer], None, None]:
-        first, seconds, repeat = first_plan(self.question), self.question.request.seconds, self._repeat
-        # Trials share their samples through the cache, hence the scratch one.
+        first, repeat = first_plan(self.question), self._repeat
+        seconds = self.question.request.seconds or SECONDS
+        self._most_trials = repeat.trials if repeat and repeat.impostors is not None else inf
+        # Trials share the model's answers through the cache, hence the scratch one.
         with open_scheduler(first, self._address, self._device, self._cache, self._folder, scratch=True) as scheduler:
-            self._candidates = candidates = Candidates(self.question, *resolved(first, scheduler.model))
-            self._clock = clock = Clock(inf if repeat else seconds - min(1, _TO_FINISH * seconds))
-            self._prepare(scheduler)
+            self._clock = clock = Clock(inf if self._most_trials < inf else seconds - min(1, _TO_FINISH * seconds))
+            self._prepare(first, scheduler)
             answer = self._conclude()
             try:
-                for doing in self._trials():
+                for doing in self._run():
                     self._save_news(answer := self.answer or answer)
-                    share = candidates.trials / max(1, repeat.trials) if repeat else clock.spent / seconds
+                    share = max(self._share, clock.spent / clock.seconds)
                     with clock.stopped():
                         yield Progress(min(share, 0.9999), f"{scheduler.status}{doing}", answer)
                     clock.check()
@@ -80,7 +85,8 @@ class Choice:
             except OutOfPasses:
                 words = f"It stopped early: this server lets one job run the model {self._most_passes:,} times."
                 self._notes.append(Note(words, "too_many_passes"))
-        candidates.check_any_ran()
+        if all(one.error for one in self._candidates):
+            raise none_fits([*self._declined.values(), *dict.fromkeys(str(one.error) for one in self._candidates)])
         yield Progress(1, "Done", self._conclude())
 
     def _save_news(self, answer: Answer) -> None:
@@ -88,22 +94,28 @@ class Choice:
             self._save(answer)
             self._saved_trials, self._next_save = answer.trials, self._clock.spent + _SAVE_EVERY
 
-    def _prepare(self, scheduler: Scheduler) -> None:
+    def _prepare(self, first: Plan, scheduler: Scheduler) -> None:
         asked, model = self.question, scheduler.model
-        self._model = model
+        self._weights = _weights(asked.options)
         self._sample = sample = Sample(asked, model.form, partial(try_on, model))
+        explainers, self._declined = resolved(first, model)
+        self._candidates = field(asked, explainers, self._declined, model, sample.first_frames)
         groups = [*(asked.request.variations or automatic(asked.modality)), "choose"]
         self._notes = [
             *model.notes,
             *asked.modality.check_feeding(model, sample.first_frames, asked.options.settings, asked.choosing.check),
             *asked.notes,
-            *self._candidates.cautions(),
+            *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
             *unused_settings(asked.options, asked.explainers.values(), groups, "choice"),
         ]
+        if "evidence.deletion" in asked.options.settings:
+            words = "The setting evidence.deletion has no effect on this choice."
+            self._notes.append(Note(words, "unused_setting", "evidence.deletion"))
+        if asked.request.variations:  # a mistake in those should show at once
+            sample.check_variations(model)
         self._fingerprints = {"model": model.digest, "pictures": sample.fingerprint}
-        for part, before in self._repeat.fingerprints.items() if self._repeat else ():
-            if self._fingerprints.get(part) != before:
-                self._notes.append(Note(f"The saved answer was made with other {part} files.", f"other_{part}"))
+        if self._repeat:
+            self._notes += self._differences(self._repeat)
         options = settled(asked.options, model)
         self._settled = replace(asked, options=options)
         # The settings of the choice itself, such as the number of inputs, change no trial.
@@ -111,68 +123,84 @@ class Choice:
         store = TrialStore(self._folder, replace(options, settings=lasting), model)
         self._dispatcher = Dispatcher(self._settled, sample, scheduler, store, self._most_passes)
         self._seconds_per_pass = seconds_per_pass(model, asked.modality, sample.first_frames[0])
-        scheduler.model = model.watched(self._clock.check)
+        self._model = scheduler.model = model.watched(self._clock.check)
+
+    def _differences(self, before: Answer) -> Iterator[Note]:
+        for part, then in before.fingerprints.items():
+            if self._fingerprints.get(part) != then:
+                yield Note(f"The saved answer was made with other {part} files.", f"other_{part}")
+        if before.trials and before.impostors is None:
+            yield _OTHER_RULES
+
+    def _contest(self) -> Contest:
+        return Contest(self._candidates, self._sample.draws, len(self._sample.series), self.question.required)
 
     def _conclude(self) -> Answer:
         self.answer = conclude(
             self._settled,
-            self._candidates,
+            self._contest(),
+            self._declined,
             self._sample,
             notes=self._notes,
+            seconds_per_pass=self._seconds_per_pass,
             fingerprints=self._fingerprints,
             seconds=self._clock.spent,
-            seconds_per_pass=self._seconds_per_pass,
-            settled={"model.precision": "float32"} if self._dispatcher.in_float32 else {},
+            trials=self._trials,
+            weights=self._weights,
         )
         return self.answer
 
-    def _trials(self) -> Iterator[str]:
-        """Yields what it is doing."""
-        candidates, sample = self._candidates, self._sample
-        while not (self._repeat and candidates.trials >= self._repeat.trials):
-            if (attempt := candidates.contest(sample.series).next()) is None:
+    def _run(self) -> Iterator[str]:
+        """Yields what it is doing. With seconds to spend, it goes on after the answer is firm."""
+        while self._trials < self._most_trials:
+            contest = self._contest()
+            steps = list(dict.fromkeys(contest.further_steps() if self.question.request.seconds else contest.steps()))
+            if not steps:
                 return
-            series = sample.series[len(attempt.trials)]
-            if result := self._dispatcher.kept(attempt, series):
+            if not self._exists(step := steps[0]):
+                continue
+            if outcome := self._dispatcher.kept(step):
                 self.resumed += 1
             else:
                 self._conclude()
-                result = yield from self._new(attempt, series)
-            if result:
-                attempt.trials.append(result)
-                attempt.seconds_per_input = result.seconds_per_input
-                if result.needed_float32:
-                    self._stop_rounding()
-            candidates.try_remedies(sample.series, self._remedy)
+                outcome = yield from self._dispatcher.run(step, steps[1:], self._doing(step))
+            self._share += (1 - self._share) * step.passes / (1.1 * sum(one.passes for one in steps))
+            self._trials += 1
+            if isinstance(step, Marking):
+                self._take_marks(step, outcome)
+            else:
+                self._take_series(step, outcome)
 
-    def _new(self, attempt: Attempt, series: SeriesId) -> Generator[str, None, TrialResult | None]:
-        """None if something else was learnt first, which may change whose turn it is."""
-        model = self._model.watched(self._clock.check)
-        frames, pace = self._sample.first_frames, self._seconds_per_pass
-        yield (doing := f"{attempt.explainer.title}, series {len(attempt.trials) + 1}")
-        if attempt.seconds_per_input is None:
-            attempt.seconds_per_input = seconds_per_map(attempt.explainer, model, self.question.modality, frames, pace)
-            attempt.timed_passes = attempt.seconds_per_input / pace
-            return None
-        if not self._sample.confirm(series, model):
-            return None
-        return (yield from self._dispatcher.run(attempt, series, self._likely_next(attempt), doing))
+    def _exists(self, step: Step) -> bool:
+        sample = self._sample
+        if isinstance(step, Marking):
+            return sample.admit(sample.draws[step.number])
+        return sample.confirm(sample.series[step.number], self._model)
 
-    def _likely_next(self, attempt: Attempt) -> Iterator[tuple[Attempt, SeriesId]]:
-        """The contest stays with an explainer for a while, and then turns to the cheapest that has not lost."""
-        series = self._sample.series
-        for one, state in [(attempt, "open"), *self._candidates.contest(series).states.items()]:
-            if state in ("open", "trusted") and one.seconds_per_input is not None:
-                yield from ((one, later) for later in series[len(one.trials) :])
+    def _doing(self, step: Step) -> str:
+        if isinstance(step, Following):
+            return f"{step.candidate.title}, series {step.number + 1}"
+        first, *others = dict.fromkeys(one.title for one in step.candidates)
+        return f"{first}{f' and {len(others)} more' if others else ''}, {self.question.modality.noun} {step.number + 1}"
 
-    def _stop_rounding(self) -> None:
-        """Or each later trial would be made twice too."""
-        if exact := self._model.in_float32():
-            words = f"{self._model.precision} made a map jump, so the model is run in float32."
-            self._notes.append(Note(words, "rounding_jumped"))
-            self._model, self._dispatcher.in_float32 = exact, True
-            self._seconds_per_pass = seconds_per_pass(exact, self.question.modality, self._sample.first_frames[0])
+    def _take_marks(self, step: Marking, outcome: Outcome) -> None:
+        name, error = self._sample.draws[step.number], outcome.get("error")
+        is_new = all(name not in self._sample.draws[: len(one.marked)] for one in self._candidates)
+        if error and is_new:  # the model itself failed on it
+            return self._sample.leave_out(name, error)
+        for place, one in enumerate(step.candidates):
+            one.add_mark(Marked(error=error) if error else Marked.model_validate(outcome["marked"][place]))
 
-    def _remedy(self, attempt: Attempt) -> dict[str, object] | None:
-        fixed, ignored = self.question.options.settings, self.question.modality.ignored_settings
-        return remedies.next_settings(attempt, self._model, fixed, self._sample.first_frames[0], ignored)
+    def _take_series(self, step: Following, outcome: Outcome) -> None:
+        one, case = step.candidate, self._sample.case(self._sample.series[step.number], self._model)
+        found = {"trusted": None, "fault": "error", "words": outcome["error"]} if "error" in outcome else outcome
+        one.set_trials([*one.trials, TrialResult.model_validate({"case": case, "settings": one.settings, **found})])
+        one.take_more_samples(self.question.options.settings)
+
+
+def _weights(options: Request) -> dict[str, str]:
+    """Read once, just after the model was, since training may write the file again meanwhile."""
+    source = options.settings.get("model.weights") or options.model
+    if not (is_file(source) and os.path.isfile(source)):
+        return {}
+    return {os.path.basename(source): file_digest(Path(source))}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from semcont.core.errors import Note
@@ -10,80 +11,66 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.preparing import library_versions
 from semcont.engine.requests import given_in
 from semcont.questions.choose import findings, words
-from semcont.questions.choose.augmentations import cannot_be_halved
-from semcont.questions.choose.candidates import Candidates
+from semcont.questions.choose.candidates import Candidate
 from semcont.questions.choose.contest import Contest
+from semcont.questions.choose.marking import SHOWN
 from semcont.questions.choose.naming import discreet
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.record import Answer, Asked, Exhibits, plain
 from semcont.questions.choose.sample import Sample
 
-_MAPS = 12  # of the winner's, in the report
-
 
 def conclude(
     question: Question,
-    candidates: Candidates,
+    contest: Contest,
+    declined: Mapping[str, Note],
     sample: Sample,
     notes: Sequence[Note],
     seconds_per_pass: float,
-    settled: Mapping[str, Any],
     **facts: Any,
 ) -> Answer:
-    contest = candidates.contest(sample.series)
-    winner, inputs, noun = contest.winner, contest.inputs, question.modality.noun
-    leader = None if winner else contest.leader
-    found = {name: findings.finding(one, inputs, seconds_per_pass, noun) for name, one in candidates.attempts.items()}
-    found = {one.name: found[one.name] for one in sorted(contest.states, key=lambda one: one is not winner)}
-    found |= {name: findings.declined(question.explainers[name], why) for name, why in candidates.declined.items()}
-    use, leading = (one.name if one else None for one in (winner, leader))
-    longest = max((one.trials for attempts in candidates.attempts.values() for one in attempts), key=len)
-    cases = [trial.case for trial in longest]
-    witnesses = {
-        name: findings.witness(candidates.attempts[name], inputs) for name in found if name in candidates.attempts
-    }
-    shown = winner or leader
-    maps = {trial.case.picture: trial for trial in shown.trials if trial.trusted} if shown else {}
-    sentence = words.sentence(found, use, leading, contest.firm, _among_equals(contest, noun), noun)
-    varied = {case.variation for case in cases}
-    is_untold = not use and any(one.unknown for one in found.values())
-    if is_untold and len(cannot_be_halved(question.modality, varied)) == len(varied):
-        sentence += " For a verdict on continuity, use a variation whose steps can be halved, such as blend."
+    picked, noun = contest.found, question.modality.noun
+    winner = picked and picked.winner
+    best = sorted(map(contest.best_of, {one.name: None for one in contest.candidates}), key=partial(_place, contest))
+    found = {one.name: findings.finding(contest, one.name, seconds_per_pass, noun) for one in best}
+    found |= {name: findings.declined(question.explainers[name], why) for name, why in declined.items()}
+    cases = [trial.case for trial in max((one.trials for one in contest.candidates), key=len)]
+    most_marked = max(contest.candidates, key=lambda one: len(one.marked))
+    marked = sample.draws[: len(most_marked.marked)]
+    shown = marked[: min(SHOWN, contest.distinct_inputs)]
     answer = Answer(
-        use=use,
-        settings=plain({**question.request.settings, **settled, **(winner.settings if winner else {})}),
-        sentence=sentence + words.how_little(len(sample.inputs), noun),
+        use=winner.name if winner else None,
+        settings=plain({**question.request.settings, **(winner.settings if winner else {})}),
+        sentence=words.sentence(contest, found, noun) + words.how_little(len(sample.inputs), noun),
         firm=contest.firm,
         explainers=found,
-        leader=leading,
-        ties=[one.name for one in contest.unbeaten[1:]],
+        leader=None
+        if winner
+        else next((one.name for one in best if one.evidence.merit and not contest.is_out(one)), None),
+        ties=[one.name for one in picked.ties] if picked else [],
+        quicker=picked.quicker.name if picked and picked.quicker else None,
+        impostors=(winner or most_marked).evidence.line,
         variations=words.variations(cases, catalogue(question.request.modality).variations),
         series=cases,
-        pictures={case.picture: written(question.inputs[case.picture]) for case in cases},
+        pictures={name: written(question.inputs[name]) for name in (*marked, *(case.picture for case in cases))},
         left_out=sample.left_out,
         notes=[*notes, *sample.notes(), *_drawn(question, sample)],
-        trials=candidates.trials,
         request=_asked(question),
         versions=library_versions(),
-        weights=candidates.weights,
         exhibits=Exhibits(
-            maps=list(maps.values())[:_MAPS], witnesses={name: one for name, one in witnesses.items() if one}
+            inputs=shown,
+            marked={one.name: one.marked[: len(shown)] for one in best},
+            witnesses={one.name: worst for one in best if one is not winner and (worst := one.worst())},
         ),
         **facts,
     )
     return discreet(answer, question)
 
 
-def _among_equals(contest: Contest, noun: str) -> str:
-    if not contest.unbeaten:
-        return ""
-    winner, *ties = contest.unbeaten
-    trusted = [one for one, state in contest.states.items() if state == "trusted"]
-    passed_over = trusted[: trusted.index(winner)]
-    is_cheapest = all(one.band > winner.band for one in ties)
-    return words.among_equals(
-        [one.explainer.title for one in ties], is_cheapest, [one.explainer.title for one in passed_over], noun
-    )
+def _place(contest: Contest, one: Candidate) -> tuple[bool, float]:
+    """The winner, and then by merit."""
+    is_winner = contest.found is not None and one is contest.found.winner
+    return not is_winner, -one.evidence.merit.value if one.evidence.merit else 2
 
 
 def _drawn(question: Question, sample: Sample) -> list[Note]:

@@ -1,96 +1,171 @@
-"""All explainers side by side: which one wins so far, whether that is firm, and which is tried next."""
+"""Which candidate leads so far, and which trials may yet change that. docs/rules.md states the rule."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
-import numpy as np
+from semcont.questions.choose.candidates import Candidate
+from semcont.verdict.merit import PROBES, SPREAD
+from semcont.verdict.recommendation import FREE, TIE, Pick, pick
+from semcont.verdict.trust import BARS
 
-from semcont.questions.choose.attempt import BAR, LIKELY, Attempt, State
-from semcont.verdict import shares
+_MOST_INPUTS, _MOST_SERIES = 16, 6
+# Inputs to be marked on, and steady series, before it may win: for a map that is nearly free, and for any other.
+_NEEDED_IF_FREE, _NEEDED = (8, 3), (5, 2)
+_HOPE = 0.65  # the merit that is expected of an untried candidate. It counts as one input's
+_MAPS_TO_MARK, _MAPS_IN_A_SERIES = 2, 12  # roughly
 
-_FUTURES = 400
-_A_DOZEN = 12  # trials of the winner, before costlier explainers get time
-_IN_A_ROW = 8  # trials, before another of the same price has its turn
+
+class Marking(NamedTuple):
+    candidates: tuple[Candidate, ...]  # of one group
+    number: int  # among the sample's inputs
+
+    @property
+    def passes(self) -> float:
+        is_first = self.candidates[0].passes <= FREE
+        return 2 * PROBES * is_first + _MAPS_TO_MARK * max(one.cost for one in self.candidates)
 
 
-@dataclass(frozen=True)
+class Following(NamedTuple):
+    candidate: Candidate
+    number: int  # among the sample's series
+
+    @property
+    def passes(self) -> float:
+        return _MAPS_IN_A_SERIES * (1 + self.candidate.passes)
+
+
+Step = Marking | Following
+
+
 class Contest:
-    """The state after the trials so far. Nothing in it depends on the clock, but for the price of a user's function."""
+    """The state after the trials so far. Nothing in it depends on the clock, but for the cost of a user's function."""
 
-    attempts: Sequence[Attempt]  # each explainer's last. Among equals, the earlier wins
-    inputs: Sequence[str]  # the input of each of the sample's series
-    required: str | None = None
+    def __init__(
+        self, candidates: Sequence[Candidate], inputs: Sequence[str], series: int, required: str | None = None
+    ) -> None:
+        """`inputs` has the input of each mark that can be had, and `series` counts those."""
+        self.distinct_inputs = len(set(inputs))
+        self.candidates, self._required = sorted(candidates, key=lambda one: one.cost), required
+        self._inputs, self._series = min(len(inputs), _MOST_INPUTS), min(series, _MOST_SERIES)
+        for one in candidates:
+            if (needed := max(1, min(self._series, _needed(one)[1]))) != one.evidence.series_needed:
+                one.evidence = replace(one.evidence, series_needed=needed)
+
+    def _enough(self, one: Candidate) -> int:
+        return min(self._inputs, _needed(one)[0])
+
+    def is_clear(self, one: Candidate) -> bool:
+        return len(one.marked) >= self._enough(one) and bool(one.evidence.is_clear)
+
+    def is_trusted(self, one: Candidate) -> bool:
+        return self.is_clear(one) and bool(one.evidence.trusted)
+
+    def is_out(self, one: Candidate) -> bool:
+        """It is not trusted, or no further trial could tell."""
+        evidence, (_, told) = one.evidence, one.evidence.steady_on
+        if one.error or evidence.trusted is False:
+            return True
+        if not self.is_clear(one):
+            return len(one.marked) >= self._inputs
+        return not evidence.trusted and (len(one.trials) >= self._series or len(one.trials) - told > max(2, told))
 
     @cached_property
-    def states(self) -> dict[Attempt, State]:
-        """The cheapest first."""
-        return {one: one.state(self.inputs) for one in sorted(self.attempts, key=lambda one: one.band)}
-
-    def _those(self, *states: State) -> list[Attempt]:
-        return [one for one, state in self.states.items() if state in states]
-
-    def chance(self, attempt: Attempt) -> float:
-        return attempt.chances(len(self.inputs))[-1]
+    def _standing(self) -> list[Candidate]:
+        return [one for one in self.candidates if not self.is_out(one)]
 
     @cached_property
-    def unbeaten(self) -> list[Attempt]:
-        """Trusted, and not clearly worse than another that is."""
-        trusted = self._those("trusted")
-        return [one for one in trusted if not any(_beats(other, one) for other in trusted)] or trusted
+    def _leading(self) -> Pick[Candidate] | None:
+        """As it would be if all were steady."""
+        return pick(list(filter(self.is_clear, self._standing)))
 
     @property
-    def winner(self) -> Attempt | None:
-        return self.unbeaten[0] if self.unbeaten else None
+    def leader(self) -> Candidate | None:
+        return self._leading and self._leading.winner
 
-    @property
-    def leader(self) -> Attempt | None:
-        hopeful = [one for one in self._those("open") if one.results.count(True) > 2 * one.results.count(False)]
-        return max(hopeful, key=self.chance, default=None)
+    @cached_property
+    def found(self) -> Pick[Candidate] | None:
+        trusted = list(filter(self.is_trusted, self.candidates))
+        if self._leading and self._leading.winner in trusted:
+            return self._leading._replace(quicker=self._leading.quicker_among(trusted))
+        return pick(trusted)
 
-    @property
-    def ahead(self) -> list[Attempt]:
-        """Those that would take the winner's place just by being trusted."""
-        order = list(self.states)
-        last = order.index(self.winner) if self.winner else len(order)
-        return [one for one in order[:last] if self.states[one] == "open"]
+    def best_of(self, name: str) -> Candidate:
+        """The choice of settings that speaks for an explainer."""
+        own = [one for one in self.candidates if one.name == name]
+        if self.found and self.found.winner in own:
+            return self.found.winner
+        if best := pick(list(filter(self.is_trusted, own))) or pick(
+            [one for one in own if one in self._standing and self.is_clear(one)]
+        ):
+            return best.winner
+        return max(own, key=lambda one: one.evidence.merit.value if one.evidence.merit else -1)
+
+    def hope(self, one: Candidate) -> float:
+        """The merit that it may well turn out to have, on the leader's inputs."""
+        leader, merit, count = self.leader, one.evidence.merit, len(one.marked)
+        so_far = merit.value if merit else 0
+        if leader and leader.evidence.merit and (lead := one.lead_over(leader)):
+            so_far = leader.evidence.merit.value + lead.value
+        return (_HOPE + count * so_far) / (count + 1) + SPREAD / 2 / (count + 1) ** 0.5
+
+    def may_win(self, one: Candidate) -> bool:
+        """Whether more marks may make it the leader."""
+        leader = self.leader
+        if one is leader or len(one.marked) >= self._inputs:
+            return False
+        if leader is None or leader.evidence.merit is None:
+            return self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
+        if leader.is_quicker_than(one):
+            return self.hope(one) > leader.evidence.merit.value + TIE
+        slack = TIE if one.is_quicker_than(leader) else 0
+        return not self.is_clear(one) and self.hope(one) > leader.evidence.merit.value - slack
+
+    def _marks(self, one: Candidate, until: int) -> Iterator[Step]:
+        """Others of its group come along at no cost."""
+        done = len(one.marked)
+        mates = tuple(mate for mate in self._standing if mate.group == one.group and len(mate.marked) == done)
+        return (Marking(mates, number) for number in range(done, min(until, self._inputs)))
+
+    def _to_settle(self, one: Candidate) -> Iterator[Step]:
+        if self.is_out(one) or self.is_trusted(one):
+            return
+        if not self.is_clear(one):
+            yield from self._marks(one, max(len(one.marked) + 1, self._enough(one)))
+        done, missing = len(one.trials), one.evidence.series_needed - one.evidence.steady_on[0]
+        yield from (Following(one, number) for number in range(done, min(self._series, done + max(1, missing))))
+
+    def steps(self) -> Iterator[Step]:
+        """What is left before the answer is firm, as far as can be seen. The first is due, and may change the rest."""
+        leader, standing = self.leader, self._standing
+        for one in standing:
+            if one.passes <= FREE:
+                yield from self._marks(one, self._enough(one))
+        for one in standing:
+            if one.name == self._required and one.is_as_given:
+                yield from self._to_settle(one)
+        if leader and leader.passes <= FREE:  # so that there is an answer soon, and a true mark to beat
+            yield from self._to_settle(leader)
+        for one in standing:
+            yield from self._marks(one, 1)
+        for one in sorted((one for one in standing if one.marked and self.may_win(one)), key=self.hope, reverse=True):
+            if leader:
+                yield from self._marks(leader, len(one.marked))
+            yield from self._marks(one, max(len(one.marked) + 1, 0 if leader else self._enough(one)))
+        if leader:
+            yield from self._to_settle(leader)
 
     @cached_property
     def firm(self) -> bool:
-        return not self.ahead and (self.winner is None or self._chance_to_stay(self.winner) >= LIKELY)
+        return next(self.steps(), None) is None
 
-    def _chance_to_stay(self, winner: Attempt) -> float:
-        """The share of simulated ends of the contest that have the same winner."""
-        rng, total, running = np.random.default_rng(0), len(self.inputs), self._those("open", "trusted")
-        ends = np.empty((_FUTURES, len(running), total), bool)
-        told = np.ones((len(running), total), bool)
-        for place, one in enumerate(running):
-            results = one.results
-            share = rng.beta(results.count(True) + 1, results.count(False) + 1, (_FUTURES, 1))
-            ends[:, place] = rng.random((_FUTURES, total)) < share
-            ends[:, place, : len(results)] = [result is True for result in results]
-            told[place, : len(results)] = [result is not None for result in results]
-        trusted = ends.sum(axis=2) >= [shares.needed(BAR, count) for count in told.sum(axis=1)]
-        wins = ends.astype(np.float32) @ (told & ~ends).astype(np.float32).transpose(0, 2, 1)
-        beaten = (shares.clearly_more(wins, wins.transpose(0, 2, 1)) & trusted[:, :, None]).any(axis=1)
-        left = trusted & ~beaten
-        return float(np.mean(left.any(axis=1) & (left.argmax(axis=1) == running.index(winner))))
-
-    def next(self) -> Attempt | None:
-        """What may change the answer comes first, then other open questions, then narrower intervals."""
-        still_open = self._those("open")
-        unfinished = [one for one in self._those("trusted") if len(one.trials) < len(self.inputs)]
-        for group in (
-            [one for one in still_open if one.name == self.required],
-            self.ahead,
-            [one for one in unfinished if one is self.winner and (not self.firm or len(one.trials) < _A_DOZEN)],
-            still_open,
-        ):
-            if group:
-                return min(group, key=lambda one: (one.band, len(one.trials) // _IN_A_ROW))
-        return min(unfinished, key=lambda one: len(one.trials), default=None)
+    def further_steps(self) -> Iterator[Step]:
+        """Those, and then what would give every explainer a verdict."""
+        best = map(self.best_of, dict.fromkeys(one.name for one in self.candidates))
+        return chain(self.steps(), chain.from_iterable(map(self._to_settle, best)))
 
 
-def _beats(first: Attempt, second: Attempt) -> bool:
-    pairs = list(zip(first.results, second.results, strict=False))
-    return bool(shares.clearly_more(pairs.count((True, False)), pairs.count((False, True))))
+def _needed(one: Candidate) -> tuple[int, int]:
+    return _NEEDED_IF_FREE if one.passes <= FREE else _NEEDED

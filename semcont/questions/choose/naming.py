@@ -28,9 +28,13 @@ def discreet(answer: Answer, question: Question) -> Answer:
 
     # An explainer's failure quotes its error.
     witnesses = {name: shortened(trial, "words") for name, trial in answer.exhibits.witnesses.items()}
+    marked = {
+        name: [shortened(one, "error") if one.error else one for one in each]
+        for name, each in answer.exhibits.marked.items()
+    }
     parts = {
         "explainers": {name: shortened(finding, "reason") for name, finding in answer.explainers.items()},
-        "exhibits": answer.exhibits.model_copy(update={"witnesses": witnesses}),
+        "exhibits": answer.exhibits.model_copy(update={"witnesses": witnesses, "marked": marked}),
         "notes": [without_folders(note, files) for note in answer.notes],
         "left_out": {
             name: without_folders(why, [question.inputs.get(name), *files]) for name, why in answer.left_out.items()

@@ -1,6 +1,6 @@
 """What is asked of `choose`, checked as far as that opens no model and no input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -14,9 +14,10 @@ from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
 from semcont.engine.requests import explainer_named, inputs_of, named_files, validated, variation_named
 from semcont.engine.settings import Choosing
+from semcont.explainers import EXPLAINERS
 from semcont.verdict.label import FEWEST_STEPS
 
-SECONDS = 60
+SECONDS = 600  # at most, where none are given
 MAX_SECONDS = 7 * 24 * 3600
 _STEPS = 6
 SCAN = "scan #{}"  # until the answer gives its code, for which it has to be read. Of thousands, few ever are
@@ -24,8 +25,12 @@ SCAN = "scan #{}"  # until the answer gives its code, for which it has to be rea
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceRequest(RequestForMany):
-    seconds: float = SECONDS
+    seconds: float | None = None
     require: str | None = None
+
+    @classmethod
+    def usual_explainers(cls, modality: Modality) -> Sequence[str]:
+        return [kind.name for kind in EXPLAINERS if kind.fits(modality)]
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,15 @@ class Question:
     def modality(self) -> Modality:
         return catalogue(self.options.modality).modality
 
+    @property
+    def required(self) -> str | None:
+        """The explainer that must get a verdict with the settings that it was given. So must one that is alone."""
+        return self.request.require or (next(iter(self.explainers)) if len(self.explainers) == 1 else None)
+
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""
-        return _some_plan(self.options, source)
+        # Compiling takes as long as a thousand passes, and most choices end before it would have paid.
+        return replace(_some_plan(self.options, source), may_compile=False)
 
     def files(self) -> list[object]:
         return [*named_files(self.options), *self.inputs.values()]
@@ -60,7 +71,7 @@ def question(request: ChoiceRequest) -> Question:
     options = validated(replace(request.shared(), steps=_STEPS if request.steps is None else request.steps))
     if (options.steps or 0) < FEWEST_STEPS:
         raise InputError(f"A verdict needs at least {FEWEST_STEPS} steps. Give more, or none.", "out_of_range")
-    if not (isinstance(request.seconds, Real) and 0 < request.seconds <= MAX_SECONDS):
+    if request.seconds is not None and not (isinstance(request.seconds, Real) and 0 < request.seconds <= MAX_SECONDS):
         words = f"The seconds cannot be {request.seconds!r}. Give a number above 0, up to {MAX_SECONDS:,}."
         raise InputError(words, "out_of_range")
     required = explainer_named(request.require) if request.require else None
@@ -81,7 +92,7 @@ def question(request: ChoiceRequest) -> Question:
     more = {
         "input": many,
         "variations": variations,
-        "seconds": float(request.seconds),
+        "seconds": request.seconds and float(request.seconds),
         "require": required,
     }
     return Question(

@@ -6,18 +6,20 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from semcont.core.drawing import Word
+from semcont.core.drawing import Drawing, Word
 from semcont.core.request import RequestForMany
 from semcont.engine.catalogue import catalogue
 from semcont.store.record import Arguments, InMemory, Setting
 from semcont.tasks.known import task_of
+from semcont.verdict.distances import is_flat
 from semcont.verdict.label import Label
+from semcont.verdict.merit import Mark
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.terms import Terms
 
 FORMAT_VERSION = 1
-Fault = Literal["jump", "fall_back", "faithful", "about_class", "repeatable", "noise", "untold", "error"]
-TESTS = ("continuous", "faithful", "about_class", "repeatable")
+# Only stored answers have the last two.
+Fault = Literal["jump", "fall_back", "repeatable", "noise", "untold", "error", "faithful", "about_class"]
 
 
 class Part(BaseModel):
@@ -43,41 +45,61 @@ class Panel(Part):
     low: float
     high: float
 
+    @classmethod
+    def of(cls, drawing: Drawing, caption: str) -> "Panel":
+        assert drawing.values is not None
+        low = float(drawing.values.min())
+        high = low if is_flat(drawing.values) else float(drawing.values.max())
+        return cls(caption=caption, low=low, high=high, **drawing.packed(low, high))
+
+
+class Marked(Part):
+    """One candidate on one input."""
+
+    mark: Mark | None = None
+    error: str | None = None  # why it has none
+    map: Panel | None = None
+    pair: list[Panel] = []  # for the two classes of the input and another, side by side
+    passes: float | None = None  # as many as its map took the time of, if it was timed
+
 
 class TrialResult(Part):
-    """One explainer, with one choice of settings, on one series."""
+    """One candidate on one series."""
 
     case: Case
     settings: dict[str, Setting]  # the explainer's
-    trusted: bool | None
-    label: Label | None = None  # None if a cheaper test had failed already
-    tests: dict[str, bool | None] = {}
+    trusted: bool | None  # as far as a series goes: it is steady and repeatable
+    label: Label | None = None
+    agreement: float | None = None  # between two seeds' maps
     fault: Fault | None = None  # the gravest, unless it is trusted
     words: str = ""  # on that fault
     gravity: float = 0  # among faults of its kind
-    panels: list[Panel] = []  # the fault's witness, or else the input's map
-    needed_float32: bool = False  # 16 bits made its maps jump
-    seconds: float = 0
-    seconds_per_input: float = 0
+    panels: list[Panel] = []  # the fault's witness
 
 
 class Exhibits(Part):
     format_version: int = FORMAT_VERSION
-    maps: list[TrialResult] = []  # the winner's
+    inputs: list[str] = []  # the first few
+    marked: dict[str, list[Marked]] = {}  # each explainer's on those, as far as it came
     witnesses: dict[str, TrialResult] = {}  # each explainer's worst
+    maps: list[TrialResult] = []  # the winner's, in an answer from before merit was measured
 
 
 class Tally(Part):
     """How one choice of an explainer's settings has done."""
 
     settings: dict[str, Setting]
+    merit: float | None = None
+    merit_interval: tuple[float, float] | None = None
+    fidelity: float | None = None
+    specificity: float | None = None
+    marked: int = 0  # how many marks those are the means of
     tried: int  # series
-    passed: int  # those on which it was trusted
+    passed: int  # those on which it was steady and repeatable
     unknown: int  # those that told nothing
-    pictures: int
-    interval: tuple[float, float]  # for the share of such inputs on which it is trusted
-    confirmed: tuple[int, int]  # passed and tried, of the series after those that picked it
-    tests: dict[str, tuple[int, int]]  # passed, and decided
+    pictures: int  # that they were made from
+    interval: tuple[float, float]  # for the share of such series on which it passes
+    tests: dict[str, tuple[int, int]]  # how often it reached each test's bar, and how often that could be told
 
 
 class Finding(Tally):
@@ -89,7 +111,7 @@ class Finding(Tally):
     reason: str
     remedy: str | None  # only one that was tried, and worked
     seconds_per_input: float | None
-    seconds_to_settle: float | None  # None once it is settled
+    is_settled: bool = True  # more time would not change `trusted`
     attempts: list[Tally]
 
     @property
@@ -101,7 +123,7 @@ class Finding(Tally):
 class Asked(Arguments):
     shape = RequestForMany
     variations: list[str] | None = None
-    seconds: float
+    seconds: float | None = None
     require: str | None = None
 
 
@@ -115,10 +137,12 @@ class Answer(Part, DrawsItself):
     firm: bool
     explainers: dict[str, Finding]
     leader: str | None  # the most promising, while none is trusted
-    ties: list[str]  # trusted too, and not told apart from the winner
+    ties: list[str]  # not told apart from the winner in merit
+    quicker: str | None = None  # a much quicker explainer that is trusted too
+    impostors: float | None = None  # the merit of the best map that ignores the model
     variations: str  # in words
     series: list[Case]
-    pictures: dict[str, str | InMemory]  # those of the series
+    pictures: dict[str, str | InMemory]  # those that were used
     left_out: dict[str, str]
     notes: list[str]
     seconds: float

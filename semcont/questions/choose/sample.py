@@ -1,4 +1,4 @@
-"""The inputs that are drawn for a choice, and the series that every explainer is tried on, in one order."""
+"""The inputs that are drawn for a choice, and the marks and series that they give, in one order for all candidates."""
 
 import os
 from collections import defaultdict
@@ -21,7 +21,7 @@ from semcont.questions.choose.augmentations import Varying, variations_for
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.record import Case
 
-FEWEST_SERIES = 6  # fewer inputs get several series each
+FEWEST = 8  # marks, and series. Fewer inputs get several each
 _AT_ONCE = 8  # inputs that are read at the start. Small files are too, so that a broken one is named in any case
 
 
@@ -43,14 +43,16 @@ class Sample:
         self.places = {name: place for place, name in enumerate(question.inputs)}  # among all that were given
         self.snapshots: dict[str, Snapshot] = {}
         self.left_out: dict[str, str] = {}
+        self.unvaried: dict[str, str] = {}  # why an input has marks, but no series
         self._references: dict[str, Reference] = {}
         self._variations: dict[str, list[Varying]] = {}
-        self._problems: dict[str, str] = {}  # why an input has no variation
+        self._problems: dict[str, str] = {}  # why an input has no variation, or cannot be read
         self.inputs = self._drawn(check)
         self._noted = dict.fromkeys(self._references)  # the inputs that the answer speaks of
         self.first_frames = [self.reference(name).frame for name in self.inputs[:_AT_ONCE]]
-        self._each = ceil(FEWEST_SERIES / len(self.inputs))
-        self.series = [SeriesId(name, number) for name in self.inputs for number in range(self._each)]
+        self._first, self._each = self.inputs[:_AT_ONCE], ceil(FEWEST / len(self.inputs))
+        self.draws = (self.inputs * self._each)[: max(FEWEST, len(self.inputs))]  # the input of each mark
+        self.series = [SeriesId(name, number) for number in range(self._each) for name in self.inputs]
 
     def _drawn(self, check: Callable[[np.ndarray], object]) -> list[str]:
         question, names, drawn = self._question, list(self.places), list[str]()
@@ -86,6 +88,34 @@ class Sample:
             self._references[name] = reference
         return self._references[name]
 
+    def is_readable(self, name: str) -> bool:
+        try:
+            self.reference(name)
+        except (InputError, OSError) as error:
+            self._problems[name] = str(error)
+        return name in self._references
+
+    def partners(self, name: str) -> list[str]:
+        """The inputs that it may be set beside, beginning with another for each."""
+        if not self._question.modality.side_by_side:
+            return []
+        start = (self._first.index(name) if name in self._first else self.places[name] % len(self._first)) + 1
+        return [other for other in (*self._first[start:], *self._first[:start]) if other != name]
+
+    def admit(self, name: str) -> bool:
+        """Whether it can be marked, now that its turn has come. If not, it is left out."""
+        if self.is_readable(name):
+            self._noted[name] = None
+        else:
+            self.leave_out(name, self._problems[name])
+        return name not in self.left_out
+
+    def leave_out(self, name: str, why: str) -> None:
+        self.left_out[name] = why
+        self.inputs, self.draws = ([one for one in names if one != name] for names in (self.inputs, self.draws))
+        if not self.draws:
+            raise self._nothing_left(f"No {self._noun} could be used")
+
     @property
     def fingerprint(self) -> str:
         return key([snapshot.content for snapshot in self.snapshots.values()])
@@ -109,13 +139,18 @@ class Sample:
         exists, name = self.case(series, model) is not None, series.input
         if name in self._references:
             self._noted[name] = None
-        if name in self._problems:
-            self.left_out[name] = self._problems[name]
-            self.inputs.remove(name)
+        if name in self._problems and name not in self.left_out:
+            self.unvaried[name] = self._problems[name]
         self.series = [one for one in self.series if one.input != name or one.number < len(self._variations[name])]
-        if not self.series:
-            raise self._nothing_left(f"No {self._noun} could be varied")
         return exists
+
+    def check_variations(self, model: Model) -> None:
+        """Raises InputError if no input can be varied."""
+        while self.series and not self.confirm(self.series[0], model):
+            pass
+        if not self.series:
+            name, why = next(iter(self.unvaried.items()))
+            raise InputError(f"No {self._noun} could be varied. {name}: {why}", "no_picture")
 
     def notes(self) -> list[Note]:
         """What was changed to read the inputs, once for each kind of change."""
@@ -124,7 +159,7 @@ class Sample:
             for note in self._references[name].notes:
                 names[note.code].append(name)
                 examples.setdefault(note.code, note)
-        found = []
+        found = [Note(f"{name} gave no series. {why}", "no_series") for name, why in self.unvaried.items()]
         for code, (first, *others) in names.items():
             likewise = f" The like goes for {some(others)}." if others else ""
             found.append(Note(f"{first} was {examples[code]}.{likewise}", code, *examples[code].settings))

@@ -6,8 +6,10 @@ from typing import Any
 
 from semcont.core.errors import count, either
 from semcont.core.sources import Variations
-from semcont.questions.choose.attempt import BAR
-from semcont.questions.choose.record import Case, Finding, Tally
+from semcont.questions.choose.candidates import Candidate
+from semcont.questions.choose.contest import Contest
+from semcont.questions.choose.record import Case, Finding
+from semcont.verdict.recommendation import among_the_trusted
 
 _VALUES = {
     ("segmentation", "grid"): "a fixed grid",
@@ -23,12 +25,6 @@ def seconds(value: float) -> str:
     return f"{max(value, 0.001):.1g} s" if value < 0.95 else f"{value:.0f} s"
 
 
-def more_time(value: float) -> str:
-    if value < 55:
-        return f"about {5 * max(1, round(value / 5))} more seconds"
-    return f"about {count(max(1, round(value / 60)), 'more minute')}"
-
-
 def with_settings(settings: Mapping[str, Any]) -> str:
     """Empty, or such as " with 768 samples and a fixed grid"."""
 
@@ -39,15 +35,16 @@ def with_settings(settings: Mapping[str, Any]) -> str:
     return f" with {listed(one(*item) for item in settings.items())}" if settings else ""
 
 
-def score(tally: Tally, noun: str) -> str:
-    """Such as "11 of 12 pictures"."""
-    told = tally.tried - tally.unknown
-    if not told:
-        return f"none, since {tally.unknown} series told nothing"
-    untold = f" ({tally.unknown} more told nothing)" if tally.unknown else ""
-    if tally.pictures == tally.tried:
-        return f"{tally.passed} of {count(told, noun)}{untold}"
-    return f"{tally.passed} of {told} series{untold} from {count(tally.pictures, noun)}"
+def merit(one: Candidate, noun: str, inputs: int) -> str:
+    """Such as "0.71 (0.62 to 0.80) on 8 pictures"."""
+    marks = sum(mark.fidelity is not None for mark in one.evidence.marks)
+    return f"{one.evidence.merit} on {count(min(marks, inputs), noun)}"
+
+
+def steadiness(one: Candidate) -> str:
+    steady, told = one.evidence.steady_on
+    untold = f" ({len(one.trials) - told} more told nothing)" if len(one.trials) > told else ""
+    return f"steady on {steady} of {told} series{untold}"
 
 
 def variations(cases: Sequence[Case], kinds: Variations) -> str:
@@ -63,41 +60,24 @@ def variations(cases: Sequence[Case], kinds: Variations) -> str:
     return listed(map(one, sorted(ends))) if ends else ""
 
 
-def sentence(
-    findings: Mapping[str, Finding], use: str | None, leader: str | None, firm: bool, choice: str, noun: str
-) -> str:
-    """`choice` says how the winner stands to the others that are trusted."""
-    if use:
-        one = findings[use]
-        words = f"Use {one.title}{with_settings(one.settings)}. It was trusted on {score(one, noun)}, "
-        words += f"and takes {seconds(one.seconds_per_input or 0)} for a {noun}.{choice}"
-    elif leader:
-        words = f"No answer yet. {findings[leader].title} leads: it was trusted on {score(findings[leader], noun)}."
-    elif not firm:
-        words = "No answer yet: none has been trusted so far."
-    elif all(one.trusted is False or not one.tried for one in findings.values()):
-        words = f"Use none of these. No explainer was trusted on enough {noun}s, whatever remedy was tried."
-    else:
-        words = f"No explainer could be confirmed on these {noun}s.{_but_for_continuity(findings)}"
-    return words if firm or not use else f"{words} More time may change this."
-
-
-def _but_for_continuity(findings: Mapping[str, Finding]) -> str:
-    def passes_the_rest(one: Finding) -> bool:
-        others = [tally for test, tally in one.tests.items() if test != "continuous"]
-        is_untold = 2 * one.tests["continuous"][1] < one.tried
-        return is_untold and all(decided and passed >= BAR * decided for passed, decided in others)
-
-    titles = [one.title for one in findings.values() if one.trusted is None and passes_the_rest(one)]
-    return f" {listed(titles)} passed every test but continuity, which these series cannot tell." if titles else ""
-
-
-def among_equals(ties: Sequence[str], is_cheapest: bool, beaten: Sequence[str], noun: str) -> str:
-    words = f" It did clearly better than {listed(beaten)}." if beaten else ""
-    if ties:
-        why = "so the cheapest is taken" if is_cheapest else "and none is clearly cheaper"
-        words += f" These {noun}s cannot tell it apart from {listed(ties)}, {why}."
-    return words
+def sentence(contest: Contest, findings: Mapping[str, Finding], noun: str) -> str:
+    if found := contest.found:
+        winner, time = found.winner, seconds(findings[found.winner.name].seconds_per_input or 0)
+        words = (
+            f"Use {winner.title}{with_settings(winner.settings)}. Its merit is "
+            f"{merit(winner, noun, contest.distinct_inputs)}, where a map that ignores the model gets "
+            f"{winner.evidence.line:.2f}. It was {steadiness(winner)}, and takes about {time} for a {noun}."
+        )
+        return words + among_the_trusted(found) + ("" if contest.firm else " More time may change this.")
+    ranked = [one for one in findings.values() if one.merit is not None and one.trusted is not False]
+    if not contest.firm:
+        first = max(ranked, key=lambda one: one.merit or 0, default=None)
+        return f"No answer yet. {first.title} leads, with a merit of {first.merit:z.2f}." if first else "No answer yet."
+    if not ranked and any(one.trusted is False for one in findings.values()):
+        return f"Use none of these. No explainer can be trusted on these {noun}s."
+    clear = {one.title: None for one in contest.candidates if contest.is_clear(one) and one.evidence.trusted is None}
+    but = f" {listed(clear)} had the merit, but these series cannot tell whether the maps are steady." if clear else ""
+    return f"No explainer could be confirmed on these {noun}s.{but}"
 
 
 def how_little(inputs: int, noun: str) -> str:

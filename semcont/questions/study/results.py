@@ -14,6 +14,7 @@ from semcont.store.migrations import study_entry
 from semcont.store.record import Arguments
 from semcont.tasks.known import task_of
 from semcont.verdict.label import Label
+from semcont.verdict.merit import Mark
 from semcont.verdict.terms import Terms
 
 ALL = "all"
@@ -44,6 +45,9 @@ class Entry(Member):
     changes_class: bool = False
     verdicts: dict[str, str] = field(default_factory=dict)
     trusted: dict[str, bool | None] = field(default_factory=dict)  # the first release had none
+    marks: dict[str, Mark] = field(default_factory=dict)
+    agreements: dict[str, float] = field(default_factory=dict)  # between two seeds' maps
+    passes: dict[str, int] = field(default_factory=dict)  # for one map
     edges: dict[str, float | None] = field(default_factory=dict)  # by driver: the control's Kendall on MSD
     failures: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -70,6 +74,9 @@ class StudyRecord(BaseModel):
     def _fits_together(self) -> Self:
         if len({entry.name for entry in self.series}) < len(self.series):
             raise ValueError("two series have one name")
+        counts = {len(mark.impostors) for entry in self.series for mark in entry.marks.values()}
+        if len(counts) > 1 or 0 in counts:
+            raise ValueError("its marks do not fit together")
         self._check_class(self.positive)
         for entry in self.series:
             for index in (entry.target, entry.predicted, entry.truth):

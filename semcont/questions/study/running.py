@@ -16,6 +16,7 @@ from semcont.engine import planning, scoring
 from semcont.engine.catalogue import catalogue
 from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
+from semcont.engine.profiles import profile
 from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
 from semcont.engine.running import Run
@@ -27,6 +28,8 @@ from semcont.questions.study.results import Results
 from semcont.questions.study.truth import confusion_case, read_truth
 from semcont.store.output import check_writable
 from semcont.store.trials import TrialStore
+from semcont.verdict.merit import mean_mark
+from semcont.verdict.verdict import evidence_in
 
 _TRIES = 3  # of a series whose files change while it runs
 
@@ -45,6 +48,7 @@ def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSt
     scores = scoring.rescore(trace, (explained, {control: controls[control]}), scoring.scoring_for(trace))
     assert scores.controls
     edges = scores.controls.correlation
+    evidence = {name: evidence_in(one.findings) for name, one in explained.items()}
     return {
         "target": trace.target,
         "predicted": int(trace.predicted[-1]) if trace.task.has_classes else None,
@@ -52,6 +56,9 @@ def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSt
         "changes_class": trace.changes_class,
         "verdicts": {name: verdict.label for name, verdict in scores.verdicts.items()},
         "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},
+        "marks": {name: list(mean_mark(one.marks)) for name, one in evidence.items() if one.marks},
+        "agreements": {name: one.agreements[0] for name, one in evidence.items() if one.agreements},
+        "passes": {name: profile(name, trace.request).cost for name in trace.maps},
         "edges": {driver: edges(control, driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
         "warnings": trace.warnings,

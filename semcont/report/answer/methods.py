@@ -8,12 +8,13 @@ from semcont.questions.choose.augmentations import cannot_be_halved
 from semcont.questions.choose.record import Answer, Finding
 from semcont.report.answer.prose import model_name, varied
 from semcont.report.summary import with_weights
+from semcont.verdict.merit import CONFIDENCE, PROBES, Mean
 
 _OUTCOMES = {True: "was trusted", False: "was not trusted", None: "was left undecided"}
 
 
 def methods(answer: Answer) -> str:
-    tried = [one for one in answer.explainers.values() if any(attempt.tried for attempt in one.attempts)]
+    tried = [one for one in answer.explainers.values() if one.marked or any(each.tried for each in one.attempts)]
     untried = [one.title for one in answer.explainers.values() if one not in tried]
     where = f"the model {_model(answer)}, in semcont {answer.versions.get('semcont', '')} (seed {answer.request.seed})"
     if not tried:
@@ -22,14 +23,10 @@ def methods(answer: Answer) -> str:
         f"We {'compared' if tried[1:] else 'tested'} {words.listed(one.title for one in tried)} on {where}, "
         f"using up to {count(len(answer.pictures), answer.noun)}.",
         f"{words.listed(untried)} had no trial." if untried else "",
+        _merit(answer),
         varied(answer),
-        _trial(answer),
-        "It was trusted overall if it was likely to pass on two thirds of all conclusive series, and did on at least "
-        "half of any that were held back.",
-        *(_outcome(one, answer.noun) for one in tried),
-        f"Intervals are over {answer.noun}s, and hold at 95% however often they are looked at (Robbins, 1970)."
-        if any(one.tried > one.unknown for one in tried)
-        else "",
+        _series(answer),
+        *(_outcome(one, answer) for one in tried),
         _choice(answer),
     ]
     return " ".join(filter(None, sentences))
@@ -52,30 +49,43 @@ def _large_steps(answer: Answer) -> str:
     return "large steps were bisected" + (f", but not those of {words.listed(whole)}" if whole else "")
 
 
-def _trial(answer: Answer) -> str:
-    terms, frames = answer.terms, (answer.request.steps or 0) + 1
-    continuous = f"its maps changed continuously (after Huang et al., 2024; {_large_steps(answer)})"
-    if not Evidence.parse(answer.request.settings).deletion:
-        return (
-            f"On each series of {frames} frames, an explainer was asked whether {continuous}. The tests of "
-            f"faithfulness and of {terms.rival} were turned off, so none could pass."
+def _merit(answer: Answer) -> str:
+    if answer.impostors is None:
+        return ""
+    terms = answer.terms
+    specificity = f"whether it changed for {terms.rival} as the model did"
+    if terms.are_log_odds and catalogue(answer.kind).modality.side_by_side:
+        specificity = (
+            f"whether the classes of two {answer.noun}s side by side each lay on their own side or, where the model "
+            f"did not see both, {specificity}"
         )
-    faithful = f"hiding what they marked lowered the {terms.score}"
-    if places := catalogue(answer.kind).modality.probed_places:
-        faithful = f"they foretold the effect of hiding {places}"
     return (
-        f"On each series of {frames} frames, an explainer passed if {continuous}, if {faithful}, if they differed for "
-        f"{terms.rival}, and if they depended little on the seed."
+        f"A map's merit was the mean of its fidelity (the correlation of what it foretold with the effect on the "
+        f"{terms.score} of {PROBES} pairs of opposite masks) and its specificity ({specificity}). Maps that ignore "
+        f"the model reached {answer.impostors:.2f}. Intervals are at {CONFIDENCE:.0%}, and are not corrected for "
+        "choosing the best."
     )
 
 
-def _outcome(one: Finding, noun: str) -> str:
-    low, high = one.interval
-    interval = f", with an interval of {low:.0%} to {high:.0%}" if one.tried > one.unknown else ""
-    others = sum(attempt.tried > 0 and attempt.settings != one.settings for attempt in one.attempts)
+def _series(answer: Answer) -> str:
+    if not answer.series:
+        return ""
+    return (
+        f"On series of {(answer.request.steps or 0) + 1} frames, we tested whether maps changed continuously "
+        f"(after Huang et al., 2024; {_large_steps(answer)}) and depended little on the seed."
+    )
+
+
+def _outcome(one: Finding, answer: Answer) -> str:
+    facts = []
+    if one.merit is not None and one.merit_interval:
+        inputs = count(min(one.marked, len(answer.pictures)), answer.noun)
+        facts.append(f"had a merit of {Mean(one.merit, *one.merit_interval)} on {inputs}")
+    if told := one.tried - one.unknown:
+        facts.append(f"passed on {one.passed} of {told} series")
+    others = sum(bool(each.tried or each.marked) and each.settings != one.settings for each in one.attempts)
     also = f" It was also tried with {count(others, 'other choice')} of settings." if others else ""
-    named = f"{one.title}{words.with_settings(one.settings)}"
-    return f"{named} passed on {words.score(one, noun)}{interval}, and {_OUTCOMES[one.trusted]}.{also}"
+    return f"{one.title}{words.with_settings(one.settings)} {words.listed([*facts, _OUTCOMES[one.trusted]])}.{also}"
 
 
 def _choice(answer: Answer) -> str:
@@ -83,5 +93,5 @@ def _choice(answer: Answer) -> str:
     if not answer.use:
         return f"None was chosen.{early}"
     winner, ties = answer.explainers[answer.use], [answer.explainers[name].title for name in answer.ties]
-    why = f": a paired test could not tell it from {words.listed(ties)}, and none was clearly cheaper" if ties else ""
+    why = f": a paired test could not tell it from {words.listed(ties)}, and none was much quicker" if ties else ""
     return f"{winner.title}{words.with_settings(winner.settings)} was chosen{why}.{early}"

@@ -83,21 +83,25 @@ def _overview(label: str, results: Results, ranked: Mapping[Group, Ranking], gro
 
 def verdicts(results: Results, group: Group) -> Table:
     trusted = {one.explainer: one for one in trust.shares(results, group)}
-    rows = []
+    rows, merits = [], words.merits(results, group)
     for explainer in trusted or results.explainers:
         counts = results.verdicts(group, explainer)
         shares = [counts[label] / counts.total() for label in words.VERDICTS] if counts else []
         texts = [words.share(share) for share in shares] if counts else [DASH] * len(words.VERDICTS)
         lead = Cell("unknown")
         if one := trusted.get(explainer):
-            text = words.share(one.trusted)
-            lead = Cell(text, rich=part("bold", text), small=[words.trust_interval(one)])
+            text, interval = words.trusted_on(one)
+            lead = Cell(text, rich=part("bold", text), small=[interval])
         name = Cell(style.title(explainer), rich=part("verdict_shares", explainer, shares))
-        rows.append([name, lead, *map(Cell, texts)])
+        merit = Cell(DASH)
+        if mean := merits.get(explainer):
+            merit = Cell(f"{mean.value:z.2f}", small=[f"{mean.low:z.2f} to {mean.high:z.2f}"])
+        rows.append([name, merit, lead, *map(Cell, texts)])
     titles = [label.capitalize() for label in words.VERDICTS]
     columns = [Cell(title, "plain", rich=part("verdict_key", place, title)) for place, title in enumerate(titles)]
     note = (
-        "Shares of the series. Trusted, with its 95% interval, means a favourable verdict and a map that is faithful, "
-        f"about its {results.terms.subject} and repeatable."
+        "Merit, with its 90% interval, is how true a map is to the model. The rest are shares of the series. Trusted, "
+        "with its 95% interval, counts only those that could tell. It means a favourable verdict and a map that is "
+        f"faithful, about its {results.terms.subject} and repeatable."
     )
-    return Table("Verdicts", ["Explainer"], [Cell("Trusted"), *columns], rows, [note], kind="study")
+    return Table("Verdicts", ["Explainer"], [Cell("Merit"), Cell("Trusted"), *columns], rows, [note], kind="study")

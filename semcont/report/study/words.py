@@ -9,11 +9,13 @@ from semcont.engine.catalogue import catalogue
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
 from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.questions.study.results import ALL, Group, Measure, Results
-from semcont.questions.study.trust import Share, shares
+from semcont.questions.study.trust import Share, contenders, shares
 from semcont.report import style
 from semcont.report.summary import doing, inputs, with_model
 from semcont.report.tabular import Cell, Table
 from semcont.verdict.label import FAVOURABLE, Label
+from semcont.verdict.merit import Mean
+from semcont.verdict.recommendation import among_the_trusted, pick
 
 VERDICTS = get_args(Label)
 _MOST_NOTES = 8
@@ -60,32 +62,37 @@ def places(one: RankingRow) -> str:
     return f"{one.best_rank}" if one.best_rank == one.worst_rank else f"{one.best_rank} to {one.worst_rank}"
 
 
-def trust_interval(one: Share) -> str:
-    return f"{share(one.low)} to {share(one.high)}"
+def trusted_on(one: Share) -> tuple[str, str]:
+    """The share, and its interval with how much it leaves out."""
+    if one.trusted is None or one.low is None or one.high is None:
+        return "unknown", "no series could tell"
+    untold = f"; {share(one.unknown)} could not tell" if one.unknown else ""
+    return share(one.trusted), f"{share(one.low)} to {share(one.high)}{untold}"
+
+
+def merits(results: Results, group: Group) -> dict[str, Mean]:
+    evidence = {one.name: one.evidence for one in contenders(results, group)}
+    return {name: one.merit for name, one in evidence.items() if one.merit and one.specificity}
 
 
 def most_trusted(results: Results, group: Group) -> str:
     """What a study leads with."""
-    found = shares(results, group)
-    if not found:
-        return "This study was saved without the tests of trust, so go by its verdicts, or run it again."
-    best, *others = found
-    if not best.trusted and results.pending:
+    field = contenders(results, group)
+    if not field:
+        return "This study has no merits, so go by its verdicts, or run it again with the tests of trust."
+    found = pick([one for one in field if one.evidence.trusted])
+    to_go = f" {results.pending} series are still to go." if results.pending else ""
+    if found:
+        winner, (steady, told) = found.winner, found.winner.evidence.steady_on
+        words = (
+            f"Use {winner.title}. Its merit is {winner.evidence.merit}, and it was steady on {steady} of {told} series."
+        )
+        return words + among_the_trusted(found) + to_go
+    if results.pending:
         return f"No answer yet: none is trusted so far, with {results.pending} series to go."
-    if not best.trusted and any(one.unknown for one in found):
-        return "No explainer could be confirmed on any of these series."
-    if not best.trusted:
-        return "No explainer is trusted on any of these series."
-    lead = (
-        f"{style.title(best.explainer)} is trusted"
-        if best.trusted >= 0.5
-        else f"None is trusted on most series. The best, {style.title(best.explainer)}, is"
-    )
-    series = "series that have finished" if results.pending else "series"
-    words = f"{lead} on {share(best.trusted)} of the {series} ({trust_interval(best)})."
-    if close := [style.title(one.explainer) for one in others if one.high >= best.low and one.trusted]:
-        words += f" These series cannot tell it from {' or '.join(close)}."
-    return words
+    is_open = any(one.evidence.trusted is None for one in field)
+    opening = "No explainer could be confirmed on these series." if is_open else "Use none of these."
+    return " ".join([opening, *(f"{one.title}: {one.evidence.reason}." for one in field)])
 
 
 def _has_highest_correlation(results: Results, group: Group, name: str) -> str:
@@ -159,13 +166,13 @@ def notes(results: Results) -> list[str]:
 
 def as_text(results: Results, group: Group, ranking: Ranking) -> str:
     trust = {one.explainer: one for one in shares(results, group)}
-    verdict_rows = []
+    verdict_rows, merit = [], merits(results, group)
     for name in trust or results.explainers:
         counts = results.verdicts(group, name)
         labels = ", ".join(f"{share(counts[label] / counts.total())} {label}" for label in VERDICTS if counts[label])
-        trusted = (share(trust[name].trusted), trust_interval(trust[name])) if trust else ("unknown", "")
-        verdict_rows.append([Cell(text) for text in (style.title(name), *trusted, labels)])
-    columns = [Cell("Trusted"), Cell("95% interval", "words"), Cell("Verdicts", "words")]
+        trusted = trusted_on(trust[name]) if trust else ("unknown", "")
+        verdict_rows.append([Cell(text) for text in (style.title(name), str(merit.get(name, "")), *trusted, labels)])
+    columns = [Cell("Merit"), Cell("Trusted"), Cell("95% interval", "words"), Cell("Verdicts", "words")]
     verdicts = Table("Verdicts", ["Explainer"], columns, verdict_rows)
 
     rows = []

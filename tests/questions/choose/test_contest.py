@@ -1,10 +1,10 @@
 """The rule, on trials that are written down: + is trusted, - is not, and ? told nothing."""
 
 import pytest
+from semcont.questions.choose.attempt import Attempt
 
 from semcont.explainers import GradCam, Lime, Rise
 from semcont.questions.choose import findings
-from semcont.questions.choose.attempt import Attempt
 from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.record import Case, TrialResult
 
