@@ -3,14 +3,11 @@
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from unittest.mock import patch
 
 from benchmarks.gauntlet import trials
-from benchmarks.gauntlet.arena import Arena, arenas
+from benchmarks.gauntlet.arena import arenas
 from benchmarks.gauntlet.series import cases
 from benchmarks.gauntlet.trials import Trial
-from semcont.core.runtime import Native
-from semcont.modalities.image.modality import PICTURES
 from semcont.verdict.label import FAVOURABLE
 from semcont.verdict.verdict import Verdict
 
