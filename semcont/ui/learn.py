@@ -214,7 +214,7 @@ def _verdicts(turning: Trace) -> None:
     st.markdown(
         "The picture's own edges change smoothly too, and explain nothing. So a map is **trusted** only if it also "
         "passes three tests.\n\n"
-        "1. **Faithful**: hiding what it ranks highest hurts the score more than hiding what it ranks lowest.\n"
+        "1. **Faithful**: it foretells what hiding parts of the picture does, better than edges or a blob do.\n"
         "2. **About this class**: asked about another class, it gives another map.\n"
         "3. **Repeatable**: with other random samples, it gives much the same map.\n\n"
         "Every run ends with one sentence. For Grad-CAM and the starved RISE at the top of this page:"

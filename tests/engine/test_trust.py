@@ -6,16 +6,14 @@ import numpy as np
 import pytest
 import torch
 from scipy import ndimage
-from scipy.special import expit
-from semcont.engine.deletion import deletion_curves, two_sided_curves
 from torch import nn
 
 import semcont
 from semcont.core.task import Target
 from semcont.modalities.image.modality import PICTURES
-from semcont.verdict import faithfulness, noise, trust
+from semcont.verdict import noise
 
-from helpers import EXPLAINERS, ROOT, classifier, frames, of_unit_pixels, small_cnn, softmax_of
+from helpers import EXPLAINERS, ROOT, classifier, frames, of_unit_pixels, small_cnn
 
 CELLS = [(1, 1), (1, 2), (2, 1), (2, 2)]
 IMAGE = np.full((32, 32, 3), 0.1)
@@ -96,7 +94,7 @@ def test_labels_that_rest_on_the_same_evidence_leave_trust_unknown():
     verdict = scored([class_blind], network(cells=CELLS[:1] * 3), **{"model.returns": "multilabel"}).verdicts[
         "class_blind"
     ]
-    assert verdict.trusted is None and "same evidence" in verdict.reason
+    assert verdict.trusted is None and "could not be set against" in verdict.reason
 
 
 @pytest.mark.parametrize(
@@ -115,38 +113,20 @@ def test_ready_made_maps_are_never_trusted(tmp_path):
     job = {"model": network(), "series": tmp_path / "a.npz", "explainers": [honest], "settings": {"model.size": 32}}
     verdicts = semcont.score(semcont.run(semcont.Experiment(**job))).verdicts
     assert (verdicts["mine"].trusted, verdicts["honest"].trusted) == (None, True)
-    assert verdicts["mine"].tests["faithful"]["passed"]
+    assert verdicts["mine"].faithfulness == pytest.approx(verdicts["honest"].faithfulness, abs=1e-3)
+    assert verdicts["mine"].merit is None and verdicts["honest"].merit > 0.5
 
 
-def test_a_run_of_the_first_release_has_unknown_trust_and_keeps_its_label(tmp_path):
+def test_a_run_of_the_first_release_keeps_its_label_and_under_another_window_shows_both(tmp_path):
     text = (ROOT / "tests/saved/format-1/run.json").read_text()
     (tmp_path / "run.json").write_text(re.sub(r'"label": "[a-z ]+"', '"label": "partly continuous"', text))
     (tmp_path / "trace.npz").write_bytes((ROOT / "tests/saved/format-1/trace.npz").read_bytes())
     for folder in (tmp_path, tmp_path / "again"):
         trace = semcont.load(folder)
-        verdicts = semcont.score(trace).verdicts.values()
-        changed = [verdict for verdict in verdicts if verdict.label != "partly continuous"]
-        assert changed and all(verdict.trusted is None for verdict in verdicts)
-        assert all("saved as partly continuous" in verdict.sentence for verdict in changed)
+        assert {(one.label, one.trusted) for one in semcont.score(trace).values()} == {("partly continuous", None)}
+        changed = [one for one in semcont.score(trace, window=1e6).values() if one.label != "partly continuous"]
+        assert changed and {one.saved_label for one in changed} == {"partly continuous"}
         semcont.save(trace, tmp_path / "again")
-
-
-def test_the_curves_match_a_loop_over_pixels():
-    net, frame, values = small_cnn(), frames()[0], np.random.default_rng(0).random((32, 32))
-
-    def hiding(order, share):
-        picture = frame.copy()
-        for place in order[: int(np.ceil(share * 1024))]:
-            picture[place // 32, place % 32] = frame.mean(axis=(0, 1))
-        return softmax_of(net, picture[None])[0]
-
-    highest_first = np.argsort(-values, axis=None)
-    own = deletion_curves(classifier(net), PICTURES, frame, values, [Target(1)])[0]
-    np.testing.assert_allclose(expit(own), [hiding(highest_first, s)[1] for s in faithfulness.SHARES], rtol=1e-4)
-    both = [[hiding(order, s)[[1, 3]] for s in trust.SHARES] for order in (highest_first, highest_first[::-1])]
-    np.testing.assert_allclose(
-        expit(two_sided_curves(classifier(net), PICTURES, frame, values, [Target(1), Target(3)])), both, rtol=1e-4
-    )
 
 
 @pytest.mark.parametrize(

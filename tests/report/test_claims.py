@@ -5,6 +5,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from matplotlib.text import Text
 from plotly.graph_objects import Figure
@@ -14,7 +15,7 @@ from semcont.questions.choose import saved
 from semcont.report import figures, page, scrubber
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
-from semcont.report.plot import deletion_plot, relational_plot, steps_plot
+from semcont.report.plot import fidelity_plot, relational_plot, steps_plot
 from semcont.report.view import View
 from semcont.ui.compare import differences
 from semcont.ui.text import plain, said
@@ -52,10 +53,10 @@ def test_methods_name_the_weights_and_the_commit(answer):
     assert "a1_in1k with the weights mine.safetensors (SHA-256 of mine.safetensors: ab12)" in methods(answer)
 
 
-def test_methods_do_not_claim_a_test_that_was_off(answer):
-    assert "steps were bisected" in methods(answer) and "hiding what they marked" in methods(answer)
-    answer.request.settings |= {"evidence.bisection": False, "evidence.deletion": False}
-    assert "were not bisected" in methods(answer) and "hiding what they marked" not in methods(answer)
+def test_methods_do_not_claim_a_test_that_was_not_run(answer):
+    assert "steps were bisected" in methods(answer) and "merit" not in methods(answer)
+    answer.request.settings |= {"evidence.bisection": False}
+    assert "were not bisected" in methods(answer)
 
 
 def test_a_choice_without_a_trial_has_its_files_digest_and_claims_nothing(tmp_path):
@@ -110,10 +111,11 @@ def test_no_direction_control_is_drawn(control, trace, answer):
         assert "catgpj" in one and typed not in one and json.dumps(typed)[1:-1] not in one
 
 
-def test_plotly_accepts_each_plot_and_each_deletion_curve_has_its_own_panel():
+def test_plotly_accepts_each_plot_and_each_map_has_its_own_panel():
     job = semcont.Experiment(model="shapes", image="triangle", variation="rotation", steps=6, explainers="gradcam")
     scores = semcont.score(trace := semcont.run(job))
     for plot in (relational_plot(trace, scores, View()), steps_plot(trace, scores)):
         assert Figure(plot).layout.shapes[0].x0 == 60  # where the triangle turns back
-    curves = {part.yaxis: part.y for part in Figure(deletion_plot(trace)).data if part.name}
-    assert sorted(curves.values()) == sorted(tuple(one[0]) for one in trace.deletion.values())
+    panels = {part.yaxis: part for part in Figure(fidelity_plot(trace)).data}
+    assert len(panels) == 3 and len(panels["y"].x) == 96
+    assert np.corrcoef(panels["y"].x, panels["y"].y)[0, 1] == pytest.approx(scores["gradcam"].faithfulness, abs=0.1)

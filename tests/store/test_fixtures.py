@@ -30,6 +30,16 @@ def test_it_opens_with_its_maps_and_verdicts(name):
     assert trace.maps["occlusion"].sum() == pytest.approx(sum(part.sum() for part in parts))
 
 
+@pytest.mark.parametrize("name", ["format-1", "text-format-1", "sound-format-1"])
+def test_saved_again_it_loses_no_verdict_and_no_array(name, tmp_path):
+    semcont.save(semcont.load(SAVED / name), tmp_path)
+    before, after = (json.loads((one / "run.json").read_bytes()) for one in (SAVED / name, tmp_path))
+    for part in ("verdicts", "controls"):
+        assert all(one.items() <= after[part][key].items() for key, one in before[part].items())
+    assert after["answer"] == before.get("answer", after["answer"]) and semcont.load(tmp_path).saved.rule == 1
+    assert set(np.load(SAVED / name / "trace.npz")) <= set(np.load(tmp_path / "trace.npz"))
+
+
 def test_the_sound_run_repeats(tmp_path):
     assert main(["run", str(SAVED / "sound-format-1/run.json"), "--out", str(tmp_path / "out")]) == 0
     before, again = (semcont.load(folder).maps["occlusion"] for folder in (SAVED / "sound-format-1", tmp_path / "out"))
