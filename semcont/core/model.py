@@ -4,15 +4,17 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from semcont.core.digests import key
 from semcont.core.doubts import Doubt
-from semcont.core.errors import InputError, Note
+from semcont.core.errors import Declined, InputError, Note
 from semcont.core.preprocessing import Forward, Preprocessor
-from semcont.core.runtime import Attention, Batch, ModelFailed, Native, Runtime, main_input
+from semcont.core.runtime import AtLayer, Attention, Batch, ModelFailed, Native, Runtime, main_input
+from semcont.core.shared_passes import SharedPasses
 from semcont.core.task import Outputs, Target, Task
 
 # Builds some rows of a long list of inputs, so that the whole list is never in memory.
@@ -21,6 +23,7 @@ Batches = Callable[[slice], Native]
 LayerGradients = Callable[[np.ndarray, Target], tuple[np.ndarray, np.ndarray]]
 # float32 arithmetic moves a logit by about this share of its size. A smaller change is no change.
 ROUNDING = 1e-5
+WITH_GRADIENT = 3  # what a forward and a backward pass cost together, in forward passes
 _MOST_SCORES = 2**19  # in a batch, so that memory does not grow with the classes
 
 
@@ -32,6 +35,7 @@ class Model:
     hint: Callable[[], Any]  # that of the input which it was loaded with
     classes = 1  # how many scores it gives an input
     _watch: Callable[[], None] | None = None
+    _shared: SharedPasses | None = None
 
     def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any) -> None:
         """`settings` are its model settings, with every automatic choice made."""
@@ -125,6 +129,12 @@ class Model:
     def uncached(self) -> Self:
         return self.replaced(preprocessor=self.preprocessor.uncached())
 
+    def with_shared_passes(self) -> Self:
+        """On it, all that looks at a frame's stages, gradient or attention shares one forward pass, and one backward
+        pass for each target. It remembers the last few frames, so ask for one frame's maps one after another.
+        """
+        return self if self._shared else self.replaced(_shared=SharedPasses(self.runtime))
+
     def in_float32(self) -> Self | None:
         """With its random samples unrounded, if it has rounded them and no other input."""
         return None if self.precision == "float32" or not self.settings.compile else self.adjusted(precision="float32")
@@ -196,22 +206,40 @@ class Model:
     def default_layer(self) -> str:
         return self.runtime.default_layer()
 
+    def stages(self) -> list[str]:
+        """The few layers that are worth a contest, first to last. The last is the default."""
+        return self.runtime.stages()
+
     def _batch_of(self, frame: np.ndarray) -> Batch:
         return self.runtime.put(self.preprocessor.batch(self.put_frames(frame[None])))
 
     def layer_gradients(self, layer: str, each_place: bool = False) -> LayerGradients:
         """The gradient is its mean over each feature map, unless `each_place`."""
         self.task.logit(Target(0))
-        compute = self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
+        shared = self._shared if self._shared and self._shared.reaches(layer) else None
+
+        @cache
+        def alone() -> AtLayer:
+            return self.runtime.layer_gradients(layer) if each_place else self.runtime.mean_layer_gradients(layer)
+
+        if not shared:
+            alone()  # so that it declines at once
 
         def gradients(frame: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
             with self.runtime.exclusive():
-                return compute(self._batch_of(frame), self.task.logit(target))
+                batch, logit = self._batch_of(frame), self.task.logit(target)
+                if not (shared and (found := shared.at_layer(layer, batch, logit))):
+                    return alone()(batch, logit)
+            features, slopes = found
+            return features, slopes if each_place else slopes.mean(axis=(1, 2), dtype=np.float64)
 
         return gradients
 
-    def input_gradients(self) -> Callable[[np.ndarray, Target], np.ndarray]:
-        """A function from points of the modality's `Space`, and a target, to the gradient there of its logit."""
+    def input_gradients(self, of_a_frame: bool = False) -> Callable[[np.ndarray, Target], np.ndarray]:
+        """A function from points of the modality's `Space`, and a target, to the gradient there of its logit.
+
+        With `of_a_frame` it takes one point, that of an unaltered frame, whose pass may be shared.
+        """
         self.preprocessor.need_gradients()
         self.runtime.need_gradients(of_input=True)
         self.task.logit(Target(0))
@@ -219,7 +247,9 @@ class Model:
 
         def gradients(points: np.ndarray, target: Target) -> np.ndarray:
             def at(batch: Batch) -> np.ndarray:
-                return compute(self.runtime.put(batch), self.task.logit(target)).astype(np.float64)
+                batch, logit = self.runtime.put(batch), self.task.logit(target)
+                found = self._shared.gradients(batch, logit) if self._shared and of_a_frame else None
+                return (found.input if found and found.input is not None else compute(batch, logit)).astype(np.float64)
 
             if self._watch:
                 self._watch()
@@ -230,13 +260,30 @@ class Model:
 
     def attention(self) -> Callable[[np.ndarray], Attention]:
         """A function from a frame."""
-        compute = self.runtime.attention()
+        alone = cache(self.runtime.attention)
 
         def attend(frame: np.ndarray) -> Attention:
             with self.runtime.exclusive():
-                return compute(self._batch_of(frame))
+                batch = self._batch_of(frame)
+                return (self._shared.attention(batch) if self._shared else None) or alone()(batch)
 
         return attend
+
+    def attention_gradients(self) -> Callable[[np.ndarray, Target], Attention]:
+        """A function from a frame and a target to each attention weight times its gradient, where that is positive."""
+        self.task.logit(Target(0))
+        record = self.runtime.recorder([])
+
+        def weigh(frame: np.ndarray, target: Target) -> Attention:
+            with self.runtime.exclusive():
+                batch, logit = self._batch_of(frame), self.task.logit(target)
+                shared = self._shared.gradients(batch, logit) if self._shared else None
+                attention = (shared or record(batch).backward(logit)).attention
+            if attention is None:
+                raise Declined("no gradient leads from the class score to any attention")
+            return attention
+
+        return weigh
 
 
 class Outline(NamedTuple):

@@ -1,6 +1,6 @@
 """What runs a network, whatever library it was made for and whatever it takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from math import prod
 from typing import Any, Literal, NamedTuple
@@ -24,6 +24,28 @@ AtLayer = Callable[[Native, Target], tuple[np.ndarray, np.ndarray]]
 class Attention(NamedTuple):
     layers: list[np.ndarray]  # first to last: how much each token takes from each, as a mean over the heads
     grid: np.ndarray  # the token at each place of a map
+
+
+class Gradients(NamedTuple):
+    """Of a target's logit, from one backward pass. What no gradient leads to is left out."""
+
+    layers: dict[str, np.ndarray]  # (C, h, w)
+    input: np.ndarray | None  # shaped as the main input
+    attention: Attention | None  # each weight times its gradient, where that is positive
+
+
+Backward = Callable[[Target], Gradients]
+
+
+class Recording(NamedTuple):
+    """One forward pass of a batch of one."""
+
+    features: dict[str, np.ndarray]  # (C, h, w), by layer
+    attention: Attention | None
+    backward: Backward
+
+
+Recorder = Callable[[Batch], Recording]
 
 
 class Wanted(NamedTuple):
@@ -77,6 +99,15 @@ class Runtime:
     def places(self) -> int:
         """Of one input, such as a picture's pixels."""
         return prod(main_input(self.sample).shape[2:])
+
+    @property
+    def takes_planes(self) -> bool:
+        """Whether an input is (C, H, W), so that a feature map or a token has a place on it."""
+        return not isinstance(self.sample, dict) and self.sample.ndim == 4
+
+    def need_planes(self) -> None:
+        if not self.takes_planes:
+            raise Declined("the model has no feature map that lies on its input")
 
     def exclusive(self) -> AbstractContextManager[object]:
         """To be held for any work on the device."""
@@ -152,6 +183,14 @@ class Runtime:
 
     def default_layer(self) -> str:
         raise NotImplementedError
+
+    def stages(self) -> list[str]:
+        """The few layers that are worth a contest, first to last. The default is one."""
+        return [self.default_layer()]
+
+    def recorder(self, layers: Sequence[str]) -> Recorder:
+        """Its passes reach these layers, the input and the attention at once."""
+        raise Declined("the model shows no gradients")
 
     def layer_gradients(self, layer: str) -> AtLayer:
         """The gradient is (C, h, w)."""

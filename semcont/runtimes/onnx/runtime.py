@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from onnx import ModelProto
@@ -17,6 +18,7 @@ from semcont.core.runtime import (
     Batch,
     ModelFailed,
     Native,
+    Recorder,
     Runtime,
     Wanted,
     cpu_batch_size,
@@ -32,10 +34,13 @@ from semcont.runtimes.onnx.session import Passes, Session, open_session
 from semcont.runtimes.onnx.split import Split
 from semcont.runtimes.onnx.transformer import TokenLayers
 from semcont.runtimes.outputs import check_rounding, undoes
+from semcont.runtimes.stages import MOST_STAGES, stages
+
+if TYPE_CHECKING:
+    from semcont.runtimes.onnx.on_torch import OnnxOnTorch
 
 
 class OnnxRuntime(Runtime):
-    _last_split: Split | None = None
     _for_samples: Passes | None = None
 
     def __init__(self, model: ModelProto, layout: Layout, sample: Batch, wanted: Wanted) -> None:
@@ -148,7 +153,7 @@ class OnnxRuntime(Runtime):
     def moved(self, device: str, precision: str) -> Runtime:
         return self if (device, precision) == ("cpu", "float32") else self.on_torch(device)
 
-    def on_torch(self, device: str) -> Runtime:
+    def on_torch(self, device: str) -> "OnnxOnTorch":
         if isinstance(self.sample, dict):
             raise Declined("only onnxruntime runs a graph whose inputs differ in length")
         from semcont.runtimes.onnx.on_torch import OnnxOnTorch
@@ -172,6 +177,7 @@ class OnnxRuntime(Runtime):
     def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
         """Each feature map with spatial extent: its channel axis, and one value of it."""
         self.need_gradients()
+        self.need_planes()
         axes = graph.feature_maps(self.model)
         maps = {}
         if axes:
@@ -184,7 +190,7 @@ class OnnxRuntime(Runtime):
         return maps
 
     @cached_property
-    def _transformer(self) -> TokenLayers:
+    def transformer(self) -> TokenLayers:
         return TokenLayers(self.model, self.layout, self.sample[0])
 
     @cached_property
@@ -192,7 +198,7 @@ class OnnxRuntime(Runtime):
         return not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1])
 
     def layers(self) -> list[str]:
-        found = dict.fromkeys([*self._maps, *(self._transformer.grids if self._ends_in_tokens else ())])
+        found = dict.fromkeys([*self._maps, *(self.transformer.grids if self._ends_in_tokens else ())])
         if not found:
             raise Declined("the model has no convolutional feature map")
         return list(found)
@@ -201,37 +207,68 @@ class OnnxRuntime(Runtime):
         last = self.layers()[-1]
         if not self._ends_in_tokens:
             return last
-        if self._transformer.default is None:
+        if self.transformer.default is None:
             raise Declined(
                 "no tokens with a gradient were found after the patch embedding, which is not the usual "
                 f"Grad-CAM; use the torch model, or set the layer to {last} to take that anyway"
             )
-        return self._transformer.default
+        return self.transformer.default
 
     def _holds_tokens(self, layer: str) -> bool:
-        return self._ends_in_tokens and layer in self._transformer.grids
+        return self._ends_in_tokens and layer in self.transformer.grids
 
-    def _split(self, layer: str) -> Split:
-        """The last one is kept, since a study asks for it again with every series."""
-        split = self._last_split
-        if split is None or split.layer != layer:
-            split = self._last_split = Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
-        return split
-
-    def mean_layer_gradients(self, layer: str) -> AtLayer:
-        return super().mean_layer_gradients(layer) if self._holds_tokens(layer) else self._split(layer).mean_gradients
-
-    def layer_gradients(self, layer: str) -> AtLayer:
-        from semcont.runtimes.onnx.on_torch import head_gradients
-
-        if self._holds_tokens(layer):
-            return self._transformer.gradients(layer)
-        split = self._split(layer)
-        return partial(split.gradients, head_gradients(split.head_model, self.layout.copies))
+    def stages(self) -> list[str]:
+        default = self.default_layer()
+        if isinstance(self._converted, str):
+            return [default]  # without torch, an earlier layer would take hundreds of passes
+        if self._holds_tokens(default):
+            return stages({name: grid.shape for name, grid in self.transformer.grids.items()}, default)
+        sizes = {name: like.shape[: axis - 1] + like.shape[axis:] for name, (axis, like) in self._maps.items()}
+        return stages(sizes, default)
 
     @cached_property
-    def _on_torch(self) -> Runtime:
-        return self.on_torch("cpu")
+    def _split(self) -> Callable[[str], Split]:
+        """A few are kept, since a study asks for them again with every series."""
+        return lru_cache(MOST_STAGES)(
+            lambda layer: Split(self.model, self.layout, layer, *self._maps[layer], self.sample)
+        )
+
+    def mean_layer_gradients(self, layer: str) -> AtLayer:
+        if self._holds_tokens(layer):
+            return super().mean_layer_gradients(layer)
+        if layer != list(self._maps)[-1] and not isinstance(self._converted, str):
+            # Nudging each channel is quick only where little of the network is left.
+            return super().mean_layer_gradients(layer)
+        return self._split(layer).mean_gradients
+
+    def layer_gradients(self, layer: str) -> AtLayer:
+        return self.transformer.gradients(layer) if self._holds_tokens(layer) else self._split(layer).gradients
+
+    @cached_property
+    def _converted(self) -> "OnnxOnTorch | str":
+        """Or why it cannot be, since finding that out takes as long."""
+        try:
+            return self.on_torch("cpu")
+        except Declined as reason:
+            return str(reason)
+
+    @property
+    def _on_torch(self) -> "OnnxOnTorch":
+        if isinstance(self._converted, str):
+            raise Declined(self._converted)
+        return self._converted
+
+    def as_map(self, layer: str, values: np.ndarray) -> np.ndarray:
+        """(C, h, w), from a layer's tensor in one pass."""
+        if self._holds_tokens(layer):
+            return self.transformer.as_map(layer, values)
+        return np.moveaxis(values[0], self._maps[layer][0] - 1, 0)
+
+    def recorder(self, layers: Sequence[str]) -> Recorder:
+        self.need_gradients()
+        converted = self._on_torch
+        record = converted.recorder(layers)
+        return lambda batch: record(converted.put(batch))
 
     def input_gradients(self) -> Callable[[Native, Target], np.ndarray]:
         self.need_gradients(of_input=True)
@@ -239,4 +276,4 @@ class OnnxRuntime(Runtime):
         return lambda batch, target: compute(self._on_torch.put(batch), target)
 
     def attention(self) -> Callable[[Native], Attention]:
-        return self._transformer.attention
+        return self.transformer.attention

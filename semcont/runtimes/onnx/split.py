@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
+from semcont.core.runtime import AtLayer
 from semcont.core.task import Target
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Feeds, Layout
@@ -63,7 +65,14 @@ class Split:
         up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
         return np.moveaxis(maps[0], self._axis - 1, 0), (up - down) / (2 * step * size / channels)
 
-    def gradients(
+    @cached_property
+    def gradients(self) -> AtLayer:
+        """At each place. Raises Declined if torch cannot run the head."""
+        from semcont.runtimes.onnx.on_torch import head_gradients
+
+        return partial(self._gradients, head_gradients(self.head_model, self._layout.copies))
+
+    def _gradients(
         self,
         differentiate: Callable[[list[np.ndarray], np.ndarray, Target], np.ndarray],
         batch: np.ndarray,

@@ -1,7 +1,7 @@
 """An ONNX transformer's tokens: their gradients for Grad-CAM, and the attention between them."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 
 import numpy as np
 from onnx import ModelProto, NodeProto, helper
@@ -12,6 +12,7 @@ from semcont.core.task import Target
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.onnx.session import open_session
+from semcont.runtimes.stages import MOST_STAGES
 from semcont.runtimes.tokens import attention_among, grid_from_edges, token_count, usual_grid
 
 Reader = Callable[[np.ndarray], dict[str, np.ndarray]]  # from a picture to some of its tensors, by name
@@ -25,7 +26,8 @@ class TokenLayers:
         self._model, self._layout, self._picture = model, layout, picture
         self._aspect = picture.shape[1] / picture.shape[2]
         self._flow = graph.picture_flow(model)
-        self._last: tuple[str, AtLayer] | None = None
+        # Kept, since a study asks for them again with every series.
+        self.gradients = lru_cache(MOST_STAGES)(self._gradients)
 
     def _reader(self, names: list[str]) -> Reader:
         session = open_session(graph.cut(self._model, names))
@@ -85,18 +87,16 @@ class TokenLayers:
                 return name
         return None
 
-    def gradients(self, layer: str) -> AtLayer:
-        """The last one is kept, since a study asks for it again with every series."""
-        if (last := self._last) is None or last[0] != layer:
-            last = self._last = layer, self._gradients(layer)
-        return last[1]
+    def as_map(self, layer: str, values: np.ndarray) -> np.ndarray:
+        """(C, h, w)"""
+        return np.moveaxis(self._tokens(values)[self.grids[layer]], -1, 0)
 
     def _gradients(self, layer: str) -> AtLayer:
         from semcont.runtimes.onnx.on_torch import head_gradients
 
         starts, output = [layer, *graph.bypassing(self._model, layer)], self._model.graph.output[0].name
         read = self._before_the_last if layer in self._last_layers else self._before_the_head(layer)
-        copies, grid, like = self._layout.copies, self.grids[layer], read(self._picture)
+        copies, like = self._layout.copies, read(self._picture)
         kinds = {name: helper.np_dtype_to_tensor_dtype(like[name].dtype) for name in starts}
         inputs = [helper.make_tensor_value_info(name, kinds[name], like[name].shape) for name in starts]
         differentiate = head_gradients(graph.cut(self._model, [output], *inputs), copies)
@@ -104,25 +104,28 @@ class TokenLayers:
         def compute(batch: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
             values = read(batch[0])
             slopes = differentiate([values[name] for name in starts], values[output].reshape(copies, -1)[:1], target)
-            return np.moveaxis(self._tokens(values[layer])[grid], -1, 0), np.moveaxis(self._tokens(slopes)[grid], -1, 0)
+            return self.as_map(layer, values[layer]), self.as_map(layer, slopes)
 
         return compute
+
+    @property
+    def softmaxes(self) -> list[str]:
+        return [node.output[0] for node in self._flow if node.op_type == "Softmax"]
+
+    def among(self, softmaxes: Iterable[np.ndarray]) -> Attention:
+        """From the values of `softmaxes` in one pass."""
+        # The count of tokens is that of the patches, and of the special ones before them.
+        grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
+        return attention_among((one[: len(one) // self._layout.copies] for one in softmaxes), grids, self._aspect)
 
     @cached_property
     def attention(self) -> Callable[[np.ndarray], Attention]:
         if any("Attention" in node.op_type for node in self._flow):
             raise Declined("the model's attention is fused; export it at opset 22 or lower")
-        if not (names := [node.output[0] for node in self._flow if node.op_type == "Softmax"]):
+        if not self.softmaxes:
             raise Declined("the model has no attention")
-        read, copies = self._reader(names), self._layout.copies
-        # The count of tokens is that of the patches, and of the special ones before them.
-        grids = {int(grid.max()) + 1: grid for grid in self.grids.values()}
-
-        def compute(batch: np.ndarray) -> Attention:
-            softmaxes = (one[: len(one) // copies] for one in read(batch[0]).values())
-            return attention_among(softmaxes, grids, self._aspect)
-
-        return compute
+        read = self._reader(self.softmaxes)
+        return lambda batch: self.among(read(batch[0]).values())
 
 
 def _norms(flow: list[NodeProto]) -> list[str]:

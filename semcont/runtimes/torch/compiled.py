@@ -4,7 +4,7 @@ import gc
 import io
 import logging
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from typing import Any
 
@@ -16,7 +16,7 @@ from semcont.core.cache import exports
 from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.memory import release
-from semcont.core.runtime import AtLayer, Attention, Batch, Native, Runtime, Wanted, each_input, rows_of
+from semcont.core.runtime import AtLayer, Attention, Batch, Native, Recorder, Runtime, Wanted, each_input, rows_of
 from semcont.core.task import Target
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Layout
@@ -146,6 +146,13 @@ class Compiled(Runtime):
 
     def default_layer(self) -> str:
         return self._original.default_layer()
+
+    def stages(self) -> list[str]:
+        return self._original.stages()
+
+    def recorder(self, layers: Sequence[str]) -> Recorder:
+        record = self._original.recorder(layers)
+        return lambda batch: record(self._original.put(batch))
 
     def layer_gradients(self, layer: str) -> AtLayer:
         compute = self._original.layer_gradients(layer)

@@ -1,6 +1,6 @@
 """A torch module's feature maps, the one that Grad-CAM takes by default, and the gradients there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,9 +12,12 @@ from torch import Tensor, nn
 from torch.autograd.graph import Node
 
 from semcont.core.errors import Declined, brief
+from semcont.core.runtime import as_array
 from semcont.core.task import Target
+from semcont.runtimes.stages import stages
 from semcont.runtimes.tokens import token_count, usual_grid
 from semcont.runtimes.torch.device import gradient
+from semcont.runtimes.torch.recording import Tap, tapped
 from semcont.runtimes.torch.tokens import as_tokens, measured_grids
 from semcont.runtimes.torch.watching import WEIGHTED, Calls, Graph, Unfrozen, bottlenecks, graph_of
 
@@ -34,19 +37,21 @@ class Layer:
     @property
     def size(self) -> tuple[int, ...]:
         """Height and width."""
+        if self.tokens is not None:
+            return self.tokens.shape
         return self.shape[1:3] if self.channels_last else self.shape[2:]
 
-    def as_map(self, tensor: Tensor) -> Tensor:
+    def as_map(self, values: np.ndarray) -> np.ndarray:
         """(C, h, w)"""
         if self.tokens is not None:
-            return as_tokens(tensor)[torch.tensor(self.tokens)].movedim(-1, 0)
-        return tensor[0].movedim(-1, 0) if self.channels_last else tensor[0]
+            return np.moveaxis(as_tokens(values)[self.tokens], -1, 0)
+        return np.moveaxis(values[0], -1, 0) if self.channels_last else values[0]
 
 
 class Layers:
     """`logits` runs `module` on a batch. The caller holds the lock on passes."""
 
-    _unfreezes = False  # for a module that keeps gradients from its backbone
+    unfreezes = False  # for a module that keeps gradients from its backbone
 
     def __init__(self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor) -> None:
         if isinstance(module, torch.jit.ScriptModule):
@@ -55,46 +60,55 @@ class Layers:
         self._aspect = picture.shape[2] / picture.shape[3]
         self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give
         self.by_name: dict[str, Layer] = {}  # in the order that they finish
+        self.stages: list[str] = []
         try:
             self.default = self._survey()
             if self.default is None:
-                self._unfreezes = True
+                self.unfreezes = True
                 self.default = self._survey()
         except Exception as error:
             raise Declined(f"the model's layers cannot be followed ({brief(error)})") from None
         if not self.by_name:
             raise Declined("the model has no convolutional feature map")
 
-    def gradients(self, name: str, batch: Tensor, target: Target) -> tuple[Tensor, Tensor]:
+    def gradients(self, name: str, batch: Tensor, target: Target) -> tuple[np.ndarray, np.ndarray]:
         """The layer's features for a batch of one, and the gradient of a class's logit there. Both (C, h, w)."""
-        layer = self.by_name[name]
-        taps: list[tuple[Tensor, Tensor]] = []
+        with self.tapping([name]) as taps:
+            logits = self._logits(batch.clone())
+        with torch.enable_grad():
+            slopes = gradient(logits, target, taps[name].source)
+        return self.as_map(name, as_array(taps[name].values)), self.as_map(name, as_array(slopes))
 
-        def tap(features: Tensor, in_place: bool = False) -> Tensor:
-            # The gradient at a zero that is added is that at the features, whatever later layers do to them in place.
-            with torch.enable_grad():
-                zero = torch.zeros_like(features, requires_grad=True)
-                taps.append((features.detach().clone(), zero))
-                return features.add_(zero) if in_place else features + zero
+    def as_map(self, name: str, values: np.ndarray) -> np.ndarray:
+        return self.by_name[name].as_map(values)
+
+    @contextmanager
+    def tapping(self, names: Sequence[str]) -> Iterator[dict[str, Tap]]:
+        """The taps that a pass within it leaves. A module that is used twice counts at its last use."""
+        taps: dict[str, Tap] = {}
+        functions = {name for name in names if not self.by_name[name].is_module}
 
         def tap_call(function: str, number: int, source: Any, result: Tensor) -> Tensor:
-            is_the_layer = f"{function}#{number}" == name and result.ndim == 4
-            return tap(result, in_place=result is source) if is_the_layer else result
+            if (name := f"{function}#{number}") in functions and result.ndim == 4:
+                result, taps[name] = tapped(result, in_place=result is source)
+            return result
 
+        def tap_module(name: str, _module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
+            with calls.paused():
+                output, taps[name] = tapped(output)
+            return output
+
+        calls = Calls(tap_call)
         with self._tracking() as stack:
-            if layer.is_module:
-                module = self._module.get_submodule(name)
-                stack.enter_context(module.register_forward_hook(lambda _module, _inputs, output: tap(output)))
-            else:
-                stack.enter_context(Calls(tap_call))
-            logits = self._logits(batch.clone())
-        features, zero = taps[-1]  # a module that is used twice counts at its last use
-        with torch.enable_grad():
-            return layer.as_map(features), layer.as_map(gradient(logits, target, zero))
+            for name in set(names) - functions:
+                stack.enter_context(self._module.get_submodule(name).register_forward_hook(partial(tap_module, name)))
+            if functions:
+                stack.enter_context(calls)
+            yield taps
 
     @contextmanager
     def _tracking(self) -> Iterator[ExitStack]:
-        with torch.enable_grad(), Unfrozen() if self._unfreezes else nullcontext(), ExitStack() as stack:
+        with torch.enable_grad(), Unfrozen() if self.unfreezes else nullcontext(), ExitStack() as stack:
             yield stack
 
     def _survey(self) -> str | None:
@@ -129,23 +143,24 @@ class Layers:
         default = self._choose([layer for layer in maps if layer.step in graph], graph)
         if default:
             self.by_name.setdefault(default.name, default)
+            self.stages = _stages(default, maps, graph)
         # The steps would keep the whole pass in memory.
         self.by_name = {name: replace(layer, step=None) for name, layer in self.by_name.items()}
         return default.name if default else None
 
     @cached_property
-    def _grids(self) -> dict[int, np.ndarray]:
+    def grids(self) -> dict[int, np.ndarray]:
         with torch.no_grad():
             return measured_grids(self._logits, self._picture)
 
     def _laid_out(self, layer: Layer) -> Layer | None:
         """The layer with how it lies on the picture, if it does."""
         if (count := token_count(layer.shape)) > 1:
-            grid = self._grids.get(count)
+            grid = self.grids.get(count)
             if grid is None and layer.is_norm:
                 grid = usual_grid(count, self._aspect)
             return None if grid is None else replace(layer, tokens=grid)
-        if len(layer.shape) != 4 or layer.shape[0] != 1 or not (self._sizes or self._grids):
+        if len(layer.shape) != 4 or layer.shape[0] != 1 or not (self._sizes or self.grids):
             return None
         readings = layer, replace(layer, channels_last=True)
         fitting = [reading for reading in readings if reading.size in self._sizes]
@@ -184,6 +199,18 @@ class Layers:
 
     def _has_gradient(self, layer: Layer) -> bool:
         return bool(self.gradients(layer.name, self._picture, Target(0))[1].any())
+
+
+def _stages(default: Layer, maps: list[Layer], graph: Graph) -> list[str]:
+    """Among the modules that the whole picture flows through, and a transformer's norms."""
+    narrow = bottlenecks(graph)
+
+    def is_eligible(layer: Layer) -> bool:
+        if not layer.is_module or (layer.tokens is None) != (default.tokens is None):
+            return False
+        return layer.step in narrow or (layer.tokens is not None and layer.is_norm and layer.step in graph)
+
+    return stages({layer.name: layer.size for layer in maps if layer is default or is_eligible(layer)}, default.name)
 
 
 def _named(layer: Layer, maps: list[Layer], graph: Graph) -> Layer:

@@ -2,8 +2,8 @@
 
 import copy
 import hashlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +14,27 @@ from torch.overrides import TorchFunctionMode
 
 from semcont.core.errors import Declined, InputError
 from semcont.core.files import refusing
-from semcont.core.runtime import AtLayer, Attention, Batch, Ending, ModelFailed, Runtime, Wanted, main_input, rows_of
+from semcont.core.runtime import (
+    AtLayer,
+    Attention,
+    Batch,
+    Ending,
+    ModelFailed,
+    Recorder,
+    Recording,
+    Runtime,
+    Wanted,
+    each_input,
+    main_input,
+    rows_of,
+)
 from semcont.core.task import Target
 from semcont.runtimes.outputs import chosen_output, undoes
 from semcont.runtimes.tokens import attention_among
 from semcont.runtimes.torch.device import TensorRuntime, full_precision
 from semcont.runtimes.torch.ending import CallEndings
 from semcont.runtimes.torch.layers import Layers
+from semcont.runtimes.torch.recording import recording
 from semcont.runtimes.torch.tokens import Attentions, measured_grids
 from semcont.runtimes.torch.watching import WEIGHTED, Calls
 
@@ -57,6 +71,7 @@ class _StemReached(Exception):
 class TorchRuntime(TensorRuntime):
     _needs_gradients = False  # as a module does that hooks its own features
     _least_batch = 1  # 2 for a module that squeezes a batch of one away, and then fails
+    _tracks_input = True  # in a recorded pass, until that has failed
 
     def __init__(self, module: nn.Module, sample: Batch, device: str, wanted: Wanted, digest: str = "") -> None:
         """`module` is its own, on the device. Raises ModelFailed if it does not run on `sample`."""
@@ -161,6 +176,7 @@ class TorchRuntime(TensorRuntime):
 
     @cached_property
     def _layers(self) -> Layers:
+        self.need_planes()
         if self._least_batch > 1:
             raise Declined("the model fails on a single input; have it keep the batch's axis")
         with full_precision():
@@ -174,23 +190,64 @@ class TorchRuntime(TensorRuntime):
             raise Declined("no feature map of the model has a gradient")
         return self._layers.default
 
+    def stages(self) -> list[str]:
+        self.default_layer()
+        return self._layers.stages
+
     def layer_gradients(self, layer: str) -> AtLayer:
         def compute(batch: Tensor, target: Target) -> tuple[np.ndarray, np.ndarray]:
             with full_precision():
-                features, gradients = self._layers.gradients(layer, batch, target)
-                return self.get(features), self.get(gradients)
+                return self._layers.gradients(layer, batch, target)
 
         return compute
 
     @cached_property
     def _grids(self) -> dict[int, np.ndarray]:
         with torch.no_grad(), full_precision():
+            if "_layers" in vars(self):  # which may have measured them already
+                return self._layers.grids
             return measured_grids(self.logits, self.put(self.sample[:1]))
+
+    def _among(self, softmaxes: Iterable[np.ndarray]) -> Attention:
+        found = list(softmaxes)
+        return attention_among(found, self._grids if found else {}, self.sample.shape[2] / self.sample.shape[3])
 
     def attention(self) -> Callable[[Tensor], Attention]:
         def compute(batch: Tensor) -> Attention:
             with torch.no_grad(), full_precision(), Attentions() as softmaxes:
                 self.logits(batch)
-            return attention_among(map(self.get, softmaxes.found), self._grids, batch.shape[2] / batch.shape[3])
+            return self._among(self.get(tap.values) for tap in softmaxes.found)
 
         return compute
+
+    def recorder(self, layers: Sequence[str]) -> Recorder:
+        def record(batch: Batch) -> Recording:
+            if self._tracks_input:
+                with suppress(RuntimeError):  # a module may turn its input into an array
+                    return self._recording(batch, layers, tracks_input=True)
+            found = self._recording(batch, layers, tracks_input=False)
+            self._tracks_input = False
+            return found
+
+        return record
+
+    def _recording(self, batch: Batch, layers: Sequence[str], tracks_input: bool) -> Recording:
+        source = main_input(batch).detach().requires_grad_(tracks_input)
+        whole = batch | {next(iter(batch)): source} if isinstance(batch, dict) else source
+        softmaxes = Attentions()
+        with torch.enable_grad(), full_precision(), ExitStack() as stack:
+            whole = each_input(whole, torch.clone)  # a layer may work in place
+            if self.takes_planes:
+                stack.enter_context(softmaxes)
+            taps = stack.enter_context(self._layers.tapping(layers)) if layers else {}
+            logits = self.logits(whole)
+        # Only the layers are reached through a backbone that the module has frozen.
+        is_frozen = bool(layers) and self._layers.unfreezes
+        return recording(
+            logits,
+            source if tracks_input and not is_frozen else None,
+            taps,
+            softmaxes.found,
+            lambda name, values: self._layers.as_map(name, values),
+            self._among,
+        )

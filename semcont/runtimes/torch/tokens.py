@@ -10,13 +10,15 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from semcont.core.runtime import Native
 from semcont.runtimes.tokens import grid_from_edges, token_count
+from semcont.runtimes.torch.recording import Tap, tapped
 from semcont.runtimes.torch.watching import Calls
 
 _EARLIEST = 4  # tensors with so many tokens; the very first may have its axes the other way round
 
 
-def as_tokens(tensor: Tensor) -> Tensor:
+def as_tokens(tensor: Native) -> Native:
     """(tokens, channels) of one picture, whether its batch comes first or second."""
     return tensor[0] if len(tensor) == 1 else tensor[:, 0]
 
@@ -50,25 +52,42 @@ def _earliest_tokens(run: Callable[[Tensor], object], picture: Tensor) -> dict[i
 
 
 class Attentions(TorchFunctionMode):
-    """Gathers every softmax of a pass, with those that torch's fused attention would keep to itself."""
+    """Taps every softmax among tokens, with those that torch's fused attention would keep to itself."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: list[Tensor] = []
+        self.found: list[Tap] = []
+
+    def _tapped(self, weights: Tensor) -> Tensor:
+        weights, tap = tapped(weights)
+        self.found.append(tap)
+        return weights
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, name = kwargs or {}, getattr(func, "__name__", "")
-        result = func(*args, **kwargs)
-        if name == "softmax":
-            self.found.append(result.clone())
-        elif name == "multi_head_attention_forward":
-            given = inspect.signature(func).bind(*args, **kwargs).arguments
-            self.found.append(func(**given | {"need_weights": True, "average_attn_weights": False})[1])
-        elif name == "scaled_dot_product_attention":
+        if name == "multi_head_attention_forward":
+            return self._multi_head(func, inspect.signature(func).bind(*args, **kwargs).arguments)
+        if name == "scaled_dot_product_attention":
             given = dict(zip(("query", "key", "value", "attn_mask", "dropout_p", "is_causal"), args, strict=False))
-            given |= kwargs
-            # With the identity as its values, it returns its weights.
-            values = given["value"]
-            identity = torch.eye(values.shape[-2]).to(values).expand(*values.shape[:-1], -1)
-            self.found.append(func(**given | {"value": identity}))
-        return result
+            return self._scaled_dot_product(func, given | kwargs)
+        result = func(*args, **kwargs)
+        return self._tapped(result) if name == "softmax" and result.ndim > 2 else result
+
+    def _scaled_dot_product(self, func: Any, given: dict[str, Any]) -> Tensor:
+        """With the identity as its values, it returns its weights."""
+        values = given["value"]
+        identity = torch.eye(values.shape[-2]).to(values).expand(*values.shape[:-1], -1)
+        weights = self._tapped(func(**given | {"value": identity}))
+        if given.get("enable_gqa"):
+            values = values.repeat_interleave(weights.shape[-3] // values.shape[-3], -3)
+        return weights @ values
+
+    def _multi_head(self, func: Any, given: dict[str, Any]) -> tuple[Tensor, Tensor | None]:
+        with torch.enable_grad():
+            query = tapped(given["query"])[0]  # so that the weights have a gradient, whatever came before
+            result, weights = func(**given | {"query": query, "need_weights": True, "average_attn_weights": False})
+        # They are a view of the tensor that the result was computed from.
+        self.found.append(Tap(weights.detach(), weights._base))
+        if not given.get("need_weights", True):
+            return result, None
+        return result, weights.mean(dim=-3) if given.get("average_attn_weights", True) else weights

@@ -1,7 +1,8 @@
 """Looking into a torch module's pass: at each function that it calls, and at the graph of its gradients."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -25,10 +26,20 @@ class Calls(TorchFunctionMode):
         super().__init__()
         self._visit = visit
         self._counts: Counter[tuple[str, int]] = Counter()
+        self._is_paused = False
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For calls that are not the module's own, which would shift the numbers of those that are."""
+        self._is_paused = True
+        try:
+            yield
+        finally:
+            self._is_paused = False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        if not (args and isinstance(result, Tensor)):
+        if self._is_paused or not (args and isinstance(result, Tensor)):
             return result
         name = getattr(func, "__name__", "").strip("_")
         self._counts[name, result.ndim] += 1
