@@ -31,6 +31,7 @@ UNIT = {"model.scale": "unit"}
 QUICK = {"rise.masks": 60, "lime.samples": 80, "lime.segments": 9, "kernelshap.samples": 80, "kernelshap.segments": 9}
 QUICK_MORE = {"occluder.places": 5, "smoothgrad.samples": 8, "integrated_gradients.samples": 8}
 QUICK_MORE |= {
+    "expected_gradients.samples": 8,
     "dianna_rise.masks": 20,
     "dianna_lime.samples": 20,
     "dianna_kernelshap.samples": 30,

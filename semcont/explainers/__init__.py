@@ -1,8 +1,9 @@
 """The explainers, one file a method."""
 
 from semcont.core.explainer import Explainer
-from semcont.explainers.gradcam import GradCam, GradCamPlusPlus
-from semcont.explainers.gradients import IntegratedGradients, SmoothGrad
+from semcont.explainers.chefer import Chefer
+from semcont.explainers.gradcam import GradCam, GradCamPlusPlus, HiResCam, LayerCam
+from semcont.explainers.gradients import ExpectedGradients, GradientTimesInput, IntegratedGradients, SmoothGrad
 from semcont.explainers.kernelshap import KernelShap
 from semcont.explainers.lime import Lime
 from semcont.explainers.occlusion import Occlusion
@@ -19,4 +20,9 @@ EXPLAINERS: tuple[type[Explainer], ...] = (
     IntegratedGradients,
     SmoothGrad,
     AttentionRollout,
+    HiResCam,
+    LayerCam,
+    GradientTimesInput,
+    ExpectedGradients,
+    Chefer,
 )

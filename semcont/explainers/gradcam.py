@@ -10,7 +10,7 @@ from scipy import ndimage
 from semcont.core.errors import InputError
 from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
-from semcont.core.model import ROUNDING, LayerGradients, Model
+from semcont.core.model import ROUNDING, WITH_GRADIENT, LayerGradients, Model
 from semcont.core.task import Target
 
 
@@ -37,7 +37,7 @@ class GradCam(Explainer):
 
     @property
     def cost(self) -> int:
-        return 10
+        return WITH_GRADIENT
 
     def resolved(self, model: Model) -> Self:
         if self.layer is None:
@@ -53,7 +53,7 @@ class GradCam(Explainer):
         return self
 
     def weigher(self, model: Model, layer: str) -> LayerGradients:
-        """A function from a frame and a class to the layer's features and a weight for each."""
+        """A function from a frame and a class to the layer's features and a weight for each, or for each place."""
         return model.layer_gradients(layer)
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
@@ -62,7 +62,8 @@ class GradCam(Explainer):
 
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             features, weights = weigh(frame, target)
-            return enlarged(np.maximum(0, np.tensordot(weights, features, 1)), size)
+            cells = np.tensordot(weights, features, 1) if weights.ndim == 1 else np.sum(weights * features, axis=0)
+            return enlarged(np.maximum(0, cells), size)
 
         return one_by_one(explain)
 
@@ -81,5 +82,37 @@ class GradCamPlusPlus(GradCam):
             rising = np.maximum(0, slopes.astype(np.float64))
             # The paper's g^2 / (2 g^2 + g^3 sum(A)), with g^2 cancelled so that it needs no epsilon.
             return features, np.sum(rising / (2 + rising * features.sum(axis=(1, 2), keepdims=True)), axis=(1, 2))
+
+        return weigh
+
+
+class HiResCam(GradCam):
+    """Grad-CAM that weights each feature by the gradient at its own place (Draelos and Carin, 2020)."""
+
+    name = "hirescam"
+    title = "HiResCAM"
+
+    def weigher(self, model: Model, layer: str) -> LayerGradients:
+        gradients = model.layer_gradients(layer, each_place=True)
+
+        def weigh(frame: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+            features, slopes = gradients(frame, target)
+            return features, slopes.astype(np.float64)
+
+        return weigh
+
+
+class LayerCam(GradCam):
+    """HiResCAM that counts only rising gradients, which suits earlier layers too (Jiang et al., 2021)."""
+
+    name = "layercam"
+    title = "LayerCAM"
+
+    def weigher(self, model: Model, layer: str) -> LayerGradients:
+        gradients = model.layer_gradients(layer, each_place=True)
+
+        def weigh(frame: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+            features, slopes = gradients(frame, target)
+            return features, np.maximum(0, slopes.astype(np.float64))
 
         return weigh

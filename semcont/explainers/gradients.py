@@ -1,15 +1,44 @@
-"""Explainers that average the gradient of the class's logit over many versions of the input."""
+"""Explainers that take the gradient of the class's logit at the input, or at many versions of it."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
-from semcont.core.model import Model
+from semcont.core.model import WITH_GRADIENT, Model
 from semcont.core.task import Target
+
+
+class GradientTimesInput(Explainer):
+    """Multiplies each part's gradient by how far the part is from a baseline (Shrikumar et al., 2016)."""
+
+    name = "gradient_x_input"
+    title = "Gradient \N{MULTIPLICATION SIGN} input"
+    needs = "gradients"
+    random = False
+    signed = True
+    fill: Literal["mean", "border", "black"] = Field(
+        "mean", description="The baseline's colour. Pixels of that colour get no credit."
+    )
+
+    @property
+    def cost(self) -> int:
+        return WITH_GRADIENT
+
+    def resolved(self, model: Model) -> Self:
+        model.input_gradients()
+        return self
+
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
+            point, baseline, to_map, _ = modality.space(model, frame, self.fill)
+            slopes = model.about(frame).input_gradients(of_a_frame=True)(point[None], target)[0]
+            return to_map((point - baseline) * slopes)
+
+        return one_by_one(explain)
 
 
 class Differentiating(Explainer):
@@ -18,7 +47,10 @@ class Differentiating(Explainer):
 
     @property
     def cost(self) -> int:
-        return 4 * self.samples
+        return WITH_GRADIENT * self.samples
+
+    def on_a_budget(self) -> dict[str, Any]:
+        return {"samples": 8}
 
     def resolved(self, model: Model) -> Self:
         model.input_gradients()
@@ -49,6 +81,32 @@ class IntegratedGradients(Differentiating):
             way = point - baseline
             slopes = self.gradients(model.about(frame), lambda n: baseline + (n + 0.5) / self.samples * way, target)
             return to_map(way * sum(slopes)) / self.samples
+
+        return one_by_one(explain)
+
+
+class ExpectedGradients(Differentiating):
+    """Integrated gradients from many random baselines, with one step from each (Erion et al., 2021)."""
+
+    name = "expected_gradients"
+    title = "Expected gradients"
+    signed = True
+    fill: Literal["mean", "border", "black"] = Field("mean", description="The colour that the baselines vary about.")
+    spread: float = Field(0.25, gt=0, le=1, description="The standard deviation of the baselines' colours, of 1.")
+
+    def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
+        def explain(frame: np.ndarray, target: Target) -> np.ndarray:
+            point, baseline, to_map, span = modality.space(model, frame, self.fill)
+            rng = np.random.default_rng(seed)
+            shares = (np.arange(self.samples) + rng.random(self.samples)) / self.samples  # one in each stretch
+            # One offset for all places, so that the draws do not depend on how many there are.
+            offsets = self.spread * span * rng.standard_normal((self.samples, point.shape[-1]))
+
+            def way(sample: int) -> np.ndarray:
+                return point - baseline - offsets[sample]
+
+            slopes = self.gradients(model.about(frame), lambda n: point - (1 - shares[n]) * way(n), target)
+            return to_map(np.asarray(sum(way(n) * one for n, one in enumerate(slopes)))) / self.samples
 
         return one_by_one(explain)
 

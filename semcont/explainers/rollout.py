@@ -9,8 +9,16 @@ from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.runtime import Attention
 from semcont.core.task import Target
 from semcont.explainers.gradcam import enlarged
+
+
+def classified(attention: Attention) -> np.ndarray:
+    """Each token's share in what is classified: the class token or, in a model without one, the mean of all."""
+    tokens = np.arange(len(attention.layers[0]))
+    special = np.setdiff1d(tokens, attention.grid)
+    return (tokens == special[0]).astype(np.float64) if special.size else np.full(len(tokens), 1 / len(tokens))
 
 
 class AttentionRollout(Explainer):
@@ -23,7 +31,7 @@ class AttentionRollout(Explainer):
 
     @property
     def cost(self) -> int:
-        return 2
+        return 1
 
     def resolved(self, model: Model) -> Self:
         model.attention()(np.full(model.form.frame_shape, 0.5, np.float32))
@@ -33,13 +41,10 @@ class AttentionRollout(Explainer):
         attend = model.attention()
 
         def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
-            layers, grid = attend(frame)
-            tokens = np.arange(len(layers[0]))
-            special = np.setdiff1d(tokens, grid)
-            # From the class token or, in a model without one, from the mean of all.
-            reached = (tokens == special[0]).astype(np.float64) if special.size else np.full(len(tokens), 1 / grid.size)
-            for weights in reversed(layers):
+            attention = attend(frame)
+            reached = classified(attention)
+            for weights in reversed(attention.layers):
                 reached = (reached @ weights + reached) / 2  # half goes around the attention, by the shortcut
-            return [Estimate(enlarged(reached[grid], model.form.map_shape))] * len(targets)
+            return [Estimate(enlarged(reached[attention.grid], model.form.map_shape))] * len(targets)
 
         return explain

@@ -1,10 +1,8 @@
 """What every explainer promises, for every modality and task, those of a plug-in too."""
 
-import json
-
 import numpy as np
 import pytest
-import torch
+from tiny_runs import beads, large_pictures, onnx_pictures, patches, pictures, sound, speech, text
 
 import semcont
 from semcont.core.task import Target
@@ -15,58 +13,15 @@ from semcont.modalities.built_in import MODALITIES
 from semcont.store import saved
 from semcont.tasks.known import known_tasks
 
-from helpers import EXPLAINERS, QUICK, QUICK_MORE, scene, small_cnn, to_onnx, toy_files, toy_installed
-from texts import tiny_bert
+from helpers import EXPLAINERS, QUICK, QUICK_MORE, toy_installed
 
 SETTINGS = QUICK | QUICK_MORE | {"evidence.seeds": 0, "evidence.deletion": False}
 TASKS = ("logits", "multilabel", "value", "reach")
-GRADIENTS, LAYERS = {"integrated_gradients", "smoothgrad"}, {"gradcam", "gradcam_plus_plus"}
+GRADIENTS = {"integrated_gradients", "smoothgrad", "gradient_x_input", "expected_gradients"}
+LAYERS = {"gradcam", "gradcam_plus_plus", "hirescam", "layercam"}
 HIDING = {"rise", "lime", "kernelshap", "occlusion"}
 # DIANNA's are kept as they are, with their faults. They are slow, and serve one case.
 DIANNAS = {name for name, kind in EXPLAINERS.items() if name.startswith("dianna") and not kind.missing()}
-
-
-def pictures(folder):
-    return {"model": small_cnn(), "image": scene(32, 32), "variation": "rotation"}
-
-
-def large_pictures(folder):
-    """In a small one, DIANNA's LIME finds one segment."""
-    return pictures(folder) | {"image": scene(96, 96)}
-
-
-def onnx_pictures(folder):
-    return pictures(folder) | {"model": str(to_onnx(small_cnn(), folder / "model.onnx"))}
-
-
-def text(folder):
-    return {"model": f"hf:{tiny_bert(folder)}", "text": "the plot was slow but truly good", "variation": "typos"}
-
-
-def sound(folder):
-    def loudness_by_third(waves):
-        return np.column_stack([20 * np.abs(part).mean(axis=1) - 1 for part in np.array_split(waves, 3, axis=1)])
-
-    return {"model": loudness_by_third, "audio": np.sin(np.arange(2400) ** 1.2) / 4, "variation": "noise"}
-
-
-def speech(folder):
-    import transformers
-
-    (folder / "vocab.json").write_text(json.dumps({token: n for n, token in enumerate(["<pad>", "|", "a", "b"])}))
-    transformers.Wav2Vec2CTCTokenizer(folder / "vocab.json").save_pretrained(folder)
-    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    layers = {"conv_dim": (8, 8), "conv_stride": (10, 8), "conv_kernel": (40, 16), "num_conv_pos_embedding_groups": 2}
-    torch.manual_seed(0)
-    config = transformers.Wav2Vec2Config(vocab_size=4, initializer_range=0.5, **sizes, **layers)
-    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
-    return sound(folder) | {"model": f"hf:{folder}"}
-
-
-def beads(folder):
-    model, rows = toy_files(folder)
-    return {"model": model, "bead": f"{rows}/0.row", "variation": "fade"}
 
 
 # The input, the task, and the explainers that must serve them. A reach is no output, and so has no gradient.
@@ -75,6 +30,7 @@ CASES = [
     *((text, task, HIDING | (GRADIENTS if task != "reach" else set())) for task in TASKS),
     *((make, task, HIDING) for make in (sound, beads) for task in TASKS),
     (onnx_pictures, "logits", HIDING | GRADIENTS | LAYERS),
+    (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "chefer"}),
     (large_pictures, "logits", DIANNAS),
     (speech, "transcript", HIDING),
 ]
@@ -109,9 +65,8 @@ def loaded(tmp_path_factory):
 def test_the_cases_leave_nothing_out(loaded):
     assert {loaded(case)[0].modality.name for case in range(len(CASES))} == {"bead", *(one.name for one in MODALITIES)}
     assert {known_tasks()[task] for _, task, _ in CASES} == set(known_tasks().values())
-    # Rollout needs a transformer, and has one map for every class. models/test_transformers.py has its formula.
     missing = {name for name, kind in EXPLAINERS.items() if kind.missing()}
-    assert set(EXPLAINERS) - missing - set().union(*(names for *_, names in CASES)) == {"attention_rollout"}
+    assert set(EXPLAINERS) - missing == set().union(*(names for *_, names in CASES))
 
 
 @each_explainer
@@ -141,7 +96,8 @@ def test_a_map_depends_on_its_frame_its_target_and_its_seed_alone(loaded, case, 
     if name not in DIANNAS:
         of_the_rival, beside_it = maps(first, targets=(rival, own))[0]
         np.testing.assert_allclose(beside_it, usual, rtol=1e-9)
-        assert not np.array_equal(of_the_rival, usual) or name == "smoothgrad"  # which keeps only a gradient's size
+        # SmoothGrad keeps only a gradient's size, and rollout has one map for every class.
+        assert not np.array_equal(of_the_rival, usual) or name in ("smoothgrad", "attention_rollout")
 
     for size in (1, 500):
         monkeypatch.setattr(model.preprocessor, "batch_size", size)

@@ -10,8 +10,8 @@ from captum import attr
 import semcont
 from semcont.core.errors import Declined
 from semcont.core.task import Target
-from semcont.explainers.gradcam import GradCamPlusPlus
-from semcont.explainers.gradients import IntegratedGradients, SmoothGrad
+from semcont.explainers.gradcam import GradCamPlusPlus, HiResCam, LayerCam
+from semcont.explainers.gradients import ExpectedGradients, GradientTimesInput, IntegratedGradients, SmoothGrad
 from semcont.explainers.occlusion import Occlusion
 from semcont.modalities.image import dianna
 from semcont.modalities.image.dianna import DiannaKernelShap, DiannaLime, DiannaRise
@@ -73,6 +73,35 @@ def test_gradcam_plus_plus_is_the_papers_formula(onnx, tmp_path):
     theirs = torch.nn.functional.interpolate(cam, 32, mode="bilinear")[0, 0].detach().numpy()
     model = classifier(to_onnx(net, tmp_path / "m.onnx") if onnx else net)
     assert_close(prepared(GradCamPlusPlus(), model)(FRAME, 1), theirs)
+
+
+@pytest.mark.parametrize("onnx", [False, True])
+@pytest.mark.parametrize(("stage", "end"), [(-2, 5), (-1, 6)])
+@pytest.mark.parametrize(("kind", "weight"), [(HiResCam, torch.clone), (LayerCam, torch.relu)])
+def test_cams_by_place_are_their_papers_formulas(kind, weight, stage, end, onnx, tmp_path):
+    torch.manual_seed(1)
+    net = torch.nn.Sequential(*small_cnn()[:6], torch.nn.Flatten(), torch.nn.Linear(512, 3)).eval()
+    features = net[:end](INPUT).detach().requires_grad_()
+    (slopes,) = torch.autograd.grad(net[end:](features)[0, 1], features)
+    cam = (weight(slopes) * features).sum(1, keepdim=True).relu()
+    theirs = torch.nn.functional.interpolate(cam, 32, mode="bilinear")[0, 0].detach().numpy()
+    model = classifier(to_onnx(net, tmp_path / "m.onnx") if onnx else net)
+    assert_close(prepared(kind(layer=model.stages()[stage]), model)(FRAME, 1), theirs)
+
+
+def test_gradient_times_input_agrees_with_captum():
+    of_the_difference = attr.InputXGradient(lambda difference: NET(BLANK + difference))
+    theirs = of_the_difference.attribute((INPUT - BLANK).requires_grad_(), 1)
+    assert_close(prepared(GradientTimesInput(), classifier(NET))(FRAME, 1), theirs[0].sum(0).detach().numpy())
+
+
+def test_expected_gradients_tend_to_captums():
+    torch.manual_seed(0)
+    np.random.seed(0)
+    baselines = BLANK + 0.25 * torch.randn(2000, 3, 1, 1)
+    theirs = attr.GradientShap(NET).attribute(INPUT, baselines, n_samples=2000, target=1)[0].sum(0).detach().numpy()
+    ours = prepared(ExpectedGradients(samples=2000), classifier(NET))(FRAME, 1)
+    assert np.linalg.norm(ours - theirs) < 0.1 * np.linalg.norm(theirs)
 
 
 @pytest.mark.parametrize("kind", EXPORTS)

@@ -1,47 +1,16 @@
-"""Grad-CAM and attention rollout on vision transformers, in torch and as ONNX."""
+"""Grad-CAM and the explainers that read attention, on vision transformers, in torch and as ONNX."""
 
-import warnings
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from timm.models.swin_transformer import SwinTransformer
-from timm.models.vision_transformer import VisionTransformer
-from torch.nn.functional import interpolate
-from torchvision.models import vision_transformer
+from torch.nn.functional import interpolate, linear
+from vits import MODELS, exported
 
 from helpers import UNIT, quick_run, small_cnn
 
-BOTH = ["gradcam", "attention_rollout"]
-
-
-def lively(module):
-    torch.manual_seed(0)
-    for name, parameter in module.named_parameters():
-        is_a_gain = parameter.ndim == 1 and name.endswith("weight")
-        parameter.data = float(is_a_gain) + 0.15 * torch.randn_like(parameter)
-    return module.eval()
-
-
-def timm_vit(**more):
-    return lively(VisionTransformer(32, num_classes=3, embed_dim=16, depth=3, num_heads=2, **{"patch_size": 8} | more))
-
-
-MODELS = {
-    "class token": timm_vit,
-    "mean of the tokens": lambda: timm_vit(class_token=False, global_pool="avg"),
-    "strips": lambda: timm_vit(patch_size=(16, 4)),
-    "torchvision": lambda: lively(vision_transformer.VisionTransformer(32, 8, 2, 2, 16, 32, num_classes=3)),
-    "swin": lambda: lively(
-        SwinTransformer(32, 4, num_classes=3, embed_dim=8, depths=(2, 2), num_heads=(2, 2), window_size=4)
-    ),
-}
-
-
-def exported(module, path, batch=1, **how):
-    with warnings.catch_warnings(action="ignore"), torch.enable_grad():
-        torch.onnx.export(module, (torch.rand(batch, 3, 32, 32),), path, verbose=False, **{"dynamo": False} | how)
-    return path
+INSIDE = ["gradcam", "attention_rollout", "chefer"]
 
 
 @pytest.mark.parametrize(
@@ -56,9 +25,15 @@ def exported(module, path, batch=1, **how):
 )
 def test_an_export_gets_the_maps_of_its_module(kind, how, tmp_path):
     module = MODELS[kind]()
-    right, found = (quick_run(model, BOTH, UNIT) for model in (module, exported(module, tmp_path / "vit.onnx", **how)))
-    assert list(found.maps) == list(right.maps) == (BOTH[:1] if kind == "swin" else BOTH), found.failures
-    for name, maps in right.maps.items():
+    right, found = (
+        quick_run(model, INSIDE, UNIT) for model in (module, exported(module, tmp_path / "vit.onnx", **how))
+    )
+    served = INSIDE[:1] if kind == "swin" else INSIDE
+    assert set(right.maps) == set(served)
+    # torch cannot run a graph that has a batch of two built in.
+    assert set(found.maps) == set(served) - ({"chefer"} if "batch" in how else set()), found.failures
+    for name in found.maps:
+        maps = right.maps[name]
         assert np.ptp(maps) > 0
         np.testing.assert_allclose(found.maps[name], maps, atol=1e-3 * maps.max())
 
@@ -81,5 +56,40 @@ def test_rollout_is_the_product_of_the_layers_attention(kind):
 
 
 @pytest.mark.parametrize(("make", "words"), [(small_cnn, "no attention"), (MODELS["swin"], "within windows")])
-def test_rollout_declines_what_it_cannot_chain(make, words):
-    assert words in quick_run(make(), BOTH, UNIT).failures["attention_rollout"]
+def test_attention_that_cannot_be_chained_is_declined(make, words):
+    failures = quick_run(make(), INSIDE, UNIT).failures
+    assert words in failures["attention_rollout"] and words in failures["chefer"]
+
+
+def spelled_out(module):
+    """The weights of each of its attentions, which it then computes step by step."""
+    layers = []
+
+    def attend(attention, query, *_, **__):
+        parts = linear(query, attention.in_proj_weight, attention.in_proj_bias).chunk(3, dim=-1)
+        q, k, v = (part.unflatten(-1, (attention.num_heads, -1)).transpose(1, 2) for part in parts)
+        layers.append((q @ k.mT / q.shape[-1] ** 0.5).softmax(-1))
+        return attention.out_proj((layers[-1] @ v).transpose(1, 2).flatten(2)), None
+
+    for part in module.modules():
+        if isinstance(part, torch.nn.MultiheadAttention):
+            part.forward = partial(attend, part)
+        elif hasattr(part, "fused_attn"):
+            part.fused_attn = False
+            part.attn_drop.register_forward_hook(lambda _module, _inputs, weights: layers.append(weights))
+    return layers
+
+
+@pytest.mark.parametrize("kind", ["class token", "eager", "mean of the tokens", "torchvision"])
+def test_chefers_attention_is_the_papers_formula(kind):
+    module = MODELS[kind]()
+    trace = quick_run(module, ["chefer"], UNIT)
+    layers = spelled_out(module)
+    logit = module(torch.tensor(trace.frames[:1]).permute(0, 3, 1, 2))[0, trace.target]
+    relevance = identity = torch.eye(layers[0].shape[-1])
+    for weights, slopes in zip(layers, torch.autograd.grad(logit, layers), strict=True):
+        relevance = relevance + (weights * slopes).detach()[0].clamp(min=0).mean(0) @ relevance
+    patches = (relevance - identity).mean(0) if kind == "mean of the tokens" else relevance[0, 1:]
+    right = interpolate(patches.reshape(1, 1, 4, 4), 32, mode="bilinear")[0, 0].numpy()
+    assert np.ptp(right) > 0
+    np.testing.assert_allclose(trace.maps["chefer"][0], right, atol=1e-3 * right.max())
