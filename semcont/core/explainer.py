@@ -73,6 +73,18 @@ class Explainer(Settings):
         """Roughly how many model evaluations a frame takes."""
         return 100
 
+    def passes(self, model: Model, modality: Modality, frame: np.ndarray) -> int:
+        """The passes that one map of this frame takes. A short sentence needs fewer than `cost`."""
+        return self.cost
+
+    def on_a_budget(self) -> dict[str, Any]:
+        """Settings, by field, that give a fair map in few passes."""
+        return {}
+
+    def economical(self, modality: Modality) -> dict[str, Any]:
+        """The settings, by field, with which it enters a contest on a budget."""
+        return {name: value for name, value in self.on_a_budget().items() if name not in modality.ignored_settings}
+
     def resolved(self, model: Model) -> Self:
         """These settings with automatic choices made. Raises Declined if the model cannot be served."""
         return self
@@ -113,6 +125,9 @@ class Perturbing(Explainer):
         description="What is explained. The logarithms still move when a model is saturated. In a regression it is "
         "always the value.",
     )
+
+    def on_a_budget(self) -> dict[str, Any]:
+        return {"score": "log_odds"}  # `resolved` makes it the value, where a task has no odds
 
     def resolved(self, model: Model) -> Self:
         if self.score == "value" and model.task.terms.are_log_odds:

@@ -21,7 +21,7 @@ class Cut:
     kind: Literal["cells", "segments", "windows", "points"]
     fill: str  # the baseline that replaces a hidden part: mean, border, black or segment_mean
     number: int = 0  # of segments in all; of cells or windows along each side
-    method: Literal["grid", "slic", "quickshift"] = "grid"  # of finding segments
+    method: Literal["grid", "slic", "quickshift", "soft"] = "grid"  # of finding segments
     size: float = 0  # of a window, as a share of the side
 
 
@@ -43,6 +43,8 @@ class Masks:
 
 
 class Features:
+    shifts = False  # `masks` moves the parts, so that two masks differ even if they show the same ones
+
     def __init__(self, model: Model, count: int) -> None:
         self.model, self.count = model, count
 

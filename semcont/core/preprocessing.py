@@ -11,7 +11,10 @@ Forward = Callable[[Batch], Native]  # one pass of the network
 
 
 class Form(Protocol):
-    """What a model takes. Its modality brings every input to this form."""
+    """What a model takes. Its modality brings every input to this form.
+
+    It may have `sampling_defaults`: values by field that suit it, for the explainers that draw samples.
+    """
 
     @property
     def frame_shape(self) -> tuple[int, ...]: ...

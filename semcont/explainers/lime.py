@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import Field
 
+from semcont.core.features import Features
 from semcont.explainers.pool import binomial
 from semcont.explainers.surrogate import Surrogate, uniforms
 
@@ -36,9 +37,9 @@ class Lime(Surrogate):
         weighted = centred.T * weights
         return np.linalg.solve(weighted @ centred + np.eye(len(weighted)), weighted @ (scores - scores[0]))
 
-    def shown(self, values: np.ndarray) -> np.ndarray:
+    def to_map(self, segments: Features, values: np.ndarray) -> np.ndarray:
         if not self.top:
-            return values
+            return segments.to_map(values)
         marked = np.zeros_like(values)
         marked[np.argsort(-values, kind="stable")[: self.top]] = 1
-        return marked * (values > 0)
+        return segments.to_map(marked * (values > 0))

@@ -1,14 +1,14 @@
 """Occlusion (Zeiler and Fergus, 2014): how far does the score fall when a patch is covered?"""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Perturbing
-from semcont.core.features import Cut
+from semcont.core.features import Cut, Features
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.runtime import Native
@@ -34,9 +34,18 @@ class Occlusion(Perturbing):
     def cost(self) -> int:
         return self.places**2
 
+    def on_a_budget(self) -> dict[str, Any]:
+        return super().on_a_budget() | {"places": 7}
+
+    def _windows(self, model: Model, modality: Modality, frame: np.ndarray) -> Features:
+        return modality.features(model, frame, Cut("windows", self.fill, self.places, size=self.size))
+
+    def passes(self, model: Model, modality: Modality, frame: np.ndarray) -> int:
+        return self._windows(model, modality, frame).count + 1
+
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
-            windows = modality.features(model, frame, Cut("windows", self.fill, self.places, size=self.size))
+            windows = self._windows(model, modality, frame)
 
             def covered(rows: slice) -> Native:
                 """Sample n covers window n, and the last sample covers nothing."""

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import gammaln
 
-from semcont.explainers.ridge import FITS, Ridge
+from semcont.explainers.ridge import FITS, Ridge, membership
 from semcont.verdict.noise import BLOCKS
 
 _BINOMIAL_SHARE = 0.4  # of the sizes, which are drawn as LIME draws them. The rest are even, as leverage scores are
@@ -20,10 +20,11 @@ _SAMPLES_WORTH = 256  # the weight, in samples, of the prior that the guide leav
 _SIMULATED, _MOST_SIMULATED_VALUES = 8, 2**23  # coalitions that only the guide scores: for each real one, and in all
 
 
-def binomial(count: int) -> np.ndarray:
-    """The share of all coalitions that has each size, from 0 to `count`."""
+def binomial(count: int, keep: float = 0.5) -> np.ndarray:
+    """The chance of each size of coalition, from 0 to `count`, if each segment is shown with the chance `keep`."""
     sizes = np.arange(count + 1)
-    return np.exp(gammaln(count + 1) - gammaln(sizes + 1) - gammaln(count - sizes + 1) - count * np.log(2))
+    ways = gammaln(count + 1) - gammaln(sizes + 1) - gammaln(count - sizes + 1)
+    return np.exp(ways + count * np.log(1 - keep) + sizes * np.log(keep / (1 - keep)))
 
 
 def _chances(count: int) -> np.ndarray:
@@ -118,12 +119,18 @@ class Pool:
         # With every coalition, or with so many, a guide has nothing to add.
         guided = blocks.max() >= 0 and rows * count <= _MOST_SIMULATED_VALUES
         shrinkage = _SAMPLES_WORTH / samples if guided else 0
-        self._method = _Method(self.coalitions, blocks, _weighted(self.coalitions, kernel), exact, shrinkage)
+        weights = _weighted(self.coalitions, kernel)
+        self._method = _Method(self.coalitions, blocks, weights, exact, shrinkage)
+        self._weights = membership(blocks).T * weights
         self._guide = None
         if guided:
             terms = _terms(self.coalitions)
             self._guide = Ridge(terms, blocks, np.full(terms.shape[1], _PENALTY))
             self._simulated_terms, self._simulated = _simulated(tuple(kernel), exact, rows)
+
+    def means(self, scores: np.ndarray) -> np.ndarray:
+        """(FITS,): under the method's weights."""
+        return scores[0] + self._weights @ (scores - scores[0]) / self._weights.sum(axis=1)
 
     def values(self, odds: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """(segments, FITS), from the log-odds of each coalition."""

@@ -1,7 +1,7 @@
 """What RISE, LIME and KernelSHAP share: a number of samples, which the engine may choose."""
 
-from collections.abc import Hashable
-from typing import ClassVar, Self
+from collections.abc import Hashable, Mapping
+from typing import Any, ClassVar, Self
 
 from semcont.core.explainer import Explain, Perturbing
 from semcont.core.modality import Modality
@@ -10,6 +10,7 @@ from semcont.core.score_cache import ScoreCache
 
 # The counts that the engine chooses from.
 COUNTS = (384, 512, 768, 1000)
+_ON_A_BUDGET = 128
 AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
 
 
@@ -44,9 +45,19 @@ class Sampling(Perturbing):
     def with_count(self, count: int) -> Self:
         return self.model_copy(update={self.count_field: count})
 
+    def on_a_budget(self) -> dict[str, Any]:
+        return super().on_a_budget() | {self.count_field: _ON_A_BUDGET}
+
+    def suited(self, defaults: Mapping[str, Any]) -> Self:
+        """With these values for those of its fields that the user has left alone."""
+        given = {name for name in self.model_fields_set if getattr(self, name) is not None}
+        return self.model_copy(
+            update={name: defaults[name] for name in type(self).model_fields.keys() & defaults.keys() - given}
+        )
+
     def resolved(self, model: Model) -> Self:
-        scored = super().resolved(model)
-        return scored if self.is_automatic else scored.with_count(self.count)
+        scored = super().resolved(model).suited(getattr(model.form, "sampling_defaults", {}))
+        return scored if scored.is_automatic else scored.with_count(scored.count)
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         return self.prepare_with(ScoreCache(model, modality), seed)

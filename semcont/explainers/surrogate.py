@@ -1,8 +1,9 @@
 """What LIME and KernelSHAP share: hide segments, score the result, and fit a value to each segment."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +12,8 @@ from semcont.core.errors import Declined
 from semcont.core.estimate import Estimate, blocks_of
 from semcont.core.explainer import SCORES, Explain, one_blas_thread, without_rounding
 from semcont.core.features import Cut, Features
+from semcont.core.modality import Modality
+from semcont.core.model import Model
 from semcont.core.score_cache import ScoreCache
 from semcont.core.task import Target
 from semcont.explainers.pool import Pool
@@ -24,12 +27,15 @@ class Surrogate(Sampling):
     signed = True
     count_field, preview_count = "samples", 64
     is_efficient: ClassVar[bool]  # the values sum to the input's score less the baseline's
+    fewest_pooled: ClassVar[int] = 2  # segments
     samples: int | None = Field(
         None, ge=10, le=100_000, description=f"Inputs with hidden segments, per frame. {AUTOMATIC}"
     )
     segments: int = Field(36, ge=2, le=500, description="About how many segments; quickshift finds its own number.")
-    segmentation: Literal["slic", "quickshift", "grid"] = Field(
-        "slic", description="How a frame is cut up. The fixed grid shows how much of a jump is the segments moving."
+    segmentation: Literal["slic", "quickshift", "grid", "soft"] = Field(
+        "slic",
+        description="How a frame is cut up. SLIC and quickshift cut each frame anew, which can make a map jump. "
+        "The grid is fixed, and soft is a grid whose cells fade into each other.",
     )
     fill: Literal["mean", "border", "black", "segment_mean"] = Field(
         "mean", description="The colour of a hidden segment. Its own mean does not hide a flat one."
@@ -50,13 +56,15 @@ class Surrogate(Sampling):
     def pool(self) -> Hashable:
         return self.cut if self.refines else self.name
 
+    def on_a_budget(self) -> dict[str, Any]:
+        return super().on_a_budget() | {"segmentation": "soft"}
+
     def kernel(self, count: int) -> np.ndarray:
         """The method's whole weight on the coalitions of each size, from 0 to `count`."""
         raise NotImplementedError
 
-    def shown(self, values: np.ndarray) -> np.ndarray:
-        """What the map shows of each segment's value."""
-        return values
+    def to_map(self, segments: Features, values: np.ndarray) -> np.ndarray:
+        return segments.to_map(values)
 
     # The plain estimator.
 
@@ -83,26 +91,34 @@ class Surrogate(Sampling):
         except Declined:
             return [whole]
 
-    def _pooled(self, pool: Pool, odds: np.ndarray) -> list[np.ndarray]:
+    def pooled(self, pool: Pool, odds: np.ndarray) -> list[np.ndarray]:
         fits = list(pool.values(without_rounding(odds), SCORES[self.score]).T)
         return fits if pool.has_error else fits[:1]
 
     def _estimate(self, segments: Features, fits: list[np.ndarray]) -> Estimate:
-        whole, *others = (segments.to_map(self.shown(values)) for values in fits)
+        whole, *others = (self.to_map(segments, values) for values in fits)
         return Estimate.with_error(whole, others) if others else Estimate(whole)
 
+    def _design(self, count: int, seed: int) -> tuple[np.ndarray, partial[list[np.ndarray]]]:
+        """The coalitions of so many segments, and the function from their log-odds to the fits."""
+        if count > min(MAX_SEGMENTS, self.count - 1) and 2**count > self.count:
+            raise Declined(f"{self.count} samples cannot weigh {count} segments; use more samples or fewer segments")
+        if self.refines and count >= self.fewest_pooled:
+            pool = Pool(self.kernel(count), self.is_efficient, self.count, seed)
+            return pool.coalitions, partial(self.pooled, pool)
+        coalitions = self.coalitions(count, seed)
+        return coalitions, partial(self._plain, coalitions)
+
+    def passes(self, model: Model, modality: Modality, frame: np.ndarray) -> int:
+        """Samples that repeat run once. How many do varies a little with the seed."""
+        segments = modality.features(model, frame, self.cut)
+        with suppress(Declined), one_blas_thread():
+            coalitions, _ = self.with_count(self.cost)._design(segments.count, seed=0)
+            return len(np.unique(_as_bytes(coalitions & segments.differ_from_fill())))
+        return self.cost
+
     def prepare_with(self, score_cache: ScoreCache, seed: int) -> Explain:
-        @lru_cache(maxsize=16)
-        def design(count: int) -> tuple[np.ndarray, partial[list[np.ndarray]]]:
-            if count > min(MAX_SEGMENTS, self.count - 1) and 2**count > self.count:
-                raise Declined(
-                    f"{self.count} samples cannot weigh {count} segments; use more samples or fewer segments"
-                )
-            if self.refines and count > 1:
-                pool = Pool(self.kernel(count), self.is_efficient, self.count, seed)
-                return pool.coalitions, partial(self._pooled, pool)
-            coalitions = self.coalitions(count, seed)
-            return coalitions, partial(self._plain, coalitions)
+        design = lru_cache(maxsize=16)(partial(self._design, seed=seed))
 
         def explain(frame: np.ndarray, targets: Sequence[Target]) -> list[Estimate]:
             cached = score_cache.of_frame(frame, self.cut, targets)

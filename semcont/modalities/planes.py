@@ -94,16 +94,55 @@ def segment(frame: np.ndarray, number: int, method: str) -> np.ndarray:
         # As the lime package.
         labels = quickshift(gain * colour, kernel_size=4, max_dist=200, ratio=0.2, rng=0, convert2lab=is_colour)
     else:
-        rows = int(np.clip(round((number * height / width) ** 0.5), 1, number))
-        columns = round(number / rows)
+        rows, columns = _grid_shape(number, height, width)
         labels = (np.arange(height) * rows // height)[:, None] * columns + np.arange(width) * columns // width
     return np.unique(labels, return_inverse=True)[1].reshape(height, width)
+
+
+def _grid_shape(number: int, height: int, width: int) -> tuple[int, int]:
+    """The rows and columns of about so many square cells."""
+    rows = int(np.clip(round((number * height / width) ** 0.5), 1, number))
+    return rows, round(number / rows)
 
 
 def _segment_means(frame: np.ndarray, labels: np.ndarray) -> np.ndarray:
     sums = np.zeros((labels.max() + 1, frame.shape[-1]))
     np.add.at(sums, labels, frame)
     return (sums / np.bincount(labels.ravel())[:, None]).astype(np.float32)[labels]
+
+
+class SoftSegments(_Parts):
+    """A fixed grid whose cells fade into their neighbours. Their shares of any pixel sum to 1."""
+
+    def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
+        height, width = frame.shape[:2]
+        rows, columns = _grid_shape(cut.number, height, width)
+        self.down, self.across = _tents(height, rows), _tents(width, columns)
+        hidden = self._cell_means(frame) if cut.fill == "segment_mean" else fill_colour(frame, cut.fill)
+        super().__init__(model, len(self.down) * len(self.across), frame, hidden)
+        self._native = model.put(self.down.T.astype(np.float32)), model.put(self.across.astype(np.float32))
+
+    def _cell_means(self, frame: np.ndarray) -> np.ndarray:
+        down, across = (tents.T @ (tents / tents.sum(axis=1, keepdims=True)) for tents in (self.down, self.across))
+        return np.moveaxis(down @ np.moveaxis(frame, -1, 0) @ across.T, 0, -1).astype(np.float32)
+
+    def showing(self, shown: Native) -> Native:
+        return self._under(self._native[0] @ shown.reshape(-1, len(self.down), len(self.across)) @ self._native[1])
+
+    def to_map(self, values: np.ndarray) -> np.ndarray:
+        # Less one of them, so that equal values give a map that is exactly flat.
+        return values[0] + self.down.T @ (values - values[0]).reshape(len(self.down), -1) @ self.across
+
+
+def _tents(length: int, cells: int) -> np.ndarray:
+    """(cells, length): linear interpolation between the cells' centres. No cell is narrower than a pixel."""
+    cells = min(cells, length)
+    position = np.clip((np.arange(length) + 0.5) * cells / length - 0.5, 0, cells - 1)
+    return np.maximum(0, 1 - np.abs(position - np.arange(cells)[:, None]))
+
+
+def _segments(model: Model, frame: np.ndarray, cut: Cut) -> Features:
+    return (SoftSegments if cut.method == "soft" else Segments)(model, frame, cut)
 
 
 class Windows(_Parts):
@@ -134,6 +173,8 @@ def _bands(length: int, size: float, places: int) -> np.ndarray:
 
 class Cells(_Parts):
     """A coarse grid, stretched smoothly over the picture and shifted for each mask, as in the RISE paper."""
+
+    shifts = True
 
     def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
         super().__init__(model, cut.number**2, frame, fill_colour(frame, cut.fill))
@@ -198,4 +239,9 @@ def _stretcher(length: int, cells: int) -> np.ndarray:
     return np.maximum(0, 1 - np.abs(position[..., None] - np.arange(cells)))
 
 
-FEATURES = {"cells": Cells, "segments": Segments, "windows": Windows, "points": Pixels}
+FEATURES: dict[str, Callable[[Model, np.ndarray, Cut], Features]] = {
+    "cells": Cells,
+    "segments": _segments,
+    "windows": Windows,
+    "points": Pixels,
+}

@@ -34,10 +34,10 @@ class SpectrogramParts(Features):
         bands, columns = self._spectrum.shape
         rows = 1 if model.form.whole_stretches and cut.kind != "points" else bands
         # A white picture with black as its fill gives the masks themselves.
-        self._parts = FEATURES[cut.kind](
-            cast(Model, _InNumpy()), np.ones((rows, columns, 1), np.float32), replace(cut, fill="black", method="grid")
-        )
+        cut = replace(cut, fill="black", method="soft" if cut.method == "soft" else "grid")
+        self._parts = FEATURES[cut.kind](cast(Model, _InNumpy()), np.ones((rows, columns, 1), np.float32), cut)
         super().__init__(model, self._parts.count)
+        self.shifts = self._parts.shifts
 
     def _whole(self, planes: np.ndarray) -> np.ndarray:
         return np.broadcast_to(planes, (*planes.shape[:-2], *self._spectrum.shape)).copy()

@@ -38,7 +38,7 @@ class Sound(Modality):
     suffixes, formats = files.SUFFIXES, "WAV, FLAC, MP3, OGG or M4A files"
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     loader, input_form, controls, audible = SoundLoader(), SoundInputs, CONTROLS, True
-    ignored_settings = ("fill", "segmentation")
+    ignored_settings = ("fill",)
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),
         (Augmentation("tempo", 0.2), Augmentation("pitch", 2)),

@@ -1,7 +1,7 @@
 """A sound as a frame."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,20 @@ class SoundForm:
     @property
     def frame_shape(self) -> tuple[int]:
         return (MAX_SECONDS * self.rate,)  # at most
+
+    @property
+    def sampling_defaults(self) -> dict[str, Any]:
+        """For RISE, LIME and KernelSHAP. A map along time alone has few parts, so one small pool serves all three."""
+        if not self.whole_stretches:
+            return {"fill": "mean", "segmentation": "grid"}
+        return {
+            "fill": "mean",
+            "segmentation": "soft",
+            "sampling": "pooled",
+            "segments": 12,
+            "samples": 64,
+            "masks": 64,
+        }
 
 
 def frame_of(wave: np.ndarray, rate: int, columns: int, room: int, pitch: float = 1) -> np.ndarray:

@@ -6,6 +6,7 @@ not in this sentence is empty.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
@@ -19,6 +20,8 @@ TEXTS = ("before", "word", "after", "into")
 @dataclass(frozen=True)
 class TextForm:
     frame_shape = map_shape = (MAX_WORDS,)  # at most
+    # Neither has an effect on words. Made alike, they show which explainers share a pool.
+    sampling_defaults = MappingProxyType({"fill": "mean", "segmentation": "soft"})
     markers: tuple[str, ...] = ()  # the tokenizer's own, such as [SEP]. They are no words
     longest: int | None = None  # in tokens
     digest: str = ""  # of what counts them
