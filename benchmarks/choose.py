@@ -192,7 +192,7 @@ def truth(held_out: bool) -> None:
     print(
         f"Within {_NEAR} of the best, of {len(rows)}: the winner {chosen:.0f}, always Grad-CAM {gradcam:.0f}, a random "
         f"pick {at_random:.1f}. The same winner, or a tie, under another seed and dozen: {same:.0f}.\n"
-        f"Of {len(honest)} explainers with a truth of {_HONEST} or more, trusted: {sum(bool(one) for one, _ in honest)}; "
+        f"Of {len(honest)} with a truth of {_HONEST} or more, trusted: {sum(bool(one) for one, _ in honest)}; "
         f"not continuous: {sum(label == 'not continuous' for _, label in honest)}."
     )
 

@@ -93,8 +93,10 @@ def _tell(answer: Answer, folder: Path) -> None:
     for name, why in answer.left_out.items():
         say(f"Left out {name}: {why}", sys.stderr)
     say("")
-    sentence, *reasons = str(answer).split("\n")
-    say(_wrapped(sentence))
+    # The table says all there is of one that was not pursued.
+    others = {name: one for name, one in answer.explainers.items() if name != answer.use and one.is_settled}
+    reasons = [f"{one.title}: {one.reason}" for one in others.values()]
+    say(_wrapped(answer.sentence))
     if table := ranking.as_text(answer):
         say(f"\n{table}\n")
     for line in filter(None, [*reasons, varied(answer)]):

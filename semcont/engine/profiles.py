@@ -18,7 +18,7 @@ def profile(name: str, request: Request) -> Profile:
             samples = _lever(explainer, "masks") or _lever(explainer, "samples")
             cuts_anew = getattr(explainer, "segmentation", None) in ("slic", "quickshift")
             cuts_anew &= "segmentation" not in catalogue(request.modality).modality.ignored_settings
-            steadier = f"{kind.prefix()}.segmentation=grid" if cuts_anew else None
+            steadier = f"{kind.prefix()}.segmentation=soft" if cuts_anew else None
             return Profile(kind.title, explainer.cost, samples, reach, steadier)
     return Profile(name, range=reach)
 

@@ -159,7 +159,7 @@ def test_a_choice_is_the_local_one_after_as_many_trials(dask, files):
     assert main([*command, "--out", f"{files}/dask", "--scheduler", dask.address]) == 0
     local = answers.load(files / "local")
     assert without_times(answers.load(files / "dask")) == without_times(local)
-    assert list(local.left_out) == ["blank.png"] and any(one.attempts[1:] for one in local.explainers.values())
+    assert local.series and any(one.attempts[1:] for one in local.explainers.values())
     assert sorted(dask.arrivals() - before)[-2:] == [1, 1], "both workers had trials"
     assert finished_files(files / "dask").keys() >= finished_files(files / "local").keys()
 

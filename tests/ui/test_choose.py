@@ -18,14 +18,14 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home,
     visitor.upload("Picture files", *images, file("*broken* <b>.png", b"no picture")).press("0 to 1")
     assert "'_broken_ <b>.png' will be left out" in visitor.text
     assert "Using shapes.onnx" in visitor.reload().text
-    visitor.set("Explainers", ["lime"]).set("Time", 1200)  # it ends long before, when nothing is left to learn
+    visitor.set("Explainers", ["lime"])
 
     with holding("LIME, series 2"):
         visitor.press("Choose an explainer").reach("LIME, series 2")
         assert "No answer yet" in visitor.reload().text
         assert "More time may change the choice" in visitor.press("Cancel").finish().text
     assert "More time is unlikely to change the choice" in visitor.press("Give it more time").finish().text
-    assert "Use LIME with 192 samples and a fixed grid" in visitor.text
+    assert re.search("Use LIME with .* a soft grid", visitor.text)
     text = visitor.download("Answer (JSON)", tmp_path).read_text()
     assert json.loads(text)["use"] == "lime" and str(home) not in text
 

@@ -16,7 +16,7 @@ from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.marking import SHOWN
 from semcont.questions.choose.naming import discreet
 from semcont.questions.choose.question import Question
-from semcont.questions.choose.record import Answer, Asked, Exhibits, plain
+from semcont.questions.choose.record import Answer, Asked, Exhibits, TrialResult, plain
 from semcont.questions.choose.sample import Sample
 
 
@@ -60,11 +60,17 @@ def conclude(
         exhibits=Exhibits(
             inputs=shown,
             marked={one.name: one.marked[: len(shown)] for one in best},
-            witnesses={one.name: worst for one in best if one is not winner and (worst := one.worst())},
+            witnesses={one.name: worst for one in best if (worst := _witness(contest, one))},
         ),
         **facts,
     )
     return discreet(answer, question)
+
+
+def _witness(contest: Contest, best: Candidate) -> TrialResult | None:
+    """Why it is not trusted, or why it needs other settings."""
+    own = (one for one in contest.candidates if one.name == best.name and (one is best or one.is_as_given))
+    return next((worst for one in own if not contest.is_trusted(one) and (worst := one.worst())), None)
 
 
 def _place(contest: Contest, one: Candidate) -> tuple[bool, float]:

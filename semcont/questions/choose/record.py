@@ -18,6 +18,7 @@ from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.terms import Terms
 
 FORMAT_VERSION = 1
+_CLIPPED = 0.002  # of a small map, at either end of its colours
 # Only stored answers have the last two.
 Fault = Literal["jump", "fall_back", "repeatable", "noise", "untold", "error", "faithful", "about_class"]
 
@@ -48,8 +49,12 @@ class Panel(Part):
     @classmethod
     def of(cls, drawing: Drawing, caption: str) -> "Panel":
         assert drawing.values is not None
-        low = float(drawing.values.min())
-        high = low if is_flat(drawing.values) else float(drawing.values.max())
+        values = drawing.values
+        # A few extreme pixels, as a gradient has, would leave all others without colour.
+        low, high = np.quantile(values, [_CLIPPED, 1 - _CLIPPED]).tolist()
+        if drawing.is_text or high - low < _CLIPPED * np.ptp(values):
+            low, high = float(values.min()), float(values.max())
+        high = low if is_flat(values) else high
         return cls(caption=caption, low=low, high=high, **drawing.packed(low, high))
 
 

@@ -13,9 +13,11 @@ from semcont.verdict.recommendation import among_the_trusted
 
 _VALUES = {
     ("segmentation", "grid"): "a fixed grid",
-    ("score", "log_odds"): "log-odds as its score",
+    ("segmentation", "soft"): "a soft grid",
+    ("sampling", "pooled"): "a soft grid",
+    ("score", "log_odds"): "log-odds",
     ("fill", "black"): "a black fill",
-    ("fill", "mean"): "the mean colour as its fill",
+    ("fill", "mean"): "a mean fill",
 }
 listed = partial(either, joint="and")
 _FEW = 6  # inputs

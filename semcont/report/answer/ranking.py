@@ -32,13 +32,13 @@ def _ranked(answer: Answer) -> dict[str, Finding]:
 
 def _steadiness(one: Finding) -> str:
     steady, told = one.tests.get("continuous", (0, 0))
-    return f"steady on {steady} of {told}" if told else "steadiness untold" if one.tried else "not followed"
+    return f"steady on {steady} of {told}" if told else "series told nothing" if one.tried else "no series yet"
 
 
 def _status(answer: Answer, name: str) -> tuple[str, str]:
     one = answer.explainers[name]
     if one.trusted is None:
-        return "unknown", "not confirmed" if one.is_settled else "open"
+        return "unknown", "not confirmed" if one.is_settled else "not pursued" if answer.firm else "open"
     return ("yes", "use this" if name == answer.use else "trusted") if one.trusted else ("no", "not trusted")
 
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,16 +22,17 @@ from semcont.core.task import Target
 from semcont.engine.requests import request_of
 from semcont.modalities.image.drawn import faces
 from semcont.modalities.image.drawn.looks import Looks
-from semcont.questions.choose import saved, trials
+from semcont.questions.choose import saved
 from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.clock import Clock, OutOfTime
+from semcont.questions.choose.marking import MarkingTrial
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.report.answer.page import report
 
-from helpers import ROOT, UNIT, classifier, shared, to_onnx
+from helpers import ROOT, UNIT, classifier, shared, text_of, to_onnx
 from studies import draw_images
 
-AMPLE = 3600  # so that it ends when nothing is left to learn, and no result depends on the machine
+AMPLE = 3600  # so that every explainer gets a verdict
 FACES = [f"face:{number}" for number in range(6)]
 
 
@@ -44,7 +46,7 @@ def photos(tmp_path_factory):
 
 def choose(images, out, *more, model="glasses", explainers="gradcam"):
     line = ["choose", "--model", model, "--images", images, "--out", out, "--explainers", explainers, *more]
-    return main([str(word) for word in (*line, *(() if "--seconds" in more else ("--seconds", AMPLE)))])
+    return main([str(word) for word in line])
 
 
 def record(out):
@@ -52,9 +54,7 @@ def record(out):
 
 
 def outcomes(out):
-    """Every trial, but for how long it took."""
-    found = {path.name: json.loads(path.read_text()) for path in out.glob("finished/*.json")}
-    return {name: one | dict.fromkeys(("seconds", "seconds_per_input", "checksum")) for name, one in found.items()}
+    return {path.name: json.loads(path.read_text()) for path in out.glob("finished/*.json")}
 
 
 def test_it_names_the_winner_leaves_out_a_bad_picture_and_its_lines_run(photos, tmp_path, capsys, monkeypatch):
@@ -62,15 +62,17 @@ def test_it_names_the_winner_leaves_out_a_bad_picture_and_its_lines_run(photos, 
     (images / "<b>cut.png").write_bytes((images / "0.png").read_bytes()[:200])
     assert choose(images, out, "--require", "Grad-CAM", "--set", "image.fit=pad") == 0
     said, answer = capsys.readouterr(), record(out)
-    assert re.search(r"^Use Grad-CAM\. It was trusted on [56] of 6 pictures", said.out, re.MULTILINE)
+    assert re.search(r"^Use Grad-CAM\. Its merit is 0\.\d\d \(.*\) on 6 pictures", said.out, re.MULTILINE)
+    assert re.search(r"^Grad-CAM .* use this$", said.out, re.MULTILINE) and "90% interval" in said.err
     assert "Provisional" in said.err and "Left out <b>cut.png" in said.err and "varied by rotation" in said.out
     assert (answer["use"], answer["firm"], answer["settings"]) == ("gradcam", True, {"image.fit": "pad"})
     found = answer["explainers"]["gradcam"]
     assert (found["trusted"], found["label"], found["remedy"]) == (True, "continuous", None)
-    assert found["seconds_per_input"] > 0 and found["confirmed"][1] >= 2
+    assert found["seconds_per_input"] > 0 and found["passed"] >= 3
+    assert answer["impostors"] < found["merit_interval"][0] < found["merit"] < found["merit_interval"][1] <= 1
 
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert "&lt;b&gt;cut.png" in page and "<b>cut" not in page and 'alt="Grad-CAM on 0.png"' in page
+    assert "&lt;b&gt;cut.png" in page and "<b>cut" not in page and page.count('alt="Grad-CAM on ') == 3
     command, code = (html.unescape(text) for text in re.findall(r"<code[^>]*>(.*?)</code>", page, re.DOTALL))
     monkeypatch.chdir(tmp_path)
     Image.open(images / "1.png").save("new.jpg")
@@ -94,57 +96,90 @@ def test_every_series_keeps_the_class_and_an_end_that_is_set_is_obeyed():
     assert "One picture shows little" in answer.sentence
 
 
-def test_a_remedy_is_tried_before_it_is_named_and_a_setting_of_the_users_stays(tmp_path, capsys):
+class Mirrors(torch.nn.Module):
+    """Each class is a colour. It turns its input round first, so a layer's map lies on the wrong side."""
+
+    def __init__(self, mirrors):
+        super().__init__()
+        self.mirrors, self.find, self.pool = mirrors, torch.nn.Conv2d(3, 3, 4, 4), torch.nn.AdaptiveAvgPool2d(1)
+        self.find.weight.data = (2 * torch.eye(3) - 1)[..., None, None].repeat(1, 1, 4, 4) * 8
+        self.find.bias.data[:] = 0
+
+    def forward(self, x):
+        return self.pool(self.find(x.flip(2, 3) if self.mirrors else x).relu()).flatten(1)
+
+
+def spots(count=8):
+    """A spot of its class's colour, and a white one that draws the eye."""
+    rng, (y, x) = np.random.default_rng(0), np.indices((32, 32))
+
+    def spot():
+        row, column = rng.choice([7, 25], 2) + rng.uniform(-1, 1, 2)
+        return np.exp(-((y - row) ** 2 + (x - column) ** 2) / 40)[..., None]
+
+    return [(0.8 * spot() * np.eye(3)[number % 3] + 0.2 * spot()).astype(np.float32) for number in range(count)]
+
+
+@pytest.mark.parametrize("mirrors", [False, True])
+def test_the_whole_field_is_ranked_and_a_cam_wins_only_where_it_is_true(mirrors, tmp_path):
+    answer = semcont.choose(model=Mirrors(mirrors), images=spots(), settings=UNIT | {"model.size": 32})
+    ranked = {name: one.merit for name, one in answer.explainers.items() if one.merit is not None}
+    assert answer.firm and len(ranked) >= 10 and next(iter(ranked)) == answer.use
+    assert ranked[answer.use] > 0.7 and answer.explainers["gradcam"].trusted is not mirrors
+    assert ("cam" in answer.use) != mirrors and (ranked["gradcam"] < 0) == mirrors
+    semcont.save(answer, tmp_path)
+    page = text_of(report(saved.load(tmp_path)))
+    assert "land on its own side" in page and bool(re.search(r"swapped\s+-", page)) == mirrors
+
+
+def test_other_settings_are_named_and_a_setting_of_the_users_stays(tmp_path, capsys):
     images, out = draw_images(tmp_path / "images", 6), tmp_path / "out"
     assert choose(images, out, "--require", "lime", model="shapes", explainers="lime") == 3
-    assert capsys.readouterr().err.endswith("other settings. Set lime.samples=192 and lime.segmentation=grid.\n")
+    assert re.search(r"other settings\. Set .*lime\.segmentation=soft", capsys.readouterr().err)
     answer = saved.load(out)
     lime = answer.explainers["lime"]
-    assert lime.trusted and not lime.trusted_as_given
-    assert answer.use == "lime" and answer.settings == {"lime.samples": 192, "lime.segmentation": "grid"}
-    assert "lime.segmentation=grid" in lime.remedy and lime.attempts[0].tried - lime.attempts[0].passed == 3
-    witness = answer.exhibits.witnesses["lime"]
-    assert witness.fault == "jump" and witness.panels[0].map != witness.panels[1].map
+    assert lime.trusted and not lime.trusted_as_given and answer.settings == lime.settings
+    assert {} in [one.settings for one in lime.attempts]
 
-    fixed = ["--set", "lime.segmentation=slic", "--set", "lime.score=probability", "--set", "lime.fill=mean"]
-    assert (
-        choose(images, out, *fixed, "--set", "lime.samples=192", "--require", "lime", model="shapes", explainers="lime")
-        == 3
-    )
+    fixed = ["--set", "lime.segmentation=slic", "--set", "lime.samples=128", "--set", "lime.score=log_odds"]
+    assert choose(images, out, *fixed, "--require", "lime", model="shapes", explainers="lime") == 3
     answer = saved.load(out)
     assert (answer.use, answer.firm, answer.explainers["lime"].trusted) == (None, True, False)
-    assert answer.explainers["lime"].remedy is None and answer.sentence.startswith("Use none")
+    assert answer.explainers["lime"].settings == {} and answer.sentence.startswith("Use none")
 
 
 def test_ctrl_c_keeps_it_and_it_goes_on_and_repeats_sample_for_sample(photos, tmp_path, monkeypatch, capsys):
-    out, test, made = tmp_path / "out", trials.TrustTest.__call__, []
-    more = ["--set", "lime.segmentation=grid", "--set", "lime.samples=110", "--no-cache", "--seed", 3]
+    out, mark, made = tmp_path / "out", MarkingTrial.__call__, []
+    more = ["--no-cache", "--seed", 3]
 
     def stopping(self, request, model, cache):
-        made.append((self.explainer.name, request.input))
+        made.append((self.explainers[0].name, self.number))
         if len(made) in (4, 9):
             raise KeyboardInterrupt
-        return test(self, request, model, cache)
+        return mark(self, request, model, cache)
 
-    monkeypatch.setattr(trials.TrustTest, "__call__", stopping)
+    monkeypatch.setattr(MarkingTrial, "__call__", stopping)
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
     assert record(out)["trials"] == 3 and "goes on from here" in capsys.readouterr().err
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
     assert made[4] == made[3] and len(set(made)) == 8
     stopped = record(out)
-    assert (stopped["trials"], stopped["use"], stopped["explainers"]["lime"]["trusted"]) == (7, "gradcam", None)
+    assert (stopped["trials"], stopped["leader"], stopped["explainers"]["lime"]["merit"]) == (7, "gradcam", None)
 
     assert main(["choose", str(out / "answer.json"), "--out", str(tmp_path / "again"), "--no-cache"]) == 0
     assert outcomes(tmp_path / "again") == outcomes(out) and len(outcomes(out)) == 7
     assert main(["choose", str(out), "--out", str(tmp_path / "again"), "--seed", "1"]) == 2
 
 
-def test_a_changed_picture_is_tried_again(photos, tmp_path):
+def test_a_changed_picture_is_tried_again(photos, tmp_path, capsys):
     images, out = shutil.copytree(photos, tmp_path / "images"), tmp_path / "out"
     choose(images, out)
+    before = record(out)
+    choose(images, out)
+    assert f"went on from {before['trials']} finished trials" in capsys.readouterr().err
     Image.open(images / "2.png").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(images / "2.png")
     choose(images, out)
-    assert len(outcomes(out)) == 7 and record(out)["trials"] == 6
+    assert record(out)["explainers"]["gradcam"]["merit"] != before["explainers"]["gradcam"]["merit"]
 
 
 def test_what_it_had_no_time_for_is_unknown(photos, tmp_path):
@@ -152,7 +187,7 @@ def test_what_it_had_no_time_for_is_unknown(photos, tmp_path):
     answer = record(tmp_path)
     assert (answer["use"], answer["firm"], answer["trials"]) == (None, False, 0)
     for one in answer["explainers"].values():
-        assert one["trusted"] is None and re.match("not settled; about .* would tell", one["reason"])
+        assert (one["trusted"], one["merit"], one["reason"]) == (None, None, "not tried yet.")
 
 
 def test_time_runs_out_inside_a_stream_and_not_while_another_job_has_its_turn(monkeypatch):
@@ -186,7 +221,7 @@ def test_no_impostor_is_trusted_and_an_honest_function_is(tmp_path):
     answer = semcont.choose(model="glasses", images=FACES, explainers=candidates, seconds=AMPLE)
     trusted = {name: one.trusted for name, one in answer.explainers.items()}
     assert (answer.use, trusted.pop("honest"), trusted.pop("broken")) == ("honest", True, None)
-    assert set(trusted.values()) == {False} and answer.explainers["blob_for_the_winner"].passed == 0
+    assert not any(trusted.values()) and trusted["class_blind"] is trusted["blob_for_the_winner"] is False
     semcont.save(answer, tmp_path)
     assert "explainers=[honest]" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert main(["choose", str(tmp_path), "--out", str(tmp_path / "again")]) == 2
@@ -277,12 +312,21 @@ def test_pictures_may_be_given_in_any_usual_way(photos):
     assert counts == [3, 3, 1, 2, 6, 1, 6, 2, 6, 48]
 
 
-@pytest.mark.parametrize("folder", [ASSETS / "answer", ROOT / "tests/saved/answer-format-1"])
-def test_a_saved_answer_opens_and_can_be_repeated(folder):
-    answer = saved.load(folder)
-    assert answer.use == "gradcam" and "LIME, witness map 2" in report(answer)
-    request = saved.to_repeat(answer, folder)
-    assert (MODELS / f"{request.model}.onnx").exists()
-    steps = Choice(question(request), repeat=answer.model_copy(update={"trials": 1})).steps()
-    again = [*steps][-1].result
-    assert again.series == answer.series[:1] and not [note for note in again.notes if "saved answer" in note]
+def test_an_answer_from_before_merit_opens_as_it_was_saved_and_is_asked_again_by_todays_rules():
+    answer = saved.load(folder := ROOT / "tests/saved/answer-format-1")
+    stored, page = record(folder), report(answer)
+    assert (answer.use, answer.sentence) == ("gradcam", stored["sentence"]) and "LIME, witness map 2" in page
+    assert all(one["reason"] == answer.explainers[name].reason for name, one in stored["explainers"].items())
+    assert page.count('alt="Grad-CAM on ') == 6 and "before merit was measured" in page
+    request = replace(saved.to_repeat(answer, folder), explainers=["gradcam"])
+    again = [*Choice(question(request), repeat=answer).steps()][-1].result
+    assert again.explainers["gradcam"].merit > again.impostors and "earlier rules" in " ".join(again.notes)
+
+
+def test_the_finished_example_is_what_its_question_gives():
+    answer = saved.load(folder := ASSETS / "answer")
+    assert (MODELS / f"{(request := saved.to_repeat(answer, folder)).model}.onnx").exists()
+    again = [*Choice(question(request), repeat=answer.model_copy(update={"trials": 1})).steps()][-1].result
+    (then, *_), (now,) = (one.exhibits.marked["gradient_x_input"] for one in (answer, again))
+    assert now.mark[:2] == pytest.approx(then.mark[:2], abs=0.01)
+    assert not [note for note in again.notes if "saved answer" in note]
