@@ -17,6 +17,7 @@ PROBES = 16  # for one mark
 CONFIDENCE = 0.9  # of every interval of a merit
 SPREAD = 0.15  # how far merit usually differs between inputs. It counts as two of them, so that one has an interval
 _TOP = 0.2  # of a map, side by side
+_LOOK_ALIKE = (0.4, 0.8)  # the correlation between two maps: from where they begin to, to where they do
 _SAME_EVIDENCE = 0.9  # the correlation between two classes' effects
 _NOTHING_LEFT = 1e-4  # of a vector's length, once another is taken out
 
@@ -68,6 +69,11 @@ def correlation(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.corrcoef(normalise(first).ravel(), normalise(second).ravel())[0, 1])
 
 
+def _visible(likeness: float) -> float:
+    """How much the difference between two maps counts. One that nobody can see gets no credit for being right."""
+    return float(np.interp(likeness, _LOOK_ALIKE, (1, 0)))
+
+
 def fidelity(foretold: np.ndarray, effects: np.ndarray) -> float | None:
     return _cosine(foretold, effects) if effects.any() else None
 
@@ -87,8 +93,7 @@ def against_rivals(
         both = np.array([foretold[0] - theirs, effects[0] - effect])
         rests = [both, *(without(both, impostor) for impostor in impostors)]
         if all(rest[1].any() for rest in rests):
-            # A correlation has no scale, and would give full marks to a difference that nobody can see.
-            found.append(min(_cosine(*rest) for rest in rests) * min(1, max(0, 1 - alike)) ** 0.5)
+            found.append(min(_cosine(*rest) for rest in rests) * _visible(alike))
     return float(np.mean(found)) if found else None
 
 
@@ -99,7 +104,7 @@ def side_by_side(first: np.ndarray, second: np.ndarray, side: np.ndarray) -> flo
         heat = (values - np.quantile(values, 1 - _TOP)).clip(0)
         return float(np.average(side, weights=heat if heat.any() and not is_flat(values) else values == values.max()))
 
-    return share(first) - share(second)
+    return (share(first) - share(second)) * _visible(correlation(first, second))
 
 
 def impostor_merits(marks: Sequence[Mark]) -> np.ndarray:

@@ -14,6 +14,7 @@ from semcont.verdict.verdict import UNSEEN, Course, Verdict
 TIE = 0.1  # a smaller lead in merit is none. The probes favour methods that hide things by about as much
 FREE = 10  # passes a map. Fewer are no quicker to anyone
 _AS_QUICK, _MUCH_QUICKER = 2, 5  # factors
+_NAMED = 2  # of many ties
 _FOR_DEFAULTS = 0.03  # of merit: the gain that is worth a setting
 
 
@@ -82,8 +83,12 @@ def among_the_trusted(found: Pick[C]) -> str:
         times = f"{winner.passes / quicker.passes:,.0f} times as quick"
         words += f" {quicker.title} is trusted too and about {times}, with a merit of {quicker.evidence.merit}."
     if ties:
-        why = "and is quicker" if all(map(winner.is_quicker_than, ties)) else "and none is much quicker"
-        words += f" {winner.title} cannot be told apart from {_listed([one.title for one in ties])}, {why}."
+        titles = [one.title for one in ties]
+        named = _listed([*titles[:_NAMED], f"{len(titles) - _NAMED} more"] if len(titles) > _NAMED + 1 else titles)
+        why = ", which take longer" if ties[1:] else ", which takes longer"
+        words += (
+            f" {winner.title} cannot be told apart from {named}{why if all(map(winner.is_quicker_than, ties)) else ''}."
+        )
     return words
 
 

@@ -13,6 +13,7 @@ from semcont.verdict.terms import OF_CLASSES, Terms
 
 # What each test's figure must reach: the lead in merit over impostors, the specificity, and the agreement of two seeds.
 BARS = {"faithful": 0.1, "about_class": 0.2, "repeatable": 0.6}
+FEWEST_TO_FAIL = 3  # marks
 
 
 class Test(TypedDict):
@@ -23,11 +24,6 @@ class Test(TypedDict):
 
 def _untested(why: str) -> Test:
     return Test(passed=None, value=None, words=why)
-
-
-def _passes(figure: Mean, bar: float) -> bool | None:
-    """It must reach the bar, and be above zero beyond doubt. It fails only if its whole interval is under the bar."""
-    return True if figure.value >= bar and figure.low > 0 else False if figure.high < bar else None
 
 
 @dataclass(frozen=True)
@@ -76,13 +72,19 @@ class Evidence:
     def tests(self) -> dict[str, Test]:
         return {"faithful": self._faithful(), "about_class": self._about_class(), "repeatable": self._repeatable()}
 
+    def _passes(self, figure: Mean, bar: float) -> bool | None:
+        """It must reach the bar, and be above zero beyond doubt. It fails if its whole interval is under the bar."""
+        if figure.value >= bar and figure.low > 0:
+            return True
+        return False if figure.high < bar and len(self._told) >= FEWEST_TO_FAIL else None
+
     def _faithful(self) -> Test:
         if not self.marks:
             return _untested("it was not set against the model")
         if self.merit is None:
             return _untested(f"hiding parts of the input does not move the model's {self.terms.score}")
         lead, bar = Mean.of(self.leads, 2), BARS["faithful"]
-        passed = _passes(lead, bar)
+        passed = self._passes(lead, bar)
         stands = {True: "is clear of", False: f"is not {bar} above", None: "cannot be told from"}[passed]
         words = f"its merit of {self.merit.value:z.2f} {stands} the {self.line:.2f} of a map that ignores the model"
         return Test(passed=passed, value=lead.value, words=words)
@@ -90,7 +92,7 @@ class Evidence:
     def _about_class(self) -> Test:
         if (figure := self.specificity) is None:
             return _untested(f"it could not be set against its map for {self.terms.rival}")
-        passed = _passes(figure, bar := BARS["about_class"])
+        passed = self._passes(figure, bar := BARS["about_class"])
         does = {True: "changes", False: "does not change", None: "is not shown to change"}[passed]
         words = f"its map {does} for {self.terms.rival} as the model does: specificity {figure}, where {bar} is needed"
         return Test(passed=passed, value=figure.value, words=words)
@@ -110,9 +112,9 @@ class Evidence:
 
     @property
     def is_steady(self) -> bool | None:
-        """True on two thirds of the series that could tell, and False on under half."""
+        """True on two thirds of the series that could tell, and False on under half. A failure must be made up for."""
         steady, told = self.steady_on
-        if steady >= self.series_needed and 3 * steady >= 2 * told:
+        if steady >= self.series_needed + (told - steady) and 3 * steady >= 2 * told:
             return True
         return False if 2 * steady < told and told - steady >= min(2, self.series_needed) else None
 

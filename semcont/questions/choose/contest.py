@@ -9,11 +9,10 @@ from typing import NamedTuple
 from semcont.questions.choose.candidates import Candidate
 from semcont.verdict.merit import PROBES, SPREAD
 from semcont.verdict.recommendation import FREE, TIE, Pick, pick
-from semcont.verdict.trust import BARS
+from semcont.verdict.trust import BARS, FEWEST_TO_FAIL
 
-_MOST_INPUTS, _MOST_SERIES = 16, 6
-# Inputs to be marked on, and steady series, before it may win: for a map that is nearly free, and for any other.
-_NEEDED_IF_FREE, _NEEDED = (8, 3), (5, 2)
+_MOST_INPUTS, _MOST_SERIES = 16, 8
+_AFFORDABLE = 60  # passes a map, for a third series
 _HOPE = 0.65  # the merit that is expected of an untried candidate. It counts as one input's
 _MAPS_TO_MARK, _MAPS_IN_A_SERIES = 2, 12  # roughly
 
@@ -51,11 +50,14 @@ class Contest:
         self.candidates, self._required = sorted(candidates, key=lambda one: one.cost), required
         self._inputs, self._series = min(len(inputs), _MOST_INPUTS), min(series, _MOST_SERIES)
         for one in candidates:
-            if (needed := max(1, min(self._series, _needed(one)[1]))) != one.evidence.series_needed:
+            if (
+                needed := max(1, min(self._series, 3 if one.passes <= _AFFORDABLE else 2))
+            ) != one.evidence.series_needed:
                 one.evidence = replace(one.evidence, series_needed=needed)
 
     def _enough(self, one: Candidate) -> int:
-        return min(self._inputs, _needed(one)[0])
+        """The marks that it needs to win."""
+        return min(self._inputs, 8 if one.passes <= FREE else 5)
 
     def is_clear(self, one: Candidate) -> bool:
         return len(one.marked) >= self._enough(one) and bool(one.evidence.is_clear)
@@ -88,9 +90,13 @@ class Contest:
     @cached_property
     def found(self) -> Pick[Candidate] | None:
         trusted = list(filter(self.is_trusted, self.candidates))
-        if self._leading and self._leading.winner in trusted:
-            return self._leading._replace(quicker=self._leading.quicker_among(trusted))
-        return pick(trusted)
+        found = self._leading if self.leader in trusted else pick(trusted)
+        if not found:
+            return None
+        # One with few marks is never beaten beyond doubt, so it ties only if it is level.
+        level = [one for one in self._standing if (lead := found.winner.lead_over(one)) and abs(lead.value) <= TIE]
+        ties = {one.name: one for one in (*found.ties, *level) if one.name != found.winner.name}
+        return Pick(found.winner, list(ties.values()), found.quicker_among(trusted))
 
     def best_of(self, name: str) -> Candidate:
         """The choice of settings that speaks for an explainer."""
@@ -117,7 +123,7 @@ class Contest:
         if one is leader or len(one.marked) >= self._inputs:
             return False
         if leader is None or leader.evidence.merit is None:
-            return self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
+            return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         if leader.is_quicker_than(one):
             return self.hope(one) > leader.evidence.merit.value + TIE
         slack = TIE if one.is_quicker_than(leader) else 0
@@ -134,7 +140,8 @@ class Contest:
             return
         if not self.is_clear(one):
             yield from self._marks(one, max(len(one.marked) + 1, self._enough(one)))
-        done, missing = len(one.trials), one.evidence.series_needed - one.evidence.steady_on[0]
+        steady, told = one.evidence.steady_on
+        done, missing = len(one.trials), one.evidence.series_needed + told - 2 * steady
         yield from (Following(one, number) for number in range(done, min(self._series, done + max(1, missing))))
 
     def steps(self) -> Iterator[Step]:
@@ -165,7 +172,3 @@ class Contest:
         """Those, and then what would give every explainer a verdict."""
         best = map(self.best_of, dict.fromkeys(one.name for one in self.candidates))
         return chain(self.steps(), chain.from_iterable(map(self._to_settle, best)))
-
-
-def _needed(one: Candidate) -> tuple[int, int]:
-    return _NEEDED_IF_FREE if one.passes <= FREE else _NEEDED

@@ -93,5 +93,5 @@ def _choice(answer: Answer) -> str:
     if not answer.use:
         return f"None was chosen.{early}"
     winner, ties = answer.explainers[answer.use], [answer.explainers[name].title for name in answer.ties]
-    why = f": a paired test could not tell it from {words.listed(ties)}, and none was much quicker" if ties else ""
+    why = f": a paired test could not tell it from {words.listed(ties)}" if ties else ""
     return f"{winner.title}{words.with_settings(winner.settings)} was chosen{why}.{early}"

@@ -69,6 +69,7 @@ def test_a_good_quick_one_wins_and_the_costly_get_one_input_and_no_series():
     found, sentence = said(contest)
     assert contest.firm and sentence.startswith("Use Grad-CAM. Its merit is 0.7") and "gets 0.20" in sentence
     assert [(one.marked, one.tried, one.trusted) for one in found.values()] == [(8, 3, True), *[(1, 0, None)] * 2]
+    assert [one.name for one in contest.found.ties] == ["rise"] and "from RISE, which takes longer" in sentence
     assert found["rise"].reason.startswith("not pursued") and spent["rise"] == 2 * 384
 
 
@@ -102,9 +103,9 @@ def test_a_required_explainer_gets_a_verdict_as_it_was_given():
     ("series", "trusted", "reason"),
     [
         ("+++", True, "steady on 3 of 3 series"),
-        ("+-?++", True, r"steady on 3 of 4 series \(1 more told nothing\)"),
+        ("+-?+++", True, r"steady on 4 of 5 series \(1 more told nothing\)"),
         ("--", False, "not trusted; it was steady on 0 of 2 series: it jumps"),
-        ("+-+-+-", None, "not confirmed; it was steady on 3 of 6 series"),
+        ("+-+-+-+-", None, "not confirmed; it was steady on 4 of 8 series"),
         ("???", None, "not confirmed; it never changes"),
     ],
 )
