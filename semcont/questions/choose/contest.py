@@ -109,12 +109,16 @@ class Contest:
             return best.winner
         return max(own, key=lambda one: one.evidence.merit.value if one.evidence.merit else -1)
 
-    def hope(self, one: Candidate) -> float:
-        """The merit that it may well turn out to have, on the leader's inputs."""
-        leader, merit, count = self.leader, one.evidence.merit, len(one.marked)
-        so_far = merit.value if merit else 0
+    def _so_far(self, one: Candidate) -> float:
+        """Its merit as it would be on the leader's inputs, since some inputs are harder than others."""
+        leader, merit = self.leader, one.evidence.merit
         if leader and leader.evidence.merit and (lead := one.lead_over(leader)):
-            so_far = leader.evidence.merit.value + lead.value
+            return leader.evidence.merit.value + lead.value
+        return merit.value if merit else 0
+
+    def hope(self, one: Candidate) -> float:
+        """The merit that it may well turn out to have. One lucky input does not make it high."""
+        count, so_far = len(one.marked), self._so_far(one)
         return (_HOPE + count * so_far) / (count + 1) + SPREAD / 2 / (count + 1) ** 0.5
 
     def may_win(self, one: Candidate) -> bool:
@@ -126,8 +130,11 @@ class Contest:
             return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         if leader.is_quicker_than(one):
             return self.hope(one) > leader.evidence.merit.value + TIE
-        slack = TIE if one.is_quicker_than(leader) else 0
-        return not self.is_clear(one) and self.hope(one) > leader.evidence.merit.value - slack
+        if self.is_clear(one):
+            return False
+        if one.is_quicker_than(leader):  # it costs little to try, and needs only to draw level
+            return self._so_far(one) + SPREAD / len(one.marked) ** 0.5 > leader.evidence.merit.value - TIE
+        return self.hope(one) > leader.evidence.merit.value
 
     def _marks(self, one: Candidate, until: int) -> Iterator[Step]:
         """Others of its group come along at no cost."""
