@@ -35,7 +35,10 @@ class SoundLoader(Loader):
         settings, clip = loading.settings, loading.hint()
         encoder.choose_output(settings.output)
         _refuse_misfits(settings, encoder)
-        if getattr(encoder, "recognises", False):
+        recognises = getattr(encoder, "recognises", False)
+        if settings.hide == "auto":
+            loading = loading._replace(settings=settings.model_copy(update={"hide": "time" if recognises else "cells"}))
+        if recognises:
             from semcont.modalities.audio.model.recogniser import recogniser
 
             return recogniser(network, clip, loading)

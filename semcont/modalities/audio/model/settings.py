@@ -20,6 +20,9 @@ class SoundModelSettings(ModelSettings):
     windows: Literal["auto", "mean", "max"] = Field(
         "auto", description="For a model that scores each window of time: which score stands for the whole sound."
     )
-    hide: Literal["cells", "time"] = Field(
-        "cells", title="Parts to hide", description="Patches of time and frequency, or whole stretches of time."
+    hide: Literal["auto", "cells", "time"] = Field(
+        "auto",
+        title="Parts to hide",
+        description="Patches of time and frequency, or whole stretches of time. Auto is "
+        "time for a speech recogniser, whose passes are slow, and else cells.",
     )
