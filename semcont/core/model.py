@@ -13,7 +13,7 @@ from semcont.core.digests import key
 from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.preprocessing import Forward, Preprocessor
-from semcont.core.runtime import AtLayer, Attention, Batch, ModelFailed, Native, Runtime, main_input
+from semcont.core.runtime import AtLayer, Attention, AttentionGradients, Batch, ModelFailed, Native, Runtime, main_input
 from semcont.core.shared_passes import SharedPasses
 from semcont.core.task import Outputs, Target, Task
 
@@ -269,12 +269,12 @@ class Model:
 
         return attend
 
-    def attention_gradients(self) -> Callable[[np.ndarray, Target], Attention]:
-        """A function from a frame and a target to each attention weight times its gradient, where that is positive."""
+    def attention_gradients(self) -> Callable[[np.ndarray, Target], AttentionGradients]:
+        """A function from a frame and a target."""
         self.task.logit(Target(0))
         record = self.runtime.recorder([])
 
-        def weigh(frame: np.ndarray, target: Target) -> Attention:
+        def gradients(frame: np.ndarray, target: Target) -> AttentionGradients:
             with self.runtime.exclusive():
                 batch, logit = self._batch_of(frame), self.task.logit(target)
                 shared = self._shared.gradients(batch, logit) if self._shared else None
@@ -283,7 +283,7 @@ class Model:
                 raise Declined("no gradient leads from the class score to any attention")
             return attention
 
-        return weigh
+        return gradients
 
 
 class Outline(NamedTuple):

@@ -26,12 +26,17 @@ class Attention(NamedTuple):
     grid: np.ndarray  # the token at each place of a map
 
 
+class AttentionGradients(NamedTuple):
+    rising: Attention  # each weight's gradient, where it is positive
+    weighted: Attention  # that, times the weight
+
+
 class Gradients(NamedTuple):
     """Of a target's logit, from one backward pass. What no gradient leads to is left out."""
 
     layers: dict[str, np.ndarray]  # (C, h, w)
     input: np.ndarray | None  # shaped as the main input
-    attention: Attention | None  # each weight times its gradient, where that is positive
+    attention: AttentionGradients | None
 
 
 Backward = Callable[[Target], Gradients]

@@ -1,7 +1,7 @@
 """The explainers, one file a method."""
 
 from semcont.core.explainer import Explainer
-from semcont.explainers.chefer import Chefer
+from semcont.explainers.attention_gradients import Chefer, LeGrad
 from semcont.explainers.gradcam import GradCam, GradCamPlusPlus, HiResCam, LayerCam
 from semcont.explainers.gradients import ExpectedGradients, GradientTimesInput, IntegratedGradients, SmoothGrad
 from semcont.explainers.kernelshap import KernelShap
@@ -24,5 +24,6 @@ EXPLAINERS: tuple[type[Explainer], ...] = (
     LayerCam,
     GradientTimesInput,
     ExpectedGradients,
+    LeGrad,
     Chefer,
 )

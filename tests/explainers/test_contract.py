@@ -30,7 +30,7 @@ CASES = [
     *((text, task, HIDING | (GRADIENTS if task != "reach" else set())) for task in TASKS),
     *((make, task, HIDING) for make in (sound, beads) for task in TASKS),
     (onnx_pictures, "logits", HIDING | GRADIENTS | LAYERS),
-    (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "chefer"}),
+    (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "legrad", "chefer"}),
     (large_pictures, "logits", DIANNAS),
     (speech, "transcript", HIDING),
 ]

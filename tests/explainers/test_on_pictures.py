@@ -8,8 +8,8 @@ import semcont
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, classifier, patch_model, prepared, scene, small_cnn, to_onnx
 
 QUICK = QUICK | QUICK_MORE | {"evidence.seeds": 1, "evidence.deletion": False}
-# These two need a transformer. models/test_transformers.py holds them to their formulas.
-NAMES = [name for name in EXPLAINERS if name not in ("attention_rollout", "chefer")]
+# These need a transformer. models/test_transformers.py holds them to their formulas.
+NAMES = [name for name in EXPLAINERS if name not in ("attention_rollout", "legrad", "chefer")]
 # DIANNA's explainers are kept as they are, with their faults.
 own_only = pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("dianna")])
 

@@ -138,4 +138,5 @@ def test_speech_gets_one_small_pool_unless_the_user_says_otherwise(tmp_path):
 
     lime = Lime(samples=200, segments=36).resolved(model)
     assert (lime.samples, lime.segments, lime.segmentation) == (200, 36, "soft")
-    assert Rise(cells=5).resolved(model) == Rise(cells=5)
+    rise = Rise(cells=5).resolved(model)
+    assert (rise.cells, rise.sampling, rise.masks) == (5, "independent", None)

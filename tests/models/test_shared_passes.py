@@ -60,7 +60,7 @@ def loaded(source):
 def candidates(model):
     """All that serve the model."""
     found = [EXPLAINERS[name](layer=layer).resolved(model) for layer in model.stages() for name in CAMS]
-    for name in ("gradient_x_input", "attention_rollout", "chefer"):
+    for name in ("gradient_x_input", "attention_rollout", "legrad", "chefer"):
         with suppress(Declined):
             found.append(EXPLAINERS[name]().resolved(model))
     return found
@@ -114,7 +114,7 @@ def test_a_function_has_no_stages():
 
 
 @pytest.mark.parametrize("runtime", ["torch", "onnx", "compiled"])
-@pytest.mark.parametrize(("make", "count"), [(resnet, 17), (timm_vit, 11)])
+@pytest.mark.parametrize(("make", "count"), [(resnet, 17), (timm_vit, 12)])
 def test_all_candidates_take_one_pass_a_frame_and_one_back_for_each_target(make, count, runtime, counted, tmp_path):
     model = loaded(exported(make(), tmp_path / "model.onnx") if runtime == "onnx" else make())
     if runtime == "compiled":

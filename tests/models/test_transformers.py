@@ -10,7 +10,7 @@ from vits import MODELS, exported
 
 from helpers import UNIT, quick_run, small_cnn
 
-INSIDE = ["gradcam", "attention_rollout", "chefer"]
+INSIDE = ["gradcam", "attention_rollout", "legrad", "chefer"]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_an_export_gets_the_maps_of_its_module(kind, how, tmp_path):
     served = INSIDE[:1] if kind == "swin" else INSIDE
     assert set(right.maps) == set(served)
     # torch cannot run a graph that has a batch of two built in.
-    assert set(found.maps) == set(served) - ({"chefer"} if "batch" in how else set()), found.failures
+    assert set(found.maps) == set(served) - ({"legrad", "chefer"} if "batch" in how else set()), found.failures
     for name in found.maps:
         maps = right.maps[name]
         assert np.ptp(maps) > 0
@@ -58,7 +58,7 @@ def test_rollout_is_the_product_of_the_layers_attention(kind):
 @pytest.mark.parametrize(("make", "words"), [(small_cnn, "no attention"), (MODELS["swin"], "within windows")])
 def test_attention_that_cannot_be_chained_is_declined(make, words):
     failures = quick_run(make(), INSIDE, UNIT).failures
-    assert words in failures["attention_rollout"] and words in failures["chefer"]
+    assert all(words in failures[name] for name in INSIDE[1:])
 
 
 def spelled_out(module):
@@ -81,15 +81,16 @@ def spelled_out(module):
 
 
 @pytest.mark.parametrize("kind", ["class token", "eager", "mean of the tokens", "torchvision"])
-def test_chefers_attention_is_the_papers_formula(kind):
+def test_legrad_and_chefers_attention_are_their_papers_formulas(kind):
     module = MODELS[kind]()
-    trace = quick_run(module, ["chefer"], UNIT)
+    trace = quick_run(module, ["legrad", "chefer"], UNIT)
     layers = spelled_out(module)
     logit = module(torch.tensor(trace.frames[:1]).permute(0, 3, 1, 2))[0, trace.target]
     relevance = identity = torch.eye(layers[0].shape[-1])
     for weights, slopes in zip(layers, torch.autograd.grad(logit, layers), strict=True):
         relevance = relevance + (weights * slopes).detach()[0].clamp(min=0).mean(0) @ relevance
     patches = (relevance - identity).mean(0) if kind == "mean of the tokens" else relevance[0, 1:]
-    right = interpolate(patches.reshape(1, 1, 4, 4), 32, mode="bilinear")[0, 0].numpy()
-    assert np.ptp(right) > 0
-    np.testing.assert_allclose(trace.maps["chefer"][0], right, atol=1e-3 * right.max())
+    for name, cells in {"chefer": patches, "legrad": slopes.clamp(min=0).mean((0, 1, 2))[-16:]}.items():
+        right = interpolate(cells.reshape(1, 1, 4, 4), 32, mode="bilinear")[0, 0].numpy()
+        assert np.ptp(right) > 0
+        np.testing.assert_allclose(trace.maps[name][0], right, atol=1e-3 * right.max())

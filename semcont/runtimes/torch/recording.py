@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from semcont.core.errors import Declined
-from semcont.core.runtime import Attention, Gradients, Recording, as_array
+from semcont.core.runtime import Attention, AttentionGradients, Gradients, Recording, as_array
 from semcont.core.task import Target
 from semcont.runtimes.torch.device import full_precision
 
@@ -52,11 +52,12 @@ def recording(
         slopes = [None if one is None else as_array(one) for one in found]
         at_layers = {name: as_map(name, one) for name, one in zip(layers, slopes, strict=False) if one is not None}
         at_softmaxes = zip(attended, slopes[len(layers) :], strict=False)
-        products = [
-            np.maximum(0, as_array(tap.values) * one.reshape(tap.values.shape))
-            for tap, one in at_softmaxes
-            if one is not None
-        ]
-        return Gradients(at_layers, None if source is None else slopes[-1], among(products) if products else None)
+        reached = [(as_array(tap.values), one) for tap, one in at_softmaxes if one is not None]
+        return Gradients(at_layers, None if source is None else slopes[-1], of_attention(reached) if reached else None)
+
+    def of_attention(reached: list[tuple[np.ndarray, np.ndarray]]) -> AttentionGradients:
+        rising = [np.maximum(0, slopes.reshape(weights.shape)) for weights, slopes in reached]
+        weighted = (weights * slopes for (weights, _), slopes in zip(reached, rising, strict=True))
+        return AttentionGradients(among(rising), among(weighted))
 
     return Recording({name: as_map(name, as_array(tap.values)) for name, tap in layers.items()}, attention, backward)
