@@ -99,7 +99,6 @@ class Pitch(SoundVariation):
     """Raise or lower the sound, at the same pace."""
 
     name = "pitch"
-    is_smooth = False  # the vocoder gives each theta its own artefacts
     doing = "Changing the pitch of {}"
     axis = "Pitch (semitones)"
     end: Signed = Field(3, ge=-12, le=12, description="The last frame's shift in semitones; below 0 is lower.")
@@ -115,7 +114,6 @@ class Tempo(SoundVariation):
     """Speed the sound up or slow it down, at the same pitch."""
 
     name = "tempo"
-    is_smooth = False
     doing = "Changing the tempo of {}"
     axis = "Tempo (share faster)"
     end: Signed = Field(0.3, ge=-0.5, le=1, description="How much faster the last frame is; below 0 is slower.")
