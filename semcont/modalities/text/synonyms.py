@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +72,7 @@ class Synonyms(Editing):
 
     name = "synonyms"
     doing = "Swapping synonyms into {}"
-    axis = "Words replaced"
+    axis = "Replacements"
     nothing = "No synonym is known for any of its words. Give your own as synonyms.lexicon, or name a synonyms.model."
     veto: Annotated[str | None, ShownFirst, OfTheInput] = Field(
         None, description="Words that must not be used or replaced, such as: flick, story."
@@ -89,12 +90,17 @@ class Synonyms(Editing):
     def edits(self, reference: TextReference, rng: np.random.Generator) -> Iterator[Edit]:
         known = lexicon_in(Path(self.lexicon) if self.lexicon else ASSETS / "synonyms.txt")
         vetoed = {word.casefold() for word in listed(self.veto)}
+        left = {}
         for number in rng.permutation(len(reference.places)).tolist():
             word = reference.places[number][1]
             if word.casefold() not in vetoed:
-                offered = known.get(word.casefold()) or self._suggested(reference, number)
-                if other := next((one for one in offered if not vetoed & {one.casefold(), *one.split()}), None):
-                    yield Edit(number, in_case_of(word, other))
+                offered = dict.fromkeys(known.get(word.casefold()) or self._suggested(reference, number))
+                allowed = (one for one in offered if not vetoed & {one.casefold(), *one.split()})
+                edits = [Edit(number, in_case_of(word, one)) for one in allowed]
+                yield from edits[:1]
+                left[number] = edits[1:]
+        # A short text has too few such words for a verdict, so each then takes its next synonym.
+        yield from filter(None, chain.from_iterable(zip_longest(*left.values())))
 
     def _suggested(self, reference: TextReference, number: int) -> list[str]:
         before, word, after = reference.places[number][:3]
