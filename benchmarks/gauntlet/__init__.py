@@ -41,7 +41,10 @@ def figures(found: Sequence[Trial]) -> Iterator[tuple[str, str]]:
     yield "Borderline", _share(one.borderline for one in every_run)
     yield "Both extremes, unflagged", _share({"continuous", "not continuous"} <= labels for labels in firm)
     yield "A planted jump is found", _share(trial.at_plant for trial in of("jump"))
+    with_plant = [trial.verdict for trial in of("jump")]
+    yield "A map with one is called `continuous`", _share(one.label == "continuous" for one in with_plant)
     yield "A fast, smooth change is not called one", _share(not trial.at_plant for trial in of("fast"))
+    yield "An honest explainer's label is favourable", _share(one.label in FAVOURABLE for one in every_run)
     yield "`cannot tell`", _share(one.label == "cannot tell" for one in every_run)
     yield "Following its advice settles it", _share(trial.verdict.label != "cannot tell" for trial in of("advised"))
 

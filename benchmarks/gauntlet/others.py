@@ -42,6 +42,14 @@ SENTENCES = [
     "The staff were rude to my friend.",
     "An old idea, made with great skill.",
     "I wanted to leave, it was awful.",
+    "The room was small but very clean.",
+    "This phone is cheap and easy to break.",
+    "A funny book with a weak ending.",
+    "Our guide was kind and really helpful.",
+    "The music is nice, the plot is stupid.",
+    "It looks good but feels quite empty.",
+    "We had a wonderful time at this place.",
+    "The service was fast, and the wine excellent.",
 ]
 
 
@@ -240,17 +248,22 @@ def trials(case: Case) -> Iterator[Trial]:
             case.run(case.request(names, steps, seed, **{} if is_first else _LABEL_ONLY))
         ).items():
             yield Trial(case, "honest" if is_first else "again", name, verdict)
-    at, makers = _planted(case)
-    for steps in (6, usual, 2 * usual):
-        trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
-        # Theta counts edits, and a frame between two has only the earlier.
-        near = _RAMP * abs(trace.thetas[-1]) if not (trace.by_edits and trace.modality.probed_places) else 1
-        for name, verdict in verdicts_of(trace).items():
-            ranges = (sorted(np.abs(one["thetas"])) for one in verdict.jumps)
-            is_named = any(low - near <= at <= high + (near if name == "fast_change" else 0) for low, high in ranges)
-            yield Trial(case, "jump" if name == "planted_jump" else "fast", name, verdict, is_named)
+    yield from planted(case)
     for name, verdict in verdicts_of(case.run(case.request(["rise"], usual), impostors(arena))).items():
         yield Trial(case, "impostor", name, verdict)
+
+
+def planted(case: Case) -> Iterator[Trial]:
+    (at, makers), usual = _planted(case), case.arena.modality.steps
+    for steps in (6, usual, 2 * usual):
+        trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
+        for name, verdict in verdicts_of(trace).items():
+            ranges = np.abs([one["thetas"] for one in verdict.jumps])
+            if trace.by_edits:  # theta counts edits, and a frame between two has only the earlier
+                ranges = np.floor(ranges + 1e-9)
+            near = _RAMP * abs(trace.thetas[-1]) if name == "fast_change" else 0
+            is_named = any(low - near <= at <= high + near for low, high in ranges)
+            yield Trial(case, "jump" if name == "planted_jump" else "fast", name, verdict, is_named)
 
 
 def cases(arena: Arena) -> Iterator[Case]:

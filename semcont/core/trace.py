@@ -150,7 +150,7 @@ class Trace(DrawsItself):
             count > 1
             and self.thetas.shape == (count,)
             and self.log_odds.shape == (count, classes)
-            and (not self.by_edits if self.probes is None else self.probes.shape == (count, len(shown(1))))
+            and (not self.by_edits if self.probes is None else self.probes.shape == (count, len(shown(shape))))
             and 0 <= self.target < classes
             and (self.labels is None or len(self.labels) == classes)
             and all(maps.shape == (count, *shape) for maps in self.maps.values())

@@ -62,7 +62,7 @@ def score_arrays(
     def explanations(name: str) -> Explanations:
         points = points_along(stacks[name], thetas, odds)
         if tokens is not None and odds is not None:
-            points = [replace(point, probes=odds[[number]], by_edits=True) for number, point in enumerate(points)]
+            points = [replace(point, by_edits=True) for point in points]
         return Explanations(stacks[name], points, again.get(name))
 
     return continuity(

@@ -48,22 +48,19 @@ def points_of(trace: Trace, maps: np.ndarray, findings: Findings) -> list[Point]
 def bisect(
     trace: Trace, maps: np.ndarray, findings: Findings, probe: Probe, usual: int, most: int
 ) -> Generator[str, None, Findings]:
-    """Yields before each frame that it adds. Returns the findings with those frames."""
+    """Yields before each frame that it adds. Returns the findings with those frames.
+
+    Beyond the `usual` number, frames go only to steps that may make the map `not continuous`.
+    """
     window, ruler = trace.request.settings["scoring.window"], Ruler(trace.request.settings["scoring.normalisation"])
-    inside = within(trace.thetas, window)
-    points = list(compress(points_of(trace, maps, findings), inside))
+    points = list(compress(points_of(trace, maps, findings), within(trace.thetas, window)))
     added: list[Point] = []
     all_odds = []
-    # A window that ends between two frames gets its last one, so that every step count covers the same range.
-    ends_short = not inside.all() and not np.isclose(abs(points[-1].theta), window)
-    theta = float(np.copysign(window, trace.thetas[-1])) if ends_short else None
-    while True:
-        if theta is None:
-            last = added[-1].theta if added else None
-            step = next_step(Trajectory(points, ruler), last, usual - len(added), most - usual)
-            if step is None:
-                break
-            theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))
+    while len(added) < most:
+        step = next_step(Trajectory(points, ruler), trace.changes_class, only_grave=len(added) >= usual)
+        if step is None:
+            break
+        theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))
         yield "between frames"
         frame, odds, estimate = probe(theta)
         if findings.jackknife is not None and not estimate.jackknife.size:
@@ -71,7 +68,7 @@ def bisect(
         jackknife = None if findings.jackknife is None else estimate.jackknife
         added.append(replace(_point(trace, theta, frame, odds, estimate.map), jackknife=jackknife))
         all_odds.append(odds)
-        points, theta = _in_order([*points, added[-1]]), None
+        points = _in_order([*points, added[-1]])
     stored_as = trace.frames.dtype if trace.frames.dtype.names else np.dtype(np.float16)
     return replace(
         findings,

@@ -30,7 +30,6 @@ from semcont.tasks.known import task_of
 from semcont.verdict import probes
 
 log = logging.getLogger(__name__)
-_PROBED_PARTS = 36
 
 
 @dataclass(frozen=True)
@@ -84,22 +83,26 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         device=model.runtime.device,
         versions=library_versions(),
         fingerprints={"model": model.digest, "frames": digest(series.frames)},
-        probes=_probes(plan, model, series, target) if plan.modality.probed_places or series.by_edits else None,
+        probes=_probes(plan, model, series, log_odds, target) if series.by_edits else None,
         by_edits=series.by_edits,
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
 
 
-def _probes(plan: Plan, model: Model, series: Series, target: int) -> np.ndarray:
-    """The target's scores on fixed perturbations of each frame, as verdict/probes.py describes."""
-    cut = Cut("points", "mean") if plan.modality.probed_places else Cut("segments", "mean", _PROBED_PARTS)
+def _probes(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, target: int) -> np.ndarray:
+    """The explained class's scores on fixed perturbations of each frame, as verdict/probes.py describes."""
+    shown = model.put(probes.shown(plan.modality.map_shape(series.frames[0])).astype(np.float32))
+    found: dict[bytes, np.ndarray] = {}  # sentences may repeat
 
-    def of(frame: np.ndarray) -> np.ndarray:
-        parts = plan.modality.features(model, frame, cut)
-        shown = model.put(probes.shown(parts.count).astype(np.float32))
-        return model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [Target(target)])[:, 0]
+    def of(frame: np.ndarray, own: int) -> np.ndarray:
+        if (name := frame.tobytes()) not in found:
+            parts = plan.modality.features(model, frame, Cut("points", "mean"))
+            found[name] = model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [Target(own)])[:, 0]
+        return found[name]
 
-    return np.array(list(map(of, series.frames)))
+    follows = plan.explaining.target == "predicted"
+    explained = model.task.predicted(log_odds, target).tolist() if follows else [target] * len(log_odds)
+    return np.array(list(map(of, series.frames, explained)))
 
 
 def resolved(plan: Plan, model: Model) -> tuple[dict[str, Explainer], dict[str, Note]]:

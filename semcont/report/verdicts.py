@@ -14,7 +14,6 @@ from semcont.verdict import faithfulness, label, trust
 from semcont.verdict.continuity import Continuity
 from semcont.verdict.edits import HOW_JUDGED
 from semcont.verdict.jumps import Step
-from semcont.verdict.probes import FORETELLS
 from semcont.verdict.verdict import Verdict
 
 _UNTESTED = Cell("not tested")
@@ -119,13 +118,10 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     frame = "the last frame" if trace.checked_frame else "the reference"
     driver = scores.terms.drivers[scores.model.driver]
     faithful_is = f"hiding what it ranks highest against lowest, over chance; {trust.FAITHFUL} passes"
-    if places := trace.modality.probed_places:
-        effect = f"the effect of hiding {places}"
-        faithful_is = f"correlation of its weights with {effect}; it needs {FORETELLS}, and must follow edits"
     jump_is = (
         "what is left of a large step after bisection"
         if not trace.by_edits
-        else "a step far larger than the model's own"
+        else "the part of a step that the model's change does not account for"
     )
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
         (

@@ -1,24 +1,21 @@
-"""Which large steps are jumps, and why the others are not. The verdict, the plots and the exports all take these."""
+"""A jump is the part of a step that nothing accounts for. The verdict, the plots and the exports all take these."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from scipy.special import expit
 
 from semcont.verdict import drivers, edits
-from semcont.verdict.bisection import NARROW, suspected
-from semcont.verdict.trajectory import Gap, Point, Trajectory
+from semcont.verdict.trajectory import Point, Trajectory
 
-LARGE = 0.2  # of the way
-_NEGLIGIBLE = 0.1
-# Of the way across three steps. Smooth motion gives a third, a moving sharp edge 0.58, and noise 1.
-_ABRUPT, _SHEER = 0.7, 0.85
-_STANDS_OUT = 0.8  # of a narrow step, beyond its neighbours' pace. One that does not was still shrinking
-_SURVIVES, _SURVIVES_IF_ROUGH = 0.7, 0.85  # how much of a suspected jump bisection would likely leave
-_ROUGH = 4  # the sum of all steps, in ways
-_OUTRUNS, _OUTRUNS_BISECTED = 3, 2  # times what the input or the model's confidence moves there
+LARGE, GRAVE = 0.2, 0.4  # of the way
+NARROW = 1 / 150  # of theta's range: the two inputs are nearly equal
+_LEEWAY = 2  # a change accounts for a step of up to so many times its own size
+
+Account = tuple[float, str]  # a change beside the map's, as a share of its own whole; and the excuse that it gives
 
 
 class Step(TypedDict):
@@ -29,148 +26,128 @@ class Step(TypedDict):
     excuse: str | None  # why it is no jump
 
 
+class Part(NamedTuple):
+    """From one point to the next: a step of the series, or a piece of one. Sizes are shares of the way."""
+
+    jump: float
+    at_most: float  # the jump that it may hold, for all that was seen of it
+    excuse: str  # for the rest of it
+
+
 @dataclass
 class Steps:
-    jumps: list[Step] = field(default_factory=list)  # the largest first, as are the excused
+    jumps: list[Step] = field(default_factory=list)  # the largest first, as are the next two
     excused: list[Step] = field(default_factory=list)
-    largest: float = 0  # what counts towards the label
+    unexamined: list[Step] = field(default_factory=list)  # grave, with no jump found and none ruled out
+    largest: float = 0  # jump
     error: float = 0  # of that
-    unsettled: float = 0  # the largest jump that may lie in a step that was not followed to its end
+    unsettled: float = 0  # the largest jump that may lie in any step
+    each: list[float] = field(default_factory=list)  # the largest jump in each step of the series
 
-    def count(self, step: Step, weight: float, error: float) -> None:
-        if step["size"] >= LARGE:
-            self.jumps.append(step)
-        if weight > self.largest:
-            self.largest, self.error = weight, error
+
+def parts_of(trajectory: Trajectory, bisected: bool) -> list[Part]:
+    """Sampling noise is out of the trajectory's shares already."""
+    if trajectory.is_probed:
+        parts = [_of_an_edit(*one) for one in zip(*edits.departures(trajectory, _LEEWAY), strict=True)]
+    else:
+        parts = [_of_a_change(trajectory, number, bisected) for number in range(len(trajectory.steps))]
+    for number, (first, last) in enumerate(pairwise(trajectory.points)):
+        if first.explained != last.explained and (not bisected or trajectory.widths[number] <= NARROW):
+            parts[number] = Part(0, 0, "the class that is explained changes there")
+    return parts
+
+
+def _beyond(size: float, accounted: float) -> float:
+    return float(max(0, size**2 - accounted**2) ** 0.5)
+
+
+def _of_an_edit(departure: float, usual: float) -> Part:
+    excuse = f"the model's evidence changes with it, but for {departure:.0%}"
+    if departure >= LARGE:
+        excuse += f", where the misfit of its other steps would leave {usual:.0%}"
+    return Part(_beyond(departure, usual), departure, excuse)
+
+
+def _of_a_change(trajectory: Trajectory, number: int, bisected: bool) -> Part:
+    share, pace = float(trajectory.shares[number]), _pace(trajectory, number, bisected)
+    leap = max(_leaps(trajectory, number), default=(0, ""))
+    change, excuse = max(leap, (pace, "it keeps pace with its neighbours"))
+    jump = _beyond(share, _LEEWAY * change)
+    if trajectory.widths[number] <= NARROW:
+        return Part(jump, _beyond(share, _LEEWAY * leap[0]), excuse)
+    # Nobody has looked inside a wide step, and its neighbours can vouch only for one that is less than grave.
+    if not bisected:
+        return Part(jump, share if share >= GRAVE else jump, excuse)
+    at_most = share if share >= GRAVE else _beyond(share, _LEEWAY * pace)
+    fate = "keeps pace with its neighbours" if at_most < LARGE else "was not bisected further"
+    return Part(0, at_most, f"its largest piece, of {share:.0%}, {fate}")
+
+
+def _pace(trajectory: Trajectory, number: int, bisected: bool) -> float:
+    """The step's share at the pace of its faster neighbour. One that only comes back, as noise does, has none.
+
+    A sharp edge that moves changes other places at each step. So only where frames can be added to tell that from a
+    row of jumps must a neighbour also go the same way.
+    """
+    points, shares, widths, paces = trajectory.points, trajectory.shares, trajectory.widths + 1e-12, [0.0]
+    for other in {number - 1, number + 1} & set(range(len(shares))):
+        both = trajectory.ruler.between(points[min(number, other)], points[max(number, other) + 1]).clear
+        onwards = _beyond(both / trajectory.way, shares[number])
+        if bisected:  # by the law of cosines
+            onwards = (onwards**2 - shares[other] ** 2) / (2 * shares[number] or 1)
+        paces.append(min(onwards, shares[other]) * widths[number] / widths[other])
+    return max(paces)
+
+
+def _leaps(trajectory: Trajectory, number: int) -> Iterator[Account]:
+    """Of the model's output and, between nearly equal thetas, of the input: a variation may have a jump of its own."""
+    points = trajectory.points
+    first, last = points[number : number + 2]
+    if first.log_odds is not None and last.log_odds is not None:
+        if first.terms.are_log_odds:
+            leap = abs(expit(last.log_odds) - expit(first.log_odds))
+            yield leap, f"the model's own confidence leaps by {leap:.0%} there"
+        # A value has no scale but its range along the series. A saturated model shows an edit only in its log-odds.
+        if first.by_edits or not first.terms.are_log_odds:
+            values = drivers.settle(np.array([point.log_odds for point in points], float))
+            leap = abs(values[number + 1] - values[number]) / (np.ptp(values) or 1)
+            yield leap, f"the model's own value leaps by {leap:.0%} of its range there"
+    if trajectory.widths[number] <= NARROW and trajectory.shares[number] >= LARGE:
+        yield trajectory.input_share(number), "the input itself leaps there"
 
 
 def large_steps(trajectory: Trajectory, bisected: bool) -> Steps:
-    found = Steps()
-    numbered = [index for index, point in enumerate(trajectory.points) if point.number is not None]
-    ends = sorted({*numbered, len(trajectory.points) - 1})  # a frame may have been added at the window's edge
-    hidden = suspected(trajectory) if bisected else np.zeros(len(trajectory.steps))
-    in_step = edits.in_step(trajectory) if trajectory.is_of_edits else None
-    for start, stop in pairwise(ends):
-        frame = trajectory.points[stop].number or (trajectory.points[start].number or 0) + 1
-        before = len(found.jumps)
-        excuse = (
-            _follow(trajectory, range(start, stop), frame, hidden, found)
-            if bisected
-            else _compare(trajectory, start, frame, found, in_step)
-        )
-        first, last = trajectory.points[start], trajectory.points[stop]
-        size = trajectory.ruler.between(first, last).size / trajectory.way
-        if size >= LARGE and len(found.jumps) == before:
-            found.excused.append(_step(size, first, last, frame, stop > start + 1, excuse))
-    for steps in (found.jumps, found.excused):
+    parts, points = parts_of(trajectory, bisected), trajectory.points
+    worst = int(np.argmax([part.jump for part in parts]))
+    found = Steps(largest=parts[worst].jump, unsettled=max(part.at_most for part in parts))
+    found.error = trajectory.error_of(trajectory.steps[worst]) if found.largest else 0
+    ends = [place for place, point in enumerate(points) if point.number is not None]
+    for start, stop in pairwise(sorted({*ends, len(points) - 1})):  # a window may end among added frames
+        frame, inside = (points[start].number or 0) + 1, range(start, stop)
+        for number in inside:
+            part, pair = parts[number], points[number : number + 2]
+            if part.jump >= LARGE:
+                found.jumps.append(_step(part.jump, pair, frame, bisected))
+            elif part.at_most >= GRAVE and not trajectory.is_probed:
+                found.unexamined.append(_step(part.at_most, pair, frame, bisected))
+        found.each.append(max(parts[number].jump for number in inside))
+        size = trajectory.ruler.between(points[start], points[stop]).size / trajectory.way
+        if size >= LARGE > found.each[-1]:
+            excuse = _excuse(trajectory, parts, inside)
+            found.excused.append(_step(size, [points[start], points[stop]], frame, len(inside) > 1, excuse))
+    for steps in (found.jumps, found.excused, found.unexamined):
         steps.sort(key=lambda step: -step["size"])
     return found
 
 
-def _step(size: float, first: Point, last: Point, frame: int, bisected: bool, excuse: str | None = None) -> Step:
-    return Step(size=float(size), thetas=[first.theta, last.theta], frame=frame, bisected=bisected, excuse=excuse)
+def _step(size: float, pair: list[Point], frame: int, bisected: bool, excuse: str | None = None) -> Step:
+    return Step(size=float(size), thetas=[one.theta for one in pair], frame=frame, bisected=bisected, excuse=excuse)
 
 
-def _follow(trajectory: Trajectory, parts: range, frame: int, hidden: np.ndarray, found: Steps) -> str:
-    """Count the jumps among the parts of one step of the series. Returns its excuse, should it have none."""
-    excuses = {}
-    for part in parts:
-        share, first, last = trajectory.shares[part], trajectory.points[part], trajectory.points[part + 1]
-        if share < _NEGLIGIBLE:
-            continue
-        if excuse := _model_leaps(trajectory, first, last, share / _OUTRUNS_BISECTED) or _input_leaps(trajectory, part):
-            excuses[part] = excuse
-        elif trajectory.widths[part] <= NARROW and hidden[part] >= _STANDS_OUT * share:
-            found.count(_step(share, first, last, frame, True), share, trajectory.error_of(trajectory.steps[part]))
-        else:
-            found.unsettled = max(found.unsettled, _SURVIVES * hidden[part], _if_rough(trajectory, part))
-    largest = max(parts, key=lambda part: trajectory.steps[part].size)
-    left = trajectory.shares[largest]
-    if left < LARGE and _is_mostly_noise(trajectory.steps[largest]):
-        return "most of it is sampling noise"
-    if left >= LARGE and largest in excuses:
-        return excuses[largest]
-    if len(parts) == 1:
-        return "it keeps pace with its neighbours" if hidden[largest] < LARGE else "bisection stopped before it"
-    if left >= LARGE:
-        return f"halved, it shrinks to {left:.0%}, and bisection stopped there"
+def _excuse(trajectory: Trajectory, parts: list[Part], inside: range) -> str:
+    largest = max(inside, key=lambda number: trajectory.shares[number])
+    if (left := trajectory.shares[largest]) >= LARGE:
+        return parts[largest].excuse
+    if len(inside) == 1 or max(trajectory.steps[number].size for number in inside) >= LARGE * trajectory.way:
+        return f"only {left:.0%} is left beyond its sampling noise"
     return f"it is only fast, and shrinks to {left:.0%} when bisected"
-
-
-def _if_rough(trajectory: Trajectory, part: int) -> float:
-    """Where a map zigzags, a step's neighbours may be jumps too, and their pace is no excuse for it."""
-    is_open = trajectory.widths[part] > NARROW and trajectory.shares.sum() > _ROUGH
-    return _SURVIVES_IF_ROUGH * trajectory.shares[part] if is_open else 0
-
-
-def _is_mostly_noise(step: Gap) -> bool:
-    return step.noise > step.clear
-
-
-def _compare(trajectory: Trajectory, start: int, frame: int, found: Steps, in_step: np.ndarray | None) -> str:
-    """Without bisection, a jump is a step that stands out from its two neighbours or, among edits, from the model's."""
-    step, share, first, last = (
-        trajectory.steps[start],
-        trajectory.shares[start],
-        trajectory.points[start],
-        trajectory.points[start + 1],
-    )
-    if share < _NEGLIGIBLE:
-        return "most of it is sampling noise"
-    if in_step is not None:
-        if in_step[start]:
-            return "the model's own output moves about as far there"
-        found.count(_step(share, first, last, frame, False), share, trajectory.error_of(step))
-        return "it is small, but for its sampling noise"
-    begin = max(0, min(start - 1, len(trajectory.points) - 4))
-    around = trajectory.ruler.between(
-        trajectory.points[begin], trajectory.points[min(begin + 3, len(trajectory.points) - 1)]
-    ).size
-    if step.size < _ABRUPT * around:
-        return "it keeps pace with its neighbours"
-    if share < _OUTRUNS * trajectory.widths[start]:
-        return "the series itself takes a large step there"
-    if excuse := _model_leaps(trajectory, first, last, share / _OUTRUNS):
-        return excuse
-    # One that is less than sheer may yet be a fast, smooth change, so it cannot condemn a map by itself.
-    weight = share if step.size >= _SHEER * around else min(share, 1.5 * LARGE)
-    found.count(_step(share, first, last, frame, False), weight, trajectory.error_of(step))
-    return "it is small, but for its sampling noise"
-
-
-def _model_leaps(trajectory: Trajectory, first: Point, last: Point, enough: float) -> str | None:
-    if first.explained != last.explained:
-        return "the class that is explained changes there"
-    if first.log_odds is None or last.log_odds is None:
-        return None
-    if not first.terms.are_log_odds:
-        return _value_leaps(trajectory, first, last, enough)
-    leap = abs(expit(last.log_odds) - expit(first.log_odds))
-    return f"the model's own confidence leaps by {leap:.0%} there" if leap >= enough else None
-
-
-def _value_leaps(trajectory: Trajectory, first: Point, last: Point, enough: float) -> str | None:
-    """A value has no scale but its own range along the series, so it must also far outrun theta."""
-    values = drivers.settle(np.array([point.log_odds for point in (first, last, *trajectory.points)], float))
-    if not np.ptp(values):
-        return None
-    leap, width = (
-        abs(values[1] - values[0]) / np.ptp(values),
-        abs(last.theta - first.theta) / max(trajectory.places.max(), 1e-300),
-    )
-    is_a_leap = leap >= max(enough, _OUTRUNS * width)
-    return f"the model's own value leaps by {leap:.0%} of its range there" if is_a_leap else None
-
-
-def _input_leaps(trajectory: Trajectory, part: int) -> str | None:
-    """A witness needs nearly equal inputs, and a variation may have a jump of its own."""
-    frames = [point.frame for point in trajectory.points if point.frame is not None]
-    if trajectory.widths[part] > NARROW or not frames or frames[0].dtype.names:  # records are no numbers to subtract
-        return None
-
-    def apart(first: np.ndarray, second: np.ndarray) -> float:
-        return float(np.sqrt(np.mean((first.astype(np.float32) - second) ** 2)))
-
-    whole = max(apart(frames[0], frame) for frame in frames)
-    leaps = whole > 0 and apart(frames[part], frames[part + 1]) / whole >= trajectory.shares[part] / _OUTRUNS_BISECTED
-    return "the input itself leaps there" if leaps else None

@@ -6,21 +6,22 @@ from typing import Literal
 
 import numpy as np
 
-from semcont.verdict import drivers, edits
+from semcont.verdict import edits
 from semcont.verdict.advice import Profile
 from semcont.verdict.distances import is_flat, normalise
-from semcont.verdict.jumps import Steps, large_steps
+from semcont.verdict.fall_back import FallBack, least_fall_back
+from semcont.verdict.jumps import GRAVE, LARGE, Steps, large_steps
 from semcont.verdict.trajectory import Trajectory
 
 Label = Literal["continuous", "partly continuous", "not continuous", "cannot tell"]
 FAVOURABLE = ("continuous", "partly continuous")
-RULE = 2  # the first gave a favourable label the benefit of every doubt, and counted repeated inputs
+RULE = 2
 FEWEST_STEPS = 5
-STEADY, LOOSE = 0.2, 0.4  # fall-back and jumps, as shares of the way
+STEADY, LOOSE = LARGE, GRAVE  # fall-back and jumps, as shares of the way
 CLEAR_OF_NOISE = 2  # in MSD: there the change is as large as the noise in it
 _OF_PURE_NOISE = 1.4  # rather than 1, since the furthest of many noisy maps is taken
 _NEGLIGIBLE = 0.05  # of the spread of the reference's map
-_MARGIN = 0.02  # for where the frames happen to lie
+MARGIN = 0.02  # for where the frames happen to lie
 _ERRORS = 0.85  # standard errors in the margin, where they come to more
 _NEAR = 1.1  # times either bar of `cannot tell`
 
@@ -91,25 +92,29 @@ def _obstacle(trajectory: Trajectory, profile: Profile) -> Reading | None:
 
 
 def _continuity(trajectory: Trajectory, bisected: bool, changes_class: bool, profile: Profile) -> Reading:
-    fall_back, fall_error, follows = _least_fall_back(trajectory, changes_class)
     steps = large_steps(trajectory, bisected)
-    figures = ((fall_back, fall_error), (steps.largest, steps.error))
+    back = least_fall_back(trajectory, changes_class, steps.each)
+    figures = ((back.size, back.error), (steps.largest, steps.error))
     worst, error = max(figures)
-    low = max(value - max(_MARGIN, _ERRORS * error) for value, error in figures)
-    high = max(steps.unsettled, *(value + max(_MARGIN, _ERRORS * error) for value, error in figures))
+    low = max(value - max(MARGIN, _ERRORS * error) for value, error in figures)
+    high = max(value + max(MARGIN, _ERRORS * error) for value, error in figures)
+    if trajectory.is_probed:
+        # A misfit with the probes cannot condemn a map. But a jump could hide in it, so that is not `continuous`.
+        floor = min(steps.unsettled, STEADY)
+        worst, low, high = max(worst, floor), max(low, floor), max(high, floor)
+    else:
+        high = max(high, steps.unsettled)
     label = _label(worst)
     others = [one for one in (_label(high), _label(low)) if one != label]
-    reading = Reading(
-        label, _words(trajectory, fall_back, follows, steps, bisected), None, None, fall_back, error, steps
-    )
+    reading = Reading(label, _words(trajectory, back, steps, bisected), None, None, back.size, error, steps)
     if others:
         reading.other = others[0]
         reading.more_samples = _samples_to_clear(figures)
     if steps.jumps and profile.steadier:
         reading.remedy = f"Set {profile.steadier}."
-    elif others and _ERRORS * error > _MARGIN:
+    elif others and _ERRORS * error > MARGIN:
         reading.remedy = profile.more_samples(4)
-    elif others and steps.unsettled > worst:
+    elif others and steps.unsettled > worst and not trajectory.points[0].by_edits:
         reading.remedy = f"Use {ceil(2 / trajectory.widths.max())} steps or more."
     return reading
 
@@ -120,37 +125,30 @@ def _samples_to_clear(figures: tuple[tuple[float, float], ...]) -> float | None:
     for value, error in figures:
         # The lesser figure matters only where it may overtake the other across a threshold.
         room = min((abs(value - bar) for bar in (STEADY, LOOSE) if value == worst or bar > worst), default=np.inf)
-        if room <= _MARGIN:
+        if room <= MARGIN:
             return None
         factor = max(factor, (_ERRORS * error / room) ** 2)
     return factor if factor > 1 else None
 
 
-def _least_fall_back(trajectory: Trajectory, changes_class: bool) -> tuple[float, float, str]:
-    """With its error, and what the map follows. A series into another class may be ordered by the confidence."""
-    found = [(*trajectory.fall_back(trajectory.places), "the variation")]
-    if changes_class and trajectory.points[0].log_odds is not None:
-        terms = trajectory.points[0].terms
-        confidence = drivers.confidence(np.array([point.log_odds for point in trajectory.points]), terms)
-        if confidence.order.any():
-            found.append((*trajectory.fall_back(confidence.order), f"the model's {terms.output}"))
-    if trajectory.is_of_edits:
-        own = edits.fall_back(trajectory)
-        return own, found[0][1] if own else 0, "the model"
-    return min(found, key=lambda one: one[0])
-
-
-def _words(trajectory: Trajectory, fall_back: float, follows: str, steps: Steps, bisected: bool) -> str:
-    faults = []
-    if steps.jumps:
-        faults.append(_jump_words(trajectory, steps))
-    if fall_back >= STEADY:
-        faults.append(f"comes back towards the first map by {fall_back:.0%} of its whole change")
-    words = f"Its map {', and '.join(faults) or f'follows {follows}, and no jump was found'}"
+def _words(trajectory: Trajectory, back: FallBack, steps: Steps, bisected: bool) -> str:
+    faults = [_jump_words(trajectory, steps)] if steps.jumps else []
+    if back.size >= STEADY:
+        faults.append(
+            f"comes back towards the first map by {back.size:.0%} of its whole change, against {back.follows}, "
+            f"from \u03b8 = {back.thetas[0]:.4g} to {back.thetas[1]:.4g}"
+        )
+    if not faults and trajectory.is_probed and steps.unsettled >= STEADY:
+        return (
+            f"Its map follows the model only roughly: a step departs from it by {steps.unsettled:.0%} of the map's "
+            f"whole change, though none stands out as a jump. {edits.HOW_JUDGED}"
+        )
+    steady = f"follows {back.follows}, with a fall-back of {back.size:.0%}, and no jump was found"
+    words = f"Its map {', and '.join(faults) or steady}"
     if steps.excused and steps.excused[0]["size"] >= LOOSE and not steps.jumps:
         step = steps.excused[0]
         words += f". A step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is not counted: {step['excuse']}"
-    if trajectory.is_of_edits:
+    if trajectory.points[0].by_edits:
         words += f". {edits.HOW_JUDGED}"
     elif not bisected:
         words += ". No frames could be added between these, so jumps are judged by their neighbours"
@@ -159,11 +157,10 @@ def _words(trajectory: Trajectory, fall_back: float, follows: str, steps: Steps,
 
 def _jump_words(trajectory: Trajectory, steps: Steps) -> str:
     largest, count = steps.jumps[0], len(steps.jumps)
-    size = "all" if largest["size"] > 0.95 else f"{largest['size']:.0%}"
     where = f"at \u03b8 = {largest['thetas'][1]:.4g}"
     maps = {point.theta: np.asarray(point.map, np.float64) for point in trajectory.points}
     was_flat, goes_flat = (is_flat(maps[theta]) for theta in largest["thetas"])
     if was_flat != goes_flat:
-        return f"{'goes flat' if goes_flat else 'appears from nothing'} {where}"
+        return f"{'goes flat' if goes_flat else 'appears from nothing'} {where}, a jump of {largest['size']:.0%}"
     often = "" if count == 1 else f" at least {count} times:"
-    return f"jumps{often} {where} by {size} of its whole change"
+    return f"jumps{often} {where} by {largest['size']:.0%} of its whole change"

@@ -88,14 +88,15 @@ class Trajectory:
         """`points` are those within the window, in order, the reference first."""
         self.points, self.ruler = points, ruler
         self.places = np.array([abs(point.theta - points[0].theta) for point in points])
-        self.away = [ruler.between(points[0], point) for point in points]
+        self.own = [point for point in points if point.number is not None]  # so that bisection changes no yardstick
+        self.away = [ruler.between(points[0], point) for point in self.own]
         self.steps = [ruler.between(*pair) for pair in pairwise(points)]  # step n leads from point n to point n + 1
         self.furthest = max(self.away, key=lambda gap: gap.size)
         self.way = self.furthest.size
 
     @property
-    def is_of_edits(self) -> bool:
-        return self.points[0].by_edits
+    def is_probed(self) -> bool:
+        return self.points[0].probes is not None
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -107,21 +108,16 @@ class Trajectory:
         """The steps as shares of the way, without their sampling noise."""
         return np.array([step.clear for step in self.steps]) / self.way
 
-    def fall_back(self, cause: np.ndarray) -> tuple[float, float]:
-        """The most that the map comes back as `cause` grows, as a share of its way; and the error of that."""
-        value = _fall_back(cause, np.array([gap.size for gap in self.away]))
-        if not self.furthest.replicas:
-            return value, 0
-        table = np.array([gap.replicas or np.zeros(noise.BLOCKS) for gap in self.away])
-        return value, float(noise.variance(np.array([_fall_back(cause, column) for column in table.T]))) ** 0.5
+    def input_share(self, step: int) -> float:
+        """How far the input moves in a step, as a share of the furthest that it gets. 0 if that is not known."""
+        first, second, start = self.points[step].frame, self.points[step + 1].frame, self.points[0].frame
+        if first is None or second is None or start is None or start.dtype.names:  # records are no numbers to subtract
+            return 0
+        whole = max(np.linalg.norm(np.subtract(start, one.frame)) for one in self.own if one.frame is not None)
+        return float(np.linalg.norm(first.astype(np.float32) - second) / (whole or 1))
 
     def error_of(self, step: Gap) -> float:
         """Of its share of the way."""
         if not (step.replicas and self.furthest.replicas and min(self.furthest.replicas) > 0):
             return 0
         return float(noise.variance(np.divide(step.replicas, self.furthest.replicas))) ** 0.5
-
-
-def _fall_back(cause: np.ndarray, away: np.ndarray) -> float:
-    ordered = away[np.lexsort((away, cause))]  # frames of equal cause cannot be in the wrong order
-    return float(np.max(np.maximum.accumulate(ordered) - ordered) / ordered.max()) if ordered.any() else 0.0

@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from semcont.verdict import faithfulness, probes, trust
+from semcont.verdict import faithfulness, trust
 from semcont.verdict.advice import Profile
 from semcont.verdict.distances import msd, normalise
 from semcont.verdict.explanations import Explanations
@@ -86,10 +86,6 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
     trajectory, over_noise, reading = _read(one, course, profile)
     odds = one.checked_odds
     tests = {} if odds is None else trust.tests(one.findings, one.deletion, odds, course.terms)
-    if (
-        tests and trajectory.points[0].probes is not None and one.maps.ndim == 2
-    ):  # a value for each part that was probed
-        tests["faithful"] = probes.faithful(trajectory)
     trusted, reason = _trust(reading, tests, one.is_given, course.terms)
 
     sentence = f"{reading.words}."

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from semcont.verdict.label import FAVOURABLE, FEWEST_STEPS, LOOSE, STEADY, Reading
+from semcont.verdict.label import FAVOURABLE, FEWEST_STEPS, Reading
 from semcont.verdict.trajectory import Trajectory
 
 
@@ -15,22 +15,13 @@ def withheld(reading: Reading, trajectory: Trajectory, real_steps: int, bisected
         repeats = sum(point.number is not None for point in trajectory.points) > real_steps + 1
         remedy = "Use a stronger variation, or another." if repeats else "Use more steps, or a wider window."
         return _untold(reading, words, remedy)
-    # Among ready-made frames a step is at least set against its neighbours, so there only a grave one is left open.
-    least = STEADY if trajectory.is_of_edits else LOOSE
-    if not bisected and (
-        steps := [step for step in reading.steps.excused if _open(trajectory, step["frame"]) >= least]
-    ):
+    if steps := reading.steps.unexamined:
         size, theta = steps[0]["size"], steps[0]["thetas"][1]
-        words = f"A step of {size:.0%} at \u03b8 = {theta:.4g} was not halved, so it may hold a jump"
-        remedy = "Use a variation that can be halved, such as blend." if trajectory.is_of_edits else "Use finer steps."
-        return _untold(reading, words, remedy)
+        how = "halved to its end" if bisected else "halved"
+        words = f"A step of {size:.0%} at \u03b8 = {theta:.4g} was not {how}, so it may hold a jump"
+        is_unprobed = trajectory.points[0].by_edits
+        return _untold(reading, words, "Let semcont run the model itself." if is_unprobed else "Use finer steps.")
     return reading
-
-
-def _open(trajectory: Trajectory, frame: int) -> float:
-    """The most that a jump may be in the step to this frame. Noise is none, and nor is a map of another class."""
-    step = [point.number for point in trajectory.points].index(frame) - 1
-    return trajectory.shares[step] if trajectory.points[step].explained == trajectory.points[step + 1].explained else 0
 
 
 def _untold(reading: Reading, words: str, remedy: str) -> Reading:
