@@ -132,7 +132,7 @@ def evidence(trace: Trace, scores: Continuity, maps: dict) -> Table:
     jump_is = (
         "what is left of a large step after bisection"
         if not trace.by_edits
-        else "a step far larger than the model's own"
+        else "the part of a step that the model's change does not account for"
     )
     tests: list[tuple[str, str, Callable[[str, Verdict], Cell]]] = [
         (

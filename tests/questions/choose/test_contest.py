@@ -80,7 +80,7 @@ def test_the_best_wins_and_a_much_quicker_one_is_named_next():
 
 
 def test_the_quicker_of_two_that_cannot_be_told_apart_wins():
-    contest, _ = played(Script("gradcam", 0), Script("occlusion", 0.6), Script("rise", 0.65), thorough=True)
+    contest, _ = played(Script("gradcam", 0), Script("occlusion", 0.6), Script("rise", 0.68), spread=0)
     assert (contest.found.winner.name, [one.name for one in contest.found.ties]) == ("occlusion", ["rise"])
 
 
