@@ -23,9 +23,10 @@ from semcont.runtimes.torch.recording import Tap, recording, tapped
 
 def _convert(model: ModelProto) -> torch.nn.Module:
     """The converter gets a copy, since it takes each bias that it fuses out of the graph."""
+    fused = copy.deepcopy(model)
     with warnings.catch_warnings(action="ignore"):
-        module = ConvertModel(copy.deepcopy(model)).eval().requires_grad_(False)
-    module.onnx_model = ModelProto(graph=GraphProto(node=module.onnx_model.graph.node))  # it has the weights itself
+        module = ConvertModel(fused).eval().requires_grad_(False)
+    module.onnx_model = ModelProto(graph=GraphProto(node=fused.graph.node))  # it has the weights itself
     return module
 
 
