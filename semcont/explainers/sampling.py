@@ -10,7 +10,7 @@ from semcont.core.score_cache import ScoreCache
 
 # The counts that the engine chooses from.
 COUNTS = (384, 512, 768, 1000)
-_ON_A_BUDGET = 128
+_SAMPLES_ON_A_BUDGET, _SEGMENTS_ON_A_BUDGET = 128, 25  # more segments would be too noisy with so few samples
 AUTOMATIC = f"If unset, as many as the verdict needs, up to {COUNTS[-1]:,}."
 
 
@@ -46,7 +46,7 @@ class Sampling(Perturbing):
         return self.model_copy(update={self.count_field: count})
 
     def on_a_budget(self) -> dict[str, Any]:
-        return super().on_a_budget() | {self.count_field: _ON_A_BUDGET}
+        return super().on_a_budget() | {self.count_field: _SAMPLES_ON_A_BUDGET, "segments": _SEGMENTS_ON_A_BUDGET}
 
     def suited(self, defaults: Mapping[str, Any]) -> Self:
         """With these values for those of its fields that the user has left alone."""
