@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import torch
-from vits import timm_vit
 
 from helpers import of_unit_pixels, scene, small_cnn, to_onnx, toy_files
 from texts import tiny_bert
+from vits import timm_vit
 
 
 def pictures(folder):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from tiny_runs import beads, large_pictures, onnx_pictures, patches, pictures, sound, speech, text
 
 import semcont
 from semcont.core.task import Target
@@ -14,6 +13,7 @@ from semcont.store import saved
 from semcont.tasks.known import known_tasks
 
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, toy_installed
+from tiny_runs import beads, large_pictures, onnx_pictures, patches, pictures, sound, speech, text
 
 SETTINGS = QUICK | QUICK_MORE | {"evidence.seeds": 0, "evidence.deletion": False}
 TASKS = ("logits", "multilabel", "value", "reach")

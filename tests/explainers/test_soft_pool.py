@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from tiny_runs import pictures, sound, speech, text
 
 import semcont
 from semcont.core.features import Cut
@@ -17,6 +16,7 @@ from semcont.modalities.image.modality import PICTURES
 from semcont.verdict.noise import BLOCKS, agreement
 
 from helpers import EXPLAINERS, classifier, frames, prepared, small_cnn, softmax_of
+from tiny_runs import pictures, sound, speech, text
 
 SAMPLING = ("rise", "lime", "kernelshap")
 

@@ -9,7 +9,6 @@ import pytest
 import torch
 from timm.models.resnet import BasicBlock, ResNet
 from torch import nn
-from vits import MODELS, exported, lively, timm_vit
 
 import semcont
 from semcont.core.errors import Declined
@@ -22,6 +21,7 @@ from semcont.runtimes.torch.runtime import TorchRuntime
 from exports import EXPORTS
 from helpers import EXPLAINERS, Wrapped, classifier, frames, prepared, small_cnn, to_onnx
 from texts import tiny_bert
+from vits import MODELS, exported, lively, timm_vit
 
 CAMS = ("gradcam", "gradcam_plus_plus", "hirescam", "layercam")
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 from torch.nn.functional import interpolate, linear
-from vits import MODELS, exported
 
 from helpers import UNIT, quick_run, small_cnn
+from vits import MODELS, exported
 
 INSIDE = ["gradcam", "attention_rollout", "legrad", "chefer"]
 
