@@ -172,7 +172,8 @@ def _truths(model: built.Built, answer: Answer) -> dict[str, float]:
 
 def truth(held_out: bool) -> None:
     """Each model is asked twice: with time to give every explainer a verdict, and with another seed and dozen."""
-    rows, honest = [], []
+    rows: list[list[Any]] = []
+    honest = []
     for model in built.small(held_out):
         answers = _answers(model, 0, seconds=600)
         first, last = next(one for one in answers if one.firm), [*answers][-1]

@@ -64,7 +64,7 @@ def _conclusion(run: str, scores: Continuity) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="conclusion"):
         st.html(verdicts.answer(scores, in_fields))
         asked = visitors.request(run)
-        hint = "One series can mislead. Choose tests the explainers on many inputs, in about a minute."
+        hint = "One series can mislead. Choose tests the explainers on many inputs, in a minute or two."
         if asked and st.button("Next: test on many", help=hint):
             editing.begin("answer", examples.with_its_model(asked))
             st.switch_page("pages/choose.py")

@@ -152,9 +152,11 @@ def _choices(
     thrifty = explainer.economical(question.modality)
     if not model.task.terms.are_log_odds:
         thrifty.pop("score", None)
-    if isinstance(explainer, Sampling) and question.modality.probed_places:
-        least = _PER_PART * max(map(len, frames))
-        thrifty[explainer.count_field] = max(least, thrifty.get(explainer.count_field, 0))
+    count = explainer.count_field if isinstance(explainer, Sampling) else None
+    if count and is_free(count) and explainer.cost < thrifty.get(count, 0):
+        thrifty = {}  # it has made itself cheaper still, for a slow kind of model
+    elif count and question.modality.probed_places:
+        thrifty[count] = max(_PER_PART * max(map(len, frames)), thrifty.get(count, 0))
     changes = {
         field: value for field, value in thrifty.items() if is_free(field) and getattr(explainer, field) != value
     }
