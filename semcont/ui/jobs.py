@@ -22,6 +22,8 @@ from semcont.questions.study.running import Study
 from semcont.report.answer.page import report
 from semcont.report.saving import study_report
 from semcont.store.computing import RUNS, JobKind
+from semcont.verdict.merit import PROBES
+from semcont.verdict.recommendation import FREE
 
 __all__ = ["ANSWERS", "RUNS", "STUDIES"]
 
@@ -52,9 +54,9 @@ class _Answers(JobKind[ChoiceRequest, Answer]):
     name, shape, record = "answer", ChoiceRequest, saved_answer.RECORD
 
     def passes(self, request: ChoiceRequest) -> Iterable[int]:
-        """Those of one trial for each candidate. The choice then stops by itself at the limit."""
+        """Those of one mark for each explainer. The choice then stops by itself at the limit."""
         asked = question(request)
-        return [costs.total_passes(asked.plan(next(iter(asked.inputs.values()))))]
+        return [2 * PROBES, *(2 * max(FREE, one.cost) for one in asked.explainers.values())]
 
     def runner(self, request: ChoiceRequest, folder: Path) -> Callable[[], Any]:
         allowed = limits()

@@ -93,7 +93,7 @@ def test_trust_asks_what_lowers_the_value():
     scores = semcont.score(semcont.run(semcont.Experiment(**job, settings=VALUE | {"shift.end": 0.15})))
     trusted = [verdict.trusted for verdict in scores.verdicts.values()]
     assert trusted == [True, True, True, True, False, None, False]
-    assert "same map for what lowers the value" in scores.verdicts["peeks"].reason
+    assert "does not change for what lowers the value" in scores.verdicts["peeks"].reason
     assert not any(verdict.trusted for verdict in scores.controls.values())
 
 

@@ -12,6 +12,7 @@ from semcont.engine.rounding import label_is_near
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
 from semcont.verdict.label import Reading
+from semcont.verdict.trust import BARS
 
 from helpers import classifier
 
@@ -80,7 +81,7 @@ def test_a_verdict_near_a_threshold_is_that_of_float32(monkeypatch):
 
     # With a bar between the two figures, rounding alone would decide.
     figures = [verdicts_of(one)["rise"].tests["repeatable"]["value"] for one in (exact, rounded)]
-    monkeypatch.setattr("semcont.verdict.trust.REPEATABLE", np.mean(figures))
+    monkeypatch.setitem(BARS, "repeatable", np.mean(figures))
     assert verdicts_of(exact)["rise"].trusted != verdicts_of(rounded)["rise"].trusted
     mended = turned(rounds=True)
     assert mended.noted("rounding_near") and verdicts_of(mended) == verdicts_of(exact)

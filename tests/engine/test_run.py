@@ -64,11 +64,11 @@ def test_doubling_the_steps_computes_only_the_new_frames(monkeypatch):
     assert len(calls) == 4
 
 
-def test_a_repeated_run_takes_its_deletion_check_from_the_cache(monkeypatch):
+def test_a_repeated_run_takes_the_models_answers_from_the_cache(monkeypatch):
     job = semcont.Experiment(model="shapes", image="circle", variation="blur", steps=1, explainers=["gradcam"])
     first = semcont.run(job)
-    monkeypatch.setattr("semcont.engine.deletion._hidden", lambda *_: 1 / 0)
-    np.testing.assert_array_equal(semcont.run(job).deletion["gradcam"], first.deletion["gradcam"])
+    monkeypatch.setattr("semcont.engine.judging._under", lambda *_: 1 / 0)
+    np.testing.assert_array_equal(semcont.run(job).findings["gradcam"].marks, first.findings["gradcam"].marks)
 
 
 def test_the_cache_is_keyed_on_content(tmp_path):

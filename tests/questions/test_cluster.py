@@ -144,14 +144,14 @@ def test_two_workers_give_the_local_results(dask, files):
 def without_times(answer):
     """All of an answer, with its witnesses, that does not speak of seconds."""
     text = json.dumps([answer.model_dump(), answer.exhibits.model_dump()])
-    return re.sub(r'"seconds\w*": [\w.+-]+|[\d.e-]+ s\b|about \d+ more \w+', "", text)
+    return re.sub(r'"(seconds\w*|passes)": [\w.+-]+|[\d.e-]+ s\b', "", text)
 
 
 def test_a_choice_is_the_local_one_after_as_many_trials(dask, files):
     images = draw_images(files / "images", 6)
     Image.new("L", (64, 64), "white").save(images / "blank.png")  # it cannot be varied, which shows only in its turn
-    command = f"choose --model shapes --images {images} --explainers gradcam,occlusion --seconds 3600".split()
-    command += ["--variation", "rotation,zoom", "--steps", "5", "--set", "occluder.places=4"]
+    command = f"choose --model shapes --images {images} --explainers gradcam,lime --seconds 3600".split()
+    command += ["--variation", "rotation,zoom", "--steps", "5", "--set", "lime.samples=80"]
     command += ["--set", "evidence.bisection=false"]
     dask.grow_to(2)
     before = np.array(dask.arrivals())

@@ -26,7 +26,7 @@ def test_a_runs_page(tmp_path):
     job = semcont.Experiment(model="shapes", image="triangle", variation="rotation", steps=4, explainers=["gradcam"])
     trace = replace(semcont.run(job), labels=[TYPED, TYPED], axis=TYPED, failures={"rise": TYPED}, warnings=[TYPED])
     html = page.report(trace, semcont.score(trace))
-    assert {"Deletion check", "The controls", "Aligned with the reference", "Every measure"} <= set(headings(html))
+    assert {"Fidelity", "The controls", "Aligned with the reference", "Every measure"} <= set(headings(html))
     assert html.count(f"<li>{SHOWN}</li>") == 2 and "<u>mine" not in html
     (tmp_path / "report.html").write_text(html, encoding="utf-8")
     assert saved.FILES["report.html"](tmp_path / "report.html")

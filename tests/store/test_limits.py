@@ -162,10 +162,10 @@ def test_a_choice_stops_at_the_limit_on_passes_and_more_time_goes_on_from_there(
     name = ANSWERS.submit("a", asked)
     JOBS.wait_for([name])
     first = ANSWERS.load(ANSWERS.folder(name))
-    assert first.trials == 1 and "stopped early" in " ".join(first.notes)
+    assert first.trials and not first.firm and "stopped early" in " ".join(first.notes)
     ANSWERS.resume("a", name)
     JOBS.wait_for([name])
-    assert ANSWERS.load(ANSWERS.folder(name)).trials == 2
+    assert ANSWERS.load(ANSWERS.folder(name)).trials > first.trials
 
 
 def test_a_ready_made_series_counts_with_all_its_frames(limit, tmp_path):

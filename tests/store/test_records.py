@@ -41,11 +41,11 @@ def test_every_key_of_run_json(tmp_path):
     options = {"variation": "rotation", "steps": 1, "explainers": "gradcam", "settings": {"evidence.deletion": False}}
     saved.save(semcont.run(semcont.Experiment(model="shapes", image="triangle", **options)), tmp_path, None)
     record = json.loads((tmp_path / "run.json").read_text())
-    for unread in ("model_behaviour", "controls", "sensitivity", "flat_frames", "checks", "answer"):
+    for unread in ("model_behaviour", "sensitivity", "flat_frames", "checks"):
         record[unread] = None
-    record["verdicts"]["gradcam"] = {
-        key: record["verdicts"]["gradcam"][key] for key in ("label", "jump", "saved_label")
-    }
+    record["controls"] = {}
+    needed = ("label", "sentence", "tau", "jump", "jump_frame", "over_noise", "faithfulness")
+    record["verdicts"]["gradcam"] = {key: record["verdicts"]["gradcam"][key] for key in needed}
     opened = 0
     for changed in mutations(record):
         (tmp_path / "run.json").write_text(json.dumps(changed))

@@ -129,7 +129,9 @@ def test_the_whole_field_is_ranked_and_a_cam_wins_only_where_it_is_true(mirrors,
     assert not (mirrors and "cam" in answer.use) and (ranked["gradcam"] < 0) == mirrors
     semcont.save(answer, tmp_path)
     page = text_of(report(saved.load(tmp_path)))
-    assert "land on its own side" in page and bool(re.search(r"swapped\s+-", page)) == mirrors
+    assert (
+        "land on its own side" in page and bool(re.search(r"Grad-CAM\s+class \d\s+class \d\s+swapped", page)) == mirrors
+    )
 
 
 def test_other_settings_are_named_and_a_setting_of_the_users_stays(tmp_path, capsys):

@@ -15,7 +15,7 @@ from scipy import stats
 import semcont
 from semcont.cli import main
 from semcont.core.errors import Declined, InputError
-from semcont.questions.study import running, saved
+from semcont.questions.study import running, saved, trust
 from semcont.questions.study.bootstrap import intervals
 from semcont.questions.study.ranking import rank
 from semcont.questions.study.results import Entry, Group, Measure, Results
@@ -309,23 +309,27 @@ def test_pairing_finds_a_small_steady_lead_and_no_false_one():
         "Grad-CAM scores higher than RISE and LIME.",
         "No other difference is clear.",
     ]
-    assert "without the tests of trust" in words.most_trusted(results, Group())
+    assert "has no merits" in words.most_trusted(results, Group())
 
 
-def test_a_study_leads_with_the_share_trusted_and_agrees_with_its_runs(tmp_path, capsys):
+def test_a_study_leads_with_the_explainer_to_use_and_agrees_with_its_runs(tmp_path, capsys):
     images, out = draw_images(tmp_path / "images", 4), tmp_path / "out"
     evidence = ["--set", "evidence.deletion=true", "--set", "evidence.bisection=true", "--set", "smoothgrad.samples=2"]
-    assert study(images, out, "--explainers", "gradcam,smoothgrad", *evidence, variation="shift") == 0
+    evidence += ["--set", "rise.masks=384", "--steps", "6"]
+    assert study(images, out, "--explainers", "rise,smoothgrad", *evidence, variation="shift") == 0
     results = saved.load(out)
-    alone = [
-        semcont.score(semcont.run(results.request(entry))).verdicts["gradcam"].trusted for entry in results.finished
-    ]
+    alone = [semcont.score(semcont.run(results.request(entry)))["rise"] for entry in results.finished]
+    told = [one.trusted for one in alone if one.trusted is not None]
     best, blind = rows(out / "trust.csv", variation="all", case="all")
-    share = alone.count(True) / 4
-    assert (best["explainer"], float(best["trusted"]), float(blind["trusted"])) == ("gradcam", share, 0)
-    assert float(best["low"]) < share <= float(best["high"]) and float(blind["high"]) > 0.3
+    assert (best["explainer"], float(best["trusted"]), float(blind["trusted"])) == ("rise", np.mean(told), 0)
+    assert float(best["low"]) < np.mean(told) <= float(best["high"]) and float(blind["high"]) > 0.3
     said = capsys.readouterr().out
-    assert said.index(f"on {share:.0%} of the series") < said.index("Rank")
+    assert said.index(f"Use RISE. Its merit is {np.mean([one.merit for one in alone]):.2f}") < said.index("Rank")
+
+    # Series that could not tell are no failures.
+    for entry in results.finished:
+        entry.trusted["rise"] = None
+    assert words.trusted_on(trust.shares(results, Group())[0]) == ("unknown", "no series could tell")
 
 
 def test_equal_explainers_are_seldom_told_apart():
