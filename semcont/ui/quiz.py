@@ -15,7 +15,7 @@ from semcont.report.view import USUAL
 from semcont.ui import view
 from semcont.ui.text import gallery, in_fields
 
-ROWS = {"A": "rise", "B": "outline", "C": "gradcam"}
+ROWS = {"A": "rise", "B": "outline", "C": "kernelshap"}
 IMPOSTOR = "B"
 
 
@@ -24,8 +24,9 @@ def example() -> Trace:
     def outline(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
         return edges(frame, 0)
 
-    series = Experiment(model="shapes", image="triangle", variation="rotation", steps=6, settings={"rotation.end": 50})
-    return run(replace(series, explainers=["rise", outline, "gradcam"]), device="cpu")
+    settings = {"rotation.end": 50, "kernelshap.segmentation": "soft", "kernelshap.score": "log_odds"}
+    series = Experiment(model="shapes", image="triangle", variation="rotation", steps=6, settings=settings)
+    return run(replace(series, explainers=["rise", outline, "kernelshap"]), device="cpu")
 
 
 @st.fragment

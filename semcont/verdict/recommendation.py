@@ -136,8 +136,7 @@ def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile
         name = min(curable, key=faults)
         remedy = str(verdicts[name].remedy)
         return f"{opening}; for {profiles[name].title}, {remedy[0].lower()}{remedy[1:]}"
-    such_as = "" if "occlusion" in verdicts else ", such as Occlusion"
-    return f"{opening}; try another explainer{such_as}, or another input."
+    return f"{opening}; let semcont choose among more explainers, on several inputs."
 
 
 def _listed(titles: list[str]) -> str:

@@ -24,7 +24,7 @@ def test_a_view_stays_with_its_run(visitor):
     visitor.set("Window", 0.45).set("Normalisation", "raw")
     assert re.search("compared raw.*more than 0.45|more than 0.45.*compared raw", visitor.text)
     visitor.only_gradcam(20).run()
-    assert "Use Grad-CAM" in visitor.text and "compared raw" not in visitor.text
+    assert "Its merit of" in visitor.text and "compared raw" not in visitor.text
     assert not {"window", "normalisation"} & set(visitor.address)
 
 

@@ -21,7 +21,7 @@ def test_runs_are_private_told_apart_named_and_compared(tmp_path):
 
     visitor.open()  # which adds no run
     rows = visitor.open("pages/runs.py").app
-    assert "explains circle" in rows.caption[0].value and rows.markdown[1].value.startswith(r"Use Grad\-CAM")
+    assert "explains circle" in rows.caption[0].value and rows.markdown[1].value.startswith("No explainer")
     assert visitor.html.count("One of its frames") == 2
     shown = re.search(r"\d\d \w+ \d+, \d\d:\d\d", visitor.text)[0]
     there = datetime.now(ZoneInfo("Pacific/Kiritimati")).replace(tzinfo=None)
