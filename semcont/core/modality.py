@@ -52,7 +52,7 @@ class Modality(Reader):
     controls: Mapping[str, Control] = _CONTROLS  # the first follows the input
     audible = False  # it has `playback`
     accepts_maps = False  # a series may come with finished maps
-    # What a map's places are called, such as words, if they are so few that verdict/probes.py can test each.
+    # What a map's places are called, such as words, if they are so few that each can be hidden by itself.
     probed_places: str | None = None
 
     # Varying.

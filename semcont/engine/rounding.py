@@ -25,10 +25,7 @@ _NEAR = 0.05  # of the whole change for a label, and in its own units for a test
 def label_is_near(reading: Reading) -> bool:
     """Whether it is borderline, or any figure that may decide it lies near a threshold."""
     steps = reading.steps
-    figures = [
-        max(reading.fall_back or 0, steps.largest),
-        *(step["size"] for step in steps.excused if not step["bisected"]),
-    ]
+    figures = [max(reading.fall_back or 0, steps.largest), *([steps.unsettled] if steps.unsettled >= STEADY else [])]
     return reading.other is not None or any(abs(figure - bar) <= _NEAR for figure in figures for bar in (STEADY, LOOSE))
 
 

@@ -10,34 +10,44 @@ from semcont.verdict.distances import normalise
 from semcont.verdict.trajectory import Trajectory
 
 HOW_JUDGED = "These steps cannot be halved, so each is set against the model's own change"
+_AS_WELL = 0.1  # of a step
 
 
 class Departures(NamedTuple):
     """For each step, as shares of the way."""
 
-    sizes: np.ndarray  # what is left of it beside the change in the evidence, and its sampling noise
-    usual: np.ndarray  # what the map's other steps would leave, for as much change in the evidence
+    sizes: np.ndarray  # what is left of it beyond the change in the evidence, and beyond its sampling noise
+    allowed: np.ndarray  # what the probes' misfit may leave
 
 
 def departures(trajectory: Trajectory, leeway: float) -> Departures:
-    """A step may be any mix of the views' steps, each taken forwards and up to `leeway` times."""
     steps, views = _steps(trajectory)
-    left, lengths = np.zeros(len(steps)), np.linalg.norm(steps, axis=1)
-    for number in np.flatnonzero(lengths):
-        basis, step = views[:, number].T / lengths[number], steps[number] / lengths[number]
-        left[number] = np.linalg.norm(step - basis @ lsq_linear(basis, step, (0, leeway), method="bvls").x)
-    whole = np.array([gap.size for gap in trajectory.steps])
-    sizes = np.sqrt(
-        np.maximum(0, (np.where(lengths > 0, left, 1) * whole) ** 2 - [gap.noise**2 for gap in trajectory.steps])
-    )
+    whole, noise = np.array([(gap.size, gap.noise) for gap in trajectory.steps]).T / trajectory.way
+    left, moves = np.ones(len(steps)), np.zeros(len(steps))
+    if (moved := steps.any(axis=1)).any():
+        lengths = np.linalg.norm(steps[moved], axis=1, keepdims=True)
+        steps, views = steps[moved] / lengths, views[:, moved] / lengths
+        # Among a few words a mix of views fits a part of any jump too, so one view is taken if it does about as well.
+        mixed = _left(steps, views, leeway)
+        alone = min((_left(steps, view[None], leeway) for view in views), key=np.median)
+        left[moved] = alone if np.median(alone) <= np.median(mixed) + _AS_WELL else mixed
+        moves[moved] = whole[moved] * np.sqrt(np.mean(np.sum(views**2, axis=2), axis=0))
+    sizes = np.sqrt(np.maximum(0, (left * whole) ** 2 - noise**2))
+    if not probes.are_fine(trajectory.points[0].map.shape):  # blocks show how far the model moves, but hardly where
+        return Departures(sizes, leeway * moves)
+    return Departures(sizes, moves * [_misfit(sizes, moves, step) for step in range(len(sizes))])
 
-    # No explainer sees the model just as the probes do. That misfit is in every step, and a jump is in one.
-    moves = np.sqrt(np.mean(np.sum(views**2, axis=2), axis=0)) * np.divide(whole, lengths, 0 * whole, where=lengths > 0)
-    usual = np.zeros(len(steps))
-    for number in range(len(steps)):
-        if (others := (moves > 0) & (np.arange(len(steps)) != number)).any():
-            usual[number] = moves[number] * min(1, np.median(sizes[others] / moves[others]))
-    return Departures(sizes / trajectory.way, usual / trajectory.way)
+
+def _left(steps: np.ndarray, views: np.ndarray, leeway: float) -> np.ndarray:
+    """Of each step, by the best mix of the views' steps, each taken forwards and up to `leeway` times."""
+    fits = (lsq_linear(views[:, number].T, step, (0, leeway), method="bvls") for number, step in enumerate(steps))
+    return np.array([np.linalg.norm(fit.fun) for fit in fits])
+
+
+def _misfit(sizes: np.ndarray, moves: np.ndarray, step: int) -> float:
+    """For a unit of the model's change. No explainer sees just what the probes do, but other steps show that too."""
+    others = (moves > 0) & (np.arange(len(moves)) != step)
+    return min(1, float(np.median(sizes[others] / moves[others]))) if others.any() else 0
 
 
 def _steps(trajectory: Trajectory) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from scipy.special import expit
 
-from semcont.verdict import drivers, edits
+from semcont.verdict import drivers, edits, probes
 from semcont.verdict.trajectory import Point, Trajectory
 
 LARGE, GRAVE = 0.2, 0.4  # of the way
@@ -61,11 +61,11 @@ def _beyond(size: float, accounted: float) -> float:
     return float(max(0, size**2 - accounted**2) ** 0.5)
 
 
-def _of_an_edit(departure: float, usual: float) -> Part:
+def _of_an_edit(departure: float, allowed: float) -> Part:
     excuse = f"the model's evidence changes with it, but for {departure:.0%}"
     if departure >= LARGE:
-        excuse += f", where the misfit of its other steps would leave {usual:.0%}"
-    return Part(_beyond(departure, usual), departure, excuse)
+        excuse += f", where the probes may be off by {allowed:.0%}"
+    return Part(_beyond(departure, allowed), departure, excuse)
 
 
 def _of_a_change(trajectory: Trajectory, number: int, bisected: bool) -> Part:
@@ -121,6 +121,7 @@ def large_steps(trajectory: Trajectory, bisected: bool) -> Steps:
     worst = int(np.argmax([part.jump for part in parts]))
     found = Steps(largest=parts[worst].jump, unsettled=max(part.at_most for part in parts))
     found.error = trajectory.error_of(trajectory.steps[worst]) if found.largest else 0
+    is_examined = trajectory.is_probed and probes.are_fine(points[0].map.shape)
     ends = [place for place, point in enumerate(points) if point.number is not None]
     for start, stop in pairwise(sorted({*ends, len(points) - 1})):  # a window may end among added frames
         frame, inside = (points[start].number or 0) + 1, range(start, stop)
@@ -128,7 +129,7 @@ def large_steps(trajectory: Trajectory, bisected: bool) -> Steps:
             part, pair = parts[number], points[number : number + 2]
             if part.jump >= LARGE:
                 found.jumps.append(_step(part.jump, pair, frame, bisected))
-            elif part.at_most >= GRAVE and not trajectory.is_probed:
+            elif part.at_most >= GRAVE and not is_examined:
                 found.unexamined.append(_step(part.at_most, pair, frame, bisected))
         found.each.append(max(parts[number].jump for number in inside))
         size = trajectory.ruler.between(points[start], points[stop]).size / trajectory.way

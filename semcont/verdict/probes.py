@@ -5,28 +5,34 @@ come in pairs of opposites: all parts and none, all but one and that one alone, 
 """
 
 from functools import lru_cache
+from math import prod
 
 import numpy as np
 from scipy.special import expit
 
 from semcont.verdict.terms import Terms
 
-_PARTS = 24  # at most
-_PAIRS, _HALVES = 32, 16  # at most: in all, and of random halves
+_PLACES, _BLOCKS = 64, 16  # a map of up to so many places has a part for each, and a larger one is cut into blocks
+_PAIRS, _HALVES = 32, (8, 16)  # in all, if that leaves room for the fewest random halves; and the range of those
 _ROUNDING = 1e-5  # of the scores
+
+
+def are_fine(shape: tuple[int, ...]) -> bool:
+    """Whether every place of such a map is probed by itself."""
+    return prod(shape) <= _PLACES
 
 
 @lru_cache(maxsize=8)
 def parts(shape: tuple[int, ...]) -> np.ndarray:
-    """The part of each place of a flattened map. A few places are a part each, and more are cut into blocks."""
-    cuts = np.minimum(shape, int(_PARTS ** (1 / len(shape))))
+    """The part of each place of a flattened map."""
+    cuts = shape if are_fine(shape) else tuple(np.minimum(shape, int(_BLOCKS ** (1 / len(shape)))))
     blocks = [along * cut // size for along, cut, size in zip(np.indices(shape), cuts, shape, strict=True)]
-    return np.ravel_multi_index(blocks, tuple(cuts)).ravel()
+    return np.ravel_multi_index(blocks, cuts).ravel()
 
 
 def _firsts(count: int) -> np.ndarray:
     """(pairs, count): the parts that the first of each pair shows."""
-    halves = np.random.default_rng(0).random((count, min(_HALVES, _PAIRS - 1 - count))).T < 0.5
+    halves = np.random.default_rng(0).random((count, np.clip(_PAIRS - 1 - count, *_HALVES))).T < 0.5
     return np.vstack([np.ones(count, bool), ~np.eye(count, dtype=bool), halves])
 
 

@@ -19,8 +19,9 @@ def withheld(reading: Reading, trajectory: Trajectory, real_steps: int, bisected
         size, theta = steps[0]["size"], steps[0]["thetas"][1]
         how = "halved to its end" if bisected else "halved"
         words = f"A step of {size:.0%} at \u03b8 = {theta:.4g} was not {how}, so it may hold a jump"
-        is_unprobed = trajectory.points[0].by_edits
-        return _untold(reading, words, "Let semcont run the model itself." if is_unprobed else "Use finer steps.")
+        by_edits = trajectory.points[0].by_edits
+        remedy = "Use a variation that can be halved, such as blend." if by_edits else "Use finer steps."
+        return _untold(reading, words, remedy)
     return reading
 
 
