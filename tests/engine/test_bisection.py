@@ -7,6 +7,7 @@ import pytest
 from plotly.graph_objects import Figure
 
 import semcont
+from semcont.engine.settings import Evidence
 from semcont.report.page import report
 from semcont.report.plot import relational_plot, steps_plot
 from semcont.report.view import View
@@ -65,10 +66,47 @@ def test_without_bisection_the_neighbours_decide():
     assert verdict.jumps and "neighbours" in verdict.sentence and trace.findings["planted"].thetas is None
 
 
-def test_a_window_with_few_frames_is_filled_to_its_edge():
-    trace = run(lambda theta: theta, 6, **{"scoring.window": 0.2})
-    assert trace.findings["planted"].thetas.max() == 0.2
-    assert "only 3 distinct inputs" in semcont.score(trace).verdicts["planted"].sentence
+def added(trace):
+    return len(trace.findings["planted"].thetas)
+
+
+def test_an_even_change_needs_no_frames_and_a_jump_only_its_own():
+    assert added(run(lambda theta: theta, 6)) == 0
+    assert added(run(jumping, 6)) == 5  # from 1/6 of the range to 1/192
+
+
+def test_no_frames_go_to_a_step_that_cannot_change_the_label():
+    def slipping(back):
+        return lambda theta: np.interp(theta, [0, 0.75, 1], [0, 0.7, 0.7 - back]) + 0.3 * (theta > 0.3)
+
+    steady, returning = run(slipping(0), 12), run(slipping(0.3), 12)
+    assert (added(steady), added(returning)) == (4, 0)
+    assert {semcont.score(one).verdicts["planted"].label for one in (steady, returning)} == {"partly continuous"}
+
+
+def test_a_grave_step_that_the_frames_did_not_reach_is_left_open(monkeypatch):
+    monkeypatch.setattr(Evidence, "added_frames", lambda *_: (2, 2))
+    verdict = semcont.score(run(jumping, 12)).verdicts["planted"]
+    assert (verdict.label, verdict.jumps) == ("cannot tell", []) and "may hold a jump" in verdict.sentence
+
+
+def test_fall_back_counts_the_frames_that_tau_does():
+    def overshooting(theta):
+        return fast(theta) + 0.4 * np.interp(theta, [0.52, 0.55, 0.58], [0, 1, 0])
+
+    trace = run(overshooting, 12)
+    verdict = semcont.score(trace).verdicts["planted"]
+    assert added(trace) and (verdict.tau, verdict.fall_back) == (pytest.approx(1), 0)
+    assert "comes back" not in verdict.sentence
+
+
+def test_a_step_is_not_said_to_shrink_to_more_than_it_was(monkeypatch):
+    def swerving(theta):
+        return theta + np.interp(theta, [0.5, 7 / 12, 2 / 3], [0, 0.9, 0.3])
+
+    monkeypatch.setattr(Evidence, "added_frames", lambda *_: (1, 1))
+    (step,) = semcont.score(run(swerving, 6)).verdicts["planted"].excused
+    assert step["bisected"] and "shrinks" not in step["excuse"] and "was not bisected further" in step["excuse"]
 
 
 def test_the_sentence_the_plots_and_the_files_name_one_jump(tmp_path):

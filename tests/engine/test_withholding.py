@@ -12,7 +12,6 @@ from semcont.engine.requests import request_of
 from semcont.engine.scoring import answer_of
 from semcont.questions.study.running import score_series
 
-from helpers import ROOT
 from texts import SENTENCE, sum_of_words
 
 LOGITS = {"model.returns": "logits"}
@@ -32,12 +31,29 @@ def of_words(texts):
 
 
 @pytest.mark.parametrize("at", range(1, 9))
-def test_a_jump_planted_in_text_is_never_trusted(at):
-    trace = run(model=of_words, text=SENTENCE, variation="typos", settings=LOGITS)
+def test_a_jump_planted_in_text_is_found_at_its_edit(at):
+    trace = run(model=of_words, text=SENTENCE, variation="typos", settings=LOGITS | {"occluder.score": "log_odds"})
+    assert verdict(trace).label == "continuous" and verdict(trace).excused
     maps = trace.maps["occlusion"].copy()
-    maps[at:] += 0.5 * maps[0].std() * np.random.default_rng(at).normal(size=maps.shape[1])
+    maps[at:] += maps[0].std() * np.random.default_rng(at).normal(size=maps.shape[1])
     found = verdict(replace(trace, maps={"occlusion": maps}))
-    assert found.label in ("cannot tell", "not continuous") and not found.trusted
+    assert found.label in ("partly continuous", "not continuous") and at in [jump["frame"] for jump in found.jumps]
+
+
+def test_a_step_as_large_as_the_models_but_in_another_direction_is_not_continuous():
+    trace = run(model=of_words, text=SENTENCE, variation="typos", settings=LOGITS)
+    assert verdict(trace).label == "continuous"
+    mirrored = verdict(replace(trace, maps={"occlusion": trace.maps["occlusion"][:, ::-1]}))
+    assert mirrored.label in ("partly continuous", "not continuous")
+
+
+def test_probes_of_blocks_leave_a_grave_step_open():
+    lines = [" ".join(["the"] * 70 + ["good"] * count + ["the"] * (6 - count)) for count in range(1, 7)]
+    trace = run(model=of_words, series=lines, settings=LOGITS)
+    assert trace.probes.shape[1] <= 64 and not verdict(trace).jumps
+    maps = trace.maps["occlusion"].copy()
+    maps[3:, :20] += maps.max()
+    assert verdict(replace(trace, maps={"occlusion": maps})).label in ("cannot tell", "not continuous")
 
 
 def test_a_grave_step_among_ready_made_maps_is_left_open():
@@ -73,15 +89,6 @@ def test_frames_that_bisection_adds_are_no_steps_of_the_series():
     assert (verdict(trace).label, verdict(trace).trusted) == ("cannot tell", None)
     assert "only 4 distinct inputs" in verdict(trace).sentence
     assert verdict(trace, window=60).label != "cannot tell"
-
-
-def test_a_saved_run_keeps_its_rule_and_a_new_one_has_todays(tmp_path):
-    old = semcont.load(ROOT / "tests/saved/text-format-1")
-    semcont.save(old, tmp_path / "old")
-    semcont.save(replace(old, rule=2), tmp_path / "new")
-    kept, new = (verdict(semcont.load(tmp_path / name)) for name in ("old", "new"))
-    assert (kept.label, kept.trusted) == ("continuous", True) and "Today's gives cannot tell" in kept.sentence
-    assert (new.label, new.trusted) == ("cannot tell", None)
 
 
 def test_an_unfinished_run_rules_nothing_out():

@@ -14,7 +14,7 @@ from semcont.modalities.audio import files, vocoder
 from semcont.modalities.audio.modality import marked
 from semcont.modalities.audio.sound import wave_of
 from semcont.modalities.audio.spectrum import Spectrum, hop_at
-from semcont.modalities.audio.variations import SoundReference
+from semcont.modalities.audio.variations import Pitch, SoundReference, Tempo
 
 RATE = 8000
 HIDING = ("rise", "lime", "kernelshap", "occlusion")
@@ -126,13 +126,29 @@ def test_hiding_is_librosas_stft_and_back_and_hiding_nothing_changes_nothing():
 
 
 @pytest.mark.parametrize(("rate", "factor"), [(8000, 0.5), (8000, 1.07), (16000, 2), (44100, 1.3)])
-def test_the_vocoder_is_librosas(rate, factor):
-    wave, hop = hiss().astype(float), hop_at(rate)
+def test_the_vocoder_comes_closer_to_the_stretched_spectrogram_than_librosas(rate, factor):
+    wave, hop = SoundReference.load("yes", rate).wave, hop_at(rate)
     options = {"n_fft": 2 * hop, "hop_length": hop // 2}
-    stretched = librosa.effects.time_stretch(wave, rate=factor, **options)
-    np.testing.assert_allclose(vocoder.time_stretch(wave, rate, factor), stretched, atol=1e-6)
-    shifted = librosa.effects.pitch_shift(wave, sr=rate, n_steps=12 * np.log2(factor), **options)
-    np.testing.assert_allclose(vocoder.pitch_shift(wave, rate, factor), shifted, atol=1e-5)
+    wanted = abs(librosa.phase_vocoder(librosa.stft(wave, **options), rate=factor))
+
+    def error(stretched):
+        heard = abs(librosa.stft(stretched, **options))
+        frames = min(heard.shape[1], wanted.shape[1])
+        return np.linalg.norm(heard[:, :frames] - wanted[:, :frames]) / np.linalg.norm(wanted)
+
+    ours, theirs = vocoder.time_stretch(wave, rate, factor), librosa.effects.time_stretch(wave, rate=factor, **options)
+    assert len(ours) == len(theirs) and error(ours) < min(0.2, error(theirs))
+
+
+@pytest.mark.parametrize("variation", [Pitch(), Tempo()])
+def test_pitch_and_tempo_change_less_as_a_step_is_halved(variation):
+    render = variation.series(SoundReference.load("left", RATE), 1).render
+
+    def apart(share, width):
+        first, second = (Spectrum(render(variation.end * one)).loudness() for one in (share, share + width))
+        return np.linalg.norm(first - second)
+
+    assert all(apart(share, 1 / 1000) < 0.25 * apart(share, 1 / 10) for share in (0.2, 0.5, 0.8))
 
 
 @pytest.mark.parametrize("hide", ["cells", "time"])

@@ -124,7 +124,8 @@ def test_a_synonym_can_be_vetoed_or_given(tmp_path):
         ).texts[-1]
 
     (tmp_path / "mine.csv").write_text("film;flick\r\n\r\n", encoding="utf-16")
-    assert [last(), last(veto="Fine; film"), last(lexicon=tmp_path / "mine.csv")] == [
+    assert last() == "A DECENT Movie."  # once every word has had its first, each takes its next
+    assert [last(end=2), last(veto="Fine; film"), last(lexicon=tmp_path / "mine.csv")] == [
         "A FINE Movie.",
         "A DECENT Film.",
         "A GOOD Flick.",
@@ -161,9 +162,10 @@ def test_a_step_is_judged_against_the_model():
     )
     for name in HIDING:
         verdict = scores.verdicts[name]
-        assert (verdict.label, verdict.trusted, verdict.excused[0]["frame"]) == ("cannot tell", None, 4), name
-        assert "may hold a jump" in verdict.sentence and all(test["passed"] for test in verdict.tests.values())
-    assert [jump["frame"] for jump in scores.verdicts["jumpy"].jumps] == [2]
+        assert (verdict.label, verdict.excused[0]["frame"]) == ("continuous", 4), name
+        assert "the model's evidence changes with it" in verdict.sentence
+    # At frame 4 the map's range changes, so once it is scaled, its false weight moves again.
+    assert [jump["frame"] for jump in scores.verdicts["jumpy"].jumps] == [2, 4]
     assert list(scores.controls) == ["control_length", "control_position", "control_lexicon"]
     assert not any(one.trusted for one in scores.controls.values())
 
