@@ -57,7 +57,7 @@ def bisect(
     added: list[Point] = []
     all_odds = []
     while len(added) < most:
-        step = next_step(Trajectory(points, ruler), trace.changes_class, only_grave=len(added) >= usual)
+        step = next_step(Trajectory(points, ruler), trace.changes_class, is_spare=len(added) >= usual)
         if step is None:
             break
         theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))

@@ -50,4 +50,4 @@ def _drop(cause: np.ndarray, away: np.ndarray) -> tuple[float, np.ndarray]:
     order = np.lexsort((away, cause))  # frames of equal cause cannot be in the wrong order
     drops = np.maximum.accumulate(away[order]) - away[order]
     low = int(drops.argmax())
-    return float(drops[low]), order[[away[order][: low + 1].argmax(), low]]
+    return float(drops[low]), order[[int(away[order][: low + 1].argmax()), low]]

@@ -75,6 +75,11 @@ def test_an_even_change_needs_no_frames_and_a_jump_only_its_own():
     assert added(run(jumping, 6)) == 5  # from 1/6 of the range to 1/192
 
 
+def test_a_larger_jump_does_not_hide_another():
+    trace = run(lambda theta: 0.55 * (theta > 0.2) + 0.45 * (theta > AT), 12)
+    assert [jump["frame"] for jump in semcont.score(trace).verdicts["planted"].jumps] == [3, 7]
+
+
 def test_no_frames_go_to_a_step_that_cannot_change_the_label():
     def slipping(back):
         return lambda theta: np.interp(theta, [0, 0.75, 1], [0, 0.7, 0.7 - back]) + 0.3 * (theta > 0.3)
