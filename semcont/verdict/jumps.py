@@ -78,9 +78,11 @@ def _of_a_change(trajectory: Trajectory, number: int, bisected: bool) -> Part:
     # Nobody has looked inside a wide step, and its neighbours can vouch only for one that is less than grave.
     if not bisected:
         return Part(jump, share if share >= GRAVE else jump, excuse)
-    at_most = share if share >= GRAVE else _beyond(share, _LEEWAY * pace)
+    # A jump and a smooth change may partly cancel, which halving shows. So they vouch only for the pieces of a step.
+    is_whole = all(point.number is not None for point in trajectory.points[number : number + 2])
+    at_most = share if share >= GRAVE or is_whole else _beyond(share, _LEEWAY * pace)
     fate = "keeps pace with its neighbours" if at_most < LARGE else "was not bisected further"
-    return Part(0, at_most, f"its largest piece, of {share:.0%}, {fate}")
+    return Part(0, at_most, "it was not bisected" if is_whole else f"its largest piece, of {share:.0%}, {fate}")
 
 
 def _pace(trajectory: Trajectory, number: int, bisected: bool) -> float:

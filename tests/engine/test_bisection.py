@@ -75,6 +75,11 @@ def test_an_even_change_needs_no_frames_and_a_jump_only_its_own():
     assert added(run(jumping, 6)) == 5  # from 1/6 of the range to 1/192
 
 
+def test_a_jump_that_a_smooth_change_cancels_is_found():
+    trace = run(lambda theta: theta + 0.5 * ((theta > AT) - np.clip(6 * theta - 3, 0, 1)) + 0.08 * (theta > AT), 6)
+    assert [jump["frame"] for jump in semcont.score(trace).verdicts["planted"].jumps] == [4]
+
+
 def test_a_larger_jump_does_not_hide_another():
     trace = run(lambda theta: 0.55 * (theta > 0.2) + 0.45 * (theta > AT), 12)
     assert [jump["frame"] for jump in semcont.score(trace).verdicts["planted"].jumps] == [3, 7]
