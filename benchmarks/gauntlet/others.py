@@ -124,7 +124,7 @@ class Case:
 
     def run(self, request: Request, makers: dict[str, Maker] | None = None) -> Trace:
         planned = plan(request)
-        explainers = {name: _explainer(name, make) for name, make in (makers or {}).items()} or planned.explainers
+        explainers = {name: explainer(name, make) for name, make in (makers or {}).items()} or planned.explainers
         *_, last = Run(
             replace(planned, source=_Watched(planned.source, self.thetas), explainers=explainers),
             self.arena.model,
@@ -153,7 +153,7 @@ class _Watched(Source):
         return replace(series, render=render if series.render else None)
 
 
-def _explainer(own_name: str, make: Maker) -> Explainer:
+def explainer(own_name: str, make: Maker) -> Explainer:
     class Made(Explainer):
         name = title = own_name
         cached = False
