@@ -103,7 +103,7 @@ class Evidence:
         value, bar = float(np.mean(self.agreements)), BARS["repeatable"]
         shown = np.floor(100 * value + 1e-9) / 100  # so that a failing figure is never rounded up to the bar
         words = f"its map correlates by {shown:z.2f} with another seed's, where {bar} is needed"
-        return Test(passed=value >= bar, value=value, words=words)
+        return Test(passed=bool(value >= bar), value=value, words=words)
 
     @property
     def steady_on(self) -> tuple[int, int]:

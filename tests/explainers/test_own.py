@@ -64,7 +64,7 @@ def test_given_maps_are_cropped_as_their_frames_are(fit, shrink, tmp_path):
     trace = semcont.run(job)
     inner = np.s_[:, 8:56] if fit == "pad" else np.s_[:]
     np.testing.assert_allclose(trace.maps["my_b_map"][inner] - 1000, trace.frames[..., 0][inner], atol=0.03)
-    assert "my_b_map" in trace.deletion
+    assert trace.findings["my_b_map"].as_marks()
 
 
 def test_maps_in_a_file_of_their_own_and_a_destination(tmp_path, capsys):

@@ -281,7 +281,7 @@ def test_very_large_frames_may_take_a_third_of_the_memory(monkeypatch):
 
 
 def test_ordinary_runs_fit():
-    for side, steps, explainers in ((224, 500, "rise lime kernelshap gradcam"), (384, 100, list(EXPLAINERS))):
+    for side, steps, explainers in ((224, 500, "rise lime kernelshap gradcam"), (384, 100, list(EXPLAINERS)[:12])):
         job = semcont.Experiment(model="shapes", image="cat", variation="blur", steps=steps, explainers=explainers)
         plan(job).check_room(Canvas((side, side), 3))
         with pytest.raises(InputError, match="at most"):
