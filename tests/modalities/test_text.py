@@ -247,8 +247,8 @@ def test_choose_tells_an_honest_explainer_from_an_impostor():
         seconds=60,
         settings=LOGITS | {"occluder.score": "log_odds"},
     )
-    assert (answer.use, answer.explainers["length"].trusted) == (None, False)
-    assert "Occlusion passed every test but continuity" in answer.sentence and "such as blend" in answer.sentence
+    assert (answer.use, answer.explainers["length"].trusted) == ("occlusion", False)
+    assert answer.explainers["occlusion"].merit > 0.9 and {case.variation for case in answer.series} == {"typos"}
     assert "sentences" in answer.sentence and "picture" not in str(answer)
 
 

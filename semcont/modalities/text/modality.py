@@ -41,7 +41,7 @@ class Text(Modality):
     inputs_help = "a file with a sentence on each line, or a CSV or Excel file of texts"
     input_form = TextInputs
     ignored_settings = ("fill", "segmentation", "segments", "cells", "size", "places")
-    augmentations = ((Augmentation("typos", 6), Augmentation("filler", 6)), (Augmentation("synonyms", 6),))
+    augmentations = ((Augmentation("typos", 6),), (Augmentation("filler", 6), Augmentation("synonyms", 6)))
     resolve, resolve_series = staticmethod(reading.sentence), staticmethod(reading.series)
     resolve_many, inputs_by_name = staticmethod(reading.texts), staticmethod(reading.by_name)
 

@@ -71,12 +71,17 @@ def _strengths(
         _check_seen(modality, asked, reference, model)  # it also raises if it does not suit this picture
         yield kind.name, more | {key: asked.end}
         return
+    if not group.is_smooth:  # fewer edits would be too few to judge, and the probes allow for another class
+        edits = more | {key: kind.end or asked.end}
+        _check_seen(modality, group.parse({**settings, **edits}), reference, model)
+        yield kind.name, edits
+        return
     top = int(model.scores(reference.frame[None]).argmax())
     for halvings in range(_HALVINGS + 1):
         end = (kind.end or asked.end) / 2**halvings
         try:
             weaker = group.parse({**settings, **more, key: end})
-        except InputError:  # as less than one edit is
+        except InputError:  # it is weaker than its settings allow
             return
         if not halvings:
             _check_seen(modality, weaker, reference, model)

@@ -34,7 +34,7 @@ def varied(answer: Answer) -> str:
         return ""
     asked, known = answer.request, catalogue(answer.kind).variations
     is_chosen = not any(
-        f"{name}.end" in asked.settings or (name in known and known[name].changes_class)
+        f"{name}.end" in asked.settings or (name in known and (known[name].changes_class or not known[name].is_smooth))
         for name in {case.variation for case in answer.series}
     )
     strength = ", each mild enough to keep the model's class" if is_chosen and answer.terms is OF_CLASSES else ""
