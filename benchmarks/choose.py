@@ -69,7 +69,7 @@ def _real(folder: Path, held_out: bool) -> dict[str, Real]:
     photos, leaves, pixels = folder / "photos", folder / "leaves", torch.rand(8, 3, 224, 224)
     photos.mkdir()
     leaves.mkdir()
-    for photo in sorted((SHARED / "photos").glob("*.jpg"))[int(held_out) :: 4]:
+    for photo in sorted((SHARED / "photos").glob("*.jpg"))[3 * held_out :: 4]:
         (photos / photo.name).symlink_to(photo)
     leaf = np.asarray(Image.open(SHARED / "leaf/acer_rubrum.jpg"))
     for number in range(8):  # there is one photo

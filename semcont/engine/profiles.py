@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from semcont.core.errors import InputError
+from semcont.core.explainer import Perturbing
 from semcont.core.request import Request
 from semcont.core.settings import Settings
 from semcont.engine.catalogue import catalogue, known_explainers
@@ -19,7 +20,7 @@ def profile(name: str, request: Request) -> Profile:
             cuts_anew = getattr(explainer, "segmentation", None) in ("slic", "quickshift")
             cuts_anew &= "segmentation" not in catalogue(request.modality).modality.ignored_settings
             steadier = f"{kind.prefix()}.segmentation=soft" if cuts_anew else None
-            return Profile(kind.title, explainer.cost, samples, reach, steadier)
+            return Profile(kind.title, explainer.cost, samples, reach, steadier, isinstance(explainer, Perturbing))
     return Profile(name, range=reach)
 
 

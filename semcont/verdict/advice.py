@@ -29,6 +29,7 @@ class Profile:
     samples: Lever | None = None
     range: Lever | None = None  # the variation's
     steadier: str | None = None  # a setting that takes jumps of its own making away
+    hides: bool = False  # it works by hiding parts of the input
 
     def more_samples(self, factor: float) -> str:
         if setting := self.samples and self.samples.times(factor):

@@ -11,7 +11,8 @@ from semcont.verdict.merit import Mean
 from semcont.verdict.trust import Evidence
 from semcont.verdict.verdict import UNSEEN, Course, Verdict
 
-TIE = 0.1  # a smaller lead in merit is none. The probes favour methods that hide things by about as much
+TIE = 0.1  # a smaller lead in merit is none
+_FOR_HIDING = 0.1  # of merit: what a method gains merely by hiding things, as the probes do
 FREE = 10  # passes a map. Fewer are no quicker to anyone
 _AS_QUICK, _MUCH_QUICKER = 2, 5  # factors
 _NAMED = 2  # of many ties
@@ -24,6 +25,7 @@ class Contender:
     title: str
     passes: float  # of the model, for one map
     evidence: Evidence  # its marks are on the same inputs as the others', as far as it has any
+    hides: bool = False  # it works by hiding parts of the input
     is_as_given: bool = True  # no setting was chosen for it
 
     @property
@@ -36,8 +38,12 @@ class Contender:
         leads = self.evidence.merits[:count] - other.evidence.merits[:count]
         return Mean.of(leads[~np.isnan(leads)], 2) if not np.isnan(leads).all() else None
 
+    def margin_over(self, other: "Contender") -> float:
+        """The lead that it needs."""
+        return TIE + _FOR_HIDING * (self.hides and not other.hides)
+
     def beats(self, other: "Contender") -> bool:
-        return (lead := self.lead_over(other)) is not None and lead.value > TIE and lead.low > 0
+        return (lead := self.lead_over(other)) is not None and lead.value > self.margin_over(other) and lead.low > 0
 
     def is_quicker_than(self, other: "Contender") -> bool:
         return _AS_QUICK * self.cost < other.cost
@@ -105,7 +111,9 @@ def conclude(
     if course.unseen:
         return Recommendation(None, f"{UNSEEN}, so there is no verdict. {course.unseen}")
     trusted = [name for name, verdict in verdicts.items() if verdict.trusted]
-    found = pick([Contender(name, profiles[name].title, profiles[name].cost, evidence[name]) for name in trusted])
+    found = pick(
+        [Contender(name, (one := profiles[name]).title, one.cost, evidence[name], one.hides) for name in trusted]
+    )
     waiting = [one.title for name, one in profiles.items() if name not in verdicts]
     unfinished = f" {_listed(waiting)} {'have' if waiting[1:] else 'has'} not finished." if waiting else ""
     if not found:

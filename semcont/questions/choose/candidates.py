@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from semcont.core.errors import Declined, InputError, Note
-from semcont.core.explainer import Explainer
+from semcont.core.explainer import Explainer, Perturbing
 from semcont.core.model import Model
 from semcont.engine.catalogue import known_explainers
 from semcont.explainers import GradCam
@@ -30,7 +30,8 @@ class Candidate(Contender):
 
     def __init__(self, given: Any, explainer: Explainer, settings: dict[str, Any], passes: float, terms: Terms) -> None:
         """`given` is its name, or the user's function. `explainer` has the `settings` that were chosen for it here."""
-        super().__init__(explainer.name, explainer.title, passes, Evidence(terms=terms), not settings)
+        hides = isinstance(explainer, Perturbing)
+        super().__init__(explainer.name, explainer.title, passes, Evidence(terms=terms), hides, not settings)
         self.given, self.explainer, self.settings = given, explainer, settings
         self.marked: list[Marked] = []  # on the sample's first inputs
         self.trials: list[TrialResult] = []  # on its first series

@@ -110,10 +110,10 @@ class Contest:
         return max(own, key=lambda one: one.evidence.merit.value if one.evidence.merit else -1)
 
     def _so_far(self, one: Candidate) -> float:
-        """Its merit as it would be on the leader's inputs, since some inputs are harder than others."""
+        """Its merit as it would be on the leader's inputs. One that is hard for the leader is half as hard for it."""
         leader, merit = self.leader, one.evidence.merit
-        if leader and leader.evidence.merit and (lead := one.lead_over(leader)):
-            return leader.evidence.merit.value + lead.value
+        if merit and leader and leader.evidence.merit and (lead := one.lead_over(leader)):
+            return (merit.value + leader.evidence.merit.value + lead.value) / 2
         return merit.value if merit else 0
 
     def hope(self, one: Candidate) -> float:
@@ -129,11 +129,13 @@ class Contest:
         if leader is None or leader.evidence.merit is None:
             return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         if leader.is_quicker_than(one):
-            return self.hope(one) > leader.evidence.merit.value + TIE
+            return self.hope(one) > leader.evidence.merit.value + one.margin_over(leader)
         if self.is_clear(one):
             return False
         if one.is_quicker_than(leader):  # it costs little to try, and needs only to draw level
-            return self._so_far(one) + SPREAD / len(one.marked) ** 0.5 > leader.evidence.merit.value - TIE
+            return self._so_far(one) + SPREAD / len(
+                one.marked
+            ) ** 0.5 > leader.evidence.merit.value - leader.margin_over(one)
         return self.hope(one) > leader.evidence.merit.value
 
     def _marks(self, one: Candidate, until: int) -> Iterator[Step]:

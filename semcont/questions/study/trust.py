@@ -7,6 +7,7 @@ from typing import cast
 
 from scipy import stats
 
+from semcont.core.explainer import Perturbing
 from semcont.engine.catalogue import known_explainers
 from semcont.questions.study.results import Entry, Group, Results
 from semcont.verdict.label import Label
@@ -68,6 +69,8 @@ def contenders(results: Results, group: Group) -> list[Contender]:
             results.terms,
         )
         kind, passes = known_explainers().get(name), max(entry.passes.get(name, 1) for entry in entries)
-        return Contender(name, kind.title if kind else name, passes, evidence)
+        return Contender(
+            name, kind.title if kind else name, passes, evidence, bool(kind and issubclass(kind, Perturbing))
+        )
 
     return [contender(name) for name in results.explainers if any(name in entry.marks for entry in entries)]

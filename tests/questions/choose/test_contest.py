@@ -84,6 +84,12 @@ def test_the_quicker_of_two_that_cannot_be_told_apart_wins():
     assert (contest.found.winner.name, [one.name for one in contest.found.ties]) == ("occlusion", ["rise"])
 
 
+def test_a_method_that_hides_things_needs_a_larger_lead_over_one_that_does_not():
+    for quick, winner in (("gradcam", "gradcam"), ("occlusion", "rise")):
+        contest, _ = played(Script(quick, 0.6), Script("rise", 0.77), spread=0, thorough=True)
+        assert contest.found.winner.name == winner
+
+
 def test_the_layer_competes_and_the_default_keeps_a_near_tie():
     layers = [Script("gradcam", 0.8, layer="fine"), Script("gradcam", 0.3, layer="early")]
     contest, _ = played(Script("gradcam", 0), *layers)
