@@ -11,6 +11,7 @@ from semcont.verdict.merit import PROBES, SPREAD
 from semcont.verdict.recommendation import FREE, TIE, Pick, pick
 from semcont.verdict.trust import BARS, FEWEST_TO_FAIL
 
+ENOUGH = 6  # marks, to win
 _MOST_INPUTS, _MOST_SERIES = 16, 8
 _AFFORDABLE = 60  # passes a map, for a third series
 _HOPE = 0.65  # the merit that is expected of an untried candidate. It counts as one input's
@@ -49,18 +50,15 @@ class Contest:
         self.distinct_inputs = len(set(inputs))
         self.candidates, self._required = sorted(candidates, key=lambda one: one.cost), required
         self._inputs, self._series = min(len(inputs), _MOST_INPUTS), min(series, _MOST_SERIES)
+        self._enough = min(self._inputs, ENOUGH)
         for one in candidates:
             if (
                 needed := max(1, min(self._series, 3 if one.passes <= _AFFORDABLE else 2))
             ) != one.evidence.series_needed:
                 one.evidence = replace(one.evidence, series_needed=needed)
 
-    def _enough(self, one: Candidate) -> int:
-        """The marks that it needs to win."""
-        return min(self._inputs, 8 if one.passes <= FREE else 5)
-
     def is_clear(self, one: Candidate) -> bool:
-        return len(one.marked) >= self._enough(one) and bool(one.evidence.is_clear)
+        return len(one.marked) >= self._enough and bool(one.evidence.is_clear)
 
     def is_trusted(self, one: Candidate) -> bool:
         return self.is_clear(one) and bool(one.evidence.trusted)
@@ -148,7 +146,7 @@ class Contest:
         if self.is_out(one) or self.is_trusted(one):
             return
         if not self.is_clear(one):
-            yield from self._marks(one, max(len(one.marked) + 1, self._enough(one)))
+            yield from self._marks(one, max(len(one.marked) + 1, self._enough))
         steady, told = one.evidence.steady_on
         done, missing = len(one.trials), one.evidence.series_needed + told - 2 * steady
         yield from (Following(one, number) for number in range(done, min(self._series, done + max(1, missing))))
@@ -158,7 +156,7 @@ class Contest:
         leader, standing = self.leader, self._standing
         for one in standing:
             if one.passes <= FREE:
-                yield from self._marks(one, self._enough(one))
+                yield from self._marks(one, self._enough)
         for one in standing:
             if one.name == self._required and one.is_as_given:
                 yield from self._to_settle(one)
@@ -169,7 +167,7 @@ class Contest:
         for one in sorted((one for one in standing if one.marked and self.may_win(one)), key=self.hope, reverse=True):
             if leader:
                 yield from self._marks(leader, len(one.marked))
-            yield from self._marks(one, max(len(one.marked) + 1, 0 if leader else self._enough(one)))
+            yield from self._marks(one, max(len(one.marked) + 1, 0 if leader else self._enough))
         if leader:
             yield from self._to_settle(leader)
 

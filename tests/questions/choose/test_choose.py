@@ -156,7 +156,7 @@ def test_ctrl_c_keeps_it_and_it_goes_on_and_repeats_sample_for_sample(photos, tm
 
     def stopping(self, request, model, cache):
         made.append((self.explainers[0].name, self.number))
-        if len(made) in (4, 9):
+        if len(made) in (4, 7):
             raise KeyboardInterrupt
         return mark(self, request, model, cache)
 
@@ -164,12 +164,12 @@ def test_ctrl_c_keeps_it_and_it_goes_on_and_repeats_sample_for_sample(photos, tm
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
     assert record(out)["trials"] == 3 and "goes on from here" in capsys.readouterr().err
     assert choose(photos, out, *more, explainers="lime,gradcam") == 130
-    assert made[4] == made[3] and len(set(made)) == 8
+    assert made[4] == made[3] and len(set(made)) == 6
     stopped = record(out)
-    assert (stopped["trials"], stopped["leader"], stopped["explainers"]["lime"]["merit"]) == (7, "gradcam", None)
+    assert (stopped["trials"], stopped["leader"], stopped["explainers"]["lime"]["merit"]) == (5, "gradcam", None)
 
     assert main(["choose", str(out / "answer.json"), "--out", str(tmp_path / "again"), "--no-cache"]) == 0
-    assert outcomes(tmp_path / "again") == outcomes(out) and len(outcomes(out)) == 7
+    assert outcomes(tmp_path / "again") == outcomes(out) and len(outcomes(out)) == 5
     assert main(["choose", str(out), "--out", str(tmp_path / "again"), "--seed", "1"]) == 2
 
 

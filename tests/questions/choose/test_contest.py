@@ -68,7 +68,7 @@ def test_a_good_quick_one_wins_and_the_costly_get_one_input_and_no_series():
     contest, spent = played(Script("rise", 0.8), Script("gradcam", 0.75), Script("occlusion", 0.6))
     found, sentence = said(contest)
     assert contest.firm and sentence.startswith("Use Grad-CAM. Its merit is 0.7") and "gets 0.20" in sentence
-    assert [(one.marked, one.tried, one.trusted) for one in found.values()] == [(8, 3, True), *[(1, 0, None)] * 2]
+    assert [(one.marked, one.tried, one.trusted) for one in found.values()] == [(6, 3, True), *[(1, 0, None)] * 2]
     assert [one.name for one in contest.found.ties] == ["rise"] and "from RISE, which takes longer" in sentence
     assert found["rise"].reason.startswith("not pursued") and spent["rise"] == 2 * 384
 
