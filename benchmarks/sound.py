@@ -47,5 +47,5 @@ def main() -> None:
     parts = os.environ.get("PARTS", "speed gauntlet")
     if "speed" in parts:
         speed()
-    if "gauntlet" in parts:
+    if "gauntlet" in parts or "trust" in parts:
         report(list(others.all_trials(others.SOUND)))

@@ -134,5 +134,5 @@ def main() -> None:
     if "speed" in parts:
         with warnings.catch_warnings(action="ignore"):
             speed()
-    if "gauntlet" in parts:
+    if "gauntlet" in parts or "trust" in parts:
         report(list(others.all_trials(others.TEXT)))

@@ -63,6 +63,7 @@ def main() -> None:
     found: list[Trial] = []
     for arena in arenas():
         for case in cases(arena):
-            print(case, file=sys.stderr, flush=True)
-            found += [*trials.honest(case), *trials.planted(case), *trials.impostor(case)]
+            if case.held_out or not trials.ONLY_TRUST:
+                print(case, file=sys.stderr, flush=True)
+                found += [*trials.honest(case), *trials.planted(case), *trials.impostor(case)]
     report(found)

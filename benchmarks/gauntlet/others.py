@@ -11,7 +11,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.optimize import brentq
 
-from benchmarks.gauntlet.trials import SAMPLING, Trial
+from benchmarks.gauntlet.trials import ONLY_TRUST, SAMPLING, Trial
 from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
 from semcont.core.model import Model
@@ -242,7 +242,7 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
 
 def trials(case: Case) -> Iterator[Trial]:
     arena, usual = case.arena, case.arena.modality.steps
-    for steps, seed in ((usual, 0), (6, 0), (2 * usual, 0), (usual, 1), (usual, 2)):
+    for steps, seed in ((usual, 0), (6, 0), (2 * usual, 0), (usual, 1), (usual, 2))[: 1 if ONLY_TRUST else None]:
         names, is_first = [name for name in arena.honest if name in SAMPLING or not seed], (steps, seed) == (usual, 0)
         for name, verdict in verdicts_of(
             case.run(case.request(names, steps, seed, **{} if is_first else _LABEL_ONLY))
@@ -255,7 +255,7 @@ def trials(case: Case) -> Iterator[Trial]:
 
 def planted(case: Case) -> Iterator[Trial]:
     (at, makers), usual = _planted(case), case.arena.modality.steps
-    for steps in (6, usual, 2 * usual):
+    for steps in (usual,) if ONLY_TRUST else (6, usual, 2 * usual):
         trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
         for name, verdict in verdicts_of(trace).items():
             ranges = np.abs([one["thetas"] for one in verdict.jumps])
@@ -276,5 +276,6 @@ def cases(arena: Arena) -> Iterator[Case]:
 
 def all_trials(arena: Arena) -> Iterator[Trial]:
     for case in cases(arena):
-        print(case, file=sys.stderr, flush=True)
-        yield from trials(case)
+        if case.held_out or not ONLY_TRUST:
+            print(case, file=sys.stderr, flush=True)
+            yield from trials(case)

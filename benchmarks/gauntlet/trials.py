@@ -1,5 +1,6 @@
 """What is run on each series, and what is kept of it."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from semcont.verdict.verdict import Verdict
 SMALL = ("shapes", "glasses")
 SAMPLING = ("rise", "lime", "kernelshap")
 REPEATS = ((6, 0), (24, 0), (12, 1), (12, 2))  # steps and seed, besides 12 and 0
+# The held-out half, at one step count and seed. It takes a tenth of the time.
+ONLY_TRUST = "trust" in os.environ.get("PARTS", "")
 _LABEL_ONLY = {"evidence.deletion": False}
 
 
@@ -41,7 +44,7 @@ def honest(case: Case) -> Iterator[Trial]:
         if verdict.label == "cannot tell" and (advice := re.fullmatch(r"Set (\S+)=(\S+)\.", verdict.remedy or "")):
             followed = case.request([name], 12, 0, **_LABEL_ONLY | {advice[1]: advice[2]})
             yield Trial(case, "advised", name, verdicts_of(case.run(followed))[name])
-    for steps, seed in REPEATS:
+    for steps, seed in () if ONLY_TRUST else REPEATS:
         if wanted := [name for name in names if name in SAMPLING or not seed]:
             for name, verdict in verdicts_of(case.run(case.request(wanted, steps, seed, **_LABEL_ONLY))).items():
                 yield Trial(case, "again", name, verdict)
@@ -50,7 +53,7 @@ def honest(case: Case) -> Iterator[Trial]:
 def planted(case: Case) -> Iterator[Trial]:
     if (plant := case.plant) is None:
         return
-    for steps in (6, 12, 24):
+    for steps in (12,) if ONLY_TRUST else (6, 12, 24):
         tested = steps == 12 and _faces_impostors(case)
         found = verdicts_of(case.run(case.request(plant.functions(), steps, **{"evidence.deletion": tested})))
         jump, fast = found["planted_jump"], found["fast_change"]

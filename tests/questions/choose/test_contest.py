@@ -65,7 +65,7 @@ def said(contest):
 
 
 def test_a_good_quick_one_wins_and_the_costly_get_one_input_and_no_series():
-    contest, spent = played(Script("rise", 0.8), Script("gradcam", 0.75), Script("occlusion", 0.6))
+    contest, spent = played(Script("rise", 0.8), Script("gradcam", 0.75), Script("occlusion", 0.4))
     found, sentence = said(contest)
     assert contest.firm and sentence.startswith("Use Grad-CAM. Its merit is 0.7") and "gets 0.20" in sentence
     assert [(one.marked, one.tried, one.trusted) for one in found.values()] == [(6, 3, True), *[(1, 0, None)] * 2]
