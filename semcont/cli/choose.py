@@ -20,7 +20,7 @@ from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.report.answer import ranking
 from semcont.report.answer.page import report
-from semcont.report.answer.prose import varied
+from semcont.report.answer.prose import reasons, varied
 from semcont.store.output import check_writable
 from semcont.store.record import record_path
 
@@ -94,12 +94,11 @@ def _tell(answer: Answer, folder: Path) -> None:
         say(f"Left out {name}: {why}", sys.stderr)
     say("")
     # The table says all there is of one that was not pursued.
-    others = {name: one for name, one in answer.explainers.items() if name != answer.use and one.is_settled}
-    reasons = [f"{one.title}: {one.reason}" for one in others.values()]
+    lines = [f"{titles}: {reason}" for _, titles, reason in reasons(answer, only_settled=True)]
     say(_wrapped(answer.sentence))
     if table := ranking.as_text(answer):
         say(f"\n{table}\n")
-    for line in filter(None, [*reasons, varied(answer)]):
+    for line in filter(None, [*lines, varied(answer)]):
         say(_wrapped(line))
     say(f"Saved in {folder}")
 

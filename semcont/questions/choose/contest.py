@@ -127,7 +127,8 @@ class Contest:
         if leader is None or leader.evidence.merit is None:
             return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         if leader.is_quicker_than(one):
-            return self.hope(one) > leader.evidence.merit.value + one.margin_over(leader)
+            shown = one.evidence.merit.value if one.evidence.merit else 0  # nobody is dropped who seems to win
+            return max(shown, self.hope(one)) > leader.evidence.merit.value + one.margin_over(leader)
         if self.is_clear(one):
             return False
         if one.is_quicker_than(leader):  # it costs little to try, and needs only to draw level

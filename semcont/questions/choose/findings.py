@@ -60,8 +60,15 @@ def _reason(contest: Contest, one: Candidate, noun: str) -> str:
         return f"not confirmed{settings}; {_gravest(one, None)}."
     leader = contest.leader
     if leader and leader is not one and not contest.may_win(one):
-        return f"not pursued{settings}. Its merit is {merit}, which is unlikely to displace {leader.title}."
+        return f"not pursued{settings}. Its merit is {merit}. {_needs(one, leader)}"
     return f"not settled{settings}. Its merit so far is {merit}."
+
+
+def _needs(one: Candidate, leader: Candidate) -> str:
+    if leader.evidence.merit and leader.is_quicker_than(one):
+        needed = leader.evidence.merit.value + one.margin_over(leader)
+        return f"As it is slower than {leader.title}, it would need {f'over {needed:.2f}' if needed < 1 else 'more than 1'}."
+    return f"That is unlikely to displace {leader.title}."
 
 
 def _gravest(one: Candidate, outcome: bool | None) -> str:

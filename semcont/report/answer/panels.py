@@ -4,12 +4,13 @@ from markupsafe import Markup
 
 from semcont.questions.choose import words
 from semcont.questions.choose.record import Answer, Panel, TrialResult
+from semcont.report.answer import prose
 from semcont.report.answer.ranking import frame, heatmap
 from semcont.report.templating import render
 
 
 def reasons(answer: Answer) -> Markup:
-    return render("answer/reasons.html", answer=answer)
+    return render("answer/reasons.html", lines=prose.reasons(answer))
 
 
 def _drawn(name: str, one: Panel, of_input: str, of_map: str) -> dict[str, str]:

@@ -6,6 +6,8 @@ from typing import Any
 from semcont.engine.catalogue import catalogue, file_keys, known_explainers
 from semcont.models.hubs.names import is_hub
 from semcont.questions.choose.record import Answer
+from semcont.questions.choose.words import listed
+from semcont.report import style
 from semcont.report.summary import short_name, with_weights
 from semcont.verdict.terms import OF_CLASSES
 
@@ -39,6 +41,17 @@ def varied(answer: Answer) -> str:
     )
     strength = ", each mild enough to keep the model's class" if is_chosen and answer.terms is OF_CLASSES else ""
     return f"The {answer.noun}s were varied by {answer.variations}{strength}."
+
+
+def reasons(answer: Answer, only_settled: bool = False) -> list[tuple[str, str, str]]:
+    """For all but the winner: a colour, titles and a reason. Those that cannot run for one cause share a line."""
+    lines, declined = [], dict[str, list[str]]()
+    for name, one in answer.explainers.items():
+        if (cause := one.reason.removeprefix(f"unknown. {one.title} ")).startswith("cannot run"):
+            declined.setdefault(cause, []).append(one.title)
+        elif name != answer.use and (one.is_settled or not only_settled):
+            lines.append((style.colour(name), one.title, one.reason))
+    return lines + [(style.NEUTRAL, listed(titles), cause) for cause, titles in declined.items()]
 
 
 def notes(answer: Answer) -> list[str]:
