@@ -67,7 +67,7 @@ def _reason(contest: Contest, one: Candidate, noun: str) -> str:
 def _needs(one: Candidate, leader: Candidate) -> str:
     if leader.evidence.merit and leader.is_quicker_than(one):
         needed = leader.evidence.merit.value + one.margin_over(leader)
-        return f"As it is slower than {leader.title}, it would need {f'over {needed:.2f}' if needed < 1 else 'more than 1'}."
+        return f"As it is slower than {leader.title}, it would need over {needed:.2f}."
     return f"That is unlikely to displace {leader.title}."
 
 
