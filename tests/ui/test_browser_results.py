@@ -59,7 +59,7 @@ def overlap(first, second):
 
 def test_the_first_screen_has_the_conclusion_and_all_three_panels(page):
     plot = page.locator(".js-plotly-plot")
-    whole = [page.get_by_role("heading", name="Rotating the triangle in 20 steps"), page.get_by_text("Use Grad-CAM")]
+    whole = [page.get_by_role("heading", name="Rotating the triangle in 20 steps"), page.get_by_text("Use RISE")]
     whole += [button(page, "Next: test on many"), page.get_by_role("table", name="Correlations"), plot]
     whole += [page.get_by_role("list", name="Verdicts"), *(page.get_by_alt_text(f"{one}, frame 20") for one in ALL)]
     for part in whole:
@@ -181,8 +181,8 @@ def test_the_paper_fits_a_tablet(phone):
 def test_the_finished_answer_fits_a_phone(phone):
     go_to(phone, "Choose")
     button(phone, "See a finished example").click()
-    expect(phone.get_by_text("Use Grad-CAM.")).to_be_visible()
-    expect(phone.get_by_role("table", name="Explainers").locator("tbody tr")).to_have_count(4)
+    expect(phone.locator(".answer.found")).to_contain_text("Its merit is")
+    expect(phone.get_by_role("group", name="The explainers, by merit").locator(".point")).to_have_count(12)
     assert fits(phone)
 
 

@@ -127,7 +127,9 @@ class Contest:
         if leader is None or leader.evidence.merit is None:
             return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         if leader.is_quicker_than(one):
-            shown = one.evidence.merit.value if one.evidence.merit else 0  # nobody is dropped who seems to win
+            # Nobody is dropped who seems to win, or by a hair once it has earned a second mark.
+            shown, count = one.evidence.merit.value if one.evidence.merit else 0, len(one.marked)
+            shown += SPREAD / 2 / count**0.5 if count > 1 else 0
             return max(shown, self.hope(one)) > leader.evidence.merit.value + one.margin_over(leader)
         if self.is_clear(one):
             return False

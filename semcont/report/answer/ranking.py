@@ -32,7 +32,7 @@ def _ranked(answer: Answer) -> dict[str, Finding]:
 
 def _steadiness(one: Finding) -> str:
     steady, told = one.tests.get("continuous", (0, 0))
-    return f"steady on {steady} of {told}" if told else "series told nothing" if one.tried else "no series yet"
+    return f"steady on {steady} of {told}" if told else "series told nothing" if one.tried else "no series"
 
 
 def _status(answer: Answer, name: str) -> tuple[str, str]:
