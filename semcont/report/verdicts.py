@@ -43,10 +43,11 @@ def finding(one: Verdict) -> str:
     """What a verdict adds to its two badges."""
     words = one.sentence.replace(f" It is borderline, between {' and '.join(one.between)}.", "")
     words = words.replace(f" {HOW_JUDGED}.", "")  # it is the same for all, and is said once beside them
-    is_only_its_label = one.trusted is False and all(test["passed"] is not False for test in one.tests.values())
-    if one.trusted and one.merit is not None:
-        return f"{words} Its merit is {one.merit:z.2f}."
-    return words if one.trusted or is_only_its_label else f"{words} {one.reason}"
+    if one.trusted:
+        return words if one.merit is None else f"{words} Its merit is {one.merit:z.2f}."
+    if one.trusted is False and one.label == "not continuous":
+        return words
+    return f"{words} {one.reason.split('; ')[0].rstrip('.')}."  # the evidence has any further reasons
 
 
 def cards(

@@ -25,7 +25,7 @@ def show(trace: Trace, scores: Continuity, chosen: View) -> None:
     left.markdown("**Steps between frames**: a cross is a jump, and a ring a large step that is none")
     left.plotly_chart(Figure(steps_plot(trace, scores, chosen)), config={"displayModeBar": False}, key="steps")
     if marked(trace):
-        right.markdown("**Fidelity**: each point hides half of the input. A faithful map's rise along a line")
+        right.markdown("**Fidelity**: each point hides half of the input; a faithful map's lie on a line")
         right.plotly_chart(Figure(fidelity_plot(trace)), config={"displayModeBar": False}, key="fidelity")
     st.markdown("**The controls**")
     st.html(strips(replace(trace, maps=controls), view=chosen))

@@ -85,7 +85,8 @@ class Evidence:
             return _untested(f"hiding parts of the input does not move the model's {self.terms.score}")
         lead, bar = Mean.of(self.leads, 2), BARS["faithful"]
         passed = self._passes(lead, bar)
-        stands = {True: "is clear of", False: f"is not {bar} above", None: "cannot be told from"}[passed]
+        short = f"is not {bar} above" if lead.value > 0 else "does not exceed"
+        stands = {True: "is clear of", False: short, None: "cannot be told from"}[passed]
         words = f"its merit of {self.merit.value:z.2f} {stands} the {self.line:.2f} of a map that ignores the model"
         return Test(passed=passed, value=lead.value, words=words)
 

@@ -133,7 +133,7 @@ def test_none_is_an_answer_and_each_reason_has_the_figure_that_decided():
     contest, _ = played(Script("gradcam", 0.1), Script("occlusion", 0.45, specificity=0), spread=0)
     found, sentence = said(contest)
     assert contest.firm and sentence.startswith("Use none of these")
-    assert "merit of 0.10 is not 0.1 above the 0.20" in found["gradcam"].reason
+    assert "merit of 0.10 does not exceed the 0.20" in found["gradcam"].reason
     assert "specificity 0.00 (" in found["occlusion"].reason and not any(one.tried for one in found.values())
 
 
