@@ -18,7 +18,7 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home,
     visitor.upload("Picture files", *images, file("*broken* <b>.png", b"no picture")).press("0 to 1")
     assert "'_broken_ <b>.png' will be left out" in visitor.text
     assert "Using shapes.onnx" in visitor.reload().text
-    visitor.set("Explainers", ["lime"])
+    visitor.set("Explainers", ["lime", "gradient_x_input"])
 
     with holding("LIME, series 2"):
         visitor.press("Choose an explainer").reach("LIME, series 2")
@@ -30,8 +30,8 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home,
     assert json.loads(text)["use"] == "lime" and str(home) not in text
 
     stranger = Visitor("pages/choose.py", **visitor.address)
-    assert 'alt="LIME, witness map 2"' in stranger.html
-    assert re.search("jumps by .* of its whole change", stranger.press("Open LIME in Explore").finish().text)
+    assert 'alt="Gradient \u00d7 input, witness map 2"' in stranger.html
+    assert re.search("jumps by .* of its whole change", stranger.press("Open Gradient \u00d7 input in Explore").finish().text)
     assert "run" in stranger.address
 
     assert "shapes.onnx on 7 pictures" in visitor.press("New question").text

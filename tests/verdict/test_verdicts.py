@@ -177,22 +177,22 @@ def test_aligning_undoes_the_motion(variation, image):
 
 
 def test_verdicts_and_controls_reach_the_terminal_and_every_file(tmp_path, capsys):
-    job = "run --model shapes --image triangle --variation rotation --explainers gradcam,rise --set rise.masks=16"
+    job = "run --model shapes --image triangle --variation rotation --explainers hirescam,rise --set rise.masks=16"
     assert main([*job.split(), "--set", "explain.samples=fresh", "--out", str(tmp_path)]) == 0
     record = json.loads((tmp_path / "run.json").read_text())
     labels = {name: verdict["label"] for name, verdict in (record["verdicts"] | record["controls"]).items()}
     assert labels == {
-        "gradcam": "continuous",
+        "hirescam": "continuous",
         "rise": "cannot tell",
         "control_edges": "cannot tell",
         "control_random": "not continuous",
     }
     printed = capsys.readouterr().out
-    assert "Grad-CAM: continuous." in printed and printed.split()[:2] == ["Use", "Grad-CAM"]
-    assert record["answer"]["use"] == "gradcam" and record["controls"]["control_edges"]["trusted"] is False
+    assert "HiResCAM: continuous." in printed and printed.split()[:2] == ["Use", "HiResCAM"]
+    assert record["answer"]["use"] == "hirescam" and record["controls"]["control_edges"]["trusted"] is False
     assert record["verdicts"]["rise"]["sentence"] in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "control_edges,theta,ssim,dcor,0." in (tmp_path / "correlations.csv").read_text()
     reopened = semcont.score(semcont.load(tmp_path))
-    assert {name: vars(verdict) for name, verdict in reopened.verdicts.items()} == record["verdicts"]
+    assert json.loads(json.dumps({name: vars(one) for name, one in reopened.items()})) == record["verdicts"]
     edges = reopened.controls.distances["control_edges"]["msd"][1:11]
     assert record["controls"]["control_edges"]["tau"] == pytest.approx(stats.kendalltau(range(10), edges).statistic)
