@@ -217,7 +217,7 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
     end, along = abs(trace.thetas[-1]), np.abs([case.thetas[frame.tobytes()] for frame in trace.frames])
     at, maps = end * np.random.default_rng(case.number).uniform(0.1, 0.9), trace.maps["honest"]
     pattern = maps[0].std() * _grain(case.number, maps.shape[1:])
-    if trace.modality.probed_places:
+    if trace.modality.has_few_places:
         pattern *= trace.frames[0]["word"] != ""
     after = int((along > at).argmax())
 

@@ -53,8 +53,7 @@ class Modality(Reader):
     controls: Mapping[str, Control] = _CONTROLS  # the first follows the input
     audible = False  # it has `playback`
     accepts_maps = False  # a series may come with finished maps
-    # What a map's places are called, such as words, if they are so few that each can be hidden by itself.
-    probed_places: str | None = None
+    has_few_places = False  # as a sentence has words, so that each place of a map is a part by itself
     # From two frames and a number that picks the layout to one frame that holds both, and where the first is on a map.
     side_by_side: Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]] | None = None
 

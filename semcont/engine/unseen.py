@@ -33,7 +33,9 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
         return False
 
     def probed(frame: np.ndarray) -> np.ndarray:
-        parts = modality.features(model, frame, Cut("points" if modality.probed_places else "segments", "mean", _PARTS))
+        parts = modality.features(
+            model, frame, Cut("points" if modality.has_few_places else "segments", "mean", _PARTS)
+        )
         half = np.random.default_rng(0).random((_PROBES // 2, parts.count)) < 0.5
         shown = model.put(np.vstack([half, ~half]).astype(np.float32))
         return model.stream(lambda rows: parts.showing(shown[rows]), _PROBES, [Target(target)])[:, 0]

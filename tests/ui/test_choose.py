@@ -31,7 +31,9 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home,
 
     stranger = Visitor("pages/choose.py", **visitor.address)
     assert 'alt="Gradient \u00d7 input, witness map 2"' in stranger.html
-    assert re.search("jumps by .* of its whole change", stranger.press("Open Gradient \u00d7 input in Explore").finish().text)
+    assert re.search(
+        "jumps by .* of its whole change", stranger.press("Open Gradient \u00d7 input in Explore").finish().text
+    )
     assert "run" in stranger.address
 
     assert "shapes.onnx on 7 pictures" in visitor.press("New question").text

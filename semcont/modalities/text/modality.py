@@ -36,7 +36,7 @@ class Text(Modality):
     name, plural, noun, steps = "text", "texts", "sentence", 8
     loader, offers = TextLoader(), ("gradients",)
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
-    probed_places, inputs_are_files = "words", False
+    has_few_places, inputs_are_files = True, False
     input_help, example = "a sentence, in quotes", "Your new sentence."
     inputs_help = "a file with a sentence on each line, or a CSV or Excel file of texts"
     input_form = TextInputs

@@ -156,7 +156,7 @@ def _choices(
     count = explainer.count_field if isinstance(explainer, Sampling) else None
     if count and is_free(count) and explainer.cost < thrifty.get(count, 0):
         thrifty = {}  # it has made itself cheaper still, for a slow kind of model
-    elif count and question.modality.probed_places:
+    elif count and question.modality.has_few_places:
         thrifty[count] = max(_PER_PART * max(map(len, frames)), thrifty.get(count, 0))
     changes = {
         field: value for field, value in thrifty.items() if is_free(field) and getattr(explainer, field) != value

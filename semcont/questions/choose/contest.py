@@ -52,9 +52,8 @@ class Contest:
         self._inputs, self._series = min(len(inputs), _MOST_INPUTS), min(series, _MOST_SERIES)
         self._enough = min(self._inputs, ENOUGH)
         for one in candidates:
-            if (
-                needed := max(1, min(self._series, 3 if one.passes <= _AFFORDABLE else 2))
-            ) != one.evidence.series_needed:
+            needed = max(1, min(self._series, 3 if one.passes <= _AFFORDABLE else 2))
+            if needed != one.evidence.series_needed:
                 one.evidence = replace(one.evidence, series_needed=needed)
 
     def is_clear(self, one: Candidate) -> bool:
@@ -101,9 +100,8 @@ class Contest:
         own = [one for one in self.candidates if one.name == name]
         if self.found and self.found.winner in own:
             return self.found.winner
-        if best := pick(list(filter(self.is_trusted, own))) or pick(
-            [one for one in own if one in self._standing and self.is_clear(one)]
-        ):
+        clear = [one for one in own if one in self._standing and self.is_clear(one)]
+        if best := pick(list(filter(self.is_trusted, own)) or clear):
             return best.winner
         return max(own, key=lambda one: one.evidence.merit.value if one.evidence.merit else -1)
 
@@ -121,23 +119,21 @@ class Contest:
 
     def may_win(self, one: Candidate) -> bool:
         """Whether more marks may make it the leader."""
-        leader = self.leader
-        if one is leader or len(one.marked) >= self._inputs:
+        leader, count = self.leader, len(one.marked)
+        if one is leader or count >= self._inputs:
             return False
         if leader is None or leader.evidence.merit is None:
-            return len(one.marked) < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
+            return count < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
+        to_beat, error = leader.evidence.merit.value, SPREAD / count**0.5
         if leader.is_quicker_than(one):
             # Nobody is dropped who seems to win, or by a hair once it has earned a second mark.
-            shown, count = one.evidence.merit.value if one.evidence.merit else 0, len(one.marked)
-            shown += SPREAD / 2 / count**0.5 if count > 1 else 0
-            return max(shown, self.hope(one)) > leader.evidence.merit.value + one.margin_over(leader)
+            shown = (one.evidence.merit.value if one.evidence.merit else 0) + (error / 2 if count > 1 else 0)
+            return max(shown, self.hope(one)) > to_beat + one.margin_over(leader)
         if self.is_clear(one):
             return False
         if one.is_quicker_than(leader):  # it costs little to try, and needs only to draw level
-            return self._so_far(one) + SPREAD / len(
-                one.marked
-            ) ** 0.5 > leader.evidence.merit.value - leader.margin_over(one)
-        return self.hope(one) > leader.evidence.merit.value
+            return self._so_far(one) + error > to_beat - leader.margin_over(one)
+        return self.hope(one) > to_beat
 
     def _marks(self, one: Candidate, until: int) -> Iterator[Step]:
         """Others of its group come along at no cost."""
