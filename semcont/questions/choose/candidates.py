@@ -49,10 +49,8 @@ class Candidate(Contender):
     @property
     def error(self) -> str | None:
         """Why it is given up, if it failed on most inputs or series."""
-        for errors in (
-            [one.error for one in self.marked],
-            [one.words if one.fault == "error" else None for one in self.trials],
-        ):
+        on_series = [one.words if one.fault == "error" else None for one in self.trials]
+        for errors in ([one.error for one in self.marked], on_series):
             if 2 * len(found := list(filter(None, errors))) > len(errors) > 1:
                 return found[0]
         return None

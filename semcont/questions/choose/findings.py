@@ -74,15 +74,10 @@ def _needs(one: Candidate, leader: Candidate) -> str:
 def _gravest(one: Candidate, outcome: bool | None) -> str:
     """The first test with this outcome."""
     evidence = one.evidence
-    if test := next(
-        (
-            test
-            for test in evidence.tests.values()
-            if test["passed"] is outcome and (test["value"] is not None or not evidence.is_clear)
-        ),
-        None,
-    ):
-        return test["words"]
+    for test in evidence.tests.values():
+        is_up_to_the_series = evidence.is_clear and test["value"] is None
+        if test["passed"] is outcome and not is_up_to_the_series:
+            return test["words"]
     trial = one.worst() or next((trial for trial in one.trials if trial.words), None)
     if not trial:
         return "it had no series to follow" if not one.trials else evidence.reason

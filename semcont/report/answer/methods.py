@@ -10,6 +10,7 @@ from semcont.report.answer.prose import model_name, varied
 from semcont.report.summary import with_weights
 from semcont.verdict.merit import CONFIDENCE, PROBES, Mean
 
+_COUNTS = {"rise.masks", "lime.samples", "kernelshap.samples"}
 _OUTCOMES = {True: "was trusted", False: "was not trusted", None: "was left undecided"}
 
 
@@ -80,7 +81,12 @@ def _outcome(one: Finding, answer: Answer) -> str:
     facts = []
     if one.merit is not None and one.merit_interval:
         inputs = count(min(one.marked, len(answer.pictures)), answer.noun)
-        facts.append(f"had a merit of {Mean(one.merit, *one.merit_interval)} on {inputs}")
+        # It is given more samples only after its marks, which it keeps.
+        was_raised = any(
+            each.tried and each.merit == one.merit and each.settings != one.settings for each in one.attempts
+        )
+        fewer = " (measured with fewer samples)" if was_raised and set(one.settings) & _COUNTS else ""
+        facts.append(f"had a merit of {Mean(one.merit, *one.merit_interval)} on {inputs}{fewer}")
     if told := one.tried - one.unknown:
         facts.append(f"passed on {one.passed} of {told} series")
     others = sum(bool(each.tried or each.marked) and each.settings != one.settings for each in one.attempts)
