@@ -24,11 +24,12 @@ from benchmarks.gauntlet import others
 from benchmarks.gauntlet.arena import arenas
 from benchmarks.gauntlet.impostors import impostors
 from benchmarks.workloads import SHARED, best_of, timed
+from semcont.engine.planning import Plan
 from semcont.engine.progress import to_the_end
 from semcont.engine.requests import request_of
 from semcont.modalities.text.form import SENTIMENT
 from semcont.questions.choose.choosing import Choice
-from semcont.questions.choose.question import ChoiceRequest, question
+from semcont.questions.choose.question import ChoiceRequest, Question, question
 from semcont.questions.choose.record import Answer
 
 _TO_START = 20  # seconds that are allowed besides the passes
@@ -210,6 +211,13 @@ def twisted(held_out: bool) -> None:
         )
 
 
+class _Among(Question):
+    """Its explainers are objects, which no request can name."""
+
+    def plan(self, source: Any) -> Plan:
+        return replace(super().plan(source), explainers=self.explainers)
+
+
 def refuses() -> None:
     """Impostors alone compete, so any winner is a mistake."""
     arena = next(one for one in arenas() if one.name == "glasses")
@@ -219,7 +227,8 @@ def refuses() -> None:
     for other in (others.TEXT, others.SOUND):
         asked = question(request_of(ChoiceRequest, model=other.source, **{other.modality.plural: list(other.inputs)}))
         made = {name: others.explainer(name, make) for name, make in others.impostors(other).items()}
-        questions[other.name] = replace(asked, explainers=made, own={name: one.explain for name, one in made.items()})
+        own = {name: one.explain for name, one in made.items()}
+        questions[other.name] = _Among(**vars(asked) | {"explainers": made, "own": own})
     for name, asked in questions.items():
         answer = to_the_end(Choice(asked, device="cpu").steps(), bar=False)
         print(f"Of {len(answer.explainers)} impostors on {name}, it chose {answer.use}.", flush=True)

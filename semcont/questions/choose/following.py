@@ -18,9 +18,11 @@ from semcont.engine.bisecting import points_of
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
+from semcont.engine.settings import Evidence
 from semcont.engine.trial import Outcome, TrialSteps, failed
 from semcont.questions.choose.record import Case, Fault, Panel
 from semcont.verdict.label import CLEAR_OF_NOISE, FAVOURABLE
+from semcont.verdict.recommendation import FREE
 from semcont.verdict.verdict import Verdict
 
 
@@ -34,6 +36,13 @@ class _AlreadyRead(Source):
     def series(self, form: Form) -> Series:
         assert self.variation
         return self.variation.series(self._reference, self.steps)
+
+
+class _ForAContest(Evidence):
+    def added_frames(self, explainer: Explainer) -> tuple[int, int]:
+        """A map that is not free is bisected only where it may be `not continuous`, since nothing else decides."""
+        usual, most = super().added_frames(explainer)
+        return usual if explainer.cost <= FREE else 0, most
 
 
 def request_for(options: Request, source: Any, case: Case, explainer: Any, settings: dict[str, Any]) -> Request:
@@ -50,15 +59,26 @@ class SeriesTrial:
     reference: Reference  # the request's input, so that it is decoded once for all its trials
 
     def __call__(self, request: Request, model: Model, cache: Cache | None) -> TrialSteps:
-        name, planned = self.explainer.name, plan(request.adjusted({"evidence.deletion": False}))  # it has its marks
-        source = _AlreadyRead(planned.source, self.reference)
-        run = Run(replace(planned, source=source, explainers={name: self.explainer}), model, cache or False, False)
+        name, planned = self.explainer.name, plan(request)
+        planned = replace(
+            planned,
+            source=_AlreadyRead(planned.source, self.reference),
+            explainers={name: self.explainer},
+            evidence=_ForAContest(**dict(planned.evidence) | {"deletion": False}),  # it has its marks
+        )
+        run = Run(planned, model, cache or False, controls=False)
         for progress in run.steps():
             yield progress.share
         if name not in run.trace.maps:
             return failed(run.trace.failures[name])
         verdict = verdicts_of(run.trace)[name]
-        found = {"label": verdict.label, "agreement": verdict.tests["repeatable"]["value"]}
+        is_open = (
+            self.explainer.cost > FREE and verdict.label == "continuous" and "partly continuous" in verdict.between
+        )
+        found = {
+            "label": "partly continuous" if is_open else verdict.label,
+            "agreement": verdict.tests["repeatable"]["value"],
+        }
         return found | _gravest_fault(name, verdict, run.trace)
 
 
