@@ -82,7 +82,7 @@ def provide(code):
 
 def hurried(words):
     """A command's words, with few samples and little time unless it states its own."""
-    if words[0] == "choose" and "--seconds" not in words:
+    if words[0] == "choose" and not {"--seconds", "--require"} & set(words):
         return [*words, "--seconds", "1"]
     if words[0] in ("run", "study") and "--model" in words:
         return [words[0], *(f"--set={key}={value}" for key, value in QUICK.items()), *words[1:]]

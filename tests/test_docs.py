@@ -57,7 +57,7 @@ def test_its_blocks_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # How many samples and frames a verdict takes is tested in engine/.
     monkeypatch.setattr(explaining, "COUNTS", (128,))
-    monkeypatch.setattr(Evidence, "added_frames", lambda *_: (3, 3))
+    monkeypatch.setattr(Evidence, "added_frames", lambda _, explainer: (24, 24) if explainer.cost < 10 else (3, 3))
     monkeypatch.setenv("KERAS_BACKEND", "torch")
     monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     for language, code in blocks(page):

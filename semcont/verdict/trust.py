@@ -13,7 +13,7 @@ from semcont.verdict.terms import OF_CLASSES, Terms
 
 # What each test's figure must reach: the lead in merit over impostors, the specificity, and the agreement of two seeds.
 BARS = {"faithful": 0.1, "about_class": 0.2, "repeatable": 0.6}
-FEWEST_TO_FAIL = 3  # marks
+_FEWEST_TO_FAIL = 3  # marks
 
 
 class Test(TypedDict):
@@ -76,7 +76,7 @@ class Evidence:
         """It must reach the bar, and be above zero beyond doubt. It fails if its whole interval is under the bar."""
         if figure.value >= bar and figure.low > 0:
             return True
-        return False if figure.high < bar and len(self._told) >= FEWEST_TO_FAIL else None
+        return False if figure.high < bar and len(self._told) >= _FEWEST_TO_FAIL else None
 
     def _faithful(self) -> Test:
         if not self.marks:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from semcont.questions.choose.candidates import Candidate
 from semcont.verdict.merit import PROBES, SPREAD
 from semcont.verdict.recommendation import FREE, TIE, Pick, pick
-from semcont.verdict.trust import BARS, FEWEST_TO_FAIL
+from semcont.verdict.trust import BARS
 
 ENOUGH = 6  # marks, to win
 _MOST_INPUTS, _MOST_SERIES = 16, 8
@@ -123,7 +123,7 @@ class Contest:
         if one is leader or count >= self._inputs:
             return False
         if leader is None or leader.evidence.merit is None:
-            return count < FEWEST_TO_FAIL or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
+            return count < self._enough or self.hope(one) > (one.evidence.line or 0) + BARS["faithful"]
         to_beat, error = leader.evidence.merit.value, SPREAD / count**0.5
         if leader.is_quicker_than(one):
             # Nobody is dropped who seems to win, or by a hair once it has earned a second mark.
@@ -134,6 +134,10 @@ class Contest:
         if one.is_quicker_than(leader):  # it costs little to try, and needs only to draw level
             return self._so_far(one) + error > to_beat - leader.margin_over(one)
         return self.hope(one) > to_beat
+
+    def is_given_up(self, one: Candidate) -> bool:
+        """It is out or, with no leader to be behind, unlikely ever to clear the impostors."""
+        return self.is_out(one) or bool(one.marked and not self.leader and not self.may_win(one))
 
     def _marks(self, one: Candidate, until: int) -> Iterator[Step]:
         """Others of its group come along at no cost."""

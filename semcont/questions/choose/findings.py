@@ -24,7 +24,7 @@ def finding(contest: Contest, name: str, seconds_per_pass: float, noun: str) -> 
         reason=_reason(contest, best, noun),
         remedy=f"Set {changes}." if trusted and not is_trusted_as_given else None,
         seconds_per_input=best.passes * seconds_per_pass,
-        is_settled=trusted is not None or contest.is_out(best),
+        is_settled=trusted is not None or contest.is_given_up(best),
         attempts=[tally for one in own for tally in (*one.earlier, one.tally())],
     )
 
@@ -56,7 +56,7 @@ def _reason(contest: Contest, one: Candidate, noun: str) -> str:
         return f"trusted{settings}. Its merit is {merit}, and it was {words.steadiness(one)}."
     if evidence.trusted is False:
         return f"not trusted{settings}; {_gravest(one, False)}."
-    if contest.is_out(one):
+    if contest.is_given_up(one):
         return f"not confirmed{settings}; {_gravest(one, None)}."
     leader = contest.leader
     if leader and leader is not one and not contest.may_win(one):

@@ -144,6 +144,7 @@ def test_other_settings_are_named_and_a_setting_of_the_users_stays(tmp_path, cap
     assert {} in [one.settings for one in lime.attempts]
 
     fixed = ["--set", "lime.segmentation=slic", "--set", "lime.samples=128", "--set", "lime.score=log_odds"]
+    fixed += ["--set", "lime.segments=36"]
     assert choose(images, out, *fixed, "--require", "lime", model="shapes", explainers="lime") == 3
     answer = saved.load(out)
     assert (answer.use, answer.firm, answer.explainers["lime"].trusted) == (None, True, False)

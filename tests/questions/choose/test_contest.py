@@ -141,6 +141,7 @@ def test_one_that_lies_at_the_bar_is_not_called_wrong():
     contest, _ = played(Script("gradcam", 0.28), spread=0)
     found, sentence = said(contest)
     assert found["gradcam"].trusted is None and "could be confirmed" in sentence
+    assert found["gradcam"].reason.startswith("not confirmed; its merit of 0.28 cannot be told from the 0.20")
 
 
 def test_the_truly_best_wins_through_the_noise():
