@@ -128,7 +128,7 @@ def test_the_example_plug_in_on_the_command_line(site, tmp_path):
         "choose --model shapes --images triangle --variation gamma,rotation --explainers bands --seconds 3 --out answer"
     )
     assert command(site, tmp_path, line).returncode == 0
-    assert json.loads((tmp_path / "answer/answer.json").read_text())["explainers"]["bands"]["tried"] > 0
+    assert json.loads((tmp_path / "answer/answer.json").read_text())["explainers"]["bands"]["marked"] > 0
 
     trace = semcont.load(tmp_path / "out")
     np.testing.assert_allclose(trace.frames[2], trace.frames[0] ** 3, atol=1e-6)

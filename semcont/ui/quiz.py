@@ -43,6 +43,6 @@ def show() -> None:
     found = "Right." if guess == IMPOSTOR else f"No, row {guess} is {style.title(ROWS[guess])}."
     st.markdown(
         f"**{found}** Row {IMPOSTOR} is the picture's outline. It moves as smoothly as any, so neither your eye nor a "
-        "correlation can expose it. But ask it why the model might see a *circle*, and it draws the same map:"
+        "correlation can expose it. But it is the same for any model and class, and its merit gives it away:"
     )
     st.html(verdicts.cards(view.scores(trace, USUAL), in_fields))

@@ -198,5 +198,5 @@ def test_a_student_spots_the_impostor_on_a_phone(phone):
     expect(phone.get_by_text("the picture's outline")).to_have_count(0)
     phone.get_by_role("radio", name="A", exact=True).press("Space")
     expect(phone.get_by_text("No, row A is RISE.")).to_be_visible()
-    expect(phone.get_by_role("listitem").filter(has_text="outline")).to_contain_text("same map for another class")
+    expect(phone.get_by_role("listitem").filter(has_text="outline")).to_contain_text("does not exceed")
     assert fits(phone)
