@@ -228,7 +228,7 @@ def refuses() -> None:
         asked = question(request_of(ChoiceRequest, model=other.source, **{other.modality.plural: list(other.inputs)}))
         made = {name: others.explainer(name, make) for name, make in others.impostors(other).items()}
         own = {name: one.explain for name, one in made.items()}
-        questions[other.name] = _Among(**vars(asked) | {"explainers": made, "own": own})
+        questions[other.name] = _Among(**vars(replace(asked, explainers=made, own=own)))
     for name, asked in questions.items():
         answer = to_the_end(Choice(asked, device="cpu").steps(), bar=False)
         print(f"Of {len(answer.explainers)} impostors on {name}, it chose {answer.use}.", flush=True)
