@@ -132,6 +132,8 @@ def field(
         if name in explainers and name not in declined:
             for changes in _choices(question, explainers[name], model, frames):
                 explainer = explainers[name].model_copy(update=changes)
+                if isinstance(explainer, Sampling):  # only then is it known which pool it shares
+                    explainer = explainer.resolved(model)
                 settings = {f"{explainer.prefix()}.{field}": value for field, value in changes.items()}
                 passes = float(np.mean([explainer.passes(model, question.modality, frame) for frame in frames]))
                 found.append(Candidate(question.own.get(name, name), explainer, settings, passes, model.task.terms))
