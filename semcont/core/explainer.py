@@ -98,12 +98,15 @@ class Explainer(Settings):
             def predict(inputs: Any) -> np.ndarray:
                 calls.append(len(inputs))
                 scores = model.scores(modality.from_user(inputs, frame), altered=True)
+                if target.against is not None:
+                    scores[:, target.output] = model.task.score(scores, target._replace(sign=1))
                 # To ask what lowers a value, the explainer is shown a model whose values are negative.
                 return target.sign * model.task.terms.shown(scores)
 
             result = self.explain(predict, modality.to_user(frame), target.output, seed)
-            if target.sign < 0 and not calls:
-                raise Declined(f"it never calls predict, so it cannot be asked {model.task.terms.rival}")
+            if target != Target(target.output) and not calls:
+                asked = model.task.terms.rival if target.against is None else "why this and not that"
+                raise Declined(f"it never calls predict, so it cannot be asked {asked}")
             return modality.as_map(np.asarray(result.detach().cpu() if hasattr(result, "detach") else result), frame)
 
         return one_by_one(explain)

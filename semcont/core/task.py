@@ -14,10 +14,16 @@ class Target(NamedTuple):
 
     output: int
     sign: int = 1
+    against: int | None = None  # another output, to ask "why this and not that?"
 
     def of(self, rows: Any) -> Any:
         """Its column of (N, K) NumPy or torch values."""
-        return self.sign * rows[:, self.output]
+        own = rows[:, self.output]
+        return self.sign * (own if self.against is None else own - rows[:, self.against])
+
+    @property
+    def opposite(self) -> "Target":
+        return self._replace(sign=-self.sign)
 
 
 class Outputs(NamedTuple):
@@ -66,7 +72,11 @@ class Task:
     def columns(self, raw: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
         """(N, len(targets))."""
         scores = self.scores(raw)
-        return np.column_stack([target.of(scores) for target in targets])
+        return np.column_stack([self.score(scores, target) for target in targets])
+
+    def score(self, scores: np.ndarray, target: Target) -> np.ndarray:
+        """(N,), from (N, K) scores."""
+        return target.of(scores)
 
     def logit(self, target: Target) -> Target:
         """The output whose gradient stands for the target's."""
@@ -89,10 +99,12 @@ class Task:
     # Words.
 
     def label(self, labels: Sequence[str] | None, target: Target | int, count: int) -> str:
-        output, sign = target if isinstance(target, Target) else Target(target)
+        output, sign, against = target if isinstance(target, Target) else Target(target)
         name = (
             labels[output] if labels else f"{self.terms.subject} {output}" if count > 1 else f"the {self.terms.subject}"
         )
+        if against is not None:
+            name = f"{name}, not {self.label(labels, against, count)}"
         return name if sign > 0 else f"what lowers {name}"
 
     def stating(self, label: str, shown: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import logit, logsumexp
+from scipy.special import log_expit, logit, logsumexp
 
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.task import Outputs, Target, Task, finite
@@ -70,7 +70,13 @@ class Classes(Task):
 
     def columns(self, raw: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
         """At a fraction of the cost of `scores`, where classes are many."""
+        if any(target.against is not None for target in targets):
+            return super().columns(raw, targets)
         return np.column_stack([target.sign * self._column(raw, target.output) for target in targets])
+
+    def score(self, scores: np.ndarray, target: Target) -> np.ndarray:
+        """Against another class, the log-odds between just those two: the difference of their logits."""
+        return target.of(scores if target.against is None else log_expit(scores))
 
     def _column(self, raw: np.ndarray, output: int) -> np.ndarray:
         rivals = self._logits(raw)
@@ -111,6 +117,9 @@ class Labels(Classes):
 
     def scores(self, raw: np.ndarray) -> np.ndarray:
         return self._logits(raw)
+
+    def score(self, scores: np.ndarray, target: Target) -> np.ndarray:
+        return target.of(scores)
 
     def _column(self, raw: np.ndarray, output: int) -> np.ndarray:
         return self.scores(raw)[:, output]

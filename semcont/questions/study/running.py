@@ -1,7 +1,6 @@
 """Running a study: a trial for each series. Each is kept as it finishes, so a study can always resume."""
 
-from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import cast
@@ -20,18 +19,17 @@ from semcont.engine.profiles import profile
 from semcont.engine.progress import Progress
 from semcont.engine.requests import named_files
 from semcont.engine.running import Run
-from semcont.engine.scheduler import Scheduler, open_scheduler
+from semcont.engine.scheduler import open_scheduler
 from semcont.engine.trial import Outcome, Trial, TrialSteps, failed, first_readable, settled
 from semcont.questions.study import saved
 from semcont.questions.study.plan import Member, StudyPlan, request_for
 from semcont.questions.study.results import Results
 from semcont.questions.study.truth import confusion_case, read_truth
+from semcont.questions.sweep import Sweep
 from semcont.store.output import check_writable
 from semcont.store.trials import TrialStore
 from semcont.verdict.merit import mean_mark
 from semcont.verdict.verdict import evidence_in
-
-_TRIES = 3  # of a series whose files change while it runs
 
 
 def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSteps:
@@ -103,9 +101,15 @@ class Study:
         self, plan: StudyPlan, folder: Path, device: str = "auto", cache: bool = True, scheduler: str | None = None
     ) -> None:
         self.plan, self.folder, self._device, self._cache, self._scheduler = plan, folder, device, cache, scheduler
-        self.resumed = 0  # how many series an earlier attempt had finished
-        self.errors: dict[str, str] = {}
-        self._keys: dict[str, str] = {}  # in the store, by the series' name
+        self._members = {member.name: member for member in plan.members}
+
+    @property
+    def resumed(self) -> int:
+        return self._sweep.resumed
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return self._sweep.errors
 
     def steps(self) -> Generator[Progress[None], None, None]:
         saved.output(self.folder).check(input_files(self.plan))
@@ -113,11 +117,8 @@ class Study:
         first = first_plan(self.plan)
         with open_scheduler(first, self._scheduler, self._device, self._cache, self.folder) as scheduler:
             self._prepare(first, scheduler.model)
-            total = len(self.plan.members)
-            for done in self._run(scheduler):
-                share = min((done + scheduler.share) / total, 0.9999)  # 1 is for when it is all over
-                yield Progress(share, f"{scheduler.status}{done} of {total} series done", None)
-        if len(self.errors) == total:
+            yield from self._sweep.steps(scheduler, self._members, "series")
+        if len(self.errors) == len(self._members):
             name = self.plan.members[0].name
             raise InputError(f"No series could be run. {name}: {self.errors[name]}", "no_series_ran")
         yield Progress(1, "Done", None)
@@ -125,7 +126,7 @@ class Study:
     def _prepare(self, first: planning.Plan, model: Model) -> None:
         """Mistakes that would fail every series are refused before the first."""
         _, failures = resolved(first, model)
-        self._declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
+        declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
         self._explainers, self._labels = list(first.explainers.values()), model.labels
         self._truth, notes = true_classes(self.plan, model)
         # How the truth table is read changes no series, so it must not make any run again.
@@ -135,54 +136,21 @@ class Study:
         self.plan = replace(self.plan, options=settled(options, model), notes=[*self.plan.notes, *unused, *notes])
         target = cast(int | None, self.plan.options.target)
         self._positive = 1 if target is None and model.classes == 2 and model.task.has_classes else target
-        self._store = TrialStore(self.folder, self.plan.options, model)
-
-    def _run(self, scheduler: Scheduler) -> Iterator[int]:
-        """Yields how many series are done."""
-        waiting, running, tries = deque(self.plan.members), dict[str, tuple[Member, Snapshot]](), Counter[str]()
-        while waiting or running:
-            if waiting and scheduler.has_room():
-                member = waiting.popleft()
-                if snapshot := self._if_due(member):
-                    running[member.name] = member, snapshot
-                    tries[member.name] += 1
-                    scheduler.submit(member.name, Trial(request_for(self.plan.options, member), score_series))
-            else:
-                for name, outcome in scheduler.poll().items():
-                    member, snapshot = running.pop(name)
-                    if not self._store.put(self._keys[name], outcome, snapshot):
-                        outcome = failed("Its files kept changing while it was run. Run the study again.")
-                        if tries[name] < _TRIES:
-                            waiting.append(member)
-                            continue
-                    if "error" in outcome:
-                        self.errors[name] = outcome["error"]
-            yield len(self.plan.members) - len(waiting) - len(running)
-
-    def _if_due(self, member: Member) -> Snapshot | None:
-        """Its input as it is now, unless that cannot be read or its trial is finished already."""
-        try:
-            snapshot = Snapshot.of(request_for(self.plan.options, member))
-        except (InputError, OSError) as error:
-            self.errors[member.name] = str(error)
-            return None
-        series = member.reference, member.variation, member.settings
-        self._keys[member.name] = self._store.key(snapshot, self._explainers, *series)
-        outcome = self._store.get(self._keys[member.name])
+        store = TrialStore(self.folder, self.plan.options, model)
         # An explainer that failed may have been short of memory, so it gets another try.
-        if outcome is None or outcome["failures"].keys() - self._declined:
-            return snapshot
-        self.resumed += 1
-        return None
+        self._sweep = Sweep(store, self._trial, self._key, lambda outcome: outcome["failures"].keys() <= declined)
+
+    def _trial(self, name: str) -> Trial:
+        return Trial(request_for(self.plan.options, self._members[name]), score_series)
+
+    def _key(self, name: str, snapshot: Snapshot) -> str:
+        member = self._members[name]
+        return self._sweep.store.key(snapshot, self._explainers, member.reference, member.variation, member.settings)
 
     def _entry(self, member: Member) -> Outcome:
-        if member.name not in self._keys and member.name not in self.errors:
-            self._if_due(member)  # stopped before it was looked at, but an earlier attempt may have finished it
-        if member.name in self.errors:
-            return failed(self.errors[member.name])
-        outcome = self._store.get(self._keys[member.name])
-        if outcome is None:
-            return {}
+        outcome = self._sweep.outcome(member.name)
+        if not outcome or "error" in outcome:
+            return outcome
         if (truth := self._truth.get(member.name)) is not None:
             positive = outcome["target"] if self._positive is None else self._positive
             outcome |= {"truth": truth, "case": confusion_case(truth, outcome["predicted"], positive)}
