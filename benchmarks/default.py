@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.reference import CentredRise
 from benchmarks.workloads import TRAINED, Workload, best_of, trained_resnet
+from semcont.api.saved import save
 from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
@@ -22,7 +23,6 @@ from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
 from semcont.explainers import KernelShap, Lime, Rise
 from semcont.modalities.image.modality import PICTURES
-from semcont.report.saving import save
 
 _OLD_PASSES = 63_000
 _CONVERGED = 6000

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from semcont.verdict.notebook import DrawsItself
 
 if TYPE_CHECKING:
+    from semcont.api.saved import load, save
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
     from semcont.core.modality import Modality
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from semcont.engine.scoring import score
     from semcont.modalities.image.variation import Variation
     from semcont.questions.choose.asking import choose
-    from semcont.report.saving import save
-    from semcont.store.saved import load
 
 __all__ = [
     "Experiment",
@@ -53,9 +52,9 @@ _HOMES = {
     "Task": "core.task",
     "Variation": "modalities.image.variation",
     "choose": "questions.choose.asking",
-    "load": "store.saved",
+    "load": "api.saved",
     "run": "engine.experiment",
-    "save": "report.saving",
+    "save": "api.saved",
     "score": "engine.scoring",
     "score_arrays": "engine.arrays",
 }
@@ -68,6 +67,10 @@ def _drawn(result: Any) -> str:
 
 
 DrawsItself.draw = _drawn
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -22,12 +22,13 @@ FLOORS = [
     {"modalities"},
     {"engine", "store"},
     {"questions", "paper"},
-    {"cli", "ui", "report"},
+    {"api", "cli", "ui", "report"},
 ]
 ON_ONE_FLOOR = {
     ("core", "verdict"),
     ("store", "engine"),
     ("paper", "questions"),
+    ("api", "report"),
     ("cli", "report"),
     ("cli", "ui"),  # the launcher
     ("ui", "report"),
@@ -153,4 +154,5 @@ def test_help_loads_no_engine():
 def test_the_public_names():
     assert {"Experiment", "Explainer", "InputError", "Modality", "Task", "Variation"} <= set(semcont.__all__)
     assert {"choose", "load", "run", "save", "score", "score_arrays"} <= set(semcont.__all__)
+    assert dir(semcont) == sorted(semcont.__all__)
     assert all(callable(getattr(semcont, name)) for name in semcont.__all__)

@@ -9,14 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.table import Table
-from matplotlib.text import Text
 from PIL import Image
 
 from semcont.core.trace import Trace
 from semcont.report import drawings, style, summary, tables, verdicts
-from semcont.report.direction import undirected
-from semcont.report.fonts import families
+from semcont.report.fonts import as_typed
 from semcont.report.lines import lines
 from semcont.report.pictures import ColourScale
 from semcont.report.strips import largest_jumps, picked, spread
@@ -64,18 +61,8 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
         *notes,
     ]
     figure.supxlabel(textwrap.fill(" ".join(cautions), _WIDE), size=9, x=0.01, ha="left")
-    _as_typed(figure)
+    as_typed(figure)
     return figure
-
-
-def _as_typed(figure: Figure) -> None:
-    """Any text may hold a user's label: in any script, and with dollar signs that are no formula."""
-    texts = figure.findobj(Text)
-    for table in figure.findobj(Table):
-        texts += [cell.get_text() for cell in table.get_celld().values()]
-    for text in texts:
-        words = undirected(text.get_text())
-        text.set(text=words, family=families(words), parse_math=False)
 
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
@@ -182,7 +169,7 @@ def animation(trace: Trace, view: View) -> bytes:
     for place, index in enumerate(shown):
         output = trace.terms.text(trace.outputs[index])
         caption.set_text(f"{trace.axis}: {trace.thetas[index]:.4g}     {trace.label(trace.target)}: {output}")
-        _as_typed(canvas.figure)
+        as_typed(canvas.figure)
         canvas.draw()
         page = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         for left, images in zip(lefts, rows.values(), strict=True):

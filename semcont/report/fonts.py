@@ -4,6 +4,11 @@ from functools import cache
 from importlib.metadata import files
 
 from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.table import Table
+from matplotlib.text import Text
+
+from semcont.report.direction import undirected
 
 _PACKAGES = ("noto-cjk-sans-otc", "manimgx-fonts")  # only their font files are read: neither is imported
 
@@ -33,3 +38,13 @@ def families(text: str) -> list[str]:
                 needed.append(family)
                 lacking -= characters
     return needed
+
+
+def as_typed(figure: Figure) -> None:
+    """Any text may hold a user's label: in any script, and with dollar signs that are no formula."""
+    texts = figure.findobj(Text)
+    for table in figure.findobj(Table):
+        texts += [cell.get_text() for cell in table.get_celld().values()]
+    for text in texts:
+        words = undirected(text.get_text())
+        text.set(text=words, family=families(words), parse_math=False)

@@ -1,6 +1,5 @@
 """The reports that are saved with a run and a study. There are none where Plotly is not installed."""
 
-import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +8,7 @@ from semcont.core.errors import InputError
 from semcont.core.trace import Trace
 from semcont.questions.choose import saved as saved_answers
 from semcont.questions.choose.record import Answer
+from semcont.questions.study.results import Results
 from semcont.report import page
 from semcont.report.answer.page import report as answer_report
 from semcont.report.study import page as study_page
@@ -23,15 +23,13 @@ def study_report() -> Callable[..., str] | None:
     return study_page.report if find_spec("plotly") else None
 
 
-def save(trace: Trace | Answer, folder: str | os.PathLike) -> None:
-    """Write the files of `semcont run` for a trace, or those of `semcont choose` for an answer."""
-    if isinstance(trace, Answer):
-        saved_answers.save(trace, Path(folder).expanduser(), answer_report)
-    elif isinstance(trace, Trace):
-        saved.save(trace, Path(folder).expanduser(), run_report())
-    else:
-        words = (
-            "save takes a trace, from run or load, or an answer, from choose. A trace is saved with its scores. "
-            "For scores alone, use scores.to_dataframe().to_csv(file)."
-        )
-        raise InputError(words, "no_trace")
+def save_run(trace: Trace, folder: Path, export: bool = False) -> None:
+    saved.save(trace, folder, run_report())
+
+
+def save_answer(answer: Answer, folder: Path, export: bool = False) -> None:
+    saved_answers.save(answer, folder, answer_report)
+
+
+def save_study(results: Results, folder: Path, export: bool = False) -> None:
+    raise InputError("A study is saved by `semcont study`.", "no_trace")

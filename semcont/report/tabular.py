@@ -1,7 +1,10 @@
-"""The one kind of table, as HTML, for a terminal, or as LaTeX."""
+"""The one kind of table, as HTML, for a terminal, as CSV or as LaTeX."""
 
+import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from unicodedata import east_asian_width
 
 from markupsafe import Markup
@@ -9,6 +12,7 @@ from markupsafe import Markup
 from semcont.report import style
 from semcont.report.direction import undirected
 from semcont.report.templating import render
+from semcont.store import spreadsheets
 
 DASH = "\u2013"
 _MARKS = {"best": "*", "differs": "!"}
@@ -77,6 +81,15 @@ class Table:
             start += group.span
         return line
 
+    def csv(self) -> str:
+        """Without the notes, and with a last, empty column for the seal. A cell that reads as a number is one."""
+        head, *rows = self.grid()
+        file = io.StringIO()
+        writer = spreadsheets.writer(file)
+        writer.writerow([*(spreadsheets.as_text(" ".join(cell.text.split())) for cell in head), ""])
+        writer.writerows([*map(_value, row), ""] for row in rows)
+        return file.getvalue()
+
     def latex(self) -> str:
         head, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in self.grid())
         alignment = "l" * len(self.stubs) + "r" * len(self.columns)
@@ -102,6 +115,12 @@ def _padded(cell: Cell, width: int, left: bool) -> str:
     text, padding = cell.text.replace(DASH, "-"), " " * (width - _width(cell.text))
     aligned = text + padding if left else padding + text
     return aligned + _MARKS.get(cell.kind, "").ljust(3)
+
+
+def _value(cell: Cell) -> str | Decimal:
+    if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", cell.text):
+        return Decimal(cell.text)
+    return "" if cell.text == DASH else spreadsheets.as_text(cell.text)
 
 
 def _latex(cell: Cell) -> str:

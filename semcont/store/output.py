@@ -9,15 +9,17 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
 from semcont.core.errors import InputError
 from semcont.core.files import MB
 from semcont.core.replacing import replacing, undisturbed
+from semcont.store.seals import SEALS
 
 IsOurs = Callable[[Path], bool]
+EXPORTED: Mapping[str, IsOurs] = {name: seal.is_whole for name, seal in SEALS.items()}
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Output:
     folder: Path
     what: str  # such as "run"
     files: Mapping[str, IsOurs]  # by path within the folder. A save removes those that it does not write
+    stale: Mapping[str, IsOurs] = field(default_factory=dict)  # never written: removed if ours, and else left alone
+
+    def exporting(self, export: bool) -> "Output":
+        """With the files of --export. Without the flag, those of an earlier result must still go."""
+        return replace(self, files={**self.files, **EXPORTED}) if export else replace(self, stale=EXPORTED)
 
     def check(self, inputs: Iterable[object] = ()) -> None:
         """Raises InputError if saving would overwrite a user's file, or one of the `inputs`. It creates nothing."""
@@ -45,13 +52,13 @@ class Output:
     def _replaceable(self) -> list[str]:
         names = [name for name in self.files if os.path.lexists(self.folder / name)]
         for name in names:
-            if not _is_replaceable(self.folder / name, self.files[name]):
+            if not _is(self.folder / name, _is_empty, self.files[name]):
                 raise InputError(
                     f"'{self.folder / name}' would be overwritten, and is not from an earlier {self.what} of "
                     "semcont. Move it away, or choose another --out.",
                     "foreign_file",
                 )
-        return names
+        return names + [name for name, is_ours in self.stale.items() if _is(self.folder / name, is_ours)]
 
 
 def check_writable(folder: Path) -> None:
@@ -64,9 +71,13 @@ def check_writable(folder: Path) -> None:
         ) from None
 
 
-def _is_replaceable(path: Path, is_ours: IsOurs) -> bool:
+def _is_empty(path: Path) -> bool:
+    return path.stat().st_size == 0
+
+
+def _is(path: Path, *kinds: IsOurs) -> bool:
     try:
-        return path.is_file() and (path.stat().st_size == 0 or is_ours(path))
+        return path.is_file() and any(is_kind(path) for is_kind in kinds)
     except Exception:  # whatever cannot be read as a file of ours is not one
         return False
 

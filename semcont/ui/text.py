@@ -18,6 +18,7 @@ from semcont.core.paths import data_dir
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.report import drawings
 from semcont.report.direction import escape, undirected
+from semcont.report.exports import LABELS, Exports
 from semcont.report.pictures import data_url
 from semcont.report.templating import part
 
@@ -71,6 +72,10 @@ def when(moment: float) -> str:
     with suppress(KeyError, ValueError, OSError):  # its name tells of summer time too
         zone = ZoneInfo(st.context.timezone or "")
     return f"{datetime.fromtimestamp(moment, zone):%d %b %Y, %H:%M}"
+
+
+def offered(exports: Exports) -> Files:
+    return {LABELS[name]: (name, make) for name, make in exports.items()}
 
 
 def download_menu(title: str, name: str | None, files: Files, disabled: bool = False) -> DeltaGenerator:

@@ -2,8 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, fields, replace
 from itertools import chain
 from pathlib import Path
@@ -27,6 +26,7 @@ from semcont.store.inputs import opened_from, with_files
 from semcont.store.migrations import stored_request
 from semcont.store.output import Output, mentions, page_with, table_of
 from semcont.store.record import parse
+from semcont.store.spreadsheets import as_text, table
 from semcont.verdict.continuity import Correlation
 
 Report = Callable[[Results], str]
@@ -49,19 +49,6 @@ FILES = {
 
 def output(folder: Path) -> Output:
     return Output(folder, "study", FILES)
-
-
-def as_text(name: str) -> str:
-    """A name that no spreadsheet takes for a formula."""
-    return f"'{name}" if name.lstrip().startswith(tuple("=+-@'")) or name.startswith(tuple("\t\r\n")) else name
-
-
-@contextmanager
-def table(path: Path, columns: Iterable[str]) -> Iterator[Any]:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.write(",".join(columns) + "\n")
-        # Quoted, or a spreadsheet that splits at semicolons would find a formula in the middle of a name.
-        yield csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
 
 
 def is_saved(folder: Path) -> bool:

@@ -1,0 +1,1 @@
+"""The public functions that need both a question and its report."""
