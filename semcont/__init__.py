@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from semcont.verdict.notebook import DrawsItself
 
 if TYPE_CHECKING:
+    from semcont.api.explain import explain
     from semcont.api.saved import load, save
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
@@ -29,6 +30,7 @@ __all__ = [
     "Task",
     "Variation",
     "choose",
+    "explain",
     "load",
     "run",
     "save",
@@ -52,6 +54,7 @@ _HOMES = {
     "Task": "core.task",
     "Variation": "modalities.image.variation",
     "choose": "questions.choose.asking",
+    "explain": "api.explain",
     "load": "api.saved",
     "run": "engine.experiment",
     "save": "api.saved",

@@ -10,9 +10,12 @@ from semcont.core.replacing import recover
 from semcont.core.trace import Trace
 from semcont.questions.choose import saved as answers
 from semcont.questions.choose.record import Answer
+from semcont.questions.explain import saved as galleries
+from semcont.questions.explain.record import Gallery
 from semcont.questions.study import saved as studies
 from semcont.questions.study.results import Results
 from semcont.report import saving
+from semcont.report.gallery.page import pages
 from semcont.store import saved as runs
 
 
@@ -27,6 +30,7 @@ _KINDS = [
     Kind(Trace, "run.json", runs.load, saving.save_run),
     Kind(Answer, answers.RECORD, answers.load, saving.save_answer),
     Kind(Results, studies.RECORD, studies.load, saving.save_study),
+    Kind(Gallery, galleries.RECORD, galleries.load, lambda gallery, folder, _: galleries.save(gallery, folder, pages)),
 ]
 
 

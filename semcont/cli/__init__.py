@@ -87,6 +87,14 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
     _add(choose, f"model {_RUNNING.removeprefix('steps ')} scheduler")
 
+    explain = taking_inputs("explain", True, "make heatmaps of your inputs, each with its own check")
+    explain.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="use its model, winner and settings")
+    explain.add_argument("--explainers", metavar="A,B", help="the next is tried where a map fails its check")
+    explain.add_argument("--runner-up", action="store_true", help="try the answer's runner-up where a map fails")
+    explain.add_argument("--against", metavar="CLASS", help="ask why the target, and not this class")
+    explain.add_argument("--no-check", action="store_true", help="only make the maps, which is much quicker")
+    _add(explain, "model out labels target seed set preset device no-cache scheduler")
+
     run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
     _add(run, f"model variation series {_RUNNING}")

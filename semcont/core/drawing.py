@@ -2,14 +2,21 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-_THUMBNAIL = 160  # pixels
+from semcont.verdict.distances import is_flat
+
+_THUMBNAIL, _AVERAGE = 160, 96  # pixels
+_CLIPPED = 0.002  # of a map, at either end of its colours
+_WEIGHTIEST = 15  # words
+_NEAR = 1 / 6  # of a picture's side
+_FEWEST = 4  # maps, for a place that they share to mean anything
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,47 @@ class Picture:
     across: tuple[str, ...] = ()
     up: tuple[str, ...] = ()
     axes_note: str = ""
+    seen: tuple[int, int, int, int] | None = None  # left, top, right, bottom, if the model gets only that part
 
     def packed(self, low: float, high: float) -> dict[str, Any]:
         """Small, and as JSON. The map's 256 greys span `low` to `high`."""
         assert self.values is not None
         colour, shares = np.broadcast_to(self.pixels, (*self.values.shape, 3)), self.values - low
-        return {"frame": _encoded(colour, "JPEG"), "map": _encoded(shares / (high - low or np.inf), "PNG")}
+        box = self.seen and (np.array(self.seen) / np.tile(self.values.shape[::-1], 2)).tolist()  # in shares
+        return {"frame": _encoded(colour, "JPEG"), "map": _encoded(shares / (high - low or np.inf), "PNG"), "seen": box}
+
+    @staticmethod
+    def average(drawings: Iterable["Picture"]) -> tuple["Picture", str]:
+        """Where maps lie above zero, each counting alike, on the mean picture. And words, if most share one place."""
+        size, colours, heat, peaks = (0, 0), np.zeros(()), np.zeros(()), list[np.ndarray]()
+        for one in drawings:
+            assert one.values is not None
+            shape = np.array(one.values.shape)
+            size = size if peaks else tuple((shape * _AVERAGE // shape.max()).clip(_AVERAGE // 2))
+            own = _resized(one.values.clip(0), size)
+            colours = colours + np.stack([_resized(plane, size) for plane in np.moveaxis(one.pixels, -1, 0)], axis=-1)
+            heat = heat + own / (own.mean() or 1)
+            peaks.append(_peak(own))
+        return Picture(colours / len(peaks), heat / len(peaks)), _shared_place(np.array(peaks), _peak(heat))
+
+
+def _resized(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return np.asarray(Image.fromarray(plane.astype(np.float32)).resize(size[::-1], Image.Resampling.BILINEAR))
+
+
+def _peak(heat: np.ndarray) -> np.ndarray:
+    """Down and across, in shares of the picture."""
+    return (np.array(np.unravel_index(heat.argmax(), heat.shape)) + 0.5) / heat.shape
+
+
+def _shared_place(peaks: np.ndarray, place: np.ndarray) -> str:
+    """A subject is often in the middle, so that is no finding."""
+    near = int((np.abs(peaks - place).max(axis=1) <= _NEAR).sum())
+    sides = zip(place, (("top", "bottom"), ("left", "right")), strict=True)
+    where = " ".join(names[int(share > 0.5)] for share, names in sides if abs(share - 0.5) > 0.25)
+    if not where or near < max(_FEWEST, len(peaks) / 2):
+        return ""
+    return f"{near} of {len(peaks)} maps peak at the {where}. Look there for a mark that these inputs share."
 
 
 class Word(NamedTuple):
@@ -40,7 +82,10 @@ class Word(NamedTuple):
 @dataclass(frozen=True)
 class WordRow:
     is_text: ClassVar[bool] = True  # so it needs a page's whole width
+    across: ClassVar[tuple[str, ...]] = ()
+    up: ClassVar[tuple[str, ...]] = ()
     axes_note: ClassVar[str] = ""
+    seen: ClassVar[None] = None
 
     words: list[Word]
     values: np.ndarray | None = None  # one for each
@@ -49,17 +94,39 @@ class WordRow:
         assert self.values is not None
         return {"words": self.words, "values": self.values.tolist()}
 
+    @staticmethod
+    def average(drawings: Iterable["WordRow"]) -> tuple["WordRow", str]:
+        """The words that weigh most over all. In each sentence, the weightiest counts 1."""
+        weights, sentences = defaultdict[str, float](float), 0
+        for one in drawings:
+            assert one.values is not None
+            sentences += 1
+            for word, share in zip(one.words, one.values / (np.abs(one.values).max() or 1), strict=True):
+                weights[word.word.lower()] += share
+        top = [word for word in sorted(weights, key=lambda word: -weights[word])[:_WEIGHTIEST] if weights[word] > 0]
+        return WordRow([Word("", word, " ") for word in top], np.array([weights[word] for word in top]) / sentences), ""
+
 
 Drawing = Picture | WordRow
+
+
+def colour_span(drawing: Drawing) -> tuple[float, float]:
+    """The values at the ends of its colours. A few extreme pixels, as a gradient has, would leave the rest without."""
+    values = drawing.values
+    assert values is not None
+    low, high = np.quantile(values, [_CLIPPED, 1 - _CLIPPED]).tolist()
+    if drawing.is_text or high - low < _CLIPPED * np.ptp(values):
+        low, high = float(values.min()), float(values.max())
+    return low, low if is_flat(values) else high
 
 
 def unpacked(fields: Mapping[str, Any]) -> Drawing:
     """From what `packed` gave, with its `low` and `high`."""
     if fields["words"]:
         return WordRow(fields["words"], np.array(fields["values"]))
-    return Picture(
-        _decoded(fields["frame"]), fields["low"] + (fields["high"] - fields["low"]) * _decoded(fields["map"])
-    )
+    values = fields["low"] + (fields["high"] - fields["low"]) * _decoded(fields["map"])
+    box = fields["seen"] and tuple((fields["seen"] * np.tile(values.shape[::-1], 2)).round().astype(int).tolist())
+    return Picture(_decoded(fields["frame"]), values, seen=box)
 
 
 def _encoded(shares: np.ndarray, kind: str) -> str:

@@ -10,8 +10,8 @@ from natsort import natsorted, ns
 
 from semcont.core.errors import InputError, Note
 
-FINISHED = "finished"  # the folder in which a study or a choice keeps what it has done
-_RECORDS = ("study.json", "answer.json")
+FINISHED = "finished"  # the folder in which long work keeps what it has done
+_RECORDS = ("study.json", "answer.json", "explanations.json", "comparison.json")
 
 
 def absolute(path: str | os.PathLike) -> str:

@@ -14,7 +14,7 @@ from semcont.core.reader import Reader
 from semcont.core.request import Request
 from semcont.core.settings import Settings
 from semcont.core.sources import Listed, ListSettings, Source, Variations, Varied
-from semcont.core.variation import Augmentation, BaseVariation
+from semcont.core.variation import Augmentation, BaseVariation, Reference
 
 # From a frame and its number to a map that never asks the model.
 Control = Callable[[np.ndarray, int], np.ndarray]
@@ -123,6 +123,15 @@ class Modality(Reader):
     ) -> Drawing:
         """`values` are the frame's map, if any, and `first` is the series' reference."""
         raise NotImplementedError
+
+    def as_given(
+        self, given: Any, reference: Reference, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+    ) -> tuple[np.ndarray, Drawing]:
+        """A map of the reference and its drawing, laid on the input as it was `given`.
+
+        `unseen` is the map's value on any part that the model does not get.
+        """
+        return values, self.drawing(reference.frame, values, reference.frame, settings)
 
     def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         """An MP3 file of the frame, or of what a map marks in it."""

@@ -40,7 +40,7 @@ class Model:
     def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any) -> None:
         """`settings` are its model settings, with every automatic choice made."""
         self.preprocessor, self.runtime, self.task, self.settings = preprocessor, runtime, task, settings
-        probes = preprocessor.probes
+        self.structure, probes = runtime.structure, preprocessor.probes
         raw = self._outputs(lambda rows: self.put(probes[rows]), range(len(probes)), runtime.forward)
         self.task = task.fitted(Outputs(raw, runtime.ending, settings.returns, lambda: self._are_bounded(raw)))
         self.classes, self.labels = self.task.scores(raw).shape[1], self.task.labels

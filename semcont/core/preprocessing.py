@@ -45,6 +45,10 @@ class Preprocessor:
         """A batch for the network."""
         return self.batch(self.probes)
 
+    def neutral(self) -> list[np.ndarray]:
+        """Frames that owe nothing to the user's inputs, to know the model by. The first that it takes is used."""
+        return [self.probes[0]]
+
     def extremes(self) -> Batch | None:
         """A batch that is far too strong, on which a logit leaves 0..1 and a probability does not."""
         return None

@@ -89,6 +89,8 @@ def as_array(values: Native) -> np.ndarray:
 class Runtime:
     sample: Batch  # a few inputs that the network takes, in NumPy, to compare two ways of running it
     digest: str  # of the network's content
+    # If `digest` rests on some outputs, which differ with the sample and the machine: a digest of the rest.
+    structure: str | None = None
     edition = ""  # what else tells two networks apart, where no digest can
     weight_bytes = 0
     ending: Ending = "unknown"

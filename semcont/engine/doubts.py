@@ -95,13 +95,11 @@ def _failed(error: InputError) -> _Row:
 
 
 def _classes_of_folders(model: Model, inputs: Sequence[Input]) -> dict[int, int]:
-    """The true class by each input's number. A folder's name is an index only if the classes have no names."""
+    """The true class by each input's number."""
     names, found = ClassNames(model.labels, model.classes), {}
     for number, one in enumerate(inputs if model.task.has_classes else ()):
-        folder = one.path.parent.name if one.path else ""
-        classes = names.named(folder) if model.labels else [names.indexed(folder)]
-        if folder and len(classes) == 1 and classes[0] is not None:
-            found[number] = classes[0]
+        if one.path and (truth := names.of_folder(one.path.parent.name)) is not None:
+            found[number] = truth
     return found if len(set(found.values())) > 1 else {}
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from semcont.core.errors import InputError
+from semcont.core.errors import InputError, Note
+from semcont.core.folders import some
 from semcont.core.modality import Modality
 from semcont.core.preprocessing import Form
 from semcont.core.request import Request
@@ -33,6 +34,18 @@ def sample(first: Any, references: Iterable[Any]) -> tuple[Any, ...]:
         by_folder.setdefault((path := _path(given)) and path.parent, []).append(given)
     in_turns = chain.from_iterable(zip_longest(*by_folder.values()))
     return tuple(islice((given for given in in_turns if given is not None), _MOST - 1))
+
+
+def notes_on_reading(changes: Iterable[tuple[str, Note]]) -> list[Note]:
+    """From what was changed to read each input, by its name, to one note for each kind of change."""
+    kinds: dict[str, tuple[Note, list[str]]] = {}
+    for name, note in changes:
+        kinds.setdefault(note.code, (note, []))[1].append(name)
+    notes = []
+    for example, (first, *others) in kinds.values():
+        likewise = f" The like goes for {some(others)}." if others else ""
+        notes.append(Note(f"{first} was {example}.{likewise}", example.code, *example.settings))
+    return notes
 
 
 @dataclass(frozen=True)

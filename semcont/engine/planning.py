@@ -38,7 +38,7 @@ class Plan:
     scoring: Scoring
     notes: tuple[Note, ...] = ()
     others: tuple[Any, ...] = ()  # some further references or series, where the model is loaded for many
-    may_compile: bool = True
+    compiles: bool | None = None  # if None, where an explainer is costly
 
     @property
     def inputs(self) -> list[Input]:
@@ -52,7 +52,8 @@ class Plan:
     @property
     def many_passes(self) -> bool:
         """Whether compiling the model pays. It ignores the step count, which must not change a map."""
-        return self.may_compile and any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
+        is_costly = any(explainer.cost > _FEW_PASSES for explainer in self.explainers.values())
+        return is_costly if self.compiles is None else self.compiles
 
     def load_model(self, device: str = "cpu", downloading: Downloading = None) -> Model:
         samples = any(isinstance(one, Sampling) for one in self.explainers.values())

@@ -7,7 +7,8 @@ result knows a scan only by its code, which is the start of its content's digest
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -116,6 +117,18 @@ def _digest(file: Path) -> str:
 @lru_cache(maxsize=2**15)
 def _read_digest(file: Path, stamp: tuple[int, ...]) -> str:
     return file_digest(file)
+
+
+def codes_by_name(inputs: Mapping[str, Any]) -> dict[str, str]:
+    """What results call each file. Empty without a scan; with one, all get codes, as they may share its folder."""
+    files = {name: source for name, source in inputs.items() if isinstance(source, str) and os.path.isabs(source)}
+    if not any(map(is_scan, files.values())):
+        return {}
+    names, seen = {}, Counter[str]()
+    for name, source in files.items():
+        seen[its := code(source)] += 1
+        names[name] = its if seen[its] == 1 else f"{its}, copy {seen[its]}"
+    return names
 
 
 def withheld(source: Any) -> Any:

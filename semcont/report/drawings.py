@@ -11,6 +11,7 @@ from semcont.report.templating import part
 from semcont.verdict.distances import is_flat
 
 OPACITY = 0.7
+_DIMMED = 0.4  # the brightness of what the model does not see
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -30,11 +31,14 @@ def image(seen: Drawing, scale: ColourScale | None = None, opacity: float = OPAC
         from semcont.report.lettering import lettered  # matplotlib's figures take a while to load
 
         return lettered(seen.words, _paints(seen, scale, opacity))
-    return (
-        picture(seen.pixels)
-        if seen.values is None or scale is None
-        else overlay(seen.pixels, seen.values, scale, opacity)
-    )
+    if seen.values is None or scale is None:
+        return picture(seen.pixels)
+    drawn = overlay(seen.pixels, seen.values, scale, opacity)
+    if seen.seen is None:
+        return drawn
+    dimmed = picture(seen.pixels).convert("L").point(lambda grey: _DIMMED * grey).convert("RGB")
+    dimmed.paste(drawn.crop(seen.seen), seen.seen)
+    return dimmed
 
 
 def html(seen: Drawing, alt: str, scale: ColourScale | None = None, opacity: float = OPACITY) -> Markup:

@@ -1,18 +1,21 @@
-"""A trace, its scores or an answer in a notebook's cell. It has no script, so a saved notebook shows it too."""
+"""A result in a notebook's cell. It has no script, so a saved notebook shows it too."""
 
 from markupsafe import Markup
 
 from semcont.core.trace import Trace
 from semcont.questions.choose.record import Answer
+from semcont.questions.explain.record import Gallery
 from semcont.report import summary, tables, verdicts
 from semcont.report.answer import panels, prose, ranking
 from semcont.report.document import sheets
+from semcont.report.gallery import cards
+from semcont.report.gallery import words as gallery_words
 from semcont.report.strips import strips
 from semcont.report.templating import part, render
 from semcont.verdict.continuity import Continuity
 
 
-def drawn(result: Trace | Continuity | Answer) -> str:
+def drawn(result: Trace | Continuity | Answer | Gallery) -> str:
     parts: list[object]
     notes: list[str] = []
     if isinstance(result, Trace):
@@ -21,6 +24,8 @@ def drawn(result: Trace | Continuity | Answer) -> str:
     elif isinstance(result, Continuity):
         table = tables.by_explainer(result, result.model.driver, "msd")
         parts = [verdicts.answer(result), verdicts.cards(result), result.model.sentence, table]
+    elif isinstance(result, Gallery):
+        parts, notes = cards.in_brief(result), gallery_words.notes(result)
     else:
         maps = panels.maps(result) if result.exhibits.maps else Markup()
         parts = [part("answer", result.sentence, result.use), ranking.picture(result), panels.reasons(result), maps]

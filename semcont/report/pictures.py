@@ -21,12 +21,16 @@ def picture(frame: np.ndarray) -> Image.Image:
     return Image.fromarray(np.broadcast_to(as_bytes(frame), (*frame.shape[:2], 3)).copy())
 
 
-def data_url(image: Image.Image, longest: int = 224) -> str:
+def encoded(image: Image.Image, kind: str, **options: int) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def data_url(image: Image.Image, longest: int = 224, kind: str = "png") -> str:
     image = image.copy()
     image.thumbnail((longest, longest))
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=3)
-    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return f"data:image/{kind};base64," + base64.b64encode(encoded(image, kind, compress_level=3, quality=80)).decode()
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,11 @@ class ColourScale:
 
 def overlay(frame: np.ndarray, values: np.ndarray, scale: ColourScale, opacity: float) -> Image.Image:
     """The map in colour over the frame in grey. A flat map points nowhere, and adds no colour."""
-    grey = frame.mean(axis=-1, keepdims=True)
+    channels = frame.shape[-1]
+    grey = Image.fromarray(as_bytes(frame @ np.full(channels, 1 / channels, frame.dtype))).convert("RGB")
     if is_flat(values):
-        return picture(grey)
-    return picture((1 - opacity) * grey + opacity * scale.colours(scale.shares(values)))
+        return grey
+    # In bytes, since a photo may have tens of millions of pixels.
+    colours = Image.fromarray((256 * scale.shares(values)).clip(0, 255).astype(np.uint8))
+    colours.putpalette(as_bytes(scale.colours(np.arange(256))).tobytes())
+    return Image.blend(grey, colours.convert("RGB"), opacity)

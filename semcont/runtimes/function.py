@@ -22,6 +22,8 @@ def _is_several(result: Any, count: int) -> bool:
 
 
 class FunctionRuntime(Runtime):
+    structure = "function"
+
     def __init__(self, function: Callable[[np.ndarray], Any], sample: np.ndarray, wanted: Wanted) -> None:
         self._function, self.sample, self._wanted = function, sample, wanted
         self.output, self.notes = wanted.output, []

@@ -1,4 +1,4 @@
-"""Finished trials, a file each, so that a study or a choice can go on after it was stopped."""
+"""Finished trials, a file each, so that long work can go on after it was stopped."""
 
 import json
 from collections.abc import Iterable
@@ -56,10 +56,17 @@ class TrialStore:
             return False
         # A failed one may have been short of memory, so it gets another try next time.
         if self._folder and "error" not in outcome:
-            sealed = outcome | {"checksum": key(name, outcome)}
-            with saving_to(self._folder), atomic(self._folder / FINISHED / f"{name}.json") as file:
-                file.write(json.dumps(sealed, allow_nan=False).encode())
+            self._write(self._folder, name, outcome)
         return True
+
+    def _write(self, folder: Path, name: str, outcome: Outcome) -> None:
+        write_trial(folder, name, outcome)
+
+
+def write_trial(folder: Path, name: str, outcome: Outcome) -> None:
+    sealed = outcome | {"checksum": key(name, outcome)}
+    with saving_to(folder), atomic(folder / FINISHED / f"{name}.json") as file:
+        file.write(json.dumps(sealed, allow_nan=False).encode())
 
 
 def read_trial(folder: Path, name: str) -> Outcome | None:

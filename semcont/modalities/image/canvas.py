@@ -110,6 +110,18 @@ class Canvas:
         placed[top : top + height, left : left + width] = small
         return placed
 
+    def put_back(self, values: np.ndarray, shape: tuple[int, ...], fit: Fit) -> tuple[np.ndarray, tuple[int, ...]]:
+        """Undoes `place` for a map: its values on the pixels that the model sees, and their box in the picture."""
+        top, left, height, width = self.inner(shape, fit)
+        start, end = np.reshape(self.box(shape, fit), (2, 2))
+        first = np.minimum(start.round(), np.array(shape[1::-1]) - 1)
+        last = np.maximum(end.round(), first + 1)
+        # Those whole pixels jut out of the box a little, or fall short of it.
+        corners = (left, top) + (np.array([first, last]) - start) * (width, height) / (end - start)
+        source = tuple(corners.clip(0, self.size[::-1]).ravel())
+        across, down = (last - first).astype(int).tolist()
+        return resize(values, (down, across), "bilinear", source), tuple(int(side) for side in (*first, *last))
+
     def changes(self, shape: tuple[int, ...], fit: Fit) -> list[Note]:
         """What `place` does to a picture of this shape, in words."""
         notes: list[Note] = []

@@ -1,6 +1,7 @@
 """Pictures: frames are (H, W, C) in 0..1, and maps (H, W)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from semcont.modalities.image.model.loading import PictureLoader
 from semcont.modalities.image.reader import PictureReader
 from semcont.modalities.image.ready.maps import as_plane, enlarge, same_aspect
 from semcont.modalities.image.ready.reading import SeriesSettings
+from semcont.modalities.image.reference import read_picture
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.side_by_side import side_by_side
 from semcont.modalities.image.sources import PictureSeries, VariedPicture
@@ -83,6 +85,18 @@ class Pictures(PictureReader, Modality):
         self, frame: np.ndarray, values: np.ndarray | None, first: np.ndarray, settings: Mapping[str, Any]
     ) -> Picture:
         return Picture(shown(frame, settings).astype(np.float32, copy=False), values)
+
+    def as_given(
+        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+    ) -> tuple[np.ndarray, Picture]:
+        if reference.whole is None:
+            return values, self.drawing(reference.frame, values, reference.frame, settings)
+        picture, _ = read_picture(given, reference.settings, reference.canvas.channels)
+        part, (left, top, right, bottom) = reference.canvas.put_back(values, picture.shape, reference.settings.fit)
+        whole = np.full(picture.shape[:2], unseen, np.float32)
+        whole[top:bottom, left:right] = part
+        seen = None if part.shape == whole.shape else (left, top, right, bottom)
+        return whole, replace(self.drawing(picture, whole, picture, settings), seen=seen)
 
 
 PICTURES = Pictures()

@@ -125,6 +125,12 @@ class Text(Modality):
                 words.append(Word("", was, " ", "removed"))
         return WordRow(words, None if values is None else values[(frame["word"] != "") | (first["word"] != "")])
 
+    def as_given(
+        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+    ) -> tuple[np.ndarray, WordRow]:
+        frame = reference.frame
+        return values[frame["word"] != ""], self.drawing(frame, values, frame, settings)
+
     def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         words = frames["word"]
         return {

@@ -187,6 +187,11 @@ class ClassNames:
         index = whole(words_of(text))
         return index if index is not None and index < self.count else None
 
+    def of_folder(self, folder: str) -> int | None:
+        """The one class that a folder is named after. Its name is an index only if the classes have no names."""
+        found = self.named(folder) if self.labels else [self.indexed(folder)]
+        return found[0] if folder and len(found) == 1 else None
+
     def choices(self, likely: Sequence[str] = ()) -> str:
         indices = f"an index from 0 to {self.count - 1}"
         return f"{indices}, or a label such as {first_few(likely or self.labels[:1])}" if self.labels else indices

@@ -45,4 +45,7 @@ def choose(
         target=target,
         **inputs,
     )
-    return to_the_end(Choice(question(request), device=device, cache=cache, scheduler=scheduler).steps(), bar=progress)
+    asked = question(request)
+    answer = to_the_end(Choice(asked, device=device, cache=cache, scheduler=scheduler).steps(), bar=progress)
+    answer.in_memory.update(asked.own, model=model)
+    return answer

@@ -15,6 +15,7 @@ from semcont.engine.planning import Plan, unused_settings
 from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
 from semcont.engine.scheduler import Scheduler, open_scheduler
+from semcont.engine.signature import Signature
 from semcont.engine.timing import seconds_per_pass
 from semcont.engine.trial import Outcome, first_readable, settled
 from semcont.questions.choose.augmentations import automatic
@@ -96,7 +97,7 @@ class Choice:
 
     def _prepare(self, first: Plan, scheduler: Scheduler) -> None:
         asked, model = self.question, scheduler.model
-        self._weights = _weights(asked.options)
+        self._weights, self._signature = _weights(asked.options), Signature.of(model)
         self._sample = sample = Sample(asked, model.form, partial(try_on, model))
         explainers, self._declined = resolved(first, model)
         self._candidates = field(asked, explainers, self._declined, model, sample.first_frames)
@@ -147,6 +148,7 @@ class Choice:
             seconds=self._clock.spent,
             trials=self._trials,
             weights=self._weights,
+            signature=self._signature,
         )
         return self.answer
 

@@ -56,7 +56,7 @@ class Question:
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""
         # Compiling takes as long as a thousand passes, and most choices end before it would have paid.
-        return replace(_some_plan(self.options, source), may_compile=False)
+        return replace(_some_plan(self.options, source), compiles=False)
 
     def files(self) -> list[object]:
         return [*named_files(self.options), *self.inputs.values()]

@@ -4,21 +4,20 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
-from semcont.core.drawing import Drawing, Word
+from semcont.core.drawing import Drawing, Word, colour_span
 from semcont.core.request import RequestForMany
 from semcont.engine.catalogue import catalogue
+from semcont.engine.signature import Signature
 from semcont.store.record import Arguments, InMemory, Setting
 from semcont.tasks.known import task_of
-from semcont.verdict.distances import is_flat
 from semcont.verdict.label import Label
 from semcont.verdict.merit import Mark
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.terms import Terms
 
 FORMAT_VERSION = 1
-_CLIPPED = 0.002  # of a small map, at either end of its colours
 # Only stored answers have the last two.
 Fault = Literal["jump", "fall_back", "repeatable", "noise", "untold", "error", "faithful", "about_class"]
 
@@ -41,20 +40,15 @@ class Panel(Part):
     caption: str
     frame: str = ""  # a JPEG, in base64
     map: str = ""  # a PNG, in base64
-    words: list[Word] = []  # of a sentence, in place of those two
+    seen: tuple[float, float, float, float] | None = None  # the part that the model gets, in shares
+    words: list[Word] = []  # of a sentence, in place of those
     values: list[float] = []
     low: float
     high: float
 
     @classmethod
-    def of(cls, drawing: Drawing, caption: str) -> "Panel":
-        assert drawing.values is not None
-        values = drawing.values
-        # A few extreme pixels, as a gradient has, would leave all others without colour.
-        low, high = np.quantile(values, [_CLIPPED, 1 - _CLIPPED]).tolist()
-        if drawing.is_text or high - low < _CLIPPED * np.ptp(values):
-            low, high = float(values.min()), float(values.max())
-        high = low if is_flat(values) else high
+    def of(cls, drawing: Drawing, caption: str, span: tuple[float, float] | None = None) -> "Panel":
+        low, high = span or colour_span(drawing)
         return cls(caption=caption, low=low, high=high, **drawing.packed(low, high))
 
 
@@ -132,6 +126,19 @@ class Asked(Arguments):
     require: str | None = None
 
 
+class Objects:
+    """No part of an answer's value: it is neither compared nor pickled."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, Any] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Objects)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Objects, ()
+
+
 class Answer(Part, DrawsItself):
     """Which explainer to use. `semcont.save` writes it with its report."""
 
@@ -156,7 +163,14 @@ class Answer(Part, DrawsItself):
     fingerprints: dict[str, str]
     versions: dict[str, str]
     weights: dict[str, str] = {}  # the SHA-256 of each of the user's files that hold them, by its name
+    signature: Signature | None = None
     exhibits: Exhibits = Field(Exhibits(), exclude=True)
+    _objects: Objects = PrivateAttr(default_factory=Objects)
+
+    @property
+    def in_memory(self) -> dict[str, Any]:
+        """The model and the explainers that were given as Python objects, for `explain`."""
+        return self._objects.by_name
 
     @property
     def terms(self) -> Terms:

@@ -1,7 +1,6 @@
 """The inputs that are drawn for a choice, and the marks and series that they give, in one order for all candidates."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
@@ -12,11 +11,11 @@ import numpy as np
 from semcont.core.digests import key
 from semcont.core.errors import InputError, Note
 from semcont.core.files import MB
-from semcont.core.folders import some
 from semcont.core.model import Model
 from semcont.core.preprocessing import Form
 from semcont.core.variation import Reference
 from semcont.engine.input_files import Snapshot
+from semcont.engine.inputs import notes_on_reading
 from semcont.questions.choose.augmentations import Varying, variations_for
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.record import Case
@@ -153,14 +152,5 @@ class Sample:
             raise InputError(f"No {self._noun} could be varied. {name}: {why}", "no_picture")
 
     def notes(self) -> list[Note]:
-        """What was changed to read the inputs, once for each kind of change."""
-        names, examples = defaultdict(list), dict[str, Note]()
-        for name in self._noted:
-            for note in self._references[name].notes:
-                names[note.code].append(name)
-                examples.setdefault(note.code, note)
         found = [Note(f"{name} gave no series. {why}", "no_series") for name, why in self.unvaried.items()]
-        for code, (first, *others) in names.items():
-            likewise = f" The like goes for {some(others)}." if others else ""
-            found.append(Note(f"{first} was {examples[code]}.{likewise}", code, *examples[code].settings))
-        return found
+        return found + notes_on_reading((name, note) for name in self._noted for note in self._references[name].notes)

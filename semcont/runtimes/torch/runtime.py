@@ -79,13 +79,14 @@ class TorchRuntime(TensorRuntime):
         self.output, self._wanted = wanted.output, wanted
         with self.exclusive():
             scores = self._first_run()
-            self.digest = digest or self._digest(scores)
+            self.digest = digest or self._digest(self.get(scores).tobytes())
+            self.structure = None if digest else self._digest(b"")
         self.weight_bytes = sum(parameter.nbytes for parameter in module.parameters())
         self.fit_batch_size()
 
-    def _digest(self, scores: Tensor) -> str:
+    def _digest(self, outputs: bytes) -> str:
         """The outputs stand in for what weights do not show, such as the module's Python code."""
-        content = hashlib.sha256(repr(self.module).encode() + self.get(scores).tobytes())
+        content = hashlib.sha256(repr(self.module).encode() + outputs)
         for tensor in (*self.module.parameters(), *self.module.buffers()):
             content.update(self.get(tensor).tobytes())
         return content.hexdigest()

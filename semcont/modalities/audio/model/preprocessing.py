@@ -65,6 +65,11 @@ class SoundPreprocessor(Preprocessor):
     def sample(self) -> Batch:
         return self.encoder.batch(self.probes[:2])
 
+    def neutral(self) -> list[np.ndarray]:
+        """Hiss: a second of it or, for a model of one length, that length."""
+        lengths = self.form.rate, self.probes.shape[1]
+        return [np.random.default_rng(0).normal(0, 0.1, length).astype(np.float32) for length in lengths]
+
     def run(self, inputs: np.ndarray, forward: Forward, is_rounded: bool) -> np.ndarray:
         def outputs(waves: list[np.ndarray]) -> np.ndarray:
             found = self.encoder.by_window(as_array(forward(self.encoder.batch(np.array(waves, np.float32)))))

@@ -18,6 +18,7 @@ from semcont.modalities.text.model.tokenizing import TokenForm
 from semcont.modalities.text.sentence import TextForm, frames_of, pieces, text_of
 
 _SAMPLES = 8
+_NEUTRAL = "It is not a bad thing, and we love the good or great parts of this, but they hate what was awful."
 
 
 class TextPreprocessor(Preprocessor):
@@ -42,6 +43,9 @@ class TextPreprocessor(Preprocessor):
     @property
     def sample(self) -> Batch:
         return self.encoder.sample(self.texts(self.probes))
+
+    def neutral(self) -> list[np.ndarray]:
+        return list(frames_of([[(text, "", "", "", 0)] for text in (_NEUTRAL, "a")]))
 
     def texts(self, frames: Iterable[np.ndarray]) -> list[Text]:
         def of(frame: np.ndarray) -> Text:

@@ -1,0 +1,1 @@
+"""Heatmaps of her own inputs, each with its own check."""
