@@ -8,20 +8,23 @@ function add(parent, tag, properties = {}) {
 
 // Returns a function that fills a canvas with a frame, under a map's colours if there is one.
 function painter(data) {
-  const { width, height, channels } = data;
-  const frames = decode(data.frames);
-  const area = width * height;
-  return (canvas, index, map, ramp, opacity) => {
-    const image = new ImageData(width, height);
-    for (let pixel = 0; pixel < area; pixel++) {
-      const value = (channel) => frames[(index * channels + (channel % channels)) * area + pixel];
-      const grey = (value(0) + value(1) + value(2)) / 3;
+  const { width, height } = data;
+  const scratch = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  async function pixels(src) {
+    const image = new Image();
+    await new Promise((onload) => Object.assign(image, { onload, src }));
+    scratch.drawImage(image, 0, 0);
+    return scratch.getImageData(0, 0, width, height);
+  }
+  return async (canvas, index, maps, ramp, opacity) => {
+    canvas.wanted = index;
+    const [image, map] = await Promise.all([pixels(data.frames[index]), maps && pixels(maps[index])]);
+    if (canvas.wanted !== index) return; // the slider has moved on
+    for (let at = 0; map && at < image.data.length; at += 4) {
+      const grey = (image.data[at] + image.data[at + 1] + image.data[at + 2]) / 3;
       for (let channel = 0; channel < 3; channel++) {
-        image.data[pixel * 4 + channel] = map
-          ? (1 - opacity) * grey + opacity * ramp[map[index * area + pixel] * 3 + channel]
-          : value(channel);
+        image.data[at + channel] = (1 - opacity) * grey + opacity * ramp[map.data[at] * 3 + channel];
       }
-      image.data[pixel * 4 + 3] = 255;
     }
     canvas.getContext("2d").putImageData(image, 0, 0);
   };
@@ -68,7 +71,7 @@ function column(grid, data, paint, explainer) {
   }
   const difference = small("difference");
   difference.title = "Red: higher than in the first frame. Blue: lower. White: the same.";
-  const [maps, differences, diverging] = [explainer.maps, explainer.differences, data.diverging].map(decode);
+  const [{ maps, differences }, diverging] = [explainer, decode(data.diverging)];
   const ramp = explainer.signed ? diverging : decode(data.sequential);
   const opacity = (index) => (explainer.flat[index] ? 0 : data.opacity);
   bar.style.background = gradient(ramp);
@@ -110,19 +113,13 @@ function listeners(grid, data) {
   });
 }
 
-// A line over each plot. Plotly's own shapes would need its library here, and a redraw per frame.
+// A line over each plot along the series.
 function markPlots(theta) {
-  for (const plot of document.querySelectorAll(".js-plotly-plot")) {
-    const range = plot.layout?.xaxis?.range;
-    const area = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
-    if (!range || !area || plot.layout.meta?.along === false) continue;
-    const cursor = plot.querySelector(".semcont-cursor") ?? add(plot, "div", { className: "semcont-cursor" });
-    plot.style.position = "relative";
-    const whole = plot.getBoundingClientRect();
-    const place = theta === null ? -1 : (area.width * (theta - range[0])) / (range[1] - range[0]);
-    cursor.hidden = place < 0 || place > area.width + 1;
-    const [left, top] = [area.left - whole.left + place, area.top - whole.top];
-    Object.assign(cursor.style, { left: `${left}px`, top: `${top}px`, height: `${area.height}px` });
+  for (const area of document.querySelectorAll(".chart [data-start]")) {
+    const cursor = area.querySelector(".semcont-cursor") ?? add(area, "div", { className: "semcont-cursor" });
+    const { start, end } = area.dataset;
+    cursor.hidden = theta === null;
+    cursor.style.left = `${(100 * (theta - start)) / (end - start)}%`;
   }
 }
 
@@ -209,7 +206,7 @@ export default function mount({ parentElement, data }) {
   show();
   if (window.semcontFrame) remember();
   delete window.semcontFrame;
-  const following = setInterval(mark, 400); // plots are drawn late, and move when the window does
+  const following = setInterval(mark, 400); // the dashboard draws its plots late
   return () => {
     [playing, following].forEach(clearInterval);
     document.removeEventListener("click", follow);

@@ -43,11 +43,9 @@ MAY_NAME_MODALITIES = (
     *(f"cli/{command}.py" for command in ("generate", "train", "reproduce", "check")),
     *("ui/learn.py", "ui/quiz.py"),
 )
-# The flag of `check` and `generate`, a word of Plotly's, and the scrubber's key for what is played back.
+# The flag of `check` and `generate`, and the scrubber's key for what is played back.
 OTHER_MEANINGS = {
     "cli/__init__.py": {"image"},
-    "report/plot.py": {"text"},
-    "report/study/plot.py": {"text"},
     "report/scrubber.py": {"sounds"},
 }
 
@@ -131,13 +129,12 @@ def test_imports_point_down():
             if library == "semcont" and other != part:
                 assert FLOOR[other] < FLOOR[part] or (part, other) in ON_ONE_FLOOR, f"{path} imports {other}"
             assert library != "streamlit" or part == "ui" or path.name == "serve.py", path
-            assert library != "plotly" or part in ("ui", "report"), path
 
 
 def test_the_engine_runs_without_the_heavy_libraries(tmp_path):
     code = """
 import sys
-sys.modules.update(streamlit=None, plotly=None)
+sys.modules.update(streamlit=None)
 from semcont.cli import main
 assert main("run --model shapes --image circle --variation blur --steps 1 --device cpu --out .".split()) == 0
 assert not {"torch", "dianna"} & set(sys.modules)

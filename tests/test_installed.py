@@ -103,7 +103,7 @@ def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, first_h
         run(page)
         expect(page.get_by_alt_text("Bands, frame 5")).to_be_visible()
         finished(page)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("Gamma less one")
+        expect(page.locator(".chart")).to_contain_text("Gamma less one")
         trace = semcont.load(folder_of(page, server))
     assert len(np.unique(trace.maps["bands"][0])) == 4
     assert "Traceback" not in (tmp_path / "log").read_text()

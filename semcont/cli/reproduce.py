@@ -6,7 +6,6 @@ import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +24,13 @@ from semcont.questions.study import saved as saved_study
 from semcont.questions.study.ranking import rank
 from semcont.questions.study.results import Group
 from semcont.questions.study.running import Study, input_files
+from semcont.report.page import report as run_report
 from semcont.report.paper import comparison, drawing, tables
-from semcont.report.saving import run_report, study_report
+from semcont.report.paper.page import report
 from semcont.report.study import tables as study_tables
+from semcont.report.study.page import report as study_report
 from semcont.report.tabular import Table
-from semcont.store import saved
+from semcont.store import saved, spreadsheets
 from semcont.store.output import IsOurs, Output, arrays_named, page_with, table_of
 
 _FIELDS = ("model", "steps", "explainers", "seed")
@@ -95,7 +96,7 @@ def _faces(args: Namespace, options: dict[str, Any], output: Output, folder: Pat
     study = Study(experiments.faces(**options), output.folder, args.device, not args.no_cache, args.scheduler)
     output.check(input_files(study.plan))
     carry_out(study)
-    results = study.write(folder, study_report())
+    results = study.write(folder, study_report)
     tell(study, results)
     examples = experiments.examples(results)
     made = [_figure(case, "defaults", results.request(entry), args, folder) for case, entry in examples.items()]
@@ -113,7 +114,7 @@ def _figure(name: str, setting: str, request: Request, args: Namespace, folder: 
     for message in trace.failures.values():
         say(f"Note: {message}", sys.stderr)
     home = folder / _run_folder(name, setting)
-    saved.write(trace, saved.texts(trace, run_report(), folder=home), home)
+    saved.write(trace, saved.texts(trace, run_report, folder=home), home)
     return drawing.figure_of(name, setting, request, trace)
 
 
@@ -136,10 +137,7 @@ def _save(
 ) -> None:
     command = _command(args)
     figures.save(folder, made, command)
-    with saved_study.table(folder / "comparison.csv", comparison.COLUMNS) as writer:
+    with spreadsheets.table(folder / "comparison.csv", comparison.COLUMNS) as writer:
         writer.writerows(comparison.rows(made))
-    if find_spec("plotly"):
-        from semcont.report.paper.page import report
-
-        text = report(f"The paper's {args.name}", intro, command, ranking, made)
-        (folder / page).write_bytes(text.encode(errors="replace"))
+    text = report(f"The paper's {args.name}", intro, command, ranking, made)
+    (folder / page).write_bytes(text.encode(errors="replace"))

@@ -20,7 +20,7 @@ from semcont.engine.requests import named_files
 from semcont.engine.running import provisional, stream
 from semcont.engine.scoring import measuring, scored, verdicts_of
 from semcont.report import style, summary, tables, verdicts
-from semcont.report.saving import run_report
+from semcont.report.page import report
 from semcont.store import saved
 from semcont.store.migrations import differences
 from semcont.store.record import Repeatable, read_record, to_repeat
@@ -68,7 +68,7 @@ def main(args: Namespace) -> None:
     notes += [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
     result = scored(trace, to_the_end(measuring(trace)))
-    saved.save(trace, folder, run_report(), result)
+    saved.save(trace, folder, report, result)
 
     for message in [*trace.failures.values(), *trace.warnings]:
         say(f"Note: {message}", sys.stderr)

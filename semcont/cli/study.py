@@ -11,8 +11,8 @@ from semcont.questions.study.plan import StudyRequest, plan
 from semcont.questions.study.ranking import rank
 from semcont.questions.study.results import Results
 from semcont.questions.study.running import Study
-from semcont.report.saving import study_report
 from semcont.report.study import words
+from semcont.report.study.page import report as study_report
 
 
 def main(args: Namespace) -> None:
@@ -20,7 +20,7 @@ def main(args: Namespace) -> None:
     planned, folder = plan(request_from(args, StudyRequest, variations=variations)), Path(args.out).expanduser()
     study = Study(planned, folder, args.device, not args.no_cache, args.scheduler)
     carry_out(study)
-    tell(study, study.save(study_report()))
+    tell(study, study.save(study_report))
     say(f"Saved in {folder}")
 
 

@@ -27,7 +27,7 @@ class Figure:
     prediction: str
     notes: list[str]
     values: dict[str, list[Correlation]]  # by explainer, in the order of ROWS
-    plot: str | None  # Plotly's JSON. An earlier release saved none if Plotly was missing
+    plot: str  # a chart, as JSON
     labels: list[str] | None
     target: int
     arrays: dict[str, np.ndarray]  # for the strips: the shown frames and maps only, in 8 bits

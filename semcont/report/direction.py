@@ -16,5 +16,5 @@ def undirected(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    """For HTML that no template makes, and for Plotly, which reads its labels as HTML."""
+    """For HTML that no template makes."""
     return html.escape(undirected(text))

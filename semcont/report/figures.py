@@ -13,9 +13,10 @@ from PIL import Image
 
 from semcont.core.trace import Trace
 from semcont.report import drawings, style, summary, tables, verdicts
+from semcont.report.charts import in_figure
 from semcont.report.fonts import as_typed
-from semcont.report.lines import lines
 from semcont.report.pictures import ColourScale
+from semcont.report.plot import relational_plot
 from semcont.report.strips import largest_jumps, picked, spread
 from semcont.report.view import View
 from semcont.verdict.continuity import Continuity
@@ -50,7 +51,7 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
     top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
     _strips(top, trace, scores, view)
     left, right = bottom.subplots(1, 2)
-    _plot(left, trace, scores, view.distance)
+    in_figure.draw(left, relational_plot(trace, scores, view), 10)
     notes = _table(right, scores, view)
     cautions = [
         *view.caveats(trace),
@@ -103,28 +104,6 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
         for column, index in enumerate(shown):
             if is_flat(maps[index]):
                 axes.text(column, row + 0.4, "flat", ha="center", backgroundcolor="white", size=8)
-
-
-def _plot(axes: Axes, trace: Trace, scores: Continuity, distance: str) -> None:
-    for line in lines(trace, scores, distance):
-        dash = {"solid": "-", "dot": ":", "dash": "--"}[line.dash]
-        axes.plot(
-            trace.thetas, line.scaled, dash, color=line.colour, lw=2.5 if line.explainer else 1.4, label=line.name
-        )
-        axes.plot(line.jumps, line.heights(trace.thetas), "x", color=line.colour, ms=11, mew=3)
-        if line.noise:
-            axes.axhspan(0, line.noise / line.top, color=line.colour, alpha=0.07, lw=0)
-            axes.axhline(line.noise / line.top, color=line.colour, lw=0.8, ls=":")
-    if any(scores.noise.values()):
-        axes.text(0.99, 0.06, "shaded: noise floors", color=style.NEUTRAL, ha="right", transform=axes.transAxes)
-    if scores.inside[1:].any() and not scores.inside[-1]:
-        axes.axvspan(
-            trace.thetas[scores.inside][-1], trace.thetas[-1], color=style.NEUTRAL, alpha=0.13, label="not scored"
-        )
-    axes.set_xlabel(trace.axis)
-    axes.set_ylabel(style.distance_axis(distance))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
 
 
 def _table(axes: Axes, scores: Continuity, view: View) -> Sequence[str]:

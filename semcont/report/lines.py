@@ -1,4 +1,4 @@
-"""What the relational plot draws, for the live plot and the slide alike."""
+"""What the relational plot draws."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from semcont.core.trace import Trace
 from semcont.report import style
+from semcont.report.charts.chart import Dash
 from semcont.verdict import drivers
 from semcont.verdict.continuity import Continuity
 
@@ -15,7 +16,7 @@ class Line:
     name: str
     values: np.ndarray
     top: float  # the value that is drawn at 1
-    dash: str = "solid"
+    dash: Dash = "solid"
     explainer: str | None = None
     noise: float = 0  # the noise floor, on the scale of `values`
     jumps: tuple[float, ...] = ()  # their thetas

@@ -1,7 +1,5 @@
-"""The reports that are saved with a run and a study. There are none where Plotly is not installed."""
+"""Saving a result with its report."""
 
-from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
 from semcont.core.errors import InputError
@@ -11,20 +9,11 @@ from semcont.questions.choose.record import Answer
 from semcont.questions.study.results import Results
 from semcont.report import page
 from semcont.report.answer.page import report as answer_report
-from semcont.report.study import page as study_page
 from semcont.store import saved
 
 
-def run_report() -> saved.Report | None:
-    return page.report if find_spec("plotly") else None
-
-
-def study_report() -> Callable[..., str] | None:
-    return study_page.report if find_spec("plotly") else None
-
-
 def save_run(trace: Trace, folder: Path, export: bool = False) -> None:
-    saved.save(trace, folder, run_report())
+    saved.save(trace, folder, page.report)
 
 
 def save_answer(answer: Answer, folder: Path, export: bool = False) -> None:

@@ -1,6 +1,7 @@
 """The data that assets/scrubber.js plays in the browser, so that moving through frames needs no server."""
 
 import base64
+from collections.abc import Iterable
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from semcont.core.drawing import Picture
 from semcont.core.paths import ASSETS
 from semcont.core.trace import Trace
 from semcont.report import drawings, style
+from semcont.report.compressing import compressed
 from semcont.report.direction import undirected
 from semcont.report.pictures import ColourScale, as_bytes
 from semcont.report.strips import spread
@@ -74,12 +76,9 @@ def _pictures(trace: Trace, view: View) -> dict[str, Any]:
     factor = min(1, 256 / max(height, width), (_MOST_VALUES / values) ** 0.5)
     size = max(1, round(height * factor)), max(1, round(width * factor))
 
-    def small(planes: Any) -> str:
-        return _bytes(
-            np.array(
-                [Image.fromarray(plane.astype(np.float32)).resize(size[::-1], Image.Resampling.BOX) for plane in planes]
-            )
-        )
+    def small(pictures: Iterable[np.ndarray]) -> list[str]:
+        images = (Image.fromarray(as_bytes(one[..., 0] if one.shape[2:] == (1,) else one)) for one in pictures)
+        return [compressed(image.resize(size[::-1], Image.Resampling.BOX), 85) for image in images]
 
     def drawn(maps: Any) -> Any:
         return (trace.drawing(frame, one).values for frame, one in zip(trace.frames, maps, strict=True))
@@ -96,8 +95,7 @@ def _pictures(trace: Trace, view: View) -> dict[str, Any]:
     return {
         "height": size[0],
         "width": size[1],
-        "channels": channels,
-        "frames": small(plane for frame in frames for plane in np.moveaxis(frame, -1, 0)),
+        "frames": small(frames),
         "across": first.across,
         "up": first.up,
         "explainers": explainers,

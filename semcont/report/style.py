@@ -18,6 +18,7 @@ _COLOURS |= {"hirescam": "#C8372D", "layercam": "#E8836B", "gradient_x_input": "
 _COLOURS |= {"expected_gradients": "#B58BE8", "legrad": "#2FB5A8", "chefer": "#7F8C3A"}
 _OTHERS = ("#1FA3A3", "#C2485B", "#9A7B4F", "#A05CC8")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
+JUMP, EXCUSED = "cross", "ring"  # markers too
 _CONTROL = "control_"
 NEUTRAL = "#8A8F98"
 # The paper's measures, and then all of them.

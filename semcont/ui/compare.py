@@ -109,7 +109,7 @@ def show(*runs: str) -> None:
             heading(f"{side.capitalize()}: {title}", summary.prediction(trace))
             st.html(verdicts.answer(scored, in_fields) + verdicts.cards(scored, in_fields))
             st.html(strips(trace, scored, chosen))
-            results.plot(trace, chosen, key=f"plot-{side}")
+            results.plot(trace, chosen)
             results.table(scored, chosen)
             st.caption(plain(" ".join(chosen.caveats(trace))))
             for note in [*trace.failures.values(), *trace.warnings]:

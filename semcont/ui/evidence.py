@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from semcont.core.trace import Trace
 from semcont.report import tables, verdicts
-from semcont.report.plot import fidelity_plot, marked, steps_plot
+from semcont.report.charts import on_page
+from semcont.report.plot import fidelity_plots, marked, steps_plot
 from semcont.report.strips import strips
 from semcont.report.view import View
 from semcont.report.witnesses import witnesses
@@ -23,10 +23,10 @@ def show(trace: Trace, scores: Continuity, chosen: View) -> None:
         st.html(shown)
     left, right = st.container(key="panels").columns(2)
     left.markdown("**Steps between frames**: a cross is a jump, and a ring a large step that is none")
-    left.plotly_chart(Figure(steps_plot(trace, scores, chosen)), config={"displayModeBar": False}, key="steps")
+    left.html(on_page.html(steps_plot(trace, scores, chosen)))
     if marked(trace):
         right.markdown("**Fidelity**: each point hides half of the input; a faithful map's lie on a line")
-        right.plotly_chart(Figure(fidelity_plot(trace)), config={"displayModeBar": False}, key="fidelity")
+        right.html(on_page.abreast(fidelity_plots(trace)))
     st.markdown("**The controls**")
     st.html(strips(replace(trace, maps=controls), view=chosen))
     driver = chosen.driver_for(scores)

@@ -20,7 +20,7 @@ from semcont.questions.study.plan import StudyRequest, plan, request_for
 from semcont.questions.study.results import Results
 from semcont.questions.study.running import Study
 from semcont.report.answer.page import report
-from semcont.report.saving import study_report
+from semcont.report.study.page import report as study_report
 from semcont.store.computing import RUNS, JobKind
 from semcont.verdict.merit import PROBES
 from semcont.verdict.recommendation import FREE
@@ -44,7 +44,7 @@ class _Studies(JobKind[StudyRequest, Results]):
         return partial(Study, plan(request), folder)
 
     def save(self, runner: InProcess, progress: Progress[None], folders: Sequence[Path]) -> None:
-        runner.ask(Study.save, study_report())
+        runner.ask(Study.save, study_report)
 
     def load(self, folder: Path) -> Results:
         return saved_study.load(folder)

@@ -1,6 +1,5 @@
 """The Paper page: the published results beside ours, from what `semcont reproduce` made."""
 
-import json
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -89,5 +88,5 @@ def _run(figure: Figure, title: str) -> None:
         if st.button("Run it in Explore", key=f"explore-{figure.setting}"):
             study_results.explore(figure.request, driver=figure.published.driver)
     st.html(drawing.strips(figure))
-    st.plotly_chart(json.loads(str(figure.plot)), config={"displayModeBar": False}, key=f"plot-{figure.setting}")
+    st.html(drawing.plot(figure))
     st.caption(plain(" ".join([figure.prediction, *figure.notes])))

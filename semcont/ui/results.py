@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from semcont.core.trace import Trace
 from semcont.engine import running
 from semcont.engine.jobs import Job
 from semcont.report import scrubber, summary, tables, verdicts
+from semcont.report.charts import on_page
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
 from semcont.report.templating import part
@@ -112,12 +112,12 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
 
 
 @view.once
-def _figure(trace: Trace, chosen: View) -> Figure:
-    return Figure(relational_plot(trace, view.scores(trace, chosen), chosen)).update_layout(height=275)
+def _plot(trace: Trace, chosen: View) -> str:
+    return on_page.html(relational_plot(trace, view.scores(trace, chosen), chosen))
 
 
-def plot(trace: Trace, chosen: View, key: str = "plot") -> None:
-    st.plotly_chart(_figure(trace, replace(chosen, opacity=1)), config={"displayModeBar": False}, key=key)
+def plot(trace: Trace, chosen: View) -> None:
+    st.html(_plot(trace, replace(chosen, opacity=1)))
 
 
 def table(scores: Continuity, chosen: View) -> None:

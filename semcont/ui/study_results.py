@@ -17,6 +17,7 @@ from semcont.questions.study import saved
 from semcont.questions.study.ranking import Ranking
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
+from semcont.report.charts import on_page
 from semcont.report.direction import escape
 from semcont.report.study import page, plot, tables, words
 from semcont.report.templating import part
@@ -101,8 +102,8 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     finding(f"{words.measure_name(results, measure)}.", *words.conclusion(results, group, ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
     left.html(tables.standings(ranking, *words.control(results, group, measure)).html())
-    right.plotly_chart(plot.distributions(results, group, measure, ranking), config={"displayModeBar": False})
-    right.caption(plot.LEGEND)
+    right.html(on_page.html(plot.distributions(results, group, measure, ranking)))
+    right.caption(plot.legend(results, group))
     if ranking.pairs:
         section("Paired comparisons")
         st.html(tables.pairs(ranking).html())

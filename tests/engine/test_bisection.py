@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from plotly.graph_objects import Figure
 
 import semcont
 from semcont.engine.settings import Evidence
@@ -127,7 +126,7 @@ def test_the_sentence_the_plots_and_the_files_name_one_jump(tmp_path):
     theta = jump["thetas"][1]
     assert scores.verdicts["planted"].jumps == [jump] and f"{theta:.4g}" in scores.verdicts["planted"].sentence
     for figure in (steps_plot(trace, scores), relational_plot(trace, scores, View())):
-        assert [list(part.x) for part in Figure(figure).data if part.marker.symbol == "x-thin"] == [[theta]]
+        assert [list(part.x) for one in figure.layers for part in one.strokes if part.symbol == "cross"] == [[theta]]
     page = report(trace, scores)
     assert f'data-frame="{jump["frame"]}">\u03b8 = {theta:.4g}' in page
     assert page.count("witness map") == 2 * 2  # its two sides, under Evidence and at the slider

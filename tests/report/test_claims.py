@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from plotly.graph_objects import Figure
 
 import semcont
 from semcont.questions.choose import saved
 from semcont.report import figures, page, scrubber
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
-from semcont.report.plot import fidelity_plot, relational_plot, steps_plot
+from semcont.report.charts import on_page
+from semcont.report.plot import fidelity_plots, relational_plot, steps_plot
 from semcont.report.view import View
 from semcont.ui.compare import differences
 from semcont.ui.text import plain, said
@@ -102,7 +102,7 @@ def test_no_direction_control_is_drawn(control, trace, answer):
         page.report(trace, scores),
         report(answer),
         json.dumps(scrubber.payload(trace, scores, View())),
-        json.dumps(relational_plot(trace, scores, View())),
+        on_page.html(relational_plot(trace, scores, View())),
         " ".join(text.get_text() for text in figures.drawn_slide(trace, scores, View()).findobj(Text)),
         plain(typed),
         said(typed),
@@ -111,11 +111,13 @@ def test_no_direction_control_is_drawn(control, trace, answer):
         assert "catgpj" in one and typed not in one and json.dumps(typed)[1:-1] not in one
 
 
-def test_plotly_accepts_each_plot_and_each_map_has_its_own_panel():
+def test_each_plot_shades_what_is_not_scored_and_each_map_has_its_own_panel():
     job = semcont.Experiment(model="shapes", image="triangle", variation="rotation", steps=6, explainers="gradcam")
     scores = semcont.score(trace := semcont.run(job))
     for plot in (relational_plot(trace, scores, View()), steps_plot(trace, scores)):
-        assert Figure(plot).layout.shapes[0].x0 == 60  # where the triangle turns back
-    panels = {part.yaxis: part for part in Figure(fidelity_plot(trace)).data}
-    assert len(panels) == 3 and len(panels["y"].x) == 96
-    assert np.corrcoef(panels["y"].x, panels["y"].y)[0, 1] == pytest.approx(scores["gradcam"].faithfulness, abs=0.1)
+        assert plot.shade[0] == 60  # where the triangle turns back
+    panels = {chart.note: chart.layers[0].strokes[0] for chart in fidelity_plots(trace)}
+    assert len(panels) == 3 and len(panels["Grad-CAM"].x) == 96
+    assert np.corrcoef(panels["Grad-CAM"].x, panels["Grad-CAM"].y)[0, 1] == pytest.approx(
+        scores["gradcam"].faithfulness, abs=0.1
+    )

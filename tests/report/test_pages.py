@@ -28,6 +28,7 @@ def test_a_runs_page(tmp_path):
     html = page.report(trace, semcont.score(trace))
     assert {"Fidelity", "The controls", "Aligned with the reference", "Every measure"} <= set(headings(html))
     assert html.count(f"<li>{SHOWN}</li>") == 2 and "<u>mine" not in html
+    assert len(html) < 300_000
     (tmp_path / "report.html").write_text(html, encoding="utf-8")
     assert saved.FILES["report.html"](tmp_path / "report.html")
     assert not saved_study.FILES["report.html"](tmp_path / "report.html")

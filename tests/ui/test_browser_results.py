@@ -58,7 +58,7 @@ def overlap(first, second):
 
 
 def test_the_first_screen_has_the_conclusion_and_all_three_panels(page):
-    plot = page.locator(".js-plotly-plot")
+    plot = page.locator(".chart")
     whole = [page.get_by_role("heading", name="Rotating the triangle in 20 steps"), page.get_by_text("Use RISE")]
     whole += [button(page, "Next: test on many"), page.get_by_role("table", name="Correlations"), plot]
     whole += [page.get_by_role("list", name="Verdicts"), *(page.get_by_alt_text(f"{one}, frame 20") for one in ALL)]
@@ -111,7 +111,7 @@ def test_the_evidence_leads_to_the_jump(page, server):
 def test_the_downloaded_report_works_offline(page, visit, tmp_path):
     cells = table(page)
     report = visit(download(page, "Report (HTML)", tmp_path).as_uri(), offline=True)
-    expect(report.locator(".js-plotly-plot").first).to_contain_text("Grad-CAM")
+    expect(report.locator(".chart").first).to_contain_text("Grad-CAM")
     expect(report.get_by_role("img", name="RISE, this frame")).to_be_visible()
     assert table(report)[: len(cells)] == cells
 
@@ -135,7 +135,7 @@ def test_scrubbing_needs_no_server_and_a_link_restores_the_view(server, visitor,
 
     page.reload()
     expect(page.locator(".scrubber output")).to_have_text("\u03b8 = 0.15, the model sees circle")
-    expect(page.locator(".js-plotly-plot")).to_contain_text("Wasserstein from first map")
+    expect(page.locator(".chart")).to_contain_text("Wasserstein from first map")
     assert (shown(), table(page)) == chosen
 
     page.context.set_offline(True)
@@ -150,12 +150,12 @@ def test_scrubbing_needs_no_server_and_a_link_restores_the_view(server, visitor,
 @pytest.mark.parametrize("name", ["Explore", "Paper"])
 def test_on_a_phone_nothing_overprints_and_a_tap_explains_a_term(name, phone):
     go_to(phone, name)
-    plot = phone.locator(".js-plotly-plot").first
+    plot = phone.locator(".chart").first
     expect(plot).to_contain_text("Grad-CAM")
     assert fits(phone)
     menu = phone.get_by_test_id("stMainMenu")
     for parts in (
-        plot.locator(".legendtext, .legend2text, .xtitle").all(),
+        plot.locator("label > span, .across-title, .corner, .shade > span").all(),
         [*phone.locator(".st-key-nav a").all(), menu],
     ):
         assert len(parts) >= 7
@@ -171,7 +171,7 @@ def test_the_paper_fits_a_tablet(phone):
     go_to(phone, "Paper")
     size = phone.viewport_size
     phone.set_viewport_size({"width": 768, "height": 1024})
-    expect(phone.locator(".js-plotly-plot")).to_have_count(2)
+    expect(phone.locator(".chart")).to_have_count(2)
     phone.wait_for_function(
         "main => main.scrollWidth <= main.clientWidth", arg=phone.get_by_test_id("stMain").element_handle()
     )

@@ -17,7 +17,7 @@ def test_the_shapes_show_the_published_values_beside_ours():
     ours = [figure.values["gradcam"][1].value for figure in figures.load(ASSETS / "paper/shapes")[0][-2:]]
     marked = [("\u2260 " if abs(value - 0.586) > 0.1 else "") + f"{value:.3f}" for value in ours]
     assert "MSD" in row and row[-3:] == ["0.586", *marked]
-    assert visitor.html.count('alt="Grad-CAM, frame 99"') == len(visitor.app.get("plotly_chart")) == 2
+    assert visitor.html.count('alt="Grad-CAM, frame 99"') == visitor.html.count('class="chart"') == 2
 
 
 def test_the_faces_show_each_case_and_open_in_explore():

@@ -1,10 +1,10 @@
-"""A run cut down to one of the paper's figures, and that figure's strips."""
+"""A run cut down to one of the paper's figures, and that figure's strips and plot."""
 
-import json
 from collections.abc import Mapping
 
 import numpy as np
 from markupsafe import Markup
+from pydantic import TypeAdapter
 
 from semcont.core.drawing import Drawing, Picture
 from semcont.core.request import Request
@@ -13,6 +13,8 @@ from semcont.engine.scoring import score
 from semcont.paper.figures import Figure
 from semcont.paper.published import FACES, ROWS, SHAPES
 from semcont.report import summary
+from semcont.report.charts import on_page
+from semcont.report.charts.chart import Chart
 from semcont.report.pictures import ColourScale, as_bytes
 from semcont.report.plot import relational_plot
 from semcont.report.strips import Excerpt, draw, spread
@@ -20,6 +22,7 @@ from semcont.report.view import View
 from semcont.verdict.distances import normalise
 
 _SHOWN = 11
+_CHART = TypeAdapter(Chart)
 
 
 def figure_of(name: str, setting: str, request: Request, trace: Trace) -> Figure:
@@ -32,9 +35,13 @@ def figure_of(name: str, setting: str, request: Request, trace: Trace) -> Figure
         arrays[f"range_{explainer}"] = np.stack([maps[shown].min(axis=(1, 2)), maps[shown].max(axis=(1, 2))])
         values[explainer] = [scores.correlation(explainer, *row, driver) for row in ROWS]
     # The distance that the paper plots.
-    plot = json.dumps(relational_plot(trace, scores, View("msd" if name in SHAPES else "wasserstein")))
+    plot = _CHART.dump_json(relational_plot(trace, scores, View("msd" if name in SHAPES else "wasserstein"))).decode()
     prediction, notes = summary.prediction(trace), [*trace.failures.values(), *trace.warnings]
     return Figure(name, setting, request, prediction, notes, values, plot, trace.labels, trace.target, arrays)
+
+
+def plot(figure: Figure) -> Markup:
+    return on_page.html(_CHART.validate_json(figure.plot))
 
 
 def strips(figure: Figure) -> Markup:

@@ -5,45 +5,38 @@ import numpy as np
 from semcont.questions.study.ranking import Ranking
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
-from semcont.report.direction import escape
-from semcont.report.plot import Plot
+from semcont.report.charts.chart import Axis, Chart, Layer, Stroke
+from semcont.report.strips import spread
 from semcont.report.study import words
 
-LEGEND = "A dot is a series. The diamond is the mean, and the line its 95% interval."
+_MOST_DOTS = 200  # for an explainer
 
 
-def distributions(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Plot:
-    rows, data, notes = ranking.rows, list[dict](), []
-    least = 0.0  # the axis always spans 0 to 1, so that a small difference looks small
-    for place, row in enumerate(rows):
-        scores, colour = results.scores(group, measure, row.explainer), {"color": style.colour(row.explainer)}
-        values = [value for _, value in scores]
-        least = min([least, *values])
+def legend(results: Results, group: Group) -> str:
+    thinned = f", of {_MOST_DOTS} that are evenly spaced in rank" if len(results.rows(group)) > _MOST_DOTS else ""
+    return f"A dot is a series{thinned}. The diamond is the mean, and the line its 95% interval."
+
+
+def distributions(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Chart:
+    layers, least = [], 0.0  # the axis always spans 0 to 1, so that a small difference looks small
+    for place, row in enumerate(ranking.rows):
+        scores = results.scores(group, measure, row.explainer)
+        scores = [scores[rank] for rank in spread(len(scores), _MOST_DOTS)]
+        values, says = [value for _, value in scores], [f"{entry.name}: {value:z.3f}" for entry, value in scores]
         heights = place - 0.14 + np.random.default_rng(0).uniform(-0.17, 0.17, len(values))
-        dot = {"mode": "markers", "marker": colour | {"size": 6, "opacity": 0.55 if len(values) < 200 else 0.25}}
-        hover = {
-            "text": [escape(entry.name) for entry, _ in scores],
-            "hovertemplate": "%{text}: %{x:.3f}<extra></extra>",
-        }
-        data.append({"x": values, "y": heights.tolist()} | dot | hover)
-        if row.mean is None:
-            notes.append(
-                {"x": 0.5, "xref": "paper", "y": place, "text": "undefined in every series", "showarrow": False}
+        strokes = [Stroke(values, heights.tolist(), symbol="circle", opacity=0.55, says=says)]
+        if row.low is not None and row.high is not None:
+            strokes.append(Stroke([row.low, row.high], [place + 0.22] * 2, "solid", 3))
+        if row.mean is not None:
+            strokes.append(
+                Stroke([row.mean], [place + 0.22], symbol="diamond", size=10, says=[f"Mean {row.mean:z.3f}"])
             )
-            continue
-        if row.low is not None:
-            line = {"mode": "lines", "line": colour | {"width": 3}, "hoverinfo": "skip"}
-            data.append({"x": [row.low, row.high], "y": [place + 0.22] * 2} | line)
-        diamond = {"mode": "markers", "marker": colour | {"size": 11, "symbol": "diamond"}}
-        data.append({"x": [row.mean], "y": [place + 0.22], "hovertemplate": "Mean %{x:.3f}<extra></extra>"} | diamond)
-    title = {"text": escape(words.measure_name(results, measure))}
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": [escape(style.title(row.explainer)) for row in rows]}
-    layout = {
-        "height": 70 + 58 * len(rows),
-        "margin": {"l": 10, "r": 10, "t": 6, "b": 44},
-        "showlegend": False,
-        "annotations": notes,
-        "xaxis": {"title": title, "range": [least - 0.04, 1.04], "showgrid": True, "zeroline": True},
-        "yaxis": ticks | {"range": [len(rows) - 0.5, -0.5], "showgrid": False, "zeroline": False, "automargin": True},
-    }
-    return {"data": data, "layout": layout}
+        layers.append(Layer("", style.colour(row.explainer), strokes))
+        least = min([least, *values])
+    return Chart(
+        Axis.over(words.measure_name(results, measure), least, 1),
+        Axis.of_rows([style.title(row.explainer) for row in ranking.rows]),
+        layers,
+        height=58 * len(layers),
+        remarks={place: "undefined in every series" for place, row in enumerate(ranking.rows) if row.mean is None},
+    )

@@ -233,11 +233,11 @@ def test_too_many_series_are_refused(images, tmp_path, capsys, monkeypatch):
     assert "at most 5 series" in capsys.readouterr().err
 
 
-def test_a_study_needs_neither_plotly_nor_dask(tmp_path):
+def test_a_study_needs_neither_streamlit_nor_dask(tmp_path):
     images = draw_images(tmp_path / "images", 1)
     code = f"""
 import sys
-sys.modules.update(streamlit=None, plotly=None, distributed=None)
+sys.modules.update(streamlit=None, distributed=None)
 from semcont.cli import main
 assert main({arguments(images, tmp_path / "out", "--device", "cpu")}) == 0 and "torch" not in sys.modules
 assert main({arguments(images, tmp_path / "out", "--scheduler", "tcp://127.0.0.1:1")}) == 2
