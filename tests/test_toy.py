@@ -99,7 +99,11 @@ def test_a_choice_is_saved_reported_and_repeated(toy, tmp_path):
     out = tmp_path / "out"
     assert command("choose", toy, "--beads", toy[1], "--explainers", "occlusion", "--out", out) == 0
     assert answers.load(out).use == "occlusion"
-    assert "--bead new.row --variation fade" in report_in(out)
+    assert "explain answer.json --beads new --out maps" in report_in(out)
+    assert main(["explain", str(out), "--beads", toy[1], "--out", str(tmp_path / "maps")]) == 0
+    first, *others = semcont.load(tmp_path / "maps")
+    assert len(others) == 5 and first.trusted and first.map.shape == (24,) and first.map.argmax() in (6, 7, 8)
+    assert "Occlusion on 6 bead strings" in report_in(tmp_path / "maps")
     assert main(["choose", str(out / "answer.json"), "--out", str(tmp_path / "again")]) == 0
     assert answers.load(tmp_path / "again").series == answers.load(out).series
 

@@ -1,7 +1,6 @@
 """The public `semcont.explain`."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,11 +47,7 @@ def explain(
         raise InputError("The first argument is an answer, or its folder. Give a model as model=.", "no_answer")
     named = {"model": model, "explainers": explainers, "target": target, "against": against, "labels": labels}
     request = request_from(answer, check, runner_up, **named, seed=seed, settings=settings, **inputs)
-    if out is None:
-        temporary = tempfile.TemporaryDirectory(prefix="semcont-")
-        home = Home(Path(temporary.name), temporary)
-    else:
-        home = Home(Path(out).expanduser().absolute())
+    home = Home(None if out is None else Path(out).expanduser())
     work = Explaining(question(request), home, draw, device, cache, scheduler)
     to_the_end(work.steps(), bar=progress)
     gallery = work.gallery()

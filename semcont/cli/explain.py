@@ -23,7 +23,7 @@ def main(args: Namespace) -> None:
     given = flags(args, ExplainRequest) | {"settings": parse_settings(args.set)}
     asked = question(request_from(args.saved, not args.no_check, args.runner_up, **given))
     folder = Path(args.out).expanduser()
-    work = Explaining(asked, Home(folder.absolute()), draw, args.device, not args.no_cache, args.scheduler)
+    work = Explaining(asked, Home(folder), draw, args.device, not args.no_cache, args.scheduler)
     gallery = carry_out(work, folder)
     _tell(gallery)
     if args.saved and not (args.runner_up or args.explainers) and any(one.trusted is False for one in gallery):

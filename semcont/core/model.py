@@ -40,10 +40,13 @@ class Model:
     def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any) -> None:
         """`settings` are its model settings, with every automatic choice made."""
         self.preprocessor, self.runtime, self.task, self.settings = preprocessor, runtime, task, settings
-        self.structure, probes = runtime.structure, preprocessor.probes
-        raw = self._outputs(lambda rows: self.put(probes[rows]), range(len(probes)), runtime.forward)
+        self.structure, raw = runtime.structure, self.probed(preprocessor.probes)
         self.task = task.fitted(Outputs(raw, runtime.ending, settings.returns, lambda: self._are_bounded(raw)))
         self.classes, self.labels = self.task.scores(raw).shape[1], self.task.labels
+
+    def probed(self, probes: np.ndarray) -> np.ndarray:
+        """The network's outputs for inputs that are laid out as the preprocessor's own."""
+        return self._outputs(lambda rows: self.put(probes[rows]), range(len(probes)), self.runtime.forward)
 
     def _are_bounded(self, raw: np.ndarray) -> bool:
         def in_unit_range(values: np.ndarray) -> bool:

@@ -46,8 +46,8 @@ class Preprocessor:
         return self.batch(self.probes)
 
     def neutral(self) -> list[np.ndarray]:
-        """Frames that owe nothing to the user's inputs, to know the model by. The first that it takes is used."""
-        return [self.probes[0]]
+        """Sets of probes that owe nothing to the user's inputs, to know the model by. It may refuse some."""
+        return [self.probes[:2]]
 
     def extremes(self) -> Batch | None:
         """A batch that is far too strong, on which a logit leaves 0..1 and a probability does not."""

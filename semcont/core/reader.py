@@ -142,8 +142,8 @@ class Reader:
 
     @property
     def example(self) -> str:
-        """An input for the sample code in a report."""
-        return f"new{self.suffixes[0]}"
+        """Many inputs, for the sample code in a report."""
+        return "new"
 
     def called(self, name: str) -> str:
         """An input in a headline. `name` is a file's, a bundled one, or the input itself."""

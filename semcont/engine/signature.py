@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.model import Model
+from semcont.core.task import finite
 from semcont.runtimes.outputs import agree
 
-_SCORES = 32  # that are kept
-_ROUNDING = 1e-4  # of the largest score, between machines
+_OUTPUTS = 16  # that are kept
+_ROUNDING = 1e-4  # of the largest output, between machines
 
 
 class Signature(BaseModel):
@@ -20,18 +21,17 @@ class Signature(BaseModel):
 
     network: str  # a digest of its weights
     feeding: str | None = None  # a digest of its preprocessing and its task. None where only `Model.digest` is known
-    scores: list[float] = []  # on a neutral input. They stand in for Python code, which no digest shows
+    outputs: list[float] = []  # on neutral inputs. They stand in for Python code, which no digest shows
 
     @classmethod
     def of(cls, model: Model) -> Self:
         feeding = key(model.preprocessor.identity, model.runtime.output, model.task.name)
         if model.structure is None:
             return cls(network=model.digest, feeding=feeding)
-        for frame in model.preprocessor.neutral():
+        for probes in model.preprocessor.neutral():
             with suppress(InputError):
-                return cls(
-                    network=model.structure, feeding=feeding, scores=model.scores(frame[None])[0, :_SCORES].tolist()
-                )
+                outputs = finite(model.probed(probes)[:, :_OUTPUTS])
+                return cls(network=model.structure, feeding=feeding, outputs=outputs.ravel().tolist())
         return cls(network=model.structure, feeding=feeding)
 
     def difference(self, model: Model) -> str | None:
@@ -43,7 +43,7 @@ class Signature(BaseModel):
             return "its network differs"
         if now.feeding != self.feeding:
             return "it is fed or read in another way"
-        is_alike = len(now.scores) == len(self.scores) and (
-            not self.scores or agree(np.array(now.scores), np.array(self.scores), _ROUNDING)
+        is_alike = len(now.outputs) == len(self.outputs) and (
+            not self.outputs or agree(np.array(now.outputs), np.array(self.outputs), _ROUNDING)
         )
         return None if is_alike else "it gives other scores"

@@ -141,6 +141,18 @@ def test_two_workers_give_the_local_results(dask, files):
     assert list(left.values()) == [[], []]
 
 
+def test_workers_give_the_local_maps_and_overlays(dask, files):
+    images = draw_images(files / "images", 4)
+    (images / "broken.png").write_bytes(b"no picture")
+    command = f"explain --model shapes --explainers gradcam --images {images} --out".split()
+    dask.grow_to(2)
+    assert main([*command, f"{files}/local"]) == main([*command, f"{files}/dask", "--scheduler", dask.address]) == 0
+    local, remote = (semcont.load(files / name) for name in ("local", "dask"))
+    assert len(remote) == 4 and remote.left_out == local.left_out and list(remote.left_out) == ["broken.png"]
+    assert [one.model_dump() for one in remote] == [one.model_dump() for one in local]
+    assert remote[0].overlay.read_bytes() == local[0].overlay.read_bytes()
+
+
 def without_times(answer):
     """All of an answer, with its witnesses, that does not speak of seconds."""
     text = json.dumps([answer.model_dump(), answer.exhibits.model_dump()])

@@ -22,7 +22,7 @@ SERIES_SUFFIXES = (*kinds.VOLUMES, *kinds.VIDEOS, ".zip", ".npz", ".npy")
 class PictureReader(Reader):
     name, plural, noun = "image", "images", "picture"
     suffixes, series_suffixes = (*(f".{suffix}" for suffix in kinds.SUFFIXES), *kinds.VOLUMES), SERIES_SUFFIXES
-    formats, example = "PNG, JPEG, TIFF, WebP or DICOM files", "new.jpg"
+    formats = "PNG, JPEG, TIFF, WebP or DICOM files"
     input_help = "a picture: a file, a bundled name, or face:N for another drawn face"
     inputs_help = f"a folder of pictures, one picture, or `{FACES}` for the drawn faces"
     bundled, is_private = staticmethod(bundled_images), staticmethod(kinds.is_scan)

@@ -37,7 +37,7 @@ class Text(Modality):
     loader, offers = TextLoader(), ("gradients",)
     variations, groups, controls = VARIATIONS, (ListSettings, TextSettings), CONTROLS
     has_few_places, inputs_are_files = True, False
-    input_help, example = "a sentence, in quotes", "Your new sentence."
+    input_help, example = "a sentence, in quotes", "new.txt"
     inputs_help = "a file with a sentence on each line, or a CSV or Excel file of texts"
     input_form = TextInputs
     ignored_settings = ("fill", "segmentation", "segments", "cells", "size", "places")

@@ -1,5 +1,8 @@
 """What explanations.json holds. It may be damaged or edited, so every value is checked on reading."""
 
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -24,10 +27,12 @@ FORMAT_VERSION = 1
 
 
 class Home:
-    """The folder of a gallery's files. A temporary one lasts while any of its explanations does."""
+    """The folder of a gallery's files. Without a path it is a temporary one, which lasts while any of them is held."""
 
-    def __init__(self, path: Path, temporary: Any = None) -> None:
-        self.path, self._temporary = path, temporary
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="semcont-")) if path is None else path.absolute()
+        if path is None:
+            weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Home) and other.path == self.path

@@ -108,7 +108,7 @@ def _in_memory(answer: Answer, name: str) -> Any:
 
 def _settings(answer: Answer, explainers: Sequence[str]) -> dict[str, Any]:
     """Those that bear on a map: how inputs and the model are read, and each explainer's best."""
-    found = dict(answer.request.settings)
+    found = answer.request.settings | answer.settings
     for name in explainers:
         found |= answer.explainers[name].settings if name in answer.explainers else {}
     groups = {"model", "labels", answer.kind, *(known_explainers()[name].prefix() for name in explainers)}

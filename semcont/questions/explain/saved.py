@@ -72,4 +72,4 @@ def _with_paths(about: About, change: Change) -> About:
 def load(folder: Path) -> Gallery:
     record = read_whole(folder / RECORD, lambda: parse(folder / RECORD, Record, "gallery", FORMAT_VERSION, 512 * MB))
     about = About(**{name: getattr(record, name) for name in About.model_fields})
-    return Gallery(record.explanations, _with_paths(about, opened_from(folder)), Home(folder.absolute()))
+    return Gallery(record.explanations, _with_paths(about, opened_from(folder)), Home(folder))

@@ -53,6 +53,7 @@ def figure(gallery: Gallery, shown: Sequence[Explanation] | None = None) -> Figu
     letters = round(17 * width / columns)
     for axes, one, image in zip(panels, shown, images, strict=False):
         axes.imshow(image)
+        axes.set_anchor("N")
         label = textwrap.shorten(one.label, 2 * letters - 10, placeholder="\u2026")
         lines = [textwrap.fill(f"{label}: {gallery.terms.text(one.score)}", letters), _check(gallery, one)]
         axes.set_title("\n".join(filter(None, lines)), size=7, pad=3)

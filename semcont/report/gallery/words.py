@@ -108,7 +108,7 @@ def methods(gallery: Gallery) -> str:
         f"We explained {_inputs(gallery)} with {_with_settings(gallery, first)}, on the model {model_name(gallery)} "
         f"({version}), in semcont {about.versions.get('semcont', '')} (seed {about.options.seed}).",
         f"Each map is for {subject}.",
-        f"{len(about.left_out):,} further inputs could not be used." if about.left_out else "",
+        f"{count(len(about.left_out), 'further input')} could not be used." if about.left_out else "",
         f"Each was checked on its own {noun}: what it foretold was set against the effect on the {terms.score} of "
         f"pairs of opposite masks, {PROBES} as a rule, which the explainer never saw."
         if about.is_checked

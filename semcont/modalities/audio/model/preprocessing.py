@@ -68,7 +68,7 @@ class SoundPreprocessor(Preprocessor):
     def neutral(self) -> list[np.ndarray]:
         """Hiss: a second of it or, for a model of one length, that length."""
         lengths = self.form.rate, self.probes.shape[1]
-        return [np.random.default_rng(0).normal(0, 0.1, length).astype(np.float32) for length in lengths]
+        return [np.random.default_rng(0).normal(0, 0.1, (1, length)).astype(np.float32) for length in lengths]
 
     def run(self, inputs: np.ndarray, forward: Forward, is_rounded: bool) -> np.ndarray:
         def outputs(waves: list[np.ndarray]) -> np.ndarray:

@@ -45,7 +45,7 @@ class TextPreprocessor(Preprocessor):
         return self.encoder.sample(self.texts(self.probes))
 
     def neutral(self) -> list[np.ndarray]:
-        return list(frames_of([[(text, "", "", "", 0)] for text in (_NEUTRAL, "a")]))
+        return [frames_of([[(text, "", "", "", 0)]]) for text in (_NEUTRAL, "a")]
 
     def texts(self, frames: Iterable[np.ndarray]) -> list[Text]:
         def of(frame: np.ndarray) -> Text:
