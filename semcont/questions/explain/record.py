@@ -137,6 +137,8 @@ class About(Part):
     is_checked: bool
     is_judged: bool  # an answer of `choose` was given, and the model is still that one
     has_classes: bool
+    outputs: int | None = None  # how many the model has, unless each input has its own, as a transcript has words
+    labels: list[str] | None = None  # their names
     pending: int  # inputs that it was stopped before
     left_out: dict[str, str]
     notes: list[str]

@@ -104,6 +104,7 @@ class Explaining:
             check_contrast(target, self._against, model)
         self._options = replace(asked.options.adjusted(model.settled), target=target)
         self._signature, self._has_classes = Signature.of(model), model.task.has_classes
+        self._outputs, self._labels = (None, None) if model.task.labels else (model.classes, model.labels)
         self._truths = self._true_classes(model) if self._has_classes else {}
         # Each explainer's own settings are in its part of a key, and compiling changes no map.
         groups = ("model", "labels", "evidence", request.modality)
@@ -190,6 +191,8 @@ class Explaining:
             is_checked=asked.is_checked,
             is_judged=bool(asked.request.judged),
             has_classes=self._has_classes,
+            outputs=self._outputs,
+            labels=self._labels,
             pending=len(asked.inputs) - len(explanations) - len(left_out),
             left_out=left_out,
             notes=[

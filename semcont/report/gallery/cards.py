@@ -18,7 +18,7 @@ _IN_A_NOTEBOOK = 24
 _LEAST = 160  # pixels across, so that a mark's words fit
 
 
-def _small(panel: Panel, look: Look, alt: str) -> Markup:
+def small(panel: Panel, look: Look, alt: str) -> Markup:
     drawing, scale = unpacked(vars(panel)), scale_of(look.span, look.is_signed)
     if drawing.is_text:
         return drawings.html(drawing, alt, scale)
@@ -30,7 +30,7 @@ def _small(panel: Panel, look: Look, alt: str) -> Markup:
 
 def thumbnail(gallery: Gallery, one: Explanation) -> Markup:
     look = Look(one.span, one.is_signed, one.trusted, gallery.about.is_checked)
-    return _small(one.panel, look, f"{words.title(gallery, one.explainer)} on {one.name}")
+    return small(one.panel, look, f"{words.title(gallery, one.explainer)} on {one.name}")
 
 
 def card(gallery: Gallery, one: Explanation, links: bool = False) -> Markup:
@@ -57,9 +57,7 @@ def averages(gallery: Gallery, some: Sequence[Average]) -> Markup:
     shown = [
         (
             one,
-            _small(
-                one.panel, Look((one.panel.low, one.panel.high), False, None, False), f"The average for {one.label}"
-            ),
+            small(one.panel, Look((one.panel.low, one.panel.high), False, None, False), f"The average for {one.label}"),
         )
         for one in sorted(some, key=lambda one: not one.finding)
     ]
