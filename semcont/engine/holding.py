@@ -6,10 +6,11 @@ import numpy as np
 
 from semcont.core.digests import digest
 from semcont.core.explainer import Explainer
+from semcont.core.features import Cut
 from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.judging import Probes
-from semcont.verdict.holding import UNCHECKED, Check, check
+from semcont.verdict.holding import UNCHECKED, Check, check, strongest
 
 
 class Mapper:
@@ -31,4 +32,18 @@ class Mapper:
 
     def checked(self, explainer: Explainer) -> tuple[np.ndarray, Check]:
         values, _ = self.unchecked(explainer)
-        return values, check(self._probes.mark([values], self._probes.signs()), self._calls.model.task.terms)
+        probes, terms = self._probes, self._calls.model.task.terms
+        mark = probes.mark([values], probes.signs())
+        fall = self._fall(strongest(values, self._calls.modality.has_few_places)) if mark.fidelity else 0
+        return values, check(values, mark, probes.effects[0], fall, terms, self._target.sign)
+
+    def _fall(self, hidden: np.ndarray) -> float:
+        """How far the target's score falls when that part is hidden, as the probes hide theirs."""
+        calls, model, target = self._calls, self._calls.model, self._target
+
+        def compute() -> np.ndarray:
+            points = calls.modality.features(model, self._frame, Cut("points", "mean"))
+            return model.stream(lambda _: points.showing(model.put(1 - hidden.reshape(1, -1))), 1, [target])
+
+        without = calls.kept(("without", digest(hidden), target), self._frame, compute)
+        return float(model.task.score(self._scores[None], target)[0] - without.item())
