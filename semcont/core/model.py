@@ -132,11 +132,12 @@ class Model:
     def uncached(self) -> Self:
         return self.replaced(preprocessor=self.preprocessor.uncached())
 
-    def with_shared_passes(self) -> Self:
+    def with_shared_passes(self, layer: str | None = None) -> Self:
         """On it, all that looks at a frame's stages, gradient or attention shares one forward pass, and one backward
         pass for each target. It remembers the last few frames, so ask for one frame's maps one after another.
+        With a `layer`, only what looks at that one does.
         """
-        return self if self._shared else self.replaced(_shared=SharedPasses(self.runtime))
+        return self if self._shared else self.replaced(_shared=SharedPasses(self.runtime, layer))
 
     def in_float32(self) -> Self | None:
         """With its random samples unrounded, if it has rounded them and no other input."""
@@ -159,6 +160,12 @@ class Model:
         """(N, K), for N frames. Those that an explainer has altered may take a quicker way."""
         run = self.runtime.forward_quickly if altered else self.runtime.forward
         return self.task.scores(self._outputs(lambda rows: self.put_frames(frames[rows]), range(len(frames)), run))
+
+    def scores_of(self, frame: np.ndarray) -> np.ndarray:
+        """(K,), from the frame's shared pass if there is one."""
+        with self.runtime.exclusive():
+            outputs = self._shared.outputs(self._batch_of(frame)) if self._shared else None
+        return (self.scores(frame[None]) if outputs is None else self.task.scores(self.task.reduced(outputs)))[0]
 
     def stream(self, make: Batches, count: int, targets: Sequence[Target], sampled: bool = False) -> np.ndarray:
         """(count, len(targets)): the scores of inputs that are built a batch at a time, as `put_frames` lays them.

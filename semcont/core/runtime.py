@@ -45,6 +45,7 @@ Backward = Callable[[Target], Gradients]
 class Recording(NamedTuple):
     """One forward pass of a batch of one."""
 
+    outputs: np.ndarray  # (1, M)
     features: dict[str, np.ndarray]  # (C, h, w), by layer
     attention: Attention | None
     backward: Backward
@@ -197,6 +198,10 @@ class Runtime:
 
     def recorder(self, layers: Sequence[str]) -> Recorder:
         """Its passes reach these layers, the input and the attention at once."""
+        raise Declined("the model shows no gradients")
+
+    def layer_recorder(self, layer: str) -> Recorder:
+        """Its passes reach one layer alone, so that going back to a late one costs next to nothing."""
         raise Declined("the model shows no gradients")
 
     def layer_gradients(self, layer: str) -> AtLayer:

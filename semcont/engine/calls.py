@@ -105,4 +105,4 @@ class CachedCalls:
         return kept[0]
 
     def scores(self, frame: np.ndarray) -> np.ndarray:
-        return self.kept("scores", frame, lambda: self.model.scores(frame[None])[0])
+        return self.kept("scores", frame, lambda: self.model.scores_of(frame))

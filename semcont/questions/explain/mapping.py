@@ -22,6 +22,7 @@ from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import failure
 from semcont.engine.target import asked_class
 from semcont.engine.trial import TrialSteps
+from semcont.explainers.gradcam import GradCam
 from semcont.questions.choose.record import Panel
 from semcont.questions.choose.words import listed
 from semcont.store.trial_files import OVERLAYS, RAW, File
@@ -60,6 +61,8 @@ class MapTrial:
         modality, settings = catalogue(request.modality).modality, request.settings
         reference = modality.reference(request.input, model.form, settings)
         frame, model = reference.frame, model.about(reference.frame)
+        if isinstance(first := self.explainers[0], GradCam):  # so that one pass gives the class and its map
+            model = model.with_shared_passes(first.layer)
         # Unchecked, a map is made once, and storing it would take as long.
         calls = CachedCalls(model, modality, False, cache if self.is_checked else None)
         scores = calls.scores(frame)

@@ -17,7 +17,7 @@ from semcont.report.tabular import DASH, Cell, Table, headings
 
 MOST = 12
 _WIDTH = 7.2  # inches: two columns of a journal
-_PIXELS = 700  # of one picture, at most
+_PIXELS = 640  # of one picture, at most
 
 
 def by_label(gallery: Sequence[Explanation]) -> dict[str, list[Explanation]]:
@@ -52,7 +52,7 @@ def figure(gallery: Gallery, shown: Sequence[Explanation] | None = None) -> Figu
         axes.set_axis_off()
     letters = round(17 * width / columns)
     for axes, one, image in zip(panels, shown, images, strict=False):
-        axes.imshow(image)
+        axes.imshow(image, interpolation="none")  # so that a PDF holds it as it is
         axes.set_anchor("N")
         label = textwrap.shorten(one.label, 2 * letters - 10, placeholder="\u2026")
         lines = [textwrap.fill(f"{label}: {gallery.terms.text(one.score)}", letters), _check(gallery, one)]

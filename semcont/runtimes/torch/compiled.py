@@ -154,6 +154,10 @@ class Compiled(Runtime):
         record = self._original.recorder(layers)
         return lambda batch: record(self._original.put(batch))
 
+    def layer_recorder(self, layer: str) -> Recorder:
+        record = self._original.layer_recorder(layer)
+        return lambda batch: record(self._original.put(batch))
+
     def layer_gradients(self, layer: str) -> AtLayer:
         compute = self._original.layer_gradients(layer)
         return lambda batch, target: compute(self._original.put(batch), target)

@@ -60,4 +60,5 @@ def recording(
         weighted = (weights * slopes for (weights, _), slopes in zip(reached, rising, strict=True))
         return AttentionGradients(among(rising), among(weighted))
 
-    return Recording({name: as_map(name, as_array(tap.values)) for name, tap in layers.items()}, attention, backward)
+    features = {name: as_map(name, as_array(tap.values)) for name, tap in layers.items()}
+    return Recording(as_array(logits[:1]), features, attention, backward)

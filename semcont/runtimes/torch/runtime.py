@@ -232,13 +232,16 @@ class TorchRuntime(TensorRuntime):
 
         return record
 
-    def _recording(self, batch: Batch, layers: Sequence[str], tracks_input: bool) -> Recording:
+    def layer_recorder(self, layer: str) -> Recorder:
+        return lambda batch: self._recording(batch, [layer], tracks_input=False, attends=False)
+
+    def _recording(self, batch: Batch, layers: Sequence[str], tracks_input: bool, attends: bool = True) -> Recording:
         source = main_input(batch).detach().requires_grad_(tracks_input)
         whole = batch | {next(iter(batch)): source} if isinstance(batch, dict) else source
         softmaxes = Attentions()
         with torch.enable_grad(), full_precision(), ExitStack() as stack:
             whole = each_input(whole, torch.clone)  # a layer may work in place
-            if self.takes_planes:
+            if attends and self.takes_planes:
                 stack.enter_context(softmaxes)
             taps = stack.enter_context(self._layers.tapping(layers)) if layers else {}
             logits = self.logits(whole)

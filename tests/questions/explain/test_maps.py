@@ -10,7 +10,7 @@ from PIL import Image
 import semcont
 from semcont.modalities.image.canvas import Canvas
 
-from helpers import frames, patch_model, small_cnn, text_of
+from helpers import Wrapped, frames, of_unit_pixels, patch_model, quick_run, small_cnn, text_of
 from texts import SENTENCE, WEIGHTS, sum_of_words
 
 SIZE = {"model.size": 32}
@@ -113,6 +113,20 @@ def test_why_this_and_not_that_is_the_gradient_of_the_gap_between_two_logits():
     expected = (pixels.grad * (pixels - pixels.mean(dim=(2, 3), keepdim=True)))[0].sum(dim=0).detach().numpy()
     assert one.label == "class 2, not class 1" and one.score == pytest.approx(logits.softmax(0)[2].item(), abs=1e-5)
     assert np.corrcoef(one.map.ravel(), expected.ravel())[0, 1] > 0.999
+
+
+def test_one_pass_gives_a_pictures_class_and_the_map_that_a_run_gives():
+    passes, pictures = [], frames(4)
+    net = of_unit_pixels(Wrapped(small_cnn(), before=lambda batch: passes.append(len(batch)) or batch))
+    totals = []
+    for count in (8, 11):
+        passes.clear()
+        gallery = semcont.explain(model=net, images=pictures[:1].repeat(count, 0), explainers="gradcam", check=False)
+        totals.append(sum(passes))
+    assert totals[1] - totals[0] == 3
+    trace = quick_run(net, series=pictures)
+    np.testing.assert_allclose(gallery[3].map, trace.maps["gradcam"][0], rtol=1e-4, atol=1e-8)
+    assert gallery[3].score == pytest.approx(trace.probabilities[0].max())
 
 
 def three_moods(texts):
