@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from semcont.core.errors import InputError, Note
@@ -44,6 +44,12 @@ def first_plan(asked: Question) -> Plan:
     return first_readable(asked.inputs, lambda name: asked.plan(asked.inputs[name]), asked.modality.noun)
 
 
+def check_apart(asked: Question, folder: Path) -> None:
+    if is_file(asked.many) and os.path.realpath(asked.many) == os.path.realpath(folder):
+        words = "The results would lie among the inputs, and be taken for some. Choose another --out."
+        raise InputError(words, "out_is_input")
+
+
 class Explaining:
     """Iterate `steps` for as long as you like, and then take the `gallery` of what is finished."""
 
@@ -79,10 +85,8 @@ class Explaining:
         yield Progress(1, "Done", None)
 
     def _check_folder(self) -> None:
-        folder, many = self._home.path, self.asked.many
-        if is_file(many) and os.path.realpath(many) == os.path.realpath(folder):
-            words = "The results would lie among the inputs, and be taken for some. Choose another --out."
-            raise InputError(words, "out_is_input")
+        folder = self._home.path
+        check_apart(self.asked, folder)
         saved.output(folder).check(self.asked.files())
         for name in (FINISHED, RAW, OVERLAYS):
             check_writable(folder / name)

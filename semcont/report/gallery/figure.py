@@ -1,10 +1,11 @@
 """A gallery's figure and table, for a paper."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice, zip_longest
 from statistics import fmean, median
 
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from PIL import Image
@@ -58,16 +59,18 @@ def figure(gallery: Gallery, shown: Sequence[Explanation] | None = None) -> Figu
         lines = [textwrap.fill(f"{label}: {gallery.terms.text(one.score)}", letters), _check(gallery, one)]
         axes.set_title("\n".join(filter(None, lines)), size=7, pad=3)
     for is_signed in sorted({one.is_signed for one in shown}):
-        scale, titles = (
-            scale_of((0, 1), is_signed),
-            {words.title(gallery, one.explainer) for one in shown if one.is_signed == is_signed},
-        )
-        bar = drawn.colorbar(
-            ScalarMappable(cmap=scale.colormap), ax=panels, location="bottom", shrink=0.45, aspect=32, pad=0.02
-        )
-        bar.set_ticks([0, 1], labels=scale.legend(False), size=7)
-        bar.set_label(f"{', '.join(sorted(titles))}, each map on its own scale", size=7, labelpad=-3)
+        titles = {words.title(gallery, one.explainer) for one in shown if one.is_signed == is_signed}
+        add_colour_bar(drawn, panels, is_signed, titles)
     return drawn
+
+
+def add_colour_bar(drawn: Figure, panels: list[Axes], is_signed: bool, titles: Iterable[str]) -> None:
+    scale = scale_of((0, 1), is_signed)
+    bar = drawn.colorbar(
+        ScalarMappable(cmap=scale.colormap), ax=panels, location="bottom", shrink=0.45, aspect=32, pad=0.02
+    )
+    bar.set_ticks([0, 1], labels=scale.legend(False), size=7)
+    bar.set_label(f"{', '.join(sorted(titles))}, each map on its own scale", size=7, labelpad=-3)
 
 
 def _check(gallery: Gallery, one: Explanation) -> str:

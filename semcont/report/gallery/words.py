@@ -1,6 +1,8 @@
 """What is said of a gallery. Each sentence is read from its record."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from semcont.core.errors import count
 from semcont.models.hubs.names import is_hub
@@ -13,9 +15,12 @@ CHECKS = {True: "holds", False: "failed", None: "not confirmed"}
 
 
 def model_name(gallery: Gallery) -> str:
-    options = gallery.about.options
-    name = options.model if isinstance(options.model, str) and is_hub(options.model) else short_name(options.model)
-    return f"{name}{with_weights(options.settings)}"
+    return named(gallery.about.options.model, gallery.about.options.settings)
+
+
+def named(model: Any, settings: Mapping[str, Any]) -> str:
+    name = model if isinstance(model, str) and is_hub(model) else short_name(model)
+    return f"{name}{with_weights(settings)}"
 
 
 def title(gallery: Gallery, explainer: str | None = None) -> str:
