@@ -80,8 +80,10 @@ def provide(code):
     return code
 
 
-def hurried(words):
+def hurried(words, block):
     """A command's words, with few samples and little time unless it states its own."""
+    if words[0] == "choose" and "semcont explain" in block:  # which needs a winner
+        return [*words, "--explainers", "gradcam"]
     if words[0] == "choose" and not {"--seconds", "--require"} & set(words):
         return [*words, "--seconds", "1"]
     if words[0] in ("run", "study") and "--model" in words:

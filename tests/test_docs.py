@@ -73,7 +73,9 @@ def test_its_blocks_run_in_order(page, tmp_path, monkeypatch):
         elif language == "bash":
             for line in provide(code).replace("\\\n", "").splitlines():
                 program, *words = shlex.split(line)
-                status = cli.main(hurried(words)) if program == "semcont" else subprocess.call(["bash", "-ec", line])
+                status = (
+                    cli.main(hurried(words, code)) if program == "semcont" else subprocess.call(["bash", "-ec", line])
+                )
                 assert status == 0, line
                 assert "--out" not in words or is_whole(Path(words[words.index("--out") + 1])), line
 

@@ -63,9 +63,7 @@ class Examiner:
         try:
             explainer = explainer.resolved(self.model)
             if (identity := repr((name, explainer.flat()))) not in self._known:
-                self._known[identity] = self._measure(
-                    explainer, CachedCalls(self.model, planned.modality, False, None)
-                )
+                self._known[identity] = self._measure(explainer, CachedCalls(self.model, planned.modality, False, None))
         except Declined:
             return 0.0  # no map finds nothing
         return self._known[identity]

@@ -14,7 +14,7 @@ from semcont.verdict.distances import is_flat
 
 _THUMBNAIL, _AVERAGE = 160, 96  # pixels
 _CLIPPED = 0.002  # of a map, at either end of its colours
-_WEIGHTIEST = 15  # words
+_WEIGHTIEST, _SLIGHT = 15, 0.05  # words; and the share of the first one's weight that they need
 _NEAR = 1 / 6  # of a picture's side
 _FEWEST = 4  # maps, for a place that they share to mean anything
 
@@ -103,7 +103,8 @@ class WordRow:
             sentences += 1
             for word, share in zip(one.words, one.values / (np.abs(one.values).max() or 1), strict=True):
                 weights[word.word.lower()] += share
-        top = [word for word in sorted(weights, key=lambda word: -weights[word])[:_WEIGHTIEST] if weights[word] > 0]
+        least = _SLIGHT * max([0, *weights.values()])
+        top = [word for word in sorted(weights, key=lambda word: -weights[word])[:_WEIGHTIEST] if weights[word] > least]
         return WordRow([Word("", word, " ") for word in top], np.array([weights[word] for word in top]) / sentences), ""
 
 

@@ -7,7 +7,7 @@ from semcont.questions.explain.mapping import Look
 from semcont.report import drawings
 from semcont.report.pictures import ColourScale, encoded
 
-_MARKS = {False: ("Failed its check", "#d7191c"), None: ("Could not be checked", "#6b6f76")}
+_MARKS = {False: ("Failed its check", "#d7191c"), None: ("Cannot be checked", "#6b6f76")}
 _LETTERS = 9  # the least height of letters that can be read, in pixels
 _PLOT = 640  # the width of a drawing that has axes, and so no size of its own
 _LOSSLESS = 4e6  # pixels. A larger PNG would take seconds, and be too heavy for a slide
@@ -33,7 +33,7 @@ def marked(image: Image.Image, look: Look, beneath: bool = False) -> Image.Image
     if look.trusted or not look.is_checked:
         return image
     words, colour = _MARKS[look.trusted]
-    size = 18 if beneath else min(image.width / 11, image.height / 6, max(13, min(image.size) / 15))
+    size = image.width / 24 if beneath else min(image.width / 11, image.height / 6, max(13, min(image.size) / 15))
     banner = round(1.5 * size)
     if beneath:
         image = image.crop((0, 0, image.width, image.height + banner))
@@ -50,11 +50,11 @@ def marked(image: Image.Image, look: Look, beneath: bool = False) -> Image.Image
 
 
 def _with_axes(image: Image.Image, drawing: Drawing) -> Image.Image:
-    left, foot, rim = 64, 26, 10
+    left, foot, rim = 112, 40, 18
     height = round(image.height * _PLOT / image.width)
     sheet = Image.new("RGB", (left + _PLOT + rim, rim + height + foot), "white")
     sheet.paste(image.resize((_PLOT, height), Image.Resampling.BILINEAR), (left, rim))
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(28)
     for place, mark in enumerate(drawing.across):
         share = place / max(1, len(drawing.across) - 1)
         pen.text((left + share * _PLOT, rim + height + 4), mark, "black", font, "ra" if share == 1 else "ma")

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from semcont.core.errors import count
+from semcont.engine.catalogue import catalogue
 from semcont.models.hubs.names import is_hub
 from semcont.questions.choose.words import listed
 from semcont.questions.explain.record import Explanation, Gallery
 from semcont.report.summary import short_name, with_weights
 from semcont.verdict.merit import PROBES
 
-CHECKS = {True: "holds", False: "failed", None: "not confirmed"}
+CHECKS = {True: "holds", False: "failed", None: "cannot be checked"}
 
 
 def model_name(gallery: Gallery) -> str:
@@ -42,7 +43,7 @@ def outcome(gallery: Gallery) -> str:
     checks, about = Counter(one.trusted for one in gallery), gallery.about
     sentences = [f"It was stopped, with {about.pending:,} still to do." if about.pending else ""]
     if about.is_checked:
-        others = {False: "failed and {} marked", None: "could not be checked"}
+        others = {False: "failed and {} marked", None: "cannot be checked"}
         found = [f"{checks[True]:,} of {count(len(gallery), 'map')} hold{'s' * (checks[True] == 1)}"]
         found += [
             f"{checks[how]:,} {words.format('is' if checks[how] == 1 else 'are')}"
@@ -94,7 +95,9 @@ def notes(gallery: Gallery) -> list[str]:
 
 def _with_settings(gallery: Gallery, name: str) -> str:
     method = gallery.about.explainers[name]
-    given = [f"{key.partition('.')[2]} {value}" for key, value in method.settings.items() if value is not None]
+    ignored = catalogue(gallery.about.options.modality).modality.ignored_settings
+    fields = {key.partition(".")[2]: value for key, value in method.settings.items() if value is not None}
+    given = [f"{field} {value}" for field, value in fields.items() if field not in ignored]
     return f"{method.title} ({', '.join(given)})" if given else method.title
 
 
@@ -114,8 +117,9 @@ def methods(gallery: Gallery) -> str:
         f"({version}), in semcont {about.versions.get('semcont', '')} (seed {about.options.seed}).",
         f"Each map is for {subject}.",
         f"{count(len(about.left_out), 'further input')} could not be used." if about.left_out else "",
-        f"Each was checked on its own {noun}: what it foretold was set against the effect on the {terms.score} of "
-        f"pairs of opposite masks, {PROBES} as a rule, which the explainer never saw."
+        f"Each was checked on its own {noun}, by its fidelity (the correlation of what it foretold with the effect on "
+        f"the {terms.score} of {PROBES} pairs of opposite masks, which the explainer never saw) and by how far the "
+        f"{terms.score} fell when its strongest part was hidden."
         if about.is_checked
         else "",
         f"Where a map failed, {listed(_with_settings(gallery, name) for name in others)} was tried." if others else "",
