@@ -31,6 +31,7 @@ class Series:
     maps: tuple[tuple[str, np.ndarray], ...] = ()  # that the user computed elsewhere, under her names
     render: Callable[[float], np.ndarray] | None = None  # the frame at any theta; None if they are ready-made
     by_edits: bool = False  # nothing lies between its frames, as with the edits of a sentence
+    subject: np.ndarray | None = None  # if one thing in the scene is varied: its place on each frame's map, as booleans
 
 
 def reported(subject: str, change: Note) -> Note:

@@ -11,6 +11,7 @@ from semcont.core.errors import Note
 from semcont.core.files import refusing
 from semcont.core.series import Series, check_count, reported
 from semcont.core.settings import Settings
+from semcont.verdict.subject import Story
 
 Render = Callable[[float], np.ndarray]  # from a theta to the frame there
 
@@ -42,6 +43,8 @@ class BaseVariation(Settings):
     is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal frames, so a step can be bisected
     # If it moves the input, and so has a `motion`: by how much, in words, with {} for a difference in theta.
     moves: ClassVar[str] = ""
+    family: ClassVar[str] = "Others"  # its group, where one is picked
+    story: ClassVar[Story | None] = None  # if its series has a `subject`
     end: float = Field(1, gt=0, le=1, description="The last frame's theta.")
 
     def suited_to(self, input_name: str | None) -> Self:
