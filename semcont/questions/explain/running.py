@@ -108,7 +108,8 @@ class Explaining:
             check_contrast(target, self._against, model)
         self._options = replace(asked.options.adjusted(model.settled), target=target)
         self._signature, self._has_classes = Signature.of(model), model.task.has_classes
-        self._outputs, self._labels = (None, None) if model.task.labels else (model.classes, model.labels)
+        self._outputs = None if model.task.labels else model.classes
+        self._labels = None if model.task.labels else model.labels
         self._truths = self._true_classes(model) if self._has_classes else {}
         # Each explainer's own settings are in its part of a key, and compiling changes no map.
         groups = ("model", "labels", "evidence", request.modality)
