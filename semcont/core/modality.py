@@ -67,6 +67,10 @@ class Modality(Reader):
         """What `choose` varies by, the most telling group first. The inputs take turns within each group."""
         return [[Augmentation(name) for name, kind in self.variations.items() if not kind.changes_class]]
 
+    def subject_name(self, settings: Mapping[str, Any]) -> str | None:
+        """The user's word for the one thing that a variation changes."""
+        return None
+
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         """Whether a variation has changed enough to tell anything."""
         return not np.array_equal(first, last)

@@ -16,6 +16,7 @@ from semcont.verdict.findings import Findings
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.probes import shown
 from semcont.verdict.recommendation import Recommendation
+from semcont.verdict.subject import Scene
 from semcont.verdict.terms import Terms
 from semcont.verdict.trajectory import firsts
 from semcont.verdict.verdict import Verdict
@@ -61,6 +62,18 @@ class Trace(DrawsItself):
     by_edits: bool = False  # nothing lies between its frames
     saved: Saved | None = None
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
+    subject: np.ndarray | None = None  # if one thing in the scene was varied: its place on each frame's map
+
+    @cached_property
+    def scene(self) -> Scene | None:
+        kind = self.modality.variations.get(self.request.variation or "")
+        if self.subject is None or not (kind and kind.story):
+            return None
+        # Of two classes, the names tell a state, such as "healthy", more often than a thing.
+        is_named = self.labels and self.task.has_classes and len(self.labels) > 2
+        seen = self.label(int(self.predicted[0])).split(", ")[0] if is_named else "subject"
+        name = (self.modality.subject_name(self.request.settings) or seen).removeprefix("the ")
+        return Scene(kind.story, f"the {name}", self.subject, self.label(self.target), self.outputs, self.terms)
 
     @property
     def terms(self) -> Terms:
@@ -151,6 +164,7 @@ class Trace(DrawsItself):
             and self.thetas.shape == (count,)
             and self.log_odds.shape == (count, classes)
             and (not self.by_edits if self.probes is None else self.probes.shape == (count, len(shown(shape))))
+            and (self.subject is None or (self.subject.shape, self.subject.dtype) == ((count, *shape), bool))
             and 0 <= self.target < classes
             and (self.labels is None or len(self.labels) == classes)
             and all(maps.shape == (count, *shape) for maps in self.maps.values())

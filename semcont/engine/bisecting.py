@@ -11,6 +11,7 @@ from semcont.core.estimate import Estimate
 from semcont.core.trace import Trace
 from semcont.verdict.bisection import next_step
 from semcont.verdict.findings import Findings
+from semcont.verdict.subject import moves_the_model
 from semcont.verdict.trajectory import Point, Ruler, Trajectory, within
 
 # From a theta to the frame there, the model's log-odds for it, and the explainer's estimate.
@@ -57,7 +58,9 @@ def bisect(
     added: list[Point] = []
     all_odds = []
     while len(added) < most:
-        step = next_step(Trajectory(points, ruler), trace.changes_class, is_spare=len(added) >= usual)
+        step = next_step(
+            Trajectory(points, ruler), moves_the_model(trace.changes_class, trace.scene), is_spare=len(added) >= usual
+        )
         if step is None:
             break
         theta = _middle(points[step].theta, points[step + 1].theta, float(trace.thetas[-1]))

@@ -85,6 +85,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         fingerprints={"model": model.digest, "frames": digest(series.frames)},
         probes=_probes(plan, model, series, log_odds, target) if series.by_edits else None,
         by_edits=series.by_edits,
+        subject=series.subject,
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
 

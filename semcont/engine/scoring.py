@@ -88,6 +88,7 @@ def rescore(trace: Trace, kept: Subjects, scoring: Scoring) -> Continuity:
         changes_class=trace.changes_class,
         distinct=trace.distinct,
         unseen=trace.unseen,
+        scene=trace.scene,
     )
     scores = replace(scored(kept[0], profiles=_profiles(trace)), controls=scored(kept[1]))
     return _as_saved(scores, trace.saved, scoring == scoring_for(trace)) if trace.saved else scores
@@ -137,6 +138,7 @@ def course_of(trace: Trace) -> Course:
         trace.terms,
         trace.distinct,
         trace.unseen,
+        trace.scene,
     )
 
 

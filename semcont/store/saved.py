@@ -111,6 +111,8 @@ def _arrays(trace: Trace) -> dict[str, Any]:
         arrays |= {prefix + name: part for prefix, part in trace.modality.to_arrays(trace.frames, maps).items()}
     if trace.probes is not None:
         arrays |= {"probes": trace.probes, "by_edits": np.array([trace.by_edits])}
+    if trace.subject is not None:
+        arrays["subject"] = trace.subject
     arrays |= {f"repeats_{name}": stack for name, stack in trace.repeats.items()}
     for name, findings in trace.findings.items():
         arrays |= {f"{STORED_NAMES.get(part, part)}.{name}": array for part, array in findings.arrays().items()}
@@ -171,6 +173,7 @@ def _read_trace(path: Path, record: RunRecord) -> Trace:
                 name.removeprefix("repeats_"): current[name] for name in current if name.startswith("repeats_")
             }
             parts["findings"], parts["probes"] = _findings(current), current.get("probes")
+            parts["subject"] = current.get("subject")
             parts["by_edits"] = bool(np.any(current.get("by_edits", False)))
             names = [name.removeprefix("map_") for name in arrays if name.startswith("map_")]
             parts["maps"] = {

@@ -15,6 +15,7 @@ from semcont.verdict.explanations import Explanations
 from semcont.verdict.notebook import DrawsItself
 from semcont.verdict.recommendation import Recommendation, conclude
 from semcont.verdict.sensitivity import Sensitivity, sensitivity
+from semcont.verdict.subject import Scene
 from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import points_along, within
 from semcont.verdict.verdict import Course, Verdict, evidence_in, judge, noise_floor
@@ -131,17 +132,18 @@ def continuity(
     profiles: Mapping[str, Profile] | None = None,
     distinct: np.ndarray | None = None,
     unseen: str | None = None,
+    scene: Scene | None = None,
 ) -> Continuity:
     """`log_odds` are the target's, one per frame. Without `predicted`, there are taken to be two classes.
 
-    `profiles` may have explainers without maps: those that have not finished. `Course` describes the last two.
+    `profiles` may have explainers without maps: those that have not finished. `Course` describes the last three.
     """
     explanations = {
         name: one if isinstance(one, Explanations) else Explanations(one, points_along(one, thetas, log_odds))
         for name, one in maps.items()
     }
     profiles = {name: Profile(name) for name in maps} | dict(profiles or {})
-    course = Course(window, normalisation, changes_class, terms, distinct, unseen)
+    course = Course(window, normalisation, changes_class, terms, distinct, unseen, scene)
     inside, used = within(thetas, window), course.used(thetas)
     if predicted is None and log_odds is not None:
         predicted = log_odds > 0

@@ -97,14 +97,16 @@ def against_rivals(
     return float(np.mean(found)) if found else None
 
 
+def hottest(values: np.ndarray) -> np.ndarray:
+    """A map's heat: how far it rises within its top fifth. It is never zero everywhere."""
+    heat = (values - np.quantile(values, 1 - _TOP)).clip(0)
+    return heat if heat.any() and not is_flat(values) else values == values.max()
+
+
 def side_by_side(first: np.ndarray, second: np.ndarray, side: np.ndarray) -> float:
     """Specificity on two inputs in one: the share of the first class's heat on its `side`, less that of the second."""
-
-    def share(values: np.ndarray) -> float:
-        heat = (values - np.quantile(values, 1 - _TOP)).clip(0)
-        return float(np.average(side, weights=heat if heat.any() and not is_flat(values) else values == values.max()))
-
-    return (share(first) - share(second)) * _visible(correlation(first, second))
+    own, other = (float(np.average(side, weights=hottest(values))) for values in (first, second))
+    return (own - other) * _visible(correlation(first, second))
 
 
 def impostor_merits(marks: Sequence[Mark]) -> np.ndarray:

@@ -116,12 +116,14 @@ def conclude(
     )
     waiting = [one.title for name, one in profiles.items() if name not in verdicts]
     unfinished = f" {_listed(waiting)} {'have' if waiting[1:] else 'has'} not finished." if waiting else ""
+    finding = f" {course.scene.finding}" if course.scene and course.scene.finding else ""
     if not found:
-        return Recommendation(None, f"No answer yet:{unfinished}" if waiting else _what_to_try(verdicts, profiles))
+        words = f"No answer yet:{unfinished}" if waiting else _what_to_try(verdicts, profiles)
+        return Recommendation(None, words + finding)
     winner, verdict = found.winner, verdicts[found.winner.name]
     label = f"{verdict.label} (borderline)" if verdict.borderline else verdict.label
     words = f"Use {winner.title} for this series: it is {label} and trusted, with a merit of {winner.evidence.merit}."
-    return Recommendation(winner.name, words + among_the_trusted(found) + unfinished)
+    return Recommendation(winner.name, words + among_the_trusted(found) + unfinished + finding)
 
 
 def _what_to_try(verdicts: Mapping[str, Verdict], profiles: Mapping[str, Profile]) -> str:

@@ -13,6 +13,7 @@ from semcont.verdict.explanations import Explanations
 from semcont.verdict.findings import Findings
 from semcont.verdict.jumps import Step
 from semcont.verdict.label import Label, Reading, read
+from semcont.verdict.subject import Scene, moves_the_model
 from semcont.verdict.terms import OF_CLASSES, Terms
 from semcont.verdict.trajectory import Trajectory, within
 from semcont.verdict.trust import BARS, Evidence, Test
@@ -46,6 +47,8 @@ class Verdict:
     merit: float | None = None
     merit_interval: tuple[float, float] | None = None
     saved_label: Label | None = None  # what an earlier rule had saved, where that differs
+    on_subject: str | None = None  # the end of `sentence`, if one thing in the scene was varied: what the map did
+    as_it_should: bool | None = None  # whether that is what the model's own answers ask of it
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Course:
     terms: Terms = OF_CLASSES
     distinct: np.ndarray | None = None  # for each frame: whether its input is new. None if the inputs are not known
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
+    scene: Scene | None = None
 
     def used(self, thetas: np.ndarray) -> np.ndarray:
         """The frames that count. The reference's zero distance would give even pure noise a correlation."""
@@ -72,7 +76,7 @@ def _read(one: Explanations, course: Course, profile: Profile) -> tuple[Trajecto
     if course.unseen:
         return trajectory, over_noise, Reading("cannot tell", UNSEEN, course.unseen)
     bisected = one.findings.thetas is not None
-    reading = read(trajectory, over_noise, bisected, course.changes_class, profile)
+    reading = read(trajectory, over_noise, bisected, moves_the_model(course.changes_class, course.scene), profile)
     thetas = np.array([point.theta for point in one.points if point.number is not None])
     return trajectory, over_noise, withheld(reading, trajectory, int(course.used(thetas).sum()), bisected)
 
@@ -98,10 +102,11 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
     between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
     if between:
         sentence += f" It is borderline, between {' and '.join(between)}."
+    placement = course.scene.placement(one.maps) if course.scene and not course.unseen else None
     jump, jump_frame = _largest_step(trajectory)
     return Verdict(
         label=reading.label,
-        sentence=sentence,
+        sentence=f"{sentence} {placement.sentence}" if placement else sentence,
         tau=tau,
         jump=jump,
         jump_frame=jump_frame,
@@ -119,6 +124,8 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
         tests=tests,
         merit=merit.value if merit else None,
         merit_interval=(merit.low, merit.high) if merit else None,
+        on_subject=placement.sentence if placement else None,
+        as_it_should=placement.as_it_should if placement else None,
     )
 
 

@@ -10,7 +10,7 @@ from semcont.core.settings import Numbers, OfTheInput
 from semcont.core.variation import Render
 from semcont.modalities.image.drawn import faces, glasses
 from semcont.modalities.image.reference import PictureReference
-from semcont.modalities.image.variation import Variation
+from semcont.modalities.image.variation import INTO_ANOTHER, Variation
 
 PHOTO_EYES = {"astronaut": (0.397, 0.197, 0.481, 0.202), "portrait": (0.402, 0.451, 0.596, 0.462)}
 
@@ -26,7 +26,7 @@ def _two_points(values: tuple[float, ...] | None) -> tuple[float, ...] | None:
 class Glasses(Variation):
     """Let a pair of glasses appear on a drawn face or a portrait."""
 
-    name = "glasses"
+    name, family = "glasses", INTO_ANOTHER
     doing = "Adding glasses to {}"
     axis = "Glasses"
     suits_bands = False

@@ -57,6 +57,9 @@ class Pictures(PictureReader, Modality):
     def source(self, request: Request, variations: Variations) -> Source:
         return VariedPicture(self, request, variations) if request.series is None else PictureSeries(request)
 
+    def subject_name(self, settings: Mapping[str, Any]) -> str | None:
+        return settings.get("subject.name")
+
     def is_visible(self, first: np.ndarray, last: np.ndarray) -> bool:
         return bool(np.sqrt(np.mean((last - first) ** 2)) > _VISIBLE * first.std())
 

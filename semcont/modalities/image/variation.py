@@ -13,6 +13,15 @@ from semcont.core.variation import BaseVariation, Render
 from semcont.modalities.image.reference import PictureReference
 from semcont.verdict.threads import each
 
+# The families, in the order in which they are offered.
+THE_SUBJECT, THE_WHOLE, CAMERAS, SLIDES_AND_SCANS, INTO_ANOTHER = FAMILIES = (
+    "The subject",
+    "The whole picture",
+    "Cameras",
+    "Slides and scans",
+    "Into another",
+)
+
 
 class Variation(BaseVariation):
     """Theta runs from 0, the reference, to `end`. A plug-in sets `name`, declares its settings, and writes `vary`."""

@@ -11,15 +11,16 @@ from semcont.core.settings import IsFile, SecondInput, Signed
 from semcont.core.variation import Render
 from semcont.modalities.image.adding_glasses import Glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
+from semcont.modalities.image.instruments import INSTRUMENTS
 from semcont.modalities.image.reference import PictureReference, ink
-from semcont.modalities.image.variation import Variation, Warp
+from semcont.modalities.image.variation import CAMERAS, INTO_ANOTHER, THE_WHOLE, Variation, Warp
 from semcont.modalities.planes import border_colour, mean_colour
 
 
 class Rotation(Warp):
     """Turn the picture clockwise."""
 
-    name = "rotation"
+    name, family = "rotation", THE_WHOLE
     doing = "Rotating {}"
     amount, moves = "{:g}\u00b0", "turned by {:.2g}\u00b0"
     axis = "Rotation (degrees)"
@@ -46,7 +47,7 @@ class Rotation(Warp):
 class Zoom(Warp):
     """Crop ever closer to the centre."""
 
-    name = "zoom"
+    name, family = "zoom", THE_WHOLE
     doing = "Zooming in on {}"
     amount, moves = "{:.1%}", "zoomed by {:.2%}"
     axis = "Zoom (share cropped away)"
@@ -59,7 +60,7 @@ class Zoom(Warp):
 class Shift(Warp):
     """Slide the picture in one direction."""
 
-    name = "shift"
+    name, family = "shift", THE_WHOLE
     doing = "Shifting {}"
     amount, moves = "{:.1%}", "shifted by {:.2%} of its side"
     axis = "Shift (share of the side)"
@@ -74,7 +75,7 @@ class Shift(Warp):
 class Contrast(Variation):
     """Fade a shape into its background, or a photo into its mean colour."""
 
-    name = "contrast"
+    name, family = "contrast", THE_WHOLE
     doing = "Fading {}"
     axis = "Contrast lost"
     end: float = Field(0.9, gt=0, le=1, description="The share of contrast lost; at 1 the last frame is blank.")
@@ -88,7 +89,7 @@ class Contrast(Variation):
 class Transition(Variation):
     """Reshape the circle into a triangle, or the triangle into a circle."""
 
-    name = "transition"
+    name, family = "transition", INTO_ANOTHER
     doing = "Reshaping {}"
     axis = "Transition"
     suits_bands = False
@@ -110,7 +111,7 @@ class Transition(Variation):
 class Brightness(Variation):
     """Make the picture lighter or darker."""
 
-    name = "brightness"
+    name, family = "brightness", THE_WHOLE
     doing = "Changing the brightness of {}"
     axis = "Brightness added"
     end: Signed = Field(0.5, ge=-1, le=1, description="What is added to every pixel, of 1; below 0 darkens.")
@@ -122,7 +123,7 @@ class Brightness(Variation):
 class Blur(Variation):
     """Put the picture out of focus."""
 
-    name = "blur"
+    name, family = "blur", CAMERAS
     doing = "Blurring {}"
     axis = "Blur (% of the side)"
     end: float = Field(4, gt=0, le=25, description="The Gaussian's sigma, in percent of the shorter side.")
@@ -135,7 +136,7 @@ class Blur(Variation):
 class Noise(Variation):
     """Add one fixed field of grain, ever stronger."""
 
-    name = "noise"
+    name, family = "noise", CAMERAS
     doing = "Adding noise to {}"
     axis = "Noise (standard deviation)"
     end: float = Field(0.2, gt=0, le=1, description="The standard deviation of the noise, of 1.")
@@ -149,7 +150,7 @@ class Noise(Variation):
 class Hue(Variation):
     """Turn every colour around the colour wheel."""
 
-    name = "hue"
+    name, family = "hue", THE_WHOLE
     doing = "Turning the colours of {}"
     axis = "Hue turned (degrees)"
     suits_bands = False
@@ -172,7 +173,7 @@ class Hue(Variation):
 class Occlusion(Variation):
     """Cover the picture with a growing patch."""
 
-    name = "occlusion"
+    name, family = "occlusion", THE_WHOLE
     doing = "Covering {}"
     axis = "Patch size (share of the side)"
     end: float = Field(0.6, gt=0, le=1, description="The last patch's side, as a share of the picture's.")
@@ -197,7 +198,7 @@ class Occlusion(Variation):
 class Blend(Variation):
     """Cross-fade into a second picture, of another class."""
 
-    name = "blend"
+    name, family = "blend", INTO_ANOTHER
     doing = "Blending {} into another picture"
     axis = "Share of the second image"
     changes_class = True
@@ -217,5 +218,19 @@ class Blend(Variation):
 
 VARIATIONS: dict[str, type[Variation]] = {
     kind.name: kind
-    for kind in (Rotation, Contrast, Transition, Glasses, Brightness, Zoom, Shift, Blur, Noise, Hue, Occlusion, Blend)
+    for kind in (
+        Rotation,
+        Contrast,
+        Transition,
+        Glasses,
+        Brightness,
+        Zoom,
+        Shift,
+        Blur,
+        Noise,
+        Hue,
+        Occlusion,
+        Blend,
+        *INSTRUMENTS,
+    )
 }

@@ -52,6 +52,9 @@ def conclude(
         impostors=(winner or most_marked).evidence.line,
         variations=words.variations(cases, catalogue(question.request.modality).variations),
         series=cases,
+        on_subject=[
+            f"{one.case.picture}: {one.on_subject}" for one in (winner.trials if winner else ()) if one.on_subject
+        ],
         pictures={name: written(question.inputs[name]) for name in (*marked, *(case.picture for case in cases))},
         left_out=sample.left_out,
         notes=[*notes, *sample.notes(), *_drawn(question, sample)],

@@ -71,13 +71,14 @@ class SeriesTrial:
             yield progress.share
         if name not in run.trace.maps:
             return failed(run.trace.failures[name])
-        verdict = verdicts_of(run.trace)[name]
+        verdict, scene = verdicts_of(run.trace)[name], run.trace.scene
         is_open = (
             self.explainer.cost > FREE and verdict.label == "continuous" and "partly continuous" in verdict.between
         )
         found = {
             "label": "partly continuous" if is_open else verdict.label,
             "agreement": verdict.tests["repeatable"]["value"],
+            "on_subject": " ".join(filter(None, [verdict.on_subject, scene.finding if scene else None])) or None,
         }
         return found | _gravest_fault(name, verdict, run.trace)
 

@@ -70,6 +70,7 @@ class TrialResult(Part):
     trusted: bool | None  # as far as a series goes: it is steady and repeatable
     label: Label | None = None
     agreement: float | None = None  # between two seeds' maps
+    on_subject: str | None = None  # what the map did, if one thing in the scene was varied
     fault: Fault | None = None  # the gravest, unless it is trusted
     words: str = ""  # on that fault
     gravity: float = 0  # among faults of its kind
@@ -154,6 +155,7 @@ class Answer(Part, DrawsItself):
     impostors: float | None = None  # the merit of the best map that ignores the model
     variations: str  # in words
     series: list[Case]
+    on_subject: list[str] = []  # what the winner's map did on those that varied one thing in the scene
     pictures: dict[str, str | InMemory]  # those that were used
     left_out: dict[str, str]
     notes: list[str]

@@ -6,7 +6,7 @@ from semcont.engine.settings import Evidence
 from semcont.questions.choose import words
 from semcont.questions.choose.augmentations import cannot_be_halved
 from semcont.questions.choose.record import Answer, Finding
-from semcont.report.answer.prose import model_name, varied
+from semcont.report.answer.prose import model_name, variations
 from semcont.report.summary import with_weights
 from semcont.verdict.merit import CONFIDENCE, PROBES, Mean
 
@@ -25,7 +25,7 @@ def methods(answer: Answer) -> str:
         f"using up to {count(len(answer.pictures), answer.noun)}.",
         f"{words.listed(untried)} had no trial." if untried else "",
         _merit(answer),
-        varied(answer),
+        variations(answer),
         _series(answer),
         *(_outcome(one, answer) for one in tried),
         _choice(answer),

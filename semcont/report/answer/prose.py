@@ -23,6 +23,11 @@ def firmness(answer: Answer) -> str:
 
 
 def varied(answer: Answer) -> str:
+    """How the inputs were, and what the winner's map then did."""
+    return " ".join([variations(answer), *answer.on_subject])
+
+
+def variations(answer: Answer) -> str:
     if not answer.series:
         return ""
     asked, known = answer.request, catalogue(answer.kind).variations
