@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TextIO
 
 from semcont.core.files import MB
 from semcont.core.replacing import read_whole
@@ -44,18 +45,23 @@ def save(gallery: Gallery, folder: Path, pages: Pages) -> None:
     if os.path.realpath(folder) != os.path.realpath(gallery.home.path):
         output(folder).check()
         gallery = Gallery((_copied(one, gallery.home.path, folder) for one in gallery), gallery.about, Home(folder))
-    about = _with_paths(gallery.about, saved_from(folder, any(privacy.is_code(one.name) for one in gallery)))
     with output(folder).replacing() as staged:
         with (staged / RECORD).open("w", encoding="utf-8") as file:
-            record = about.model_dump() | {"explanations": [one.model_dump() for one in gallery]}
-            json.dump(record, file, indent=1, allow_nan=False)
+            write_record(gallery, file, folder)
         with table(staged / TABLE, COLUMNS) as writer:
             writer.writerows(map(row, gallery))
         for name, make in pages(gallery).items():
             (staged / name).write_bytes(make())
-    if not about.pending:
+    if not gallery.about.pending:
         paths = {path for one in gallery for path in (one.map_file, one.overlay_file)}
         remove_others(folder, {one.trial for one in gallery}, paths)
+
+
+def write_record(gallery: Gallery, file: TextIO, folder: Path | None = None) -> None:
+    """Paths count from `folder`. Without one, only files' names are given."""
+    about = _with_paths(gallery.about, saved_from(folder, any(privacy.is_code(one.name) for one in gallery)))
+    record = about.model_dump() | {"explanations": [one.model_dump() for one in gallery]}
+    json.dump(record, file, indent=1, allow_nan=False)
 
 
 def _copied(one: Explanation, source: Path, folder: Path) -> Explanation:
