@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -163,6 +163,7 @@ class InputForm:
     one: Menu  # for a run
     many: Menu  # for a choice
     study: Menu
+    to_explain: Menu
     examples: Mapping[str, Mapping[str, Any]] = {}  # the fields of requests. Explore starts from the first
     shipped: Mapping[str, Path] = {}  # the folders of those examples that come finished
     first_choice: Mapping[str, Any] = {}  # fields that the form starts from, where the first example's will not do
@@ -187,6 +188,8 @@ class InputForm:
         self.one = getattr(self, "one", Menu(noun.capitalize(), one))
         self.many = getattr(self, "many", Menu(f"{noun.capitalize()}s", many))
         self.study = getattr(self, "study", self.many)
+        any_number = [replace(way, missing=f"Give some {noun}s.") for way in self.many.ways]
+        self.to_explain = getattr(self, "to_explain", Menu(self.many.label, any_number))
 
     def offers(self, variations: Mapping[str, Any], model_form: Callable[[], Any]) -> list[Offer]:
         """`model_form` loads the model, and gives what it takes, or None."""

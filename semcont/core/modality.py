@@ -51,7 +51,7 @@ class Modality(Reader):
     offers: Sequence[str] = ()  # of the things that an explainer `needs`
     ignored_settings: Sequence[str] = ()  # the fields of explainers that have no effect on it
     controls: Mapping[str, Control] = _CONTROLS  # the first follows the input
-    audible = False  # it has `playback`
+    audible = False  # it has `playback` and `as_heard`
     accepts_maps = False  # a series may come with finished maps
     has_few_places = False  # as a sentence has words, so that each place of a map is a part by itself
     # From two frames and a number that picks the layout to one frame that holds both, and where the first is on a map.
@@ -140,6 +140,10 @@ class Modality(Reader):
     def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         """An MP3 file of the frame, or of what a map marks in it."""
         raise NotImplementedError
+
+    def as_heard(self, given: Any, settings: Mapping[str, Any]) -> bytes:
+        """An MP3 file of an input, for where no model is at hand."""
+        return self.playback(self.reference(given, None, settings).frame, None)
 
     def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         """Further arrays of a trace and of trace.npz, which say what the maps' axes are."""

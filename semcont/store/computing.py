@@ -1,6 +1,6 @@
 """The life of a job in the dashboard: admitted, started, resumed after a restart, saved and deleted.
 
-Runs, studies and answers all live it. A `JobKind` says only how its work is sized, computed and saved.
+Every kind of work lives it. A `JobKind` says only how its work is sized, computed and saved.
 """
 
 import threading
@@ -133,7 +133,8 @@ class JobKind(Generic[R, T]):
 
     def delete(self, visitor: str, name: str) -> None:
         if visitors.owns(visitor, name, self.name):
-            JOBS.cancel(name)
+            for folder in (self.folder(name), *places.questions_on(self.folder(name))):
+                JOBS.cancel(folder.name)
             visitors.delete(visitor, name, self.name)
 
 

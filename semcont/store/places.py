@@ -3,16 +3,17 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.paths import data_dir
 from semcont.core.replacing import replacing
 
-Kind = Literal["run", "study", "answer"]
-KINDS: tuple[Kind, ...] = ("run", "study", "answer")
-PLURAL = {"run": "runs", "study": "studies", "answer": "answers"}
+# A question is a further one on an input of a gallery. It is listed nowhere, and goes when the gallery does.
+Kind = Literal["run", "study", "answer", "gallery", "question"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+PLURAL = {"run": "runs", "study": "studies", "answer": "answers", "gallery": "galleries", "question": "questions"}
 RESULTS = ("trace.npz", "run.json")
 
 
@@ -26,8 +27,13 @@ def folder(run: str, kind: Kind = "run") -> Path:
     return data_dir() / PLURAL[kind] / run
 
 
+def questions_on(work: Path) -> list[Path]:
+    """The folders of those that anyone has asked. An empty file in the work's own folder stands for each."""
+    return [folder(mark.name, "question") for mark in (work / PLURAL["question"]).glob("[0-9a-f]" * 32)]
+
+
 def index(visitor: str, kind: Kind = "run") -> Path:
-    """The folder with a file for each of her runs, studies or answers. The file holds the title she gave it, if any."""
+    """The folder with a file for each of her works of this kind. The file holds the title she gave it, if any."""
     return data_dir() / "visitors" / name_of(visitor) / ("" if kind == "run" else PLURAL[kind])
 
 

@@ -1,5 +1,6 @@
 """Holding visitors to a shared server's limits. Each refusal says what to do."""
 
+import math
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -32,8 +33,26 @@ def size_of(folders: Iterable[Path]) -> int:
 
 
 def used_by(visitor: str) -> int:
-    marks = ((kind, mark) for kind in places.KINDS for mark in places.index(visitor, kind).glob("[0-9a-f]" * 32))
-    return size_of([places.uploads(visitor), *(places.folder(mark.name, kind) for kind, mark in marks)])
+    return _used_by(places.index(visitor))
+
+
+def _used_by(index: Path) -> int:
+    homes = {kind: index / ("" if kind == "run" else places.PLURAL[kind]) for kind in places.KINDS}
+    works = (places.folder(mark.name, kind) for kind, home in homes.items() for mark in home.glob("[0-9a-f]" * 32))
+    return size_of([data_dir() / "uploads" / index.name, *works])
+
+
+def _used_by_all() -> int:
+    return size_of(data_dir() / name for name in ("uploads", *places.PLURAL.values()))
+
+
+def room_for(work: Path) -> float:
+    """The bytes that this folder may grow to, for work whose size no estimate tells."""
+    if not (allowed := limits()):
+        return math.inf
+    owners = (mark.parent.parent for mark in data_dir().glob(f"visitors/*/{work.parent.name}/{work.name}"))
+    hers = (allowed.visitor_mb * MB - _used_by(index) for index in owners)
+    return size_of([work]) + min([allowed.total_mb * MB - _used_by_all(), *hers])
 
 
 def check_room(visitor: str, more: int = 0) -> None:
@@ -45,7 +64,7 @@ def check_room(visitor: str, more: int = 0) -> None:
             f"and with this it would be over the {allowed.visitor_mb:,g} MB that each visitor may keep."
         )
         raise InputError(f"{words} Delete some of your work on the Runs page, {_AT_HOME}.", "visitor_quota")
-    if size_of(data_dir() / name for name in ("uploads", *places.PLURAL.values())) + more > allowed.total_mb * MB:
+    if _used_by_all() + more > allowed.total_mb * MB:
         raise InputError(
             "The server is full. Delete some of your work on the Runs page, or ask its host for room.", "total_quota"
         )

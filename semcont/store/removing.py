@@ -11,7 +11,8 @@ from semcont.store.places import KINDS, PLURAL
 
 def work_to_remove(visitor: str) -> list[Path]:
     """The folders of her work, and of others' that was made from her inputs, since results hold their inputs."""
-    return [*_own(visitor), *_derived(visitor)]
+    works = [*_own(visitor), *_derived(visitor)]
+    return [*works, *(question for work in works for question in places.questions_on(work))]
 
 
 def _own(visitor: str) -> list[Path]:
@@ -33,9 +34,9 @@ def _derived(visitor: str) -> list[Path]:
 
 def remove_all(visitor: str) -> None:
     """Others' work that used only her model or labels keeps its results."""
-    own, derived = _own(visitor), _derived(visitor)
-    used = uploads.mentioned(folder / "request.json" for folder in (*own, *derived))
-    for folder in (*own, *derived, places.index(visitor)):
+    works, derived = work_to_remove(visitor), _derived(visitor)
+    used = uploads.mentioned(folder / "request.json" for folder in works)
+    for folder in (*works, places.index(visitor)):
         _clear(folder, folder in derived)
     uploads.withdraw(visitor)
     uploads.release(used)

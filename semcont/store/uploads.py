@@ -19,11 +19,26 @@ from semcont.core.replacing import replacing
 from semcont.store import places, quotas
 
 _UNSAFE = re.compile(r'[\0-\x1f:*?"|]|^\.*$|^\.(?=semcont-)')
+_SLASH = "\u2215"  # looks like one, and makes no folder
+_LONGEST = 240  # bytes in a file's name, with room for a number
 _MENTION = re.compile(r"uploads[/\\]+([0-9a-f]{32})[/\\]+([0-9a-f]{32})")
 
 
 def safe_name(name: str) -> str:
     return _UNSAFE.sub("_", PureWindowsPath(name).name)
+
+
+def with_folders(name: str) -> str:
+    """A safe name that still tells the folders which a file came in, since they may be named after classes."""
+    parts = [_UNSAFE.sub("_", part) for part in re.split(r"[/\\]+", name.strip("/\\"))]
+    while parts[1:] and len(_SLASH.join(parts).encode(errors="replace")) > _LONGEST:
+        del parts[0]
+    return _SLASH.join(parts)
+
+
+def called(path: str) -> str:
+    """An upload as its owner knows it, such as cats/1.jpg."""
+    return os.path.basename(path).replace(_SLASH, "/")
 
 
 def keep(visitor: str, files: Mapping[str, bytes | Path]) -> list[str]:

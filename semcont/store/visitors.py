@@ -1,4 +1,4 @@
-"""Each visitor's runs, studies and answers in the dashboard."""
+"""Each visitor's runs, studies, answers and galleries in the dashboard."""
 
 import json
 import os
@@ -28,10 +28,14 @@ HOST = "the host"  # owns the example that the dashboard opens on. No cookie can
 def create(visitor: str, request: Request, kind: Kind = "run") -> str:
     """The same visitor asking for the same thing gets the same run."""
     run = name_of(visitor, given_in(request))
-    keep({"request.json": json.dumps(with_files_in(given_in(request), _stored_upload)).encode()}, folder(run, kind))
+    keep_request(run, request, kind)
     (folder(run, kind) / WITHDRAWN).unlink(missing_ok=True)
     add_to_index(visitor, run, kind)
     return run
+
+
+def keep_request(run: str, request: Request, kind: Kind) -> None:
+    keep({"request.json": json.dumps(with_files_in(given_in(request), _stored_upload)).encode()}, folder(run, kind))
 
 
 def add_to_index(visitor: str, run: str, kind: Kind = "run") -> None:
@@ -149,9 +153,10 @@ def runs(visitor: str, kind: Kind = "run") -> dict[str, float]:
 
 
 def delete(visitor: str, run: str, kind: Kind = "run") -> None:
-    """With it go the uploads that it alone used."""
+    """With it go the questions on it, and the uploads that it alone used."""
     if owns(visitor, run, kind):
         used = uploads.mentioned([folder(run, kind) / "request.json"])
         (index(visitor, kind) / run).unlink()
-        shutil.rmtree(folder(run, kind), ignore_errors=True)
+        for work in (*places.questions_on(folder(run, kind)), folder(run, kind)):
+            shutil.rmtree(work, ignore_errors=True)
         uploads.release(used)

@@ -12,6 +12,7 @@ from semcont.report import summary
 from semcont.report.answer import prose
 from semcont.store import visitors
 from semcont.ui import choices, choose_results, editing, examples, form, listing, polling, request_form, shell, state
+from semcont.ui.gallery import dropping
 from semcont.ui.jobs import ANSWERS
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import gallery, heading, notes_menu, said
@@ -116,4 +117,4 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
         notes_menu(prose.notes(answer))
         choose_results.downloads(answer, name)
         st.button("New question", on_click=_ask_anew, args=(request if is_own else None,))
-    choose_results.show(answer)
+    choose_results.show(answer, lambda: dropping.show(answer, name))

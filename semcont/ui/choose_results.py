@@ -1,5 +1,7 @@
 """An answer, provisional or final, with the ways out of it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from semcont.core.request import Request
@@ -27,8 +29,10 @@ def downloads(answer: Answer, name: str | None) -> None:
     download_menu(summary.short_name(answer.request.model), name, files)
 
 
-def show(answer: Answer) -> None:
-    st.html(part("answer", answer.sentence, answer.use) + ranking.picture(answer))
+def show(answer: Answer, next_step: Callable[[], None] = lambda: None) -> None:
+    st.html(part("answer", answer.sentence, answer.use))
+    next_step()
+    st.html(ranking.picture(answer))
     for name, why in answer.left_out.items():
         st.warning(plain(f"{name} was left out: {why}"))
     if pair := ranking.side_by_side(answer):
@@ -53,9 +57,7 @@ def show(answer: Answer) -> None:
     if answer.request.input == privacy.SEVERAL:
         which_scan()
     if line := prose.command(answer):
-        with st.expander(f"Explain a new {answer.noun} this way"):
-            st.code(line, "bash", wrap_lines=True)
-            st.code(prose.python(answer), "python", wrap_lines=True)
+        st.expander("From the command line").code(line, "bash", wrap_lines=True)
     with st.expander("Methods, to cite"):
         st.code(methods(answer), None, wrap_lines=True)
 

@@ -5,8 +5,10 @@ from operator import methodcaller
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.errors import Declined, InputError
+from semcont.core.modality import Modality
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.planning import plan
 from semcont.engine.settings import PRESETS, Evidence, Explaining
@@ -24,6 +26,10 @@ def pills(fields: Fields, label: str, options: list[str], **more: Any) -> list[s
     return st.pills(label, options, selection_mode="multi", format_func=style.title, **more, **state)
 
 
+def present(modality: Modality) -> list[str]:
+    return [name for name, kind in known_explainers().items() if not kind.missing() and kind.fits(modality)]
+
+
 def seed(draft: Draft) -> None:
     draft.choose(seed=st.number_input("Seed", 0, 2**32, **draft.fields.widget("seed", draft.fields.initial.seed, 0)))
 
@@ -36,8 +42,8 @@ def show(draft: Draft) -> None:
     others = {name: kind for name, kind in known.items() if name not in modality.explainers and kind.fits(modality)}
     is_used = bool(others.keys() & set(initial.explainers))
     with st.expander("More explainers", expanded=is_used) if others else st.container():
-        present = [name for name, kind in others.items() if not kind.missing()]
-        names += pills(fields, "Further explainers", present, label_visibility="collapsed") if present else []
+        further = [name for name in present(modality) if name in others]
+        names += pills(fields, "Further explainers", further, label_visibility="collapsed") if further else []
         for kind in others.values():
             if note := f"{kind.title} is missing: {kind.missing()}." if kind.missing() else kind.caution:
                 st.caption(plain(note))
@@ -57,8 +63,17 @@ def show(draft: Draft) -> None:
         **fields.widget("budget", start, "Standard"),
     )
     draft.adjust(BUDGETS[budget])
+    with target_and_seed(draft, "Automatic is the reference's prediction, or the class that the series turns into."):
+        draft.ask(Explaining, defaults=BUDGETS[budget])
+        draft.ask(Evidence)
+    own_settings(draft, BUDGETS[budget])
+
+
+def target_and_seed(draft: Draft, hint: str) -> DeltaGenerator:
+    """Returns their fold."""
+    fields, initial = draft.fields, draft.fields.initial
     subject = (draft.model.outline.task.terms if draft.model else OF_CLASSES).subject.capitalize()
-    with st.expander(f"{subject} and seed"):
+    with (fold := st.expander(f"{subject} and seed")):
         if draft.model:
             outline = draft.model.outline
             target = fields.choice(
@@ -68,20 +83,23 @@ def show(draft: Draft) -> None:
                 initial.target,
                 lambda index: "automatic" if index < 0 else f"{index}: {outline.label(index)}",
                 scope=(draft.request.model, outline.classes),
-                help="Automatic is the reference's prediction, or the class that the series turns into.",
+                help=hint,
             )
             draft.choose(target=target if target >= 0 else None)
         elif fields.is_unchanged:
             st.caption("The classes are listed once a change has loaded the model.")
             draft.choose(target=initial.target)
         seed(draft)
-        draft.ask(Explaining, defaults=BUDGETS[budget])
-        draft.ask(Evidence)
+    return fold
+
+
+def own_settings(draft: Draft, budget: dict[str, Any]) -> None:
+    fields, known, modality = draft.fields, known_explainers(), draft.modality
     for name in draft.request.explainers:
         with st.expander(f"{style.title(name)} settings"):
             st.caption(plain(known[name].__doc__ or ""))
             picked = ["layer"] if issubclass(known[name], GradCam) else []
-            draft.ask(known[name], without=[*picked, *modality.ignored_settings], defaults=BUDGETS[budget])
+            draft.ask(known[name], without=[*picked, *modality.ignored_settings], defaults=budget)
             if picked:
                 draft.adjust(_layer(fields, draft, f"{name}.layer"))
 

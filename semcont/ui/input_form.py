@@ -11,6 +11,7 @@ from natsort import natsorted
 
 from semcont.core.errors import InputError
 from semcont.core.form import Bundled, Menu, Panel, Pick, Recorded, Switch, Typed, Upload, Way
+from semcont.core.modality import Modality
 from semcont.core.request import RequestForMany
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
 from semcont.ui.form import Draft, file_setting
@@ -18,13 +19,14 @@ from semcont.ui.text import field_label
 from semcont.ui.typed import typed_in
 
 
-def show(draft: Draft, menu: Menu) -> Way:
+def show(draft: Draft, menu: Menu, folders: bool = False) -> Way:
+    """With `folders`, files can be uploaded in theirs."""
     fields, initial = draft.fields, draft.fields.initial
     ways, first = {way.title: way for way in menu.ways}, menu.way_of(initial)
     way = ways[fields.choice(menu.label, "way", list(ways), first.title)]
     start = None if way is not first else initial.series if way.is_series else initial.input
     if isinstance(way, Upload):
-        given = _uploaded(draft, way, start)
+        given = _uploaded(draft, way, start, folders)
     else:
         given = _FIELDS[type(way)](draft, way, start)
         _tie(draft, way, given)
@@ -53,9 +55,12 @@ def _typed(draft: Draft, way: Typed, start: Any) -> Any:
         text = typed_in(st.text_area, draft.fields, way.label, start or "", max_chars=way.longest, help=way.help)
         return text if text.strip() else ""
     more: dict[str, Any] = {"height": 180, "max_chars": way.longest, "help": way.help}
-    lines = typed_in(st.text_area, draft.fields, way.label, "\n".join(start or ()), **more).splitlines()
-    # As a request holds them, so that no line is taken for a path on the server.
-    return [draft.modality.resolve(line.strip()) for line in lines if line.strip()]
+    return lines_of(typed_in(st.text_area, draft.fields, way.label, "\n".join(start or ()), **more), draft.modality)
+
+
+def lines_of(typed: str, modality: Modality) -> list[str]:
+    """As a request holds them, so that no line is taken for a path on the server."""
+    return [modality.resolve(line.strip()) for line in typed.splitlines() if line.strip()]
 
 
 def _recorded(draft: Draft, way: Recorded, start: Any) -> str | None:
@@ -71,7 +76,7 @@ def _recorded(draft: Draft, way: Recorded, start: Any) -> str | None:
 _FIELDS: dict[type[Way], Callable[..., Any]] = {Bundled: _bundled, Typed: _typed, Recorded: _recorded}
 
 
-def _uploaded(draft: Draft, way: Upload, start: Any) -> Any:
+def _uploaded(draft: Draft, way: Upload, start: Any, folders: bool) -> Any:
     fields = draft.fields
     are_frames = way.is_series and way.many and not isinstance(draft.request, RequestForMany)
     # Pages that ask for the same thing remember the same files.
@@ -92,7 +97,9 @@ def _uploaded(draft: Draft, way: Upload, start: Any) -> Any:
 
     with place:
         in_order = (lambda paths: _in_order(paths, order, way.in_order)) if are_frames else None
-        paths = files.show(way.label, many=way.many, help=way.help, kept=kept, in_order=in_order)
+        paths = files.show(
+            way.label, many=way.many, help=way.help, kept=kept, in_order=in_order, folders=folders and way.many
+        )
         if way.asks and paths:
             with suppress(InputError):  # it is reported once the whole form is drawn
                 _ask_about(draft, way.asks, paths[0])

@@ -7,18 +7,21 @@ never a path that a visitor typed.
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.tables import TruthSettings
-from semcont.engine.catalogue import known_explainers
 from semcont.engine.planning import Plan, plan
-from semcont.engine.settings import Choosing
+from semcont.engine.settings import Choosing, Evidence
 from semcont.questions.choose import choosing
 from semcont.questions.choose.question import question
+from semcont.questions.explain.running import first_plan
 from semcont.questions.study import plan as study_plan
 from semcont.questions.study import running
+from semcont.report import style
 from semcont.ui import explainer_form, form, input_form, model_form, variation_form
 from semcont.ui.fields import Fields
 from semcont.ui.form import Draft
+from semcont.ui.gallery.jobs import question_of
 
 _SECONDS = {0: "Until firm", 20: "20 s", 60: "1 min", 300: "5 min", 1200: "20 min"}
 
@@ -52,17 +55,47 @@ def for_study(fields: Fields) -> Draft:
 
 
 def for_choice(fields: Fields) -> Draft:
-    with st.container(width=360):
-        draft = form.begin(fields)
-    left, right = st.container(key="halves-choose").columns(2, gap="medium")
-    with left:
-        model_form.show(draft, where="")
+    draft, _, right = _halves(fields)
     with right:
         input_form.show(draft, draft.inputs.many)
         with st.expander("Explainers and time"):
             _candidates(draft)
     form.load(draft, lambda request: choosing.first_plan(question(request)))
     return draft
+
+
+def for_gallery(fields: Fields) -> Draft:
+    draft, left, right = _halves(fields)
+    with right:
+        input_form.show(draft, draft.inputs.to_explain, folders=True)
+    form.load(draft, lambda request: first_plan(question_of(request)))
+    with left:
+        _one_explainer(draft)
+    return draft
+
+
+def _halves(fields: Fields) -> tuple[Draft, DeltaGenerator, DeltaGenerator]:
+    """A form across the page, with the model in its left half."""
+    with st.container(width=360):
+        draft = form.begin(fields)
+    left, right = st.container(key="halves-choose").columns(2, gap="medium")
+    with left:
+        model_form.show(draft, where="")
+    return draft, left, right
+
+
+def _one_explainer(draft: Draft) -> None:
+    fields, initial = draft.fields, draft.fields.initial
+    titles = {"": "The quickest"} | {name: style.title(name) for name in explainer_form.present(draft.modality)}
+    hint = "To learn which suits your model, ask on the Choose page first."
+    start = next(iter(initial.explainers), "")
+    name = fields.choice("Explainer", "explainer", list(titles), start, titles.__getitem__, help=hint)
+    draft.choose(explainers=[name] if name else [])
+    explainer_form.own_settings(draft, {})
+    explainer_form.target_and_seed(draft, "Automatic is what the model says of each input.")
+    state = fields.widget("check", Evidence.parse(initial.settings).deletion, True)
+    if not st.toggle("Check each map", help="Parts of its input are hidden, to see whether it holds there.", **state):
+        draft.adjust({"evidence.deletion": False})
 
 
 def _truth(draft: Draft, scope: str) -> None:
@@ -74,7 +107,7 @@ def _truth(draft: Draft, scope: str) -> None:
 
 def _candidates(draft: Draft) -> None:
     fields, initial = draft.fields, draft.fields.initial
-    present = [name for name, kind in known_explainers().items() if not kind.missing() and kind.fits(draft.modality)]
+    present = explainer_form.present(draft.modality)
     names = explainer_form.pills(fields, "Explainers", present)
     draft.choose(explainers=[name for name in present if name in names])
     if not names:

@@ -119,4 +119,4 @@ def show() -> None:
             )
         with st.popover("Remove all my data", type="tertiary"):
             st.caption("With them go their cached heatmaps, and any work that others made from your inputs.", width=340)
-            st.button("Remove my runs, studies, answers and uploads for good", on_click=_delete_all)
+            st.button("Remove my runs, studies, answers, galleries and uploads for good", on_click=_delete_all)

@@ -16,6 +16,7 @@ from semcont.ui.text import plain, said
 
 _PAGES = {
     "Choose": "pages/choose.py",
+    "Explain": "pages/explain.py",
     "Explore": "app.py",
     "Runs": "pages/runs.py",
     "Study": "pages/study.py",

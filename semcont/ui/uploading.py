@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,14 @@ import streamlit as st
 
 from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
-from semcont.core.folders import some
+from semcont.core.folders import is_litter, some
 from semcont.store import uploads
 from semcont.ui import internals, shell
 from semcont.ui.text import plain, said
 
 # From the files that are there and the names of the new ones, to those that stay.
 Kept = Callable[[list[str], list[str]], list[str]]
+_FOLDER = "With its subfolders. If they are named after the classes, the model's mistakes are shown."
 
 
 def _added(old: Iterable[str], new: list[tuple[str, bytes]]) -> tuple[dict[str, bytes | Path], list[str]]:
@@ -62,8 +64,9 @@ class UploadField:
         help: str | None = None,
         kept: Kept = lambda paths, names: paths,
         in_order: Callable[[list[str]], list[str]] | None = None,
+        folders: bool = False,
     ) -> list[str]:
-        """With `in_order`, which tells how they would run, the files can be moved."""
+        """With `in_order`, which tells how they would run, the files can be moved. With `folders`, they keep theirs."""
         if gone := [path for path in self.paths if not os.path.exists(path)]:
             self.paths = [path for path in self.paths if path not in gone]
             self._problem = f"{Path(gone[0]).name} was deleted from the server. Upload it again."
@@ -71,21 +74,25 @@ class UploadField:
             uploads.remember(shell.visitor(), self.memory, self.paths)
             self._remembered = self.memory, self.paths
         key = f"{self._key}-{self._drops}"
-        st.file_uploader(
-            label, accept_multiple_files=many, key=key, help=help, on_change=self._take, args=(key, many, kept)
-        )
+        with st.container(horizontal=True, key=f"drops-{self._key}") if folders else nullcontext():
+            taking: dict[str, Any] = {"on_change": self._take, "args": (key, many, kept, folders)}
+            st.file_uploader(label, accept_multiple_files=many, key=key, help=help, **taking)
+            if folders:
+                taking["args"] = (key := f"{key}-folder", many, kept, folders)
+                st.file_uploader("Or a folder", accept_multiple_files="directory", key=key, help=_FOLDER, **taking)
         if self._problem:
             st.error(said(self._problem))
         if self.paths:
             self._list(in_order)
         return self.paths
 
-    def _take(self, key: str, many: bool, kept: Kept) -> None:
+    def _take(self, key: str, many: bool, kept: Kept, folders: bool) -> None:
         # A quick second click sends the field again, with the files that were taken already marked as deleted.
         sent = st.session_state[key] if many else [st.session_state[key]]
         if not (files := [file for file in sent or [] if hasattr(file, "getvalue")]):
             return
-        new = [(uploads.safe_name(file.name), file.getvalue()) for file in files]
+        named = uploads.with_folders if folders else uploads.safe_name
+        new = [(named(file.name), file.getvalue()) for file in files if not (folders and is_litter(Path(file.name)))]
         self._drops += 1
         for file in files:
             internals.release_upload(file.file_id)

@@ -103,6 +103,6 @@ def test_a_run_made_from_a_link_goes_with_its_pictures(visitor):
 
     visitor.go_to("pages/runs.py").upload("Open a downloaded run", file("bad.zip", b"no zip"))
     assert "'bad.zip' cannot be opened" in visitor.text
-    visitor.press("Remove my runs, studies, answers and uploads for good")
+    visitor.press("Remove my runs, studies, answers, galleries and uploads for good")
     assert "Every run that you start" in visitor.text
     assert "someone who has since removed all their data" in other.reload().text

@@ -57,3 +57,12 @@ def test_choose(toy):
     assert "Some of the bead strings as the model gets them" in visitor.text
     assert "Use Occlusion" in visitor.press("Choose an explainer").finish().text and has_its_own_words(visitor)
     assert "toy.onnx on 6 bead strings" in visitor.press("New question").text
+
+
+def test_explain(toy):
+    visitor = Visitor("pages/explain.py").set("Input", "bead").upload("Model file", toy[0]).set("Returns", "reach")
+    visitor.set("Explainer", "occlusion").upload("Bead string files", *rows(toy)).press("Explain").finish()
+    assert "Occlusion on 6 bead strings" in visitor.text and has_its_own_words(visitor)
+    reach = np.hypot(*np.loadtxt(rows(toy)[0]) @ np.stack([TOY_WEIGHTS, np.abs(TOY_WEIGHTS)], axis=1))
+    assert f"{reach:.4g}" in visitor.press("Open 0.row").text and has_its_own_words(visitor)
+    assert "LIME for" in visitor.press("LIME").finish().text

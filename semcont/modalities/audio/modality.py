@@ -24,6 +24,7 @@ from semcont.modalities.audio.variations import VARIATIONS, SoundReference
 from semcont.verdict.distances import normalise
 
 _DRAWN = (96, 128)  # the height and width of a spectrogram
+_HEARD_AT = 22_050  # Hz
 _MARKED = 0.2  # the share of a map that is played as what it marks
 
 
@@ -131,6 +132,9 @@ class Sound(Modality):
     def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         spectrum = Spectrum(frame)
         return files.as_mp3(spectrum.wave if values is None else marked(spectrum, values), spectrum.rate)
+
+    def as_heard(self, given: Any, settings: Mapping[str, Any]) -> bytes:
+        return self.playback(self.reference(given, SoundForm(_HEARD_AT), settings).frame, None)
 
     def axis_arrays(self, frames: np.ndarray) -> dict[str, np.ndarray]:
         spectrum = Spectrum(frames[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,7 @@ class PictureInputs(InputForm):
             Bundled("The bundled photos", value=list(gallery())),
         ],
     )
+    to_explain = Menu("Pictures", [replace(many.ways[0], help=None), *many.ways[1:]])
     study = Menu(
         "References",
         [

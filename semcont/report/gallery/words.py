@@ -1,7 +1,7 @@
 """What is said of a gallery. Each sentence is read from its record."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from semcont.core.errors import count
@@ -78,13 +78,14 @@ def prediction(gallery: Gallery, one: Explanation) -> str:
     return f"{said} (the model says {top.label}: {text(top.score)})" if is_other else said
 
 
-def colours(gallery: Gallery) -> str:
-    subject, signs = gallery.terms.subject, {one.is_signed for one in gallery}
+def colours(gallery: Gallery, some: Sequence[Explanation] = ()) -> str:
+    """Of all its maps, or of `some`."""
+    subject, signs = gallery.terms.subject, {one.is_signed for one in some or gallery}
     sentences = [
         f"Yellow marks what counts most for the {subject}, and purple least." if False in signs else "",
         f"Red speaks for the {subject}, and blue against it." if True in signs else "",
         "Each map has its own scale.",
-        "A dark rim is what the model does not see." if any(one.seen for one in gallery) else "",
+        "A dark rim is what the model does not see." if any(one.seen for one in some or gallery) else "",
     ]
     return " ".join(filter(None, sentences))
 

@@ -1,0 +1,4 @@
+from semcont.ui import explain, shell
+
+with shell.page("Explain"):
+    explain.show()
