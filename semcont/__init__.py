@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from semcont.verdict.notebook import DrawsItself
 
 if TYPE_CHECKING:
+    from semcont.api.compare import compare
     from semcont.api.explain import explain
     from semcont.api.saved import load, save
     from semcont.core.errors import InputError
@@ -30,6 +31,7 @@ __all__ = [
     "Task",
     "Variation",
     "choose",
+    "compare",
     "explain",
     "load",
     "run",
@@ -54,6 +56,7 @@ _HOMES = {
     "Task": "core.task",
     "Variation": "modalities.image.variation",
     "choose": "questions.choose.asking",
+    "compare": "api.compare",
     "explain": "api.explain",
     "load": "api.saved",
     "run": "engine.experiment",

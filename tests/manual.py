@@ -51,6 +51,7 @@ def _m4a(path):
 
 MAKERS = {
     "your.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
+    "retrained.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "photos": _faces,
     "your.jpg": lambda path: Image.fromarray(scene()).save(path),
     "face.jpg": lambda path: Image.fromarray(scene()).save(path),

@@ -29,6 +29,7 @@ ON_ONE_FLOOR = {
     ("store", "engine"),
     ("paper", "questions"),
     ("api", "report"),
+    ("cli", "api"),
     ("cli", "report"),
     ("cli", "ui"),  # the launcher
     ("ui", "report"),

@@ -49,6 +49,8 @@ def is_whole(out):
         return out.stat().st_size > 0
     if (out / "study.json").exists():
         return bool(studies.load(out).finished)
+    if (out / "comparison.json").exists():
+        return bool(semcont.load(out).changes)
     if (out / "explanations.json").exists():
         return all(one.map.size for one in semcont.load(out))
     return bool(answers.load(out).explainers if (out / "answer.json").exists() else semcont.load(out).maps)

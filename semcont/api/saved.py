@@ -10,11 +10,14 @@ from semcont.core.replacing import recover
 from semcont.core.trace import Trace
 from semcont.questions.choose import saved as answers
 from semcont.questions.choose.record import Answer
+from semcont.questions.compare import saved as comparisons
+from semcont.questions.compare.record import Comparison
 from semcont.questions.explain import saved as galleries
 from semcont.questions.explain.record import Gallery
 from semcont.questions.study import saved as studies
 from semcont.questions.study.results import Results
 from semcont.report import saving
+from semcont.report.comparison.page import pages as comparison_pages
 from semcont.report.gallery.page import pages
 from semcont.store import saved as runs
 
@@ -31,6 +34,12 @@ _KINDS = [
     Kind(Answer, answers.RECORD, answers.load, saving.save_answer),
     Kind(Results, studies.RECORD, studies.load, saving.save_study),
     Kind(Gallery, galleries.RECORD, galleries.load, lambda gallery, folder, _: galleries.save(gallery, folder, pages)),
+    Kind(
+        Comparison,
+        comparisons.RECORD,
+        comparisons.load,
+        lambda found, folder, _: comparisons.save(found, folder, comparison_pages),
+    ),
 ]
 
 

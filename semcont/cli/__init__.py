@@ -95,6 +95,18 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     explain.add_argument("--no-check", action="store_true", help="only make the maps, which is much quicker")
     _add(explain, "model out labels target seed set preset device no-cache scheduler")
 
+    compare = taking_inputs("compare", True, "show what changed between two models, or two saved results")
+    compare.add_argument("saved", metavar="DIR", nargs="*", help="two saved results; or an answer, as the first model")
+    compare.add_argument("--model", metavar="M", action="append", help="twice: the old one, and then the new one")
+    compare.add_argument("--explainers", metavar="A,B", help="default: what `choose` picks for the first model")
+    compare.add_argument("--labels", metavar="FILE", action="append", help="once for both models, or twice")
+    compare.add_argument(
+        "--set", metavar="KEY=VALUE", action="append", help="for both; before:KEY or after:KEY for one"
+    )
+    compare.add_argument("--seconds", metavar="S", type=float, help="at most, for choosing the explainer")
+    compare.add_argument("--no-check", action="store_true", help="only compare the predictions and the maps")
+    _add(compare, "out target seed preset device no-cache scheduler")
+
     run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
     _add(run, f"model variation series {_RUNNING}")

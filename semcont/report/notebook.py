@@ -4,9 +4,12 @@ from markupsafe import Markup
 
 from semcont.core.trace import Trace
 from semcont.questions.choose.record import Answer
+from semcont.questions.compare.record import Comparison
 from semcont.questions.explain.record import Gallery
 from semcont.report import summary, tables, verdicts
 from semcont.report.answer import panels, prose, ranking
+from semcont.report.comparison import cards as comparison_cards
+from semcont.report.comparison import words as comparison_words
 from semcont.report.document import sheets
 from semcont.report.gallery import cards
 from semcont.report.gallery import words as gallery_words
@@ -15,7 +18,7 @@ from semcont.report.templating import part, render
 from semcont.verdict.continuity import Continuity
 
 
-def drawn(result: Trace | Continuity | Answer | Gallery) -> str:
+def drawn(result: Trace | Continuity | Answer | Gallery | Comparison) -> str:
     parts: list[object]
     notes: list[str] = []
     if isinstance(result, Trace):
@@ -24,6 +27,8 @@ def drawn(result: Trace | Continuity | Answer | Gallery) -> str:
     elif isinstance(result, Continuity):
         table = tables.by_explainer(result, result.model.driver, "msd")
         parts = [verdicts.answer(result), verdicts.cards(result), result.model.sentence, table]
+    elif isinstance(result, Comparison):
+        parts, notes = comparison_cards.in_brief(result), [*comparison_words.notes(result), *result.earlier_notes]
     elif isinstance(result, Gallery):
         parts, notes = cards.in_brief(result), gallery_words.notes(result)
     else:

@@ -1,0 +1,1 @@
+"""Drawing what `compare` found."""
