@@ -19,6 +19,7 @@ NAMES = (
     "verdicts",
     "gauntlet",
     "choose",
+    "explain",
     "text",
     "sound",
     "visitors",

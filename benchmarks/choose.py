@@ -32,7 +32,7 @@ from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, Question, question
 from semcont.questions.choose.record import Answer
 
-_TO_START = 20  # seconds that are allowed besides the passes
+TO_START = 20  # seconds that are allowed besides the passes
 _NEAR, _HONEST = 0.1, 0.8  # in truth: to the best; for an explainer that the truth bears out
 _REVIEWS = [
     "The plot drags, but the ending is wonderful.",
@@ -55,7 +55,7 @@ class Real(NamedTuple):
     seconds_per_pass: Callable[[], float]
 
 
-def _pass_of(module: Any, **batch: torch.Tensor) -> float:
+def pass_of(module: Any, **batch: torch.Tensor) -> float:
     """Bare, in float32, and batched."""
     with torch.no_grad():
         return best_of(4, lambda: module(**batch)) / len(next(iter(batch.values())))
@@ -79,22 +79,22 @@ def _real(folder: Path, held_out: bool) -> dict[str, Real]:
 
     def of_timm(name: str) -> Real:
         flags = ["--model", f"timm:{name}", "--images", str(photos)]
-        return Real(flags, lambda: _pass_of(timm.create_model(name, pretrained=True).eval(), x=pixels))
+        return Real(flags, lambda: pass_of(timm.create_model(name, pretrained=True).eval(), x=pixels))
 
     def of_vit() -> float:
         module = transformers.AutoModelForImageClassification.from_pretrained("google/vit-base-patch16-224")
-        return _pass_of(module, pixel_values=pixels)
+        return pass_of(module, pixel_values=pixels)
 
     def of_leaf() -> float:
         graph = load(SHARED / "leaf/leaf.onnx")
         shape = [axis.dim_value for axis in graph.graph.input[0].type.tensor_type.shape.dim[1:]]
         module = ConvertModel(graph, experimental=True).eval()
-        return _pass_of(lambda x: module(x), x=torch.rand(8, *shape))
+        return pass_of(lambda x: module(x), x=torch.rand(8, *shape))
 
     def of_text() -> float:
         name = SENTIMENT.removeprefix("hf:")
         batch = transformers.AutoTokenizer.from_pretrained(name)(_REVIEWS * 4, padding=True, return_tensors="pt")
-        return _pass_of(transformers.AutoModelForSequenceClassification.from_pretrained(name), **batch)
+        return pass_of(transformers.AutoModelForSequenceClassification.from_pretrained(name), **batch)
 
     leaf_flags = ["--model", str(SHARED / "leaf/leaf.onnx"), "--images", str(leaves), "--set", "model.scale=unit"]
     return {
@@ -106,7 +106,7 @@ def _real(folder: Path, held_out: bool) -> dict[str, Real]:
     }
 
 
-def _command(words: Sequence[str], home: Path) -> tuple[float | None, float, float]:
+def command(words: Sequence[str], home: Path) -> tuple[float | None, float, float]:
     """With an empty cache: the seconds to its first ranking and to its end, and its peak memory in GB."""
     # By way of a small process, since a child inherits its parent's peak.
     peak = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr); "
@@ -125,7 +125,7 @@ def _command(words: Sequence[str], home: Path) -> tuple[float | None, float, flo
 
 
 def _in_passes(seconds: float | None, each: float) -> str:
-    return "never" if seconds is None else f"{seconds:.0f} s, {max(0, seconds - _TO_START) / each:,.0f} passes"
+    return "never" if seconds is None else f"{seconds:.0f} s, {max(0, seconds - TO_START) / each:,.0f} passes"
 
 
 def times(names: Sequence[str], held_out: bool) -> None:
@@ -133,7 +133,7 @@ def times(names: Sequence[str], held_out: bool) -> None:
         real = _real(folder := Path(scratch), held_out)
         for name in [name for name in real if name in names] or real:
             each, out = real[name].seconds_per_pass(), folder / name
-            first, whole, peak = _command(["choose", *real[name].flags, "--out", str(out)], folder / f"{name}-home")
+            first, whole, peak = command(["choose", *real[name].flags, "--out", str(out)], folder / f"{name}-home")
             answer = json.loads((out / "answer.json").read_bytes())
             ranked = sum(one["merit"] is not None for one in answer["explainers"].values())
             print(
@@ -155,7 +155,7 @@ def speech() -> None:
         clips = [files.read(SOUND.resolve(word), files.AudioSettings()).at(16000) for word in ("go", "left", "stop")]
         wavfile.write(sound := Path(scratch, "speech.wav"), 16000, np.resize(np.concatenate(clips), 48000))
         flags = ["--model", "hf:facebook/wav2vec2-base-960h", "--audio", str(sound), "--variation", "noise"]
-        _, whole, _ = _command(["run", *flags, "--steps", "5", "--out", f"{scratch}/out"], Path(scratch, "home"))
+        _, whole, _ = command(["run", *flags, "--steps", "5", "--out", f"{scratch}/out"], Path(scratch, "home"))
         sentence = json.loads(Path(scratch, "out/run.json").read_bytes())["answer"]["sentence"]
         print(f"wav2vec2, 5 steps on 3 s of speech: {whole:.0f} s. {sentence}", flush=True)
 
@@ -201,7 +201,7 @@ def truth(held_out: bool) -> None:
 
 def twisted(held_out: bool) -> None:
     for model in built.twisted_resnets(held_out):
-        each = _pass_of(lambda x, module=model.model: module(x), x=torch.rand(8, 3, 224, 224))
+        each = pass_of(lambda x, module=model.model: module(x), x=torch.rand(8, 3, 224, 224))
         taken, answer = timed(lambda model=model: [*_answers(model, 0)][-1])  # type: ignore[misc]
         won = model.truth(answer.use, answer.explainers[answer.use].settings) if answer.use else 0
         print(

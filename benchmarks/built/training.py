@@ -1,7 +1,8 @@
 """The small networks that the twists start from. Each trains in seconds, and is kept."""
 
 import os
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -17,6 +18,7 @@ from semcont.core.paths import cache_dir
 
 # Rigid objects lose their class when they are squeezed. The others keep it.
 Subject = Literal["objects", "rigid objects", "corner stamps", "stamps", "amounts"]
+Example = Callable[[Canvas], tuple[np.ndarray, np.ndarray]]  # gives a picture and the outputs that are wanted
 _EXAMPLES, _STEPS, _BATCH = 2400, 450, 24
 
 
@@ -72,11 +74,11 @@ def _example(subject: Subject, canvas: Canvas) -> tuple[np.ndarray, np.ndarray]:
     return scene.picture, 0.97 * np.eye(CLASSES)[label] + 0.0075
 
 
-def _train(network: Network, subject: Subject, held_out: bool, rng: np.random.Generator) -> None:
+def train(network: Network, example: Example, held_out: bool, rng: np.random.Generator) -> None:
     photos = scenes.photos(held_out)
-    pictures, answers = zip(*(_example(subject, Canvas.cropped(photos, rng)) for _ in range(_EXAMPLES)), strict=True)
+    pictures, answers = zip(*(example(Canvas.cropped(photos, rng)) for _ in range(_EXAMPLES)), strict=True)
     inputs, wanted = as_batch(list(pictures)), torch.tensor(np.array(answers), dtype=torch.float32)
-    loss = nn.functional.smooth_l1_loss if subject == "amounts" else nn.functional.cross_entropy
+    loss = nn.functional.smooth_l1_loss if wanted.shape[1] == 1 else nn.functional.cross_entropy
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=_STEPS, pct_start=0.15)
     for rows in torch.from_numpy(rng.integers(_EXAMPLES, size=(_STEPS, _BATCH))):
@@ -99,7 +101,7 @@ def trained(subject: Subject, held_out: bool, number: int) -> Network:
     if path.exists():
         network.load_state_dict(torch.load(path, weights_only=True))
     else:
-        _train(network, subject, held_out, np.random.default_rng(seed))
+        train(network, partial(_example, subject), held_out, np.random.default_rng(seed))
         path.parent.mkdir(parents=True, exist_ok=True)
         torch.save(network.state_dict(), draft := path.with_suffix(f".{os.getpid()}"))
         draft.replace(path)

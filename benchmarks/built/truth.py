@@ -51,19 +51,18 @@ class Examiner:
         return plan(Experiment(model=self._module, series=series, explainers=[explainer], settings=settings))
 
     @cached_property
-    def model(self) -> Model:
+    def _model(self) -> Model:
         return self._plan("occlusion", self._settings).load_model()
-
-    def target(self, scene: Scene) -> Target:
-        return Target(int(scene.answer) if self.model.task.has_classes else 0)
 
     def truth(self, name: str, settings: dict[str, Any]) -> float:
         planned = self._plan(name, self._settings | settings)
         (explainer,) = planned.explainers.values()
         try:
-            explainer = explainer.resolved(self.model)
+            explainer = explainer.resolved(self._model)
             if (identity := repr((name, explainer.flat()))) not in self._known:
-                self._known[identity] = self._measure(explainer, CachedCalls(self.model, planned.modality, False, None))
+                self._known[identity] = self._measure(
+                    explainer, CachedCalls(self._model, planned.modality, False, None)
+                )
         except Declined:
             return 0.0  # no map finds nothing
         return self._known[identity]
@@ -71,8 +70,9 @@ class Examiner:
     def _measure(self, explainer: Explainer, calls: CachedCalls) -> float:
         explain, found = calls.explaining(explainer), []
         for number, scene in enumerate(islice(self.scenes(), _MOST)):
+            target = Target(int(scene.answer) if self._model.task.has_classes else 0)
             # Several seeds, so that one lucky set of masks does not decide.
-            (estimate,) = explain(MapRequest(scene.picture, (self.target(scene),), number // _ROUND))
+            (estimate,) = explain(MapRequest(scene.picture, (target,), number // _ROUND))
             found.append(pointing(estimate.map, scene.evidence))
             hits, chance = np.sum(found, axis=0)[0], np.mean(found, axis=0)[1]
             rate = (hits + 1) / (len(found) + 2)  # a short run of hits or misses is not yet certainty
