@@ -9,7 +9,7 @@ from semcont.verdict.distances import is_flat
 from semcont.verdict.merit import Mark
 from semcont.verdict.terms import Terms
 
-_BAR = 0.7  # for a map's fidelity and its drop together
+_BAR = 0.6  # for a map's fidelity and its drop together
 _STRONGEST = 1 / 16  # of a map's places
 _BLUR, _EDGE = 1 / 32, 1 / 100  # of each side: for the map, and for the edge of its strongest part
 

@@ -20,9 +20,9 @@ def checked(fidelity, drop, values=MAP, **more):
         (0.5, 0.5, True, "lowers the score, and"),
         (0.8, 0, True, "not decisive"),
         (0.1, 1.5, True, "only loosely"),
-        (0.6, 0, False, "partly fits"),
+        (0.5, 0, False, "partly fits"),
         (-0.1, 5, False, "lowers the score, but"),
-        (0.3, 0.3, False, "little or nothing"),
+        (0.25, 0.25, False, "little or nothing"),
     ],
 )
 def test_the_reason_says_which_figure_decided(fidelity, drop, holds, words):
