@@ -45,9 +45,14 @@ def first_plan(asked: Question) -> Plan:
 
 
 def check_apart(asked: Question, folder: Path) -> None:
-    if is_file(asked.many) and os.path.realpath(asked.many) == os.path.realpath(folder):
-        words = "The results would lie among the inputs, and be taken for some. Choose another --out."
-        raise InputError(words, "out_is_input")
+    """Results among the inputs would be taken for some, or hide their folder from the next search."""
+    home = Path(os.path.realpath(folder))
+    is_searched = is_file(asked.many) and home.is_relative_to(os.path.realpath(asked.many))
+    filled = [home] if is_searched else [home / RAW, home / OVERLAYS]
+    sources = filter(is_file, asked.inputs.values()) if asked.modality.inputs_are_files else ()
+    for parent in {os.path.dirname(source) for source in sources}:
+        if any(Path(os.path.realpath(parent)).is_relative_to(one) for one in filled):
+            raise InputError("The results would lie among the inputs. Choose another --out.", "out_is_input")
 
 
 class Explaining:

@@ -110,8 +110,11 @@ def test_her_file_of_one_of_its_names_stops_it_before_any_work(name, explain, tm
 
 
 def test_its_results_are_never_taken_for_inputs(explain, tmp_path):
-    assert explain(out="in") == 2
-    assert explain(out="in/maps") == explain(out="in/maps") == 0 and len(semcont.load(tmp_path / "in/maps")) == 4
+    for folder in ("in/circle", "project/raw"):
+        draw_images(tmp_path / folder, 1)
+    assert explain(out="in") == explain(out="in/circle") == 2
+    assert explain("--images", tmp_path / "project/raw", out="project") == 2
+    assert explain(out="in/maps") == explain(out="in/maps") == 0 and len(semcont.load(tmp_path / "in/maps")) == 5
 
 
 def test_no_patient_is_named(explain, tmp_path):
