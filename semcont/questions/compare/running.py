@@ -54,7 +54,8 @@ def compare_models(request: CompareRequest, folder: Path, face: Face, device: st
 
     its_own = request.of_the_second_alone
     if quickest:
-        answer = face.choose(_choice(first, request.seconds), folder / ANSWER)
+        with _about(BEFORE):
+            answer = face.choose(_choice(first, request.seconds), folder / ANSWER)
         name = answer.use or answer.leader or quickest
         first, second = _using(name, first, answer), _using(name, second, answer).adjusted(its_own)
         notes += [] if answer.use else [_no_winner(answer, name)]
@@ -75,8 +76,12 @@ def _about(side: str) -> Iterator[None]:
     try:
         yield
     except Unstated as unstated:
+        alone = f"A setting that begins with {side}: is for this model alone."
         questions = [
-            one._replace(key=f"{side}:{one.key}", words=f"{_WHICH[side]}: {one.words}") for one in unstated.questions
+            one._replace(
+                key=f"{side}:{one.key}", words=f"{_WHICH[side]}: {one.words}", advice=f"{one.advice} {alone}".strip()
+            )
+            for one in unstated.questions
         ]
         raise Unstated(questions, unstated.shown, unstated.digest) from None
     except InputError as error:

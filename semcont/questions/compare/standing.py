@@ -10,7 +10,7 @@ from semcont.core.errors import count
 from semcont.questions.compare.pairing import Pair
 from semcont.questions.compare.record import Paired, Standing
 from semcont.questions.compare.result import Result
-from semcont.verdict.merit import CONFIDENCE, Mean
+from semcont.verdict.merit import Mean
 
 _FEWEST = 5  # inputs
 _NO_LOSS, _NO_GREAT_LOSS = (
@@ -105,8 +105,7 @@ def by_the_verdicts(before: Result, after: Result, found: dict[str, Standing], k
         False: f"{title} no longer holds: the second {kind} does not trust it",
         None: f"We cannot tell whether {title} still holds: the second {kind} has no verdict on it",
     }[holds]
-    sentence += f", and {pick}." if after.winner else "."
+    sentence += "." if after.winner in (None, before.winner) else f", and {pick}."
     if standing and (merit := standing.merit):
-        inputs = f"{count(merit.inputs, 'input')}, {CONFIDENCE:.0%} interval"
-        sentence += f" Its merit changed by {merit.difference} ({inputs})."
+        sentence += f" On {count(merit.inputs, 'input')}, its merit changed by {merit.difference}."
     return holds, sentence

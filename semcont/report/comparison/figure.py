@@ -70,11 +70,11 @@ def _caption(comparison: Comparison, change: Change, one: Reading, when: str, le
     def short(text: str) -> str:
         return text if len(text) <= letters else f"{text[: letters - 1]}\u2026"
 
-    facts = [when, *([] if one.score is None else [comparison.terms.text(one.score)])]
-    facts += [f"likeness {change.likeness:z.2f}"] if one is change.after and change.likeness is not None else []
-    lines = [", ".join(facts[:2]), one.label or "", *facts[2:]]
+    lines = [when if one.score is None else f"{when}, {comparison.terms.text(one.score)}", one.label or ""]
+    lines += [f"likeness {change.likeness:z.2f}"] if one is change.after and change.likeness is not None else []
     lines += [f"map for {one.explained}"] if one.explained != one.label else []
-    return "\n".join(map(short, filter(None, lines)))
+    whole = "; ".join(filter(None, lines))
+    return whole if is_text(comparison) and len(whole) <= letters else "\n".join(map(short, filter(None, lines)))
 
 
 def _merits(comparison: Comparison) -> Figure:

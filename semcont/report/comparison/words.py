@@ -20,7 +20,12 @@ def _name(side: Side) -> str:
 
 
 def headline(comparison: Comparison) -> str:
-    return f"What changed from {_name(comparison.before)} to {_name(comparison.after)}"
+    before, after = _name(comparison.before), _name(comparison.after)
+    return (
+        "What changed from the first model to the second"
+        if before == after
+        else f"What changed from {before} to {after}"
+    )
 
 
 def prediction(comparison: Comparison, one: Reading) -> str:

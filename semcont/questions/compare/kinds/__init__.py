@@ -25,7 +25,7 @@ READERS: dict[type, Reader] = {
     Answer: Reader(
         "answer",
         answers.read,
-        "Inputs are paired by their names.",
+        "Inputs are paired by their names, and a map's class is known by its label, or else by its number.",
         caveat="An answer keeps the maps and marks of only its first few inputs, so its merit has no paired interval. "
         "For one, compare the first answer with the new model, on your inputs.",
     ),

@@ -1,5 +1,6 @@
 """An answer of `choose`: a verdict on each explainer, and the maps of its first few inputs."""
 
+import re
 from dataclasses import replace
 
 from semcont.core.task import Target
@@ -14,6 +15,8 @@ from semcont.verdict.merit import Mean
 
 def read(answer: Answer, other: Answer, shown: str | None) -> Result:
     marked = dict(zip(answer.exhibits.inputs, answer.exhibits.marked.get(shown or "", ()), strict=False))
+    if _has_names(answer) != _has_names(other):  # a caption is all that tells a map's class
+        marked = {}
     settings = {
         name: own_settings(name, answer.request.settings | one.settings) for name, one in answer.explainers.items()
     }
@@ -30,6 +33,11 @@ def read(answer: Answer, other: Answer, shown: str | None) -> Result:
         titles={name: one.title for name, one in answer.explainers.items()},
         notes=[] if answer.firm else ["Its answer is not firm."],
     )
+
+
+def _has_names(answer: Answer) -> bool:
+    captions = (one.map.caption for some in answer.exhibits.marked.values() for one in some if one.map)
+    return not all(re.fullmatch(rf"{re.escape(answer.terms.subject)} \d+", caption) for caption in captions)
 
 
 def _overall(finding: Finding) -> Overall:
