@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from semcont.api.compare import compare
     from semcont.api.explain import explain
     from semcont.api.saved import load, save
+    from semcont.api.study import study
     from semcont.core.errors import InputError
     from semcont.core.explainer import Explainer
     from semcont.core.modality import Modality
@@ -38,6 +39,7 @@ __all__ = [
     "save",
     "score",
     "score_arrays",
+    "study",
 ]
 
 # These libraries report to their makers unless told otherwise as they load. Every process that runs any of semcont
@@ -63,6 +65,7 @@ _HOMES = {
     "save": "api.saved",
     "score": "engine.scoring",
     "score_arrays": "engine.arrays",
+    "study": "api.study",
 }
 
 

@@ -39,6 +39,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "preset": {"metavar": "paper", "help": "the settings of the paper's shape experiments"},
     "device": {"default": "auto", "type": str.lower, "choices": ("auto", "cpu", "cuda", "mps")},
     "no-cache": {"action": "store_true", "help": "neither read nor write cached maps"},
+    "export": {"action": "store_true", "help": "also write a figure, a table and the methods, for a paper"},
     "scheduler": {"metavar": "ADDRESS", "help": "run on this Dask cluster instead of on this machine"},
 }
 _RUNNING = "steps out labels explainers target seed set preset device no-cache"
@@ -85,7 +86,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     choose.add_argument("--variation", metavar="V,W", help="default: mild ones that keep the model's class")
     choose.add_argument("--require", metavar="NAME", help="exit with 3 unless this explainer is trusted")
     choose.add_argument("--steps", metavar="N", type=int, help="gives N + 1 frames (default: 6)")
-    _add(choose, f"model {_RUNNING.removeprefix('steps ')} scheduler")
+    _add(choose, f"model {_RUNNING.removeprefix('steps ')} scheduler export")
 
     explain = taking_inputs("explain", True, "make heatmaps of your inputs, each with its own check")
     explain.add_argument("saved", metavar="ANSWER.JSON", nargs="?", help="use its model, winner and settings")
@@ -109,7 +110,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
     run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
-    _add(run, f"model variation series {_RUNNING}")
+    _add(run, f"model variation series {_RUNNING} export")
 
     check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
     _add(check, "model image series labels set")
@@ -119,7 +120,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     study.add_argument("--variation", metavar="V,W", help="one variation or several")
     study.add_argument("--series", metavar="FOLDER", help="ready-made series, instead of inputs and a variation")
     study.add_argument("--truth", metavar="FILE", help="CSV of each series' name and its last frame's true class")
-    _add(study, f"model {_RUNNING} scheduler")
+    _add(study, f"model {_RUNNING} scheduler export")
 
     reproduce = commands.add_parser("reproduce", help="repeat the paper's experiments")
     reproduce.add_argument("name", choices=("shapes", "faces"))

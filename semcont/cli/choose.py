@@ -19,8 +19,8 @@ from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import Answer
 from semcont.report.answer import ranking
-from semcont.report.answer.page import report
 from semcont.report.answer.prose import reasons, varied
+from semcont.report.saving import save_answer
 from semcont.store.output import check_writable
 from semcont.store.record import record_path
 
@@ -31,9 +31,9 @@ _NEWS_EVERY = 20  # seconds
 def main(args: Namespace) -> int:
     request, before = _request(args)
     asked, folder = question(request), Path(args.out).expanduser()
-    saved.output(folder).check(asked.files())
+    saved.output(folder, args.export).check(asked.files())
     check_writable(folder / FINISHED)
-    save = partial(saved.save, folder=folder, report=report)
+    save = partial(save_answer, folder=folder)
     choice = Choice(asked, folder, args.device, not args.no_cache, args.scheduler, repeat=before, save=save)
     try:
         with closing(choice.steps()) as steps:
@@ -41,12 +41,12 @@ def main(args: Namespace) -> int:
     except KeyboardInterrupt:
         # Before the kept trials are all read, an earlier answer in the folder is the better one.
         if choice.answer and (choice.answer.trials or not (folder / saved.RECORD).exists()):
-            save(choice.answer)
+            save(choice.answer, export=args.export)
             _tell(choice.answer, folder)
             say("The same command goes on from here.", sys.stderr)
         raise
     assert choice.answer
-    save(choice.answer)
+    save(choice.answer, export=args.export)
     if choice.resumed:
         say(f"Note: went on from {count(choice.resumed, 'finished trial')}.", sys.stderr)
     _tell(choice.answer, folder)

@@ -20,7 +20,7 @@ from semcont.engine.requests import named_files
 from semcont.engine.running import provisional, stream
 from semcont.engine.scoring import measuring, scored, verdicts_of
 from semcont.report import style, summary, tables, verdicts
-from semcont.report.page import report
+from semcont.report.saving import save_run
 from semcont.store import saved
 from semcont.store.migrations import differences
 from semcont.store.record import Repeatable, read_record, to_repeat
@@ -62,13 +62,13 @@ def main(args: Namespace) -> None:
     else:
         request, before, notes = request_from(args, Request), {}, []
     planned, folder = plan(request), Path(args.out).expanduser()
-    saved.output(folder).check(named_files(planned.request))
+    saved.output(folder, args.export).check(named_files(planned.request))
 
     trace = explain(planned, args.device, not args.no_cache)
     notes += [_CHANGED[part] for part in _CHANGED if part in before and before[part] != trace.fingerprints[part]]
     trace = replace(trace, warnings=[*trace.warnings, *notes])
     result = scored(trace, to_the_end(measuring(trace)))
-    saved.save(trace, folder, report, result)
+    save_run(trace, folder, args.export, result)
 
     for message in [*trace.failures.values(), *trace.warnings]:
         say(f"Note: {message}", sys.stderr)

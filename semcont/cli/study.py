@@ -7,20 +7,23 @@ from pathlib import Path
 
 from semcont.cli.terminal import request_from, say
 from semcont.engine.progress import to_the_end
+from semcont.questions.study import saved
 from semcont.questions.study.plan import StudyRequest, plan
 from semcont.questions.study.ranking import rank
 from semcont.questions.study.results import Results
-from semcont.questions.study.running import Study
+from semcont.questions.study.running import Study, input_files
 from semcont.report.study import words
-from semcont.report.study.page import report as study_report
+from semcont.report.study.exported import exported
+from semcont.report.study.page import report
 
 
 def main(args: Namespace) -> None:
     variations = (args.variation or "").replace(",", " ").split()
     planned, folder = plan(request_from(args, StudyRequest, variations=variations)), Path(args.out).expanduser()
+    saved.output(folder, args.export).check(input_files(planned))
     study = Study(planned, folder, args.device, not args.no_cache, args.scheduler)
     carry_out(study)
-    tell(study, study.save(study_report))
+    tell(study, study.save(report, exported if args.export else None))
     say(f"Saved in {folder}")
 
 

@@ -32,8 +32,8 @@ def exports(figure: Callable[[], Figure], table: Callable[[], Table], methods: C
         return lambda: SEALS[name].on(made if isinstance(made := make(), bytes) else made.encode(errors="replace"))
 
     makers: dict[str, Callable[[], str | bytes]] = {
-        "figure.png": lambda: _saved(figure(), "png"),
-        "figure.pdf": lambda: _saved(figure(), "pdf"),
+        "figure.png": lambda: as_file(figure(), "png"),
+        "figure.pdf": lambda: as_file(figure(), "pdf"),
         "table.csv": lambda: table().csv(),
         "table.tex": lambda: table().latex(),
         "methods.txt": lambda: undirected(methods()) + "\n",
@@ -41,7 +41,7 @@ def exports(figure: Callable[[], Figure], table: Callable[[], Table], methods: C
     return {name: sealed(name, make) for name, make in makers.items()}
 
 
-def _saved(figure: Figure, kind: str) -> bytes:
+def as_file(figure: Figure, kind: str) -> bytes:
     import matplotlib
 
     from semcont.report.fonts import as_typed

@@ -7,20 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
+from semcont.core.picking import spread
 from semcont.core.trace import Trace
-from semcont.report import drawings, style, summary, tables, verdicts
+from semcont.report import drawings, plates, style, summary, tables, verdicts
 from semcont.report.charts import in_figure
+from semcont.report.exports import as_file
 from semcont.report.fonts import as_typed
 from semcont.report.pictures import ColourScale
 from semcont.report.plot import relational_plot
-from semcont.report.strips import largest_jumps, picked, spread
+from semcont.report.strips import excerpt_that_fits
 from semcont.report.view import View
 from semcont.verdict.continuity import Continuity
-from semcont.verdict.distances import is_flat
 
 _WIDE = 215  # characters of small print across a slide
 
@@ -39,9 +39,7 @@ def _rows(trace: Trace, shown: list[int], view: View) -> dict[str, list[Image.Im
 
 def slide(trace: Trace, scores: Continuity, kind: str, view: View) -> bytes:
     """16:9, as "png" or "pdf"."""
-    buffer = io.BytesIO()
-    drawn_slide(trace, scores, view).savefig(buffer, format=kind)
-    return buffer.getvalue()
+    return as_file(drawn_slide(trace, scores, view), kind)
 
 
 def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
@@ -67,43 +65,17 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
 
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
-    jumps = largest_jumps(trace, scores)
-    first = drawings.image(trace.first_drawing)
-    height, width = first.height, first.width
-    wide = max(1, width / height)  # a column, in the heights of a row
-    most = round(11 / wide) + (wide > 2)
-    # Where there is room for few frames, only the first jump gets its two.
-    jumps = jumps if most > 7 else dict(list(jumps.items())[:1])
-    shown = picked(len(trace.frames), most, jumps.values())
-    rows = _rows(trace, shown, view)
-    axes = figure.subplots()
-    for row, images in enumerate(rows.values()):
-        for column, image in enumerate(images):
-            axes.imshow(image, extent=(column - 0.48, column + 0.48, row + 0.48, row - 0.48))
-    heads = [f"{trace.thetas[i]:.4g}\n{trace.terms.text(trace.outputs[i])}" for i in shown]
+    shown, tall = excerpt_that_fits(trace, scores, view, 12), plates.tallness(trace.first_drawing)
+    plates.strips(axes := figure.subplots(), shown, view, 11)
     # Sentences would fill the slide's width, so the verdicts' room is made part of the axes.
-    right = len(shown) * (1.5 if wide > 2 else 1) - 0.5
-    axes.set(xlim=(-0.5, right), ylim=(len(rows) - 0.5, -0.5), aspect=height / width, frame_on=False)
-    axes.set_xticks(range(len(shown)), heads)
-    axes.set_yticks(range(len(rows)), list(rows), size=13)
-    beside = len(shown) - 0.5 + 1.15 / wide
-    axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.text(-0.55, -0.6, f"\u03b8\n{trace.terms.output}", ha="right", va="bottom")
+    columns = len(shown.frames)
+    axes.set(xlim=(-0.5, columns * (1.5 if tall < 0.5 else 1) - 0.5), aspect=tall)
+    beside = columns - 0.5 + 1.15 * min(1, tall)
     axes.text(beside, 0, textwrap.fill(scores.model.sentence, 52), va="center")
-    for row, (name, maps) in enumerate(trace.maps.items(), 1):
-        scale = ColourScale.of(name, maps)
-        bar = axes.inset_axes((len(shown) - 0.5 + 0.1 / wide, row - 0.35, 0.08 / wide, 0.7), transform=axes.transData)
-        figure.colorbar(ScalarMappable(cmap=scale.colormap), cax=bar).set_ticks(
-            [0, 1], labels=scale.legend(view.shared)
-        )
+    for row, name in enumerate(trace.maps, 1):
         verdict = scores.verdicts[name]
         axes.text(beside, row - 0.22, verdicts.in_brief(verdict), weight="bold", size=11)
         axes.text(beside, row - 0.14, textwrap.fill(verdicts.finding(verdict), 64, max_lines=4), va="top", size=9)
-        if name in jumps:
-            axes.plot(shown.index(jumps[name]) - 0.5, row, "X", color="white", mec="black", ms=12)
-        for column, index in enumerate(shown):
-            if is_flat(maps[index]):
-                axes.text(column, row + 0.4, "flat", ha="center", backgroundcolor="white", size=8)
 
 
 def _table(axes: Axes, scores: Continuity, view: View) -> Sequence[str]:

@@ -6,6 +6,7 @@ from semcont.core.trace import Trace
 from semcont.questions.choose.record import Answer
 from semcont.questions.compare.record import Comparison
 from semcont.questions.explain.record import Gallery
+from semcont.questions.study.results import Results
 from semcont.report import summary, tables, verdicts
 from semcont.report.answer import panels, prose, ranking
 from semcont.report.comparison import cards as comparison_cards
@@ -14,11 +15,13 @@ from semcont.report.document import sheets
 from semcont.report.gallery import cards
 from semcont.report.gallery import words as gallery_words
 from semcont.report.strips import strips
+from semcont.report.study import page as study_page
+from semcont.report.study import words as study_words
 from semcont.report.templating import part, render
 from semcont.verdict.continuity import Continuity
 
 
-def drawn(result: Trace | Continuity | Answer | Gallery | Comparison) -> str:
+def drawn(result: Trace | Continuity | Results | Answer | Gallery | Comparison) -> str:
     parts: list[object]
     notes: list[str] = []
     if isinstance(result, Trace):
@@ -31,6 +34,8 @@ def drawn(result: Trace | Continuity | Answer | Gallery | Comparison) -> str:
         parts, notes = comparison_cards.in_brief(result), [*comparison_words.notes(result), *result.earlier_notes]
     elif isinstance(result, Gallery):
         parts, notes = cards.in_brief(result), gallery_words.notes(result)
+    elif isinstance(result, Results):
+        parts, notes = study_page.in_brief(result), study_words.notes(result)
     else:
         maps = panels.maps(result) if result.exhibits.maps else Markup()
         parts = [part("answer", result.sentence, result.use), ranking.picture(result), panels.reasons(result), maps]

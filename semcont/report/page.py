@@ -9,6 +9,7 @@ from semcont.engine.scoring import control_maps
 from semcont.report import plot, scrubber, summary, tables, verdicts
 from semcont.report.aligning import can_align
 from semcont.report.document import document
+from semcont.report.methods import methods
 from semcont.report.strips import strips
 from semcont.report.view import USUAL, View
 from semcont.report.witnesses import witnesses
@@ -26,6 +27,7 @@ def report(
         "controls": controls,
         "aligned": replace(view, align=True) if can_align(trace) and not view.align else None,
         "plots": [replace(view, distance=one) for one in dict.fromkeys([view.distance, "msd", "wasserstein"])],
+        "methods": methods(trace, scores, view),
         "witnesses": witnesses(trace, scores),
         "all_maps": trace.maps | controls.maps,
     }

@@ -93,6 +93,7 @@ def fidelity_plots(trace: Trace) -> list[Chart]:
     points = marked(trace)
     reach = max(float(np.abs(effects).max()) for _, effects in points.values()) or 1
     across, up = Axis("Foretold", -1.1, 1.1, [(-1, "-1"), (0, "0"), (1, "1")]), Axis.over("Effect", -reach, reach)
+    up = replace(up, ticks=up.ticks[len(up.ticks) // 2 % 2 :: 2]) if len(up.ticks) > 5 else up
 
     def panel(name: str, foretold: np.ndarray, effects: np.ndarray) -> Chart:
         dots = Stroke((foretold / (np.abs(foretold).max() or 1)).tolist(), effects.tolist(), symbol="circle", size=4)

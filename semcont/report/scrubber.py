@@ -9,12 +9,12 @@ from PIL import Image
 
 from semcont.core.drawing import Picture
 from semcont.core.paths import ASSETS
+from semcont.core.picking import spread
 from semcont.core.trace import Trace
 from semcont.report import drawings, style
 from semcont.report.compressing import compressed
 from semcont.report.direction import undirected
 from semcont.report.pictures import ColourScale, as_bytes
-from semcont.report.strips import spread
 from semcont.report.view import View
 from semcont.report.witnesses import marked, witnesses
 from semcont.verdict.continuity import Continuity

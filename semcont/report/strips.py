@@ -1,12 +1,13 @@
 """The heatmap strips: the input row, then a row per explainer."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from markupsafe import Markup
 
 from semcont.core.drawing import Drawing
+from semcont.core.picking import picked, spread
 from semcont.core.task import Task
 from semcont.core.trace import Trace
 from semcont.report import drawings, style
@@ -37,10 +38,33 @@ class Excerpt:
     jumps: Mapping[str, int] = field(default_factory=dict)  # by explainer: the frame after its largest
     audible: bool = False
 
+    @property
+    def numbers(self) -> list[int]:
+        return self.shown or spread(len(self.thetas), len(self.frames))
 
-def spread(count: int, most: int) -> list[int]:
-    """Up to `most` evenly spaced frame numbers, with the first and the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
+    @property
+    def outputs(self) -> list[str]:
+        terms = self.task.terms
+        return list(map(terms.text, terms.shown(self.log_odds[:, self.target])))
+
+    def legend(self, on_colours: str) -> str:
+        """For a figure."""
+        crosses = "A cross marks a map's largest jump." if self.jumps else ""
+        return " ".join(filter(None, [self.frames[0][0].axes_note, on_colours, crosses]))
+
+    def only(self, most: int) -> "Excerpt":
+        """With so many frames: those around a jump, or else the ends."""
+        after = [self.numbers.index(frame) for frame in self.jumps.values() if frame in self.numbers[1:]]
+        places = (
+            [after[0] - 1, after[0]] if after and most < min(4, len(self.frames)) else spread(len(self.frames), most)
+        )
+        shown = [self.numbers[place] for place in places]
+        jumps = {name: frame for name, frame in self.jumps.items() if {frame - 1, frame} <= set(shown)}
+        return replace(self, frames=[self.frames[place] for place in places], shown=shown, jumps=jumps)
+
+
+def scale_of(name: str, maps: Iterable[Drawing]) -> ColourScale:
+    return ColourScale.of(name, np.concatenate([seen.values.ravel() for seen in maps if seen.values is not None]))
 
 
 def largest_jumps(trace: Trace, scores: Continuity | None) -> dict[str, int]:
@@ -48,33 +72,38 @@ def largest_jumps(trace: Trace, scores: Continuity | None) -> dict[str, int]:
     return {name: min(one.jumps[0]["frame"], len(trace.frames) - 1) for name, one in verdicts.items() if one.jumps}
 
 
-def picked(count: int, most: int, jumps: Collection[int], among: Collection[int] = ()) -> list[int]:
-    """Both ends, both sides of each jump, and as many others as fit, spread over the widest gaps."""
-    chosen = {0, count - 1, *jumps, *(frame - 1 for frame in jumps)}
-    candidates = among or spread(count, most)
-    while len(chosen) < min(count, most):
-        chosen.add(max(candidates, key=lambda frame: min(abs(frame - one) for one in chosen)))
-    return sorted(chosen)
-
-
 def strips(trace: Trace, scores: Continuity | None = None, view: View = USUAL) -> Markup:
     """With `scores`, the frames on both sides of a jump are among those shown."""
     jumps, count = largest_jumps(trace, scores), len(trace.frames)
     many = picked(count, _MANY, jumps.values())
     spare = set(many) - set(picked(count, _FEW, jumps.values(), many))
+    shown = replace(_excerpt(trace, many, jumps, view), spare=spare)
+    return draw(shown, opacity=view.opacity, shared=view.shared, aligned=view.aligns(trace))
+
+
+def excerpt_that_fits(trace: Trace, scores: Continuity, view: View, squares: int) -> Excerpt:
+    """For a figure with room for so many square pictures abreast. Both sides of each jump are shown, if they fit."""
+    width, height = drawings.image(trace.first_drawing).size
+    most, jumps = max(2, round(squares / max(1, width / height))), dict[str, int]()
+    for name, frame in largest_jumps(trace, scores).items():
+        if len(picked(len(trace.frames), most, [*jumps.values(), frame])) <= max(4, most):
+            jumps[name] = frame
+    return _excerpt(trace, picked(len(trace.frames), most, jumps.values()), jumps, view).only(most)
+
+
+def _excerpt(trace: Trace, shown: list[int], jumps: Mapping[str, int], view: View) -> Excerpt:
     frames: list[tuple[Drawing, Mapping[str, Drawing]]] = []
-    for index in many:
+    for index in shown:
         maps = {name: stack[index] for name, stack in trace.maps.items()}
         frame, maps = moved_back(trace, index) if view.aligns(trace) else (trace.frames[index], maps)
         frames.append((trace.drawing(frame), {name: trace.drawing(frame, values) for name, values in maps.items()}))
     scales = {name: ColourScale.of(name, stack) for name, stack in trace.maps.items()}
     series = trace.thetas, trace.log_odds, trace.target, trace.labels
-    excerpt = Excerpt(*series, frames, scales, trace.task, many, spare, jumps, trace.modality.audible)
-    return draw(excerpt, opacity=view.opacity, shared=view.shared, aligned=view.aligns(trace))
+    return Excerpt(*series, frames, scales, trace.task, shown, jumps=jumps, audible=trace.modality.audible)
 
 
 def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligned: bool = False) -> Markup:
-    shown = excerpt.shown or spread(len(excerpt.thetas), len(excerpt.frames))
+    shown = excerpt.numbers
 
     def plain(place: int) -> Markup:
         return drawings.html(excerpt.frames[place][0], f"Frame {shown[place]}")
@@ -85,14 +114,13 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         scale = excerpt.scales[name].for_map(seen.values, shared)
         return drawings.html(seen, f"{style.title(name)}, frame {shown[place]}", scale, opacity)
 
-    terms = excerpt.task.terms
     return render(
         "strips.html",
         excerpt=excerpt,
         shown=shown,
         predicted=excerpt.task.predicted(excerpt.log_odds).tolist(),
-        outputs=list(map(terms.text, terms.shown(excerpt.log_odds[:, excerpt.target]))),
-        terms=terms,
+        outputs=excerpt.outputs,
+        terms=excerpt.task.terms,
         of_sentences=excerpt.frames[0][0].is_text,
         on_axes=excerpt.frames[0][0].axes_note,
         is_flat=is_flat,

@@ -120,10 +120,10 @@ def as_text(scores: Continuity, driver: str) -> str:
     return replace(table, notes=[legend, *table.notes[:-1]]).text()
 
 
-def as_latex(scores: Continuity, driver: str, distance: str, caveats: Sequence[str]) -> str:
+def to_export(scores: Continuity, driver: str, distance: str, caveats: Sequence[str]) -> Table:
     table = correlations(scores, driver, distance=distance)
     remarks = [f"Correlation with {scores.terms.drivers[driver]}.", *caveats, *table.notes]
-    return replace(table, stubs=("Correlation", "Distance"), notes=remarks).latex()
+    return replace(table, stubs=("Correlation", "Distance"), notes=remarks)
 
 
 def checks(trace: Trace, scores: Continuity, distance: str) -> Table:

@@ -19,6 +19,7 @@ from semcont.core.replacing import replacing, undisturbed
 from semcont.store.seals import SEALS
 
 IsOurs = Callable[[Path], bool]
+Makers = Mapping[str, Callable[[], bytes]]  # of files, by name
 EXPORTED: Mapping[str, IsOurs] = {name: seal.is_whole for name, seal in SEALS.items()}
 
 
@@ -39,7 +40,7 @@ class Output:
             check_writable(folder)
         with undisturbed(self.folder):
             named = [source for source in inputs if isinstance(source, str) and os.path.isabs(source)]
-            for source, name in product(filter(os.path.isfile, named), self.files):
+            for source, name in product(filter(os.path.isfile, named), [*self.files, *self._stale()]):
                 if os.path.isfile(path := self.folder / name) and path.samefile(source):
                     words = f"'{path}' is an input, and would be overwritten. Choose another --out."
                     raise InputError(words, "out_is_input")
@@ -58,7 +59,10 @@ class Output:
                     "semcont. Move it away, or choose another --out.",
                     "foreign_file",
                 )
-        return names + [name for name, is_ours in self.stale.items() if _is(self.folder / name, is_ours)]
+        return names + self._stale()
+
+    def _stale(self) -> list[str]:
+        return [name for name, is_ours in self.stale.items() if _is(self.folder / name, is_ours)]
 
 
 def check_writable(folder: Path) -> None:

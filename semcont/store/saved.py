@@ -26,7 +26,7 @@ from semcont.engine.scoring import Scored, scored, subjects
 from semcont.store.arrays import write_npz
 from semcont.store.inputs import has_scans, opened_from, saved_from, with_files, with_files_in
 from semcont.store.migrations import STORED_NAMES, has_the_jumps, is_retired
-from semcont.store.output import Output, arrays_named, mentions, page_with, table_of
+from semcont.store.output import Makers, Output, arrays_named, mentions, page_with, table_of
 from semcont.store.record import FORMAT_VERSION, RunRecord, read_record, record_path
 from semcont.tasks.known import task_of
 from semcont.verdict.continuity import Continuity, Correlation
@@ -34,6 +34,7 @@ from semcont.verdict.findings import Findings
 from semcont.verdict.label import RULE
 
 Report = Callable[[Trace, Continuity, dict[str, np.ndarray]], str]  # the last are the controls' maps
+Exported = Callable[[Trace, Continuity], Makers]
 MAX_TRACE_BYTES = 12288 * MB
 _RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions", "unseen")
 _COLUMNS = [field.name for field in fields(Correlation)]
@@ -46,14 +47,20 @@ FILES = {
 }
 
 
-def output(folder: Path) -> Output:
-    return Output(folder, "run", FILES)
+def output(folder: Path, export: bool = False) -> Output:
+    return Output(folder, "run", FILES).exporting(export)
 
 
-def save(trace: Trace, folder: Path, report: Report | None, made_already: Scored | None = None) -> None:
-    destination = output(folder)
+def save(
+    trace: Trace,
+    folder: Path,
+    report: Report | None,
+    made_already: Scored | None = None,
+    exports: Exported | None = None,
+) -> None:
+    destination = output(folder, bool(exports))
     destination.check(named_files(trace.request))
-    made = texts(trace, report, made_already, folder)
+    made = texts(trace, report, made_already, folder, exports)
     with destination.replacing() as staged:
         write(trace, made, staged)
 
@@ -68,7 +75,11 @@ def write(trace: Trace, made: Mapping[str, bytes], folder: Path) -> None:
 
 
 def texts(
-    trace: Trace, report: Report | None, made_already: Scored | None = None, folder: Path | None = None
+    trace: Trace,
+    report: Report | None,
+    made_already: Scored | None = None,
+    folder: Path | None = None,
+    exports: Exported | None = None,
 ) -> dict[str, bytes]:
     """Every file but trace.npz, by name. Paths count from `folder`; without one, only files' names are given."""
     trace, arguments = _without_folders(trace), arguments_of(trace.request)
@@ -96,7 +107,8 @@ def texts(
     made["correlations.csv"] = correlations_csv(scores)
     if report:
         made["report.html"] = report(trace, scores, controls)
-    return {name: text.encode(errors="replace") for name, text in made.items()}
+    exported = {name: make() for name, make in exports(trace, scores).items()} if exports else {}
+    return {name: text.encode(errors="replace") for name, text in made.items()} | exported
 
 
 def _without_folders(trace: Trace) -> Trace:

@@ -21,7 +21,7 @@ from semcont.engine.trial import Outcome
 from semcont.verdict.correlations import CORRELATIONS
 from semcont.verdict.distances import DISTANCES
 
-_VERSION = 6  # raise it when the same inputs give another outcome
+_VERSION = 7  # raise it when the same inputs give another outcome
 
 
 class TrialStore:

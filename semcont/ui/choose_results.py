@@ -12,11 +12,12 @@ from semcont.questions.choose.following import request_for
 from semcont.questions.choose.record import Answer, TrialResult
 from semcont.report import summary
 from semcont.report.answer import panels, prose, ranking
+from semcont.report.answer.exported import exported
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
 from semcont.ui.study_results import explore, which_scan
-from semcont.ui.text import Files, download_menu, plain, section
+from semcont.ui.text import Files, download_menu, offered, plain, section
 
 _ABREAST = 3
 
@@ -25,6 +26,7 @@ def downloads(answer: Answer, name: str | None) -> None:
     files: Files = {
         "Report (HTML)": ("report.html", lambda: report(answer)),
         "Answer (JSON)": (saved.RECORD, lambda: saved.as_json(answer)),
+        **offered(exported(answer)),
     }
     download_menu(summary.short_name(answer.request.model), name, files)
 

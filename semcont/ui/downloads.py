@@ -11,11 +11,12 @@ from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
 from semcont.engine.requests import given_in
-from semcont.report import page, summary, tables
+from semcont.report import page, summary
+from semcont.report.exported import exported
 from semcont.report.view import View
 from semcont.store import packing, saved, visitors
 from semcont.ui import shell
-from semcont.ui.text import Files, download_menu
+from semcont.ui.text import Files, download_menu, offered
 from semcont.verdict.continuity import Continuity
 
 
@@ -38,7 +39,6 @@ def command(request: Request) -> str:
 def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool) -> None:
     scoring = view.scoring(trace).flat()
     viewed = replace(trace, request=trace.request.adjusted(scoring))
-    cautions = [*view.caveats(trace), *trace.failures.values(), *trace.warnings]
     title = visitors.title(shell.visitor(), run) or summary.headline(trace.request).partition(", with")[0]
 
     def figure(kind: str) -> bytes:
@@ -56,16 +56,13 @@ def menu(run: str, trace: Trace, scores: Continuity, view: View, disabled: bool)
 
     files: Files = {
         "Report (HTML)": ("report.html", report),
+        **offered(exported(trace, scores, view)),
         "Slide (PNG)": ("slide.png", partial(figure, "png")),
         "Slide (PDF)": ("slide.pdf", partial(figure, "pdf")),
         "Animation (GIF)": ("series.gif", partial(figure, "gif")),
         "Correlations (CSV)": (
             f"correlations-{scoring['scoring.normalisation']}.csv",
             lambda: saved.correlations_csv(scores),
-        ),
-        "Table (LaTeX)": (
-            "table.tex",
-            lambda: tables.as_latex(scores, view.driver_for(scores), view.distance, cautions),
         ),
         "Raw maps (NumPy)": ("trace.npz", arrays),
         "The whole run (zip)": ("run.zip", lambda: packing.pack(run, viewed, report)),

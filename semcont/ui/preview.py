@@ -11,11 +11,11 @@ from semcont.core.doubts import Option
 from semcont.core.drawing import Picture
 from semcont.core.form import Vetoes
 from semcont.core.model import Outline
+from semcont.core.picking import spread
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.doubts import compared
 from semcont.engine.planning import Plan, plan
 from semcont.report import drawings, summary
-from semcont.report.strips import spread
 from semcont.store.computing import RUNS
 from semcont.ui import form, points, shell, unstated
 from semcont.ui.examples import form_of

@@ -19,13 +19,16 @@ from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.charts import on_page
 from semcont.report.direction import escape
-from semcont.report.study import page, plot, tables, words
+from semcont.report.strips import draw
+from semcont.report.study import maps, page, plot, tables, words
+from semcont.report.study.exported import exported
+from semcont.report.study.methods import methods
 from semcont.report.templating import part
 from semcont.store import places, uploads, visitors
 from semcont.store.inputs import with_files
 from semcont.ui import address, polling, shell, state
 from semcont.ui.jobs import STUDIES
-from semcont.ui.text import Files, download_menu, heading, notes_menu, plain, section
+from semcont.ui.text import Files, download_menu, heading, notes_menu, offered, plain, section
 
 _WORST = 3
 
@@ -81,11 +84,10 @@ def controls(results: Results) -> tuple[Group, Measure]:
 
 def _downloads(name: str, results: Results, group: Group, measure: Measure) -> None:
     folder, title = STUDIES.folder(name), words.headline(results).partition(", with")[0]
-    ranking = state.rankings(folder, measure)[group]
     labels = ("Every series (CSV)", "Every ranking (CSV)", "Paired comparisons (CSV)", "Trust (CSV)")
     files: Files = {
         "Report (HTML)": ("report.html", lambda: page.report(results, group, measure)),
-        "This ranking (CSV)": ("summary.csv", lambda: tables.short_ranking(results, group, measure, ranking)),
+        **offered(exported(results, group, measure)),
     }
     tables_saved = zip(labels, (folder / file for file in saved.TABLES), strict=True)
     # The first release wrote no trust.csv.
@@ -98,6 +100,14 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     ranking = rankings[group]
     finding(words.most_trusted(results, group))
     st.html(tables.verdicts(results, group).html())
+    st.html(tables.reasons(results, group))
+    if excerpts := maps.excerpts(results):
+        halves = st.container(key="halves-maps").columns(2, gap="medium")
+        for column, (title, excerpt) in zip(halves, excerpts.items(), strict=False):
+            with column:
+                section(title)
+                st.html(draw(excerpt))
+        st.caption(maps.HOW_PICKED)
     section("Ranking by correlation")
     finding(f"{words.measure_name(results, measure)}.", *words.conclusion(results, group, ranking))
     left, right = st.container(key="halves-ranking").columns(2, gap="medium")
@@ -121,6 +131,8 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
                 explore(results.request(entry), driver=measure.driver, distance=style.ALL_DISTANCES[measure.distance])
         if not scores:
             column.caption("No series has a score.")
+    with st.expander("Methods, to cite"):
+        st.code(methods(results, group, measure, ranking), None, wrap_lines=True)
 
 
 def _uploads() -> list[str]:

@@ -13,7 +13,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 import semcont
-from semcont.report import figures, page, tables
+from semcont.report import figures, page
+from semcont.report.exported import exported
 from semcont.report.view import View
 
 from helpers import text_of
@@ -54,7 +55,7 @@ def test_each_export_has_the_distance_the_controls_and_the_cautions(turning):
     scores = semcont.score(turning, normalisation="raw")
     slide = figures.drawn_slide(turning, scores, view)
     texts = [*slide.findobj(Text), *(cell.get_text() for cell in slide.findobj(Table)[0].get_celld().values())]
-    latex = tables.as_latex(scores, "theta", "ssim", [*view.caveats(turning), *turning.warnings])
+    latex = exported(turning, scores, view)["table.tex"]().decode().rpartition("% semcont:")[0]
     assert not re.search(r"(?<!\\)%", latex)  # which would hide the rest of its line
     html = text_of(page.report(turning, scores, view=view))
     for export in (" ".join(text.get_text() for text in texts), latex.replace("\\%", "%"), html):

@@ -39,7 +39,7 @@ def test_a_studys_page(tmp_path):
     finished = [replace(entry, name=TYPED) for entry in results.finished]
     failed = [replace(finished[0], error=TYPED)] * 52
     html = study_page.report(replace(results, finished=finished, failed=failed, pending=3, notes=[TYPED]))
-    assert headings(html)[-3:] == ["The worst series", "Series that could not be run", "Notes"]
+    assert headings(html)[-4:] == ["The worst series", "Methods", "Series that could not be run", "Notes"]
     assert "3 series have not been run yet" in html and "and 2 more" in html
     assert html.count(f"<li><b>{SHOWN}</b>: {SHOWN}</li>") == 50 and "<u>mine" not in html
     (tmp_path / "report.html").write_text(html, encoding="utf-8")

@@ -25,8 +25,8 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(tmp_path):
     visitor.upload("Truth file", file("truth.csv", b"shape1,triangle\nshape2,circle\n")).press("Run the study").finish()
     assert "True negative" in str(visitor.table("By case")) and "1 series could not be run" in visitor.labels
 
-    ranking, by_kendall = rows(visitor.download("This ranking (CSV)", tmp_path)), visitor.table("Ranking")
-    assert len(ranking) == 2 and [row[2] for row in by_kendall] == [f"{float(row['mean']):.3f}" for row in ranking]
+    ranking, by_kendall = rows(visitor.download("Table (CSV)", tmp_path)), visitor.table("Ranking")
+    assert len(ranking) == 2 and sorted(row[2] for row in by_kendall) == sorted(row["Correlation"] for row in ranking)
     address = visitor.address
     assert visitor.set("Correlation", "pearson").address["correlation"] == "pearson"
     assert "Pearson correlation of MSD" in visitor.reload().text and visitor.table("Ranking") != by_kendall

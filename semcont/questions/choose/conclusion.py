@@ -48,6 +48,7 @@ def conclude(
         if winner
         else next((one.name for one in best if one.evidence.merit and not contest.is_out(one)), None),
         ties=[one.name for one in picked.ties] if picked else [],
+        tie_settings={one.name: contest.telling_settings(one) for one in picked.ties} if picked else {},
         quicker=picked.quicker.name if picked and picked.quicker else None,
         impostors=(winner or most_marked).evidence.line,
         variations=words.variations(cases, catalogue(question.request.modality).variations),

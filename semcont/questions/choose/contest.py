@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from semcont.questions.choose.candidates import Candidate
 from semcont.verdict.merit import PROBES, SPREAD
@@ -104,6 +104,18 @@ class Contest:
         if best := pick(list(filter(self.is_trusted, own)) or clear):
             return best.winner
         return max(own, key=lambda one: one.evidence.merit.value if one.evidence.merit else -1)
+
+    def telling_settings(self, one: Candidate) -> dict[str, Any]:
+        """Those that tell it from its explainer's other candidates. Empty if its name alone cannot mislead."""
+        if one.is_as_given and one is self.best_of(one.name):
+            return {}
+        own, others = one.explainer.flat(), [other for other in self.candidates if other.name == one.name]
+        keys = dict.fromkeys(key for other in others for key in other.settings)
+        return {
+            key: own[key]
+            for key in keys
+            if own[key] is not None and any(other.explainer.flat()[key] != own[key] for other in others)
+        }
 
     def _so_far(self, one: Candidate) -> float:
         """Its merit as it would be on the leader's inputs. One that is hard for the leader is half as hard for it."""

@@ -151,6 +151,7 @@ class Answer(Part, DrawsItself):
     explainers: dict[str, Finding]
     leader: str | None  # the most promising, while none is trusted
     ties: list[str]  # not told apart from the winner in merit
+    tie_settings: dict[str, dict[str, Setting]] = {}  # which choice of its settings ties, where several competed
     quicker: str | None = None  # a much quicker explainer that is trusted too
     impostors: float | None = None  # the merit of the best map that ignores the model
     variations: str  # in words

@@ -15,7 +15,7 @@ from semcont.questions.choose.naming import with_paths
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.choose.record import FORMAT_VERSION, Answer, Exhibits
 from semcont.store.inputs import has_scans, opened_from, saved_from
-from semcont.store.output import Output, mentions, page_with
+from semcont.store.output import Makers, Output, mentions, page_with
 from semcont.store.record import parse, repeated
 
 Report = Callable[[Answer], str]
@@ -27,8 +27,8 @@ _FILES = {
 }
 
 
-def output(folder: Path) -> Output:
-    return Output(folder, "answer", _FILES)
+def output(folder: Path, export: bool = False) -> Output:
+    return Output(folder, "answer", _FILES).exporting(export)
 
 
 def as_json(answer: Answer, folder: Path | None = None) -> str:
@@ -40,9 +40,11 @@ def _json(part: Answer | Exhibits) -> str:
     return json.dumps(part.model_dump(), indent=1, allow_nan=False)
 
 
-def save(answer: Answer, folder: Path, report: Report) -> None:
+def save(answer: Answer, folder: Path, report: Report, exports: Makers | None = None) -> None:
     texts = {RECORD: as_json(answer, folder), EXHIBITS: _json(answer.exhibits), "report.html": report(answer)}
-    with output(folder).replacing() as staged:
+    with output(folder, bool(exports)).replacing() as staged:
+        for name, make in (exports or {}).items():
+            (staged / name).write_bytes(make())
         for name, text in texts.items():
             (staged / name).write_bytes(text.encode(errors="replace"))
 

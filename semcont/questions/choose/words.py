@@ -1,6 +1,7 @@
 """The answer in plain words."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,12 @@ from semcont.core.sources import Variations
 from semcont.questions.choose.candidates import Candidate
 from semcont.questions.choose.contest import Contest
 from semcont.questions.choose.record import Case, Finding
-from semcont.verdict.recommendation import among_the_trusted
+from semcont.verdict.recommendation import Pick, among_the_trusted
 
 _VALUES = {
     ("segmentation", "grid"): "a fixed grid",
     ("segmentation", "soft"): "a soft grid",
-    ("sampling", "pooled"): "a soft grid",
+    ("sampling", "pooled"): "pooled sampling",
     ("score", "log_odds"): "log-odds",
     ("fill", "black"): "a black fill",
     ("fill", "mean"): "a mean fill",
@@ -35,6 +36,20 @@ def with_settings(settings: Mapping[str, Any]) -> str:
         return _VALUES.get((field, value)) or (f"{value:,} {field}" if isinstance(value, int) else f"{field} {value}")
 
     return f" with {listed(one(*item) for item in settings.items())}" if settings else ""
+
+
+def titled(title: str, settings: Mapping[str, Any]) -> str:
+    """For a list of explainers."""
+    return f"{title} ({with_settings(settings).removeprefix(' with ')})" if settings else title
+
+
+def _with_telling_titles(found: Pick[Candidate], contest: Contest) -> Pick[Candidate]:
+    def named(one: Candidate) -> Candidate:
+        twin = copy(one)
+        twin.title = titled(one.title, contest.telling_settings(one))
+        return twin
+
+    return Pick(found.winner, list(map(named, found.ties)), found.quicker and named(found.quicker))
 
 
 def merit(one: Candidate, noun: str, inputs: int) -> str:
@@ -70,7 +85,8 @@ def sentence(contest: Contest, findings: Mapping[str, Finding], noun: str) -> st
             f"{merit(winner, noun, contest.distinct_inputs)}, where a map that ignores the model gets "
             f"{winner.evidence.line:.2f}. It was {steadiness(winner)}, and takes about {time} for a {noun}."
         )
-        return words + among_the_trusted(found) + ("" if contest.firm else " More time may change this.")
+        words += among_the_trusted(_with_telling_titles(found, contest))
+        return words + ("" if contest.firm else " More time may change this.")
     ranked = [one for one in findings.values() if one.merit is not None and one.trusted is not False]
     if not contest.firm:
         first = max(ranked, key=lambda one: one.merit or 0, default=None)

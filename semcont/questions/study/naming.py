@@ -1,11 +1,12 @@
 """What a saved study says of its inputs: paths from its own folder, and of scans only their codes."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from semcont.core.paths import without_folders
+from semcont.core.request import written
 from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
 from semcont.engine.input_files import is_file
@@ -36,14 +37,14 @@ class Naming:
         return [without_folders(note, files) for note in notes]
 
     def entry(self, member: Member, outcome: Outcome) -> dict[str, Any]:
-        entry = asdict(member) | outcome
+        entry = asdict(replace(member, source=written(member.source))) | outcome
         if name := self._names.get(member.reference):
             entry["name"] = name + member.name.removeprefix(member.reference)  # the rest is its variation
             entry |= {"reference": name, "source": privacy.code(member.source)}
             if "error" in entry:
                 entry["error"] = privacy.nameless_error(entry["error"], member.source)
         elif catalogue(self._plan.options.modality).modality.inputs_are_files:
-            entry["source"] = self._path(member.source, "source")
+            entry["source"] = self._path(entry["source"], "source")
         if "error" in entry:
             entry["error"] = without_folders(entry["error"], [member.source, *self._files])
         return entry

@@ -20,7 +20,7 @@ class Member:
 
     name: str
     reference: str  # series that start from the same input are resampled together
-    source: str  # the input, or the ready-made series
+    source: Any  # the input, or the ready-made series
     variation: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     ends_positive: bool | None = None  # whether the last frame truly has the positive class, where that is known

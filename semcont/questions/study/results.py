@@ -1,6 +1,7 @@
 """What came out of a study: a few facts and a number per measure for each series."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple, Self, get_args
 
@@ -8,10 +9,11 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from semcont.core.request import Request
+from semcont.questions.study.exhibits import Exhibits
 from semcont.questions.study.plan import Member, request_for
 from semcont.questions.study.truth import CASES
 from semcont.store.migrations import study_entry
-from semcont.store.record import Arguments
+from semcont.store.record import Arguments, InMemory
 from semcont.tasks.known import task_of
 from semcont.verdict.label import Label
 from semcont.verdict.merit import Mark
@@ -35,6 +37,7 @@ class Group(NamedTuple):
 class Entry(Member):
     """A series in study.json. One with neither a target nor an error has not been run yet."""
 
+    source: str | InMemory
     error: str | None = None
     target: int | None = None
     predicted: int | None = None  # in the last frame
@@ -48,6 +51,9 @@ class Entry(Member):
     marks: dict[str, Mark] = field(default_factory=dict)
     agreements: dict[str, float] = field(default_factory=dict)  # between two seeds' maps
     passes: dict[str, int] = field(default_factory=dict)  # for one map
+    samples: dict[str, int] = field(default_factory=dict)  # for one map, of the explainers that draw any
+    frames: int | None = None
+    bisected: bool = False
     edges: dict[str, float | None] = field(default_factory=dict)  # by driver: the control's Kendall on MSD
     failures: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -55,8 +61,7 @@ class Entry(Member):
 
 
 class Options(Arguments):
-    model: str
-    explainers: list[str]  # type: ignore[assignment]
+    explainers: list[str | InMemory]
 
 
 class StudyRecord(BaseModel):
@@ -68,6 +73,8 @@ class StudyRecord(BaseModel):
     labels: list[str] | None
     positive: int | None
     notes: list[str]
+    versions: dict[str, str] = {}
+    fingerprints: dict[str, str] = {}
     series: list[Annotated[Entry, BeforeValidator(study_entry)]]
 
     @model_validator(mode="after")
@@ -104,6 +111,12 @@ class Results:
     explainers: list[str]  # those that were asked for, and any whose maps came with a series
     measures: list[Measure]
     values: np.ndarray  # (finished series, measures, explainers), NaN where undefined
+    versions: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    exhibits: Exhibits = field(default_factory=Exhibits)
+    # What saving it elsewhere needs besides.
+    series: Sequence[Entry] = ()  # finished or not
+    series_csv: bytes = b""  # compressed
 
     @property
     def lead(self) -> Measure:

@@ -1,5 +1,6 @@
 """Running a study: a trial for each series. Each is kept as it finishes, so a study can always resume."""
 
+import uuid
 from collections.abc import Generator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -9,10 +10,10 @@ from semcont.core.cache import Cache
 from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
 from semcont.core.model import Model, Outline
-from semcont.core.request import Request
+from semcont.core.request import Request, written
 from semcont.core.tables import TruthSettings
 from semcont.engine import planning, scoring
-from semcont.engine.catalogue import catalogue
+from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
 from semcont.engine.profiles import profile
@@ -21,13 +22,12 @@ from semcont.engine.requests import named_files
 from semcont.engine.running import Run
 from semcont.engine.scheduler import open_scheduler
 from semcont.engine.trial import Outcome, Trial, TrialSteps, failed, first_readable, settled
-from semcont.questions.study import saved
+from semcont.questions.study import exhibits, saved
 from semcont.questions.study.plan import Member, StudyPlan, request_for
-from semcont.questions.study.results import Results
+from semcont.questions.study.summary import StudyResults
 from semcont.questions.study.truth import confusion_case, read_truth
 from semcont.questions.sweep import Sweep
 from semcont.store.output import check_writable
-from semcont.store.trials import TrialStore
 from semcont.verdict.merit import mean_mark
 from semcont.verdict.verdict import evidence_in
 
@@ -47,7 +47,8 @@ def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSt
     assert scores.controls
     edges = scores.controls.correlation
     evidence = {name: evidence_in(one.findings) for name, one in explained.items()}
-    return {
+    profiles = {name: profile(name, trace.request) for name in trace.maps}
+    return exhibits.of_series(trace, scores) | {
         "target": trace.target,
         "predicted": int(trace.predicted[-1]) if trace.task.has_classes else None,
         "confidence" if trace.terms.are_log_odds else "values": trace.outputs[[0, -1]].tolist(),
@@ -56,7 +57,10 @@ def score_series(request: Request, model: Model, cache: Cache | None) -> TrialSt
         "trusted": {name: verdict.trusted for name, verdict in scores.verdicts.items()},
         "marks": {name: list(mean_mark(one.marks)) for name, one in evidence.items() if one.marks},
         "agreements": {name: one.agreements[0] for name, one in evidence.items() if one.agreements},
-        "passes": {name: profile(name, trace.request).cost for name in trace.maps},
+        "passes": {name: one.cost for name, one in profiles.items()},
+        "samples": {name: int(one.samples.value) for name, one in profiles.items() if one.samples},
+        "frames": len(trace.frames),
+        "bisected": any(one.findings.thetas is not None for one in explained.values()),
         "edges": {driver: edges(control, driver=driver).value for driver in ("theta", "confidence")},
         "failures": trace.failures,
         "warnings": trace.warnings,
@@ -136,7 +140,10 @@ class Study:
         self.plan = replace(self.plan, options=settled(options, model), notes=[*self.plan.notes, *unused, *notes])
         target = cast(int | None, self.plan.options.target)
         self._positive = 1 if target is None and model.classes == 2 and model.task.has_classes else target
-        store = TrialStore(self.folder, self.plan.options, model)
+        store = exhibits.Sparing(self.folder, self.plan.options, model)
+        # Nothing tells when a function's code has changed, so its series are never taken from an earlier study.
+        self._occasion = [] if all(one.cached for one in self._explainers) else [uuid.uuid4().hex]
+        self._digest = model.digest
         # An explainer that failed may have been short of memory, so it gets another try.
         self._sweep = Sweep(store, self._trial, self._key, lambda outcome: outcome["failures"].keys() <= declined)
 
@@ -145,7 +152,8 @@ class Study:
 
     def _key(self, name: str, snapshot: Snapshot) -> str:
         member = self._members[name]
-        return self._sweep.store.key(snapshot, self._explainers, member.reference, member.variation, member.settings)
+        more = member.reference, member.variation, member.settings, *self._occasion
+        return self._sweep.store.key(snapshot, self._explainers, *more)
 
     def _entry(self, member: Member) -> Outcome:
         outcome = self._sweep.outcome(member.name)
@@ -156,11 +164,15 @@ class Study:
             outcome |= {"truth": truth, "case": confusion_case(truth, outcome["predicted"], positive)}
         return outcome
 
-    def write(self, staged: Path, report: saved.Report | None) -> Results:
-        facts = {"labels": self._labels, "positive": self._positive}
-        return saved.write(staged, self.plan, facts, map(self._entry, self.plan.members), report)
+    def write(self, staged: Path, report: saved.Report | None, exports: saved.Exported | None = None) -> StudyResults:
+        facts = {"labels": self._labels, "positive": self._positive, "fingerprints": {"model": self._digest}}
+        asked = self.plan.options
+        names = [one.name if one.name in known_explainers() else {"in_memory": one.name} for one in self._explainers]
+        options = replace(asked, model=written(asked.model), explainers=names)
+        saved.write(staged, replace(self.plan, options=options), facts, map(self._entry, self.plan.members))
+        return saved.completed(staged, report, exports)
 
-    def save(self, report: saved.Report | None) -> Results:
+    def save(self, report: saved.Report | None, exports: saved.Exported | None = None) -> StudyResults:
         """Until this has succeeded, an earlier study in the folder stays whole."""
-        with saved.output(self.folder).replacing() as staged:
-            return self.write(staged, report)
+        with saved.output(self.folder, bool(exports)).replacing() as staged:
+            return self.write(staged, report, exports)

@@ -12,7 +12,7 @@ from semcont.engine.catalogue import known_explainers
 from semcont.questions.study.results import Entry, Group, Results
 from semcont.verdict.label import Label
 from semcont.verdict.merit import Mark, mean_mark
-from semcont.verdict.recommendation import Contender
+from semcont.verdict.recommendation import Contender, Pick, pick
 from semcont.verdict.trust import Evidence
 
 _SERIES_NEEDED = 3  # that are steady, where the study has as many
@@ -74,3 +74,7 @@ def contenders(results: Results, group: Group) -> list[Contender]:
         )
 
     return [contender(name) for name in results.explainers if any(name in entry.marks for entry in entries)]
+
+
+def choice(results: Results, group: Group) -> Pick[Contender] | None:
+    return pick([one for one in contenders(results, group) if one.evidence.trusted])

@@ -6,18 +6,17 @@ from semcont.engine.settings import Evidence
 from semcont.questions.choose import words
 from semcont.questions.choose.augmentations import cannot_be_halved
 from semcont.questions.choose.record import Answer, Finding
-from semcont.report.answer.prose import model_name, variations
-from semcont.report.summary import with_weights
-from semcont.verdict.merit import CONFIDENCE, PROBES, Mean
+from semcont.report import citing
+from semcont.report.answer.prose import variations
+from semcont.verdict.merit import Mean
 
 _COUNTS = {"rise.masks", "lime.samples", "kernelshap.samples"}
-_OUTCOMES = {True: "was trusted", False: "was not trusted", None: "was left undecided"}
 
 
 def methods(answer: Answer) -> str:
     tried = [one for one in answer.explainers.values() if one.marked or any(each.tried for each in one.attempts)]
     untried = [one.title for one in answer.explainers.values() if one not in tried]
-    where = f"the model {_model(answer)}, in semcont {answer.versions.get('semcont', '')} (seed {answer.request.seed})"
+    where = citing.where(answer.request, answer.versions, answer.fingerprints.get("model"), answer.weights)
     if not tried:
         return f"No explainer was tested on {where}."
     sentences = [
@@ -33,15 +32,6 @@ def methods(answer: Answer) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _model(answer: Answer) -> str:
-    settings = answer.request.settings
-    facts = [f"commit {settings['model.revision']}"] if settings.get("model.revision") else []
-    facts += [f"SHA-256 of {name}: {found}" for name, found in answer.weights.items()]
-    if not answer.weights and (found := answer.fingerprints.get("model")):
-        facts.append(f"semcont's digest of the network: {found}")
-    return model_name(answer) + with_weights(settings) + (f" ({'; '.join(facts)})" if facts else "")
-
-
 def _large_steps(answer: Answer) -> str:
     names = sorted({case.variation for case in answer.series})
     whole = cannot_be_halved(catalogue(answer.kind).modality, names)
@@ -54,27 +44,21 @@ def _merit(answer: Answer) -> str:
     if answer.impostors is None:
         return ""
     terms = answer.terms
-    specificity = f"whether it changed for {terms.rival} as the model did"
+    specificity = citing.against_rivals(terms)
     if terms.are_log_odds and catalogue(answer.kind).modality.side_by_side:
         specificity = (
             f"whether the classes of two {answer.noun}s side by side each lay on their own side or, where the model "
             f"did not see both, {specificity}"
         )
-    return (
-        f"A map's merit was the mean of its fidelity (the correlation of what it foretold with the effect on the "
-        f"{terms.score} of {PROBES} pairs of opposite masks) and its specificity ({specificity}). Maps that ignore "
-        f"the model reached {answer.impostors:.2f}. Intervals are at {CONFIDENCE:.0%}, and are not corrected for "
-        "choosing the best."
-    )
+    impostors = f"Maps that ignore the model reached {answer.impostors:.2f}."
+    return f"{citing.merit(terms, specificity)} {impostors} {citing.intervals()}"
 
 
 def _series(answer: Answer) -> str:
     if not answer.series:
         return ""
-    return (
-        f"On series of {(answer.request.steps or 0) + 1} frames, we tested whether maps changed continuously "
-        f"(after Huang et al., 2024; {_large_steps(answer)}) and depended little on the seed."
-    )
+    tests = citing.continuity(_large_steps(answer), seeds=True)
+    return f"On series of {(answer.request.steps or 0) + 1} frames, we tested {tests}."
 
 
 def _outcome(one: Finding, answer: Answer) -> str:
@@ -91,13 +75,16 @@ def _outcome(one: Finding, answer: Answer) -> str:
         facts.append(f"passed on {one.passed} of {told} series")
     others = sum(bool(each.tried or each.marked) and each.settings != one.settings for each in one.attempts)
     also = f" It was also tried with {count(others, 'other choice')} of settings." if others else ""
-    return f"{one.title}{words.with_settings(one.settings)} {words.listed([*facts, _OUTCOMES[one.trusted]])}.{also}"
+    return (
+        f"{one.title}{words.with_settings(one.settings)} {words.listed([*facts, citing.OUTCOMES[one.trusted]])}.{also}"
+    )
 
 
 def _choice(answer: Answer) -> str:
     early = "" if answer.firm else " The trials stopped before the choice was firm."
     if not answer.use:
         return f"None was chosen.{early}"
-    winner, ties = answer.explainers[answer.use], [answer.explainers[name].title for name in answer.ties]
+    winner = answer.explainers[answer.use]
+    ties = [words.titled(answer.explainers[name].title, answer.tie_settings.get(name, {})) for name in answer.ties]
     why = f": a paired test could not tell it from {words.listed(ties)}" if ties else ""
     return f"{winner.title}{words.with_settings(winner.settings)} was chosen{why}.{early}"

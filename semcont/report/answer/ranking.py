@@ -26,7 +26,7 @@ def heatmap(name: str, panel: Panel, alt: str) -> Markup:
     return drawings.html(seen, alt, ColourScale.of(name, seen.values))
 
 
-def _ranked(answer: Answer) -> dict[str, Finding]:
+def ranked(answer: Answer) -> dict[str, Finding]:
     return {name: one for name, one in answer.explainers.items() if one.merit is not None or one.tried}
 
 
@@ -35,7 +35,7 @@ def _steadiness(one: Finding) -> str:
     return f"steady on {steady} of {told}" if told else "series told nothing" if one.tried else "no series"
 
 
-def _status(answer: Answer, name: str) -> tuple[str, str]:
+def status(answer: Answer, name: str) -> tuple[str, str]:
     one = answer.explainers[name]
     if one.trusted is None:
         return "unknown", "not confirmed" if one.is_settled else "not pursued" if answer.firm else "open"
@@ -43,8 +43,8 @@ def _status(answer: Answer, name: str) -> tuple[str, str]:
 
 
 def picture(answer: Answer) -> Markup:
-    ranked, exhibits = _ranked(answer), answer.exhibits
-    lowest = min([0, *(one.merit_interval[0] for one in ranked.values() if one.merit_interval)])
+    found, exhibits = ranked(answer), answer.exhibits
+    lowest = min([0, *(one.merit_interval[0] for one in found.values() if one.merit_interval)])
     start = 0 if lowest >= 0 else -0.5 if lowest >= -0.5 else -1
     shown = [
         next((panel for each in exhibits.marked.values() if (panel := _at(each, place).map)), None)
@@ -60,7 +60,7 @@ def picture(answer: Answer) -> Markup:
             "finding": one,
             "settings": words.with_settings(one.settings).strip(),
             "inputs": count(min(one.marked, len(answer.pictures)), answer.noun),
-            "status": _status(answer, name),
+            "status": status(answer, name),
             "steadiness": _steadiness(one),
             "cost": DASH if one.seconds_per_input is None else words.seconds(one.seconds_per_input),
             "maps": [panel and heatmap(name, panel, f"{one.title} on {given}") for given, panel in panels],
@@ -69,7 +69,7 @@ def picture(answer: Answer) -> Markup:
     return render(
         "answer/ranking.html",
         answer=answer,
-        rows=[row(*one) for one in ranked.items()],
+        rows=[row(*one) for one in found.items()],
         inputs=[panel and (frame(panel, given), panel.caption) for _, (given, panel) in columns],
         is_text=is_text,
         marks=[tick / 2 for tick in range(int(2 * start), 3)],
@@ -118,14 +118,14 @@ def as_text(answer: Answer) -> str:
             str(one.marked),
             f"{steady} of {told}" if told else "",
             cost,
-            _status(answer, name)[1],
+            status(answer, name)[1],
         )
         return list(map(Cell, texts))
 
     if answer.impostors is None:
         return ""
     columns = [*headings("Merit", "90% interval", "Marks", "Steady on", "One map"), Cell("Verdict", "words")]
-    rows = [row(*one) for one in _ranked(answer).items()]
+    rows = [row(*one) for one in ranked(answer).items()]
     return Table(
         "Ranking", ["Explainer"], columns, rows, [f"A map that ignores the model gets {answer.impostors:.2f}."]
     ).text()

@@ -21,7 +21,7 @@ class Axis:
         """With round ticks, and room for a mark at either end."""
         high = high if high > low else low + 1
         room = 0.025 * (high - low)
-        places = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
+        places = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high)
         ticks = [(float(one), text(one)) for one in places if low - room <= one <= high + room]
         return cls(title, float(low - room), float(high + room), ticks)
 

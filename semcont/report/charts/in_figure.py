@@ -13,8 +13,8 @@ _MARKERS |= {"star": "*", style.JUMP: "x", style.EXCUSED: "o", "": "none"}
 _PIXEL = 1 / 13  # of the letters' size
 
 
-def draw(axes: Axes, chart: Chart, size: float) -> None:
-    """`size` is that of the letters, in points. The legend lies above the axes."""
+def draw(axes: Axes, chart: Chart, size: float, abreast: int = 4) -> None:
+    """`size` is that of the letters, in points. The legend lies above the axes, with so many keys `abreast`."""
     pixel = size * _PIXEL
     for layer in chart.layers:
         for number, stroke in enumerate(layer.strokes):
@@ -49,7 +49,9 @@ def draw(axes: Axes, chart: Chart, size: float) -> None:
         twin.spines[:].set_visible(False)
     axes.spines[["top", "right"]].set_visible(False)
     if any(layer.name for layer in chart.layers):
-        axes.legend(ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False, fontsize=size, borderaxespad=0)
+        axes.legend(
+            ncols=abreast, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False, fontsize=size, borderaxespad=0
+        )
 
 
 def _axis(axes: Axes, side: str, axis: Axis, size: float) -> None:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from pydantic import TypeAdapter
 
 from semcont.core.drawing import Drawing, Picture
+from semcont.core.picking import spread
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.scoring import score
@@ -17,7 +18,7 @@ from semcont.report.charts import on_page
 from semcont.report.charts.chart import Chart
 from semcont.report.pictures import ColourScale, as_bytes
 from semcont.report.plot import relational_plot
-from semcont.report.strips import Excerpt, draw, spread
+from semcont.report.strips import Excerpt, draw
 from semcont.report.view import View
 from semcont.verdict.distances import normalise
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from semcont.core.picking import spread
 from semcont.questions.study.ranking import Ranking
 from semcont.questions.study.results import Group, Measure, Results
 from semcont.report import style
 from semcont.report.charts.chart import Axis, Chart, Layer, Stroke
-from semcont.report.strips import spread
 from semcont.report.study import words
 
 _MOST_DOTS = 200  # for an explainer

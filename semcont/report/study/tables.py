@@ -1,16 +1,19 @@
 """A study's tables, for the dashboard and report.html alike."""
 
-import csv
-import io
 from collections.abc import Iterator, Mapping
 
+from markupsafe import Markup
+
+from semcont.core.errors import count
+from semcont.questions.choose.words import listed
 from semcont.questions.study import trust
 from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.questions.study.results import Group, Measure, Results
-from semcont.report import style
+from semcont.questions.study.summary import Finding, findings
+from semcont.report import citing, style
 from semcont.report.study import words
 from semcont.report.tabular import DASH, Cell, Table, explainer_heading, headings
-from semcont.report.templating import part
+from semcont.report.templating import part, render
 
 
 def standings(ranking: Ranking, *notes: str) -> Table:
@@ -28,17 +31,39 @@ def standings(ranking: Ranking, *notes: str) -> Table:
     return Table("Ranking", ("Rank", "Explainer"), columns, rows, [*notes, legend], kind="study")
 
 
-def short_ranking(results: Results, group: Group, measure: Measure, ranking: Ranking) -> str:
-    """As CSV, with a row per explainer: what the page shows."""
+def to_export(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Table:
     trusted = {one.explainer: one.trusted for one in trust.shares(results, group)}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["explainer", "trusted", "rank", "mean", "low", "high", "n", *Group._fields, *Measure._fields])
-    for one in ranking.rows:
-        writer.writerow(
-            [one.explainer, trusted.get(one.explainer), one.rank, one.mean, one.low, one.high, one.n, *group, *measure]
-        )
-    return text.getvalue()
+
+    def row(name: str, one: Finding) -> list[Cell]:
+        share, ranked = trusted.get(name), ranking.of(name)
+        numbers = [DASH if value is None else f"{value:z.2f}" for value in (*(one.merit or [None] * 3), share)]
+        counts = str(one.marks), str(one.series), citing.samples(one.samples).replace(",", "") or DASH
+        mean = DASH if ranked.mean is None else words.number(ranked.mean)
+        return list(map(Cell, (style.title(name), words.TRUST[one.trusted], *numbers, *counts, mean)))
+
+    notes = [
+        f"{words.group_name(group)}. Low and High bound the merit's 90% interval, from one mark for each input.",
+        "Passed is the share of the series that could tell on which it passed every test. Samples are for one map.",
+        f"Correlation is the mean {words.measure_name(results, measure)}.",
+    ]
+    columns = headings("Merit", "Low", "High", "Passed", "Marks", "Series", "Samples", "Correlation")
+    rows = [row(*one) for one in findings(results, group).items()]
+    return Table("Study", ["Explainer", "Verdict"], columns, rows, notes)
+
+
+def reasons(results: Results, group: Group) -> Markup:
+    """Why each explainer is trusted or not, and on how much that rests."""
+
+    def line(name: str, one: Finding) -> tuple[str, str, str]:
+        counts = [f"{one.series} series", *([count(one.marks, "mark")] if one.marks else [])]
+        counts += [f"{citing.samples(one.samples)} samples a map"] if one.samples else []
+        opening = f"{words.TRUST[one.trusted]}, since " if one.marks else ""
+        basis = f" From {listed(counts)}." if one.series else ""
+        return style.colour(name), style.title(name), f"{opening}{one.reason}.{basis}"
+
+    return render(
+        "answer/reasons.html", lines=[line(*one) for one in findings(results, group).items()], label="Reasons"
+    )
 
 
 def pairs(ranking: Ranking) -> Table:

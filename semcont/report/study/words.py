@@ -9,15 +9,17 @@ from semcont.engine.catalogue import catalogue
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
 from semcont.questions.study.ranking import Pair, Ranking, RankingRow
 from semcont.questions.study.results import ALL, Group, Measure, Results
-from semcont.questions.study.trust import Share, contenders, shares
+from semcont.questions.study.summary import findings
+from semcont.questions.study.trust import Share, choice, contenders, shares
 from semcont.report import style
 from semcont.report.summary import doing, inputs, with_model
 from semcont.report.tabular import Cell, Table
 from semcont.verdict.label import FAVOURABLE, Label
 from semcont.verdict.merit import Mean
-from semcont.verdict.recommendation import among_the_trusted, pick
+from semcont.verdict.recommendation import among_the_trusted
 
 VERDICTS = get_args(Label)
+TRUST = {True: "trusted", False: "not trusted", None: "undecided"}
 _MOST_NOTES = 8
 
 
@@ -71,16 +73,15 @@ def trusted_on(one: Share) -> tuple[str, str]:
 
 
 def merits(results: Results, group: Group) -> dict[str, Mean]:
-    evidence = {one.name: one.evidence for one in contenders(results, group)}
-    return {name: one.merit for name, one in evidence.items() if one.merit and one.specificity}
+    return {name: one.merit for name, one in findings(results, group).items() if one.merit}
 
 
-def most_trusted(results: Results, group: Group) -> str:
-    """What a study leads with."""
+def most_trusted(results: Results, group: Group, reasons: bool = False) -> str:
+    """What a study leads with. With `reasons`, it says why if there is no winner."""
     field = contenders(results, group)
     if not field:
         return "This study has no merits, so go by its verdicts, or run it again with the tests of trust."
-    found = pick([one for one in field if one.evidence.trusted])
+    found = choice(results, group)
     to_go = f" {results.pending} series are still to go." if results.pending else ""
     if found:
         winner, (steady, told) = found.winner, found.winner.evidence.steady_on
@@ -92,7 +93,7 @@ def most_trusted(results: Results, group: Group) -> str:
         return f"No answer yet: none is trusted so far, with {results.pending} series to go."
     is_open = any(one.evidence.trusted is None for one in field)
     opening = "No explainer could be confirmed on these series." if is_open else "Use none of these."
-    return " ".join([opening, *(f"{one.title}: {one.evidence.reason}." for one in field)])
+    return " ".join([opening, *(f"{one.title}: {one.evidence.reason}." for one in field if reasons)])
 
 
 def _has_highest_correlation(results: Results, group: Group, name: str) -> str:
@@ -182,5 +183,5 @@ def as_text(results: Results, group: Group, ranking: Ranking) -> str:
     columns = [Cell("Mean"), Cell("95% interval", "words"), Cell("Undefined")]
     sentences = [*conclusion(results, group, ranking), *control(results, group, results.lead)]
     table = Table("Ranking", ("Rank", "Explainer"), columns, rows, sentences)
-    heading = f"{group_name(group)} ({len(results.rows(group))})\n{most_trusted(results, group)}"
+    heading = f"{group_name(group)} ({len(results.rows(group))})\n{most_trusted(results, group, reasons=True)}"
     return f"{heading}\n{verdicts.text()}\n{measure_name(results, results.lead)}:\n{table.text()}"

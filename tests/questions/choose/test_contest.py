@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from semcont.explainers import GradCam, Lime, Occlusion, Rise
+from semcont.explainers import GradCam, HiResCam, Lime, Occlusion, Rise
 from semcont.questions.choose import findings, words
 from semcont.questions.choose.candidates import Candidate
 from semcont.questions.choose.contest import Contest, Marking
@@ -16,7 +16,7 @@ from semcont.verdict.merit import Mark
 from semcont.verdict.terms import OF_CLASSES
 
 KINDS = {"gradcam": (GradCam(), 3), "occlusion": (Occlusion(), 50), "lime": (Lime(samples=128), 128)}
-KINDS["rise"] = (Rise(masks=384), 384)
+KINDS |= {"rise": (Rise(masks=384), 384), "hirescam": (HiResCam(), 3)}
 SERIES = {
     "+": {"trusted": True, "label": "continuous", "agreement": 1},
     "-": {"trusted": False, "label": "not continuous", "agreement": 1, "fault": "jump", "words": "it jumps"},
@@ -40,6 +40,7 @@ def played(*scripts, required=None, inputs=12, thorough=False, spread=0.05, seed
     for script in scripts:
         explainer, passes = KINDS[script.name]
         settings = {"gradcam.layer": script.layer} if script.layer else {"lime.samples": 128} if passes == 128 else {}
+        explainer = explainer.model_copy(update={"layer": script.layer or "last"}) if passes == 3 else explainer
         field[Candidate(script.name, explainer, settings, passes, OF_CLASSES)] = script, iter(script.series)
     while True:
         contest = Contest(list(field), [f"picture {n}" for n in range(inputs)], inputs, required)
@@ -62,6 +63,17 @@ def played(*scripts, required=None, inputs=12, thorough=False, spread=0.05, seed
 def said(contest):
     found = {one.name: findings.finding(contest, one.name, 0.01, "picture") for one in contest.candidates}
     return found, words.sentence(contest, found, "picture")
+
+
+@pytest.mark.parametrize(("merits", "named"), [((0.4, 0.78), "Grad-CAM (layer early)"), ((0.78, 0.4), "Grad-CAM")])
+def test_a_tie_names_its_layer_unless_that_is_the_usual_one(merits, named):
+    layers = Script("gradcam", merits[0]), Script("gradcam", merits[1], layer="early")
+    contest, _ = played(Script("hirescam", 0.82), *layers, spread=0)
+    assert said(contest)[1].endswith(f"HiResCAM cannot be told apart from {named}.")
+
+
+def test_pooled_rise_is_not_said_to_have_a_grid_which_a_sentence_lacks():
+    assert words.with_settings({"rise.masks": 128, "rise.sampling": "pooled"}) == " with 128 masks and pooled sampling"
 
 
 def test_a_good_quick_one_wins_and_the_costly_get_one_input_and_no_series():
