@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
 from semcont.core.errors import InputError, Note, brief
 from semcont.core.files import MB, read_file
@@ -20,7 +20,7 @@ from semcont.verdict.recommendation import Recommendation
 from semcont.verdict.verdict import Verdict
 
 FORMAT_VERSION = 1
-InMemory = dict[Literal["in_memory"], str]
+InMemory = Annotated[dict[Literal["in_memory"], str], Field(min_length=1)]
 CANCELLED = Note("The run was cancelled. Running it again picks up where it stopped.", "cancelled")
 Setting = bool | int | float | str | list[Any] | None
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from semcont.core.drawing import unpacked
 from semcont.core.model import Model
 from semcont.core.picking import picked
 from semcont.core.request import Request
@@ -48,6 +49,15 @@ class Exhibit(Part):
 class Exhibits(Part):
     format_version: int = FORMAT_VERSION
     ends: dict[End, Exhibit] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _can_be_drawn(self) -> Self:
+        for panel in (panel for one in self.ends.values() for panels in one.maps.values() for panel in panels):
+            try:
+                unpacked(vars(panel))
+            except OSError:
+                raise ValueError("a picture is garbled") from None
+        return self
 
 
 def of_series(trace: Trace, scores: Continuity) -> Outcome:

@@ -56,6 +56,9 @@ def test_a_function_enters_a_study_of_arrays_which_is_saved_and_opened(arrays, t
     worst = opened.exhibits.ends["worst"]
     first = unpacked(vars(worst.maps["darkness"][0])).values
     np.testing.assert_allclose(first, 1 - arrays[worst.series] / 255, atol=0.01)
+    (tmp_path / "exhibits.json").write_text((tmp_path / "exhibits.json").read_text().replace("iVBOR", "AAAAA"))
+    with pytest.raises(semcont.InputError, match="a picture is garbled"):
+        semcont.load(tmp_path)
 
 
 def test_an_edited_function_is_run_again(arrays, tmp_path):
