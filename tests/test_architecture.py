@@ -96,10 +96,17 @@ def test_the_packages_form_no_cycle():
 
 
 def test_only_the_modalities_know_their_kind_of_input():
-    names, shared = set(), set.intersection(*({group.name for group in one.groups} for one in modalities().values()))
+    names, shared = (
+        set(),
+        set.intersection(*({group.prefix() for group in one.groups} for one in modalities().values())),
+    )
     for one in modalities().values():
-        groups = [group for group in (*one.groups, *one.variations.values()) if group.name not in shared]
-        names |= {one.name, one.plural, *(f"{group.name}.{field}" for group in groups for field in group.model_fields)}
+        groups = [group for group in (*one.groups, *one.variations.values()) if group.prefix() not in shared]
+        names |= {
+            one.name,
+            one.plural,
+            *(f"{group.prefix()}.{field}" for group in groups for field in group.model_fields),
+        }
     assert {"image", "sounds", "synonyms.model", "rotation.end"} <= names
     found = {}
     for path in (path for path in FILES if not below_the_package(path).startswith(MAY_NAME_MODALITIES)):

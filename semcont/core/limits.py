@@ -15,6 +15,7 @@ _MODELS = (
     "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "hf:distilbert/distilbert-base-uncased",
     "hf:facebook/wav2vec2-base-960h",
+    "timm:vit_small_patch14_reg4_dinov2.lvd142m",  # it finds a photo's subject
 )
 
 

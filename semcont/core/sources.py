@@ -38,8 +38,8 @@ class Source:
         raise NotImplementedError
 
 
-def _reading(reader: Reader, request: Request) -> list[Settings]:
-    return [group.parse(request.settings) for group in reader.groups if group.name == reader.name]
+def _reading(reader: Reader, request: Request, *further: str) -> list[Settings]:
+    return [group.parse(request.settings) for group in reader.groups if group.prefix() in (reader.name, *further)]
 
 
 class Varied(Source):
@@ -50,7 +50,8 @@ class Varied(Source):
         if request.variation is not None:
             name = request.input if isinstance(request.input, str) else None
             self.variation = variations[request.variation].parse(request.settings).suited_to(name)
-            self.steps, self.groups = request.steps or 0, (*self.groups, self.variation)
+            self.steps = request.steps or 0
+            self.groups = (*_reading(reader, request, *self.variation.reads), self.variation)
 
     def hint(self) -> Any:
         return self.reader.hint(self.request.input, self.request.settings)

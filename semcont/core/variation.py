@@ -45,6 +45,7 @@ class BaseVariation(Settings):
     moves: ClassVar[str] = ""
     family: ClassVar[str] = "Others"  # its group, where one is picked
     story: ClassVar[Story | None] = None  # if its series has a `subject`
+    reads: ClassVar[tuple[str, ...]] = ()  # the prefixes of further settings of its modality that it uses
     end: float = Field(1, gt=0, le=1, description="The last frame's theta.")
 
     def suited_to(self, input_name: str | None) -> Self:

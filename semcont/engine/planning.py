@@ -104,9 +104,11 @@ def unused_settings(
 ) -> Iterator[Note]:
     """`groups` are those of the variations that are used, with None for a ready-made series, and any further ones."""
     prefixes = {explainer.prefix() for explainer in explainers}
-    ignored = catalogue(request.modality).modality.ignored_settings
+    known = catalogue(request.modality)
+    ignored = known.modality.ignored_settings
     active = {"model", request.modality, "explain", "evidence", "scoring", *prefixes}
     active |= {group or "series" for group in groups}
+    active |= {group for name, kind in known.variations.items() if name in active for group in kind.reads}
     if request.settings.get("series.maps"):
         active.add("series")
     if isinstance(request.labels, str):

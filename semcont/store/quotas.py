@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from semcont.core.errors import InputError
@@ -14,6 +13,7 @@ from semcont.core.paths import data_dir
 from semcont.core.request import Request
 from semcont.core.settings import IsHubModel
 from semcont.engine.catalogue import marked_keys
+from semcont.models.hubs.allowed import is_allowed, listed
 from semcont.models.hubs.names import is_hub, published
 from semcont.store import places
 
@@ -86,13 +86,12 @@ def check_jobs(under_way: int) -> None:
 
 def check_models(request: Request) -> None:
     """Those that it would have the server download."""
-    if not (allowed := limits()):
+    if not limits():
         return
-    listed = [published(name) or name for name in allowed.models.split(",") if name]
     further = (published(name) or "hf:" for key in marked_keys(IsHubModel) if (name := request.settings.get(key)))
     for name in filter(is_hub, [str(request.model), *further]):
-        if not any(fnmatchcase(name.lower(), pattern.lower()) for pattern in listed):
-            others = f" Choose from {', '.join(listed)}; or upload" if listed else " Upload"
+        if not is_allowed(name):
+            others = f" Choose from {', '.join(listed())}; or upload" if listed() else " Upload"
             raise InputError(
                 f"This server does not download {name}.{others} the model, or ask the host to allow it.",
                 "model_not_allowed",

@@ -20,9 +20,9 @@ def series(name, image=SCENE, steps=4, **settings):
 
 @pytest.mark.parametrize("name", VARIATIONS)
 def test_every_variation_leaves_the_reference_gradually(name):
-    arguments = {"transition": {"image": "circle"}, "glasses": {"image": "face"}}.get(name, {})
-    reference = PictureReference.load(arguments.get("image", SCENE), Canvas((40, 40), 3), ImageSettings())
-    variation = VARIATIONS[name](**({"image": "cat"} if name == "blend" else {}))
+    image = {"transition": "circle", "glasses": "face"}.get(name, "face" if VARIATIONS[name].reads else SCENE)
+    reference = PictureReference.load(image, Canvas((40, 40), 3), ImageSettings())
+    variation = VARIATIONS[name](**({"image": "cat"} if name in ("blend", "morph") else {}))
     coarse, fine = variation.series(reference, 5), variation.series(reference, 10)
     assert coarse.frames.dtype == np.float32 and 0 <= coarse.frames.min() <= coarse.frames.max() <= 1
     np.testing.assert_array_equal(coarse.frames, fine.frames[::2])

@@ -27,6 +27,7 @@ from semcont.modalities.image.reference import read_picture
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.side_by_side import side_by_side
 from semcont.modalities.image.sources import PictureSeries, VariedPicture
+from semcont.modalities.image.subject.settings import SubjectSettings
 from semcont.modalities.image.variation import Variation
 from semcont.modalities.image.variations import VARIATIONS
 from semcont.modalities.planes import FEATURES, fill_colour
@@ -39,7 +40,7 @@ class Pictures(PictureReader, Modality):
     variations, variation_base, controls = VARIATIONS, Variation, CONTROLS
     loader, input_form = PictureLoader(), PictureInputs
     offers, presets = ("gradients", "layers", "pixels"), ("paper",)
-    groups = (ImageSettings, SeriesSettings)
+    groups = (ImageSettings, SeriesSettings, SubjectSettings)
     accepts_maps = True
     # A map has to follow a motion, which tells more than a change of light.
     augmentations = (

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.reference import PictureReference, bundled_images, first_page, is_bundled
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import natural_shape
+from semcont.modalities.image.subject.settings import SubjectSettings
 
 FACES = "faces"
 SERIES_SUFFIXES = (*kinds.VOLUMES, *kinds.VIDEOS, ".zip", ".npz", ".npy")
@@ -63,7 +65,8 @@ class PictureReader(Reader):
         return Prescription({"glasses.style": style}, None if changed else bool(wears))
 
     def reference(self, given: Any, form: Any, settings: Mapping[str, Any]) -> PictureReference:
-        return PictureReference.load(given, form, ImageSettings.parse(settings))
+        picture = PictureReference.load(given, form, ImageSettings.parse(settings))
+        return replace(picture, subject=SubjectSettings.parse(settings))
 
     def hint(self, given: Any, settings: Mapping[str, Any]) -> tuple[int, ...]:
         reading = ImageSettings.parse(settings)

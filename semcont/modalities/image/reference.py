@@ -1,7 +1,7 @@
 """The picture that a variation starts from: bundled, a file, or an array."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from semcont.modalities.image.formats.page import FIRST_FRAME, Page, from_array
 from semcont.modalities.image.images import pictures
 from semcont.modalities.image.ready.arrays import arrays_in
 from semcont.modalities.image.settings import ImageSettings
+from semcont.modalities.image.subject.settings import SubjectSettings
 
 MAX_IMAGE_BYTES = 1024 * MB
 _FACE_SIZE = (224, 224)  # where no model says otherwise
@@ -99,6 +100,9 @@ class PictureReference:
     face: Looks | None = None  # set for a drawn face
     photo: str | None = None  # the name of a bundled photo
     whole: tuple[int, ...] | None = None  # the shape that a picture had before it was fitted; None if drawn
+    subject: SubjectSettings = field(default_factory=SubjectSettings)
+    # Its subject, once that is asked for. It travels with the reference to a worker, which may lack the mask's file.
+    found: dict[SubjectSettings, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def frame(self) -> np.ndarray:

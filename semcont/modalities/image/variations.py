@@ -12,7 +12,10 @@ from semcont.core.variation import Render
 from semcont.modalities.image.adding_glasses import Glasses
 from semcont.modalities.image.drawn.shapes import SHAPES
 from semcont.modalities.image.instruments import INSTRUMENTS
+from semcont.modalities.image.morphing import Morph
 from semcont.modalities.image.reference import PictureReference, ink
+from semcont.modalities.image.subject.in_place import Background, Cover, Recolour, Remove
+from semcont.modalities.image.subject.moving import Move, Resize
 from semcont.modalities.image.variation import CAMERAS, INTO_ANOTHER, THE_WHOLE, Variation, Warp
 from semcont.modalities.planes import border_colour, mean_colour
 
@@ -231,6 +234,13 @@ VARIATIONS: dict[str, type[Variation]] = {
         Hue,
         Occlusion,
         Blend,
+        Morph,
+        Background,
+        Remove,
+        Move,
+        Resize,
+        Recolour,
+        Cover,
         *INSTRUMENTS,
     )
 }

@@ -33,8 +33,25 @@ def draw(looks: Looks, size: tuple[int, int]) -> np.ndarray:
     fine = int(np.clip(1024 // min(size), 1, 4))  # painted larger and averaged down, for smooth edges
     image = Image.new("RGB", (size[1] * fine, size[0] * fine))
     page = Pen(image, complex(*image.size) / 2, min(image.size))
-    pen = page.moved(looks.centre, looks.unit)
     backdrop.background(page, looks)
+    _person(page, looks)
+
+    rng = dice(looks.seed, "lamp")
+    lamp = rng.uniform(0.93, 1.03) * (1 + rng.uniform(-0.04, 0.04) * np.array([1, 0, -1]))
+    falloff = 1 + 0.07 * looks.light * np.linspace(-1, 1, size[1])[:, None]
+    return (np.asarray(image.reduce(fine)) / 255 * lamp * falloff).clip(0, 1).astype(np.float32)
+
+
+def silhouette(looks: Looks, size: tuple[int, int]) -> np.ndarray:
+    """Where the person is, as booleans: there it hardly matters whether she is drawn on black or on white."""
+    black, white = (Image.new("RGB", size[::-1], colour) for colour in ("black", "white"))
+    for image in (black, white):
+        _person(Pen(image, complex(*image.size) / 2, min(size)), looks)
+    return (np.asarray(white, float) - np.asarray(black)).mean(axis=-1) < 128
+
+
+def _person(page: Pen, looks: Looks) -> None:
+    pen = page.moved(looks.centre, looks.unit)
     hair.behind(pen, looks)
     backdrop.body(pen.moved(0, np.exp(-0.4j * np.angle(looks.unit))), looks)  # shoulders tilt less than the head
     hair.on_shoulders(pen, looks)
@@ -44,11 +61,6 @@ def draw(looks: Looks, size: tuple[int, int]) -> np.ndarray:
     for part in (face_parts.beard, face_parts.nose, face_parts.mouth, face_parts.eyes, face_parts.brows):
         part(pen, looks)
     hair.in_front(pen, looks, skin)
-
-    rng = dice(looks.seed, "lamp")
-    lamp = rng.uniform(0.93, 1.03) * (1 + rng.uniform(-0.04, 0.04) * np.array([1, 0, -1]))
-    falloff = 1 + 0.07 * looks.light * np.linspace(-1, 1, size[1])[:, None]
-    return (np.asarray(image.reduce(fine)) / 255 * lamp * falloff).clip(0, 1).astype(np.float32)
 
 
 def eyes(looks: Looks, size: tuple[int, int]) -> tuple[complex, complex]:
