@@ -15,12 +15,19 @@ from semcont.modalities.image.subject.variation import OfTheSubject
 from semcont.verdict.subject import Story
 
 _STEPS = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}
+_FEATHER = 0.04  # of the side
 _SHEDDING = 0.08  # the theta by which the subject has shed the margin of its old surroundings
 
 
-def _carried(plane: np.ndarray, zoom: float, offset: np.ndarray, order: int) -> np.ndarray:
-    """Beyond the frame, a subject that is cut off goes on as its mirror image, which leaves no edge or streak."""
-    return ndimage.affine_transform(plane, [zoom, zoom], offset, order=order, mode="mirror", prefilter=False)
+def _colours(spline: np.ndarray, zoom: float, offset: np.ndarray) -> np.ndarray:
+    return ndimage.affine_transform(spline, [zoom, zoom], offset, order=3, mode="mirror", prefilter=False)
+
+
+def _carried(alpha: np.ndarray, zoom: float, offset: np.ndarray) -> np.ndarray:
+    """Where the frame had cut the subject off, it fades out, and shows no straight edge."""
+    beyond = 1 + round(_FEATHER * min(alpha.shape))
+    padded = np.pad(alpha.astype(np.float32), beyond, "linear_ramp")
+    return ndimage.affine_transform(padded, [zoom, zoom], offset + beyond, alpha.shape, order=1)
 
 
 class Lifted(OfTheSubject):
@@ -29,7 +36,7 @@ class Lifted(OfTheSubject):
         raise NotImplementedError
 
     def place(self, subject: np.ndarray, theta: float) -> np.ndarray:
-        return _carried(subject.astype(np.float32), *self.source(subject, theta), order=1) > 0.5
+        return _carried(subject, *self.source(subject, theta)) > 0.5
 
     def renderer(self, reference: PictureReference) -> Render:
         pixels, subject = reference.pixels, subject_of(reference)
@@ -42,8 +49,8 @@ class Lifted(OfTheSubject):
             zoom, offset = self.source(subject > 0.5, theta)
             # At first the whole hole's content moves, so that the frames tend to the reference.
             margin = 1 - min(1, abs(theta) / _SHEDDING)
-            alpha = _carried(subject + margin * (hole - subject), zoom, offset, order=1)
-            lifted = np.stack([_carried(plane, zoom, offset, order=3) for plane in splines], axis=-1)
+            alpha = _carried(subject + margin * (hole - subject), zoom, offset)
+            lifted = np.stack([_colours(plane, zoom, offset) for plane in splines], axis=-1)
             return behind + alpha[..., None] * (lifted - behind)
 
         return render
@@ -68,14 +75,14 @@ class Move(Lifted):
 
 
 def _roomiest(subject: np.ndarray) -> str:
-    """The way that pushes least of it out of the frame, and draws least in. It ignores `end`, as every frame must."""
+    """The way that pushes least of it out of the frame, and shows least of a cut-off side. It ignores `end`, as every frame must."""
 
     def cost(way: str) -> tuple[float, float]:
         down, across = _STEPS[way]
         ahead = subject.mean(axis=0 if across else 1)[:: down + across]
         quarter = max(1, len(ahead) // 4)
-        lost, made_up = ahead[-quarter:].sum(), ahead[:2].max() * quarter
-        return lost + 2 * made_up, np.flatnonzero(ahead)[-1] / len(ahead)
+        lost, cut_off = ahead[-quarter:].sum(), ahead[:2].max() * quarter
+        return lost + cut_off, np.flatnonzero(ahead)[-1] / len(ahead)
 
     return min(_STEPS, key=cost)
 
