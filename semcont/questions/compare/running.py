@@ -171,7 +171,7 @@ def _using(name: str, request: ExplainRequest, answer: Answer) -> ExplainRequest
 
 def _no_winner(answer: Answer, used: str) -> str:
     why = "the most promising" if answer.leader else "the quickest"
-    return f"No explainer is trusted for the first model. {answer.explainers[used].title} is used, as {why}."
+    return f"The choice for the first model found no winner. {answer.explainers[used].title} is used, as {why}."
 
 
 def _fitted(request: ExplainRequest, model: Model, its_own: Container[str], notes: list[str]) -> ExplainRequest:
