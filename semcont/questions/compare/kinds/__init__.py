@@ -9,7 +9,7 @@ from semcont.questions.compare.kinds import answers, galleries, runs, studies
 from semcont.questions.compare.record import Kind
 from semcont.questions.compare.result import Result
 from semcont.questions.explain.record import Gallery
-from semcont.questions.study.results import Results
+from semcont.questions.study.summary import StudyResults
 
 
 class Reader(NamedTuple):
@@ -29,12 +29,13 @@ READERS: dict[type, Reader] = {
         caveat="An answer keeps the maps and marks of only its first few inputs, so its merit has no paired interval. "
         "For one, compare the first answer with the new model, on your inputs.",
     ),
-    Results: Reader(
+    StudyResults: Reader(
         "study",
         studies.read,
         "Series are paired by their input's name and their variation.",
         "series",
-        "A study keeps no maps, and no digest of its inputs: a file that was replaced under its name is not noticed.",
+        "A study keeps too few maps to compare, and no digest of each input: a file that was replaced under its name "
+        "is not noticed.",
     ),
     Trace: Reader(
         "run",

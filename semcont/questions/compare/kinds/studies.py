@@ -1,30 +1,26 @@
-"""A study: a prediction and each explainer's marks for each series, and no maps."""
+"""A study: a prediction and each explainer's marks for each series."""
 
 from semcont.engine.catalogue import catalogue
 from semcont.questions.compare.classes import Outputs
 from semcont.questions.compare.record import Overall, Reading
 from semcont.questions.compare.result import Held, Item, Result, own_settings
 from semcont.questions.study.results import Entry, Group, Results
-from semcont.questions.study.trust import contenders
+from semcont.questions.study.summary import StudyResults, findings
 from semcont.tasks.known import task_of
-from semcont.verdict.recommendation import pick
 
 
-def read(study: Results, other: Results, shown: str | None) -> Result:
-    field = contenders(study, Group())
-    found = pick([one for one in field if one.evidence.trusted])
-    winner = found.winner.name if found else None
+def read(study: StudyResults, other: StudyResults, shown: str | None) -> Result:
+    found = findings(study, Group())
     is_free = study.options.target is None and other.options.target is None
     return Result(
         options=study.options,
-        network=None,
+        network=study.fingerprints.get("model"),
         outputs=Outputs(study.labels),
         items=[_item(study, entry, is_free, shown) for entry in study.finished],
-        winner=winner,
+        winner=study.use,
         shown=shown,
         settings={name: own_settings(name, study.options.settings) for name in study.explainers},
-        overall={one.name: Overall(trusted=one.evidence.trusted, merit=one.evidence.merit) for one in field},
-        is_checked=bool(field),
+        overall={name: Overall(trusted=one.trusted, merit=one.merit) for name, one in found.items()},
         notes=[f"It was stopped, with {study.pending:,} still to do."] if study.pending else [],
     )
 
