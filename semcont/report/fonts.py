@@ -47,4 +47,6 @@ def as_typed(figure: Figure) -> None:
         texts += [cell.get_text() for cell in table.get_celld().values()]
     for text in texts:
         words = undirected(text.get_text())
-        text.set(text=words, family=families(words), parse_math=False)
+        text.set(text=words, family=(needed := families(words)), parse_math=False)
+        if needed[1:]:  # those have no bold, and matplotlib would say so
+            text.set_fontweight("normal")
