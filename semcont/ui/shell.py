@@ -35,6 +35,10 @@ def visitor() -> str:
     return st.session_state.visitor
 
 
+def run_script(script: str) -> None:
+    st.html(f'<span class="unseen"></span><script>{script}</script>', unsafe_allow_javascript=True)
+
+
 @contextmanager
 def page(title: str) -> Iterator[None]:
     st.set_page_config(page_title=f"{title} \u00b7 semcont", page_icon=ASSETS / "icon.png", layout="wide")
@@ -42,7 +46,7 @@ def page(title: str) -> Iterator[None]:
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in _SHEETS)
     st.html(f"<style>{sheets}</style>")
     cookie = f"{_COOKIE}={visitor()}; path=/; max-age=34560000; samesite=lax"
-    st.html(f'<span class="unseen"></span><script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+    run_script(f'document.cookie = "{cookie}"')
     with st.container(horizontal=True, vertical_alignment="center", key="nav"):
         st.html('<span class="brand">semcont</span>', width="content")
         for name, path in _PAGES.items():

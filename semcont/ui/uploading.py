@@ -11,8 +11,9 @@ import streamlit as st
 
 from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
-from semcont.core.folders import is_litter, some
-from semcont.store import uploads
+from semcont.core.folders import some
+from semcont.core.paths import ASSETS
+from semcont.store import bundles, uploads
 from semcont.ui import internals, shell
 from semcont.ui.text import plain, said
 
@@ -74,6 +75,8 @@ class UploadField:
             uploads.remember(shell.visitor(), self.memory, self.paths)
             self._remembered = self.memory, self.paths
         key = f"{self._key}-{self._drops}"
+        if folders:
+            shell.run_script((ASSETS / "bundling.js").read_text(encoding="utf-8"))
         with st.container(horizontal=True, key=f"drops-{self._key}") if folders else nullcontext():
             taking: dict[str, Any] = {"on_change": self._take, "args": (key, many, kept, folders)}
             st.file_uploader(label, accept_multiple_files=many, key=key, help=help, **taking)
@@ -91,11 +94,16 @@ class UploadField:
         sent = st.session_state[key] if many else [st.session_state[key]]
         if not (files := [file for file in sent or [] if hasattr(file, "getvalue")]):
             return
-        named = uploads.with_folders if folders else uploads.safe_name
-        new = [(named(file.name), file.getvalue()) for file in files if not (folders and is_litter(Path(file.name)))]
         self._drops += 1
         for file in files:
             internals.release_upload(file.file_id)
+        try:
+            new = (
+                bundles.files_in(files) if folders else [(uploads.safe_name(one.name), one.getvalue()) for one in files]
+            )
+        except InputError as error:
+            self._problem = error.note
+            return
         old = kept(self.paths, [name for name, _ in new]) if many else []
         together, renamed = _added(filter(os.path.exists, old), new)
         self.hold(together)

@@ -13,7 +13,7 @@ from semcont.core.limits import VARIABLE
 from semcont.core.paths import ASSETS, MODELS
 from semcont.questions.choose import saved
 from semcont.questions.choose.question import ChoiceRequest
-from semcont.store import computing, places, visitors
+from semcont.store import bundles, computing, places, visitors
 from semcont.verdict import holding as rule
 
 from held_server import holding
@@ -30,11 +30,12 @@ def folder(tmp_path):
     circle, triangle, other_circle, other_triangle = (path.read_bytes() for path in drawn)
     named = {"circle/1.png": circle, "circle/2.png": other_circle, "triangle/1.png": triangle}
     named |= {"circle/*3* <b>.png": other_triangle, "notes.txt": b"no picture", ".DS_Store": b"litter"}
-    return [file(f"mine/{name}", content) for name, content in named.items()]
+    contents = json.dumps([[f"mine/{name}", len(content)] for name, content in named.items()]).encode()
+    return file(f"Part 1 of 1{bundles.SUFFIX}", b"".join([contents, b"\n", *named.values()]))
 
 
 def filled(folder):
-    return Visitor(PAGE).set("Model", "shapes").upload("Or a folder", *folder)
+    return Visitor(PAGE).set("Model", "shapes").upload("Or a folder", folder)
 
 
 def cards(visitor):
@@ -43,6 +44,7 @@ def cards(visitor):
 
 def test_a_folder_gives_a_gallery_to_search_ask_about_and_take_away(home, folder, tmp_path):
     visitor = filled(folder).set("Explainer", "occlusion")
+    assert "The upload is damaged" in visitor.upload("Or a folder", file(folder[0], folder[1][:-1])).text
     with holding("2 of 4 pictures done"):
         visitor.press("Explain").reach("2 of 4 pictures done")
         assert "It was stopped, with 2 still to do" in visitor.press("Cancel").finish().text

@@ -12,6 +12,7 @@ from semcont.core.request import Request
 from semcont.questions.choose.question import ChoiceRequest
 from semcont.questions.study.plan import StudyRequest
 from semcont.store import visitors
+from semcont.ui.gallery.jobs import GalleryRequest
 
 from texts import as_onnx, tiny_bert, word_counts
 from visitor import Visitor, file
@@ -21,6 +22,7 @@ PAGES = {
     "run": ("app.py", Request),
     "study": ("pages/study.py", StudyRequest),
     "answer": ("pages/choose.py", ChoiceRequest),
+    "gallery": ("pages/explain.py", GalleryRequest),
 }
 
 
@@ -102,3 +104,13 @@ def test_each_line_can_be_one_text(tmp_path):
     visitor.upload("Text file", file("a.csv", "\n".join(",".join(map(str, row)) for row in ROWS).encode()))
     assert "2,A dull film,slow bad plot" in visitor.set("Each line is one text", True).text
     assert "Column of texts" not in [one.label for one in visitor.app.selectbox]
+
+
+def test_a_gallery_of_sentences(tmp_path):
+    typed = ["a <b>good</b> plot", "truly good", "slow and **bad**"]
+    visitor = with_a_small_model("gallery", tmp_path, input=typed).press("Explain").finish()
+    assert re.search("The words that weigh most.*good.*2 maps", visitor.text) and "<b>good" not in visitor.html
+    visitor.press("Open 3. slow and **bad**")
+    visitor.press(next(label for label in visitor.labels if label.startswith("What speaks for"))).finish()
+    first, (other,) = semcont.load(visitor.folder("gallery"))[2], semcont.load(visitor.folder("question"))
+    assert other.words == first.words and other.map == pytest.approx(-first.map, abs=1e-4) and first.map.any()

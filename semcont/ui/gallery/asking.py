@@ -1,5 +1,6 @@
 """Further questions on a finished gallery: another target, another explainer."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -34,6 +35,18 @@ class Opened(NamedTuple):
         """Its input, as a request holds it."""
         return _sources(self.name, self.request)[one.name]
 
+    def by(self, explainer: str) -> GalleryRequest:
+        """One that neither the gallery nor its answer has settings for gets those that are quick."""
+        request, kind = self.request, known_explainers()[explainer]
+        if explainer in self.gallery.about.explainers:
+            more: Mapping[str, Any] = {}
+        elif explainer == request.runner_up:
+            more = request.runner_up_settings or {}
+        else:
+            quick = kind().economical(catalogue(request.modality).modality)
+            more = {f"{kind.prefix()}.{field}": value for field, value in quick.items()}
+        return replace(request.adjusted(more), explainers=[explainer])
+
     @property
     def runner_up(self) -> str | None:
         """The answer's or else, of those that suit any model, the quickest that has not been tried."""
@@ -42,7 +55,7 @@ class Opened(NamedTuple):
             return request.runner_up
         known, usual = known_explainers(), catalogue(request.modality).modality.explainers
         others = [name for name in usual if name not in tried and not known[name].needs]
-        return min(others, key=lambda name: known[name].parse(request.settings).cost, default=None)
+        return min(others, key=lambda name: known[name].parse(self.by(name).settings).cost, default=None)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -60,7 +73,7 @@ def _on_some(opened: Opened, some: list[Explanation], explainer: str, **changes:
         if key.startswith("model.") and key not in (*file_keys(), "model.compile")
     }
     inputs = {one.name: opened.source(one) for one in some}
-    request = opened.request.by(explainer).adjusted(settled)
+    request = opened.by(explainer).adjusted(settled)
     return replace(request, input=inputs, judged=about.signature.model_dump(), **changes)
 
 
@@ -83,7 +96,7 @@ def try_where_failed(opened: Opened, explainer: str) -> None:
     with shell.refusals_shown():
         failed = [one for one in opened.gallery if one.trusted is False]
         quotas.check_passes(question_of(_on_some(opened, failed, explainer)).passes)
-        request = opened.request.by(*opened.gallery.about.explainers, explainer)
+        request = replace(opened.by(explainer), explainers=[*opened.gallery.about.explainers, explainer])
         GALLERIES.admit(shell.visitor(), request)
         visitors.keep_request(opened.name, request, GALLERIES.name)
         GALLERIES.start(opened.name)

@@ -76,7 +76,7 @@ def show(gallery: Gallery) -> None:
     if any(one.truth for one in gallery):
         kinds["mistakes"] = "The model's mistakes"
     kinds = {kind: f"{title} ({sum(map(_KINDS[kind], gallery)):,})" for kind, title in kinds.items()}
-    with st.container(horizontal=True, key="filters", gap="medium"):
+    with st.container(horizontal=True, key="filters"):
         address.choice(st.selectbox, subject, "label", labels, "all")
         address.choice(st.selectbox, "Show", "show", kinds, "all")
         _range(gallery, output)

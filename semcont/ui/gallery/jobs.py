@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from semcont.core.errors import Note, count
 from semcont.engine.catalogue import catalogue
@@ -32,10 +32,6 @@ class GalleryRequest(ExplainRequest):
 
     runner_up: str | None = None
     runner_up_settings: Mapping[str, Any] | None = None
-
-    def by(self, *explainers: str) -> Self:
-        more = self.runner_up_settings if self.runner_up in explainers else None
-        return replace(self.adjusted(more or {}), explainers=list(explainers))
 
 
 def question_of(request: GalleryRequest) -> Question:

@@ -70,7 +70,7 @@ def _page(opened: Opened, shown: Sequence[Explanation]) -> None:
     page, (count, turning) = 1, st.columns(2, vertical_alignment="center")
     if pages > 1:
         key = f"page-{opened.name}-{pages}-{finding.fingerprint()}"
-        page = turning.container(horizontal_alignment="right").pagination(pages, key=key, persist_state="session")
+        page = turning.pagination(pages, key=key, persist_state="session")
     first = (page - 1) * PAGE
     some = shown[first : first + PAGE]
     count.caption(f"{first + 1:,} to {first + len(some):,} of {len(shown):,}. Open one to ask more about it.")
