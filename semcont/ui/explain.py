@@ -33,8 +33,8 @@ def _change(request: GalleryRequest | None) -> None:
 
 
 def _describe(request: GalleryRequest) -> str:
-    by = style.title(request.explainers[0]) if request.explainers else "Maps"
-    return f"{by} on {choices.inputs(request)}, with {summary.short_name(request.model)}"
+    maps = f"{style.title(request.explainers[0])} on" if request.explainers else "Maps of"
+    return f"{maps} {choices.inputs(request)}, with {summary.short_name(request.model)}"
 
 
 def _ask() -> None:

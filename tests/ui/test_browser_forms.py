@@ -13,7 +13,7 @@ from semcont.modalities.image.drawn.looks import Looks
 
 from dashboard import button, finished, folder_of, run, settle, upload
 from held_server import holding
-from studies import finished_files
+from studies import draw_images, finished_files
 from visitor import Visitor
 
 
@@ -21,6 +21,23 @@ def take_over(visitor, visit, server, **options):
     """Her page, with the form as she left it."""
     page = visitor.page.removeprefix("pages/").removesuffix(".py").replace("app", "")
     return visit(f"{server.url}/{page}?{'&'.join(map('='.join, visitor.address.items()))}", visitor.name, **options)
+
+
+def test_a_folder_that_is_dropped_on_an_answer_keeps_its_subfolders(server, visit, tmp_path):
+    for name in ("glasses", "no glasses"):
+        draw_images(tmp_path / "mine" / name, 1)
+    finished(page := visit(f"{server.url}/choose?answer=example"))
+    box, browser = (
+        page.get_by_test_id("stFileUploaderDropzone").first.bounding_box(),
+        page.context.new_cdp_session(page),
+    )
+    dragged = {"items": [], "files": [str(tmp_path / "mine")], "dragOperationsMask": 1}
+    for move in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": move, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged})
+    expect(page.get_by_text("the model is wrong on 1 of 2")).to_be_visible()
+    button(page, "Open mine/no glasses/shape0.png").click()
+    expect(page.get_by_role("img", name="Grad-CAM on mine/no glasses/shape0.png")).to_have_count(1)
+    expect(button(page, "Raw map")).to_be_visible()
 
 
 def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_clicked(server, visitor, visit, tmp_path):

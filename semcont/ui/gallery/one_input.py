@@ -39,11 +39,11 @@ def go_to(one: Explanation | None) -> None:
 
 def show(opened: Opened, one: Explanation, among: Sequence[Explanation]) -> None:
     _way_around(one, among)
+    _sound(opened, one)
     asks = st.container()
     first, second = st.container(key="maps").columns(2, gap="medium")
     with first:
         _map(opened.gallery, one, "first")
-        _sound(opened, one)
     with asks, shell.refusals_shown():
         _questions(opened, one)
     with second, shell.refusals_shown():
