@@ -17,6 +17,7 @@ from semcont.store import bundles, computing, places, visitors
 from semcont.verdict import holding as rule
 
 from held_server import holding
+from scans import slices
 from studies import draw_images, rows
 from visitor import Visitor, file
 
@@ -125,3 +126,13 @@ def test_an_uploaded_model_is_held_to_the_limits(folder, monkeypatch):
     monkeypatch.setenv(VARIABLE, "on")
     monkeypatch.setattr("semcont.store.quotas.room_for", lambda folder: 1)
     assert "It was stopped, with 4 still to do" in visitor.rerun().press("Explain").finish().text
+
+
+def test_scans_go_by_their_codes(tmp_path):
+    scans = [file(f"Doe Jane/{path.name}", path.read_bytes()) for path in slices(tmp_path / "scans", 2).iterdir()]
+    visitor = Visitor(PAGE).set("Model", "shapes").upload("Picture files", *scans).press("Explain").finish()
+    assert "Which scan is which" in visitor.labels and all(name.startswith("scan:") for name in cards(visitor))
+    visitor.press(f"Open {cards(visitor)[1]}").press("Occlusion").finish()
+    assert "Occlusion for" in visitor.text and "Doe" not in visitor.text
+    with zipfile.ZipFile(visitor.download("Everything (zip)", tmp_path)) as archive:
+        assert not [name for name in archive.namelist() if re.search(b"Doe.Jane|IM000", archive.read(name))]

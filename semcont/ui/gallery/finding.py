@@ -14,7 +14,7 @@ _KINDS: dict[str, Callable[[Explanation], bool]] = {
     "all": lambda one: True,
     "holds": lambda one: one.trusted is True,
     "failed": lambda one: one.trusted is False,
-    "unconfirmed": lambda one: one.trusted is None,
+    "unchecked": lambda one: one.trusted is None,
     "mistakes": lambda one: one.is_mistake,
 }
 _RANK = {False: 0, None: 1, True: 2}
@@ -71,7 +71,7 @@ def show(gallery: Gallery) -> None:
     orders = {"name": "Name", "label": subject}
     orders |= {"highest": f"{output}, highest first", "lowest": f"{output}, lowest first"}
     if gallery.about.is_checked:
-        kinds |= {"holds": "Maps that hold", "failed": "Maps that failed", "unconfirmed": "Not confirmed"}
+        kinds |= {"holds": "Maps that hold", "failed": "Maps that failed", "unchecked": "Cannot be checked"}
         orders |= {"worst": "Check, worst first", "best": "Check, best first"}
     if any(one.truth for one in gallery):
         kinds["mistakes"] = "The model's mistakes"
