@@ -20,6 +20,7 @@ NAMES = (
     "gauntlet",
     "choose",
     "explain",
+    "subject",
     "text",
     "sound",
     "visitors",

@@ -38,7 +38,7 @@ class Morph(Variation):
             raise InputError(words, "needs_second_image", "morph.image")
         first, second = reference.pixels, PictureReference.load(self.image, reference.canvas, reference.settings).pixels
         flow = _flow(first, second)
-        here = np.stack(np.indices(first.shape[:2], np.float32)[::-1], axis=-1)
+        here = np.moveaxis(np.indices(first.shape[:2], np.float32)[::-1], 0, -1)
 
         def render(theta: float) -> np.ndarray:
             # The flow is known where a point starts, so look for the point that has come here by now.
@@ -67,7 +67,7 @@ def _flow(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
     greys = [resize(one.mean(axis=-1), (_SIDE, _SIDE), "bilinear") for one in (first, second)]
     start, end = ((255 * (grey - grey.min()) / max(np.ptp(grey), 1e-6)).round().astype(np.uint8) for grey in greys)
-    raw = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(start, end, None)
+    raw = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(start, end, None)  # type: ignore[call-overload]
     # Between different things the flow is wild, and would tear them. It is smoothed until it only bends them.
     for sigma in 2 * 1.3 ** np.arange(14):
         flow = ndimage.gaussian_filter(raw, sigma, mode="nearest", axes=(0, 1))

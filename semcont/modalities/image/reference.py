@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from semcont.core.errors import InputError, Note
-from semcont.core.files import MB, check_file, read_file
+from semcont.core.files import MB, check_file, read_file, start_of
 from semcont.core.paths import ASSETS
 from semcont.modalities.image.bands import gathered
 from semcont.modalities.image.canvas import TURNED_GREY, Canvas
 from semcont.modalities.image.drawn import faces, shapes
 from semcont.modalities.image.drawn.looks import Looks
+from semcont.modalities.image.formats import kinds
 from semcont.modalities.image.formats.decoding import pages, reel
 from semcont.modalities.image.formats.page import FIRST_FRAME, Page, from_array
 from semcont.modalities.image.images import pictures
@@ -100,9 +102,10 @@ class PictureReference:
     face: Looks | None = None  # set for a drawn face
     photo: str | None = None  # the name of a bundled photo
     whole: tuple[int, ...] | None = None  # the shape that a picture had before it was fitted; None if drawn
+    is_scan: bool = False  # its file is a medical one
     subject: SubjectSettings = field(default_factory=SubjectSettings)
     # Its subject, once that is asked for. It travels with the reference to a worker, which may lack the mask's file.
-    found: dict[SubjectSettings, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)
+    found: dict[SubjectSettings, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def frame(self) -> np.ndarray:
@@ -121,7 +124,8 @@ class PictureReference:
         notes += canvas.changes(picture.shape, settings.fit)
         photo = image if isinstance(image, str) and image in gallery() else None
         pixels = canvas.place(picture, settings.fit)
-        return cls(pixels, canvas, settings, notes=tuple(notes), photo=photo, whole=picture.shape)
+        is_scan = isinstance(image, str) and not is_bundled(image) and kinds.is_scan(start_of(Path(image)), image)
+        return cls(pixels, canvas, settings, notes=tuple(notes), photo=photo, whole=picture.shape, is_scan=is_scan)
 
 
 def ink(canvas: Canvas, morph: float, angle: float = 0.0) -> np.ndarray:

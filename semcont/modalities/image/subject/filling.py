@@ -9,8 +9,11 @@ from scipy import ndimage
 
 _PATCH = 7
 _FINEST = 112  # patches are matched at no larger a side than this
-_ROUNDS = (5, 3, 2)  # at a quarter, a half and all of that size
+_ROUNDS = (5, 3, 1)  # at a quarter, a half and all of that size
+_SMOOTHINGS = 10
 _MARGIN = 0.02  # of the side: stray hairs and blurred edges lie there, and would stay as a ghost
+_GRAIN = 8  # how much it counts, beside a colour
+_LEEWAY = 1.0  # a patch this much worse than the best may be taken, or one patch would repeat as a pattern
 _MOST_SOURCES, _FEWEST_SOURCES = 4000, 12
 
 
@@ -26,13 +29,16 @@ def spread(pixels: np.ndarray, known: np.ndarray) -> np.ndarray:
         return pixels
     weight = _shrunk(known[..., None].astype(np.float32), 2)
     coarse = spread(_shrunk(pixels * known[..., None], 2) / weight.clip(min=1e-6), weight[..., 0] > 0)
-    wide = ndimage.gaussian_filter(coarse.repeat(2, 0).repeat(2, 1), 1.2, mode="nearest", axes=(0, 1))
-    return np.where(known[..., None], pixels, wide[: len(pixels), : pixels.shape[1]])
+    wide = coarse.repeat(2, 0).repeat(2, 1)[: len(pixels), : pixels.shape[1]]
+    for _ in range(_SMOOTHINGS):
+        wide = np.where(known[..., None], pixels, ndimage.uniform_filter(wide, 3, mode="nearest", axes=(0, 1)))
+    return wide
 
 
 def filled(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """Nothing outside the hole changes, and nothing inside it is used."""
-    smooth = spread(pixels, ~hole)
+    # Grain is matched as one more channel, or the smoothest patches would win everywhere.
+    smooth = spread(np.dstack([pixels, _grain(pixels, hole)]), ~hole)
     unit = -(-max(hole.shape) // _FINEST)
     padding = [(0, -side % (4 * unit)) for side in hole.shape]
     whole, missing = np.pad(smooth, [*padding, (0, 0)], "edge"), np.pad(hole, padding, "edge")
@@ -48,10 +54,17 @@ def filled(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
             matches, last = _matched(level, targets, sources), factor
             level = _pasted(level, gap, matches, 1)
     if matches is None:
-        return smooth
+        return smooth[..., :-1]
     # The patches also cover a ring around the hole. What they get wrong there is spread inward, which hides the seam.
-    pasted = _pasted(whole, np.ones_like(missing), matches, last)[: len(hole), : hole.shape[1]]
+    pasted = _pasted(whole, np.ones_like(missing), matches, last)[: len(hole), : hole.shape[1], :-1]
     return np.where(hole[..., None], pasted + spread(pixels - pasted, ~hole), pixels).clip(0, 1)
+
+
+def _grain(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    grey = spread(pixels.mean(axis=-1, keepdims=True), ~hole)[..., 0]
+    detail = np.abs(grey - ndimage.gaussian_filter(grey, 1.5)) * ~hole
+    near = ndimage.gaussian_filter((~hole).astype(np.float32), 2).clip(min=1e-6)
+    return (_GRAIN * ndimage.gaussian_filter(detail, 2) / near).clip(0, 1)
 
 
 def _shrunk(values: np.ndarray, factor: int) -> np.ndarray:
@@ -72,10 +85,11 @@ def _corners(gap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _matched(level: np.ndarray, targets: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """Each target with the source that is most like it, as (N, 2, 2)."""
     # Whole numbers add up exactly in any order, so the match does not depend on the threads.
-    colours = (level[..., :: 1 + (level.shape[2] - 1) // 3] * 127).round()
+    colours = (level[..., np.unique(np.linspace(0, level.shape[2] - 1, 4).round().astype(int))] * 127).round()
     windows = sliding_window_view(colours, (_PATCH, _PATCH), axis=(0, 1))
     wanted, offered = (windows[*corners.T].reshape(len(corners), -1) for corners in (targets, sources))
-    best = (wanted @ offered.T - (offered**2).sum(axis=1) / 2).argmax(axis=1)
+    errors = (wanted**2).sum(axis=1)[:, None] - 2 * wanted @ offered.T + (offered**2).sum(axis=1)
+    best = ((errors + 1) * (1 + _LEEWAY * np.random.default_rng(0).random(errors.shape, np.float32))).argmin(axis=1)
     return np.stack([targets, sources[best]], axis=1)
 
 

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from semcont.modalities.image.canvas import resize
 
-_BAND = 0.025  # of the side: how far an outline may move. A patch is 0.04
+_BAND = 0.04  # of the side: how far an outline may move. It is one patch
 _SPECK = 0.08  # of the largest part
 _PINHOLE = 0.01  # of the picture
 _LEAST_OF_A_BOX = 0.1
@@ -16,8 +16,8 @@ def snapped(picture: np.ndarray, rough: np.ndarray) -> np.ndarray:
     band = _BAND * np.sqrt(rough.size)
     depth, distance = ndimage.distance_transform_edt(rough), ndimage.distance_transform_edt(~rough)
     # The ridge of a thin part is sure too, or a tail could vanish.
-    ridge = (depth >= ndimage.maximum_filter(depth, 5)) & (depth > band / 2)
-    return _grab_cut(picture, rough, (depth > band) | ridge | (distance > band / 2), rounds=2)
+    ridge = (depth >= ndimage.maximum_filter(depth, 5)) & (depth > band / 3)
+    return _grab_cut(picture, rough, (depth > band) | ridge | (distance > band * 2 / 3), rounds=2)
 
 
 def in_box(picture: np.ndarray, corners: np.ndarray) -> np.ndarray:
@@ -59,7 +59,8 @@ def _parts(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return parts, np.bincount(parts.ravel(), mask.ravel())
 
 
-def enlarged(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resized(mask: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    size = picture.shape[0], picture.shape[1]
     return mask if mask.shape == size else resize(mask, size, "bicubic") > 0.5
 
 

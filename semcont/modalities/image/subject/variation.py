@@ -6,7 +6,7 @@ import numpy as np
 
 from semcont.core.series import Series
 from semcont.modalities.image.reference import PictureReference
-from semcont.modalities.image.subject.finding import subject_of
+from semcont.modalities.image.subject.finding import subject_notes, subject_of
 from semcont.modalities.image.variation import Variation
 
 
@@ -18,6 +18,9 @@ class OfTheSubject(Variation):
     def place(self, subject: np.ndarray, theta: float) -> np.ndarray:
         """Where the subject is at theta, from where it is on the reference."""
         return subject
+
+    def remarks(self, reference: PictureReference) -> list[str]:
+        return list(subject_notes(reference))
 
     def series(self, reference: PictureReference, steps: int) -> Series:
         series, subject = super().series(reference, steps), subject_of(reference) > 0.5
