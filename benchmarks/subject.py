@@ -16,11 +16,15 @@ from benchmarks.workloads import SHARED
 from semcont.core.errors import InputError
 from semcont.core.request import Request
 from semcont.core.series import Series
+from semcont.engine.experiment import Experiment, run
 from semcont.engine.planning import plan
 from semcont.engine.requests import request_of
 from semcont.modalities.image.modality import PICTURES
 from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.subject.finding import subject_notes, subject_of
+from semcont.verdict.jumps import large_steps
+from semcont.verdict.trajectory import Ruler, Trajectory, points_along
+from semcont.verdict.verdict import Verdict
 
 _OWN = ("background", "remove", "move", "resize", "recolour", "cover", "morph")
 _INSTRUMENTS = ("haze", "low_light", "jpeg", "motion_blur", "stain", "bias_field", "ghosting")
@@ -57,9 +61,24 @@ def _series(name: str, reference: PictureReference, second: str, times: Times) -
     return series
 
 
-def _jumps(series: Series) -> bool:
-    scored: Any = semcont.score_arrays({"frames": series.frames.mean(axis=-1)}, series.thetas, window=series.window)
-    return bool(scored.verdicts["frames"].jumps)
+def _seems_to_jump(series: Series) -> bool:
+    """As finished maps, between which nobody can look."""
+    points = points_along(series.frames.mean(axis=-1), series.thetas, None)
+    return bool(large_steps(Trajectory(points, Ruler("minmax")), bisected=False).jumps)
+
+
+def _bisected(name: str, reference: PictureReference, second: str) -> Verdict:
+    """Of a run, which bisects. The model is blind, so that no leap of its own excuses one of the map."""
+
+    def frames(predict: Any, frame: np.ndarray, target: int) -> np.ndarray:
+        return frame.mean(axis=-1)
+
+    def blind(batch: np.ndarray) -> np.ndarray:
+        return np.outer(1 + batch.mean(axis=(1, 2, 3)) / 100, [1, 0])
+
+    settings = {"model.returns": "logits", "evidence.deletion": False, "morph.image": second}
+    asked = Experiment(model=blind, image=reference.pixels, variation=name, explainers=[frames], settings=settings)
+    return semcont.score(run(asked, device="cpu")).verdicts["frames"]
 
 
 def _checks(reference: PictureReference, second: str, model: Any, times: Times) -> dict[str, bool]:
@@ -68,7 +87,13 @@ def _checks(reference: PictureReference, second: str, model: Any, times: Times) 
         is_found = _has_subject(reference)
     names = (*(_OWN if is_found else ["morph"]), *_INSTRUMENTS)
     series = {name: _series(name, reference, second, times) for name in names}
-    smooth = {f"{name} never jumps": not _jumps(one) for name, one in series.items()}
+    smooth = {}
+    for name, one in series.items():
+        verdict = _bisected(name, reference, second) if _seems_to_jump(one) else None
+        excuses = [str(step["excuse"]) for step in verdict.excused] if verdict else []
+        smooth[f"{name}: no jump as finished maps"] = verdict is None
+        smooth[f"{name}: no jump once bisected"] = not (verdict and verdict.jumps)
+        smooth[f"{name}: no step is excused as the input's own"] = not any("the input" in one for one in excuses)
     if not is_found:
         return smooth
     subject, pixels = subject_of(reference), reference.pixels

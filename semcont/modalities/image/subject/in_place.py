@@ -15,12 +15,12 @@ from semcont.modalities.image.subject.finding import subject_of
 from semcont.modalities.image.subject.variation import OfTheSubject
 from semcont.verdict.subject import Story
 
-_BLUR = 0.04  # a Gaussian's sigma, as a share of the side
-_ALREADY_PLAIN = 0.02  # a standard deviation
+_BLUR = 0.02  # a Gaussian's sigma, as a share of the side
+_FRONT = 0.5  # of the way across the subject. Under a sharp edge, a highlight would vanish from one frame to the next
 
 
 class Background(OfTheSubject):
-    """Fade all but the subject to a plain colour, to a blur, or to another photo."""
+    """Fade all but the subject to plain grey, to a blur, or to another photo."""
 
     name = "background"
     doing = "Changing the background of {}"
@@ -30,6 +30,7 @@ class Background(OfTheSubject):
     to: Annotated[Literal["plain", "blurred"], ShownFirst] = Field(
         "plain", description="What it fades to, unless another photo is given."
     )
+    grey: float = Field(0.5, ge=0, le=1, description="The plain background's grey, from black (0) to white (1).")
     image: Annotated[str | None, IsFile] = Field(
         None, title="Another photo", description="The new background: a file or a bundled name."
     )
@@ -46,11 +47,7 @@ class Background(OfTheSubject):
             # The subject is taken out first, or its colours would bleed into a halo.
             alone = spread(reference.pixels, ~hole_for(subject))
             return ndimage.gaussian_filter(alone, _BLUR * min(subject.shape), mode="nearest", axes=(0, 1))
-        around = reference.pixels[subject <= 0.5]
-        colour = around.mean(axis=0)
-        if around.std(axis=0).max() > _ALREADY_PLAIN:
-            return colour
-        return np.full_like(colour, 0.5 if abs(colour.mean() - 0.5) > 0.15 else 0.8)
+        return np.full_like(reference.pixels, self.grey)
 
 
 class Remove(OfTheSubject):
@@ -100,7 +97,7 @@ class Recolour(OfTheSubject):
 
 
 class Cover(OfTheSubject):
-    """Slide a plain card over the subject."""
+    """Slide a plain card with a soft front edge over the subject."""
 
     name = "cover"
     doing = "Covering the subject of {}"
@@ -117,15 +114,13 @@ class Cover(OfTheSubject):
         first, last = places.min(axis=0), places.max(axis=0) + 1
         ways = {"right": (1, False), "left": (1, True), "down": (0, False), "up": (0, True)}
         axis, is_backward = ways.get(self.direction, (int((last - first).argmax()), False))
+        card = np.zeros(pixels.shape[:2], np.float32)
+        card[first[0] : last[0], first[1] : last[1]] = 1
+        across = (np.indices(card.shape)[axis] + 0.5 - first[axis]) / (last - first)[axis]
+        ahead = (1 - across if is_backward else across).clip(0, 1)
 
         def render(theta: float) -> np.ndarray:
-            start, stop = first.astype(float), last.astype(float)
-            if is_backward:
-                start[axis] = last[axis] - theta * (last - first)[axis]
-            else:
-                stop[axis] = first[axis] + theta * (last - first)[axis]
-            # Edge pixels are covered in part, so that the card slides smoothly.
-            down, across = (np.diff(np.arange(pixels.shape[k] + 1).clip(start[k], stop[k])) for k in (0, 1))
-            return pixels + np.outer(down, across)[..., None] * (self.grey - pixels)
+            cover = card * ((theta * (1 + _FRONT) - ahead) / _FRONT).clip(0, 1)
+            return pixels + cover[..., None] * (self.grey - pixels)
 
         return render

@@ -75,7 +75,7 @@ class Move(Lifted):
 
 
 def _roomiest(subject: np.ndarray) -> str:
-    """The way that pushes least of it out of the frame, and shows least of a cut-off side. It ignores `end`, as every frame must."""
+    """The way that pushes least of it out of the frame, and shows least of a cut-off side."""
 
     def cost(way: str) -> tuple[float, float]:
         down, across = _STEPS[way]

@@ -8,7 +8,7 @@ from semcont.modalities.image.canvas import resize
 _BAND = 0.04  # of the side: how far an outline may move. It is one patch
 _SPECK = 0.08  # of the largest part
 _PINHOLE = 0.01  # of the picture
-_LEAST_OF_A_BOX = 0.1
+_LEAST_OF_A_BOX = 0.15
 
 
 def snapped(picture: np.ndarray, rough: np.ndarray) -> np.ndarray:
@@ -48,15 +48,16 @@ def _grab_cut(picture: np.ndarray, rough: np.ndarray, is_sure: np.ndarray, round
 
 def tidied(mask: np.ndarray) -> np.ndarray:
     """Without specks and pinholes."""
-    parts, sizes = _parts(mask)
-    mask = mask & (sizes >= _SPECK * sizes.max())[parts]
-    holes, sizes = _parts(ndimage.binary_fill_holes(mask) & ~mask)
+    labels, sizes = parts(mask)
+    mask = mask & (sizes >= _SPECK * sizes.max())[labels]
+    holes, sizes = parts(ndimage.binary_fill_holes(mask) & ~mask)
     return mask | ((holes > 0) & (sizes < _PINHOLE * mask.size)[holes])
 
 
-def _parts(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    parts = ndimage.label(mask, np.ones((3, 3)))[0]
-    return parts, np.bincount(parts.ravel(), mask.ravel())
+def parts(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each pixel's connected part, and each part's size. Number 0 is all the rest, and has size 0."""
+    labels = ndimage.label(mask, np.ones((3, 3)))[0]
+    return labels, np.bincount(labels.ravel(), mask.ravel())
 
 
 def resized(mask: np.ndarray, picture: np.ndarray) -> np.ndarray:
