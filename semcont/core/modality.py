@@ -67,6 +67,10 @@ class Modality(Reader):
         """What `choose` varies by, the most telling group first. The inputs take turns within each group."""
         return [[Augmentation(name) for name, kind in self.variations.items() if not kind.changes_class]]
 
+    def of_the_subject(self, reference: Reference) -> Sequence[Augmentation]:
+        """Those that change one thing in this input. `choose` takes them in turns with the others."""
+        return ()
+
     def subject_name(self, settings: Mapping[str, Any]) -> str | None:
         """The user's word for the one thing that a variation changes."""
         return None

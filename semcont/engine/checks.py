@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_expit
 
 from semcont.core.errors import InputError
 from semcont.core.task import Target
@@ -16,10 +15,10 @@ from semcont.engine.judging import Probes
 from semcont.verdict import noise
 from semcont.verdict.findings import Findings
 from semcont.verdict.merit import correlation
+from semcont.verdict.subject import is_present
 from semcont.verdict.trajectory import within
 
 MARKS = 6  # of a run, shared out among its checked frames
-_PRESENT = 0.25  # of the class's highest probability. Below it, a frame has little of the class to point at
 
 
 class Checks:
@@ -27,8 +26,7 @@ class Checks:
         self.trace, self.calls = trace, calls
         last = int(np.flatnonzero(within(trace.thetas, trace.request.settings["scoring.window"]))[-1])
         self.numbers = sorted({0, last // 2, last})  # the ends and the middle, so that no impostor is honest just once
-        chances = log_expit(trace.explained_odds(self.numbers))
-        self._is_telling = (chances >= chances.max() + np.log(_PRESENT)) | (not trace.terms.are_log_odds)
+        self._is_telling = is_present(trace.explained_odds(self.numbers)) | (not trace.terms.are_log_odds)
         self.telling = [number for number, tells in zip(self.numbers, self._is_telling, strict=True) if tells]
 
     def targets(self, number: int) -> tuple[Target, ...]:

@@ -28,6 +28,7 @@ from semcont.engine.target import choose_target
 from semcont.explainers.function import named_maps
 from semcont.tasks.known import task_of
 from semcont.verdict import probes
+from semcont.verdict.subject import is_present
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,9 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     model = model.about(series.frames[0])
     log_odds = model.scores(series.frames)
     target = choose_target(plan.request.target, model, series, log_odds)
+
+    if series.subject is not None and model.task.has_classes and plan.scoring.window is None:
+        series = _while_the_class_lasts(series, log_odds, target, model.label(target))
 
     explainers, failures = resolved(plan, model)
     given, renamed = named_maps(series.maps, explainers, known_explainers())
@@ -88,6 +92,17 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         subject=series.subject,
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
+
+
+def _while_the_class_lasts(series: Series, log_odds: np.ndarray, target: int, label: str) -> Series:
+    """Once the model has let go of the subject, a map for it has nothing to show, and is not blamed for that."""
+    is_there = is_present(log_odds[:, target]) | (log_odds.argmax(axis=1) == target)
+    if is_there[-1]:
+        return series
+    last = abs(float(series.thetas[max(1, np.flatnonzero(is_there)[-1])]))
+    words = f"The model no longer sees {label} past theta {last:.4g}, so steadiness is judged only that far."
+    note = Note(f"{words} scoring.window changes this.", "class_gone", "scoring.window")
+    return replace(series, window=min(last, series.window or last), notes=(*series.notes, note))
 
 
 def _probes(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, target: int) -> np.ndarray:

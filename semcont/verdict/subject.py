@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import log_expit
 
 from semcont.verdict.merit import hottest
 from semcont.verdict.terms import Terms
@@ -15,6 +16,13 @@ _ON = 0.4  # of the way from the share that chance puts on the subject, to all
 _HALF = 0.5  # of what there was at first: a map's hold, its heat, the subject's way, or the model's confidence
 _MOVED = 0.05  # of a side
 _FILLS = 0.9  # of the frame, with its margin. Then any map lies on it
+_PRESENT = 0.25  # of the class's highest probability
+
+
+def is_present(log_odds: np.ndarray) -> np.ndarray:
+    """For each frame: whether it has enough of a class for a map to point at."""
+    chances = log_expit(log_odds)
+    return chances >= chances.max() + np.log(_PRESENT)
 
 
 class Story(NamedTuple):

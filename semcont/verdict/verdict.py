@@ -102,7 +102,7 @@ def judge(one: Explanations, tau: float | None, course: Course, profile: Profile
     between = sorted([reading.label, reading.other], key=get_args(Label).index) if reading.other else []
     if between:
         sentence += f" It is borderline, between {' and '.join(between)}."
-    placement = course.scene.placement(one.maps) if course.scene and not course.unseen else None
+    placement = course.scene.placement(one.maps) if course.scene else None
     jump, jump_frame = _largest_step(trajectory)
     return Verdict(
         label=reading.label,

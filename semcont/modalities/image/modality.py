@@ -1,6 +1,6 @@
 """Pictures: frames are (H, W, C) in 0..1, and maps (H, W)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,6 +33,7 @@ from semcont.modalities.image.variations import VARIATIONS
 from semcont.modalities.planes import FEATURES, fill_colour
 
 _VISIBLE = 0.01  # the root mean square change, over the picture's spread. Turning a circle changes nothing
+_LARGE = 128  # pixels a side
 
 
 class Pictures(PictureReader, Modality):
@@ -57,6 +58,11 @@ class Pictures(PictureReader, Modality):
 
     def source(self, request: Request, variations: Variations) -> Source:
         return VariedPicture(self, request, variations) if request.series is None else PictureSeries(request)
+
+    def of_the_subject(self, reference: Any) -> Sequence[Augmentation]:
+        """In a small picture, the rim of a cut-out would be much of what changes."""
+        is_large = reference.whole and min(*reference.canvas.size, *reference.whole[:2]) >= _LARGE
+        return (Augmentation("move", 0.2), Augmentation("background", 1)) if is_large else ()
 
     def subject_name(self, settings: Mapping[str, Any]) -> str | None:
         return settings.get("subject.name")

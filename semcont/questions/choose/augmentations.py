@@ -96,10 +96,16 @@ def variations_for(
     asked: Sequence[str] | None,
     settings: Mapping[str, Any],
     place: int,
+    turn: int,
     most: int,
 ) -> list[Varying]:
-    """The strongest of each kind and then, if `most` are not found, weaker ones."""
-    ladders = [_strengths(modality, kind, settings, reference, model) for kind in _kinds(modality, asked, place)]
+    """The strongest of each kind and then, if `most` are not found, weaker ones. `turn` is when it was drawn."""
+    kinds = _kinds(modality, asked, place)
+    if not asked and (semantic := modality.of_the_subject(reference)):
+        # Every other series changes the subject alone, so that even two have both kinds.
+        for number in range(turn % 2, min(most, 2 * len(semantic)), 2):
+            kinds.insert(number, semantic[(turn + number) // 2 % len(semantic)])
+    ladders = [_strengths(modality, kind, settings, reference, model) for kind in kinds]
     found: list[Varying] = []
     example = modality.augmentations[0][0]
     words = (

@@ -47,6 +47,7 @@ class Sample:
         self._variations: dict[str, list[Varying]] = {}
         self._problems: dict[str, str] = {}  # why an input has no variation, or cannot be read
         self.inputs = self._drawn(check)
+        self._turns = {name: turn for turn, name in enumerate(self.inputs)}
         self._noted = dict.fromkeys(self._references)  # the inputs that the answer speaks of
         self.first_frames = [self.reference(name).frame for name in self.inputs[:_AT_ONCE]]
         self._first, self._each = self.inputs[:_AT_ONCE], ceil(FEWEST / len(self.inputs))
@@ -124,7 +125,7 @@ class Sample:
         name, request = series.input, self._question.request
         if name not in self._variations:
             try:
-                asked = (request.variations, request.settings, self.places[name], self._each)
+                asked = (request.variations, request.settings, self.places[name], self._turns[name], self._each)
                 self._variations[name] = variations_for(self._question.modality, self.reference(name), model, *asked)
             except (InputError, OSError) as error:
                 self._variations[name], self._problems[name] = [], str(error)

@@ -2,13 +2,18 @@
 
 import os
 
+import numpy as np
 import pytest
 
 from semcont import InputError
 from semcont.core.paths import ASSETS
 from semcont.engine.requests import request_of
+from semcont.modalities.image.modality import PICTURES
+from semcont.questions.choose.augmentations import variations_for
 from semcont.questions.choose.question import ChoiceRequest, question
 from semcont.questions.study.plan import StudyRequest, plan
+
+from helpers import classifier, scene, small_cnn
 
 
 @pytest.mark.parametrize(
@@ -24,3 +29,22 @@ def test_only_a_study_of_all_of_them_is_refused(field, file, model, variation, t
     assert len(plan(request_of(StudyRequest, **given, variations=[variation], most=5)).members) == 5
     with pytest.raises(InputError, match="at most 5 series"):
         plan(request_of(StudyRequest, **given, variations=[variation]))
+
+
+def test_every_other_series_changes_the_subject_where_one_is_found(monkeypatch):
+    def outlined(reference):
+        if reference.pixels[0, 0, 0] > 0.5:
+            raise InputError("No subject was found.", "no_subject")
+        return np.pad(np.ones((48, 48), bool), 40)
+
+    def kinds(picture, side, turn, most=1):
+        model = classifier(small_cnn(1), returns="value", size=side)
+        reference = PICTURES.reference(picture, model.form, {})
+        return [name for name, _ in variations_for(PICTURES, reference, model, None, {}, 0, turn, most)]
+
+    monkeypatch.setattr("semcont.modalities.image.subject.finding._outlined", outlined)
+    photo = scene(128, 128)
+    photo[0, 0] = 0
+    assert [kinds(photo, 128, turn)[0] for turn in range(3)] == ["move", "rotation", "background"]
+    assert kinds(photo, 128, 0, 4) == ["move", "rotation", "background", "shift"]
+    assert kinds(255 - photo, 128, 0) == kinds(photo, 64, 0) == ["rotation"]
