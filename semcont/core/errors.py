@@ -39,7 +39,7 @@ def brief(error: BaseException) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+    return f"{number} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def either(names: Iterable[str], joint: str = "or") -> str:

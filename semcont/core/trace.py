@@ -70,10 +70,13 @@ class Trace(DrawsItself):
         if self.subject is None or not (kind and kind.story):
             return None
         # Of two classes, the names tell a state, such as "healthy", more often than a thing.
-        is_named = self.labels and self.task.has_classes and len(self.labels) > 2
+        classes = self.log_odds.shape[1]
+        is_named = self.labels and self.task.has_classes and classes > 2
         seen = self.label(int(self.predicted[0])).split(", ")[0] if is_named else "subject"
         name = (self.modality.subject_name(self.request.settings) or seen).removeprefix("the ")
-        return Scene(kind.story, f"the {name}", self.subject, self.label(self.target), self.outputs, self.terms)
+        return Scene(
+            kind.story, f"the {name}", self.subject, self.label(self.target), self.outputs, self.terms, classes
+        )
 
     @property
     def terms(self) -> Terms:

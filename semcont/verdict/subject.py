@@ -46,6 +46,7 @@ class Scene:
     label: str  # of the target
     shown: np.ndarray  # (N,): its probability, or its value
     terms: Terms
+    classes: int
 
     @cached_property
     def _near(self) -> np.ndarray:
@@ -55,7 +56,8 @@ class Scene:
     @property
     def model_lets_go(self) -> bool | None:
         """None for a value, which has no size at which it is gone."""
-        return bool(self.shown.min() < _HALF * self.shown[0]) if self.terms.are_log_odds else None
+        guess = min(1 / self.classes, _HALF * self.shown[0])  # of two classes, a model that sees nothing gives a half
+        return bool(self.shown.min() - guess < _HALF * (self.shown[0] - guess)) if self.terms.are_log_odds else None
 
     @property
     def finding(self) -> str:

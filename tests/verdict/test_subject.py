@@ -27,7 +27,7 @@ def blobs(way=0, left=8):
 
 
 def scene(story, shown, places=None, terms=OF_CLASSES):
-    return Scene(story, "the bird", squares() if places is None else places, "toucan", shown, terms)
+    return Scene(story, "the bird", squares() if places is None else places, "toucan", shown, terms, 1000)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def title(gallery: Gallery, explainer: str | None = None) -> str:
 
 
 def _inputs(gallery: Gallery) -> str:
-    return f"{len(gallery):,} {gallery.noun}{'s' * (len(gallery) != 1)}"
+    return count(len(gallery), gallery.noun)
 
 
 def headline(gallery: Gallery) -> str:
@@ -88,6 +88,13 @@ def colours(gallery: Gallery, some: Sequence[Explanation] = ()) -> str:
         "A dark rim is what the model does not see." if any(one.seen for one in some or gallery) else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def on_the_check(gallery: Gallery) -> str:
+    return gallery.about.is_checked * (
+        f"Fidelity, from -1 to 1, is how well a map foretells what hiding parts of its {gallery.noun} does. It is "
+        "half of the check; the other is what hiding the map's strongest part does."
+    )
 
 
 def notes(gallery: Gallery) -> list[str]:

@@ -35,8 +35,7 @@ def show(opened: Opened, found: finding.Found) -> None:
     _averages(gallery, found.label)
     section("The maps")
     finding.show(gallery)
-    fidelity = f" Fidelity, from -1 to 1, is how well a map foretells what hiding parts of its {gallery.noun} does."
-    st.caption(plain(words.colours(gallery) + fidelity * gallery.about.is_checked))
+    st.caption(plain(f"{words.colours(gallery)} {words.on_the_check(gallery)}"))
     _page(opened, found.explanations)
     if any(privacy.is_code(one.name) for one in gallery):
         which_scan()
