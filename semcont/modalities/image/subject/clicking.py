@@ -56,7 +56,7 @@ def _likeness(picture: np.ndarray, features: np.ndarray | None, row: int, column
 
     height, width = picture.shape[:2]
     if features is None:
-        colours = ndimage.gaussian_filter(rgb2lab(picture) * (0.6, 1, 1), 1.5, axes=(0, 1))
+        colours = ndimage.median_filter(rgb2lab(picture) * (0.6, 1, 1), 3, axes=(0, 1))
         return 1 - np.linalg.norm(colours - colours[row, column], axis=-1) / _LIKE_COLOUR
     cosines = features @ features[row * features.shape[0] // height, column * features.shape[1] // width]
     return (resize(cosines, (height, width), "bilinear") - _LIKE_PATCH) / (1 - _LIKE_PATCH)

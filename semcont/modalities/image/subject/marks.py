@@ -10,6 +10,7 @@ from semcont.modalities.image.reference import PictureReference, first_page
 from semcont.modalities.image.settings import ImageSettings
 
 _SAME_SHAPE = 0.02  # of the aspect ratio
+_LOSSY = (".jpg", ".jpeg", ".webp", ".avif", ".heic")
 _CROPPED = "lies in the part that is cropped away for the model. Set image.fit=pad."
 
 
@@ -57,7 +58,7 @@ def clicks(reference: PictureReference, which: str) -> np.ndarray:
 def mask(reference: PictureReference) -> np.ndarray:
     """Her mask on what the model sees, as booleans."""
     file = str(reference.subject.mask)
-    marked, name = _read(file), Path(file).name
+    marked, name = _read(file, reference.settings), Path(file).name
     (height, width), (down, across) = _whole(reference), marked.shape
     # A small mask cannot have the picture's shape to better than a pixel.
     if abs(down * width / (across * height) - 1) > max(_SAME_SHAPE, 1 / min(down, across)):
@@ -76,8 +77,8 @@ def mask(reference: PictureReference) -> np.ndarray:
     return placed
 
 
-def _read(file: str) -> np.ndarray:
-    page = first_page(file, ImageSettings())
+def _read(file: str, settings: ImageSettings) -> np.ndarray:
+    page = first_page(file, ImageSettings(plane=settings.plane))
     values = page.pixels.astype(np.float32).max(axis=-1)  # so that red marks as well as white
     if page.alpha is not None and page.alpha.min() < 0.5 < page.alpha.max():
         return page.alpha[..., 0] > 0.5
@@ -85,7 +86,7 @@ def _read(file: str) -> np.ndarray:
         values = page.alpha[..., 0]
     values = np.nan_to_num(values, posinf=0, neginf=0)
     if values.min() < values.max():
-        marked = _marked(values)
+        marked = _marked(values, is_lossy=file.lower().endswith(_LOSSY))
         return ~marked if page.inverted else marked
     name = Path(file).name
     if values.max() > 0:
@@ -93,8 +94,8 @@ def _read(file: str) -> np.ndarray:
     raise InputError(f"The mask '{name}' is empty. Make the subject white.", "mask_empty", "subject.mask")
 
 
-def _marked(values: np.ndarray) -> np.ndarray:
+def _marked(values: np.ndarray, is_lossy: bool) -> np.ndarray:
     """A few distinct values are labels, all of which mark. Many are a soft edge, or a JPEG's noise."""
     levels = np.unique(values)
-    are_labels = len(levels) <= 8 and (levels % 1 == 0).all()
+    are_labels = not is_lossy and len(levels) <= 8 and (levels % 1 == 0).all()
     return values > (levels[0] if are_labels else (levels[0] + levels[-1]) / 2)

@@ -2,6 +2,7 @@
 
 import threading
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,18 +33,20 @@ def _unavailable(why: str) -> InputError:
 @cache
 def _network() -> Any:
     """None if it cannot be fetched, which is remembered so that nobody waits for the hub twice."""
-    import timm
-    import torch
-    from safetensors.torch import load_file
-
     from semcont.models.hubs import downloads
 
     try:
         file = downloads.repository_file(f"timm/{NAME}", COMMIT, downloads.WEIGHTS, None)
     except InputError:
         return None
-    if file is None:
-        return None
+    return file and _loaded(file)
+
+
+def _loaded(file: Path) -> Any:
+    import timm
+    import torch
+    from safetensors.torch import load_file
+
     with refusing(f"The downloaded weights in '{file}' cannot be read", "Delete them.", "download_damaged"):
         weights = load_file(file)
         with torch.device("meta"):  # so that nothing is drawn from the caller's generator
