@@ -12,6 +12,7 @@ from semcont.core.variation import Render
 from semcont.modalities.image.reference import PictureReference
 from semcont.modalities.image.subject.filling import filled, hole_for, spread
 from semcont.modalities.image.subject.finding import subject_of
+from semcont.modalities.image.subject.outline import softened
 from semcont.modalities.image.subject.variation import OfTheSubject
 from semcont.verdict.subject import Story
 
@@ -110,12 +111,14 @@ class Cover(OfTheSubject):
     grey: float = Field(0.5, ge=0, le=1, description="The card's grey, from black (0) to white (1).")
 
     def renderer(self, reference: PictureReference) -> Render:
-        pixels, places = reference.pixels, np.argwhere(subject_of(reference) > 0)
+        from skimage.morphology import convex_hull_image
+
+        # Its convex hull hides its outline, and less of the background than a box would.
+        card = softened(convex_hull_image(subject_of(reference) > 0.5))
+        pixels, places = reference.pixels, np.argwhere(card)
         first, last = places.min(axis=0), places.max(axis=0) + 1
         ways = {"right": (1, False), "left": (1, True), "down": (0, False), "up": (0, True)}
         axis, is_backward = ways.get(self.direction, (int((last - first).argmax()), False))
-        card = np.zeros(pixels.shape[:2], np.float32)
-        card[first[0] : last[0], first[1] : last[1]] = 1
         across = (np.indices(card.shape)[axis] + 0.5 - first[axis]) / (last - first)[axis]
         ahead = (1 - across if is_backward else across).clip(0, 1)
 

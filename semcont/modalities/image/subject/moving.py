@@ -16,6 +16,7 @@ from semcont.verdict.subject import Story
 
 _STEPS = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}
 _FEATHER = 0.04  # of the side
+_CUT_OFF = 0.4  # of its greatest width. With less at the frame's edge, it only touches that
 _SHEDDING = 0.08  # the theta by which the subject has shed the margin of its old surroundings
 
 
@@ -82,7 +83,7 @@ def _roomiest(subject: np.ndarray) -> str:
         ahead = subject.mean(axis=0 if across else 1)[:: down + across]
         quarter = max(1, len(ahead) // 4)
         lost, cut_off = ahead[-quarter:].sum(), ahead[:2].max() * quarter
-        return lost + cut_off, np.flatnonzero(ahead)[-1] / len(ahead)
+        return lost + cut_off / 2, np.flatnonzero(ahead)[-1] / len(ahead)
 
     return min(_STEPS, key=cost)
 
@@ -105,6 +106,6 @@ class Resize(Lifted):
 def _anchor(widths: np.ndarray) -> float:
     """Its middle or, if the frame cuts it off, that edge, so that the cut stays out of sight."""
     start, end = widths[:2].max(), widths[-2:].max()
-    if start or end:
+    if max(start, end) > _CUT_OFF * widths.max():
         return 0 if start > end else len(widths) - 1
     return float(np.average(np.arange(len(widths)), weights=widths))
