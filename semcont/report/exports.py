@@ -43,12 +43,15 @@ def exports(figure: Callable[[], Figure], table: Callable[[], Table], methods: C
 
 def as_file(figure: Figure, kind: str) -> bytes:
     import matplotlib
+    from matplotlib.text import Text
 
     from semcont.report.fonts import as_typed
 
     as_typed(figure)
     buffer = io.BytesIO()
     # Journals ask for TrueType. Without a date, the same result gives the same file.
-    with _SAVING, matplotlib.rc_context({"pdf.fonttype": 42}):
+    # Noto's CJK fonts are not TrueType, and would be embedded under a false name.
+    has_cjk = any("CJK" in family for text in figure.findobj(Text) for family in text.get_fontfamily())
+    with _SAVING, matplotlib.rc_context({"pdf.fonttype": 3 if has_cjk else 42, "image.composite_image": False}):
         figure.savefig(buffer, format=kind, dpi="figure", metadata={"CreationDate": None} if kind == "pdf" else None)
     return buffer.getvalue()

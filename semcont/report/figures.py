@@ -46,7 +46,7 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
     figure = Figure(figsize=(16, 9), dpi=120, layout="constrained")
     heading = textwrap.fill(f"{summary.headline(trace.request)}. {summary.prediction(trace)}", 150)
     figure.suptitle(f"{heading}\n{textwrap.fill(scores.answer.sentence, 150)}", size=14)
-    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.25, 1))[:, 0]
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.35, 1))[:, 0]
     _strips(top, trace, scores, view)
     left, right = bottom.subplots(1, 2)
     in_figure.draw(left, relational_plot(trace, scores, view), 10)
@@ -65,7 +65,7 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
 
 
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
-    shown, tall = excerpt_that_fits(trace, scores, view, 12), plates.tallness(trace.first_drawing)
+    shown, tall = excerpt_that_fits(trace, scores, view, 11), plates.tallness(trace.first_drawing)
     plates.strips(axes := figure.subplots(), shown, view, 11)
     # Sentences would fill the slide's width, so the verdicts' room is made part of the axes.
     columns = len(shown.frames)
@@ -75,7 +75,7 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
     for row, name in enumerate(trace.maps, 1):
         verdict = scores.verdicts[name]
         axes.text(beside, row - 0.22, verdicts.in_brief(verdict), weight="bold", size=11)
-        axes.text(beside, row - 0.14, textwrap.fill(verdicts.finding(verdict), 64, max_lines=4), va="top", size=9)
+        axes.text(beside, row - 0.14, textwrap.fill(verdicts.finding(verdict), 72, max_lines=4), va="top", size=9)
 
 
 def _table(axes: Axes, scores: Continuity, view: View) -> Sequence[str]:

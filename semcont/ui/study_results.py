@@ -100,7 +100,8 @@ def panels(results: Results, rankings: Mapping[Group, Ranking], group: Group, me
     ranking = rankings[group]
     finding(words.most_trusted(results, group))
     st.html(tables.verdicts(results, group).html())
-    st.html(tables.reasons(results, group))
+    if reasons := tables.reasons(results, group):
+        st.html(reasons)
     if excerpts := maps.excerpts(results):
         halves = st.container(key="halves-maps").columns(2, gap="medium")
         for column, (title, excerpt) in zip(halves, excerpts.items(), strict=False):

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import semcont
-from semcont.report.exports import exports
+from semcont.report.exports import as_file, exports
 from semcont.report.tabular import DASH, Cell, Table, headings
 from semcont.store.output import EXPORTED, Output
 
@@ -36,6 +36,11 @@ def test_what_they_hold(made):
         ["50% & more", "007", "'-2+3"],
     ]
     assert rb"50\% \& more & 007" in made["table.tex"] and made["methods.txt"].startswith(b"We did.\n")
+
+
+def test_a_font_that_is_not_truetype_is_not_embedded_as_one():
+    (figure := Figure(figsize=(1, 1))).suptitle("\u732b")
+    assert b"/FontFile2" not in as_file(figure, "pdf")
 
 
 @pytest.mark.parametrize("name", EXPORTED)

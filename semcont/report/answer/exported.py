@@ -78,16 +78,20 @@ def figure(answer: Answer) -> Figure:
     tall = plates.tallness(first)
     if first.is_text:
         inputs, panels = dict(list(inputs.items())[:2]), dict(list(panels.items())[:_MOST_SENTENCES])
-        left, side, names = plates.LEFT, (plates.WIDTH - plates.LEFT - plates.RIGHT) / 2, list(map(style.title, panels))
+        left, side, names = (
+            plates.LEFT,
+            (plates.WIDTH - plates.LEFT - plates.RIGHT) / 2,
+            ["Input", *map(style.title, panels)],
+        )
     else:
-        left, side, names = 4.3, min(2.05 / len(inputs), 0.62 / tall), [""] * len(panels)
+        left, side, names = 4.3, min(2.05 / len(inputs), 0.62 / tall), [""] * (1 + len(panels))
     plate.top += 2.3 * plates.LINE
     axes = plate.axes((1 + len(panels)) * side * tall, left, len(inputs) * side)
     _maps(axes, inputs, panels, tall)
     heads = [
         textwrap.fill(one.caption, max(8, int(17 * side)), max_lines=2, placeholder="\u2026") for one in inputs.values()
     ]
-    plates.grid(axes, heads, ["Input", *names], 0.85 * plates.SIZE)
+    plates.grid(axes, heads, names, 0.85 * plates.SIZE)
     plate.top += side * tall
     if not first.is_text:
         in_figure.draw(plate.axes(len(panels) * side * tall, width=2.5), chart, plates.SIZE, abreast=2)

@@ -14,7 +14,7 @@ _MOST_DOTS = 200  # for an explainer
 
 def legend(results: Results, group: Group) -> str:
     thinned = f", of {_MOST_DOTS} that are evenly spaced in rank" if len(results.rows(group)) > _MOST_DOTS else ""
-    return f"A dot is a series{thinned}. The diamond is the mean, and the line its 95% interval."
+    return f"A dot is a series{thinned}. The diamond is the mean, and a line its 95% interval."
 
 
 def distributions(results: Results, group: Group, measure: Measure, ranking: Ranking) -> Chart:

@@ -61,9 +61,10 @@ def reasons(results: Results, group: Group) -> Markup:
         basis = f" From {listed(counts)}." if one.series else ""
         return style.colour(name), style.title(name), f"{opening}{one.reason}.{basis}"
 
-    return render(
-        "answer/reasons.html", lines=[line(*one) for one in findings(results, group).items()], label="Reasons"
-    )
+    found = findings(results, group)
+    if not any(one.marks or one.samples for one in found.values()):
+        return Markup()
+    return render("answer/reasons.html", lines=[line(*one) for one in found.items()], label="Reasons")
 
 
 def pairs(ranking: Ranking) -> Table:
