@@ -39,6 +39,17 @@ def _unescaped(markdown):
     return _tidy(re.sub(r"\\(.)", r"\1", markdown))
 
 
+class Tiles:
+    """The picker of variations, as a field. AppTest cannot click on a component, so its choice is written for it."""
+
+    def __init__(self, app, data):
+        self._app, self._key, self.value = app, data["name"], app.session_state[data["name"]]
+        self.shown = {tile["title"]: tile for tile in data["tiles"]}
+
+    def set_value(self, value):
+        self._app.session_state[self._key] = value
+
+
 class Visitor:
     """Each move reruns the page, which must not raise."""
 
@@ -110,7 +121,18 @@ class Visitor:
         rows = (row for row in body.split("</tr>")[:-1] if not re.search(r'class="[^"]*\bcontrol\b', row))
         return [[_words(cell) for cell in re.findall(rf"(?s)<{cells}\b[^>]*>(.*?)</{cells}>", row)] for row in rows]
 
+    def sent(self, part):
+        """The data of the component that has this part."""
+        every = (json.loads(one.proto.json) for one in self.app.get("bidi_component"))
+        return next(one for one in every if isinstance(one, dict) and part in one)
+
+    def open_family(self, family):
+        next(one for one in self.app.button_group if family in one.options).set_value(family)
+        return self.rerun()
+
     def field(self, label, kinds=WIDGETS):
+        if label in ("Variation", "Variations"):
+            return Tiles(self.app, self.sent("tiles"))
         widgets = [one for kind in kinds for one in getattr(self.app, kind)]
         found = [one for one in widgets if _unescaped(one.label) == label]
         assert found, f"No {label!r} among {[one.label for one in widgets]}, on a page that says: {self.text}"

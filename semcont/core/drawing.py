@@ -4,11 +4,12 @@ import base64
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from semcont.verdict.distances import is_flat
 
@@ -16,6 +17,7 @@ _THUMBNAIL, _AVERAGE = 160, 96  # pixels
 _CLIPPED = 0.002  # of a map, at either end of its colours
 _WEIGHTIEST, _SLIGHT = 15, 0.05  # words; and the share of the first one's weight that they need
 _NEAR = 1 / 6  # of a picture's side
+_OUTLINE = (1, 0.84, 0)
 _FEWEST = 4  # maps, for a place that they share to mean anything
 
 
@@ -30,6 +32,14 @@ class Picture:
     up: tuple[str, ...] = ()
     axes_note: str = ""
     seen: tuple[int, int, int, int] | None = None  # left, top, right, bottom, if the model gets only that part
+
+    def outlined(self, part: np.ndarray, width: float) -> "Picture":
+        """With a line around these pixels, as wide as this share of a side. Its dark edge shows on any colour."""
+        pixels, reach = np.broadcast_to(self.pixels, (*part.shape, 3)).copy(), max(1, round(width * max(part.shape)))
+        inside = ndimage.binary_erosion(part, iterations=reach)
+        pixels[ndimage.binary_dilation(part) & ~part] = 0
+        pixels[part & ~inside] = _OUTLINE
+        return replace(self, pixels=pixels)
 
     def packed(self, low: float, high: float) -> dict[str, Any]:
         """Small, and as JSON. The map's 256 greys span `low` to `high`."""
@@ -89,6 +99,9 @@ class WordRow:
 
     words: list[Word]
     values: np.ndarray | None = None  # one for each
+
+    def outlined(self, part: np.ndarray, width: float) -> "WordRow":
+        return self
 
     def packed(self, low: float, high: float) -> dict[str, Any]:
         assert self.values is not None

@@ -1,10 +1,10 @@
 """A modality's part of the dashboard, as data: the ways to give its inputs, its examples, and its preview."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from natsort import natsorted
@@ -119,7 +119,7 @@ class Menu(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """An entry in the list of variations."""
+    """A tile among the variations."""
 
     variation: str
     title: str
@@ -135,17 +135,27 @@ class Comparison(NamedTuple):
     advice: str
 
 
-class Points(NamedTuple):
-    """Two places on a picture, which the user clicks. The setting holds x, y, x, y in shares of it."""
+class Tool(NamedTuple):
+    """A way to mark a picture. Its setting holds x, y, x, y and so on, in shares of it."""
 
     key: str
-    picture: Picture
+    kind: Literal["pair", "box", "add", "take"]  # the last two hold any number of points
     placed: Sequence[float]
+    label: str = ""
+
+
+class Points(NamedTuple):
+    """A picture for the user to mark."""
+
+    picture: Picture
+    tools: Sequence[Tool]
     alt: str
     title: str
     help: str
-    missing: str
-    outcome: Sequence[tuple[Picture, str]]  # captioned
+    missing: str  # why the marks will not do, if so
+    is_marked: bool  # by her
+    outcome: Sequence[tuple[Picture, str]] = ()  # captioned
+    file: str | None = None  # a setting that marks it by an upload
 
 
 class Vetoes(NamedTuple):
@@ -172,6 +182,8 @@ class InputForm:
     with_model: Sequence[type[Settings]] = ()  # groups that belong to the model, and not to an input
     model_serves_all = False  # it is loaded in the same way whatever the input
     comparison: Comparison | None = None
+    families: Sequence[str] = ()  # of its variations, in order. Any others follow
+    usual_form: Any = None  # stands in for what a model takes, until one is loaded
 
     def __init__(self, modality: Modality) -> None:
         self.modality, noun, bundled = modality, modality.noun, modality.bundled()
@@ -191,9 +203,8 @@ class InputForm:
         any_number = [replace(way, missing=f"Give some {noun}s.") for way in self.many.ways]
         self.to_explain = getattr(self, "to_explain", Menu(self.many.label, any_number))
 
-    def offers(self, variations: Mapping[str, Any], model_form: Callable[[], Any]) -> list[Offer]:
-        """`model_form` loads the model, and gives what it takes, or None."""
-        return [Offer(name, name.capitalize()) for name in variations]
+    def offers(self, variations: Iterable[str]) -> list[Offer]:
+        return [Offer(name, name.replace("_", " ").capitalize()) for name in variations]
 
     def answered(self, key: str, value: Any) -> Mapping[str, Any]:
         """The fields to fill in when a question on the model gets this answer."""
@@ -201,7 +212,7 @@ class InputForm:
 
     # The preview of a run.
 
-    def points(self, request: Request) -> Points | None:
+    def points(self, request: Request, model_form: Any) -> Points | None:
         return None
 
     def vetoes(self, request: Request, source: Source, model_form: Any) -> Vetoes | None:

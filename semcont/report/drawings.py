@@ -12,6 +12,7 @@ from semcont.verdict.distances import is_flat
 
 OPACITY = 0.7
 _DIMMED = 0.4  # the brightness of what the model does not see
+_SMALL, _FEW_WORDS = 128, 14  # pixels, and words
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -53,3 +54,12 @@ def html(seen: Drawing, alt: str, scale: ColourScale | None = None, opacity: flo
         else "Values from {} to {}".format(*ColourScale(values.min(), values.max(), False).ends())
     )
     return part("picture", data_url(image(seen, scale, opacity)), alt, ends)
+
+
+def small(seen: Drawing) -> Markup:
+    """For a tile. Of a long text, the words around its first edit."""
+    if not isinstance(seen, WordRow):
+        return part("picture", data_url(image(seen), _SMALL, "jpeg"), "", None)
+    edited = next((at for at, word in enumerate(seen.words) if word.edit), 0)
+    start = max(0, min(edited - 3, len(seen.words) - _FEW_WORDS))
+    return html(WordRow(seen.words[start : start + _FEW_WORDS]), "")

@@ -20,6 +20,7 @@ from semcont.verdict.continuity import Continuity
 from semcont.verdict.distances import is_flat
 
 _FEW, _MANY = 6, 11  # frames, on a narrow page and on a wide one
+_LINE = 0.018  # of a side, so that it shows on a small frame
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Excerpt:
     spare: Collection[int] = ()  # those that a narrow page leaves out
     jumps: Mapping[str, int] = field(default_factory=dict)  # by explainer: the frame after its largest
     audible: bool = False
+    is_outlined: bool = False  # its subject is
 
     @property
     def numbers(self) -> list[int]:
@@ -78,6 +80,10 @@ def strips(trace: Trace, scores: Continuity | None = None, view: View = USUAL) -
     many = picked(count, _MANY, jumps.values())
     spare = set(many) - set(picked(count, _FEW, jumps.values(), many))
     shown = replace(_excerpt(trace, many, jumps, view), spare=spare)
+    if trace.subject is not None:
+        places = zip(shown.frames, trace.subject[many], strict=True)
+        frames = [(one.outlined(place, _LINE), maps) for (one, maps), place in places]
+        shown = replace(shown, frames=frames, is_outlined=True)
     return draw(shown, opacity=view.opacity, shared=view.shared, aligned=view.aligns(trace))
 
 

@@ -1,4 +1,4 @@
-"""Placing two points on a picture, by clicking on them."""
+"""Marking a picture, with clicks or a box."""
 
 from typing import Any
 
@@ -13,34 +13,54 @@ from semcont.report.pictures import data_url
 from semcont.ui.fields import Fields
 from semcont.ui.text import gallery
 
-_HTML = """<div class="frame"><img draggable="false">
-<span class="mark" hidden></span><span class="mark" hidden></span></div>"""
+_HTML = """<div class="tools" role="radiogroup" aria-label="How to mark the picture"></div>
+<div class="frame"><img draggable="false"><div class="marks"></div></div>"""
 _CSS = """
-.frame { position: relative; width: fit-content; }
-img { display: block; max-width: 100%; max-height: 22rem; border-radius: 4px; cursor: crosshair; }
-.mark { position: absolute; width: 8px; height: 8px; translate: -50% -50%; border: 2px solid #fff;
-  border-radius: 50%; box-shadow: 0 0 0 1.5px #000; pointer-events: none; }
+.frame { position: relative; width: fit-content; user-select: none; -webkit-touch-callout: none; }
+[data-tool="box"] img { touch-action: none; }
+img { display: block; max-width: 100%; max-height: 20rem; border-radius: 4px; cursor: crosshair; }
+.marks span { position: absolute; border: 2px solid #fff; box-shadow: 0 0 0 1.5px #000; pointer-events: none; }
+.marks .box { box-sizing: border-box; border-style: dashed; }
+.marks :not(.box) { width: 8px; height: 8px; translate: -50% -50%; border-radius: 50%; }
+.marks :is(.add, .take) { width: 14px; height: 14px; color: #fff; font: bold 14px/14px sans-serif; text-align: center; }
+.add { background: #1f6fb8; } .add::after { content: "+"; }
+.take { background: #b3261e; } .take::after { content: "\\2212"; }
+.tools { display: flex; flex-wrap: wrap; gap: 0 0.9rem; font-size: 0.875rem; }
+.tools label { display: flex; align-items: center; gap: 0.3rem; min-height: 2.2rem; margin-top: -0.4rem; }
+.tools input { margin: 0; accent-color: var(--st-primary-color); }
 """
 
 
 def show(fields: Fields, asked: Points, source: Any) -> None:
-    """The clicks are written into the sidebar's field, which stays the one source of the setting."""
+    """The marks are written into the sidebar's fields, which stay the one source of the settings."""
     scope = fields.scope("input")
     key = fields.key("points", scope)
 
+    def write(placed: dict[str, list[float]]) -> None:
+        for tool in asked.tools:
+            shares = ", ".join(f"{float(share):.4f}" for share in placed.get(tool.key, ()))
+            st.session_state[fields.key(tool.key, scope)] = shares or None
+
     def keep() -> None:
         if placed := st.session_state[key].get("placed"):
-            st.session_state[fields.key(asked.key, scope)] = ", ".join(f"{float(share):.4f}" for share in placed)
+            write(placed)
+
+    def start_afresh() -> None:
+        write({})
+        if asked.file:
+            fields.upload_field(asked.file, scope=scope).hold({})
 
     with st.container(horizontal=True, gap="medium", border=True):
         script = (ASSETS / "points.js").read_text(encoding="utf-8")
         picker = st.components.v2.component("points", html=_HTML, css=_CSS, js=script)
-        picture = data_url(drawings.image(asked.picture), 512)
-        data = {"picture": picture, "alt": asked.alt, "points": list(asked.placed), "source": digest(source)}
+        picture, tools = data_url(drawings.image(asked.picture), 512, "jpeg"), [one._asdict() for one in asked.tools]
+        data = {"picture": picture, "alt": asked.alt, "tools": tools, "source": digest(source)}
         picker(key=key, data=data, width="content", on_placed_change=keep)
         with st.container(width=260):
             st.markdown(f"**{asked.title}**")
             st.caption(asked.help)
             gallery(((drawings.image(one), caption) for one, caption in asked.outcome), 14)
-    if not asked.placed:
+            if asked.is_marked:
+                st.button("Start afresh", on_click=start_afresh, icon=":material/undo:")
+    if asked.missing:
         raise InputError(asked.missing, "no_points")

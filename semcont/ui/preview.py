@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.doubts import Option
 from semcont.core.drawing import Picture
-from semcont.core.form import Vetoes
+from semcont.core.form import Points, Vetoes
 from semcont.core.model import Outline
 from semcont.core.picking import spread
 from semcont.engine.catalogue import known_explainers
@@ -54,16 +54,24 @@ def _preview(key: str, _plan: Plan, _model: Loaded) -> Preview:
     return Preview(_model.outline, length, frames, captions, list(series.notes), bool(series.maps), as_seen, options)
 
 
+@st.cache_resource(max_entries=4, show_spinner="Looking at the input. The first time, this may fetch a small model.")
+def _points(key: str, _plan: Plan, _model: Loaded) -> Points | None:
+    return form_of(_plan.modality).points(_plan.request, _model.outline.form)
+
+
 def prepare(draft: Draft, model: Loaded) -> Preview:
     """Raises InputError where the run would. Points that the series needs are asked for first."""
     request, planned = draft.request, plan(draft.request)
     RUNS.admit(shell.visitor(), request)
-    if asked := draft.inputs.points(request):
-        points.show(draft.fields, asked, request.input)
     planned.check_room(model.outline.form)
     settings = {key: one for key, one in request.settings.items() if key.partition(".")[0] not in known_explainers()}
     made_from = replace(request, explainers=(), seed=0, target=None, settings=settings)
-    preview = _preview(repr((made_from, model.outline.identity)), planned, model)
+    key = repr((made_from, model.outline.identity))
+    place = st.container()  # above the spinners, so that the picture stays where it is
+    if asked := _points(key, planned, model):
+        with place:
+            points.show(draft.fields, asked, request.input)
+    preview = _preview(key, planned, model)
     planned.check_room(model.outline.form, preview.length)
     if not (request.explainers or preview.has_maps):
         draft.lacks("Choose at least one explainer in the sidebar, or upload your own maps.")

@@ -82,6 +82,25 @@ def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_cli
     assert trace.probabilities[0, 1] < 0.5 < trace.probabilities[-1, 1]
 
 
+def test_a_tile_is_picked_by_keys_and_its_subject_is_marked_by_touch(server, visitor, visit):
+    visitor.field("Variation").set_value("Remove")
+    page = take_over(visitor.only_gradcam(1), visit, server, has_touch=True)
+    page.get_by_role("radio", name="Remove").press("ArrowRight")
+    expect(page.get_by_text("Moving the subject of the triangle")).to_be_visible()
+    expect(page.get_by_role("radio", name="Move", exact=True)).to_be_focused()
+    picture, browser = page.get_by_alt_text("with its subject outlined"), page.context.new_cdp_session(page)
+    box = picture.bounding_box()
+    for move, share in (("touchStart", 0.9), ("touchMove", 0.5), ("touchMove", 0.1), ("touchEnd", 0.1)):
+        finger = {"x": box["x"] + share * box["width"], "y": box["y"] + share * box["height"]}
+        browser.send("Input.dispatchTouchEvent", {"type": move, "touchPoints": [finger]})
+    page.get_by_role("radio", name="Click to add").tap()
+    picture.tap(position={"x": box["width"] / 2, "y": box["height"] / 4})
+    page.get_by_test_id("stSidebar").get_by_text("More about the subject").click()
+    for label, shares in (("Points on it", [0.5, 0.25]), ("Box", [0.1, 0.1, 0.9, 0.9])):
+        expect(field := page.get_by_role("textbox", name=label)).not_to_have_value("")
+        assert list(map(float, field.input_value().split(","))) == pytest.approx(shares, abs=0.006)
+
+
 def test_a_recording_is_explained_and_can_be_heard_and_a_text_is_scrubbed(server, visitor, visit):
     visitor.set("Input", "audio").set("Explainers", ["occlusion"]).set("Steps", 2).without_evidence()
     page = take_over(visitor, visit, server, permissions=["microphone"])

@@ -120,7 +120,7 @@ def test_scrubbing_needs_no_server_and_a_link_restores_the_view(server, visitor,
     def shown():
         return page.get_by_role("img", name="Grad-CAM, this frame").evaluate("canvas => canvas.toDataURL()")
 
-    visitor.only_gradcam(20).set("Image", "circle").set("Variation", "Transition (circle to triangle)").run()
+    visitor.only_gradcam(20).set("Image", "circle").set("Variation", "Transition").run()
     page = visit(f"{server.url}/?run={visitor.address['run']}&tab=Frame+by+frame")
     button(page, "View").click()
     page.get_by_role("radiogroup", name="Distance").get_by_text("Wasserstein", exact=True).click()

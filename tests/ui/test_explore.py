@@ -92,7 +92,7 @@ def test_a_regression_on_bands(visitor, tmp_path):
     visitor.only_gradcam().set("Image", "Upload an image").upload("Image file", tmp_path / "tile.tif")
     visitor.set("Model", "Upload an ONNX model").upload("Model file", model).press("A quantity")
     assert "32x32, 5-band" in visitor.text
-    assert visitor.field("Variation").options[:3] == ["Rotation", "Contrast (fade)", "Brightness"]
+    assert [title for title, tile in visitor.field("Variation").shown.items() if tile["obstacle"]] == ["Hue"]
     value = visitor.run().values[0, 0]
     assert f"gives the value as {value:.4g}" in visitor.text
     results = " ".join([*(one.value for one in visitor.app.main.caption), visitor.words_outside("The words used here")])

@@ -6,6 +6,7 @@ from semcont.core.form import Bundled, InputForm, Menu, Panel, Recorded, Upload
 from semcont.core.request import Request
 from semcont.core.sources import ListSettings
 from semcont.modalities.audio.files import AudioSettings, bundled_sounds
+from semcont.modalities.audio.sound import SoundForm
 from semcont.models.bundled import bundled_models
 
 
@@ -52,4 +53,5 @@ class SoundInputs(InputForm):
         ],
     )
     examples = {"A spoken word": {"model": "keywords", "input": "left", "variation": "noise"}}
+    usual_form = SoundForm(16000)
     published = "hf:facebook/wav2vec2-base-960h", "openai/whisper-tiny, or that of an audio classifier"

@@ -1,15 +1,17 @@
 """Pictures in the dashboard."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from semcont.core.errors import InputError
-from semcont.core.form import QUICK, Bundled, Comparison, InputForm, Menu, Offer, Panel, Upload
+from semcont.core.form import QUICK, Bundled, Comparison, InputForm, Menu, Offer, Panel, Points, Upload
+from semcont.core.request import Request
 from semcont.core.sources import Source
 from semcont.modalities.image import preview
+from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.model.scaling import scalings
 from semcont.modalities.image.reader import FACES, SERIES_SUFFIXES
 from semcont.modalities.image.ready.reading import SeriesSettings
@@ -17,10 +19,11 @@ from semcont.modalities.image.ready.stack import find
 from semcont.modalities.image.reference import bundled_images, gallery
 from semcont.modalities.image.settings import ImageSettings
 from semcont.modalities.image.sources import PictureSeries
+from semcont.modalities.image.variation import FAMILIES
 
 _RESNET = "timm:resnet18.a1_in1k"
 _CREDITS = {name: f"Photo: {photo['credit']}" for name, photo in gallery().items()}
-_TITLES = {"contrast": "Contrast (fade)", "transition": "Transition (circle to triangle)"}
+_TITLES = {"jpeg": "JPEG"}
 _DARK = {"glasses.style": "dark"}
 _WHOLE_SERIES = "a video, a NIfTI volume, a GIF, a TIFF stack or an .npz"
 
@@ -114,15 +117,22 @@ class PictureInputs(InputForm):
         "Choose the scaling that the model was trained with: a wrong one can look the best. "
         "A custom mean and spread, and BGR order, are under *Labels and preprocessing*.",
     )
-    points, as_seen = staticmethod(preview.eyes), staticmethod(preview.as_seen)
+    families, usual_form = FAMILIES, Canvas((224, 224), 3)
+    as_seen = staticmethod(preview.as_seen)
 
-    def offers(self, variations: Mapping[str, Any], model_form: Callable[[], Any]) -> list[Offer]:
-        has_bands, offers = (canvas := model_form()) and canvas.has_bands, []
-        for name in (name for name, kind in variations.items() if kind.suits_bands or not has_bands):
-            offers.append(Offer(name, _TITLES.get(name, name.capitalize())))
-            if name == "glasses":
-                offers.append(Offer(name, "Sunglasses", _DARK))
+    def offers(self, variations: Iterable[str]) -> list[Offer]:
+        offers = []
+        for offer in super().offers(variations):
+            offers.append(offer._replace(title=_TITLES.get(offer.variation, offer.title)))
+            if offer.variation == "glasses":
+                offers.append(Offer("glasses", "Sunglasses", _DARK))
         return offers
+
+    def points(self, request: Request, model_form: Canvas) -> Points | None:
+        kind = self.modality.variations.get(request.variation or "")
+        if kind and kind.story:
+            return preview.subject(request, self.modality.reference(request.input, model_form, request.settings))
+        return preview.eyes(request)
 
     def answered(self, key: str, value: Any) -> Mapping[str, Any]:
         is_named_scale = key == "model.scale" and value != "custom"

@@ -11,6 +11,7 @@ from semcont.core.request import Request
 from semcont.core.sources import ListSettings, Source
 from semcont.modalities.text.columns import example, table_in
 from semcont.modalities.text.files import sheets_in
+from semcont.modalities.text.sentence import TextForm
 from semcont.modalities.text.settings import WHOLE_LINE, TextSettings
 from semcont.modalities.text.synonyms import Synonyms
 from semcont.modalities.text.words import MAX_CHARACTERS
@@ -79,7 +80,7 @@ class TextInputs(InputForm):
     shipped = {"Typos": ASSETS / "typos"}
     first_choice = first_study = {"input": SENTENCES}
     published = SENTIMENT, "that of a sentiment classifier"
-    model_serves_all = True
+    model_serves_all, usual_form = True, TextForm()
 
     def vetoes(self, request: Request, source: Source, model_form: Any) -> Vetoes | None:
         if not isinstance(synonyms := source.variation, Synonyms):

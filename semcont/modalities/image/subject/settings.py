@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from semcont.core.settings import IsFile, Numbers, OfTheInput, Settings
+from semcont.core.settings import IsFile, Numbers, OfTheInput, Settings, ShownFirst
 
 Shares = tuple[float, ...] | None
+_MOST_POINTS = 100  # each is compared with every pixel
 
 
 def _box(shares: Shares) -> Shares:
@@ -24,6 +25,8 @@ def _box(shares: Shares) -> Shares:
 def _points(shares: Shares) -> Shares:
     if shares and (len(shares) % 2 or not all(0 <= share <= 1 for share in shares)):
         raise ValueError("give x and y of each point, as shares of the picture from 0 to 1, such as 0.5,0.4")
+    if len(shares or ()) > 2 * _MOST_POINTS:
+        raise ValueError(f"give at most {_MOST_POINTS} points, or a mask")
     return shares or None
 
 
@@ -35,13 +38,18 @@ class SubjectSettings(Settings):
         None, description="Around the subject: left, top, right, bottom as shares of the picture, such as .2,.1,.8,.9."
     )
     on: Annotated[Numbers, AfterValidator(_points), OfTheInput] = Field(
-        None, description="Points that belong to the subject: x,y,x,y and so on, as shares of the picture."
+        None,
+        title="Points on it",
+        description="Points that belong to the subject: x,y,x,y and so on, as shares of the picture.",
     )
     off: Annotated[Numbers, AfterValidator(_points), OfTheInput] = Field(
-        None, description="Points that do not belong to it."
+        None, title="Points off it", description="Points that do not belong to it."
     )
-    name: Annotated[str | None, OfTheInput] = Field(  # type: ignore[misc, assignment]
-        None, max_length=60, description="Your word for it, such as bird. The model's label if unset."
+    name: Annotated[str | None, OfTheInput, ShownFirst] = Field(  # type: ignore[misc, assignment]
+        None,
+        title="Name of the subject",
+        max_length=60,
+        description="Your word for it, such as bird. The model's label if unset.",
     )
 
     @classmethod
