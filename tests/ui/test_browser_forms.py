@@ -34,7 +34,7 @@ def test_a_folder_that_is_dropped_on_an_answer_keeps_its_subfolders(server, visi
     dragged = {"items": [], "files": [str(tmp_path / "mine")], "dragOperationsMask": 1}
     for move in ("dragEnter", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", {"type": move, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged})
-    expect(page.get_by_text("the model is wrong on 1 of 2")).to_be_visible()
+    expect(page.get_by_text("2 of 2 maps hold. By the folders' names, the model is wrong on 1 of 2")).to_be_visible()
     button(page, "Open mine/no glasses/shape0.png").click()
     expect(page.get_by_role("img", name="Grad-CAM on mine/no glasses/shape0.png")).to_have_count(1)
     expect(button(page, "Raw map")).to_be_visible()
@@ -56,7 +56,7 @@ def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_cli
     Image.fromarray((faces.draw(looks, (height, width)) * 255).astype(np.uint8)).save(tmp_path / "me.png")
     shares = [(eye.real / width, eye.imag / height) for eye in faces.eyes(looks, (height, width))]
     upload(page, "Image file", tmp_path / "me.png")
-    expect(page.get_by_text("where the eyes are")).to_be_visible()
+    expect(page.get_by_role("alert").get_by_text("where the eyes are")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Using me.png")).to_be_visible()
     expect(button(page, re.compile("^Run$"))).to_be_disabled()

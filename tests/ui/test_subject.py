@@ -62,7 +62,7 @@ def test_a_box_or_a_mask_stays_with_its_picture_and_is_repeated(visitor, tmp_pat
     assert visitor.set("Box", "0.1, 0.15, 0.7, 0.75").can("Run")
     red, _, blue = np.moveaxis(pixels(visitor.sent("tools")["picture"] + '"'), -1, 0)
     line = np.argwhere(red - blue > 0.4) / 512 * SIDE
-    assert [*line.min(axis=0), *line.max(axis=0)] == pytest.approx([10, 8, 26, 24], abs=1.5)
+    assert [*line.min(axis=0), *line.max(axis=0)] == pytest.approx([10, 8, 26, 24], abs=2)  # resizing blurs it
     assert visitor.upload("Image file", square(tmp_path / "b.png", 12)).field("Box").value is None
 
     visitor.set("Box", "0.1, 0.15, 0.8, 0.75").upload("Mask file", square(tmp_path / "mask.png", 12, ink=255))

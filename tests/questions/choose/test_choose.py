@@ -74,11 +74,12 @@ def test_it_names_the_winner_leaves_out_a_bad_picture_and_its_lines_run(photos, 
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;cut.png" in page and "<b>cut" not in page and page.count('alt="Grad-CAM on ') == 3
     command, code = (html.unescape(text) for text in re.findall(r"<code[^>]*>(.*?)</code>", page, re.DOTALL))
-    monkeypatch.chdir(tmp_path)
-    Image.open(images / "1.png").save("new.jpg")
+    monkeypatch.chdir(out)
+    (out / "new").mkdir()
+    shutil.copy(images / "1.png", "new")
     assert main(shlex.split(command)[1:]) == 0
     exec(code, names := {})
-    np.testing.assert_array_equal(names["heatmap"], semcont.load("explained").maps["gradcam"][0])
+    np.testing.assert_array_equal(names["one"].map, semcont.load("maps")[0].map)
 
 
 def test_every_series_keeps_the_class_and_an_end_that_is_set_is_obeyed():

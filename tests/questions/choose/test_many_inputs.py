@@ -32,17 +32,15 @@ def test_only_a_study_of_all_of_them_is_refused(field, file, model, variation, t
 
 
 def test_every_other_series_changes_the_subject_where_one_is_found(monkeypatch):
-    def outlined(reference):
-        if reference.pixels[0, 0, 0] > 0.5:
-            raise InputError("No subject was found.", "no_subject")
-        return np.pad(np.ones((48, 48), bool), 40)
+    def guessed(picture):
+        return [np.pad(np.full((48, 48), picture[0, 0, 0] < 0.5), 40), np.zeros(1), np.array(False)]
 
     def kinds(picture, side, turn, most=1):
         model = classifier(small_cnn(1), returns="value", size=side)
         reference = PICTURES.reference(picture, model.form, {})
         return [name for name, _ in variations_for(PICTURES, reference, model, None, {}, 0, turn, most)]
 
-    monkeypatch.setattr("semcont.modalities.image.subject.finding._outlined", outlined)
+    monkeypatch.setattr("semcont.modalities.image.subject.finding._guessed", guessed)
     photo = scene(128, 128)
     photo[0, 0] = 0
     assert [kinds(photo, 128, turn)[0] for turn in range(3)] == ["move", "rotation", "background"]
