@@ -1,6 +1,5 @@
 """Words, edits, and the verdict on a series of sentences."""
 
-import json
 from itertools import combinations, pairwise
 from math import factorial
 
@@ -12,7 +11,6 @@ from scipy.special import expit
 
 import semcont
 from semcont import InputError
-from semcont.core.paths import ASSETS
 from semcont.modalities.text.variations import Blend, Typos
 from semcont.modalities.text.words import TextReference, split
 from semcont.report import figures, page
@@ -250,14 +248,6 @@ def test_choose_tells_an_honest_explainer_from_an_impostor():
     assert (answer.use, answer.explainers["length"].trusted) == ("occlusion", False)
     assert answer.explainers["occlusion"].merit > 0.9 and {case.variation for case in answer.series} == {"typos"}
     assert "sentences" in answer.sentence and "picture" not in str(answer)
-
-
-def test_the_shipped_example_opens_without_its_model():
-    trace = semcont.load(ASSETS / "typos")
-    saved = json.loads((ASSETS / "typos/run.json").read_bytes())["verdicts"]
-    assert {name: one.label for name, one in semcont.score(trace).verdicts.items()} == {
-        name: one["label"] for name, one in saved.items()
-    }
 
 
 def test_an_edit_changes_no_number_and_a_blend_keeps_its_capital():

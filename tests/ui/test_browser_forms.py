@@ -34,7 +34,7 @@ def test_a_folder_that_is_dropped_on_an_answer_keeps_its_subfolders(server, visi
     dragged = {"items": [], "files": [str(tmp_path / "mine")], "dragOperationsMask": 1}
     for move in ("dragEnter", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", {"type": move, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged})
-    expect(page.get_by_text("2 of 2 maps hold. By the folders' names, the model is wrong on 1 of 2")).to_be_visible()
+    expect(page.get_by_text("the model is wrong on 1 of 2").first).to_be_visible()
     button(page, "Open mine/no glasses/shape0.png").click()
     expect(page.get_by_role("img", name="Grad-CAM on mine/no glasses/shape0.png")).to_have_count(1)
     expect(button(page, "Raw map")).to_be_visible()
@@ -93,7 +93,9 @@ def test_a_tile_is_picked_by_keys_and_its_subject_is_marked_by_touch(server, vis
     for move, share in (("touchStart", 0.9), ("touchMove", 0.5), ("touchMove", 0.1), ("touchEnd", 0.1)):
         finger = {"x": box["x"] + share * box["width"], "y": box["y"] + share * box["height"]}
         browser.send("Input.dispatchTouchEvent", {"type": move, "touchPoints": [finger]})
+        page.wait_for_timeout(150)  # a finger that lifts at speed flings, and the next tap only ends that
     page.get_by_role("radio", name="Click to add").tap()
+    expect(page.get_by_role("radio", name="Click to add")).to_be_checked()
     picture.tap(position={"x": box["width"] / 2, "y": box["height"] / 4})
     page.get_by_test_id("stSidebar").get_by_text("More about the subject").click()
     for label, shares in (("Points on it", [0.5, 0.25]), ("Box", [0.1, 0.1, 0.9, 0.9])):

@@ -8,6 +8,7 @@ from typing import Any
 
 from semcont.core.errors import InputError
 from semcont.core.form import QUICK, Bundled, Comparison, InputForm, Menu, Offer, Panel, Points, Upload
+from semcont.core.paths import ASSETS
 from semcont.core.request import Request
 from semcont.core.sources import Source
 from semcont.modalities.image import preview
@@ -105,7 +106,16 @@ class PictureInputs(InputForm):
             "target": 837,  # ImageNet's sunglasses
             "settings": QUICK | _DARK,
         },
+        "Move the cup": {
+            "model": _RESNET,
+            "input": "coffee",
+            "variation": "move",
+            "steps": 6,
+            "explainers": ("rise", "lime", "gradcam"),
+            "settings": {"subject.name": "cup"},
+        },
     }
+    shipped = {"Move the cup": ASSETS / "cup"}
     first_choice = {"model": "", "input": None}
     first_study = {"model": "glasses", "input": FACES, "most": 12, "variations": ["glasses"], "steps": 10}
     published = _RESNET, "microsoft/resnet-50; or timm:convnext_tiny, or torchvision:vit_b_16"
