@@ -74,6 +74,10 @@ class Reader:
             return folders.in_folder(many, self.plural, self.formats, self.is_input, notes)
         return many if isinstance(many, dict) else folders.by_name(many, self.noun)
 
+    def carried_over(self, settings: Mapping[str, Any], before: Any, now: Any) -> dict[str, Any]:
+        """Of the settings that many inputs were read with `before`, those that hold for the ones `now`."""
+        return dict(settings)
+
     def series_by_name(self, folder: str, notes: list[Any]) -> dict[str, str]:
         """The ready-made series of a study."""
 

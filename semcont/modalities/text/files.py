@@ -65,6 +65,12 @@ def sheets_in(path: Path) -> dict[str, Rows]:
     return table_files.sheets_in(path, "text file", _MAX_BYTES)
 
 
+def has_title(path: Path, settings: TextSettings) -> bool:
+    """Whether `settings.column` stands where a header may."""
+    top = read(path, settings).rows[:MAX_HEADER_ROWS]
+    return any(titles.is_named(cell, settings.column) for row in top for cell in row)
+
+
 def _unread(where: str) -> InputError:
     words = f"{where} is of a kind that cannot be read. Save it as .xlsx, as CSV, or as .txt with a text on each line."
     return InputError(words, "not_text")

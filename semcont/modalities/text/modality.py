@@ -44,6 +44,7 @@ class Text(Modality):
     augmentations = ((Augmentation("typos", 6),), (Augmentation("filler", 6), Augmentation("synonyms", 6)))
     resolve, resolve_series = staticmethod(reading.sentence), staticmethod(reading.series)
     resolve_many, inputs_by_name = staticmethod(reading.texts), staticmethod(reading.by_name)
+    carried_over = staticmethod(reading.carried_over)
 
     def claims(self, series: Any) -> bool:
         parts = folders.paths_in(series)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from semcont.core import folders
 from semcont.core.errors import InputError, Note
 from semcont.core.sources import Listed
 from semcont.modalities.text.columns import texts_in
-from semcont.modalities.text.files import SUFFIXES
+from semcont.modalities.text.files import SUFFIXES, has_title, sheets_in
 from semcont.modalities.text.sentence import EMPTY, frames_of
 from semcont.modalities.text.settings import TextSettings
 from semcont.modalities.text.words import MAX_CHARACTERS, checked
 from semcont.verdict.aligning import columns_of
 
 _NAME = 40  # characters
+_OF_A_FILE = ("text.column", "text.sheet", "text.header_rows")
 
 
 def sentence(given: Any) -> str:
@@ -35,7 +37,7 @@ def is_file_of_texts(series: Any) -> bool:
 
 def _unused(settings: TextSettings) -> list[Note]:
     """For texts that are in no file."""
-    keys = [f"text.{field}" for field in ("column", "sheet", "header_rows") if getattr(settings, field) is not None]
+    keys = [key for key in _OF_A_FILE if settings.flat()[key] is not None]
     return [
         Note(f"The setting {key} has no effect, since the texts are in no file.", "unused_setting", key) for key in keys
     ]
@@ -62,6 +64,21 @@ def by_name(many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[st
     if isinstance(lines, dict):
         return lines
     return {f"{number}. {shortened(line)}": sentence(line) for number, line in enumerate(lines, 1)}
+
+
+def carried_over(settings: Mapping[str, Any], before: Any, now: Any) -> dict[str, Any]:
+    """A sheet's name or a column's title means the same in another file that has it. A number need not."""
+    path = folders.absolute(now) if isinstance(now, str | os.PathLike) else None
+    if path and path == before:
+        return dict(settings)
+    own, kept = TextSettings.parse(settings), {key: one for key, one in settings.items() if key not in _OF_A_FILE}
+    if path:
+        with suppress(InputError):  # it is raised again when the texts are read
+            if own.sheet in sheets_in(Path(path)):
+                kept["text.sheet"] = own.sheet
+            if own.column and has_title(Path(path), TextSettings(sheet=kept.get("text.sheet"), column=own.column)):
+                kept["text.column"] = own.column
+    return kept
 
 
 def shortened(text: str) -> str:

@@ -68,7 +68,8 @@ def opened(path: str | os.PathLike) -> Answer:
 
 
 def _from_answer(answer: Answer, with_runner_up: bool, given: Mapping[str, Any]) -> ExplainRequest:
-    asked, plural = answer.request, catalogue(answer.kind).modality.plural
+    asked, modality = answer.request, catalogue(answer.kind).modality
+    plural = modality.plural
     if given.keys() & input_fields(ExplainRequest).values() != {plural}:
         raise InputError(f"This answer is about {answer.noun}s. Give your new ones as {plural}.", "no_input")
     arguments = {"labels": asked.labels, "target": asked.target, "seed": asked.seed, **given}
@@ -80,9 +81,9 @@ def _from_answer(answer: Answer, with_runner_up: bool, given: Mapping[str, Any])
     signature = answer.signature or Signature(network=answer.fingerprints.get("model", ""))
     request = request_of(ExplainRequest, **arguments, judged=signature.model_dump())
     tidy = validated(request.shared())
-    return request.adjusted(
-        _settings(answer, [one for one in tidy.explainers if isinstance(one, str)]) | dict(tidy.settings)
-    )
+    settings = _settings(answer, [one for one in tidy.explainers if isinstance(one, str)])
+    carried = modality.carried_over(settings, getattr(asked, plural), request.input)
+    return request.adjusted(carried | dict(tidy.settings))
 
 
 def _explainers(answer: Answer, with_runner_up: bool) -> list[str]:

@@ -63,6 +63,31 @@ def test_a_module_is_known_by_its_weights_and_its_code(tmp_path):
         semcont.explain(answer, images=pictures)
 
 
+@pytest.mark.parametrize(
+    ("settings", "of_wider"),
+    [({"text.column": "english"}, "a good plot"), ({"text.column": "2", "text.header_rows": 1}, "un bon film")],
+)
+def test_where_the_texts_lay_in_its_file_is_not_forced_on_another(settings, of_wider, tmp_path):
+    files = {
+        "first.csv": "text,english\nun film lent,a slow plot",
+        "plain.txt": "slow, but good\ngood, but slow",
+        "wider.csv": "Reviews\ntext;id;English\nun bon film;7;a good plot",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    settings = settings | {"model.returns": "logits"}
+    answer = judged(model=sum_of_words, texts=tmp_path / "first.csv", explainers="occlusion", settings=settings)
+    semcont.save(answer, tmp_path / "answer")
+
+    def read(name):
+        gallery = semcont.explain(tmp_path / "answer", model=sum_of_words, texts=tmp_path / name, check=False)
+        return [one.name.partition(" ")[2] for one in gallery]
+
+    assert read("first.csv") == ["a slow plot"]
+    assert read("plain.txt") == ["slow, but good", "good, but slow"]
+    assert read("wider.csv") == [of_wider]
+
+
 def test_a_function_is_the_same_model_on_other_inputs():
     def loudness(waves):
         return np.stack([waves.std(axis=1), np.abs(waves).max(axis=1)], axis=1)
