@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from semcont.core.errors import InputError, Note
+from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
 from semcont.core.request import Request
 from semcont.engine import privacy
@@ -39,12 +40,17 @@ class Question:
     @property
     def passes(self) -> int:
         """Roughly how often the model runs, if the first explainer's maps hold."""
-        first, *_ = self._some_plan(next(iter(self.inputs.values()))).explainers.values()
-        return len(self.inputs) * (first.cost + _CHECK * self.is_checked)
+        return len(self.inputs) * (self._first.cost + _CHECK * self.is_checked)
+
+    @property
+    def _first(self) -> Explainer:
+        return next(iter(self._some_plan(next(iter(self.inputs.values()))).explainers.values()))
 
     def plan(self, source: Any) -> Plan:
         """Of some series from this input, to load the model with."""
-        return replace(self._some_plan(source), compiles=self.passes >= _WORTH_COMPILING)
+        # A pass that looks inside the model gains nothing from a compiled copy, which takes much memory.
+        inside = len(self.inputs) * self._first.cost if self._first.needs in ("layers", "gradients") else 0
+        return replace(self._some_plan(source), compiles=self.passes - inside >= _WORTH_COMPILING)
 
     def _some_plan(self, source: Any) -> Plan:
         return plan(replace(self.options, input=source, variation=next(iter(self.modality.variations))))

@@ -9,6 +9,8 @@ from PIL import Image
 
 import semcont
 from semcont.modalities.image.canvas import Canvas
+from semcont.questions.explain.question import question
+from semcont.questions.explain.request import request_from
 
 from helpers import Wrapped, frames, of_unit_pixels, patch_model, quick_run, small_cnn, text_of
 from texts import SENTENCE, WEIGHTS, sum_of_words
@@ -196,3 +198,19 @@ def test_results_keep_the_order_of_her_list_and_a_bad_input_is_warned_of(tmp_pat
         gallery = semcont.explain(model="shapes", images=paths)
     assert isinstance(gallery, list) and [one.name for one in gallery] == ["b.png", "a.png"]
     assert gallery[0].explainer == "gradcam" and "as the quickest" in " ".join(gallery.about.notes)
+
+
+@pytest.mark.parametrize(
+    ("explainer", "check", "count", "compiles"),
+    [
+        ("gradcam", False, 4000, False),
+        ("integrated_gradients", False, 400, False),
+        ("gradcam", True, 200, True),
+        ("gradcam", True, 20, False),
+        ("rise", False, 20, True),
+    ],
+)
+def test_the_model_is_compiled_only_for_many_passes_that_gain_from_it(explainer, check, count, compiles):
+    pictures = [np.zeros((8, 8, 3))] * count
+    asked = question(request_from(None, check, model="shapes", explainers=[explainer], images=pictures))
+    assert asked.plan(pictures[0]).many_passes is compiles
