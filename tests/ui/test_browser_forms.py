@@ -68,7 +68,7 @@ def test_an_upload_stays_text_outlasts_a_reload_and_gets_glasses_where_it_is_cli
 
     click(0.02, 0.5)
     click(0.1, 0.5)
-    expect(page.get_by_text("cropped away")).to_be_visible()
+    expect(page.get_by_role("alert").get_by_text("cropped away")).to_be_visible()
     settle(page)
     for share in (shares[1], shares[1], shares[0]):  # a double click counts once, and either eye may be first
         click(*share)
