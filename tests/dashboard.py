@@ -120,6 +120,13 @@ def pick(page, label, option):
     settle(page)
 
 
+def unfold(page, label):
+    """What is in a fold moves while it opens, so a click would miss it."""
+    page.get_by_text(label).click()
+    settle(page)
+    page.wait_for_function("[...document.querySelectorAll('details')].every((fold) => !fold.getAnimations().length)")
+
+
 def upload(page, label, files):
     page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(files)
     settle(page)

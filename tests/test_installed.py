@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import semcont
 
-from dashboard import Server, button, fill, finished, folder_of, only_gradcam, pick, run, settle
+from dashboard import Server, button, fill, finished, folder_of, only_gradcam, pick, run, settle, unfold
 from helpers import ROOT
 
 SHIPPED = ("semcont", "pages", "assets", "models", ".streamlit")
@@ -95,9 +95,9 @@ def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, first_h
         page.get_by_text("Others", exact=True).click()
         page.get_by_role("radio", name="Gamma").check()
         settle(page)
-        page.get_by_text("More explainers").click()
+        unfold(page, "More explainers")
         button(page, "Bands").click()
-        page.get_by_text("Bands settings").click()
+        unfold(page, "Bands settings")
         fill(page, "Count", 4)
         fill(page, "Steps", 5)
         run(page)
