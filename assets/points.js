@@ -1,4 +1,4 @@
-// Marks on a picture. Each tool holds x, y, x, y and so on, in shares of it: a pair, a box's corners, or any points.
+// Marks on a picture. Each tool holds x, y, x, y and so on, in shares of it: one point, a pair, a box's corners, or any points.
 const NEAR = 10; // pixels
 
 function pairs(shares) {
@@ -66,7 +66,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function click(point) {
     const { kind, key } = inHand();
-    if (kind === "add" || kind === "take") {
+    if (kind === "one") place(point);
+    else if (kind === "add" || kind === "take") {
       const others = pairs(frame.placed[key]).filter((other) => apart(point, other) > NEAR).flat();
       place(others.length < frame.placed[key].length ? others : [...others, ...point]); // a second click undoes it
     } else if (!frame.first) frame.first = point;

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from helpers import of_unit_pixels, scene, small_cnn, to_onnx, toy_files
+from locators import THREE, Detector, Segmenter, squares
 from texts import tiny_bert
 from vits import timm_vit
 
@@ -25,6 +26,18 @@ def onnx_pictures(folder):
 
 def patches(folder):
     return pictures(folder) | {"model": of_unit_pixels(timm_vit())}
+
+
+def objects(folder):
+    return {"model": Detector("ssd"), "image": 0.9 * squares(*THREE) + 0.1 * scene(64, 64), "variation": "contrast"}
+
+
+def regions(folder):
+    return objects(folder) | {"model": Segmenter()}
+
+
+def alike(folder):
+    return pictures(folder) | {"like": [scene(32, 32)[::-1], 1 - scene(32, 32)]}
 
 
 def text(folder):

@@ -28,6 +28,7 @@ def explain(
     against: int | str | None = None,
     settings: Mapping[str, Any] | None = None,
     labels: Any = None,
+    like: Any = None,
     seed: int | None = None,
     check: bool = True,
     runner_up: bool = False,
@@ -46,7 +47,7 @@ def explain(
     if not isinstance(answer, Answer | str | os.PathLike | None):
         raise InputError("The first argument is an answer, or its folder. Give a model as model=.", "no_answer")
     named = {"model": model, "explainers": explainers, "target": target, "against": against, "labels": labels}
-    request = request_from(answer, check, runner_up, **named, seed=seed, settings=settings, **inputs)
+    request = request_from(answer, check, runner_up, **named, like=like, seed=seed, settings=settings, **inputs)
     home = Home(None if out is None else Path(out).expanduser())
     work = Explaining(question(request), home, draw, device, cache, scheduler)
     to_the_end(work.steps(), bar=progress)

@@ -33,7 +33,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "steps": {"metavar": "N", "type": int, "help": "gives N + 1 frames (default: by the kind of input)"},
     "out": {"metavar": "DIR", "required": True, "help": "the folder to write into"},
     "explainers": {"metavar": "A,B", "help": "default: by the kind of input; `semcont list` shows them"},
-    "target": {"metavar": "CLASS", "help": "the class, as an index or a label"},
+    "target": {"metavar": "CLASS", "help": "the class or object, as an index or a label"},
+    "like": {"metavar": "PATH", "action": "append", "help": "what an embedding is compared with: files, or sentences"},
     "seed": {"metavar": "N", "type": int, "help": "default: 0"},
     "set": {"metavar": "KEY=VALUE", "action": "append", "help": "change a setting; `semcont list` shows them"},
     "preset": {"metavar": "paper", "help": "the settings of the paper's shape experiments"},
@@ -42,7 +43,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "export": {"action": "store_true", "help": "also write a figure, a table and the methods, for a paper"},
     "scheduler": {"metavar": "ADDRESS", "help": "run on this Dask cluster instead of on this machine"},
 }
-_RUNNING = "steps out labels explainers target seed set preset device no-cache"
+_RUNNING = "steps out labels like explainers target seed set preset device no-cache"
 
 
 def _add(parser: argparse.ArgumentParser, flags: str) -> None:
@@ -94,7 +95,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     explain.add_argument("--runner-up", action="store_true", help="try the answer's runner-up where a map fails")
     explain.add_argument("--against", metavar="CLASS", help="ask why the target, and not this class")
     explain.add_argument("--no-check", action="store_true", help="only make the maps, which is much quicker")
-    _add(explain, "model out labels target seed set preset device no-cache scheduler")
+    _add(explain, "model out labels like target seed set preset device no-cache scheduler")
 
     compare = taking_inputs("compare", True, "show what changed between two models, or two saved results")
     compare.add_argument("saved", metavar="DIR", nargs="*", help="two saved results; or an answer, as the first model")
@@ -106,7 +107,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     )
     compare.add_argument("--seconds", metavar="S", type=float, help="at most, for choosing the explainer")
     compare.add_argument("--no-check", action="store_true", help="only compare the predictions and the maps")
-    _add(compare, "out target seed preset device no-cache scheduler")
+    _add(compare, "out like target seed preset device no-cache scheduler")
 
     run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")

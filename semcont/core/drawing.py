@@ -32,6 +32,10 @@ class Picture:
     up: tuple[str, ...] = ()
     axes_note: str = ""
     seen: tuple[int, int, int, int] | None = None  # left, top, right, bottom, if the model gets only that part
+    outline: np.ndarray | None = None  # (H, W) booleans: where the target is. It is drawn on top of any map
+
+    def around(self, outline: np.ndarray | None) -> "Picture":
+        return replace(self, outline=outline)
 
     def outlined(self, part: np.ndarray, width: float) -> "Picture":
         """With a line around these pixels, as wide as this share of a side. Its dark edge shows on any colour."""
@@ -46,7 +50,8 @@ class Picture:
         assert self.values is not None
         colour, shares = np.broadcast_to(self.pixels, (*self.values.shape, 3)), self.values - low
         box = self.seen and (np.array(self.seen) / np.tile(self.values.shape[::-1], 2)).tolist()  # in shares
-        return {"frame": _encoded(colour, "JPEG"), "map": _encoded(shares / (high - low or np.inf), "PNG"), "seen": box}
+        files = {"frame": _encoded(colour, "JPEG"), "map": _encoded(shares / (high - low or np.inf), "PNG")}
+        return files | {"seen": box, "outline": "" if self.outline is None else _encoded(self.outline, "PNG")}
 
     @staticmethod
     def average(drawings: Iterable["Picture"]) -> tuple["Picture", str]:
@@ -100,6 +105,9 @@ class WordRow:
     words: list[Word]
     values: np.ndarray | None = None  # one for each
 
+    def around(self, outline: np.ndarray | None) -> "WordRow":
+        return self
+
     def outlined(self, part: np.ndarray, width: float) -> "WordRow":
         return self
 
@@ -140,7 +148,8 @@ def unpacked(fields: Mapping[str, Any]) -> Drawing:
         return WordRow(fields["words"], np.array(fields["values"]))
     values = fields["low"] + (fields["high"] - fields["low"]) * _decoded(fields["map"])
     box = fields["seen"] and tuple((fields["seen"] * np.tile(values.shape[::-1], 2)).round().astype(int).tolist())
-    return Picture(_decoded(fields["frame"]), values, seen=box)
+    outline = _decoded(fields["outline"]) >= 0.5 if fields["outline"] else None
+    return Picture(_decoded(fields["frame"]), values, seen=box, outline=outline)
 
 
 def _encoded(shares: np.ndarray, kind: str) -> str:

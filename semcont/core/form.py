@@ -139,7 +139,7 @@ class Tool(NamedTuple):
     """A way to mark a picture. Its setting holds x, y, x, y and so on, in shares of it."""
 
     key: str
-    kind: Literal["pair", "box", "add", "take"]  # the last two hold any number of points
+    kind: Literal["one", "pair", "box", "add", "take"]  # the last two hold any number of points
     placed: Sequence[float]
     label: str = ""
 
@@ -156,6 +156,7 @@ class Points(NamedTuple):
     is_marked: bool  # by her
     outcome: Sequence[tuple[Picture, str]] = ()  # captioned
     file: str | None = None  # a setting that marks it by an upload
+    found: str = ""  # what the model finds in it, in its own labels
 
 
 class Vetoes(NamedTuple):

@@ -133,13 +133,13 @@ class Modality(Reader):
         raise NotImplementedError
 
     def as_given(
-        self, given: Any, reference: Reference, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any], outline: Any
     ) -> tuple[np.ndarray, Drawing]:
         """A map of the reference and its drawing, laid on the input as it was `given`.
 
-        `unseen` is the map's value on any part that the model does not get.
+        `unseen` is the map's value on any part that the model does not get, and `outline` the target's place, if any.
         """
-        return values, self.drawing(reference.frame, values, reference.frame, settings)
+        return values, self.drawing(reference.frame, values, reference.frame, settings).around(outline)
 
     def playback(self, frame: np.ndarray, values: np.ndarray | None) -> bytes:
         """An MP3 file of the frame, or of what a map marks in it."""

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from semcont.core.digests import key
+from semcont.core.digests import digest, key
 from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, InputError, Note
+from semcont.core.locating import Locating
 from semcont.core.preprocessing import Forward, Preprocessor
 from semcont.core.runtime import AtLayer, Attention, AttentionGradients, Batch, ModelFailed, Native, Runtime, main_input
 from semcont.core.shared_passes import SharedPasses
@@ -34,15 +35,24 @@ class Model:
     decided: Mapping[str, Any] = {}  # the settings that the user's inputs gave, and the commit of a hub model
     hint: Callable[[], Any]  # that of the input which it was loaded with
     classes = 1  # how many scores it gives an input
+    likes: Mapping[str, np.ndarray] = {}  # the frames that an embedding is compared with, by name
+    tied: Mapping[str, Locating] = {}  # the task on each frame of its series, by digest, where targets have places
     _watch: Callable[[], None] | None = None
     _shared: SharedPasses | None = None
 
-    def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any) -> None:
-        """`settings` are its model settings, with every automatic choice made."""
-        self.preprocessor, self.runtime, self.task, self.settings = preprocessor, runtime, task, settings
+    def __init__(self, preprocessor: Preprocessor, runtime: Runtime, task: Task, settings: Any, **told: Any) -> None:
+        """`settings` are its model settings, with every automatic choice made. `told` are fields of `Outputs`."""
+        shapes = runtime.selection.shapes if runtime.selection else {}
+        task = task.shaped(shapes, runtime.plane, settings)
+        self.preprocessor, self.runtime, self.settings = preprocessor, runtime, settings
+        self.task = (
+            Task() if isinstance(task, Locating) else task
+        )  # which needs the outputs whole to learn their layout
         self.structure, raw = runtime.structure, self.probed(preprocessor.probes)
-        self.task = task.fitted(Outputs(raw, runtime.ending, settings.returns, lambda: self._are_bounded(raw)))
-        self.classes, self.labels = self.task.scores(raw).shape[1], self.task.labels
+        seen = Outputs(raw, runtime.ending, **told, are_bounded=lambda: self._are_bounded(raw), shapes=shapes)
+        self.task = task.fitted(seen)
+        scores = self.task.scores(self.task.reduced(raw) if isinstance(task, Locating) else raw)
+        self.classes, self.labels = scores.shape[1], self.task.labels
 
     def probed(self, probes: np.ndarray) -> np.ndarray:
         """The network's outputs for inputs that are laid out as the preprocessor's own."""
@@ -117,13 +127,31 @@ class Model:
     def adjusted(self, **fields: Any) -> Self:
         """With other values for settings that leave the network as it is."""
         settings = self.settings.model_copy(update=fields)
-        return self.replaced(settings=settings, preprocessor=self.preprocessor.under(settings))
+        other = self.replaced(settings=settings, preprocessor=self.preprocessor.under(settings))
+        return other if other.preprocessor.identity == self.preprocessor.identity else other.like(self.likes)
 
-    def about(self, reference: np.ndarray) -> Self:
-        """For a series from this frame. A speech recogniser's targets are the words that it hears there."""
-        task = self.task.about(reference)
-        named = {"labels": task.labels, "classes": len(task.labels)} if task.labels else {}
-        return self.replaced(task=task, preprocessor=self.preprocessor.about(reference), **named)
+    def like(self, frames: Mapping[str, np.ndarray]) -> Self:
+        """Whose scores are an input's likeness to these."""
+        if not frames:
+            return self
+        vectors = np.concatenate([self.probed(self.preprocessor.inputs(one[None])) for one in frames.values()])
+        task = self.task.like(list(frames), vectors, key([digest(one) for one in frames.values()]))
+        return self.replaced(task=task, labels=task.labels, classes=len(frames), likes=frames)
+
+    def about(self, reference: np.ndarray, at: Sequence[float] | None = None) -> Self:
+        """For this frame. A recogniser's targets are the words that it hears there, and a detector's what it finds."""
+        task, tied = self.task.about(reference), {}
+        if isinstance(task, Locating):
+            task = tied[digest(reference)] = task.found(self.unreduced(reference), reference.shape[:2], self.labels, at)
+        return self.with_task(task).replaced(tied=tied)
+
+    def with_task(self, task: Task) -> Self:
+        return self.replaced(task=task, **{"labels": task.labels, "classes": len(task.labels)} if task.labels else {})
+
+    def at(self, frame: np.ndarray) -> Self:
+        """For one frame of its series, and altered copies of that. Itself, unless its targets have places."""
+        task = self.tied.get(digest(frame), self.task) if self.tied else self.task
+        return self if task is self.task else self.replaced(task=task)
 
     def watched(self, watch: Callable[[], None]) -> Self:
         """It calls `watch` before each batch, which may raise to stop a long stream."""
@@ -158,8 +186,15 @@ class Model:
 
     def scores(self, frames: np.ndarray, altered: bool = False) -> np.ndarray:
         """(N, K), for N frames. Those that an explainer has altered may take a quicker way."""
+        known = [self.tied.get(digest(frame)) for frame in frames] if self.tied and not altered else [None]
+        if all(known):
+            return self.task.scores(np.array([task.here for task in known if task]))
         run = self.runtime.forward_quickly if altered else self.runtime.forward
         return self.task.scores(self._outputs(lambda rows: self.put_frames(frames[rows]), range(len(frames)), run))
+
+    def unreduced(self, frame: np.ndarray) -> np.ndarray:
+        """(M,): the network's outputs as they are."""
+        return self.replaced(task=Task()).probed(self.preprocessor.inputs(frame[None]))[0]
 
     def scores_of(self, frame: np.ndarray) -> np.ndarray:
         """(K,), from the frame's shared pass if there is one."""
@@ -245,8 +280,10 @@ class Model:
 
         return gradients
 
-    def input_gradients(self, of_a_frame: bool = False) -> Callable[[np.ndarray, Target], np.ndarray]:
-        """A function from points of the modality's `Space`, and a target, to the gradient there of its logit.
+    def input_gradients(
+        self, frame: np.ndarray | None = None, of_a_frame: bool = False
+    ) -> Callable[[np.ndarray, Target], np.ndarray]:
+        """A function from points of the modality's `Space` near a frame, and a target, to its logit's gradient.
 
         With `of_a_frame` it takes one point, that of an unaltered frame, whose pass may be shared.
         """
@@ -254,6 +291,7 @@ class Model:
         self.runtime.need_gradients(of_input=True)
         self.task.logit(Target(0))
         compute = self.runtime.input_gradients()
+        preprocessor = self.preprocessor if frame is None else self.preprocessor.about(frame)
 
         def gradients(points: np.ndarray, target: Target) -> np.ndarray:
             def at(batch: Batch) -> np.ndarray:
@@ -264,12 +302,14 @@ class Model:
             if self._watch:
                 self._watch()
             with self.runtime.exclusive():
-                return self.preprocessor.gradients(points, at)
+                return preprocessor.gradients(points, at)
 
         return gradients
 
     def attention(self) -> Callable[[np.ndarray], Attention]:
         """A function from a frame."""
+        if self.runtime.locates:
+            raise Declined("its scores come from many tokens, and not from one that sums up the input")
         alone = cache(self.runtime.attention)
 
         def attend(frame: np.ndarray) -> Attention:
@@ -294,25 +334,3 @@ class Model:
             return attention
 
         return gradients
-
-
-class Outline(NamedTuple):
-    """What a model says of itself, without the means to run it."""
-
-    form: Any
-    task: Task
-    classes: int
-    labels: list[str] | None
-    notes: Sequence[Note]
-    settings: Any
-    identity: str
-    device: str
-
-    def label(self, index: int) -> str:
-        return self.task.label(self.labels, index, self.classes)
-
-
-def outline(model: Model) -> Outline:
-    plain_task = type(model.task)()  # a fitted one may hold the network
-    facts = (model.classes, model.labels, model.notes, model.settings, model.identity, model.runtime.device)
-    return Outline(model.form, plain_task, *facts)

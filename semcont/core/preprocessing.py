@@ -69,7 +69,7 @@ class Preprocessor:
         return self
 
     def about(self, reference: np.ndarray) -> Self:
-        """One for a series from this frame."""
+        """One for the gradients near this frame."""
         return self
 
     def uncached(self) -> Self:

@@ -68,6 +68,10 @@ class Reader:
         is_one = self.is_one(given) if isinstance(given, np.ndarray) else not hasattr(given, "__iter__")
         return list(map(self.resolve, [given] if is_one else given))
 
+    def resolve_like(self, given: Any) -> Any:
+        """The inputs that an embedding is compared with, of which there is often just one."""
+        return self.resolve_many(given)
+
     def inputs_by_name(self, many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
         """`many` comes from `resolve_many`."""
         if isinstance(many, str):

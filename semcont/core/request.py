@@ -16,6 +16,7 @@ class Request:
     steps: int | None = None  # if None, the modality's own
     series: Any = None  # a path, several paths, an array or a list of sentences
     labels: Any = None  # a file or a list of names
+    like: Any = None  # the inputs that an embedding is compared with, as many are given
     explainers: Sequence[Any] = ()  # names, or functions
     target: int | str | None = None
     seed: int = 0

@@ -1,5 +1,6 @@
 """What runs a network, whatever library it was made for and whatever it takes."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from math import prod
@@ -8,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from semcont.core.errors import Declined, InputError, Note, brief
-from semcont.core.task import Target
+from semcont.core.task import Differentiable, Selection, Shapes
 
 # A NumPy array, or a torch tensor on the model's device. Masking code uses only what both have.
 Native = Any
@@ -18,7 +19,7 @@ Batch = Any
 # The network's last step. A softmax or a sigmoid has been taken off, so that its logits are what comes out.
 Ending = Literal["softmax", "sigmoid", "linear", "unknown"]
 # From a batch of one and a target to a layer's (C, h, w) features, and the gradient of the target's logit there.
-AtLayer = Callable[[Native, Target], tuple[np.ndarray, np.ndarray]]
+AtLayer = Callable[[Native, Differentiable], tuple[np.ndarray, np.ndarray]]
 
 
 class Attention(NamedTuple):
@@ -39,7 +40,7 @@ class Gradients(NamedTuple):
     attention: AttentionGradients | None
 
 
-Backward = Callable[[Target], Gradients]
+Backward = Callable[[Differentiable], Gradients]
 
 
 class Recording(NamedTuple):
@@ -60,6 +61,8 @@ class Wanted(NamedTuple):
     output: str | None = None  # its name, if there are several
     logits: bool = True  # without a last softmax or sigmoid
     any_shape: bool = False  # else it must hold one score for each class
+    # From their shapes, and an input's height and width if it has them, to those that are more than a row of scores.
+    select: Callable[[Shapes, tuple[int, ...]], Selection | None] = lambda shapes, plane: None
 
 
 class ModelFailed(InputError):
@@ -87,6 +90,11 @@ def as_array(values: Native) -> np.ndarray:
     return values.detach().cpu().numpy() if hasattr(values, "detach") else np.asarray(values)
 
 
+def library_of(values: Native) -> Any:
+    """NumPy or torch, for the functions that both have."""
+    return sys.modules["torch"] if hasattr(values, "detach") else np
+
+
 class Runtime:
     sample: Batch  # a few inputs that the network takes, in NumPy, to compare two ways of running it
     digest: str  # of the network's content
@@ -96,6 +104,7 @@ class Runtime:
     weight_bytes = 0
     ending: Ending = "unknown"
     output: str | None = None  # the name of the one that is used
+    selection: Selection | None = None  # its outputs, where they are more than a row of scores. They come joined in one
     device = "cpu"
     batches = False  # inputs go through together only once that has been shown to change nothing
     batch_size: int
@@ -112,6 +121,15 @@ class Runtime:
     def takes_planes(self) -> bool:
         """Whether an input is (C, H, W), so that a feature map or a token has a place on it."""
         return not isinstance(self.sample, dict) and self.sample.ndim == 4
+
+    @property
+    def plane(self) -> tuple[int, ...]:
+        """An input's height and width, if it has them."""
+        return self.sample.shape[2:] if self.takes_planes else ()
+
+    @property
+    def locates(self) -> bool:
+        return bool(self.selection and self.selection.locates)
 
     def need_planes(self) -> None:
         if not self.takes_planes:
@@ -212,13 +230,13 @@ class Runtime:
         """The gradient is (C,): its mean over each channel."""
         at_each_place = self.layer_gradients(layer)
 
-        def compute(batch: Native, target: Target) -> tuple[np.ndarray, np.ndarray]:
+        def compute(batch: Native, target: Differentiable) -> tuple[np.ndarray, np.ndarray]:
             features, gradients = at_each_place(batch, target)
             return features, gradients.mean(axis=(1, 2), dtype=np.float64)
 
         return compute
 
-    def input_gradients(self) -> Callable[[Batch, Target], np.ndarray]:
+    def input_gradients(self) -> Callable[[Batch, Differentiable], np.ndarray]:
         """A function from a batch and a target to the gradient of its logit, shaped as the main input."""
         raise NotImplementedError
 

@@ -31,6 +31,8 @@ class Series:
     maps: tuple[tuple[str, np.ndarray], ...] = ()  # that the user computed elsewhere, under her names
     render: Callable[[float], np.ndarray] | None = None  # the frame at any theta; None if they are ready-made
     by_edits: bool = False  # nothing lies between its frames, as with the edits of a sentence
+    # From a place on the reference's map, as booleans, and a theta, to where it then is. None if that is not known.
+    carry: Callable[[np.ndarray, float], np.ndarray] | None = None
     subject: np.ndarray | None = None  # if one thing in the scene is varied: its place on each frame's map, as booleans
 
 

@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from semcont.core.digests import digest
 from semcont.core.errors import Declined
 from semcont.core.runtime import Attention, Backward, Batch, Gradients, Recorder, Runtime, as_array
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 
 Found = TypeVar("Found")
 _FRAMES, _TARGETS = 4, 4  # that are remembered
@@ -58,17 +58,17 @@ class SharedPasses:
     def attention(self, batch: Batch) -> Attention | None:
         return None if self._layer else self._read(batch, None, lambda frame: frame.attention)
 
-    def at_layer(self, layer: str, batch: Batch, target: Target) -> tuple[np.ndarray, np.ndarray] | None:
+    def at_layer(self, layer: str, batch: Batch, target: Differentiable) -> tuple[np.ndarray, np.ndarray] | None:
         def read(frame: _Remembered) -> tuple[np.ndarray, np.ndarray] | None:
             slopes = frame.gradients[target].layers.get(layer)
             return None if slopes is None else (frame.features[layer], slopes)
 
         return self._read(batch, target, read)
 
-    def gradients(self, batch: Batch, target: Target) -> Gradients | None:
+    def gradients(self, batch: Batch, target: Differentiable) -> Gradients | None:
         return None if self._layer else self._read(batch, target, lambda frame: frame.gradients[target])
 
-    def _read(self, batch: Batch, target: Target | None, read: Callable[[_Remembered], Found]) -> Found | None:
+    def _read(self, batch: Batch, target: Differentiable | None, read: Callable[[_Remembered], Found]) -> Found | None:
         name = " ".join(digest(as_array(one)) for one in (batch.values() if isinstance(batch, dict) else [batch]))
         with self._lock:
             if self._record is None:

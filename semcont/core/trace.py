@@ -63,6 +63,9 @@ class Trace(DrawsItself):
     saved: Saved | None = None
     unseen: str | None = None  # if the model cannot see the variation: what to try instead
     subject: np.ndarray | None = None  # if one thing in the scene was varied: its place on each frame's map
+    # Where the model's targets have places.
+    outlines: np.ndarray | None = None  # the target's, on each frame's map
+    boxes: np.ndarray | None = None  # (N, K, 4): a detector's objects, as left, top, right, bottom in shares
 
     @cached_property
     def scene(self) -> Scene | None:
@@ -71,7 +74,7 @@ class Trace(DrawsItself):
             return None
         # Of two classes, the names tell a state, such as "healthy", more often than a thing.
         classes = self.log_odds.shape[1]
-        is_named = self.labels and self.task.has_classes and classes > 2
+        is_named = self.labels and (self.outlines is not None or (self.task.has_classes and classes > 2))
         seen = self.label(int(self.predicted[0])).split(", ")[0] if is_named else "subject"
         name = (self.modality.subject_name(self.request.settings) or seen).removeprefix("the ")
         return Scene(
@@ -133,6 +136,12 @@ class Trace(DrawsItself):
     def drawing(self, frame: np.ndarray, values: np.ndarray | None = None) -> Drawing:
         return self.modality.drawing(frame, values, self.frames[0], self.request.settings)
 
+    def drawing_of(self, number: int, values: np.ndarray | None = None) -> Drawing:
+        """A frame of the series, with the target outlined if that has a place."""
+        return self.drawing(self.frames[number], values).around(
+            None if self.outlines is None else self.outlines[number]
+        )
+
     @property
     def first_drawing(self) -> Drawing:
         return self.drawing(self.frames[0])
@@ -153,7 +162,7 @@ class Trace(DrawsItself):
     def checked(self) -> "Trace":
         """Raises ValueError unless the arrays fit together, as those from a file may not. Returns the trace."""
         count, shape = len(self.frames), self.modality.map_shape(self.frames[0])
-        classes = self.log_odds.shape[1]
+        classes, places = self.log_odds.shape[1], (self.subject, self.outlines)
         arrays = (
             *([self.frames] if self.frames.dtype.names is None else []),
             *([] if self.probes is None else [self.probes]),
@@ -167,7 +176,8 @@ class Trace(DrawsItself):
             and self.thetas.shape == (count,)
             and self.log_odds.shape == (count, classes)
             and (not self.by_edits if self.probes is None else self.probes.shape == (count, len(shown(shape))))
-            and (self.subject is None or (self.subject.shape, self.subject.dtype) == ((count, *shape), bool))
+            and all(one is None or (one.shape, one.dtype) == ((count, *shape), bool) for one in places)
+            and (self.boxes is None or self.boxes.shape == (count, classes, 4))
             and 0 <= self.target < classes
             and (self.labels is None or len(self.labels) == classes)
             and all(maps.shape == (count, *shape) for maps in self.maps.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -60,6 +61,10 @@ class BaseVariation(Settings):
         """The matrix and offset that take a place of a frame's map, counted from its centre, to the reference's."""
         raise NotImplementedError
 
+    def carried(self, reference: Any, place: np.ndarray, theta: float) -> np.ndarray:
+        """Where a place of the reference's map, as booleans, is at theta."""
+        return place
+
     def thetas(self, steps: int) -> np.ndarray:
         # Dividing first gives a theta the same bits at any step count, and so the same cached map.
         return self.end * (np.arange(steps + 1) / steps) + 0.0
@@ -92,6 +97,7 @@ class BaseVariation(Settings):
             frames[index] = render(theta) if index else first
         notes = tuple(reported(f"The {self.input_noun} was", note) for note in reference.notes)
         series = Series(frames, thetas, self.axis, changes_class=self.changes_class, notes=notes)
+        series = replace(series, carry=partial(self.carried, reference))
         return replace(series, render=render if self.is_smooth else None, by_edits=not self.is_smooth, **fields)
 
 

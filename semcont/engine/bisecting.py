@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from semcont.core.drawing import Drawing
 from semcont.core.estimate import Estimate
 from semcont.core.trace import Trace
 from semcont.verdict.bisection import next_step
@@ -44,6 +45,14 @@ def points_of(trace: Trace, maps: np.ndarray, findings: Findings) -> list[Point]
             replace(point, jackknife=jackknife) for point, jackknife in zip(points, findings.jackknife, strict=True)
         ]
     return _in_order(points) if columns else points
+
+
+def drawing_at(trace: Trace, findings: Findings, point: Point) -> Drawing:
+    """A frame of the series, or one that was added, with its map."""
+    if point.number is not None:
+        return trace.drawing_of(point.number, point.map)
+    added, outlines = np.asarray(findings.thetas).tolist().index(point.theta), findings.outlines
+    return trace.drawing(np.asarray(point.frame), point.map).around(None if outlines is None else outlines[added] > 0)
 
 
 def bisect(

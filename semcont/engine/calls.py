@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.score_cache import ScoreCache
-from semcont.core.task import Target
+from semcont.core.task import Target, Task
 from semcont.engine.catalogue import version_of
 from semcont.explainers.sampling import Sampling
 
@@ -30,7 +30,7 @@ class MapRequest(NamedTuple):
     seed: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CachedCalls:
     model: Model
     modality: Modality
@@ -40,6 +40,15 @@ class CachedCalls:
     @cached_property
     def _score_cache(self) -> ScoreCache:
         return ScoreCache(self.model, self.modality, self.cache)
+
+    @cached_property
+    def _by_task(self) -> dict[Task, "CachedCalls"]:
+        return {}
+
+    def at(self, frame: np.ndarray) -> "CachedCalls":
+        """For one frame of the model's series."""
+        model = self.model.at(frame)
+        return self if model is self.model else self._by_task.setdefault(model.task, replace(self, model=model))
 
     def _prepare(self, explainer: Explainer, seed: int) -> Explain:
         if isinstance(explainer, Sampling):
@@ -62,6 +71,10 @@ class CachedCalls:
             yield from (future.result() for future in started)
 
     def explaining(self, explainer: Explainer) -> Callable[[MapRequest], list[Estimate]]:
+        of = lru_cache(2)(lambda calls: calls._explaining(explainer))
+        return lambda request: of(self.at(request.frame))(request)
+
+    def _explaining(self, explainer: Explainer) -> Callable[[MapRequest], list[Estimate]]:
         prepared = lru_cache(2)(partial(self._prepare, explainer))  # not called if all is cached
         identity = (explainer.name, explainer.flat(), version_of(explainer))
 

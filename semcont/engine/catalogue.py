@@ -13,6 +13,7 @@ from pathlib import Path
 from semcont.core.digests import file_digest
 from semcont.core.errors import InputError
 from semcont.core.explainer import Explainer
+from semcont.core.locating import Pointing
 from semcont.core.modality import Modality
 from semcont.core.plugins import Plugins, plugins
 from semcont.core.request import RequestForMany
@@ -24,7 +25,7 @@ from semcont.explainers import EXPLAINERS
 from semcont.modalities.built_in import MODALITIES
 from semcont.tasks.known import added_tasks
 
-_GENERAL = (LabelSettings, Explaining, Evidence, Scoring, TruthSettings, Choosing)
+_GENERAL = (LabelSettings, Explaining, Pointing, Evidence, Scoring, TruthSettings, Choosing)
 _FLAGS = ("help", "out", "set", "device", "saved", "command")  # of `semcont run`, besides a request's fields
 
 

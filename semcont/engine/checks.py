@@ -33,7 +33,7 @@ class Checks:
         """The target that is explained on a frame, followed by its rivals."""
         scores = self.trace.log_odds[number]
         own = self.trace.explained(scores)
-        return Target(own), *self.trace.task.rivals(scores, own)
+        return Target(own), *self.calls.model.at(self.trace.frames[number]).task.rivals(scores, own)
 
     @cached_property
     def _probes(self) -> list[tuple[int, Probes]]:

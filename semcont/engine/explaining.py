@@ -17,6 +17,7 @@ from semcont.core.task import Target
 from semcont.engine.bisecting import bisect, points_of
 from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.checks import Checks
+from semcont.engine.following import outline_on
 from semcont.engine.planning import Plan
 from semcont.engine.rounding import jump_is_rounding, label_is_near, trust_is_near
 from semcont.engine.scoring import course_of
@@ -202,12 +203,18 @@ class ExplainerRun:
         if render is None or most <= 0 or len(self.maps) <= FEWEST_STEPS or self.trace.unseen:
             return
 
+        added = []
+
         def probe(theta: float) -> tuple[np.ndarray, np.ndarray, Estimate]:
             frame = render(theta)
             odds = self.calls.model.scores(frame[None])[0]
+            added.append(outline_on(self.calls.model, frame, self.trace.target))
             return frame, odds, self._explain(MapRequest(frame, (Target(self.trace.explained(odds)),), self.seed))[0]
 
         self.findings = yield from bisect(self.trace, self.maps, self.findings, probe, usual, most)
+        if self.trace.outlines is not None:
+            outlines = np.array(added, np.int8).reshape(-1, *self.maps.shape[1:])
+            self.findings = replace(self.findings, outlines=outlines[: len(np.asarray(self.findings.thetas))])
 
     def _trust(self) -> Iterator[str]:
         if not self.evidence.deletion:

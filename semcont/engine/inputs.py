@@ -1,6 +1,6 @@
 """Some of the user's inputs, to load a model with and to see what it makes of them. Any of them may be bad."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -27,13 +27,13 @@ def _is_same(one: Any, other: Any) -> bool:
     return one == other if isinstance(one, str) and isinstance(other, str) else one is other
 
 
-def sample(first: Any, references: Iterable[Any]) -> tuple[Any, ...]:
-    """Some of the inputs other than `first`, taken from their folders in turn, since each may hold one class."""
-    by_folder: dict[Path | None, list[Any]] = {}
-    for given in (given for given in references if not _is_same(given, first)):
-        by_folder.setdefault((path := _path(given)) and path.parent, []).append(given)
+def sample(first: Any, sources: Mapping[str, Any]) -> tuple[str, ...]:
+    """The names of some inputs other than `first`, taken from their folders in turn, since each may hold one class."""
+    by_folder: dict[Path | None, list[str]] = {}
+    for name in (name for name, given in sources.items() if not _is_same(given, first)):
+        by_folder.setdefault((path := _path(sources[name])) and path.parent, []).append(name)
     in_turns = chain.from_iterable(zip_longest(*by_folder.values()))
-    return tuple(islice((given for given in in_turns if given is not None), _MOST - 1))
+    return tuple(islice((name for name in in_turns if name is not None), _MOST - 1))
 
 
 def notes_on_reading(changes: Iterable[tuple[str, Note]]) -> list[Note]:
@@ -53,6 +53,7 @@ class Input:
     """The reference of a request, or the first frame of its series."""
 
     request: Request
+    called: str | None = None  # among many
 
     @property
     def modality(self) -> Modality:

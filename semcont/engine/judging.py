@@ -1,12 +1,17 @@
 """Asking the model about an input once, so that any number of maps can be marked against its answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
+from semcont.core.errors import InputError
 from semcont.core.features import Cut
-from semcont.core.model import ROUNDING
+from semcont.core.locating import Locating
+from semcont.core.model import ROUNDING, Model
 from semcont.core.runtime import Native
 from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls
@@ -15,7 +20,6 @@ from semcont.verdict.distances import is_flat
 from semcont.verdict.merit import PROBES, Mark
 
 _OWN_STREAM = 2**31  # of random numbers, which no explainer's seed leads to
-_SWING = 1  # in log-odds: how far hiding either of two inputs must move the gap between their classes
 _PAIRINGS = 2  # that are tried for an input
 
 
@@ -34,6 +38,7 @@ class Probes:
     """The model's answers to one draw of probes on a frame. `targets` are the explained one, then its rivals."""
 
     def __init__(self, calls: CachedCalls, frame: np.ndarray, targets: Sequence[Target], draw: Sequence[int]) -> None:
+        calls = calls.at(frame)
         self._calls, self.frame, self.targets, self._draw = calls, frame, tuple(targets), [_OWN_STREAM, *draw]
         masks = self._masks()
         scores = calls.kept(("probes", self._draw, self.targets), frame, lambda: _under(calls, frame, masks, targets))
@@ -71,32 +76,60 @@ class Probes:
 
 
 class Pair(NamedTuple):
-    """Two inputs in one frame, each of which the model still recognises."""
+    """Two things in one frame, each of which the model still recognises."""
 
     frame: np.ndarray
     side: np.ndarray  # where the first lies on a map
     targets: tuple[Target, Target]
+    calls: CachedCalls  # to the model that has those targets
 
     def specificity(self, maps: Sequence[np.ndarray]) -> float:
         return merit.side_by_side(maps[0], maps[1], self.side)
 
 
 def paired(calls: CachedCalls, frame: np.ndarray, own: int, others: Sequence[np.ndarray], turn: int) -> Pair | None:
-    """With the first of `others` that the model puts in another class, and that makes a valid pair."""
-    if not calls.model.task.has_classes or calls.modality.side_by_side is None:
-        return None
-    classes = ((other, int(calls.scores(other).argmax())) for other in others)
+    """The first valid pair: of two things in the frame itself, or of the frame beside one of `others`."""
+    pairs = _of_things if isinstance(calls.model.task, Locating) else _of_inputs
+    return next(filter(_both_count, pairs(calls, frame, own, others, turn)), None)
+
+
+def _of_inputs(
+    calls: CachedCalls, frame: np.ndarray, own: int, others: Sequence[np.ndarray], turn: int
+) -> Iterator[Pair]:
+    """With those that the model puts in another class."""
+    task, side_by_side = calls.model.task, calls.modality.side_by_side
+    if task.swing is None or side_by_side is None:
+        return
+    classes = ((other, task.usual(calls.scores(other))) for other in others)
     unlike = ((other, theirs) for other, theirs in classes if theirs != own)
     for way, (other, theirs) in zip(range(turn, turn + _PAIRINGS), unlike, strict=False):
-        pair = Pair(*calls.modality.side_by_side(frame, other, way), (Target(own), Target(theirs)))
-        if _both_count(calls, pair):
-            return pair
-    return None
+        yield Pair(*side_by_side(frame, other, way), (Target(own), Target(theirs)), calls)
 
 
-def _both_count(calls: CachedCalls, pair: Pair) -> bool:
-    frame, side, targets = pair
+def _of_things(
+    calls: CachedCalls, frame: np.ndarray, own: int, others: Sequence[np.ndarray], turn: int
+) -> Iterator[Pair]:
+    """Each has the part of the frame that is nearer to it than to the other."""
+
+    def within(model: Model, shown: np.ndarray, output: int) -> Iterator[Pair]:
+        assert isinstance(model.task, Locating)
+        if found := model.task.two(output):
+            task, first, second = found
+            near, far = (ndimage.distance_transform_edt(~task.outline(one)) for one in (first, second))
+            asking = replace(calls, model=model.with_task(task).replaced(tied={}))
+            yield Pair(shown, near <= far, (Target(first), Target(second)), asking)
+
+    yield from within(calls.model, frame, own)
+    if calls.modality.side_by_side:
+        both, _ = calls.modality.side_by_side(frame, next(iter(others), frame), turn)
+        with suppress(InputError):  # squeezed, they may not be found
+            model = calls.model.about(both)
+            yield from within(model, both, model.task.usual(model.scores_of(both)))
+
+
+def _both_count(pair: Pair) -> bool:
+    frame, side, targets, calls = pair
     halves = calls.kept(("halves", targets), frame, lambda: _under(calls, frame, side[None].astype("f4"), targets))
     only_first, only_second = halves[:, 0, 0] - halves[:, 1, 0]
     whole = np.subtract(*calls.scores(frame)[[target.output for target in targets]])
-    return bool(min(only_first - whole, whole - only_second) > _SWING)
+    return bool(min(only_first - whole, whole - only_second) > (calls.model.task.swing or 0))

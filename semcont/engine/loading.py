@@ -7,6 +7,7 @@ from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.engine.doubts import first_decided
 from semcont.engine.inputs import Input
+from semcont.engine.likes import with_likes
 from semcont.models.choice import ModelChoice
 
 # A model is tried on an input as it loads. These faults lie with that input, and those may.
@@ -36,7 +37,7 @@ def load_model(
         notes = [one for one in (*model.notes, note) if one and one.code == "settled_by_folders"]
         model = load(choice.adjusted(decided))
         model.decided, model.notes = decided, [*model.notes, *notes]
-    return model
+    return with_likes(model, inputs)
 
 
 def _with_a_good_input(choice: ModelChoice, inputs: Sequence[Input], how: dict[str, Any]) -> Model:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap, zip_longest
 from typing import Any
 
 from semcont.core.errors import Note
 from semcont.core.explainer import Explainer
+from semcont.core.locating import Pointing
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.preprocessing import Form
@@ -36,8 +38,10 @@ class Plan:
     explaining: Explaining
     evidence: Evidence
     scoring: Scoring
+    pointing: Pointing
     notes: tuple[Note, ...] = ()
     others: tuple[Any, ...] = ()  # some further references or series, where the model is loaded for many
+    names: tuple[str, ...] = ()  # of its own input, and of those
     compiles: bool | None = None  # if None, where an explainer is costly
 
     @property
@@ -47,7 +51,7 @@ class Plan:
             replace(request, input=other) if request.series is None else replace(request, series=(other,))
             for other in self.others
         )
-        return list(map(Input, (request, *others)))
+        return list(starmap(Input, zip_longest((request, *others), self.names)))
 
     @property
     def many_passes(self) -> bool:
@@ -95,6 +99,7 @@ def plan(request: Request) -> Plan:
         explaining=Explaining.parse(settings),
         evidence=Evidence.parse(settings),
         scoring=Scoring.parse(settings),
+        pointing=Pointing.parse(settings),
         notes=tuple(unused_settings(request, explainers.values(), [request.variation])),
     )
 
@@ -107,6 +112,7 @@ def unused_settings(
     known = catalogue(request.modality)
     ignored = known.modality.ignored_settings
     active = {"model", request.modality, "explain", "evidence", "scoring", *prefixes}
+    active |= {"target"} if work in ("run", "study") else set()
     active |= {group or "series" for group in groups}
     active |= {group for name, kind in known.variations.items() if name in active for group in kind.reads}
     if request.settings.get("series.maps"):

@@ -14,6 +14,7 @@ from semcont.core.digests import digest
 from semcont.core.errors import Declined, InputError, Note, brief
 from semcont.core.explainer import Explainer
 from semcont.core.features import Cut
+from semcont.core.locating import Locating
 from semcont.core.model import Model
 from semcont.core.paths import without_folders
 from semcont.core.request import Request, written
@@ -22,6 +23,7 @@ from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.engine import privacy
 from semcont.engine.catalogue import known_explainers
+from semcont.engine.following import along, places_along
 from semcont.engine.planning import Plan
 from semcont.engine.requests import named_files
 from semcont.engine.target import choose_target
@@ -31,6 +33,9 @@ from semcont.verdict import probes
 from semcont.verdict.subject import is_present
 
 log = logging.getLogger(__name__)
+_NOWHERE = Note(
+    "The setting target.at has no effect: it is for detectors and segmenters.", "unused_setting", "target.at"
+)
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,16 @@ def prepare(plan: Plan, model: Model) -> Prepared:
     plan.check_room(model.form, len(series.frames))
     if file := privacy.private_maps(plan.request):
         series = privacy.with_nameless_maps(series, file)
-    model = model.about(series.frames[0])
+    model, series = along(model, series, plan.pointing.at)
     log_odds = model.scores(series.frames)
     target = choose_target(plan.request.target, model, series, log_odds)
+    if plan.pointing.at and isinstance(model.task, Locating) and target != model.task.first:
+        words = (
+            f"The point target.at lies on {model.label(model.task.first)}, and not on the target. Give one of the two."
+        )
+        raise InputError(words, "target_ambiguous", "target.at")
 
-    if series.subject is not None and model.task.has_classes and plan.scoring.window is None:
+    if series.subject is not None and model.task.terms.are_log_odds and plan.scoring.window is None:
         series = _while_the_class_lasts(series, log_odds, target, model.label(target))
 
     explainers, failures = resolved(plan, model)
@@ -68,6 +78,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         *(_cautions(plan, model, series, log_odds, target) if model.task.has_classes else []),
         *_on_precision(model, series, log_odds, target),
         *plan.notes,
+        *([_NOWHERE] if plan.pointing.at and not model.tied else []),
         *(Note(one.caution, "explainer_caution") for one in explainers.values() if one.caution),
     ]
     trace = Trace(
@@ -90,6 +101,7 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         probes=_probes(plan, model, series, log_odds, target) if series.by_edits else None,
         by_edits=series.by_edits,
         subject=series.subject,
+        **places_along(model, series.frames, target),
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
 
@@ -113,7 +125,9 @@ def _probes(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, targ
     def of(frame: np.ndarray, own: int) -> np.ndarray:
         if (name := frame.tobytes()) not in found:
             parts = plan.modality.features(model, frame, Cut("points", "mean"))
-            found[name] = model.stream(lambda rows: parts.showing(shown[rows]), len(shown), [Target(own)])[:, 0]
+            found[name] = model.at(frame).stream(lambda rows: parts.showing(shown[rows]), len(shown), [Target(own)])[
+                :, 0
+            ]
         return found[name]
 
     follows = plan.explaining.target == "predicted"
@@ -166,8 +180,9 @@ def _cautions(plan: Plan, model: Model, series: Series, log_odds: np.ndarray, ta
 
 def _on_precision(model: Model, series: Series, log_odds: np.ndarray, target: int) -> Iterator[Note]:
     if (precision := model.precision) != "float32":
-        rough = model.stream(lambda rows: model.put_frames(series.frames[rows]), len(log_odds), [Target(target)], True)
-        error = np.abs(rough - log_odds[:, [target]]).max()
+        frames = series.frames[:1] if model.tied else series.frames  # a place holds for one frame
+        rough = model.stream(lambda rows: model.put_frames(frames[rows]), len(frames), [Target(target)], True)
+        error = np.abs(rough - log_odds[: len(frames), [target]]).max()
         rounded, score = "Random samples" if model.settings.compile else "Altered inputs", model.task.terms.axis.lower()
         yield Note(
             f"{rounded} run in {precision}. On these frames it moves the {score} by up to {error:.2g}.",
@@ -182,11 +197,12 @@ def _written_out(plan: Plan, model: Model, series: Series, explainers: dict[str,
         *([plan.model.reading] if isinstance(plan.request.labels, str) else []),
         *plan.source.groups,
         plan.explaining,
+        *([plan.pointing] if plan.pointing.at else []),
         plan.evidence,
         *explainers.values(),
         plan.scoring.model_copy(update={"window": plan.scoring.window or series.window}),
     )
-    sources = ("model", "input", "series", "labels")
+    sources = ("model", "input", "series", "labels", "like")
     settings = {key: value for group in groups for key, value in group.flat().items()}
     return replace(
         plan.request,

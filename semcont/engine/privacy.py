@@ -133,6 +133,8 @@ def codes_by_name(inputs: Mapping[str, Any]) -> dict[str, str]:
 
 def withheld(source: Any) -> Any:
     """The code for a scan, and anything else as it is. In a list that holds a scan, every file gets a code."""
+    if isinstance(source, dict) and any(map(is_scan, source.values())):
+        source = list(source.values())
     if isinstance(source, list | tuple) and any(map(is_scan, source)):
         return [code(one) for one in source]
     return code(source) if is_scan(source) else source
@@ -149,7 +151,8 @@ def with_codes(request: Request) -> Request:
     settings = {key: withheld(value) if key in file_keys() else value for key, value in request.settings.items()}
     if file := private_maps(request):
         settings["series.maps"] = code(file)
-    return replace(request, input=withheld(request.input), series=withheld(request.series), settings=settings)
+    files = {name: withheld(getattr(request, name)) for name in ("input", "series", "like")}
+    return replace(request, **files, settings=settings)
 
 
 def inputs_in(path: str) -> Iterator[str]:

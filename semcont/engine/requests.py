@@ -77,6 +77,7 @@ def validated(request: Request) -> Request:
     if preset and preset not in modality.presets:
         raise InputError(f"The preset {preset} is not for {modality.noun}s. Leave it out.", "unknown_preset")
     refuse_codes(request.input if request.series is None else request.series)
+    refuse_codes(request.like)
     return Request(
         model=_model(request.model),
         modality=modality.name,
@@ -84,6 +85,7 @@ def validated(request: Request) -> Request:
         steps=None if steps is None else _whole(steps, "The number of steps", 1, MAX_FRAMES - 1),
         series=None if request.series is None else modality.resolve_series(request.series),
         labels=_labels(request.labels),
+        like=None if request.like is None else modality.resolve_like(request.like),
         explainers=_explainers(request.explainers),
         target=request.target,
         seed=_whole(request.seed, "The seed", 0, 2**63),
@@ -117,6 +119,10 @@ def named_files(request: Request) -> Iterator[object]:
     yield from (request.model, request.labels)
     if catalogue(request.modality).modality.inputs_are_files:
         yield request.input
+    if isinstance(request.like, str):
+        yield request.like
+    elif request.like and catalogue(request.modality).modality.inputs_are_files:
+        yield from request.like.values() if isinstance(request.like, dict) else request.like
     yield from (request.settings.get(key) for key in file_keys())
     if isinstance(request.series, list | tuple):
         yield from request.series

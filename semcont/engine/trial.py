@@ -11,7 +11,7 @@ from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.engine.inputs import sample
 from semcont.engine.planning import Plan
-from semcont.engine.target import asked_class
+from semcont.engine.target import settled_target
 
 log = logging.getLogger(__name__)
 # As JSON. It holds no maps, so memory does not grow with the trials. That of a failed trial has only `error`.
@@ -51,11 +51,11 @@ def first_readable(sources: Mapping[str, Any], plan_for: Callable[[str], Plan], 
         except (InputError, OSError) as error:
             problems.append(f"{name}: {error}")
         else:
-            return replace(found, others=sample(source, sources.values()))
+            others = sample(source, sources)
+            return replace(found, others=tuple(sources[other] for other in others), names=(name, *others))
     raise InputError(f"No {noun} could be read. {problems[0]}", "no_picture")
 
 
 def settled(options: Request, model: Model) -> Request:
     """With the choices made as the model loaded, so that a trial repeated by itself is run as it was here."""
-    target = None if options.target is None else asked_class(options.target, model)
-    return replace(options.adjusted(model.settled), target=target)
+    return replace(options.adjusted(model.settled), target=settled_target(options.target, model))

@@ -18,6 +18,7 @@ from semcont.core.task import Target
 from semcont.core.trace import Trace
 from semcont.core.variation import BaseVariation, Reference
 from semcont.engine.catalogue import catalogue
+from semcont.engine.following import along
 
 _PARTS, _PROBES = 36, 8
 _STILL = 0.05  # of the reference's score, or of 1. A score that moves more has seen something, and costs no probe
@@ -38,7 +39,7 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
         )
         half = np.random.default_rng(0).random((_PROBES // 2, parts.count)) < 0.5
         shown = model.put(np.vstack([half, ~half]).astype(np.float32))
-        return model.stream(lambda rows: parts.showing(shown[rows]), _PROBES, [Target(target)])[:, 0]
+        return model.at(frame).stream(lambda rows: parts.showing(shown[rows]), _PROBES, [Target(target)])[:, 0]
 
     with suppress(InputError):  # a model may give NaN on a hidden input
         first = probed(frames[0])
@@ -52,8 +53,8 @@ def is_unseen(modality: Modality, model: Model, frames: np.ndarray, scores: np.n
 
 def _sees(modality: Modality, model: Model, variation: BaseVariation, reference: Reference, target: int) -> bool:
     with suppress(InputError):  # it does not suit this input
-        frames = variation.series(reference, 2).frames  # with a middle, since a full turn has equal ends
-        return not is_unseen(modality, model, frames, model.scores(frames)[:, target], target)
+        model, series = along(model, variation.series(reference, 2))  # with a middle, since a full turn has equal ends
+        return not is_unseen(modality, model, series.frames, model.scores(series.frames)[:, target], target)
     return False
 
 

@@ -58,12 +58,11 @@ class GradCam(Explainer):
 
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         weigh = self.weigher(model, str(self.resolved(model).layer))
-        size = model.form.map_shape
 
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             features, weights = weigh(frame, target)
             cells = np.tensordot(weights, features, 1) if weights.ndim == 1 else np.sum(weights * features, axis=0)
-            return enlarged(np.maximum(0, cells), size)
+            return enlarged(np.maximum(0, cells), modality.map_shape(frame))
 
         return one_by_one(explain)
 

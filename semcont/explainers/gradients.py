@@ -35,7 +35,7 @@ class GradientTimesInput(Explainer):
     def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             point, baseline, to_map, _ = modality.space(model, frame, self.fill)
-            slopes = model.about(frame).input_gradients(of_a_frame=True)(point[None], target)[0]
+            slopes = model.input_gradients(frame, of_a_frame=True)(point[None], target)[0]
             return to_map((point - baseline) * slopes)
 
         return one_by_one(explain)
@@ -56,9 +56,11 @@ class Differentiating(Explainer):
         model.input_gradients()
         return self
 
-    def gradients(self, model: Model, make: Callable[[int], np.ndarray], target: Target) -> Iterator[np.ndarray]:
+    def gradients(
+        self, model: Model, frame: np.ndarray, make: Callable[[int], np.ndarray], target: Target
+    ) -> Iterator[np.ndarray]:
         """For each sample, shaped as a frame."""
-        compute = model.input_gradients()
+        compute = model.input_gradients(frame)
         size = max(1, model.batch_size // 4)  # a backward pass keeps every layer in memory
         for first in range(0, self.samples, size):
             yield from compute(np.array([make(n) for n in range(first, min(self.samples, first + size))]), target)
@@ -79,7 +81,7 @@ class IntegratedGradients(Differentiating):
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             point, baseline, to_map, _ = modality.space(model, frame, self.fill)
             way = point - baseline
-            slopes = self.gradients(model.about(frame), lambda n: baseline + (n + 0.5) / self.samples * way, target)
+            slopes = self.gradients(model, frame, lambda n: baseline + (n + 0.5) / self.samples * way, target)
             return to_map(way * sum(slopes)) / self.samples
 
         return one_by_one(explain)
@@ -105,7 +107,7 @@ class ExpectedGradients(Differentiating):
             def way(sample: int) -> np.ndarray:
                 return point - baseline - offsets[sample]
 
-            slopes = self.gradients(model.about(frame), lambda n: point - (1 - shares[n]) * way(n), target)
+            slopes = self.gradients(model, frame, lambda n: point - (1 - shares[n]) * way(n), target)
             return to_map(np.asarray(sum(way(n) * one for n, one in enumerate(slopes)))) / self.samples
 
         return one_by_one(explain)
@@ -126,7 +128,7 @@ class SmoothGrad(Differentiating):
                 grain = np.random.default_rng([seed, sample]).standard_normal(space.point.shape)
                 return space.point + self.noise * space.span * grain
 
-            sizes = sum(np.abs(slopes) for slopes in self.gradients(model.about(frame), noisy, target))
+            sizes = sum(np.abs(slopes) for slopes in self.gradients(model, frame, noisy, target))
             return space.to_map(np.asarray(sizes)) / self.samples
 
         return one_by_one(explain)

@@ -5,6 +5,8 @@ from typing import Any
 
 from semcont.core.doubts import Doubt
 from semcont.core.model import Model
+from semcont.tasks.classes import OneLabel
+from semcont.tasks.embedding import Embedding
 from semcont.tasks.values import Values
 
 Under = Callable[[Any], Model]
@@ -29,9 +31,22 @@ def further_inputs(given: str | None, lengths: Mapping[str, int], under: Under) 
     )
 
 
+def _of_a_vector(model: Model) -> Doubt:
+    return Doubt(
+        "model.returns",
+        f"The model gives {model.classes} numbers, and does not state what they are. Which are they?",
+        {"logits": "The logits of classes", "embedding": "An embedding"},
+        lambda returns: model.replaced(task=Embedding()) if returns == "embedding" else model,
+        "An embedding describes an input, so that like inputs get like numbers.",
+        changes_classes=False,
+    )
+
+
 def of_the_output(model: Model) -> list[Doubt]:
     """One bare number may be a class's logit as well as a quantity, unless the labels name two classes."""
     labels = model.labels
+    if model.task.is_in_doubt and not isinstance(model.task, OneLabel):
+        return [] if labels else [_of_a_vector(model)]
     if not model.task.is_in_doubt or (labels and labels[0] != f"not {labels[-1]}"):
         return []
     quantity = model.replaced(task=Values(), classes=1, labels=labels and labels[1:])

@@ -28,6 +28,7 @@ class Loading(NamedTuple):
     device: str
     hint: Callable[[], Any]  # that of a `Source`
     again: Callable[[Mapping[str, Any]], Model]  # the model loaded anew, with these settings changed
+    labels: Callable[[], list[str] | None] = lambda: None  # the user's, for a model that takes words as its classes
 
 
 class Parts(NamedTuple):
@@ -39,6 +40,7 @@ class Parts(NamedTuple):
     doubts: Callable[[Model], list[Doubt]] = lambda model: []
     task: Task | None = None  # where the network itself tells it
     notes: Sequence[Note] = ()
+    labels: list[str] | None = None  # where it has made its classes of the user's words
 
 
 class Loader:
@@ -46,6 +48,7 @@ class Loader:
 
     settings: ClassVar[type[ModelSettings]] = ModelSettings
     needs_input = True  # so a bad one is refused before any download
+    locates = False  # its models may say where in an input something is
 
     def parsed(self, settings: Mapping[str, Any]) -> Any:
         return self.settings.parse(settings)
@@ -97,7 +100,8 @@ def _onnx_runtime(network: Any, sample: Batch, wanted: Wanted) -> Runtime:
     from semcont.runtimes.onnx.layout import Layout
     from semcont.runtimes.onnx.runtime import OnnxRuntime
 
-    wanted = wanted._replace(output=network.output(wanted.output))
+    if not (network.output_shapes and wanted.select(network.output_shapes, ())):
+        wanted = wanted._replace(output=network.output(wanted.output))
     name = next(iter(sample if isinstance(sample, dict) else network.shapes))
     has_batch_axis = len(network.shapes[name]) != main_input(sample).ndim - 1
     runtime = OnnxRuntime(network.graph, Layout.of(network.graph, name, has_batch_axis), sample, wanted)

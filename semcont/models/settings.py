@@ -33,7 +33,11 @@ class ModelSettings(Settings):
     returns: Annotated[str, OneOf(known_tasks)] = Field(
         "auto",
         description="What the outputs are, where the model does not end in a softmax or a sigmoid. Multilabel is for "
-        "classes that may come together, and value for a regression, whose outputs are quantities.",
+        "classes that may come together, value for a regression, boxes for a detector, masks for a segmenter, and "
+        "embedding for an encoder.",
+    )
+    pooling: Literal["auto", "mean", "first", "last"] = Field(
+        "auto", description="How an encoder's tokens become one embedding. Auto is the model's own way."
     )
     precision: Precision = "float32"
     compile: Compile = False

@@ -27,11 +27,13 @@ class Stated:
     rate: int | None = None  # of samples, in hertz
     labels: list[str] | str | None = None  # or the text that holds them
     problem: str | None = None  # transformers' problem_type
+    gives: str | None = None  # the task, as model.returns
+    pooling: str | None = None  # as model.pooling
     published: bool = False  # bundled or from a hub: nothing about it is in doubt
 
     @property
     def returns(self) -> str:
-        return _RETURNS.get(self.problem or "", "auto")
+        return self.gives or _RETURNS.get(self.problem or "", "auto")
 
 
 def stated_by(network: Any) -> Stated:

@@ -51,7 +51,8 @@ def aligned(trace: Trace) -> Trace:
         frames[index], moved = moved_back(trace, index)
         for name, values in moved.items():
             maps[name][index] = values
-    return replace(trace, frames=frames, maps=maps)
+    outlines = None if trace.outlines is None else trace.outlines[[0] * len(frames)]
+    return replace(trace, frames=frames, maps=maps, outlines=outlines)
 
 
 def following(trace: Trace, maps: np.ndarray, used: np.ndarray) -> tuple[float, float] | None:

@@ -5,8 +5,8 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from semcont.core.drawing import Drawing, WordRow
-from semcont.report.pictures import ColourScale, data_url, overlay, picture
+from semcont.core.drawing import Drawing, Picture, WordRow
+from semcont.report.pictures import ColourScale, data_url, overlay, picture, with_outline
 from semcont.report.templating import part
 from semcont.verdict.distances import is_flat
 
@@ -32,6 +32,11 @@ def image(seen: Drawing, scale: ColourScale | None = None, opacity: float = OPAC
         from semcont.report.lettering import lettered  # matplotlib's figures take a while to load
 
         return lettered(seen.words, _paints(seen, scale, opacity))
+    drawn = _painted(seen, scale, opacity)
+    return drawn if seen.outline is None else with_outline(drawn, seen.outline)
+
+
+def _painted(seen: Picture, scale: ColourScale | None, opacity: float) -> Image.Image:
     if seen.values is None or scale is None:
         return picture(seen.pixels)
     drawn = overlay(seen.pixels, seen.values, scale, opacity)

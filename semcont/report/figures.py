@@ -27,11 +27,11 @@ _WIDE = 215  # characters of small print across a slide
 
 def _rows(trace: Trace, shown: list[int], view: View) -> dict[str, list[Image.Image]]:
     trace = view.shown(trace)
-    rows = {"Input": [drawings.image(trace.drawing(trace.frames[index])) for index in shown]}
+    rows = {"Input": [drawings.image(trace.drawing_of(index)) for index in shown]}
     for name, maps in trace.maps.items():
         whole = ColourScale.of(name, maps)
         rows[style.title(name)] = [
-            drawings.image(trace.drawing(trace.frames[i], maps[i]), whole.for_map(maps[i], view.shared), view.opacity)
+            drawings.image(trace.drawing_of(i, maps[i]), whole.for_map(maps[i], view.shared), view.opacity)
             for i in shown
         ]
     return rows

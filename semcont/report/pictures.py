@@ -8,9 +8,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from PIL import Image
+from scipy import ndimage
 
 from semcont.engine.catalogue import known_explainers
 from semcont.verdict.distances import is_flat
+
+PINK, _LINE = "#ff2fb3", 0.006  # which no colour map has; and half its width, as a share of the longer side
 
 
 def as_bytes(shares: np.ndarray) -> np.ndarray:
@@ -19,6 +22,13 @@ def as_bytes(shares: np.ndarray) -> np.ndarray:
 
 def picture(frame: np.ndarray) -> Image.Image:
     return Image.fromarray(np.broadcast_to(as_bytes(frame), (*frame.shape[:2], 3)).copy())
+
+
+def with_outline(image: Image.Image, place: np.ndarray, colour: str = PINK, reach: float = _LINE) -> Image.Image:
+    """With a line along the rim of these pixels."""
+    width = 1 + 2 * max(1, round(reach * max(place.shape)))
+    line = ndimage.maximum_filter(place, width) & ~ndimage.minimum_filter(place, width, mode="constant")
+    return Image.composite(Image.new("RGB", image.size, colour), image, Image.fromarray(line))
 
 
 def encoded(image: Image.Image, kind: str, **options: int) -> bytes:

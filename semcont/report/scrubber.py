@@ -91,7 +91,11 @@ def _pictures(trace: Trace, view: View) -> dict[str, Any]:
         explainers.append(
             labels | {"maps": small(map(ColourScale.shares, scales, drawn(maps))), "differences": small(differences)}
         )
-    frames = (cast(Picture, seen).pixels for seen in map(trace.drawing, trace.frames))
+
+    def pixels(seen: Picture) -> np.ndarray:
+        return seen.pixels if seen.outline is None else np.asarray(drawings.image(seen)) / 255
+
+    frames = (pixels(cast(Picture, trace.drawing_of(number))) for number in range(len(trace.frames)))
     return {
         "height": size[0],
         "width": size[1],

@@ -49,10 +49,15 @@ class Excerpt:
         terms = self.task.terms
         return list(map(terms.text, terms.shown(self.log_odds[:, self.target])))
 
+    @property
+    def on_outline(self) -> str:
+        has_one = getattr(self.frames[0][0], "outline", None) is not None
+        return f"A pink line marks the {self.task.terms.subject} that is explained." if has_one else ""
+
     def legend(self, on_colours: str) -> str:
         """For a figure."""
         crosses = "A cross marks a map's largest jump." if self.jumps else ""
-        return " ".join(filter(None, [self.frames[0][0].axes_note, on_colours, crosses]))
+        return " ".join(filter(None, [self.frames[0][0].axes_note, self.on_outline, on_colours, crosses]))
 
     def only(self, most: int) -> "Excerpt":
         """With so many frames: those around a jump, or else the ends."""
@@ -102,7 +107,9 @@ def _excerpt(trace: Trace, shown: list[int], jumps: Mapping[str, int], view: Vie
     for index in shown:
         maps = {name: stack[index] for name, stack in trace.maps.items()}
         frame, maps = moved_back(trace, index) if view.aligns(trace) else (trace.frames[index], maps)
-        frames.append((trace.drawing(frame), {name: trace.drawing(frame, values) for name, values in maps.items()}))
+        outline = None if trace.outlines is None else trace.outlines[0 if view.aligns(trace) else index]
+        drawn = {name: trace.drawing(frame, values).around(outline) for name, values in maps.items()}
+        frames.append((trace.drawing(frame).around(outline), drawn))
     scales = {name: ColourScale.of(name, stack) for name, stack in trace.maps.items()}
     series = trace.thetas, trace.log_odds, trace.target, trace.labels
     return Excerpt(*series, frames, scales, trace.task, shown, jumps=jumps, audible=trace.modality.audible)

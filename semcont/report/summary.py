@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from semcont.core.errors import count
+from semcont.core.locating import Locating
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.trace import Trace
@@ -62,6 +63,9 @@ def prediction(trace: Trace) -> str:
     def name(index: int) -> str:
         return f"{trace.label(index)} (class {index})" if trace.labels else trace.label(index)
 
+    if trace.outlines is not None:
+        label, value = trace.label(trace.target), trace.terms.text(trace.outputs[0])
+        return f"The model finds \u201c{label}\u201d in the first frame, at {value}. The maps explain that."
     if not trace.task.has_classes:
         label, value = trace.label(trace.target), trace.terms.text(trace.outputs[0])
         return f"For the first frame, the model gives {label} as {value}. The maps show what raises it."
@@ -74,6 +78,6 @@ def prediction(trace: Trace) -> str:
 
 def seen(model: Model, frames: Sequence[np.ndarray] | np.ndarray) -> list[str]:
     """For each frame of a series, its likeliest class or its first value, in two lines."""
-    model = model.about(frames[0])
+    model = model if isinstance(model.task, Locating) else model.about(frames[0])  # each class, wherever it is
     firsts = (model.leading(model.scores(frame[None])[0])[0] for frame in frames)
     return [f"{label}\n{model.task.terms.text(number)}" for label, number in firsts]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from semcont.core.trace import Trace
-from semcont.engine.bisecting import points_of
+from semcont.engine.bisecting import drawing_at, points_of
 from semcont.report import drawings, style
 from semcont.report.pictures import ColourScale
 from semcont.report.templating import render
@@ -17,15 +17,14 @@ _MOST = 3  # for each explainer
 
 
 def _sides(trace: Trace, name: str, jump: Step) -> Iterator[dict[str, object]]:
-    points = points_of(trace, trace.maps[name], trace.findings.get(name, Findings()))
+    points = points_of(trace, trace.maps[name], findings := trace.findings.get(name, Findings()))
     if jump["bisected"]:
         pair = [point for point in points if point.theta in jump["thetas"]]
     else:  # the thetas of ready-made frames may repeat
         pair = [point for point in points if point.number in (jump["frame"] - 1, jump["frame"])]
     whole = ColourScale.of(name, trace.maps[name])
     for number, point in enumerate(pair, 1):
-        assert point.frame is not None
-        seen, alt = trace.drawing(point.frame, point.map), f"{style.title(name)}, witness"
+        seen, alt = drawing_at(trace, findings, point), f"{style.title(name)}, witness"
         heatmap = drawings.html(seen, f"{alt} map {number}", whole.refit(point.map))
         yield {"theta": point.theta, "input": drawings.html(seen, f"{alt} input {number}"), "map": heatmap}
 

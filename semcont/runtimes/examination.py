@@ -4,7 +4,7 @@ import numpy as np
 
 from semcont.core.errors import InputError, Note
 from semcont.core.runtime import Batch, ModelFailed, Runtime
-from semcont.runtimes.outputs import agree
+from semcont.runtimes.outputs import MOST_LISTED, agree
 
 _RANDOM = 1e-3  # of the largest output. The order of a GPU's sums moves it by less
 
@@ -27,6 +27,8 @@ def examine_passes(runtime: Runtime, sample: Batch, advice: str) -> list[Note]:
             "apart, so its maps would change for no reason. Turn off its dropout or augmentation, and give it again."
         )
         raise InputError(words, "model_random")
+    if runtime.selection and next(iter(runtime.selection.shapes.values()))[:1] == (MOST_LISTED,):
+        return []  # rounding reorders a list, so nothing could show that a batch changes none
     try:
         together = runtime.get(runtime.run(runtime.put(sample)))
     except Exception:

@@ -10,7 +10,7 @@ import numpy as np
 
 from semcont.core.errors import Declined, InputError
 from semcont.core.runtime import Batch, ModelFailed, Runtime, Wanted, as_array
-from semcont.runtimes.outputs import chosen_output
+from semcont.runtimes.outputs import chosen_output, joined, named_outputs, shapes_in
 
 _CLOSED = "a function shows neither its layers nor its gradients; give the model as ONNX or as a torch module"
 
@@ -30,7 +30,9 @@ class FunctionRuntime(Runtime):
         self._one_at_a_time = threading.Lock()  # it may keep state as it runs
         self.edition = uuid4().hex  # nothing tells when its code has changed, so no map outlives this loading
         try:
-            self.first_scores = self._scores(sample[:1])
+            result = function(sample[:1])
+            self.selection = wanted.select(shapes_in(named_outputs(result), 1), self.plane)
+            self.first_scores = self._scores_in(result, 1)
         except InputError:
             raise
         except Exception as error:
@@ -41,7 +43,11 @@ class FunctionRuntime(Runtime):
 
     def _scores(self, batch: np.ndarray) -> np.ndarray:
         with self._one_at_a_time:
-            result, count = self._function(batch), len(batch)
+            return self._scores_in(self._function(batch), len(batch))
+
+    def _scores_in(self, result: Any, count: int) -> np.ndarray:
+        if self.selection:
+            return np.array(as_array(joined(result, self.selection.shapes)))
         if isinstance(result, Mapping) or _is_several(result, count):
             result = chosen_output(result if isinstance(result, Mapping) else dict(enumerate(result)), self.output)
         scores = np.array(as_array(result))  # a copy, since the function may use its array again
@@ -54,7 +60,7 @@ class FunctionRuntime(Runtime):
         return scores.reshape(count, -1)
 
     def run(self, batch: Batch) -> np.ndarray:
-        return self._scores(batch).astype(np.float64)
+        return self._scores(batch).astype(np.float32 if self.selection else np.float64, copy=False)
 
     def moved(self, device: str, precision: str) -> Runtime:
         if precision != "float32":

@@ -7,6 +7,44 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from semcont.core.errors import Declined, InputError, brief
+from semcont.core.runtime import Native, library_of
+from semcont.core.task import Shapes
+
+# A detector that thins its own boxes is made to list them down to this score, and its lists are brought to one length.
+LEAST_SCORE, MOST_LISTED = 0.001, 2000
+
+
+def named_outputs(result: Any) -> dict[str, Native]:
+    """The arrays that a module or a function returns. torchvision's detectors give a dict of lists for each input."""
+    if hasattr(result, "shape"):
+        return {"output": result}
+    if hasattr(result, "_asdict"):
+        result = result._asdict()
+    if isinstance(result, tuple | list) and result and all(isinstance(one, Mapping) for one in result):
+        names = [name for name, part in result[0].items() if len(getattr(part, "shape", ())) in (1, 2)]
+        return {name: library_of(result[0][name]).stack([_filled(one[name]) for one in result]) for name in names}
+    parts = (
+        enumerate(result) if isinstance(result, tuple | list) else result.items() if hasattr(result, "items") else ()
+    )
+    return {str(name): part for name, part in parts if hasattr(part, "shape")}
+
+
+def _filled(listed: Native) -> Native:
+    shape = max(0, MOST_LISTED - len(listed)), *listed.shape[1:]
+    zeros = listed.new_zeros(shape) if hasattr(listed, "new_zeros") else np.zeros(shape, listed.dtype)
+    return library_of(listed).concatenate([listed[:MOST_LISTED], zeros])
+
+
+def shapes_in(outputs: Mapping[str, Native], count: int) -> Shapes:
+    """For one input, of those outputs that have a row for each of `count`."""
+    return {name: tuple(one.shape[1:]) for name, one in outputs.items() if tuple(one.shape[:1]) == (count,)}
+
+
+def joined(result: Any, shapes: Shapes) -> Native:
+    """(N, M): some of the outputs of a module or a function, one after another."""
+    outputs = named_outputs(result)
+    rows = [outputs[name].reshape(outputs[name].shape[0], -1) for name in shapes]
+    return library_of(rows[0]).concatenate(rows, 1) if rows[1:] else rows[0]
 
 
 def chosen_output(outputs: Mapping[Any, Any], wanted: str | None) -> Any:

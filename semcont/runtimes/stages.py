@@ -19,6 +19,16 @@ def stages(sizes: Mapping[str, tuple[int, ...]], default: str) -> list[str]:
     return list(dict.fromkeys(blocks[-(-len(blocks) * sixths // 6) - 1] for sixths in (3, 4, 5, 6)))
 
 
+def deepest(shapes: Mapping[str, tuple[int, ...]], outputs: Mapping[str, tuple[int, ...]]) -> str | None:
+    """For a model that tells where things are: the last of its coarsest layers, given as channels, height and width.
+
+    A segmenter's later ones are all but its answer, and those with no more channels than that are the answer itself.
+    """
+    answer = min(next(iter(outputs.values())))
+    inner = [name for name, (channels, *_) in shapes.items() if channels != answer]
+    return min(reversed(inner), key=lambda name: shapes[name][1] * shapes[name][2], default=None)
+
+
 def _role(name: str) -> str:
     """Without the number of its block, as in `blocks.7.norm1`."""
     return re.sub(r"(?<=[._])\d+", "", name)

@@ -19,7 +19,7 @@ from semcont.models.hubs.names import is_hub
 
 R = TypeVar("R", bound=Request)
 Change = Callable[[Any, str], Any]  # gets a value, and the name of its field or setting
-_FILE_FIELDS = ("model", "series", "labels", "truth")
+_FILE_FIELDS = ("model", "series", "labels", "like", "truth")
 
 
 def with_files_in(arguments: Mapping[str, Any], change: Change) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def with_files_in(arguments: Mapping[str, Any], change: Change) -> dict[str, Any
     names = (*_FILE_FIELDS, modality.plural, *([modality.name] if modality.inputs_are_files else []))
 
     def changed(value: Any, name: str) -> Any:
-        is_many = modality.inputs_are_files and name == modality.plural
+        is_many = modality.inputs_are_files and name in (modality.plural, "like")
         # Other lists hold sentences or the names of classes. A lone one, as a series, is a file of them.
         if isinstance(value, list | tuple) and (
             is_many or (name == "series" and (modality.inputs_are_files or not value[1:]))
@@ -177,7 +177,7 @@ def given_again(saved: R, given: Mapping[str, Any], what: str) -> R:
         elif any(map(privacy.is_code, before)):
             paths = [absolute(one) for one in (value if isinstance(value, list) else [value])]
             found = privacy.found_again(before, chain.from_iterable(map(privacy.inputs_in, paths)))
-            again[name] = found if name == "series" else found[0]
+            again[name] = found if name == "series" or (name == "like" and found[1:]) else found[0]
         else:
             raise _as_it_was(name, what)
     for name, before in files.items():

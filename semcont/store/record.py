@@ -41,6 +41,7 @@ class Arguments(Strict, extra="allow"):
     modality: str
     series: list[str] | str | InMemory | None = None
     labels: list[str] | str | InMemory | None = None
+    like: Inputs = None
     variation: str | None = None
     steps: int | None = None
     explainers: list[str | InMemory] | str = []

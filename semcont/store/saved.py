@@ -37,6 +37,7 @@ Report = Callable[[Trace, Continuity, dict[str, np.ndarray]], str]  # the last a
 Exported = Callable[[Trace, Continuity], Makers]
 MAX_TRACE_BYTES = 12288 * MB
 _RECORDED = ("labels", "axis", "changes_class", "failures", "device", "versions", "unseen")
+_PLACES = ("subject", "outlines", "boxes")
 _COLUMNS = [field.name for field in fields(Correlation)]
 _MARKS = ("format_version", "model.returns", "explain.target", "evidence.seeds", "model_behaviour", "flat_frames")
 FILES = {
@@ -123,8 +124,7 @@ def _arrays(trace: Trace) -> dict[str, Any]:
         arrays |= {prefix + name: part for prefix, part in trace.modality.to_arrays(trace.frames, maps).items()}
     if trace.probes is not None:
         arrays |= {"probes": trace.probes, "by_edits": np.array([trace.by_edits])}
-    if trace.subject is not None:
-        arrays["subject"] = trace.subject
+    arrays |= {name: array for name in _PLACES if (array := getattr(trace, name)) is not None}
     arrays |= {f"repeats_{name}": stack for name, stack in trace.repeats.items()}
     for name, findings in trace.findings.items():
         arrays |= {f"{STORED_NAMES.get(part, part)}.{name}": array for part, array in findings.arrays().items()}
@@ -185,7 +185,7 @@ def _read_trace(path: Path, record: RunRecord) -> Trace:
                 name.removeprefix("repeats_"): current[name] for name in current if name.startswith("repeats_")
             }
             parts["findings"], parts["probes"] = _findings(current), current.get("probes")
-            parts["subject"] = current.get("subject")
+            parts |= {name: current.get(name) for name in _PLACES}
             parts["by_edits"] = bool(np.any(current.get("by_edits", False)))
             names = [name.removeprefix("map_") for name in arrays if name.startswith("map_")]
             parts["maps"] = {

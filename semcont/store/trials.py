@@ -32,7 +32,7 @@ class TrialStore:
         self._folder = folder
         self._setting_files = {name: Snapshot.of_path(path) for name, path in setting_files(options.settings).items()}
         self._shared = key(
-            given_in(replace(options, model=None, labels=None, explainers=(), settings={})),
+            given_in(replace(options, model=None, labels=None, like=None, explainers=(), settings={})),
             {name: str(value) for name, value in options.settings.items() if not is_file(value)},
             {name: snapshot.content for name, snapshot in self._setting_files.items()},
             [model.identity, model.labels],

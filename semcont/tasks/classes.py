@@ -35,6 +35,7 @@ class Classes(Task):
     aliases: ClassVar[Sequence[str]] = ("auto", "probabilities")
     terms, shown_as = OF_CLASSES, "probabilities"
     has_classes = reads_logits = True
+    swing = 1
 
     def __init__(self, of_logits: bool = True, notes: Sequence[Note] = ()) -> None:
         """Without logits, it gets probabilities from a last step that could not be taken off."""
@@ -42,7 +43,9 @@ class Classes(Task):
 
     def fitted(self, outputs: Outputs) -> Task:
         task = _recognised(outputs)
-        if outputs.raw.shape[1] > 1:
+        if (count := outputs.raw.shape[1]) > 1:
+            # Encoders give 128, 384, 768 and the like. Classes seldom come in such numbers.
+            task.is_in_doubt = _AS_LOGITS in task.notes and count >= 128 and count % 64 == 0
             return task
         lone = OneLabel(task.of_logits, task.notes)
         lone.is_in_doubt = task.of_logits and outputs.returns == "auto" and outputs.activation != "sigmoid"
@@ -94,6 +97,9 @@ class Classes(Task):
     def predicted(self, scores: np.ndarray, usual: int = 0) -> np.ndarray:
         return scores.argmax(axis=1)
 
+    def keeps(self, scores: np.ndarray, own: int) -> bool:
+        return bool((scores.argmax(axis=1) == own).all())
+
     def rivals(self, scores: np.ndarray, own: int) -> list[Target]:
         others = [int(index) for index in np.argsort(-scores, kind="stable") if index != own]
         return [Target(others[place]) for place in sorted({round(rank * (len(others) - 1)) for rank in _RIVAL_RANKS})]
@@ -136,7 +142,7 @@ class OneLabel(Labels):
 
 
 def _recognised(outputs: Outputs) -> Classes:
-    raw, activation, told, are_bounded = outputs
+    raw, activation, told, are_bounded = outputs[:4]
     several = raw.shape[1] > 1
     if activation in ("softmax", "sigmoid"):
         if several and (activation, told) in (("softmax", "multilabel"), ("sigmoid", "logits")):

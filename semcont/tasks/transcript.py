@@ -27,7 +27,7 @@ class Heard(Protocol):
 class Transcript(Task):
     name = "transcript"
     terms = Terms("transcript", "log-probability", "log-probability", "what speaks against it")
-    takes_any_shape = True
+    takes_any_shape = has_own_targets = True
     _listen: Callable[[np.ndarray], Heard] | None = None
     _heard: Heard
 

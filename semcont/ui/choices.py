@@ -70,6 +70,7 @@ def of(trace: Trace) -> dict[str, str]:
         "steps": str(len(trace.frames) - 1),
         "labels": _value(request.labels) if request.labels else "the model's own",
         "seed": str(request.seed),
+        **({"compared with": ", ".join(trace.labels or ())} if request.like else {}),
     }
     chosen = {trace.terms.subject: trace.label(trace.target), "explainers": ", ".join(map(style.title, trace.maps))}
     return (

@@ -16,6 +16,7 @@ from semcont.report.answer.exported import exported
 from semcont.report.answer.methods import methods
 from semcont.report.answer.page import report
 from semcont.report.templating import part
+from semcont.tasks.known import task_of
 from semcont.ui.study_results import explore, which_scan
 from semcont.ui.text import Files, download_menu, offered, plain, section
 
@@ -68,5 +69,6 @@ def _request(answer: Answer, name: str, trial: TrialResult) -> Request:
     asked = answer.request
     settings = {key: value for key, value in asked.settings.items() if not key.startswith("choose.")}
     shared = {field: getattr(asked, field) for field in ("model", "labels", "steps", "seed", "target", "modality")}
+    shared["like"] = asked.like or (asked.input if task_of(asked.settings).compares else None)
     source = answer.pictures[trial.case.picture]
     return request_for(request_of(Request, **shared, settings=settings), source, trial.case, name, trial.settings)

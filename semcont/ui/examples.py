@@ -58,4 +58,6 @@ def with_its_model(run: Request) -> ChoiceRequest:
     groups = form_of(catalogue(run.modality).modality).with_model
     prefixes = {"model", "labels", *(group.prefix() for group in groups)}
     settings = {key: value for key, value in run.settings.items() if key.partition(".")[0] in prefixes}
-    return replace(first(ChoiceRequest, run.modality), model=run.model, labels=run.labels, settings=settings)
+    return replace(
+        first(ChoiceRequest, run.modality), model=run.model, labels=run.labels, like=run.like, settings=settings
+    )

@@ -8,7 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from semcont.core.errors import Declined, InputError
+from semcont.core.locating import Locating, Pointing
 from semcont.core.modality import Modality
+from semcont.core.outline import Outline
+from semcont.core.request import RequestForMany
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.planning import plan
 from semcont.engine.settings import PRESETS, Evidence, Explaining
@@ -75,22 +78,30 @@ def target_and_seed(draft: Draft, hint: str) -> DeltaGenerator:
     subject = (draft.model.outline.task.terms if draft.model else OF_CLASSES).subject.capitalize()
     with (fold := st.expander(f"{subject} and seed")):
         if draft.model:
-            outline = draft.model.outline
-            target = fields.choice(
-                f"{subject} to explain",
-                "target",
-                [-1, *range(outline.classes)],
-                initial.target,
-                lambda index: "automatic" if index < 0 else f"{index}: {outline.label(index)}",
-                scope=(draft.request.model, outline.classes),
-                help=hint,
-            )
-            draft.choose(target=target if target >= 0 else None)
+            _target(draft, draft.model.outline, f"{subject} to explain", hint)
         elif fields.is_unchanged:
             st.caption("The classes are listed once a change has loaded the model.")
             draft.choose(target=initial.target)
+            draft.adjust({key: value for key, value in initial.settings.items() if key == "target.at"})
         seed(draft)
     return fold
+
+
+def _target(draft: Draft, outline: Outline, label: str, hint: str) -> None:
+    fields, task, start = draft.fields, outline.task, draft.fields.initial.target
+    titles: dict[Any, str] = {index: f"{index}: {outline.label(index)}" for index in range(outline.classes)}
+    if isinstance(task, Locating):
+        hint = "Automatic is the most prominent one that the model finds."
+        if not isinstance(draft.request, RequestForMany):
+            draft.ask(Pointing, scope=fields.scope("input"))
+        if task.has_own_targets:  # an object goes by the name of its class
+            titles = {name: str(name) for name in (*([] if start is None else [start]), *(outline.labels or ()))}
+    titles, is_pointed = {-1: "automatic"} | titles, "target.at" in draft.request.settings
+    scope = draft.request.model, outline.classes
+    target = fields.choice(
+        label, "target", list(titles), start, titles.__getitem__, scope=scope, help=hint, disabled=is_pointed
+    )
+    draft.choose(target=None if target == -1 or is_pointed else target)
 
 
 def own_settings(draft: Draft, budget: dict[str, Any]) -> None:

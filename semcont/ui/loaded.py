@@ -9,7 +9,7 @@ import streamlit as st
 
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
-from semcont.core.model import Outline, outline
+from semcont.core.outline import Outline, outline
 from semcont.engine.planning import Plan
 from semcont.engine.sandbox import RUNAWAY, is_untrusted, sandboxed
 from semcont.engine.timing import seconds_per_input
@@ -30,12 +30,17 @@ def _slot(key: str) -> tuple[list[Loaded | InputError], threading.Lock]:
     return [], threading.Lock()
 
 
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _with_neighbours(key: str) -> list[Loaded | InputError]:
+    return []
+
+
 def _slot_for(plan: Plan) -> tuple[list[Loaded | InputError], threading.Lock]:
     # A model may depend on the input and on how that is read: one that takes any size is run at the picture's.
     request = plan.request
     reading = {key: value for key, value in request.settings.items() if key.startswith(f"{request.modality}.")}
     inputs = (request.input, reading, request.series, plan.others)
-    return _slot(repr((request.modality, plan.model, None if _is_shared(plan) else inputs)))
+    return _slot(repr((request.modality, plan.model, request.like, None if _is_shared(plan) else inputs)))
 
 
 def _is_shared(plan: Plan) -> bool:
@@ -50,11 +55,17 @@ def has_model(plan: Plan) -> bool:
 def model(plan: Plan, downloading: Callable[[float], object]) -> Loaded:
     quotas.check_models(plan.request)
     slot, filling = _slot_for(plan)
+    if own := _with_neighbours(repr((plan.model, plan.request.input, plan.request.like, plan.others))):
+        slot = own
     with filling:
         if not slot:
             held = sandboxed(plan.request, plan.load_model, "auto", None if is_untrusted(plan.request) else downloading)
             try:
-                slot.append(Loaded(held.ask(outline), held.ask, held.ask(seconds_per_input, plan)))
+                found = Loaded(held.ask(outline), held.ask, held.ask(seconds_per_input, plan))
+                if found.outline.task.compares and plan.request.like is None and _is_shared(plan):
+                    own.append(found)  # it holds her inputs, as each other's neighbours
+                    return found
+                slot.append(found)
             except InputError as error:
                 is_asked = isinstance(error, Unstated) and not _is_shared(plan)  # a question shows her own input
                 if not (is_asked or error.note.code == RUNAWAY):

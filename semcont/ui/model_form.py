@@ -9,7 +9,7 @@ from semcont.core.tables import LabelSettings
 from semcont.models.bundled import bundled_models
 from semcont.models.hubs.names import is_architecture, is_hub, name_or_path, published
 from semcont.store import model_settings
-from semcont.ui import shell
+from semcont.ui import like_form, shell
 from semcont.ui.form import Draft, file_setting
 from semcont.ui.typed import typed_in
 
@@ -49,6 +49,7 @@ def show(draft: Draft, where: str = " in the sidebar") -> None:
         draft.adjust(_settings(draft, scope))
         for group in draft.inputs.with_model:
             draft.ask(group, scope=scope)
+    like_form.show(draft)
 
 
 def _settings(draft: Draft, scope: str) -> dict[str, Any]:

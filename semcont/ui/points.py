@@ -11,7 +11,7 @@ from semcont.core.paths import ASSETS
 from semcont.report import drawings
 from semcont.report.pictures import data_url
 from semcont.ui.fields import Fields
-from semcont.ui.text import gallery
+from semcont.ui.text import gallery, plain
 
 _HTML = """<div class="tools" role="radiogroup" aria-label="How to mark the picture"></div>
 <div class="frame"><img draggable="false"><div class="marks"></div></div>"""
@@ -34,7 +34,7 @@ img { display: block; max-width: 100%; max-height: 20rem; border-radius: 4px; cu
 def show(fields: Fields, asked: Points, source: Any) -> None:
     """The marks are written into the sidebar's fields, which stay the one source of the settings."""
     scope = fields.scope("input")
-    key = fields.key("points", scope)
+    key = fields.key("points", (scope, bool(asked.found)))
 
     def write(placed: dict[str, list[float]]) -> None:
         for tool in asked.tools:
@@ -58,9 +58,9 @@ def show(fields: Fields, asked: Points, source: Any) -> None:
         picker(key=key, data=data, width="content", on_placed_change=keep)
         with st.container(width=260):
             st.markdown(f"**{asked.title}**")
-            st.caption(asked.help)
+            st.caption(asked.help + plain(asked.found))
             gallery(((drawings.image(one), caption) for one, caption in asked.outcome), 14)
             if asked.is_marked:
-                st.button("Start afresh", on_click=start_afresh, icon=":material/undo:")
+                st.button("Start afresh", key=f"{key}-afresh", on_click=start_afresh, icon=":material/undo:")
     if asked.missing:
         raise InputError(asked.missing, "no_points")

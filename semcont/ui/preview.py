@@ -10,12 +10,13 @@ from streamlit.delta_generator import DeltaGenerator
 from semcont.core.doubts import Option
 from semcont.core.drawing import Picture
 from semcont.core.form import Points, Vetoes
-from semcont.core.model import Outline
+from semcont.core.locating import Locating
+from semcont.core.outline import Outline
 from semcont.core.picking import spread
 from semcont.engine.catalogue import known_explainers
 from semcont.engine.doubts import compared
 from semcont.engine.planning import Plan, plan
-from semcont.report import drawings, summary
+from semcont.report import drawings, summary, things
 from semcont.store.computing import RUNS
 from semcont.ui import form, points, shell, unstated
 from semcont.ui.examples import form_of
@@ -59,6 +60,13 @@ def _points(key: str, _plan: Plan, _model: Loaded) -> Points | None:
     return form_of(_plan.modality).points(_plan.request, _model.outline.form)
 
 
+@st.cache_resource(max_entries=4, show_spinner="Looking at what the model finds")
+def _things(key: str, _plan: Plan, _model: Loaded) -> Points:
+    frame = _plan.inputs[0].frame(_model.outline.form)
+    seen = _plan.modality.drawing(frame, None, frame, _plan.request.settings)
+    return _model.ask(things.to_pick, frame, seen, _plan.request.target, _plan.pointing.at)
+
+
 def prepare(draft: Draft, model: Loaded) -> Preview:
     """Raises InputError where the run would. Points that the series needs are asked for first."""
     request, planned = draft.request, plan(draft.request)
@@ -69,6 +77,10 @@ def prepare(draft: Draft, model: Loaded) -> Preview:
     key = repr((made_from, model.outline.identity))
     place = st.container()  # above the spinners, so that the picture stays where it is
     if asked := _points(key, planned, model):
+        with place:
+            points.show(draft.fields, asked, request.input)
+    if isinstance(model.outline.task, Locating):
+        asked = _things(repr((key, request.target)), planned, model)
         with place:
             points.show(draft.fields, asked, request.input)
     preview = _preview(key, planned, model)

@@ -36,7 +36,7 @@ def _saved_card(run: str, written: int | None) -> Card:
         summary.headline(trace.request),
         list(filter(None, facts)),
         conclusion,
-        data_url(drawings.image(trace.drawing(trace.frames[len(trace.frames) // 3])), 256),
+        data_url(drawings.image(trace.drawing_of(len(trace.frames) // 3)), 256),
     )
 
 

@@ -80,5 +80,5 @@ def first_look(asked: ChoiceRequest, model: Loaded) -> FirstLook:
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceRequest: repr})
 def _first_look(asked: ChoiceRequest, form: Any, digest: str | None, _model: Loaded) -> FirstLook:
-    sample = Sample(question(asked), form, partial(_model.ask, try_on))
+    sample = Sample(question(asked), form, partial(_model.ask, try_on, asked.target))
     return sample.first_frames, sample.left_out

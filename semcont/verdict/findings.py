@@ -23,6 +23,7 @@ class Findings:
     frames: np.ndarray | None = None
     log_odds: np.ndarray | None = None
     maps: np.ndarray | None = None
+    outlines: np.ndarray | None = None  # 1 where the target is on each, if it has a place
     jackknife: np.ndarray | None = None  # for each frame of the series, then each added one; noise.py describes it
     # The tests of trust.
     checked: np.ndarray | None = None  # the frames' numbers, the reference first
@@ -51,6 +52,7 @@ class Findings:
             "frames": (added, *frames.shape[1:]),
             "log_odds": (added, log_odds.shape[1]),
             "maps": (added, *map_shape),
+            "outlines": (added, *map_shape),
             "checked": (checks,),
             "reseeded": (checks, *map_shape),
             "foretold": (0 if self.marks is None else len(self.marks), 2, PROBES),

@@ -13,7 +13,19 @@ from semcont.store import saved
 from semcont.tasks.known import known_tasks
 
 from helpers import EXPLAINERS, QUICK, QUICK_MORE, toy_installed
-from tiny_runs import beads, large_pictures, onnx_pictures, patches, pictures, sound, speech, text
+from tiny_runs import (
+    alike,
+    beads,
+    large_pictures,
+    objects,
+    onnx_pictures,
+    patches,
+    pictures,
+    regions,
+    sound,
+    speech,
+    text,
+)
 
 SETTINGS = QUICK | QUICK_MORE | {"evidence.seeds": 0, "evidence.deletion": False}
 TASKS = ("logits", "multilabel", "value", "reach")
@@ -33,6 +45,7 @@ CASES = [
     (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "legrad", "chefer"}),
     (large_pictures, "logits", DIANNAS),
     (speech, "transcript", HIDING),
+    *((*case, HIDING | GRADIENTS | LAYERS) for case in ((objects, "boxes"), (regions, "masks"), (alike, "embedding"))),
 ]
 each_explainer = pytest.mark.parametrize(
     ("case", "name"),
@@ -76,7 +89,7 @@ def test_a_map_depends_on_its_frame_its_target_and_its_seed_alone(loaded, case, 
     model = model.about(first).uncached()
     explainer = planned.explainers[name].resolved(model)
     scores = model.scores(first[None])
-    own = Target(int(model.task.predicted(scores)[0]))
+    own = Target(model.task.usual(scores[0]))
     rival = model.task.rivals(scores[0], own.output)[-1]
 
     def maps(*frames, targets=(own,), seed=0):

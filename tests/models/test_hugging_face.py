@@ -108,7 +108,7 @@ def test_no_code_is_run_and_no_pickle_opened(tmp_path):
 
 
 def test_a_backbone_or_a_text_model_is_no_classifier(tmp_path):
-    with pytest.raises(semcont.InputError, match="no trained classifier"):
+    with pytest.raises(semcont.InputError, match="gives an embedding"):
         quick_run(saved(tmp_path / "backbone", vit().vit))
     hf.BertConfig().save_pretrained(tmp_path / "bert")
     with pytest.raises(semcont.InputError, match="'bert' model"):

@@ -57,7 +57,7 @@ def test_a_pipeline_brings_its_classes_and_is_given_grey_if_it_takes_that():
     [
         (lambda batch: np.zeros(len(batch), int), "predict_proba"),
         (lambda batch: ["moss"] * len(batch), "a row of scores"),
-        (lambda batch: batch, "a row of scores"),
+        (lambda batch: batch, "may be a picture"),
         (lambda batch: batch.reshape(len(batch), 784), r"\(1, 32, 32, 3\).*model\.size"),
     ],
 )

@@ -29,7 +29,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         if self.server.fault == "silent":
             return self.server.over.wait()
-        _, owner, _, _, revision, file = map(unquote, self.path.split("/"))
+        _, owner, _, _, revision, file = map(unquote, self.path.split("/", 5))
         commit = self.server.refs.get(revision, revision)
         if self.server.fault in ("down", file):
             return self.answer(403, {})

@@ -190,7 +190,7 @@ def test_a_pickle_is_never_opened(write, tmp_path):
     ("module", "example", "message"),
     [
         (nn.Linear(10, 2), (1, 10), "no image classifier"),
-        (nn.Conv2d(3, 2, 3), (1, 3, 32, 32), "no classifier"),
+        (nn.Conv2d(3, 2, 16, 16), (1, 3, 32, 32), "no classifier"),
         (nn.Conv3d(1, 2, 8), (1, 1, 8, 8, 8), "no image classifier"),
         (Wrapped(NET, after=lambda y: (-1 - y * y).sqrt()), (1, 3, 32, 32), "NaN"),
     ],

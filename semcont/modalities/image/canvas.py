@@ -1,6 +1,6 @@
 """What a picture model looks at, and bringing a picture to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,11 +11,17 @@ from semcont.modalities.planes import border_colour
 
 Fit = Literal["crop", "pad", "stretch"]
 MAX_BANDS = 512
+OPENCV = "opencv"  # bilinear, with no smoothing first. Detectors are trained on it, and their scores differ without
 TURNED_GREY = Note("turned grey for the model", "turned_grey")
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def resize(plane: np.ndarray, size: tuple[int, int], resample: str, box: tuple | None = None) -> np.ndarray:
+    if resample == OPENCV:
+        import cv2
+
+        left, top, right, bottom = np.round(box or (0, 0, *plane.shape[::-1])).astype(int)
+        return cv2.resize(np.ascontiguousarray(plane[top:bottom, left:right], dtype=np.float32), size[::-1])
     image = Image.fromarray(np.ascontiguousarray(plane, dtype=np.float32))
     return np.asarray(image.resize(size[::-1], Image.Resampling[resample.upper()], box))
 
@@ -39,8 +45,9 @@ class Canvas:
     channels: int
     crop: float = 1.0  # the central share of a picture that the model was evaluated on
     resample: str = "bicubic"
-    mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border
+    mode: str = "center"  # timm's crop_mode, which image.fit=crop follows: center, squash or border; or `within`
     fill: tuple[float, ...] | None = None  # the colour in 0..1 of that border; the picture's own edge if None
+    multiple: int = field(default=1, repr=False)  # that `within` rounds each side down to
     # Its processors resize in 8 bits and round an odd margin down, which moves some models' scores by a few percent.
     as_transformers: bool = field(default=False, repr=False)
 
@@ -60,6 +67,21 @@ class Canvas:
     @property
     def kind(self) -> str:
         return {1: "grey", 3: "colour"}.get(self.channels, f"{self.channels}-band")
+
+    @property
+    def probe_size(self) -> tuple[int, int]:
+        """Of the pictures that a model is tried on as it loads. Small, where it takes any."""
+        return (192, 256) if self.mode == "within" else self.size
+
+    def suited(self, shape: tuple[int, ...]) -> "Canvas":
+        """For a picture of this shape. In the mode `within` it keeps that, and `size` bounds its two sides."""
+        if self.mode != "within":
+            return self
+        (shortest, longest), (short, long) = sorted(self.size), sorted(shape[:2])
+        exact = min(shortest, longest * short / long)
+        sides = np.array([round(exact), long if short == round(exact) else int(exact * long / short)])
+        short, long = (sides - sides % self.multiple).clip(max(8, self.multiple)).tolist()
+        return replace(self, size=(short, long) if shape[0] <= shape[1] else (long, short), mode="squash")
 
     def _scaled(self, shape: tuple[int, ...], fit: Fit) -> np.ndarray:
         """A picture's height and width once it is resized. What then juts out is cut, and what lacks is filled."""
@@ -110,8 +132,10 @@ class Canvas:
         placed[top : top + height, left : left + width] = small
         return placed
 
-    def put_back(self, values: np.ndarray, shape: tuple[int, ...], fit: Fit) -> tuple[np.ndarray, tuple[int, ...]]:
-        """Undoes `place` for a map: its values on the pixels that the model sees, and their box in the picture."""
+    def put_back(
+        self, values: np.ndarray, shape: tuple[int, ...], fit: Fit, elsewhere: float = 0
+    ) -> tuple[np.ndarray, tuple[int, ...]]:
+        """Undoes `place` for a map: it at the picture's size, and the box of the pixels that the model sees."""
         top, left, height, width = self.inner(shape, fit)
         start, end = np.reshape(self.box(shape, fit), (2, 2))
         first = np.minimum(start.round(), np.array(shape[1::-1]) - 1)
@@ -119,8 +143,10 @@ class Canvas:
         # Those whole pixels jut out of the box a little, or fall short of it.
         corners = (left, top) + (np.array([first, last]) - start) * (width, height) / (end - start)
         source = tuple(corners.clip(0, self.size[::-1]).ravel())
-        across, down = (last - first).astype(int).tolist()
-        return resize(values, (down, across), "bilinear", source), tuple(int(side) for side in (*first, *last))
+        box = left, top, right, bottom = tuple(int(side) for side in (*first, *last))
+        whole = np.full(shape[:2], elsewhere, np.float32)
+        whole[top:bottom, left:right] = resize(values, (bottom - top, right - left), "bilinear", source)
+        return whole, box
 
     def changes(self, shape: tuple[int, ...], fit: Fit) -> list[Note]:
         """What `place` does to a picture of this shape, in words."""

@@ -46,6 +46,8 @@ def _better_scales(model: Model, frames: np.ndarray, classes: int) -> list[str]:
 
 def check(model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any], may_stop: bool) -> list[Note]:
     """Raises only if the scaling is in doubt. A folder may well hold one class, so that alone is a note."""
+    if model.runtime.selection:  # a detector says by itself that it finds nothing, and an embedding is never unsure
+        return []
     odds = model.scores(stack := np.array(frames))
     top = int(odds[0].argmax())
     looked_at = "the picture" if len(frames) == 1 else f"all {len(frames)} pictures that it was shown"

@@ -97,16 +97,16 @@ class Pictures(PictureReader, Modality):
         return Picture(shown(frame, settings).astype(np.float32, copy=False), values)
 
     def as_given(
-        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any], outline: Any
     ) -> tuple[np.ndarray, Picture]:
         if reference.whole is None:
-            return values, self.drawing(reference.frame, values, reference.frame, settings)
+            return values, self.drawing(reference.frame, values, reference.frame, settings).around(outline)
         picture, _ = read_picture(given, reference.settings, reference.canvas.channels)
-        part, (left, top, right, bottom) = reference.canvas.put_back(values, picture.shape, reference.settings.fit)
-        whole = np.full(picture.shape[:2], unseen, np.float32)
-        whole[top:bottom, left:right] = part
-        seen = None if part.shape == whole.shape else (left, top, right, bottom)
-        return whole, replace(self.drawing(picture, whole, picture, settings), seen=seen)
+        put_back = partial(reference.canvas.put_back, shape=picture.shape, fit=reference.settings.fit)
+        whole, box = put_back(values, elsewhere=unseen)
+        seen = None if box == (0, 0, *whole.shape[::-1]) else box
+        outline = None if outline is None else put_back(outline)[0] > 0.5
+        return whole, replace(self.drawing(picture, whole, picture, settings), seen=seen, outline=outline)
 
 
 PICTURES = Pictures()

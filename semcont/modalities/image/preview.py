@@ -53,7 +53,7 @@ def _dimmed(image: Image.Image, shape: tuple[int, ...], request: Request, canvas
     """Where the model's crop cuts off a picture of this shape."""
     if is_drawn(request.input or ""):  # a drawing is made anew to fit
         return image
-    box = np.array(canvas.box(shape, ImageSettings.parse(request.settings).fit)) * image.width / shape[1]
+    box = np.array(canvas.suited(shape).box(shape, ImageSettings.parse(request.settings).fit)) * image.width / shape[1]
     shade = Image.new("L", image.size, 170)
     ImageDraw.Draw(shade).rectangle(box.tolist(), fill=0)
     return Image.composite(Image.new("RGB", image.size, "grey"), image, shade)
@@ -61,7 +61,7 @@ def _dimmed(image: Image.Image, shape: tuple[int, ...], request: Request, canvas
 
 def as_seen(request: Request, model_form: Canvas, frame: np.ndarray) -> list[tuple[Picture, str]]:
     image = _dimmed(*_first(request), request, model_form)
-    seen = f"As the model sees it: {model_form.size[1]}x{model_form.size[0]}, {model_form.kind}"
+    seen = f"As the model sees it: {frame.shape[1]}x{frame.shape[0]}, {model_form.kind}"
     return [(_drawing(image), "The picture (dimmed: cut off)"), (Picture(bands.shown(frame, request.settings)), seen)]
 
 
@@ -73,9 +73,8 @@ def subject(request: Request, reference: Any) -> Points:
     image = _dimmed(_to_mark(image), shape, request, canvas)
     picture, missing = _drawing(image), ""
     try:
-        place, fit = np.zeros(image.size[::-1], bool), reference.settings.fit if reference.whole else "stretch"
-        part, (left, top, right, bottom) = canvas.put_back(subject_of(reference) > 0.5, place.shape, fit)
-        place[top:bottom, left:right] = part > 0.5
+        fit = reference.settings.fit if reference.whole else "stretch"
+        place = canvas.put_back(subject_of(reference) > 0.5, image.size[::-1], fit)[0] > 0.5
         picture = Picture(np.where(place[..., None], picture.pixels, _SHADED * picture.pixels)).outlined(place, 0.005)
     except InputError as error:
         wants_box = error.note.code in ("no_subject", "no_subject_finder") and not given.mask

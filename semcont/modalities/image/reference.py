@@ -113,6 +113,8 @@ class PictureReference:
 
     @classmethod
     def load(cls, image: str | np.ndarray, canvas: Canvas, settings: ImageSettings) -> "PictureReference":
+        if isinstance(image, str) and is_drawn(image):
+            canvas = canvas.suited(_FACE_SIZE)
         if isinstance(image, str) and image in shapes.SHAPES:
             return cls(ink(canvas, shapes.SHAPES.index(image)), canvas, settings, image)
         if isinstance(image, str) and (seed := faces.seed_of(image)) is not None and not canvas.has_bands:
@@ -121,6 +123,7 @@ class PictureReference:
             grey = (TURNED_GREY,) if canvas.channels == 1 else ()
             return cls(pixels, canvas, settings, notes=grey, face=face)
         picture, notes = read_picture(image, settings, canvas.channels)
+        canvas = canvas.suited(picture.shape)
         notes += canvas.changes(picture.shape, settings.fit)
         photo = image if isinstance(image, str) and image in gallery() else None
         pixels = canvas.place(picture, settings.fit)

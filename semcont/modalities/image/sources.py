@@ -35,8 +35,9 @@ class VariedPicture(Varied):
 
     def series(self, form: Canvas) -> Series:
         series, reading = super().series(form), ImageSettings.parse(self.request.settings)
+        size = series.frames.shape[1:3]
         # The frames are made from what the model sees, so that is what their maps cover.
-        maps, notes = placed_maps(given_maps(None, self.given), self.steps + 1, form.size, form, reading)
+        maps, notes = placed_maps(given_maps(None, self.given), self.steps + 1, size, form.suited(size), reading)
         return replace(series, maps=maps, notes=(*series.notes, *notes))
 
 

@@ -82,14 +82,20 @@ class Warp(Variation):
         "border", description="What fills the corners that come into view. Black can upset a model by itself."
     )
 
+    def _sources(self, theta: float, size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """`motion`, counted from the corner."""
+        (matrix, offset), centre = self.motion(theta, size), (np.array(size) - 1) / 2
+        return matrix, centre + offset - matrix @ centre
+
+    def carried(self, reference: PictureReference, place: np.ndarray, theta: float) -> np.ndarray:
+        return ndimage.affine_transform(place, *self._sources(theta, place.shape), order=0, mode="grid-constant")
+
     def renderer(self, reference: PictureReference) -> Render:
         size = reference.canvas.size
-        centre = (np.array(size) - 1) / 2
         mode = {"border": "nearest", "mirror": "reflect", "black": "grid-constant"}[self.fill]
 
         def render(theta: float) -> np.ndarray:
-            matrix, offset = self.motion(theta, size)
-            offset = centre + offset - matrix @ centre
+            matrix, offset = self._sources(theta, size)
 
             def moved(channel: int) -> np.ndarray:
                 # Cubic splines: linear interpolation would blur every frame but the reference.

@@ -44,7 +44,7 @@ class Text(Modality):
     augmentations = ((Augmentation("typos", 6),), (Augmentation("filler", 6), Augmentation("synonyms", 6)))
     resolve, resolve_series = staticmethod(reading.sentence), staticmethod(reading.series)
     resolve_many, inputs_by_name = staticmethod(reading.texts), staticmethod(reading.by_name)
-    carried_over = staticmethod(reading.carried_over)
+    carried_over, resolve_like = staticmethod(reading.carried_over), staticmethod(reading.one_or_more)
 
     def claims(self, series: Any) -> bool:
         parts = folders.paths_in(series)
@@ -127,7 +127,7 @@ class Text(Modality):
         return WordRow(words, None if values is None else values[(frame["word"] != "") | (first["word"] != "")])
 
     def as_given(
-        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any]
+        self, given: Any, reference: Any, values: np.ndarray, unseen: float, settings: Mapping[str, Any], outline: Any
     ) -> tuple[np.ndarray, WordRow]:
         frame = reference.frame
         return values[frame["word"] != ""], self.drawing(frame, values, frame, settings)

@@ -57,6 +57,11 @@ def texts(given: Any) -> Any:
     return list(map(sentence, given))
 
 
+def one_or_more(given: Any) -> Any:
+    is_a_sentence = isinstance(given, str) and not is_file_of_texts(given) and not os.path.isfile(given)
+    return texts([given] if is_a_sentence else given)
+
+
 def by_name(many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
     own = TextSettings.parse(settings)
     lines, more = texts_in(Path(many), own) if isinstance(many, str) else (many, _unused(own))

@@ -1,8 +1,9 @@
 """A transformers model, from the hub or a folder. Only text and safetensors are read: nothing can run."""
 
 import hashlib
+import inspect
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,11 +32,15 @@ TO_ONNX = "Export it to ONNX."
 LOCALLY = {"trust_remote_code": False, "local_files_only": True}
 _UNUSED = ("num_batches_tracked", "masked_spec_embed")  # only training needs these weights
 
+_TASKS = {"ObjectDetection": "boxes", "SemanticSegmentation": "masks", "Model": "embedding"}  # by its class's name
+
 
 class Heads(NamedTuple):
     what: str  # such as "image classifier"
     heads: tuple[str, ...]  # as in transformers' MODEL_FOR_..._MAPPING
     files: tuple[str, ...]  # that prepare its input
+    takes: str = ""  # if a bare encoder serves too: the name of its input
+    is_headless: Callable[[Path], bool] = lambda folder: False  # its encoder is wanted, whatever head it was saved with
 
 
 class Checkpoint(NamedTuple):
@@ -47,6 +52,12 @@ class Checkpoint(NamedTuple):
     @property
     def labels(self) -> list[str]:
         return [str(self.config.id2label[index]) for index in sorted(self.config.id2label)]
+
+    @property
+    def gives(self) -> str | None:
+        """The task, where it is none of a classifier's."""
+        name = type(self.module).__name__
+        return next((task for ending, task in _TASKS.items() if name.endswith(ending)), None)
 
     def digest(self) -> str:
         found = hashlib.sha256(self.config.to_json_string().encode())
@@ -67,7 +78,7 @@ def opened(source: str | Path, task: Heads, downloading: Downloading) -> Checkpo
     need("transformers", "hf", f"{name} is a transformers model")
     folder = _downloaded(source, task, downloading) if isinstance(source, str) else source
     config = _config(folder, name, task)
-    return Checkpoint(_network(config, _weights(folder, name), name, task), config, folder, name)
+    return Checkpoint(_network(config, _weights(folder, name), name, _kind(config, task, folder)), config, folder, name)
 
 
 def _downloaded(source: str, task: Heads, downloading: Downloading) -> Path:
@@ -79,11 +90,11 @@ def _downloaded(source: str, task: Heads, downloading: Downloading) -> Path:
 
     if (config := fetch(CONFIG)) is None:
         raise InputError(f"{name} has no {CONFIG}, so it is no transformers model. Name one that is.", "no_classifier")
-    _config(config.parent, name, task)  # before weights are downloaded for nothing
+    read = _config(config.parent, name, task)  # before weights are downloaded for nothing
     # The weights come last. Once they are here, a file that is not was never there, and the hub need not answer.
     was_fetched = downloads.has_weights(repository, revision)
     with suppress(*[InputError] if was_fetched else []):
-        for file in task.files:
+        for file in (*task.files, *((*TOKENIZER, "spiece.model") if hasattr(read, "text_config") else ())):
             fetch(file)
     if not was_fetched and not fetch(WEIGHTS) and fetch(INDEX):
         for shard in _shards(config.parent, name):
@@ -115,6 +126,20 @@ def _heads(config: Any, task: Heads) -> list[Any]:
     return [kind for some in found for kind in (some if isinstance(some, tuple) else (some,))]
 
 
+def _encoders(config: Any, task: Heads) -> list[Any]:
+    """The class without a head, if it takes this kind of input. One of pictures and words counts as of pictures."""
+    from transformers import MODEL_MAPPING
+
+    kind = MODEL_MAPPING.get(type(config), None)
+    takes = inspect.signature(kind.forward).parameters if isinstance(kind, type) else {}  # type: ignore[attr-defined]
+    return [kind] if next((name for name in ("pixel_values", "input_ids") if name in takes), None) == task.takes else []
+
+
+def _kind(config: Any, task: Heads, folder: Path) -> Any:
+    kinds = (task.is_headless(folder) and _encoders(config, task)) or [*_heads(config, task), *_encoders(config, task)]
+    return next((one for one in kinds if one.__name__ in (config.architectures or ())), kinds[0])
+
+
 def _config(folder: Path, name: str, task: Heads) -> Any:
     from transformers import CONFIG_MAPPING
 
@@ -129,7 +154,7 @@ def _config(folder: Path, name: str, task: Heads) -> Any:
         if kind == TIMM:
             (keys.get("model_args") or {}).pop("num_classes", None)  # timm saves it there, and transformers adds it
         config = CONFIG_MAPPING[kind].from_dict(_plain(keys))
-    if not _heads(config, task):
+    if not (_heads(config, task) or _encoders(config, task)):
         raise InputError(f"{name} is a '{kind}' model, and no {task.what}. Name one that is.", "no_classifier")
     return config
 
@@ -170,24 +195,28 @@ def _weights(folder: Path, name: str) -> State:
         return {key: tensor for file in files for key, tensor in load_file(file).items()}
 
 
-def _network(config: Any, state: State, name: str, task: Heads) -> torch.nn.Module:
-    kinds = _heads(config, task)
-    kind = next((one for one in kinds if one.__name__ in (config.architectures or ())), kinds[0])
+def _network(config: Any, state: State, name: str, kind: Any) -> torch.nn.Module:
     misfit = refusing(f"The weights of {name} do not fit its {CONFIG}", "Save the model again.", "weights_misfit")
     with misfit, quietly(), torch.random.fork_rng(devices=[]):
         module, loaded = kind.from_pretrained(
             None, config=config, state_dict=state, dtype=torch.float32, output_loading_info=True
         )
     # transformers would fill what is missing with random numbers.
-    if missing := sorted(key for key in loaded["missing_keys"] if not key.endswith(_UNUSED)):
-        words = f"{name} has no trained classifier: its weights lack '{missing[0]}'. Name one that was fine-tuned."
+    missing = sorted(key for key in loaded["missing_keys"] if not key.endswith(_UNUSED))
+    if missing and all(key.startswith("pooler.") for key in missing):  # an encoder does without
+        module.pooler = None
+    elif missing:
+        words = (
+            f"{name} has no trained classifier: its weights lack '{missing[0]}'. Name one that was fine-tuned or, "
+            "to explain its embedding, set model.returns=embedding."
+        )
         raise InputError(words, "no_classifier")
     return module
 
 
 def opened_on(module: Any, sample: Batch, loading: Loading, digest: str) -> Runtime:
     """A runtime for a checkpoint's module, which is ours and so needs no copy."""
-    if loading.wanted.output not in (None, "logits"):
+    if loading.wanted.output not in (None, "logits") and loading.settings.returns != "embedding":
         words = f"The model has no output '{loading.wanted.output}': it gives only its logits. Leave out model.output."
         raise InputError(words, "several_outputs", "model.output")
     module.to(loading.device).eval().requires_grad_(False)

@@ -16,7 +16,7 @@ from semcont.core.errors import InputError, brief
 from semcont.core.files import MB
 from semcont.core.table_files import is_workbook, read_rows, read_text
 from semcont.core.tables import LabelSettings, first_few, quoted, words_of
-from semcont.models.labels.columns import WORDNET_ID, is_title, names_in_table, whole
+from semcont.models.labels.columns import WORDNET_ID, is_name_title, is_title, names_in_table, whole
 from semcont.models.labels.lines import names_in_text, wrong_count
 
 MAX_LABEL_BYTES = 8 * MB
@@ -29,6 +29,23 @@ _AUTOMATIC = LabelSettings()
 
 def read_labels(path: Path, classes: int, settings: LabelSettings = _AUTOMATIC) -> list[str]:
     return parse_labels(_text_of(path), classes, f"'{path.name}'", settings)
+
+
+def words_in(labels: str | Sequence[str]) -> list[str]:
+    """The names in a file or a list, where the model does not tell how many there must be."""
+    if not isinstance(labels, str):
+        return check_count(labels, len(labels), "The list of labels")
+    return counted(_text_of(Path(labels)), f"'{Path(labels).name}'")
+
+
+def counted(text: str, where: str) -> list[str]:
+    """As many names as the text has: a list, one on each line below any header, or all on one line."""
+    if (value := _structure(text, 0, where)) is not None:
+        return check_count(names := names_in(value, where), len(names), where)
+    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+    count = len(re.findall(r"[^,;\t]+", lines[0])) if len(lines) == 1 else len(lines)
+    has_header = bool(lines[1:]) and any(is_name_title(cell.strip()) for cell in re.split("[,;\t]", lines[0]))
+    return parse_labels(text, max(1, count - has_header), where)
 
 
 def _text_of(path: Path) -> str:

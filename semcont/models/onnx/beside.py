@@ -13,7 +13,7 @@ CONFIG, PROCESSOR = "config.json", "preprocessor_config.json"
 
 def beside(model: Path, name: str) -> Path | None:
     """The hub keeps its ONNX files in a subfolder."""
-    places = [model.with_name(name), *([model.parent.with_name(name)] if model.parent.name == "onnx" else [])]
+    places = [model.parent / name, *([model.parent.parent / name] if model.parent.name == "onnx" else [])]
     return next(filter(Path.is_file, places), None)
 
 

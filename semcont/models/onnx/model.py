@@ -45,6 +45,12 @@ class OnnxModel:
         values = graph.inputs(self.graph)
         return {one.name: helper.tensor_dtype_to_np_dtype(one.type.tensor_type.elem_type) for one in values}
 
+    @property
+    def output_shapes(self) -> dict[str, tuple[int, ...]]:
+        """For one input, of those that state theirs. A side of any length is 0."""
+        stated = ((one.name, graph.dims(one)) for one in self.graph.graph.output)
+        return {name: tuple(side or 0 for side in dims[1:]) for name, dims in stated if dims}
+
     def output(self, wanted: str | None) -> str:
         """The name of the one to explain. A scikit-learn model gives its label beside its scores."""
         scores = [one.name for one in self.graph.graph.output if one.type.tensor_type.elem_type not in _LABELS]

@@ -18,6 +18,7 @@ def choose(
     seconds: float | None = None,
     seed: int = 0,
     labels: Any = None,
+    like: Any = None,
     settings: Mapping[str, Any] | None = None,
     steps: int | None = None,
     target: int | str | None = None,
@@ -40,6 +41,7 @@ def choose(
         seconds=seconds,
         seed=seed,
         labels=labels,
+        like=like,
         settings=settings or {},
         steps=steps,
         target=target,
@@ -47,5 +49,5 @@ def choose(
     )
     asked = question(request)
     answer = to_the_end(Choice(asked, device=device, cache=cache, scheduler=scheduler).steps(), bar=progress)
-    answer.in_memory.update(asked.own, model=model)
+    answer.in_memory.update(asked.own, model=model, like=like)
     return answer

@@ -5,11 +5,16 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from semcont.core.errors import InputError
 from semcont.core.modality import Modality
 from semcont.core.model import Model
+from semcont.core.request import RequestForMany
 from semcont.core.variation import Augmentation, BaseVariation, Reference
 from semcont.engine.catalogue import catalogue
+from semcont.engine.following import along
+from semcont.engine.target import target_on
 from semcont.engine.unseen import is_unseen, seen_instead
 
 Varying = tuple[str, dict[str, Any]]  # a variation's name, and its settings
@@ -36,47 +41,50 @@ def _kinds(modality: Modality, asked: Sequence[str] | None, place: int) -> list[
     return [kinds[(place + turn) % len(kinds)] for kinds in groups for turn in range(len(kinds))]
 
 
-def _keeps_the_class(
-    modality: Modality, variation: BaseVariation, reference: Reference, model: Model, top: int
-) -> bool:
-    ends = variation.series(reference, 1).frames
-    if not modality.is_visible(*ends):
-        return False
-    if not model.task.has_classes:  # a value moves by degrees, and gives a map no reason to jump
-        return True
-    if model.scores(ends[1:]).argmax() != top:
-        return False
-    return bool((model.scores(variation.series(reference, _LOOKS).frames[1:-1]).argmax(axis=1) == top).all())
+class _Trying:
+    """Variations of one input, on the model."""
 
+    def __init__(self, modality: Modality, reference: Reference, model: Model, wanted: int | str | None) -> None:
+        self._modality, self._reference, self._model = modality, reference, model.about(reference.frame)
+        scores = self._model.scores(reference.frame[None])[0]
+        self._own = target_on(self._model, None if model.task.has_classes else wanted, scores)
 
-def _check_seen(modality: Modality, variation: BaseVariation, reference: Reference, model: Model) -> None:
-    """A variation that the model cannot see leaves an honest map as it was, which tells nothing."""
-    model = model.about(reference.frame)
-    top = int(model.task.predicted(model.scores(reference.frame[None]))[0])
-    # The ends alone are quick, but a full turn has equal ones.
-    series = (variation.series(reference, steps).frames for steps in (1, _LOOKS))
-    if all(is_unseen(modality, model, frames, model.scores(frames)[:, top], top) for frames in series):
-        words = f"The model cannot see the variation {variation.name}. {seen_instead(modality, model, reference, top)}"
-        raise InputError(words, "variation_unseen")
+    def _scored(self, variation: BaseVariation, steps: int) -> tuple[Model, np.ndarray, np.ndarray]:
+        model, series = along(self._model, variation.series(self._reference, steps))
+        return model, series.frames, model.scores(series.frames)
+
+    def keeps_the_class(self, variation: BaseVariation) -> bool:
+        if not self._modality.is_visible(*variation.series(self._reference, 1).frames):
+            return False
+        if not self._model.task.terms.are_log_odds:  # a value moves by degrees, and gives a map no reason to jump
+            return True
+        return all(self._model.task.keeps(self._scored(variation, steps)[2], self._own) for steps in (1, _LOOKS))
+
+    def check_seen(self, variation: BaseVariation) -> None:
+        """A variation that the model cannot see leaves an honest map as it was, which tells nothing."""
+        # The ends alone are quick, but a full turn has equal ones.
+        series, own = (self._scored(variation, steps) for steps in (1, _LOOKS)), self._own
+        if all(is_unseen(self._modality, model, frames, scores[:, own], own) for model, frames, scores in series):
+            instead = seen_instead(self._modality, self._model, self._reference, own)
+            raise InputError(f"The model cannot see the variation {variation.name}. {instead}", "variation_unseen")
 
 
 def _strengths(
-    modality: Modality, kind: Augmentation, settings: Mapping[str, Any], reference: Reference, model: Model
+    modality: Modality, kind: Augmentation, settings: Mapping[str, Any], trying: _Trying
 ) -> Iterator[Varying]:
     """The strongest first. An end that the user has set is obeyed, and so is a variation into another class."""
     group, key = catalogue(modality.name).variations[kind.name], f"{kind.name}.end"
     more = {name: value for name, value in kind.more.items() if name not in settings}
     asked = group.parse({**settings, **more})
     if key in settings or group.changes_class:
-        _check_seen(modality, asked, reference, model)  # it also raises if it does not suit this picture
+        trying.check_seen(asked)  # it also raises if it does not suit this picture
         yield kind.name, more | {key: asked.end}
         return
     if not group.is_smooth:  # fewer edits would be too few to judge, and the probes allow for another class
         edits = more | {key: kind.end or asked.end}
-        _check_seen(modality, group.parse({**settings, **edits}), reference, model)
+        trying.check_seen(group.parse({**settings, **edits}))
         yield kind.name, edits
         return
-    top = int(model.scores(reference.frame[None]).argmax())
     for halvings in range(_HALVINGS + 1):
         end = (kind.end or asked.end) / 2**halvings
         try:
@@ -84,8 +92,8 @@ def _strengths(
         except InputError:  # it is weaker than its settings allow
             return
         if not halvings:
-            _check_seen(modality, weaker, reference, model)
-        if _keeps_the_class(modality, weaker, reference, model, top):
+            trying.check_seen(weaker)
+        if trying.keeps_the_class(weaker):
             yield kind.name, more | {key: end}
 
 
@@ -93,19 +101,18 @@ def variations_for(
     modality: Modality,
     reference: Reference,
     model: Model,
-    asked: Sequence[str] | None,
-    settings: Mapping[str, Any],
+    request: RequestForMany,
     place: int,
     turn: int,
     most: int,
 ) -> list[Varying]:
     """The strongest of each kind and then, if `most` are not found, weaker ones. `turn` is when it was drawn."""
-    kinds = _kinds(modality, asked, place)
-    if not asked and (semantic := modality.of_the_subject(reference)):
+    kinds, trying = _kinds(modality, request.variations, place), _Trying(modality, reference, model, request.target)
+    if not request.variations and (semantic := modality.of_the_subject(reference)):
         # Every other series changes the subject alone, so that even two have both kinds.
         for number in range(turn % 2, min(most, 2 * len(semantic)), 2):
             kinds.insert(number, semantic[(turn + number) // 2 % len(semantic)])
-    ladders = [_strengths(modality, kind, settings, reference, model) for kind in kinds]
+    ladders = [_strengths(modality, kind, request.settings, trying) for kind in kinds]
     found: list[Varying] = []
     example = modality.augmentations[0][0]
     words = (

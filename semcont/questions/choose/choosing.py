@@ -16,6 +16,7 @@ from semcont.engine.preparing import resolved
 from semcont.engine.progress import Progress
 from semcont.engine.scheduler import Scheduler, open_scheduler
 from semcont.engine.signature import Signature
+from semcont.engine.target import settled_target
 from semcont.engine.timing import seconds_per_pass
 from semcont.engine.trial import Outcome, first_readable, settled
 from semcont.questions.choose.augmentations import automatic
@@ -98,7 +99,9 @@ class Choice:
     def _prepare(self, first: Plan, scheduler: Scheduler) -> None:
         asked, model = self.question, scheduler.model
         self._weights, self._signature = _weights(asked.options), Signature.of(model)
-        self._sample = sample = Sample(asked, model.form, partial(try_on, model))
+        self._sample = sample = Sample(
+            asked, model.form, partial(try_on, model, settled_target(asked.options.target, model))
+        )
         explainers, self._declined = resolved(first, model)
         self._candidates = field(asked, explainers, self._declined, model, sample.first_frames)
         groups = [*(asked.request.variations or automatic(asked.modality)), "choose"]

@@ -14,7 +14,7 @@ from semcont.core.series import Series
 from semcont.core.sources import Source
 from semcont.core.trace import Trace
 from semcont.core.variation import Reference
-from semcont.engine.bisecting import points_of
+from semcont.engine.bisecting import drawing_at, points_of
 from semcont.engine.planning import plan
 from semcont.engine.running import Run
 from semcont.engine.scoring import verdicts_of
@@ -86,9 +86,7 @@ class SeriesTrial:
 def _gravest_fault(name: str, verdict: Verdict, trace: Trace) -> Outcome:
     def found(trusted: bool | None, fault: Fault, words: str, gravity: float, thetas: list[float]) -> Outcome:
         points = [one for one in points_of(trace, trace.maps[name], trace.findings[name]) if one.theta in thetas]
-        panels = [
-            Panel.of(trace.drawing(np.asarray(one.frame), one.map), f"\u03b8 = {one.theta:.4g}") for one in points
-        ]
+        panels = [Panel.of(drawing_at(trace, trace.findings[name], one), f"\u03b8 = {one.theta:.4g}") for one in points]
         shown = [one.model_dump(mode="json") for one in panels]
         return {"trusted": trusted, "fault": fault, "words": words, "gravity": gravity, "panels": shown}
 

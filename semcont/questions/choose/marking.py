@@ -13,8 +13,10 @@ from semcont.core.request import Request
 from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls, MapRequest
 from semcont.engine.catalogue import catalogue
+from semcont.engine.following import outline_on
 from semcont.engine.judging import Probes, paired
 from semcont.engine.preparing import failure
+from semcont.engine.target import target_on
 from semcont.engine.timing import seconds_per_pass
 from semcont.engine.trial import TrialSteps
 from semcont.questions.choose.record import Marked, Panel
@@ -37,21 +39,21 @@ class MarkingTrial:
         model = model.about(frame)
         calls = CachedCalls(model, modality, False, cache)
         scores = calls.scores(frame)
-        own = int(model.task.predicted(scores[None])[0] if request.target is None else request.target)
+        own = target_on(model, request.target, scores)
         probes = Probes(calls, frame, (Target(own), *model.task.rivals(scores, own)), (request.seed, self.number))
         pair, signs = paired(calls, frame, own, self.others, self.number), probes.signs()
-        # Storing a map takes longer than one that is nearly free.
-        is_free = all(one.cost <= FREE for one in self.explainers)
-        mapping = replace(calls, model=model.with_shared_passes(), cache=None) if is_free else calls
-        maps = _Maps(mapping, self.explainers, request.seed)
+        maps = _Maps(self.explainers, request.seed)
 
         # A frame at a time, since that is what candidates share.
-        yield from maps.add(frame, probes.targets[:1] if pair else probes.targets)
-        if pair:
-            yield from maps.add(pair.frame, pair.targets)
+        if pair and pair.frame is frame:
+            yield from maps.add(pair.calls, frame, (probes.targets[0], *pair.targets))
+        else:
+            yield from maps.add(calls, frame, probes.targets[:1] if pair else probes.targets)
+            yield from maps.add(pair.calls, pair.frame, pair.targets) if pair else ()
 
-        def panel(shown: np.ndarray, target: Target, values: np.ndarray) -> Panel:
-            return Panel.of(modality.drawing(shown, values, shown, request.settings), model.label(target))
+        def panel(asked: Model, shown: np.ndarray, target: Target, values: np.ndarray) -> Panel:
+            drawing = modality.drawing(shown, values, shown, request.settings)
+            return Panel.of(drawing.around(outline_on(asked, shown, target.output)), asked.label(target))
 
         def marked(place: int, explainer: Explainer) -> Marked:
             if not (found := maps.found[place]) or (pair and place in maps.failures):
@@ -59,10 +61,11 @@ class MarkingTrial:
             mark = probes.mark(found[:1] if pair else found, signs)
             result = Marked(mark=mark._replace(specificity=pair.specificity(found[1:])) if pair else mark)
             if self.number < SHOWN:
-                result.map = panel(frame, probes.targets[0], found[0])
-                result.pair = (
-                    [panel(pair.frame, *one) for one in zip(pair.targets, found[1:], strict=True)] if pair else []
-                )
+                result.map = panel(model, frame, probes.targets[0], found[0])
+            if self.number < SHOWN and pair:
+                result.pair = [
+                    panel(pair.calls.model, pair.frame, *one) for one in zip(pair.targets, found[1:], strict=True)
+                ]
             if not explainer.cached and not self.number:  # a function states no cost
                 result.passes = max(1, maps.least_seconds[place] / seconds_per_pass(model, modality, frame))
             return result
@@ -73,14 +76,16 @@ class MarkingTrial:
 class _Maps:
     """Each explainer's, in the order in which they were asked for. One that fails is asked no more."""
 
-    def __init__(self, calls: CachedCalls, explainers: Sequence[Explainer], seed: int) -> None:
+    def __init__(self, explainers: Sequence[Explainer], seed: int) -> None:
         self._explainers, self._seed = explainers, seed
-        self._explain = [calls.explaining(one) for one in explainers]
         self.found: list[list[np.ndarray]] = [[] for _ in explainers]
         self.failures: dict[int, str] = {}
         self.least_seconds = [np.inf] * len(explainers)  # for one map
 
-    def add(self, frame: np.ndarray, targets: Sequence[Target]) -> Iterator[float]:
+    def add(self, calls: CachedCalls, frame: np.ndarray, targets: Sequence[Target]) -> Iterator[float]:
+        if all(one.cost <= FREE for one in self._explainers):  # storing a map takes longer than making such a one
+            calls = replace(calls, model=calls.model.with_shared_passes(), cache=None)
+        self._explain = [calls.explaining(one) for one in self._explainers]
         for place, explainer in enumerate(self._explainers):
             # For an explainer that hides things, other targets come with the same passes.
             for some in [tuple(targets)] if isinstance(explainer, Perturbing) else [(one,) for one in targets]:

@@ -20,7 +20,7 @@ def discreet(answer: Answer, question: Question) -> Answer:
     """With no folder in a message, and no name of a scan anywhere."""
     if question.of_scans:
         answer = _with_codes(answer, question)
-    answer = with_paths(answer, lambda value, name: privacy.withheld(value) if "." in name else value)
+    answer = with_paths(answer, lambda value, name: privacy.withheld(value) if "." in name or name == "like" else value)
     files = [value for values in files_in(answer.request.model_dump()).values() for value in values]
 
     def shortened(part: P, field: str) -> P:

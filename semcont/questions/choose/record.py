@@ -41,6 +41,7 @@ class Panel(Part):
     frame: str = ""  # a JPEG, in base64
     map: str = ""  # a PNG, in base64
     seen: tuple[float, float, float, float] | None = None  # the part that the model gets, in shares
+    outline: str = ""  # a PNG, in base64: where the target is, if it has a place
     words: list[Word] = []  # of a sentence, in place of those
     values: list[float] = []
     low: float

@@ -16,6 +16,7 @@ from semcont.core.preprocessing import Form
 from semcont.core.variation import Reference
 from semcont.engine.input_files import Snapshot
 from semcont.engine.inputs import notes_on_reading
+from semcont.engine.target import target_on
 from semcont.questions.choose.augmentations import Varying, variations_for
 from semcont.questions.choose.question import Question
 from semcont.questions.choose.record import Case
@@ -29,8 +30,9 @@ class SeriesId(NamedTuple):
     number: int  # among that input's series
 
 
-def try_on(model: Model, frame: np.ndarray) -> None:
-    model.about(frame).scores(frame[None])
+def try_on(model: Model, target: int | str | None, frame: np.ndarray) -> None:
+    model = model.about(frame)
+    target_on(model, target, model.scores(frame[None])[0])
 
 
 class Sample:
@@ -125,7 +127,7 @@ class Sample:
         name, request = series.input, self._question.request
         if name not in self._variations:
             try:
-                asked = (request.variations, request.settings, self.places[name], self._turns[name], self._each)
+                asked = (request, self.places[name], self._turns[name], self._each)
                 self._variations[name] = variations_for(self._question.modality, self.reference(name), model, *asked)
             except (InputError, OSError) as error:
                 self._variations[name], self._problems[name] = [], str(error)

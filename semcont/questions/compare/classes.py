@@ -16,7 +16,7 @@ class Outputs(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Outputs":
-        return cls(go_by_words=True) if model.task.labels else cls(model.labels, model.classes)
+        return cls(go_by_words=True) if model.task.has_own_targets else cls(model.labels, model.classes)
 
 
 class Matching:

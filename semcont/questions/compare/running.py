@@ -11,6 +11,7 @@ from semcont.core.errors import InputError
 from semcont.core.model import Model
 from semcont.engine.preparing import resolved
 from semcont.engine.requests import arguments_of, request_of
+from semcont.engine.target import asked_class
 from semcont.questions.choose import question as choosing
 from semcont.questions.choose.record import Answer
 from semcont.questions.compare import saved
@@ -19,7 +20,6 @@ from semcont.questions.compare.comparing import check_tasks, comparison
 from semcont.questions.compare.record import Comparison
 from semcont.questions.compare.request import AFTER, BEFORE, SIDES, CompareRequest
 from semcont.questions.explain import saved as galleries
-from semcont.questions.explain.mapping import output_of
 from semcont.questions.explain.question import Question, question
 from semcont.questions.explain.record import Gallery
 from semcont.questions.explain.request import ExplainRequest, request_from
@@ -140,7 +140,7 @@ def _same_target(wanted: int | str | None, old: Model, new: Model) -> int | str 
     if matching.by_words or (wanted is None and (old.task.has_classes or not matching.is_possible)):
         return wanted
     with _about(BEFORE):
-        output = 0 if wanted is None else output_of(wanted, old)
+        output = 0 if wanted is None else asked_class(wanted, old)
     if (place := matching.place(output)) is None:
         why = "Name another target." if matching.is_possible else matching.note
         raise InputError(f"The second model has no {subject} '{old.label(output)}'. {why}", "no_such_class")

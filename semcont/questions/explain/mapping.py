@@ -17,10 +17,11 @@ from semcont.core.request import Request
 from semcont.core.task import Target
 from semcont.engine.calls import CachedCalls
 from semcont.engine.catalogue import catalogue, known_explainers
+from semcont.engine.following import outline_on
 from semcont.engine.holding import Mapper
 from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import failure
-from semcont.engine.target import asked_class
+from semcont.engine.target import target_on
 from semcont.engine.trial import TrialSteps
 from semcont.explainers.gradcam import GradCam
 from semcont.questions.choose.record import Panel
@@ -72,9 +73,8 @@ class MapTrial:
         is_signed = explainer.signed if explainer.name in known_explainers() else values.min() < 0 < values.max()
         # The colours span all that the model saw. Else heat on its padding would go, and the rest look hot instead.
         span = colour_span(modality.drawing(frame, values, frame, settings))
-        raw, drawing = modality.as_given(
-            request.input, reference, values, 0 if is_signed else min(0, values.min()), settings
-        )
+        unseen, outline = 0 if is_signed else min(0, values.min()), outline_on(model, frame, target.output)
+        raw, drawing = modality.as_given(request.input, reference, values, unseen, settings, outline)
         panel, shown = Panel.of(drawing, "", span), model.task.terms.shown(scores)
         explanation = {
             "target": target.output,
@@ -107,9 +107,9 @@ class MapTrial:
 
     def _target(self, wanted: int | str | None, model: Model, scores: np.ndarray) -> Target:
         """Set against the model's own class, it is the next likeliest that is explained."""
-        own, against = (None if one is None else output_of(one, model) for one in (wanted, self.against))
+        own, against = (None if one is None else target_on(model, one, scores) for one in (wanted, self.against))
         if own is None:
-            predicted = int(model.task.predicted(scores[None])[0])
+            predicted = model.task.usual(scores)
             own = next((one for one in (predicted, *model.task.leading(scores)) if one != against), predicted)
         check_contrast(own, against, model)
         return Target(own, against=against)
@@ -131,11 +131,6 @@ class MapTrial:
             raise InputError(" ".join(problems), "no_maps")
         best = found[0] if found[-1].check.trusted is False else found[-1]
         return best, [one.explainer for one in found if one is not best]
-
-
-def output_of(wanted: int | str, model: Model) -> int:
-    is_settled = isinstance(wanted, int) and 0 <= wanted < model.classes  # looking up a name takes milliseconds
-    return int(wanted) if is_settled else asked_class(wanted, model)
 
 
 def check_contrast(own: int | str | None, against: int | str | None, model: Model) -> None:

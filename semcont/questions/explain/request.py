@@ -73,6 +73,8 @@ def _from_answer(answer: Answer, with_runner_up: bool, given: Mapping[str, Any])
     if given.keys() & input_fields(ExplainRequest).values() != {plural}:
         raise InputError(f"This answer is about {answer.noun}s. Give your new ones as {plural}.", "no_input")
     arguments = {"labels": asked.labels, "target": asked.target, "seed": asked.seed, **given}
+    if "like" not in given and asked.like is not None:
+        arguments["like"] = _in_memory(answer, "like") if "in_memory" in str(asked.like) else asked.like
     if "model" not in given:
         arguments["model"] = _in_memory(answer, "model") if isinstance(asked.model, dict) else asked.model
     if "explainers" not in given:
@@ -101,7 +103,7 @@ def _explainers(answer: Answer, with_runner_up: bool) -> list[str]:
 
 def _in_memory(answer: Answer, name: str) -> Any:
     if name not in answer.in_memory:
-        what, argument = ("model", "model=") if name == "model" else (f"explainer {name}", "explainers=")
+        what, argument = (name, f"{name}=") if name in ("model", "like") else (f"explainer {name}", "explainers=")
         words = f"The {what} of this answer was a Python object. Give it again, to semcont.explain as {argument}."
         raise InputError(words, "not_repeatable")
     return answer.in_memory[name]

@@ -23,12 +23,13 @@ from semcont.engine.progress import Progress
 from semcont.engine.requests import given_in, named_files
 from semcont.engine.scheduler import open_scheduler
 from semcont.engine.signature import Signature
+from semcont.engine.target import settled_target
 from semcont.engine.trial import Trial, first_readable
 from semcont.models.labels.names import ClassNames
 from semcont.questions.choose.record import plain
 from semcont.questions.explain import saved
 from semcont.questions.explain.averages import averages
-from semcont.questions.explain.mapping import Draw, MapTrial, check_contrast, output_of
+from semcont.questions.explain.mapping import Draw, MapTrial, check_contrast
 from semcont.questions.explain.question import Question
 from semcont.questions.explain.record import About, Explanation, Gallery, Guess, Home, Method, Options
 from semcont.questions.sweep import Sweep
@@ -107,14 +108,13 @@ class Explaining:
             )
         self._notes = [*model.notes, *asked.notes, *self._pick_explainers(first, model)]
         self._notes += [] if request.judged else self._on_feeding(first, model)
-        target, self._against = request.target, request.against
-        if not model.task.labels:  # else each input has its own, as a transcript has words
-            target, self._against = (None if one is None else output_of(one, model) for one in (target, self._against))
+        target, self._against = (settled_target(one, model) for one in (request.target, request.against))
+        if not model.task.has_own_targets:
             check_contrast(target, self._against, model)
         self._options = replace(asked.options.adjusted(model.settled), target=target)
         self._signature, self._has_classes = Signature.of(model), model.task.has_classes
-        self._outputs = None if model.task.labels else model.classes
-        self._labels = None if model.task.labels else model.labels
+        self._outputs = None if model.task.has_own_targets else model.classes
+        self._labels = None if model.task.has_own_targets else model.labels
         self._truths = self._true_classes(model) if self._has_classes else {}
         # Each explainer's own settings are in its part of a key, and compiling changes no map.
         groups = ("model", "labels", "evidence", request.modality)
@@ -218,5 +218,9 @@ class Explaining:
 
     def _recorded(self) -> Options:
         settings = with_file_settings(plain(self._options.settings), lambda value, _: privacy.withheld(value))
-        options: dict[str, Any] = written(given_in(replace(self._options, settings=settings, explainers=())))
+        options: dict[str, Any] = written(
+            given_in(
+                replace(self._options, settings=settings, like=privacy.withheld(self._options.like), explainers=())
+            )
+        )
         return Options.model_validate(options | {"explainers": [one.name for one in self._explainers]})

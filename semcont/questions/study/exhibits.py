@@ -77,7 +77,7 @@ def of_series(trace: Trace, scores: Continuity) -> Outcome:
         labels=list(map(trace.label, outputs)),
         shown=shown,
         maps={
-            name: [Panel.of(trace.drawing(trace.frames[number], maps[number]), "") for number in shown]
+            name: [Panel.of(trace.drawing_of(number, maps[number]), "") for number in shown]
             for name, maps in trace.maps.items()
         },
         jumps={name: frame for name, frame in jumps.items() if {frame - 1, frame} <= set(shown)},

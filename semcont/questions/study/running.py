@@ -9,10 +9,11 @@ from typing import cast
 from semcont.core.cache import Cache
 from semcont.core.errors import InputError
 from semcont.core.folders import FINISHED
-from semcont.core.model import Model, Outline
+from semcont.core.model import Model
+from semcont.core.outline import Outline
 from semcont.core.request import Request, written
 from semcont.core.tables import TruthSettings
-from semcont.engine import planning, scoring
+from semcont.engine import planning, privacy, scoring
 from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.input_files import Snapshot
 from semcont.engine.preparing import resolved
@@ -131,14 +132,17 @@ class Study:
         """Mistakes that would fail every series are refused before the first."""
         _, failures = resolved(first, model)
         declined = {name for name, note in failures.items() if note.code == "explainer_declined"}
-        self._explainers, self._labels = list(first.explainers.values()), model.labels
+        self._explainers, self._labels = (
+            list(first.explainers.values()),
+            None if model.task.has_own_targets else model.labels,
+        )
         self._truth, notes = true_classes(self.plan, model)
         # How the truth table is read changes no series, so it must not make any run again.
         settings = {name: value for name, value in self.plan.options.settings.items() if not name.startswith("truth.")}
         options = replace(self.plan.options, settings=settings)
         unused = planning.unused_settings(options, self._explainers, {m.variation for m in self.plan.members}, "study")
         self.plan = replace(self.plan, options=settled(options, model), notes=[*self.plan.notes, *unused, *notes])
-        target = cast(int | None, self.plan.options.target)
+        target = cast(int | None, None if model.task.has_own_targets else self.plan.options.target)
         self._positive = 1 if target is None and model.classes == 2 and model.task.has_classes else target
         store = exhibits.Sparing(self.folder, self.plan.options, model)
         # Nothing tells when a function's code has changed, so its series are never taken from an earlier study.
@@ -168,7 +172,9 @@ class Study:
         facts = {"labels": self._labels, "positive": self._positive, "fingerprints": {"model": self._digest}}
         asked = self.plan.options
         names = [one.name if one.name in known_explainers() else {"in_memory": one.name} for one in self._explainers]
-        options = replace(asked, model=written(asked.model), explainers=names)
+        options = replace(
+            asked, model=written(asked.model), like=written(privacy.withheld(asked.like)), explainers=names
+        )
         saved.write(staged, replace(self.plan, options=options), facts, map(self._entry, self.plan.members))
         return saved.completed(staged, report, exports)
 

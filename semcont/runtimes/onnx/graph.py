@@ -73,16 +73,16 @@ def bypassing(model: ModelProto, layer: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _nested(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
+def nested(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
     """The graph, and those of its branches and loops."""
     yield graph
     for node in graph.node:
         for subgraph in _subgraphs(node):
-            yield from _nested(subgraph)
+            yield from nested(subgraph)
 
 
 def stored_tensors(graph: onnx.GraphProto) -> Iterator[TensorProto]:
-    for part in _nested(graph):
+    for part in nested(graph):
         yield from part.initializer
         yield from (attribute.t for node in part.node for attribute in node.attribute if attribute.HasField("t"))
 
@@ -111,7 +111,7 @@ def widen(graph: onnx.GraphProto) -> bool:
     tensors = [tensor for tensor in stored_tensors(graph) if tensor.data_type == half]
     for tensor in tensors:
         tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name))
-    for part in _nested(graph):
+    for part in nested(graph):
         casts = [attribute for node in part.node if node.op_type == "Cast" for attribute in node.attribute]
         for attribute in casts:
             if attribute.name == "to" and attribute.i == half:
@@ -130,6 +130,16 @@ def flush_subnormals(graph: onnx.GraphProto) -> None:
             subnormal = (weights != 0) & (np.abs(weights) < np.finfo(np.float32).tiny)
             if weights.size > 1 and subnormal.any():  # a lone number may be an epsilon
                 tensor.CopyFrom(numpy_helper.from_array(np.where(subnormal, np.float32(0), weights), tensor.name))
+
+
+def constants_as_weights(model: ModelProto) -> None:
+    """Paddle exports each layer's weights as a step of its own, where the converter to torch does not look."""
+    layers = ("Conv", "ConvTranspose", "BatchNormalization")
+    weights = {name for node in model.graph.node if node.op_type in layers for name in node.input[1:]}
+    for node in [node for node in model.graph.node if node.op_type == "Constant" and node.output[0] in weights]:
+        model.graph.initializer.append(node.attribute[0].t)
+        model.graph.initializer[-1].name = node.output[0]
+        model.graph.node.remove(node)
 
 
 def is_quantised(model: ModelProto) -> bool:

@@ -14,30 +14,37 @@ from onnx2pytorch import ConvertModel
 
 from semcont.core.errors import Declined, brief
 from semcont.core.runtime import AtLayer, Attention, Native, Recorder, Recording
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
+from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.outputs import agree
 from semcont.runtimes.torch.device import TensorRuntime, full_precision, gradient
 from semcont.runtimes.torch.recording import Tap, recording, tapped
 
+# The converter's way of slicing, of which the user can do nothing.
+warnings.filterwarnings("ignore", "Using a non-tuple sequence for multidimensional indexing")
+
 
 def _convert(model: ModelProto) -> torch.nn.Module:
     """The converter gets a copy, since it takes each bias that it fuses out of the graph."""
     fused = copy.deepcopy(model)
+    graph.constants_as_weights(fused)
     with warnings.catch_warnings(action="ignore"):
         module = ConvertModel(fused).eval().requires_grad_(False)
     module.onnx_model = ModelProto(graph=GraphProto(node=fused.graph.node))  # it has the weights itself
     return module
 
 
-def head_gradients(head: ModelProto, copies: int) -> Callable[[list[np.ndarray], np.ndarray, Target], np.ndarray]:
+def head_gradients(
+    head: ModelProto, copies: int
+) -> Callable[[list[np.ndarray], np.ndarray, Differentiable], np.ndarray]:
     """A function from a graph's inputs for one pass, its due output, and a class to the first input's gradient."""
     try:
         module = _convert(head)
     except Exception as error:
         raise Declined(f"the model cannot be converted to torch ({brief(error)})") from None
 
-    def compute(inputs: list[np.ndarray], expected: np.ndarray, target: Target) -> np.ndarray:
+    def compute(inputs: list[np.ndarray], expected: np.ndarray, target: Differentiable) -> np.ndarray:
         source, *others = (torch.tensor(one) for one in inputs)
         with torch.enable_grad(), warnings.catch_warnings(action="ignore"):
             logits = module(source.requires_grad_().clone(), *others).reshape(copies, -1)[:1]
@@ -55,7 +62,7 @@ class OnnxOnTorch(TensorRuntime):
         self._cpu, self._layout = cpu, layout
         self.sample, self.ending, self.notes = cpu.sample, cpu.ending, cpu.notes
         self.digest, self.weight_bytes = cpu.digest, cpu.weight_bytes
-        self.device = device
+        self.device, self.selection = device, cpu.selection
         self.fit_batch_size()
         expected = cpu.forward(cpu.sample)
         reason = "converted to torch, it gives other outputs"
@@ -89,7 +96,7 @@ class OnnxOnTorch(TensorRuntime):
                 result = self.module(batch)
         return result.reshape(len(batch), -1)
 
-    def input_gradients(self) -> Callable[[Native, Target], np.ndarray]:
+    def input_gradients(self) -> Callable[[Native, Differentiable], np.ndarray]:
         self._cpu.need_gradients(of_input=True)
         return super().input_gradients()
 

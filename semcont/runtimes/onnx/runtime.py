@@ -24,9 +24,9 @@ from semcont.core.runtime import (
     cpu_batch_size,
     rows_of,
 )
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 from semcont.runtimes.devices import cores
-from semcont.runtimes.onnx import bfloat16, graph
+from semcont.runtimes.onnx import bfloat16, graph, joining
 from semcont.runtimes.onnx.ending import GraphEndings
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.onnx.margins import side_with_its_label
@@ -34,7 +34,7 @@ from semcont.runtimes.onnx.session import Passes, Session, open_session
 from semcont.runtimes.onnx.split import Split
 from semcont.runtimes.onnx.transformer import TokenLayers
 from semcont.runtimes.outputs import check_rounding, undoes
-from semcont.runtimes.stages import MOST_STAGES, stages
+from semcont.runtimes.stages import MOST_STAGES, deepest, stages
 
 if TYPE_CHECKING:
     from semcont.runtimes.onnx.on_torch import OnnxOnTorch
@@ -49,24 +49,28 @@ class OnnxRuntime(Runtime):
         graph.flush_subnormals(model.graph)
         results = self._first_run(model)
         release()
-        self.output = self._choose_output(model, results, wanted)
-        self.output_shape = results[self.output].shape  # of one pass
-        side_with_its_label(model, results, self.output)
+        self.selection = wanted.select(joining.shapes_of(model, results, layout.copies), self.plane)
+        if self.selection:
+            self.output, last = wanted.output, joining.join(model, self.selection.shapes)
+        else:
+            self.output = last = self._choose_output(model, results, wanted)
+            side_with_its_label(model, results, last)
+        self.output_shape = np.shape(results.get(last, ()))  # of one pass
         # A batch per core, not all cores on one batch: masking is shared out too, and a busy core stalls no other.
         # Inputs that differ in length come in batches too unequal for that.
         self.workers = 1 if isinstance(sample, dict) else cores()
         endings = GraphEndings(model)
-        logits, self.ending = endings.of(self.output)
+        logits, self.ending = endings.of(last) if last in results else (last, "unknown")
         if not wanted.logits and self.ending != "linear":
-            logits, self.ending = self.output, "unknown"
+            logits, self.ending = last, "unknown"
         model.graph.node.extend(endings.added)
         self._end_at(model, logits)
         # Rounding to 8 bits is what parts a quantised model's scores from its logits'.
         tolerance = 0.02 if graph.is_quantised(model) else 1e-4
-        scores = results[self.output].reshape(layout.copies, -1)[:1]
-        if not undoes(self.ending, self.run(rows_of(sample, slice(1))), scores, tolerance):
+        scores = np.reshape(results.get(last, ()), (layout.copies, -1))[:1] if logits != last else None
+        if scores is not None and not undoes(self.ending, self.run(rows_of(sample, slice(1))), scores, tolerance):
             self.ending = "unknown"
-            self._end_at(model, self.output)
+            self._end_at(model, last)
         self.digest = hashlib.sha256(self.model.SerializeToString()).hexdigest()
         self.weight_bytes = self.model.ByteSize()
         # A second frame fills the cores while the first is cut up or fitted. Large ones would fill the memory.
@@ -195,7 +199,7 @@ class OnnxRuntime(Runtime):
 
     @cached_property
     def _ends_in_tokens(self) -> bool:
-        return not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1])
+        return not self.locates and (not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1]))
 
     def layers(self) -> list[str]:
         found = dict.fromkeys([*self._maps, *(self.transformer.grids if self._ends_in_tokens else ())])
@@ -205,6 +209,8 @@ class OnnxRuntime(Runtime):
 
     def default_layer(self) -> str:
         last = self.layers()[-1]
+        if self.selection and self.locates:
+            return deepest(self._shapes, self.selection.shapes) or last
         if not self._ends_in_tokens:
             return last
         if self.transformer.default is None:
@@ -223,8 +229,12 @@ class OnnxRuntime(Runtime):
             return [default]  # without torch, an earlier layer would take hundreds of passes
         if self._holds_tokens(default):
             return stages({name: grid.shape for name, grid in self.transformer.grids.items()}, default)
-        sizes = {name: like.shape[: axis - 1] + like.shape[axis:] for name, (axis, like) in self._maps.items()}
-        return stages(sizes, default)
+        return stages({name: shape[1:] for name, shape in self._shapes.items()}, default)
+
+    @property
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """Each feature map's channels, height and width."""
+        return {name: np.moveaxis(like, axis - 1, 0).shape for name, (axis, like) in self._maps.items()}
 
     @cached_property
     def _split(self) -> Callable[[str], Split]:
@@ -236,7 +246,7 @@ class OnnxRuntime(Runtime):
     def mean_layer_gradients(self, layer: str) -> AtLayer:
         if self._holds_tokens(layer):
             return super().mean_layer_gradients(layer)
-        if layer != list(self._maps)[-1] and not isinstance(self._converted, str):
+        if self.selection or (layer != list(self._maps)[-1] and not isinstance(self._converted, str)):
             # Nudging each channel is quick only where little of the network is left.
             return super().mean_layer_gradients(layer)
         return self._split(layer).mean_gradients
@@ -270,7 +280,7 @@ class OnnxRuntime(Runtime):
         record = converted.recorder(layers)
         return lambda batch: record(converted.put(batch))
 
-    def input_gradients(self) -> Callable[[Native, Target], np.ndarray]:
+    def input_gradients(self) -> Callable[[Native, Differentiable], np.ndarray]:
         self.need_gradients(of_input=True)
         compute = self._on_torch.input_gradients()
         return lambda batch, target: compute(self._on_torch.put(batch), target)

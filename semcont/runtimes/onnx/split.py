@@ -9,7 +9,7 @@ import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
 from semcont.core.runtime import AtLayer
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Feeds, Layout
 from semcont.runtimes.onnx.session import Session
@@ -46,7 +46,7 @@ class Split:
             feeds[self._layout.name] = np.resize(picture, (len(maps), *picture.shape[1:]))
         return feeds
 
-    def mean_gradients(self, batch: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+    def mean_gradients(self, batch: np.ndarray, target: Differentiable) -> tuple[np.ndarray, np.ndarray]:
         """A channel's mean gradient is the slope as the whole channel is nudged, which needs no torch."""
         maps, size = self._features(batch), self._like.size
         channels = maps.shape[self._axis]
@@ -74,9 +74,9 @@ class Split:
 
     def _gradients(
         self,
-        differentiate: Callable[[list[np.ndarray], np.ndarray, Target], np.ndarray],
+        differentiate: Callable[[list[np.ndarray], np.ndarray, Differentiable], np.ndarray],
         batch: np.ndarray,
-        target: Target,
+        target: Differentiable,
     ) -> tuple[np.ndarray, np.ndarray]:
         maps = self._features(batch)
         feeds = self._feeds(maps, batch)

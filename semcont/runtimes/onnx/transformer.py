@@ -8,7 +8,7 @@ from onnx import ModelProto, NodeProto, helper
 
 from semcont.core.errors import Declined
 from semcont.core.runtime import AtLayer, Attention
-from semcont.core.task import Target
+from semcont.core.task import Differentiable, Target
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.onnx.session import open_session
@@ -101,7 +101,7 @@ class TokenLayers:
         inputs = [helper.make_tensor_value_info(name, kinds[name], like[name].shape) for name in starts]
         differentiate = head_gradients(graph.cut(self._model, [output], *inputs), copies)
 
-        def compute(batch: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+        def compute(batch: np.ndarray, target: Differentiable) -> tuple[np.ndarray, np.ndarray]:
             values = read(batch[0])
             slopes = differentiate([values[name] for name in starts], values[output].reshape(copies, -1)[:1], target)
             return self.as_map(layer, values[layer]), self.as_map(layer, slopes)

@@ -17,7 +17,7 @@ from semcont.core.digests import key
 from semcont.core.errors import Declined, InputError, brief
 from semcont.core.memory import release
 from semcont.core.runtime import AtLayer, Attention, Batch, Native, Recorder, Runtime, Wanted, each_input, rows_of
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 from semcont.runtimes.onnx import graph
 from semcont.runtimes.onnx.layout import Layout
 from semcont.runtimes.onnx.runtime import OnnxRuntime
@@ -75,7 +75,7 @@ def _graph(original: Any) -> onnx.ModelProto:
         original.digest,
         repr(each_input(original.sample, np.shape)),
         original.batches,
-        original.output,
+        original.output or original.selection,
         torch.__version__,
     )
     if (kept := cache.get(name)) is None:
@@ -99,7 +99,7 @@ class Compiled(Runtime):
         self._original = original
         self.sample, self.digest, self.notes = original.sample, original.digest, original.notes
         self.ending, self.output, self.batches = original.ending, original.output, original.batches
-        exported = _graph(original)
+        self.selection, exported = original.selection, _graph(original)
         # Where the module's last step was left on, so is the export's.
         wanted = Wanted(logits=original.ending != "unknown", any_shape=True)
         try:
@@ -162,7 +162,7 @@ class Compiled(Runtime):
         compute = self._original.layer_gradients(layer)
         return lambda batch, target: compute(self._original.put(batch), target)
 
-    def input_gradients(self) -> Callable[[Batch, Target], np.ndarray]:
+    def input_gradients(self) -> Callable[[Batch, Differentiable], np.ndarray]:
         compute = self._original.input_gradients()
         return lambda batch, target: compute(self._original.put(batch), target)
 

@@ -10,7 +10,7 @@ import torch
 
 from semcont.core.errors import Declined
 from semcont.core.runtime import Batch, Native, Runtime, as_array, cpu_batch_size, each_input, main_input, rows_of
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 from semcont.runtimes.outputs import agree, check_rounding
 
 # One pass at a time: cuDNN's precision is a global, and a user's module may keep state as it runs.
@@ -40,7 +40,7 @@ def _has(device: str, precision: str) -> bool:
     return precision == "float16" or device == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def gradient(logits: Any, target: Target, source: torch.Tensor) -> torch.Tensor:
+def gradient(logits: Any, target: Differentiable, source: torch.Tensor) -> torch.Tensor:
     score = target.of(logits)
     slopes = torch.autograd.grad(score.sum(), source, allow_unused=True)[0] if score.requires_grad else None
     if slopes is None:
@@ -111,8 +111,8 @@ class TensorRuntime(Runtime):
         if precision != "float32":
             self._type = self._type_for_samples = self._checked_type(precision, self.sample, _ANY_ERROR)
 
-    def input_gradients(self) -> Callable[[Batch, Target], np.ndarray]:
-        def compute(batch: Batch, target: Target) -> np.ndarray:
+    def input_gradients(self) -> Callable[[Batch, Differentiable], np.ndarray]:
+        def compute(batch: Batch, target: Differentiable) -> np.ndarray:
             with torch.enable_grad(), full_precision():
                 source = main_input(batch).detach().requires_grad_()
                 whole = batch | {next(iter(batch)): source} if isinstance(batch, dict) else source

@@ -13,8 +13,8 @@ from torch.autograd.graph import Node
 
 from semcont.core.errors import Declined, brief
 from semcont.core.runtime import as_array
-from semcont.core.task import Target
-from semcont.runtimes.stages import stages
+from semcont.core.task import Differentiable, Shapes, Target
+from semcont.runtimes.stages import deepest, stages
 from semcont.runtimes.tokens import token_count, usual_grid
 from semcont.runtimes.torch.device import gradient
 from semcont.runtimes.torch.recording import Tap, tapped
@@ -53,10 +53,13 @@ class Layers:
 
     unfreezes = False  # for a module that keeps gradients from its backbone
 
-    def __init__(self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor) -> None:
+    def __init__(
+        self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor, located: Shapes | None = None
+    ) -> None:
+        """`located` are a detector's or a segmenter's outputs. It may take any size, so its tokens are left out."""
         if isinstance(module, torch.jit.ScriptModule):
             raise Declined("a TorchScript model hides its layers; give the plain module")
-        self._module, self._logits, self._picture = module, logits, picture
+        self._module, self._logits, self._picture, self._located = module, logits, picture, located
         self._aspect = picture.shape[2] / picture.shape[3]
         self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give
         self.by_name: dict[str, Layer] = {}  # in the order that they finish
@@ -71,7 +74,7 @@ class Layers:
         if not self.by_name:
             raise Declined("the model has no convolutional feature map")
 
-    def gradients(self, name: str, batch: Tensor, target: Target) -> tuple[np.ndarray, np.ndarray]:
+    def gradients(self, name: str, batch: Tensor, target: Differentiable) -> tuple[np.ndarray, np.ndarray]:
         """The layer's features for a batch of one, and the gradient of a class's logit there. Both (C, h, w)."""
         with self.tapping([name]) as taps:
             logits = self._logits(batch.clone())
@@ -151,13 +154,13 @@ class Layers:
     @cached_property
     def grids(self) -> dict[int, np.ndarray]:
         with torch.no_grad():
-            return measured_grids(self._logits, self._picture)
+            return {} if self._located else measured_grids(self._logits, self._picture)
 
     def _laid_out(self, layer: Layer) -> Layer | None:
         """The layer with how it lies on the picture, if it does."""
         if (count := token_count(layer.shape)) > 1:
             grid = self.grids.get(count)
-            if grid is None and layer.is_norm:
+            if grid is None and layer.is_norm and not self._located:
                 grid = usual_grid(count, self._aspect)
             return None if grid is None else replace(layer, tokens=grid)
         if len(layer.shape) != 4 or layer.shape[0] != 1 or not (self._sizes or self.grids):
@@ -178,6 +181,11 @@ class Layers:
         After a transformer's last attention only the class token counts, so there it is the norm before.
         """
         narrow = bottlenecks(graph)
+        if self._located:
+            whole = {one.name: one for one in maps if one.is_module and one.step in narrow}
+            shapes = {name: (one.shape[-1 if one.channels_last else 1], *one.size) for name, one in whole.items()}
+            if name := deepest(shapes, self._located):
+                return whole[name]
         branches: list[Layer] = []
         idle: list[Layer] = []
         for layer in reversed(maps):

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from semcont.core.errors import Declined
 from semcont.core.runtime import Attention, AttentionGradients, Gradients, Recording, as_array
-from semcont.core.task import Target
+from semcont.core.task import Differentiable
 from semcont.runtimes.torch.device import full_precision
 
 
@@ -43,7 +43,7 @@ def recording(
     attended = softmaxes if attention else ()
     sources = [*(tap.source for tap in (*layers.values(), *attended)), *([] if source is None else [source])]
 
-    def backward(target: Target) -> Gradients:
+    def backward(target: Differentiable) -> Gradients:
         with torch.enable_grad(), full_precision():
             score = target.of(logits[:1]).sum()
             if not (score.requires_grad and sources):

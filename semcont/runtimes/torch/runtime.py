@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
@@ -28,8 +28,8 @@ from semcont.core.runtime import (
     main_input,
     rows_of,
 )
-from semcont.core.task import Target
-from semcont.runtimes.outputs import chosen_output, undoes
+from semcont.core.task import Differentiable
+from semcont.runtimes.outputs import chosen_output, joined, named_outputs, shapes_in, undoes
 from semcont.runtimes.tokens import attention_among
 from semcont.runtimes.torch.device import TensorRuntime, full_precision
 from semcont.runtimes.torch.ending import CallEndings
@@ -104,13 +104,14 @@ class TorchRuntime(TensorRuntime):
             if results:
                 self._least_batch = 1 if 1 in results else 2
                 result, endings = results[min(results)]
+                self.selection = self._wanted.select(shapes_in(named_outputs(result), min(results)), self.plane)
                 self.ending = self._checked_ending(self.pick(result), min(results), endings)
                 return self.pick(results[max(results)][0])
         raise ModelFailed(failures[0])
 
     def _checked_ending(self, scores: Tensor, count: int, endings: CallEndings) -> Ending:
         if not scores.is_floating_point() or not (
-            self._wanted.any_shape or scores.numel() / count in (*scores.shape, 1)
+            self._wanted.any_shape or self.selection or scores.numel() / count in (*scores.shape, 1)
         ):
             words = (
                 f"The model is no classifier: for a batch of {count} it returns shape "
@@ -132,12 +133,11 @@ class TorchRuntime(TensorRuntime):
     def pick(self, result: Any) -> Tensor:
         if isinstance(result, Tensor):
             return result
-        if hasattr(result, "_asdict"):
-            result = result._asdict()
-        if isinstance(result, tuple | list):
-            result = dict(enumerate(result))
-        parts = result.items() if isinstance(result, Mapping) else ()
-        tensors = {str(name): part for name, part in parts if isinstance(part, Tensor)}
+        tensors = {name: part for name, part in named_outputs(result).items() if isinstance(part, Tensor)}
+        if self.selection and len(self.selection.shapes) == 1:  # in its own shape, so that its ending is known
+            return tensors[next(iter(self.selection.shapes))]
+        if self.selection:
+            return joined(tensors, self.selection.shapes)
         if not tensors:
             words = f"The model returns a {type(result).__name__} without scores. Have it return them as a tensor."
             raise InputError(words, "no_classifier")
@@ -180,8 +180,9 @@ class TorchRuntime(TensorRuntime):
         self.need_planes()
         if self._least_batch > 1:
             raise Declined("the model fails on a single input; have it keep the batch's axis")
+        located = self.selection.shapes if self.selection and self.locates else None
         with full_precision():
-            return Layers(self.module, self.logits, self.put(self.sample[:1]))
+            return Layers(self.module, self.logits, self.put(self.sample[:1]), located)
 
     def layers(self) -> list[str]:
         return list(self._layers.by_name)
@@ -196,7 +197,7 @@ class TorchRuntime(TensorRuntime):
         return self._layers.stages
 
     def layer_gradients(self, layer: str) -> AtLayer:
-        def compute(batch: Tensor, target: Target) -> tuple[np.ndarray, np.ndarray]:
+        def compute(batch: Tensor, target: Differentiable) -> tuple[np.ndarray, np.ndarray]:
             with full_precision():
                 return self._layers.gradients(layer, batch, target)
 
@@ -241,7 +242,7 @@ class TorchRuntime(TensorRuntime):
         softmaxes = Attentions()
         with torch.enable_grad(), full_precision(), ExitStack() as stack:
             whole = each_input(whole, torch.clone)  # a layer may work in place
-            if attends and self.takes_planes:
+            if attends and self.takes_planes and not self.locates:
                 stack.enter_context(softmaxes)
             taps = stack.enter_context(self._layers.tapping(layers)) if layers else {}
             logits = self.logits(whole)

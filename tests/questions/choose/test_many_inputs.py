@@ -38,7 +38,12 @@ def test_every_other_series_changes_the_subject_where_one_is_found(monkeypatch):
     def kinds(picture, side, turn, most=1):
         model = classifier(small_cnn(1), returns="value", size=side)
         reference = PICTURES.reference(picture, model.form, {})
-        return [name for name, _ in variations_for(PICTURES, reference, model, None, {}, 0, turn, most)]
+        return [
+            name
+            for name, _ in variations_for(
+                PICTURES, reference, model, ChoiceRequest(model=None, modality="image"), 0, turn, most
+            )
+        ]
 
     monkeypatch.setattr("semcont.modalities.image.subject.finding._guessed", guessed)
     photo = scene(128, 128)

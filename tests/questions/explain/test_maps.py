@@ -77,8 +77,8 @@ def test_putting_back_undoes_placing(shape, crop, mode, fit):
     assert 0 <= left < right <= shape[1] and 0 <= top < bottom <= shape[0]
     # Past the middle of the outermost cells, a map is held level.
     cell = max(abs(sources[1, 1] - sources[0, 0]), 1)
-    np.testing.assert_allclose(columns[0], np.arange(left, right) + 0.5, atol=0.51 * cell)
-    np.testing.assert_allclose(rows[:, 0], np.arange(top, bottom) + 0.5, atol=0.51 * cell)
+    np.testing.assert_allclose(columns[top, left:right], np.arange(left, right) + 0.5, atol=0.51 * cell)
+    np.testing.assert_allclose(rows[top:bottom, left], np.arange(top, bottom) + 0.5, atol=0.51 * cell)
 
 
 @pytest.fixture

@@ -10,12 +10,13 @@ import torch
 from semcont.core.errors import InputError, Note
 from semcont.core.files import refusing
 from semcont.modalities.image.canvas import Canvas
+from semcont.modalities.image.model.detectors import torchvision_canvas
 from semcont.models.hubs import downloads
 from semcont.models.hubs.names import architecture, name_and_revision
 from semcont.models.hubs.timm_configs import no_such_architecture, timm_config, timm_repository
 from semcont.models.hubs.weights import State, fill, read_weights
 from semcont.models.loading import Downloading
-from semcont.models.stated import Stated
+from semcont.models.stated import MAX_SIDE, SCALES, Stated
 
 # Their published weights turn on a step that rescales the picture, and so do all that were fine-tuned from those.
 _TRANSFORMS_INPUT = ("inception_v3", "googlenet")
@@ -29,7 +30,7 @@ class HubModel:
     notes: list[Note] = field(default_factory=list)
 
 
-def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubModel:
+def load_hub(source: str, weights: str | None, downloading: Downloading, is_headless: bool = False) -> HubModel:
     source, revision = name_and_revision(source)
     library, name = architecture(source)
     if revision and (weights or library != "timm" or not timm_repository(name)):
@@ -40,6 +41,8 @@ def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubM
         model = (
             _timm(name, revision, state, downloading) if library == "timm" else _torchvision(name, state, downloading)
         )
+    if is_headless or getattr(model.module, "num_classes", None) == 0:
+        model = _without_head(model)
     if state is None:
         return replace(model, stated=replace(model.stated, published=True))
     words = (
@@ -48,6 +51,17 @@ def load_hub(source: str, weights: str | None, downloading: Downloading) -> HubM
     )
     assumed = Note(words, "preprocessing_assumed", "model.scale", "model.size", "image.fit")
     return replace(model, notes=[*notes, *model.notes, assumed])
+
+
+def _without_head(model: HubModel) -> HubModel:
+    """It gives the features that its last layer was given."""
+    module: Any = model.module
+    linear = [name for name, part in module.named_modules() if isinstance(part, torch.nn.Linear)]
+    if hasattr(module, "reset_classifier"):
+        module.reset_classifier(0)
+    elif linear:
+        module.set_submodule(linear[-1], torch.nn.Identity())
+    return replace(model, stated=replace(model.stated, labels=None, gives="embedding"))
 
 
 def _reading(file: Path) -> AbstractContextManager[None]:
@@ -101,8 +115,11 @@ def _published_timm(
 def _torchvision(name: str, state: State | None, downloading: Downloading) -> HubModel:
     from torchvision import models
 
+    locating = [*models.list_models(models.detection), *models.list_models(models.segmentation)]
+    if name in locating:
+        return _locating(name, state, downloading)
     if name not in models.list_models(models):
-        raise no_such_architecture("torchvision", name, models.list_models(models))
+        raise no_such_architecture("torchvision", name, [*models.list_models(models), *locating])
     published = models.get_model_weights(name)["DEFAULT"]
     steps = published.transforms()
     side = steps.crop_size[0]
@@ -131,3 +148,32 @@ def _torchvision(name: str, state: State | None, downloading: Downloading) -> Hu
         )
         notes.append(Note(words, "transform_input_assumed"))
     return HubModel(module, canvas, stated, notes)
+
+
+def _locating(name: str, state: State | None, downloading: Downloading) -> HubModel:
+    """One of torchvision's detectors or segmenters."""
+    from torchvision import models
+
+    def build(classes: int, channels: int = 3) -> torch.nn.Module:
+        return models.get_model(name, num_classes=classes, weights_backbone=None)
+
+    published, notes = models.get_model_weights(name)["DEFAULT"], list[Note]()
+    if state is None:
+        with _reading(downloads.from_url(published.url, f"torchvision:{name}", downloading)):
+            module = models.get_model(name, weights=published)
+    else:
+        state = {key: value for key, value in state.items() if "aux_classifier." not in key}
+        classes = _classes_in(state, *(build(count).state_dict() for count in (2, 3)))
+        module, notes = fill(lambda *_: build(classes), state, f"torchvision:{name}")
+    labels, steps = published.meta["categories"] if state is None else None, published.transforms()
+    if canvas := torchvision_canvas(module):
+        return HubModel(module, canvas, Stated(scale=SCALES["unit"], labels=labels, gives="boxes"), notes)
+    canvas = Canvas((steps.resize_size[0], MAX_SIDE), 3, resample="bilinear", mode="within")
+    return HubModel(module, canvas, Stated((tuple(steps.mean), tuple(steps.std)), labels=labels, gives="masks"), notes)
+
+
+def _classes_in(state: State, of_two: State, of_three: State) -> int:
+    """From a tensor that grows with them. A detector's has several rows for each."""
+    name = next(name for name, tensor in of_two.items() if tensor.shape != of_three[name].shape)
+    own = next((tensor for key, tensor in state.items() if key.endswith(name)), of_two[name])
+    return max(1, 2 + (len(own) - len(of_two[name])) // (len(of_three[name]) - len(of_two[name])))

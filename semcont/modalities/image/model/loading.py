@@ -9,7 +9,7 @@ from semcont.core.errors import InputError, Note
 from semcont.core.model import Model
 from semcont.core.runtime import Runtime
 from semcont.modalities.image.canvas import Canvas
-from semcont.modalities.image.model import networks
+from semcont.modalities.image.model import detectors, networks
 from semcont.modalities.image.model.preprocessing import PicturePreprocessor
 from semcont.modalities.image.model.scaling import scalings, settle
 from semcont.modalities.image.model.settings import PictureModelSettings
@@ -25,7 +25,7 @@ class PictureLoader(Loader):
     """Its hint is a picture's height and width, and perhaps its bands. It is asked only if the model gives none."""
 
     settings = PictureModelSettings
-    needs_input = False
+    needs_input, locates = False, True
 
     def parsed(self, settings: Mapping[str, Any]) -> PictureModelSettings:
         white = settings.get("image.white")
@@ -35,18 +35,26 @@ class PictureLoader(Loader):
         if is_architecture(source):
             from semcont.modalities.image.model.architectures import load_hub
 
-            return load_hub(source, settings.weights, downloading)
+            return load_hub(source, settings.weights, downloading, settings.returns == "embedding")
         _refuse_weights(settings)
         if found := transformers_model(source):
             from semcont.modalities.image.model.hugging_face import picture_model
 
-            return picture_model(found, downloading)
+            return picture_model(found, downloading, settings.returns == "embedding")
         from semcont.modalities.image.model.beside import with_its_processor
 
         return with_its_processor(super().fetch(source, settings, modality, downloading))
 
     def open(self, network: Any, loading: Loading) -> Parts:
-        settings, stated, notes = loading.settings, loading.stated, list[Note]()
+        settings, stated, notes, words = loading.settings, loading.stated, list[Note](), None
+        tower: Any = getattr(network, "module", None)
+        if hasattr(tower, "are_rivals"):
+            words = loading.labels() if settings.returns != "embedding" else None
+            network = replace(network, module=tower.ready(words, settings.prompt))
+            if words and settings.returns == "auto":
+                settings = settings.model_copy(update={"returns": "logits" if tower.are_rivals else "multilabel"})
+        if detectors.torchvision_canvas(network):  # it scales the pixels itself
+            stated = replace(stated, scale=SCALES["unit"], published=True)
 
         def size() -> tuple[int, int]:
             if known := settings.shape or stated.size:
@@ -69,12 +77,26 @@ class PictureLoader(Loader):
         lacks_order = is_a_row and canvas.channels == 3 and settings.row == "auto"
         settings = settings.with_scale(*SCALES["unit"]).model_copy(update={"size": "{1}x{0}".format(*canvas.size)})
 
+        if canvas.mode == "within":  # an export would serve one size alone
+            settings = settings.model_copy(update={"compile": False})
+        if runtime.selection and runtime.selection.returns == "boxes":
+            settings = _for_boxes(settings, runtime)
+
         def in_doubt(model: Model) -> list[Doubt]:
             further = doubts.further_inputs(settings.inputs, unset, lambda inputs: loading.again({"inputs": inputs}))
             order = _row_order(lambda row: loading.again({"row": row}))
             return [further] * bool(unset) + [order] * lacks_order + [scalings(model)] * lacks_scale
 
-        return Parts(PicturePreprocessor(canvas, settings), runtime, settings, in_doubt, notes=[*choices, *notes])
+        return Parts(
+            PicturePreprocessor(canvas, settings), runtime, settings, in_doubt, notes=[*choices, *notes], labels=words
+        )
+
+
+def _for_boxes(settings: PictureModelSettings, runtime: Runtime) -> PictureModelSettings:
+    """16 bits would move a box by pixels. A module that thins its own cannot be exported."""
+    assert runtime.selection
+    changes = {"precision": "float32"} if settings.precision == "auto" else {}
+    return settings.model_copy(update=changes | ({"compile": False} if len(runtime.selection.shapes) > 2 else {}))
 
 
 def _opened(network: Any, size: networks.Size, loading: Loading) -> tuple[Runtime, Canvas, dict[str, int]]:
@@ -89,7 +111,8 @@ def _opened(network: Any, size: networks.Size, loading: Loading) -> tuple[Runtim
         runtime = networks.of_graph(network.graph, size, loading)
         runtime.notes += [*folded, *network.notes]
     elif isinstance(own, Canvas):  # a named architecture, or a transformers model
-        runtime = networks.of_module(network.module, settings.shape or own.size, own.channels, loading)
+        own = replace(own, size=settings.shape or own.size)
+        runtime = networks.of_module(network.module, own.probe_size, own.channels, loading)
         runtime.notes += network.notes
     elif function := as_function(network):
         _refuse_weights(settings)
@@ -97,10 +120,22 @@ def _opened(network: Any, size: networks.Size, loading: Loading) -> tuple[Runtim
         runtime = networks.of_function(function, size(), channels, loading)
     else:
         _refuse_weights(settings)
-        runtime = networks.of_module(checked_module(network), size(), settings.channels or 3, loading)
+        if own := detectors.torchvision_canvas(network):
+            own = replace(own, size=settings.shape or own.size)
+        start = own.probe_size if own else size()
+        runtime = networks.of_module(checked_module(network), start, settings.channels or 3, loading)
     channels, height, width = runtime.sample.shape[1:]
-    plain = Canvas((height, width), channels)
-    return runtime, replace(own, size=plain.size, channels=channels) if isinstance(own, Canvas) else plain, unset
+    if not isinstance(own, Canvas):
+        plain = Canvas((height, width), channels)
+        return (
+            runtime,
+            detectors.usual_canvas(plain, runtime.selection) if runtime.locates and runtime.selection else plain,
+            unset,
+        )
+    if own.mode == "within" and not isinstance(network, OnnxModel):
+        return runtime, replace(own, channels=channels), unset
+    mode = "squash" if own.mode == "within" else own.mode  # a graph is run at one size
+    return runtime, replace(own, size=(height, width), channels=channels, mode=mode), unset
 
 
 def _refuse_weights(settings: PictureModelSettings) -> None:

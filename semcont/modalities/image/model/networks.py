@@ -9,6 +9,7 @@ import numpy as np
 
 from semcont.core.errors import InputError
 from semcont.core.runtime import ModelFailed, Runtime
+from semcont.modalities.image.model import detectors
 from semcont.modalities.image.model.preprocessing import probes
 from semcont.models import held
 from semcont.models.loading import Loading
@@ -77,6 +78,7 @@ def of_module(module: Any, size: tuple[int, int], channels: int, loading: Loadin
         return f"{_does_not_run(size, cause)}.{others if loading.settings.inputs else ''}"
 
     own = own_copy(module, loading.device)
+    detectors.listing_all(own)
     _hold_other_inputs(own, loading.settings.inputs)
     first = next((layer.in_channels for layer in own.modules() if isinstance(layer, nn.Conv2d)), 3)
     samples = (probes(size, count) for count in dict.fromkeys((channels, 3, 1, first)))

@@ -24,7 +24,7 @@ class PicturePreprocessor(Preprocessor):
     on_device = True
 
     def __init__(self, canvas: Canvas, settings: PictureModelSettings) -> None:
-        super().__init__(canvas, probes(canvas.size, canvas.channels))
+        super().__init__(canvas, probes(canvas.probe_size, canvas.channels))
         self._gain, self._bias = settings.affine(canvas.channels)
         self._is_scaled, self._is_reversed = settings.scale != "unit", settings.bgr and canvas.channels == 3
         self._on_device: dict[Any, list[Any]] = {}

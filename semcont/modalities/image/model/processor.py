@@ -1,5 +1,6 @@
 """What a transformers image processor does, found by giving it test pictures. Each family names its steps otherwise."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image
 from semcont.core.errors import Note
 from semcont.modalities.image.canvas import Canvas
 from semcont.modalities.image.model.preprocessing import probes
-from semcont.models.stated import Scale
+from semcont.models.stated import MAX_SIDE, Scale
 
 _HEIGHT, _WIDTH = 1024, 1536
 _OTHER_PICTURE = 0.004  # the mean difference between our picture and the processor's
@@ -55,8 +56,19 @@ def measured(processor: Any, channels: int) -> Steps:
     )
     test = np.rint(255 * np.moveaxis(probes((300, 451), 3)[0], 0, -1)) / 255
     theirs, notes = seen(test), []
-    if theirs.shape != canvas.frame_shape or np.abs(theirs - canvas.place(test, "crop")).mean() > _OTHER_PICTURE:
+    if theirs.shape != canvas.frame_shape and (bounds := _bounds(processor)):  # it keeps a picture's shape
+        kinds = [replace(canvas, size=bounds, crop=1.0, mode="within", multiple=step) for step in (1, 16, 32)]
+        canvas = next((one for one in kinds if one.suited(test.shape).frame_shape == theirs.shape), kinds[0])
+    ours = canvas.suited(test.shape).place(test, "crop")
+    if theirs.shape != ours.shape or np.abs(theirs - ours).mean() > _OTHER_PICTURE:
         words = "The model's own processor does more than resize, crop and scale, so its scores may differ from these."
         notes.append(Note(words, "processor_differs"))
     mean, std = (tuple(float(f"{one:.6g}") for one in values[order]) for values in (-bias / gain, 1 / gain))
     return Steps(canvas, (mean, std), bgr, notes)
+
+
+def _bounds(processor: Any) -> tuple[int, int] | None:
+    """Of a picture's shorter and longer side."""
+    size = getattr(processor, "size", None) or {}
+    shortest, longest = (size.get(f"{side}_edge") for side in ("shortest", "longest"))
+    return (shortest, min(MAX_SIDE, longest or MAX_SIDE)) if shortest else None

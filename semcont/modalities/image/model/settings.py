@@ -46,6 +46,15 @@ class PictureModelSettings(ModelSettings):
     row: Literal["auto", "pixels", "planes"] = Field(
         "auto", description="For a model that takes a colour picture as one row: pixel by pixel, or all red first."
     )
+    threshold: float | None = Field(
+        None, ge=0.001, le=1, description="The least confidence of a detection. If unset, 0.25 for YOLO and else 0.5."
+    )
+    prompt: str = Field(
+        "This is a photo of {}.",
+        pattern=r"\{\}",
+        max_length=200,
+        description="For a model that takes words as classes, as CLIP does: the sentence, with {} for each label.",
+    )
     precision: Precision = "auto"
     compile: Compile = True
     weights: Annotated[str | None, IsFile] = Field(

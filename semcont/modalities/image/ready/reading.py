@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path, PurePath
 from typing import Annotated
@@ -109,7 +110,8 @@ def read_series(stack: Stack, canvas: Canvas, image: ImageSettings, settings: Se
     check_length(stack.count, canvas, len(given))
     changes: list[Note] = []
     placed, shape = [], canvas.size
-    for picture in pictures(lambda: _checked(stack, canvas, len(given)), image, changes, canvas.channels):
+    for picture in pictures(partial(_checked, stack, canvas, len(given)), image, changes, canvas.channels):
+        canvas = canvas.suited(picture.shape)
         changes += [change for change in canvas.changes(picture.shape, image.fit) if change not in changes]
         placed.append(canvas.place(picture, image.fit))
         shape = picture.shape

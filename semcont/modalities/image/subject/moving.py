@@ -17,6 +17,7 @@ from semcont.verdict.subject import Story
 _STEPS = {"right": (0, 1), "left": (0, -1), "down": (1, 0), "up": (-1, 0)}
 _FEATHER = 0.04  # of the side
 _CUT_OFF = 0.4  # of its greatest width. With less at the frame's edge, it only touches that
+_ON_IT = 0.4  # of a place. A box holds much besides its object
 _SHEDDING = 0.08  # the theta by which the subject has shed the margin of its old surroundings
 
 
@@ -38,6 +39,15 @@ class Lifted(OfTheSubject):
 
     def place(self, subject: np.ndarray, theta: float) -> np.ndarray:
         return _carried(subject, *self.source(subject, theta)) > 0.5
+
+    def carried(self, reference: PictureReference, place: np.ndarray, theta: float) -> np.ndarray:
+        """Each connected part goes with the subject if it lies mostly on that. Else it stays, and may be covered."""
+        subject, parts = subject_of(reference) > 0.5, ndimage.label(place)[0]
+        shares = np.bincount(parts.ravel(), subject.ravel()) / np.bincount(parts.ravel()).clip(1)
+        goes = place & (shares > _ON_IT)[parts]
+        return (_carried(goes, *self.source(subject, theta)) > 0.5) | (
+            place & ~goes & ~(self.place(subject, theta) & ~subject)
+        )
 
     def renderer(self, reference: PictureReference) -> Render:
         pixels, subject = reference.pixels, subject_of(reference)

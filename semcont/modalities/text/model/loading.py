@@ -19,7 +19,7 @@ class TextLoader(Loader):
         if found := transformers_model(source):
             from semcont.modalities.text.model.transformer import TextTransformer
 
-            return TextTransformer(found, downloading)
+            return TextTransformer(found, downloading, settings.returns == "embedding")
         from semcont.modalities.text.model.onnx import encoder_of
 
         return encoder_of(super().fetch(source, settings, modality, downloading))

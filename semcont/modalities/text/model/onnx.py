@@ -16,7 +16,7 @@ from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.files import MB, read_file, refusing
 from semcont.core.runtime import Batch, Runtime
-from semcont.modalities.text.model import further
+from semcont.modalities.text.model import further, pooling
 from semcont.modalities.text.model.encoders import Text, TextEncoder, Tokenized, Tokens, shortest, strings_in
 from semcont.modalities.text.model.tokenizing import Tokenizing
 from semcont.models.loading import Loading, open_runtime
@@ -127,6 +127,8 @@ class OfTokens(Tokenized, OnnxTextEncoder):
             self._use(Tokenizer.from_buffer(read_file(file, "tokenizer", 64 * MB)), config, own)
         # An export of transformers' is known to give logits.
         self.stated = replace(self.stated, published="model_type" in config)
+        if "sentence_embedding" not in model.output_shapes:
+            self.stated = replace(self.stated, pooling=pooling.pooling_beside(path))
         self._blends = _let_it_blend(model.graph, self._text)
 
     def _use(self, tokenizer: Tokenizer, config: dict[str, Any], own: dict[str, Any]) -> None:
@@ -145,6 +147,16 @@ class OfTokens(Tokenized, OnnxTextEncoder):
         self.tokenizing = Tokenizing(tokenizer, longest, separator, side)
         self.feeding = (self._pad, self._pads_left, self._first_position, longest, separator, side)
         self.digest = self.network.digest = key(self.network.digest, tokenizer.to_str())
+
+    def open(self, sample: Batch, loading: Loading) -> Runtime:
+        runtime = super().open(sample, loading)
+        has_tokens = runtime.selection and len(next(iter(runtime.selection.shapes.values()))) > 1
+        if self._fixed and has_tokens and (loading.settings.pooling != "first" or self._pads_left):
+            words = (
+                f"'{self._name}' pads every text, so its tokens cannot be pooled. Export it for texts of any length."
+            )
+            raise InputError(words, "model_format")
+        return runtime
 
     def _is_known(self, name: str) -> bool:
         role, sides = further.role_of(name), len(self._further[name])

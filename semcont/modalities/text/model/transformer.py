@@ -1,4 +1,4 @@
-"""A transformers sequence classifier."""
+"""A transformers sequence classifier, or encoder."""
 
 import inspect
 from pathlib import Path
@@ -11,18 +11,20 @@ from semcont.core.digests import key
 from semcont.core.errors import InputError
 from semcont.core.files import refusing
 from semcont.core.runtime import Batch, Runtime, as_array
+from semcont.modalities.text.model import pooling
 from semcont.modalities.text.model.encoders import Tokenized, Tokens, shortest
 from semcont.modalities.text.model.tokenizing import Tokenizing
-from semcont.models.hubs.checkpoints import LOCALLY, TO_ONNX, TOKENIZER, Heads, opened, opened_on, quietly
+from semcont.models.hubs.checkpoints import CONFIG, LOCALLY, TO_ONNX, TOKENIZER, Heads, opened, opened_on, quietly
 from semcont.models.loading import Downloading, Loading
 from semcont.models.stated import Stated
 
-_HEADS = Heads("text classifier", ("SEQUENCE_CLASSIFICATION",), TOKENIZER)
+_HEADS = Heads("text classifier", ("SEQUENCE_CLASSIFICATION",), (*TOKENIZER, *pooling.FILES), "input_ids")
 
 
 class TextTransformer(Tokenized):
-    def __init__(self, source: str | Path, downloading: Downloading) -> None:
-        checkpoint = opened(source, _HEADS, downloading)
+    def __init__(self, source: str | Path, downloading: Downloading, is_headless: bool = False) -> None:
+        heads = _HEADS._replace(is_headless=lambda folder: is_headless or (folder / pooling.POOLING).is_file())
+        checkpoint = opened(source, heads, downloading)
         self.network, config, folder, name = checkpoint
         if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt", "vocab.json")):
             raise InputError(f"{name} has no tokenizer.json. Save its tokenizer into the same folder.", "no_tokenizer")
@@ -30,7 +32,9 @@ class TextTransformer(Tokenized):
             from transformers import AutoTokenizer
 
             tokenizer = AutoTokenizer.from_pretrained(folder, config=config, **LOCALLY)
-            longest = shortest(tokenizer.model_max_length, _positions(self.network))
+            longest = shortest(
+                tokenizer.model_max_length, _positions(self.network), pooling.longest_beside(folder / CONFIG)
+            )
             self.feeding = (longest, tokenizer.sep_token, tokenizer.truncation_side)
             self.tokenizing = Tokenizing(tokenizer.backend_tokenizer, *self.feeding)
         self.mask = tokenizer.mask_token
@@ -39,6 +43,10 @@ class TextTransformer(Tokenized):
         if getattr(self.network.config, "pad_token_id", None) is None:  # or a decoder refuses a batch, padded or not
             self.network.config.pad_token_id = -1
         self.stated = Stated(labels=checkpoint.labels, problem=config.problem_type, published=True)
+        if checkpoint.gives:
+            self.stated = Stated(
+                gives=checkpoint.gives, pooling=pooling.pooling_beside(folder / CONFIG), published=True
+            )
         self.digest = key(checkpoint.digest(), self.tokenizing.tokenizer.to_str())
 
     def open(self, sample: Batch, loading: Loading) -> Runtime:
