@@ -23,6 +23,7 @@ NAMES = (
     "subject",
     "text",
     "sound",
+    "tasks",
     "visitors",
 )
 

@@ -29,7 +29,8 @@ def patches(folder):
 
 
 def objects(folder):
-    return {"model": Detector("ssd"), "image": 0.9 * squares(*THREE) + 0.1 * scene(64, 64), "variation": "contrast"}
+    on_a_grid = {"lime.segmentation": "grid", "kernelshap.segmentation": "grid"}  # SLIC finds too few parts in it
+    return {"model": Detector("ssd"), "image": squares(*THREE), "variation": "contrast", "settings": on_a_grid}
 
 
 def regions(folder):

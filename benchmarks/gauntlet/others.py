@@ -1,7 +1,7 @@
-"""The gauntlet on text and on sound. docs/accuracy.md has the figures."""
+"""The gauntlet on any modality and task. docs/accuracy.md has the figures."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +12,9 @@ from scipy import ndimage
 from scipy.optimize import brentq
 
 from benchmarks.gauntlet.trials import ONLY_TRUST, SAMPLING, Trial
+from semcont.core.digests import digest
 from semcont.core.explainer import Explain, Explainer, one_by_one
-from semcont.core.modality import Modality
+from semcont.core.modality import Control, Modality
 from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.series import Series
@@ -30,7 +31,7 @@ from semcont.modalities.audio.files import bundled_sounds
 from semcont.modalities.text.form import SENTIMENT
 from semcont.verdict.distances import msd, normalise
 
-Maker = Callable[[np.ndarray, int, int], np.ndarray]  # from a frame, a class and a seed to a map
+Maker = Callable[[Model, np.ndarray, Target, int], np.ndarray]  # from those, a frame and a seed, to a map
 _RAMP = 0.04
 _LABEL_ONLY = {"evidence.deletion": False}
 SENTENCES = [
@@ -57,10 +58,14 @@ SENTENCES = [
 class Arena:
     name: str  # of its modality
     source: str
-    inputs: Sequence[str]
+    inputs: Sequence[Any]
     variations: Sequence[str]
     honest: Sequence[str]
     each: int  # variations for an input
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    like: Any = None
+    steps: int = 0  # if not the modality's own
+    _maps: dict[Any, np.ndarray] = field(default_factory=dict)
 
     @property
     def modality(self) -> Modality:
@@ -70,17 +75,12 @@ class Arena:
     def model(self) -> Model:
         return plan(Case(self, self.inputs[0], self.variations[0], 0).request(["rise"], 1)).load_model()
 
-    @cached_property
-    def honest_map(self) -> Callable[[np.ndarray, int], np.ndarray]:
+    def honest_map(self, model: Model, frame: np.ndarray, target: Target, seed: int = 0) -> np.ndarray:
         """What the impostors and the planted faults start from."""
-        explain, kept = Occlusion(score="log_odds", places=7).prepare(self.model, self.modality, 0), {}
-
-        def remembered(frame: np.ndarray, target: int) -> np.ndarray:
-            if (name := (frame.tobytes(), target)) not in kept:
-                kept[name] = explain(frame, [Target(target)])[0].map
-            return kept[name]
-
-        return remembered
+        if (name := (model.identity, digest(frame), target.output)) not in self._maps:
+            explain = Occlusion(score="log_odds", places=7).resolved(model).prepare(model, self.modality, 0)
+            self._maps[name] = explain(frame, [Target(target.output)])[0].map
+        return target.sign * self._maps[name]
 
 
 TEXT = Arena(
@@ -99,14 +99,14 @@ SOUND = Arena(
 @dataclass(frozen=True)
 class Case:
     arena: Arena
-    given: str
+    given: Any
     variation: str
     number: int
     held_out: bool = False
     thetas: dict[bytes, float] = field(default_factory=dict)  # of each frame, which a planted jump needs
 
     def __str__(self) -> str:
-        return f"{self.given}, {self.variation}"
+        return f"{self.arena.name} {self.number}, {self.variation}"
 
     def request(self, explainers: Sequence[str], steps: int, seed: int = 0, **settings: Any) -> Request:
         if (self.arena.name, self.variation) == ("audio", "blend"):
@@ -118,7 +118,8 @@ class Case:
             steps=steps,
             explainers=explainers,
             seed=seed,
-            settings=settings,
+            settings={**self.arena.settings, **settings},
+            like=self.arena.like,
             **{self.arena.name: self.given},
         )
 
@@ -141,9 +142,7 @@ class _Watched(Source):
     def series(self, form: Any) -> Series:
         series = self._source.series(form)
         for frame, theta in zip(series.frames, series.thetas, strict=True):
-            self._thetas[frame.tobytes()] = (
-                np.floor(theta + 1e-9) if "word" in frame.dtype.names and series.by_edits else theta
-            )
+            self._thetas[frame.tobytes()] = np.floor(theta + 1e-9) if series.by_edits else theta
 
         def render(theta: float) -> np.ndarray:
             assert series.render
@@ -159,51 +158,60 @@ def explainer(own_name: str, make: Maker) -> Explainer:
         cached = False
 
         def prepare(self, model: Model, modality: Modality, seed: int) -> Explain:
-            return one_by_one(lambda frame, target: make(frame, target.output, seed))
+            return one_by_one(lambda frame, target: make(model, frame, target, seed))
 
     return Made()
 
 
 def _grain(seed: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """Of unit spread, and in patches on a spectrogram."""
+    """Of unit spread, and in patches on a plane."""
     grain = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), 3 * (len(shape) - 1))
     return (grain - grain.mean()) / grain.std()
 
 
+def _top(model: Model, frame: np.ndarray) -> Target:
+    return Target(model.task.usual(model.scores(frame[None])[0]))
+
+
+def _blind(control: Control) -> dict[str, Maker]:
+    """They never ask the model about a part. The last two have another map for each target."""
+
+    def by_class(model: Model, frame: np.ndarray, target: Target, seed: int) -> np.ndarray:
+        own = target.sign * control(frame, 0)
+        return own * (2 * target.output - 1 if model.classes == 2 else np.exp(_grain(target.output, own.shape)))
+
+    def for_the_winner(model: Model, frame: np.ndarray, target: Target, seed: int) -> np.ndarray:
+        return np.abs(control(frame, 0)) * (1 if _top(model, frame) == target else -1)
+
+    plain: Maker = lambda model, frame, target, seed: control(frame, 0)  # noqa: E731
+    return {"": plain, "_by_class": by_class, "_for_the_winner": for_the_winner}
+
+
 def impostors(arena: Arena) -> dict[str, Maker]:
-    model, honest, found = arena.model, arena.honest_map, dict[str, Maker]()
-
-    def top(frame: np.ndarray) -> int:
-        return int(model.scores(frame[None]).argmax())
-
-    def blind(control: Callable[[np.ndarray, int], np.ndarray]) -> dict[str, Maker]:
-        """They never ask the model about a part. The last two have another map for each class."""
-        return {
-            "": lambda frame, target, seed: control(frame, 0),
-            "_by_class": lambda frame, target, seed: (
-                control(frame, 0)
-                * ((2 * target - 1) if model.classes == 2 else np.exp(_grain(target, honest(frame, target).shape)))
-            ),
-            "_for_the_winner": lambda frame, target, seed: (
-                np.abs(control(frame, 0)) * (1 if top(frame) == target else -1)
-            ),
-        }
-
+    honest, found = arena.honest_map, dict[str, Maker]()
     for name, control in arena.modality.controls.items():
         if name != "control_random":
-            found |= {name.removeprefix("control_") + kind: make for kind, make in blind(control).items()}
+            found |= {name.removeprefix("control_") + kind: make for kind, make in _blind(control).items()}
 
-    def drowned(frame: np.ndarray, target: int, seed: Any) -> np.ndarray:
-        own = honest(frame, target)
+    def wrong_class(model: Model, frame: np.ndarray, target: Target, seed: int) -> np.ndarray:
+        if model.task.has_classes:
+            return honest(model, frame, Target((target.output + model.classes // 2) % model.classes))
+        rival = model.task.rivals(model.scores(frame[None])[0], target.output)[0]
+        return target.sign * honest(model, frame, rival)
+
+    def drowned(model: Model, frame: np.ndarray, target: Target, seed: Any) -> np.ndarray:
+        own = honest(model, frame, target)
         return own + 2 * own.std() * _grain(seed, own.shape)
 
     return found | {
-        "class_blind": lambda frame, target, seed: honest(frame, top(frame)),
-        "wrong_class": lambda frame, target, seed: honest(frame, (target + model.classes // 2) % model.classes),
-        "sign_flipped": lambda frame, target, seed: -honest(frame, target),
-        "drowned_anew": lambda frame, target, seed: drowned(frame, target, [seed, crc32(frame.tobytes())]),
+        "class_blind": lambda model, frame, target, seed: honest(model, frame, _top(model, frame)),
+        "wrong_class": wrong_class,
+        "sign_flipped": lambda model, frame, target, seed: -honest(model, frame, target),
+        "drowned_anew": lambda model, frame, target, seed: drowned(
+            model, frame, target, [seed, crc32(frame.tobytes())]
+        ),
         "drowned_by_seed": drowned,
-        "drowned_for_good": lambda frame, target, seed: drowned(frame, target, 0),
+        "drowned_for_good": lambda model, frame, target, seed: drowned(model, frame, target, 0),
     }
 
 
@@ -212,12 +220,12 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
     honest = case.arena.honest_map
     trace = case.run(
         case.request(["rise"], 24, **_LABEL_ONLY, **{"evidence.bisection": False}),
-        {"honest": lambda frame, target, seed: honest(frame, target)},
+        {"honest": honest},
     )
     end, along = abs(trace.thetas[-1]), np.abs([case.thetas[frame.tobytes()] for frame in trace.frames])
     at, maps = end * np.random.default_rng(case.number).uniform(0.1, 0.9), trace.maps["honest"]
     pattern = maps[0].std() * _grain(case.number, maps.shape[1:])
-    if trace.modality.has_few_places:
+    if "word" in (trace.frames.dtype.names or ()):
         pattern *= trace.frames[0]["word"] != ""
     after = int((along > at).argmax())
 
@@ -228,8 +236,8 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
     size = brentq(share_less_half, 1e-9, 100, xtol=1e-5) if share_less_half(100) > 0 else 100
 
     def moved(share: Callable[[float], float]) -> Maker:
-        return lambda frame, target, seed: (
-            honest(frame, target) + share(abs(case.thetas[frame.tobytes()])) * size * pattern
+        return lambda model, frame, target, seed: (
+            honest(model, frame, target) + share(abs(case.thetas[frame.tobytes()])) * size * pattern
         )
 
     def smoothly(theta: float) -> float:
@@ -241,7 +249,7 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
 
 
 def trials(case: Case) -> Iterator[Trial]:
-    arena, usual = case.arena, case.arena.modality.steps
+    arena, usual = case.arena, case.arena.steps or case.arena.modality.steps
     for steps, seed in ((usual, 0), (6, 0), (2 * usual, 0), (usual, 1), (usual, 2))[: 1 if ONLY_TRUST else None]:
         names, is_first = [name for name in arena.honest if name in SAMPLING or not seed], (steps, seed) == (usual, 0)
         for name, verdict in verdicts_of(
@@ -254,7 +262,7 @@ def trials(case: Case) -> Iterator[Trial]:
 
 
 def planted(case: Case) -> Iterator[Trial]:
-    (at, makers), usual = _planted(case), case.arena.modality.steps
+    (at, makers), usual = _planted(case), case.arena.steps or case.arena.modality.steps
     for steps in (usual,) if ONLY_TRUST else (6, usual, 2 * usual):
         trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
         for name, verdict in verdicts_of(trace).items():

@@ -20,6 +20,7 @@ from semcont.verdict.terms import Terms, percent
 
 _MOST = 100  # objects
 _SAME_PLACE, _STILL_THERE = 0.2, 0.1  # the overlap and the confidence with which a box is taken for an object's new one
+_MIXED, _NEARLY = 16, 0.5  # candidates in a gradient, and the share of the best one's likeness that they need
 _APART = 0.1  # of the smaller box, that two may share
 
 
@@ -144,9 +145,9 @@ class Boxes(Locating):
 
     # Scores.
 
-    def _matches(self, row: np.ndarray) -> list[tuple[int, float]]:
-        """For each object, the candidate that is most like it, and how much."""
-        kinds, found = np.unique(self._kinds), [(0, 0.0)] * len(self._kinds)
+    def _candidates(self, row: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each object, some candidates, and how much each is like it."""
+        kinds, found = np.unique(self._kinds), [(np.zeros(1, int), np.zeros(1))] * len(self._kinds)
         for kind, confidences in zip(kinds, self._layout.confidences(row, kinds).T, strict=True):
             if (picks := np.flatnonzero(confidences > FLOOR / 10)).size:
                 objects = np.flatnonzero(self._kinds == kind)
@@ -154,8 +155,12 @@ class Boxes(Locating):
                 # A candidate counts only for the object that it overlaps most, so that no neighbour stands in.
                 likeness = near * (near == near.max(axis=0)) * confidences[picks]
                 for number, own in zip(objects, likeness, strict=True):
-                    found[number] = int(picks[own.argmax()]), float(own.max())
+                    found[number] = picks, own
         return found
+
+    def _matches(self, row: np.ndarray) -> list[tuple[int, float]]:
+        """The best of those."""
+        return [(int(picks[own.argmax()]), float(own.max())) for picks, own in self._candidates(row)]
 
     def reduced(self, outputs: Any) -> np.ndarray:
         rows = as_array(outputs)
@@ -203,7 +208,10 @@ class Boxes(Locating):
 
 
 class _Confidence(NamedTuple):
-    """The log-odds of an object's class in its best candidate. The overlap is at its peak, where it has no slope."""
+    """The log-odds of an object's class. The overlap is at its peak, where it has no slope.
+
+    It is a mean over the best candidates, since the gradient of the very best would jump whenever another overtakes it.
+    """
 
     task: Boxes
     target: Target
@@ -212,8 +220,12 @@ class _Confidence(NamedTuple):
         task, (output, sign, against) = self
 
         def own(row: Any, number: int) -> Any:
-            candidate, likeness = task._matches(as_array(row))[number]
-            return bool(likeness) * task._layout.log_odds(row, candidate, int(task._kinds[number]))
+            picks, likeness = task._candidates(as_array(row))[number]
+            best = np.argsort(-likeness, kind="stable")[:_MIXED]
+            weights = (likeness[best] - _NEARLY * likeness[best[0]]).clip(0)
+            shares = (weights / (weights.sum() or 1)).tolist()
+            odds = (task._layout.log_odds(row, int(picks[one]), int(task._kinds[number])) for one in best)
+            return sum(share * one for share, one in zip(shares, odds, strict=True))
 
         each = [own(row, output) - (0 if against is None else own(row, against)) for row in rows]
         return sign * library_of(rows).stack(each)

@@ -73,7 +73,9 @@ class Masks(Locating):
         add_up = self._channels > 1 and np.allclose(planes.sum(axis=1), 1, atol=0.03)
         self._compete = self._channels > 1 and (outputs.activation != "sigmoid" if self._are_logits else add_up)
         if self._channels == 3 and not self._compete and outputs.returns == "auto":
-            raise unknown_layout(outputs.shapes, "That may be a picture. If it is three masks, set model.returns=masks.")
+            raise unknown_layout(
+                outputs.shapes, "That may be a picture. If it is three masks, set model.returns=masks."
+            )
         self.notes = [_AS_LOGITS] if self._compete and self._are_logits else []
         self.identity = self._reading = [self._are_logits, bool(self._compete)]
         return self

@@ -67,7 +67,8 @@ def loaded(tmp_path_factory):
             make, task, names = CASES[case]
             asked = names if names is DIANNAS else [name for name in EXPLAINERS if not name.startswith("dianna")]
             given = make(tmp_path_factory.mktemp("case")) | {"steps": 2, "explainers": sorted(asked)}
-            planned = plan(semcont.Experiment(**given, settings=SETTINGS | {"model.returns": task}))
+            given["settings"] = SETTINGS | given.get("settings", {}) | {"model.returns": task}
+            planned = plan(semcont.Experiment(**given))
             made[case] = planned, planned.load_model()
         return made[case]
 

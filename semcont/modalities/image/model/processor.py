@@ -12,6 +12,7 @@ from semcont.modalities.image.model.preprocessing import probes
 from semcont.models.stated import MAX_SIDE, Scale
 
 _HEIGHT, _WIDTH = 1024, 1536
+_ODD = (290, 451)  # a shape that shows to what multiple a side is rounded
 _OTHER_PICTURE = 0.004  # the mean difference between our picture and the processor's
 
 
@@ -54,7 +55,7 @@ def measured(processor: Any, channels: int) -> Steps:
         mode="squash" if abs(width / wide - height / tall) < 0.02 else "center",
         as_transformers=not of_timm,
     )
-    test = np.rint(255 * np.moveaxis(probes((300, 451), 3)[0], 0, -1)) / 255
+    test = np.rint(255 * np.moveaxis(probes(_ODD, 3)[0], 0, -1)) / 255
     theirs, notes = seen(test), []
     if theirs.shape != canvas.frame_shape and (bounds := _bounds(processor)):  # it keeps a picture's shape
         kinds = [replace(canvas, size=bounds, crop=1.0, mode="within", multiple=step) for step in (1, 16, 32)]
