@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,6 @@ from semcont.core.task import Target
 from semcont.explainers import Rise
 from semcont.modalities.image.modality import PICTURES
 
-_MASKS = 96
 _ENCODER = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -32,15 +32,18 @@ def _ready(real: Subject) -> tuple[Model, np.ndarray, float]:
     """And the seconds of a bare pass, in batches of the size that it is run at."""
     model, frame = libraries.loaded(real, real.pictures[0], like=real.pictures[1] if "dino" in real.model else None)
     batch = model.runtime.put(model.preprocessor.batch(model.put_frames(np.repeat(frame[None], model.batch_size, 0))))
-    each = best_of(5, lambda: model.runtime.forward(batch)) / model.batch_size
-    return model, frame, each / model.runtime.workers  # each worker has one thread
+    count = 2 * model.runtime.workers * (1 if "hf:" in real.model else 20)
+    with ThreadPoolExecutor(model.runtime.workers) as pool:
+        taken = best_of(3, lambda: list(pool.map(model.runtime.forward, [batch] * count)))
+    return model, frame, taken / count / model.batch_size
 
 
 def overhead(name: str, real: Subject) -> None:
     model, frame, each = _ready(real)
     own = Target(model.task.usual(model.scores(frame[None])[0]))
-    rise = Rise(masks=_MASKS).resolved(model)
-    taken = best_of(3, lambda: rise.prepare(model, PICTURES, 0)(frame, [own])) / _MASKS
+    is_slow = each > 0.02
+    rise = Rise(masks=48 if is_slow else 384).resolved(model)
+    taken = best_of(2 if is_slow else 5, lambda: rise.prepare(model, PICTURES, 0)(frame, [own])) / rise.count
     print(f"{name}: a bare pass takes {1000 * each:.1f} ms, and each of RISE's masks {taken / each:.2f} times that")
 
 

@@ -35,6 +35,7 @@ def _against(model: Any, boxes: torch.Tensor, scores: torch.Tensor) -> tuple[flo
 
 
 def _bare(subject: Subject, pixels: np.ndarray) -> list[np.ndarray]:
+    onnxruntime.set_default_logger_severity(3)
     session = onnxruntime.InferenceSession(subject.model)
     return session.run(None, {session.get_inputs()[0].name: pixels.transpose(2, 0, 1)[None].astype(np.float32)})
 
@@ -51,7 +52,7 @@ def faces(subject: Subject) -> Differences:
 
 def detr(subject: Subject) -> Differences:
     name = subject.model.removeprefix("hf:")
-    processor = transformers.AutoImageProcessor.from_pretrained(name)
+    processor = transformers.AutoImageProcessor.from_pretrained(name, backend="pil")
     module = transformers.AutoModelForObjectDetection.from_pretrained(name).requires_grad_(False)
     for picture in subject.pictures[:_PICTURES]:
         (theirs,) = processor.post_process_object_detection(module(**processor(picture, return_tensors="pt")), 0.5)
