@@ -13,12 +13,15 @@ from semcont.engine.planning import plan
 from semcont.modalities.image.drawn.faces import paper_references
 
 from helpers import QUICK, classifier, scene, small_cnn, stating_its_scale, to_onnx
+from locators import THREE, Detector, squares
 from scans import clip, slices
 from texts import tiny_bert
 
 HUB = {
     "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english": "your_transformers_folder",
     "hf:facebook/wav2vec2-base-960h": "keywords",
+    "hf:facebook/detr-resnet-50 --image coffee": "detector.onnx --image scenes/0.png",
+    "hf:facebook/dinov2-small": "crops.onnx",
 }
 
 
@@ -28,6 +31,11 @@ def _faces(folder):
         source = plan(semcont.Experiment(model="glasses", image=name, variation="glasses", steps=1)).source
         face = source.series(classifier("glasses").form).frames[number % 2]
         Image.fromarray((255 * face).round().astype(np.uint8)).save(folder / f"{number}.png")
+
+
+def _scenes(folder):
+    folder.mkdir()
+    Image.fromarray((255 * squares(*THREE)).round().astype(np.uint8)).save(folder / "0.png")
 
 
 def _net(classes=2, channels=3):
@@ -53,6 +61,8 @@ MAKERS = {
     "your.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "retrained.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "photos": _faces,
+    "scenes": _scenes,
+    "detector.onnx": lambda path: to_onnx(Detector("yolov8"), path, (1, 3, 64, 64)),
     "your.jpg": lambda path: Image.fromarray(scene()).save(path),
     "face.jpg": lambda path: Image.fromarray(scene()).save(path),
     "age.onnx": _net(classes=1),

@@ -114,8 +114,17 @@ class PictureInputs(InputForm):
             "explainers": ("rise", "lime", "gradcam"),
             "settings": {"subject.name": "cup"},
         },
+        "A detector": {
+            "model": "hf:facebook/detr-resnet-50",
+            "input": "coffee",
+            "variation": "shift",
+            "steps": 6,
+            "explainers": ("rise", "gradcam", "hirescam"),
+            "target": "cup",
+            "settings": {"model.size": "256", "shift.end": 0.1875, "rise.masks": 200},
+        },
     }
-    shipped = {"Move the cup": ASSETS / "cup"}
+    shipped = {"Move the cup": ASSETS / "cup", "A detector": ASSETS / "detector"}
     first_choice = {"model": "", "input": None}
     first_study = {"model": "glasses", "input": FACES, "most": 12, "variations": ["glasses"], "steps": 10}
     published = _RESNET, "microsoft/resnet-50; or timm:convnext_tiny, or torchvision:vit_b_16"
