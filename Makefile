@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS := heic,dicom,nifti,hf
+EXTRAS := heic,dicom,nifti,edf,wfdb,hf
 # uv does not read pip's settings, so a mirror or a folder of wheels that pip knows is handed on.
 PIP_KNOWS = $(foreach value,$(shell $(BIN)/python -m pip config get global.$(1) 2>/dev/null),--$(1) $(value))
 INDEXES = --system-certs --index-strategy unsafe-best-match \

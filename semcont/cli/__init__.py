@@ -28,6 +28,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
         "nargs": "+",
         "help": "a folder, a zip, a video, an .npz, many files, or sentences in a .txt",
     },
+    "row": {
+        "metavar": "N",
+        "type": int,
+        "help": "of a table, or a file of signals. They count from 0, after the header",
+    },
     "labels": {"metavar": "FILE", "help": "class names: one per line, CSV or JSON"},
     "variation": {"metavar": "V", "help": "`semcont list` shows them"},
     "steps": {"metavar": "N", "type": int, "help": "gives N + 1 frames (default: by the kind of input)"},
@@ -111,7 +116,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
     run = taking_inputs("run", False, "explain a series and score it")
     run.add_argument("saved", metavar="RUN.JSON", nargs="?", help="repeat it; give its scans again")
-    _add(run, f"model variation series {_RUNNING} export")
+    _add(run, f"model row variation series {_RUNNING} export")
 
     check = commands.add_parser("check", help="show what a model makes of an image under each scaling")
     _add(check, "model image series labels set")
@@ -134,7 +139,7 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     _add(generate, "model image steps labels target seed set device")
 
     train = commands.add_parser("train", help="make a bundled model again")
-    train.add_argument("name", choices=("shapes", "glasses", "generator", "keywords"))
+    train.add_argument("name", choices=("shapes", "glasses", "generator", "keywords", "heart", "wine"))
     train.add_argument("--out", metavar="DIR", default="models", help="where to write it (default: %(default)s)")
     train.add_argument("--seed", metavar="N", type=int, default=0, help="default: 0")
     train.add_argument("--full-width", action="store_true", help="for glasses: the paper's ResNet-18, not a narrow one")

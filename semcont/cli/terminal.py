@@ -22,7 +22,7 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def flags(args: Namespace, shape: type[Request] = Request) -> dict[str, Any]:
     """Those that were given, and that are fields of a request."""
-    names = (*(one.name for one in fields(shape)), *input_fields(shape).values())
+    names = (*(one.name for one in fields(shape)), *input_fields(shape).values(), "row")
     given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
     return given | ({"like": given["like"][0]} if len(given.get("like", ())) == 1 else {})  # which may be a folder
 

@@ -1,6 +1,7 @@
 """semcont train"""
 
 from argparse import Namespace
+from importlib import import_module
 from pathlib import Path
 
 from semcont.cli.terminal import say
@@ -34,6 +35,10 @@ def main(args: Namespace) -> None:
             f"Saved. Use it with: --model {folder / 'keywords.onnx'} --labels "
             f"{folder / 'keywords.json'} --set model.rate={card['rate']}"
         )
+    elif args.name in ("heart", "wine"):
+        card = import_module(f"semcont.paper.training.{args.name}").train(folder, args.seed)
+        say(f"Test accuracy {card['training']['accuracy']:.2%}, on {card['training']['held_out']}.")
+        say(f"Saved. Use it with: --model {folder / args.name}.onnx --labels {folder / args.name}.json")
     else:
         from semcont.paper.training import generator
 

@@ -1,19 +1,18 @@
-"""A frame as people see it, perhaps with a map. A modality gives one of these two, and report/drawings.py draws it."""
+"""A frame as people see it, perhaps with a map. A modality gives a `Drawing`, and report/drawings.py draws it."""
 
-import base64
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
+from semcont.core.plots import Bars, Lines, Wide
+from semcont.core.thumbnails import decoded, encoded, resized
 from semcont.verdict.distances import is_flat
 
-_THUMBNAIL, _AVERAGE = 160, 96  # pixels
+_AVERAGE = 96  # pixels
 _CLIPPED = 0.002  # of a map, at either end of its colours
 _WEIGHTIEST, _SLIGHT = 15, 0.05  # words; and the share of the first one's weight that they need
 _NEAR = 1 / 6  # of a picture's side
@@ -23,7 +22,10 @@ _FEWEST = 4  # maps, for a place that they share to mean anything
 
 @dataclass(frozen=True)
 class Picture:
-    is_text: ClassVar[bool] = False
+    is_wide: ClassVar[bool] = False
+    tracks: ClassVar[tuple[str, ...]] = ()
+    on_edits: ClassVar[str] = ""
+    on_average: ClassVar[str] = "Where the model looks on average"
 
     pixels: np.ndarray  # (H, W, 1 or 3), in 0..1
     values: np.ndarray | None = None  # (H, W)
@@ -50,8 +52,8 @@ class Picture:
         assert self.values is not None
         colour, shares = np.broadcast_to(self.pixels, (*self.values.shape, 3)), self.values - low
         box = self.seen and (np.array(self.seen) / np.tile(self.values.shape[::-1], 2)).tolist()  # in shares
-        files = {"frame": _encoded(colour, "JPEG"), "map": _encoded(shares / (high - low or np.inf), "PNG")}
-        return files | {"seen": box, "outline": "" if self.outline is None else _encoded(self.outline, "PNG")}
+        files = {"frame": encoded(colour, "JPEG"), "map": encoded(shares / (high - low or np.inf), "PNG")}
+        return files | {"seen": box, "outline": "" if self.outline is None else encoded(self.outline, "PNG")}
 
     @staticmethod
     def average(drawings: Iterable["Picture"]) -> tuple["Picture", str]:
@@ -61,15 +63,11 @@ class Picture:
             assert one.values is not None
             shape = np.array(one.values.shape)
             size = size if peaks else tuple((shape * _AVERAGE // shape.max()).clip(_AVERAGE // 2))
-            own = _resized(one.values.clip(0), size)
-            colours = colours + np.stack([_resized(plane, size) for plane in np.moveaxis(one.pixels, -1, 0)], axis=-1)
+            own = resized(one.values.clip(0), size)
+            colours = colours + np.stack([resized(plane, size) for plane in np.moveaxis(one.pixels, -1, 0)], axis=-1)
             heat = heat + own / (own.mean() or 1)
             peaks.append(_peak(own))
         return Picture(colours / len(peaks), heat / len(peaks)), _shared_place(np.array(peaks), _peak(heat))
-
-
-def _resized(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return np.asarray(Image.fromarray(plane.astype(np.float32)).resize(size[::-1], Image.Resampling.BILINEAR))
 
 
 def _peak(heat: np.ndarray) -> np.ndarray:
@@ -95,21 +93,13 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WordRow:
-    is_text: ClassVar[bool] = True  # so it needs a page's whole width
-    across: ClassVar[tuple[str, ...]] = ()
-    up: ClassVar[tuple[str, ...]] = ()
+class WordRow(Wide):
     axes_note: ClassVar[str] = ""
-    seen: ClassVar[None] = None
+    on_edits: ClassVar[str] = "A changed word is underlined, and an added one has a double line."
+    on_average: ClassVar[str] = "The words that weigh most"
 
     words: list[Word]
     values: np.ndarray | None = None  # one for each
-
-    def around(self, outline: np.ndarray | None) -> "WordRow":
-        return self
-
-    def outlined(self, part: np.ndarray, width: float) -> "WordRow":
-        return self
 
     def packed(self, low: float, high: float) -> dict[str, Any]:
         assert self.values is not None
@@ -129,7 +119,7 @@ class WordRow:
         return WordRow([Word("", word, " ") for word in top], np.array([weights[word] for word in top]) / sentences), ""
 
 
-Drawing = Picture | WordRow
+Drawing = Picture | WordRow | Lines | Bars
 
 
 def colour_span(drawing: Drawing) -> tuple[float, float]:
@@ -137,7 +127,7 @@ def colour_span(drawing: Drawing) -> tuple[float, float]:
     values = drawing.values
     assert values is not None
     low, high = np.quantile(values, [_CLIPPED, 1 - _CLIPPED]).tolist()
-    if drawing.is_text or high - low < _CLIPPED * np.ptp(values):
+    if drawing.is_wide or high - low < _CLIPPED * np.ptp(values):
         low, high = float(values.min()), float(values.max())
     return low, low if is_flat(values) else high
 
@@ -146,19 +136,9 @@ def unpacked(fields: Mapping[str, Any]) -> Drawing:
     """From what `packed` gave, with its `low` and `high`."""
     if fields["words"]:
         return WordRow(fields["words"], np.array(fields["values"]))
-    values = fields["low"] + (fields["high"] - fields["low"]) * _decoded(fields["map"])
+    if fields["names"]:
+        return (Lines if fields["frame"] else Bars).unpacked(fields)
+    values = fields["low"] + (fields["high"] - fields["low"]) * decoded(fields["map"])
     box = fields["seen"] and tuple((fields["seen"] * np.tile(values.shape[::-1], 2)).round().astype(int).tolist())
-    outline = _decoded(fields["outline"]) >= 0.5 if fields["outline"] else None
-    return Picture(_decoded(fields["frame"]), values, seen=box, outline=outline)
-
-
-def _encoded(shares: np.ndarray, kind: str) -> str:
-    image = Image.fromarray((shares.clip(0, 1) * 255).round().astype(np.uint8))
-    image.thumbnail((_THUMBNAIL, _THUMBNAIL))
-    file = io.BytesIO()
-    image.save(file, kind, quality=90)
-    return base64.b64encode(file.getvalue()).decode()
-
-
-def _decoded(text: str) -> np.ndarray:
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(text)), formats=["JPEG", "PNG"])) / 255
+    outline = decoded(fields["outline"]) >= 0.5 if fields["outline"] else None
+    return Picture(decoded(fields["frame"]), values, seen=box, outline=outline)

@@ -44,6 +44,14 @@ class Pick(NamedTuple):
     missing: str = ""
 
 
+class PickSome(NamedTuple):
+    """Some of a file's parts, in order. Its setting lists them with commas."""
+
+    key: str
+    titles: Mapping[str, str]  # by value
+    help: str
+
+
 class Switch(NamedTuple):
     """Gives a setting one special value."""
 
@@ -85,11 +93,12 @@ class Bundled(Way):
 @dataclass(frozen=True)
 class Upload(Way):
     alone: tuple[str, ...] = ()  # the suffixes of files that hold a whole series, and so replace all others
+    companions: tuple[str, ...] = ()  # the suffixes of files that one input keeps beside it
     in_order: Callable[[list[str], str], list[str]] = lambda paths, order: natsorted(paths)  # a series' frames
     order_key: str = ""  # the setting that names the order, whose value "auto" keeps the user's own
     files: Mapping[str, str] = field(default_factory=dict)  # the labels of further, optional files, by setting
     # What the file leaves open. Each answer is in the mapping before the next question is drawn.
-    asks: Callable[[Path, Mapping[str, Any]], Iterator[Pick | Switch | Panel]] | None = None
+    asks: Callable[[Path, Mapping[str, Any]], Iterator[Pick | PickSome | Switch | Panel]] | None = None
 
 
 @dataclass(frozen=True)
@@ -206,6 +215,10 @@ class InputForm:
 
     def offers(self, variations: Iterable[str]) -> list[Offer]:
         return [Offer(name, name.replace("_", " ").capitalize()) for name in variations]
+
+    def choices(self, key: str, model_form: Any) -> Sequence[str]:
+        """For a variation's setting, if they depend on what the model takes."""
+        return ()
 
     def answered(self, key: str, value: Any) -> Mapping[str, Any]:
         """The fields to fill in when a question on the model gets this answer."""

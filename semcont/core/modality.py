@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from semcont.core.drawing import Drawing
+from semcont.core.enlarging import enlarged
 from semcont.core.errors import Declined, Note
 from semcont.core.features import Cut, Features
 from semcont.core.model import Model
@@ -30,7 +31,7 @@ class Space(NamedTuple):
     point: np.ndarray
     baseline: np.ndarray  # it broadcasts to the point
     to_map: Callable[[np.ndarray], np.ndarray]  # from a value for each number
-    span: float = 1  # the usual range of the numbers
+    span: float | np.ndarray = 1  # the usual range of the numbers
 
 
 class Modality(Reader):
@@ -97,6 +98,10 @@ class Modality(Reader):
 
     def space(self, model: Model, frame: np.ndarray, fill: str) -> Space:
         return Space(frame, np.zeros(()) if fill == "black" else frame.mean(), np.asarray)
+
+    def from_cells(self, model: Model, cells: np.ndarray, frame: np.ndarray) -> np.ndarray:
+        """The map that has these values on a layer's (h, w) cells."""
+        return enlarged(cells, self.map_shape(frame))
 
     # Judging.
 

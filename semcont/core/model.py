@@ -13,7 +13,7 @@ from semcont.core.digests import digest, key
 from semcont.core.doubts import Doubt
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.locating import Locating
-from semcont.core.preprocessing import Forward, Preprocessor
+from semcont.core.preprocessing import Alternatives, Forward, Preprocessor
 from semcont.core.runtime import AtLayer, Attention, AttentionGradients, Batch, ModelFailed, Native, Runtime, main_input
 from semcont.core.shared_passes import SharedPasses
 from semcont.core.task import Outputs, Target, Task
@@ -92,7 +92,7 @@ class Model:
     @property
     def identity(self) -> str:
         """A digest of all that decides the scores, but for the device's rounding."""
-        network = (self.digest, self.runtime.output)
+        network = (self.digest, self.runtime.output, *filter(None, [self.preprocessor.context]))
         return key(network, self.preprocessor.identity, self.task.name, self.task.identity, self.precision)
 
     @property
@@ -225,7 +225,10 @@ class Model:
             if self._watch:
                 self._watch()
             with runtime.exclusive():
-                return self.preprocessor.run(make(some), forward, is_rounded)
+                if not isinstance(made := make(some), Alternatives):
+                    return self.preprocessor.run(made, forward, is_rounded)
+                raw = runtime.get(self.preprocessor.run(made.inputs, forward, is_rounded))
+                return self.task.mean(raw.reshape(-1, made.each, raw.shape[1]))
 
         while True:
             size = self.batch_size

@@ -28,12 +28,20 @@ class FixedShape(NamedTuple):
     map_shape: tuple[int, ...]
 
 
+class Alternatives(NamedTuple):
+    """A batch in which each input comes in several forms. Its scores are their mean."""
+
+    inputs: Native
+    each: int
+
+
 class Preprocessor:
     """By default, the network takes the frames as they are."""
 
     batch_size: int | None = None  # of inputs, if it cuts them into the network's batches itself
     on_device = False  # inputs are perturbed on the network's device, and else in NumPy
     identity: Any = None  # what it does to an input, as JSON
+    context: Any = None  # a digest of the user's other data that hidden parts are filled from, if any
     advice = "Check its size and export."  # for when the network fails
 
     def __init__(self, form: Any, probes: np.ndarray) -> None:

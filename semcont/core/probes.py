@@ -20,7 +20,7 @@ def _enlarger(cells: int, places: int) -> np.ndarray:
 
 def smooth_masks(shape: tuple[int, ...], rng: np.random.Generator, count: int) -> np.ndarray:
     """(count, *shape), in 0..1. Each hides half of the places, in a few soft patches: speckle upsets a model."""
-    cells = [min(places, _CELLS.get(len(shape), 4)) for places in shape]
+    cells = [min(places if shape[1:] else -(-places // 2), _CELLS.get(len(shape), 4)) for places in shape]
     noise = rng.standard_normal((count, *cells), np.float32)
     for coarse, fine in zip(cells, shape, strict=True):
         noise = np.tensordot(noise, _enlarger(coarse, fine), (1, 0))

@@ -72,11 +72,17 @@ class Reader:
         """The inputs that an embedding is compared with, of which there is often just one."""
         return self.resolve_many(given)
 
-    def inputs_by_name(self, many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
-        """`many` comes from `resolve_many`."""
+    def inputs_by_name(
+        self, many: Any, settings: Mapping[str, Any], notes: list[Any], model: Any = None
+    ) -> dict[str, Any]:
+        """`many` comes from `resolve_many`. The request's `model` is not loaded, but may state how a file is laid out."""
         if isinstance(many, str):
             return folders.in_folder(many, self.plural, self.formats, self.is_input, notes)
         return many if isinstance(many, dict) else folders.by_name(many, self.noun)
+
+    def portable(self, given: Any, settings: Mapping[str, Any]) -> Any:
+        """An input in memory, with no more than a worker needs of it."""
+        return given
 
     def carried_over(self, settings: Mapping[str, Any], before: Any, now: Any) -> dict[str, Any]:
         """Of the settings that many inputs were read with `before`, those that hold for the ones `now`."""

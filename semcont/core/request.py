@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
+from semcont.core.rows import Row
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -45,6 +47,8 @@ class RequestForMany(Request):
 
 def written(value: Any) -> Any:
     """A module, a function or an array cannot be written down, so only its type is."""
+    if isinstance(value, Row) and value.address:
+        return value.address
     if isinstance(value, list | tuple):
         return [written(one) for one in value]
     if isinstance(value, dict):

@@ -131,8 +131,8 @@ class Runtime:
     def locates(self) -> bool:
         return bool(self.selection and self.selection.locates)
 
-    def need_planes(self) -> None:
-        if not self.takes_planes:
+    def need_an_array(self) -> None:
+        if isinstance(self.sample, dict):
             raise Declined("the model has no feature map that lies on its input")
 
     def exclusive(self) -> AbstractContextManager[object]:

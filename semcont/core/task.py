@@ -106,6 +106,10 @@ class Task:
         """A first step, on each batch as it leaves the network, for outputs that are large or differ in length."""
         return outputs
 
+    def mean(self, raw: np.ndarray) -> np.ndarray:
+        """From (N, forms, M) outputs, those (N, M) whose scores are shown as the mean of theirs."""
+        return raw.mean(axis=1, dtype=np.float64)
+
     def scores(self, raw: np.ndarray) -> np.ndarray:
         """(N, K) in float64, from (N, M) outputs."""
         raise NotImplementedError

@@ -14,6 +14,7 @@ from semcont.core.series import Series, check_count, reported
 from semcont.core.settings import Settings
 from semcont.verdict.subject import Story
 
+_HOW_FAR = 0.75  # of the way to its end, where a turned triangle looks unturned, and a blend is all another picture
 Render = Callable[[float], np.ndarray]  # from a theta to the frame there
 
 
@@ -87,6 +88,10 @@ class BaseVariation(Settings):
     def series(self, reference: Any, steps: int) -> Series:
         at = self.renderer(reference)
         return self.sampled(reference, lambda theta: at(theta).astype(np.float32) if theta else reference.frame, steps)
+
+    def ends(self, reference: Any) -> np.ndarray:
+        """The first frame, and one that shows what it does."""
+        return self.model_copy(update={"end": _HOW_FAR * self.end}).series(reference, 1).frames
 
     def sampled(self, reference: Reference, render: Render, steps: int, **fields: Any) -> Series:
         """The series of `render` at evenly spaced thetas. `fields` replace those of the `Series`."""

@@ -26,7 +26,7 @@ from semcont.modalities.built_in import MODALITIES
 from semcont.tasks.known import added_tasks
 
 _GENERAL = (LabelSettings, Explaining, Pointing, Evidence, Scoring, TruthSettings, Choosing)
-_FLAGS = ("help", "out", "set", "device", "saved", "command")  # of `semcont run`, besides a request's fields
+_FLAGS = ("help", "out", "set", "device", "saved", "command", "row")  # of `semcont run`, besides a request's fields
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from pathlib import Path
 from semcont.core.digests import key
 from semcont.core.errors import InputError, brief, count
 from semcont.core.model import Model
+from semcont.engine.catalogue import catalogue
 from semcont.engine.input_files import PackedFiles, source_path
 from semcont.engine.planning import Plan
 from semcont.engine.trial import Outcome, Trial, failed
@@ -131,6 +132,9 @@ class DaskScheduler:
                 source = PackedFiles(path) if (path := source_path(request)) else None
             except (InputError, OSError) as error:
                 return {name: failed(error)}
+            request = replace(
+                request, input=catalogue(request.modality).modality.portable(request.input, request.settings)
+            )
             if not isinstance(request.model, str):  # the plugin has it already
                 request = replace(request, model=None)
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large

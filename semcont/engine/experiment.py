@@ -14,7 +14,7 @@ class Experiment(Request):
     """A model, and either one input with a variation or a ready-made series. It is checked at once.
 
     Its arguments are the flags of `semcont run`: model, the input under its modality's name (such as image),
-    variation, steps, series, labels, like, explainers, target, seed, settings and preset.
+    row, variation, steps, series, labels, like, explainers, target, seed, settings and preset.
     """
 
     # By identity, since a field may hold an array.

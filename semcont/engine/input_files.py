@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from semcont.core.digests import digest, file_digest
 from semcont.core.files import MAX_ARCHIVE_BYTES, check_file, read_file
 from semcont.core.request import Request
+from semcont.core.rows import Row
 from semcont.engine.catalogue import catalogue, file_keys, modalities
 
 
@@ -66,7 +67,7 @@ class Snapshot(NamedTuple):
         if path := source_path(request):
             return cls.of_path(path)
         given = request.input if request.series is None else request.series[0]
-        return cls(given if isinstance(given, str) else digest(given))
+        return cls(given if isinstance(given, str) else repr(given) if isinstance(given, Row) else digest(given))
 
     def has_changed(self) -> bool:
         return self.path is not None and _stamp(self.path) != self.stamp

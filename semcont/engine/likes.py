@@ -18,7 +18,7 @@ def with_likes(model: Model, inputs: Sequence[Input]) -> Model:
     request, modality = inputs[0].request, inputs[0].modality
     own = {one.called or one.name: one.request.input for one in inputs if one.request.input is not None}
     is_given, notes = request.like is not None, list[Note]()
-    sources = modality.inputs_by_name(request.like, request.settings, notes) if is_given else own
+    sources = modality.inputs_by_name(request.like, request.settings, notes, request.model) if is_given else own
     if len(sources) > MOST:
         raise InputError(f"An input can be compared with at most {MOST} others. Give fewer as like.", "too_many_inputs")
     codes, frames = privacy.codes_by_name(sources) if modality.inputs_are_files else {}, {}

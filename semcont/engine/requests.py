@@ -42,6 +42,13 @@ def request_of(shape: type[R], /, **arguments: Any) -> R:
     if not kinds:
         raise InputError(f"Give {either(names.values())}; or give a series.", "no_input")
     (kind,) = kinds
+    if (row := arguments.pop("row", None)) is not None:
+        own = catalogue(kind).groups.get(kind)
+        if shape is not Request or own is None or "row" not in own.model_fields:
+            raise InputError(
+                "A row is picked from a file of signals, or a table, for one run. Leave it out.", "bad_flag"
+            )
+        arguments["settings"] = {**(arguments.get("settings") or {}), f"{kind}.row": row}
     if arguments.get("explainers") is None:
         arguments["explainers"] = shape.usual_explainers(modalities()[kind])
     return shape(**arguments | ({"input": inputs[kind]} if inputs else {}), modality=kind)
@@ -111,7 +118,7 @@ def inputs_of(request: RequestForMany, settings: Mapping[str, Any], notes: list[
     modality = catalogue(request.modality).modality
     refuse_codes(request.input)
     many = modality.resolve_many(request.input)
-    return many, modality.inputs_by_name(many, settings, notes)
+    return many, modality.inputs_by_name(many, settings, notes, request.model)
 
 
 def named_files(request: Request) -> Iterator[object]:

@@ -78,6 +78,6 @@ def advice_if_unseen(trace: Trace, request: Request, model: Model) -> str | None
     # One that is only set too weak is seen at its usual strength, and its verdict says so in its own way.
     kind, end = catalogue(modality.name).variations[str(request.variation)], f"{request.variation}.end"
     usual = kind.parse({key: value for key, value in request.settings.items() if key != end})
-    if abs(usual.end) > abs(trace.thetas[-1]) and _sees(modality, model, usual, reference, target):
+    if abs(usual.end or 0) > abs(trace.thetas[-1]) and _sees(modality, model, usual, reference, target):
         return None
     return seen_instead(modality, model, reference, target)

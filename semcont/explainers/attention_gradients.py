@@ -4,12 +4,12 @@ from typing import Self
 
 import numpy as np
 
+from semcont.core.enlarging import enlarged
 from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
 from semcont.core.model import WITH_GRADIENT, Model
 from semcont.core.runtime import AttentionGradients
 from semcont.core.task import Target
-from semcont.explainers.gradcam import enlarged
 from semcont.explainers.rollout import classified
 
 

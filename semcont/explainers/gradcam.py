@@ -1,29 +1,15 @@
 """Grad-CAM (Selvaraju et al., 2017): a layer's feature maps, weighted by their effect on the class's logit."""
 
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from pydantic import Field
-from scipy import ndimage
 
 from semcont.core.errors import InputError
 from semcont.core.explainer import Explain, Explainer, one_by_one
 from semcont.core.modality import Modality
-from semcont.core.model import ROUNDING, WITH_GRADIENT, LayerGradients, Model
+from semcont.core.model import WITH_GRADIENT, LayerGradients, Model
 from semcont.core.task import Target
-
-
-@lru_cache(maxsize=8)
-def _enlarger(cells: int, pixels: int) -> np.ndarray:
-    """Linear interpolation as a matrix, which is much quicker than zooming every map."""
-    return ndimage.zoom(np.eye(cells), (pixels / cells, 1), order=1, mode="nearest", grid_mode=True)
-
-
-def enlarged(cells: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
-    if np.ptp(cells) <= ROUNDING * cells.max():
-        return np.full(size, cells.max())
-    return _enlarger(cells.shape[0], size[0]) @ cells @ _enlarger(cells.shape[1], size[1]).T
 
 
 class GradCam(Explainer):
@@ -62,7 +48,7 @@ class GradCam(Explainer):
         def explain(frame: np.ndarray, target: Target) -> np.ndarray:
             features, weights = weigh(frame, target)
             cells = np.tensordot(weights, features, 1) if weights.ndim == 1 else np.sum(weights * features, axis=0)
-            return enlarged(np.maximum(0, cells), modality.map_shape(frame))
+            return modality.from_cells(model, np.maximum(0, cells), frame)
 
         return one_by_one(explain)
 

@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from semcont.core.enlarging import enlarged
 from semcont.core.estimate import Estimate
 from semcont.core.explainer import Explain, Explainer
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.runtime import Attention
 from semcont.core.task import Target
-from semcont.explainers.gradcam import enlarged
 
 
 def classified(attention: Attention) -> np.ndarray:

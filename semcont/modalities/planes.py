@@ -117,13 +117,13 @@ class SoftSegments(_Parts):
     def __init__(self, model: Model, frame: np.ndarray, cut: Cut) -> None:
         height, width = frame.shape[:2]
         rows, columns = _grid_shape(cut.number, height, width)
-        self.down, self.across = _tents(height, rows), _tents(width, columns)
+        self.down, self.across = tents(height, rows), tents(width, columns)
         hidden = self._cell_means(frame) if cut.fill == "segment_mean" else fill_colour(frame, cut.fill)
         super().__init__(model, len(self.down) * len(self.across), frame, hidden)
         self._native = model.put(self.down.T.astype(np.float32)), model.put(self.across.astype(np.float32))
 
     def _cell_means(self, frame: np.ndarray) -> np.ndarray:
-        down, across = (tents.T @ (tents / tents.sum(axis=1, keepdims=True)) for tents in (self.down, self.across))
+        down, across = (one.T @ (one / one.sum(axis=1, keepdims=True)) for one in (self.down, self.across))
         return np.moveaxis(down @ np.moveaxis(frame, -1, 0) @ across.T, 0, -1).astype(np.float32)
 
     def showing(self, shown: Native) -> Native:
@@ -134,7 +134,7 @@ class SoftSegments(_Parts):
         return values[0] + self.down.T @ (values - values[0]).reshape(len(self.down), -1) @ self.across
 
 
-def _tents(length: int, cells: int) -> np.ndarray:
+def tents(length: int, cells: int) -> np.ndarray:
     """(cells, length): linear interpolation between the cells' centres. No cell is narrower than a pixel."""
     cells = min(cells, length)
     position = np.clip((np.arange(length) + 0.5) * cells / length - 0.5, 0, cells - 1)

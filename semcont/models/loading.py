@@ -13,7 +13,7 @@ from semcont.core.preprocessing import FixedShape, Preprocessor
 from semcont.core.runtime import Batch, ModelFailed, Runtime, Wanted, main_input
 from semcont.core.task import Task
 from semcont.models.settings import ModelSettings
-from semcont.models.stated import Stated, is_keras
+from semcont.models.stated import Stated, is_keras, is_regressor
 from semcont.runtimes.function import FunctionRuntime
 
 Downloading = Callable[[float], object] | None  # told the share that has arrived
@@ -69,15 +69,23 @@ class Loader:
 
 
 def as_function(network: Any) -> Callable[..., Any] | None:
-    """None for a torch module, or for what is no model. A scikit-learn estimator stands for its predict_proba."""
+    """None for a torch module, or for what is no model. A scikit-learn estimator stands for its scores."""
     torch = sys.modules.get("torch")  # until it is imported whole, there can be no module
     if torch and hasattr(torch, "nn") and isinstance(network, torch.nn.Module) and not is_keras(network):
         return None
-    return (
-        function
-        if callable(function := network if callable(network) else getattr(network, "predict_proba", None))
-        else None
-    )
+    names = ("predict",) if is_regressor(network) else ("predict_proba", "decision_function")
+    return next(filter(callable, (network, *(getattr(network, name, None) for name in names))), None)
+
+
+def first_runtime(ways: Sequence[tuple[Any, Batch]], loading: Loading, advice: str) -> tuple[int, Runtime]:
+    """Of some networks, each with a sample, the first that runs: its place, and its runtime."""
+    problems = []
+    for place, (network, sample) in enumerate(ways):
+        try:
+            return place, open_runtime(network, sample, loading, advice)
+        except InputError as error:
+            problems.append(error)
+    raise problems[0]
 
 
 def open_runtime(network: Any, sample: Batch, loading: Loading, advice: str | None = None) -> Runtime:

@@ -48,7 +48,13 @@ def stated_by(network: Any) -> Stated:
         size=tuple(shape[1:3]) if has_size else None,
         labels=[str(name) for name in getattr(owner, "classes_", ())] or None,
         problem=getattr(getattr(owner, "config", None), "problem_type", None),
+        gives="value" if is_regressor(owner) else None,
     )
+
+
+def is_regressor(model: Any) -> bool:
+    """Of scikit-learn's kind, as XGBoost's and LightGBM's are too."""
+    return hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().estimator_type == "regressor"
 
 
 def is_keras(model: Any) -> bool:

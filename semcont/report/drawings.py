@@ -1,18 +1,22 @@
 """Turning a `Drawing` into HTML or an image. Only this file asks which kind it is."""
 
+from dataclasses import replace
+
 import numpy as np
 from markupsafe import Markup
 from matplotlib.colors import to_hex
 from PIL import Image
 
 from semcont.core.drawing import Drawing, Picture, WordRow
+from semcont.core.plots import Bars, Lines
+from semcont.report import plotted
 from semcont.report.pictures import ColourScale, data_url, overlay, picture, with_outline
 from semcont.report.templating import part
 from semcont.verdict.distances import is_flat
 
 OPACITY = 0.7
 _DIMMED = 0.4  # the brightness of what the model does not see
-_SMALL, _FEW_WORDS = 128, 14  # pixels, and words
+_SMALL, _FEW_WORDS, _FEW_BARS = 128, 14, 3  # pixels, words and bars
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -32,6 +36,10 @@ def image(seen: Drawing, scale: ColourScale | None = None, opacity: float = OPAC
         from semcont.report.lettering import lettered  # matplotlib's figures take a while to load
 
         return lettered(seen.words, _paints(seen, scale, opacity))
+    if isinstance(seen, Lines):
+        return plotted.lines_image(seen, scale, opacity)
+    if isinstance(seen, Bars):
+        return plotted.bars_image(seen, scale)
     drawn = _painted(seen, scale, opacity)
     return drawn if seen.outline is None else with_outline(drawn, seen.outline)
 
@@ -53,6 +61,10 @@ def html(seen: Drawing, alt: str, scale: ColourScale | None = None, opacity: flo
     if isinstance(seen, WordRow):
         weights = [None] * len(seen.words) if values is None else values.tolist()
         return part("sentence", list(zip(seen.words, _paints(seen, scale, opacity), weights, strict=True)), alt)
+    if isinstance(seen, Lines):
+        return plotted.lines_html(seen, alt, scale, opacity)
+    if isinstance(seen, Bars):
+        return plotted.bars_html(seen, alt, scale)
     ends = (
         None
         if values is None
@@ -63,6 +75,10 @@ def html(seen: Drawing, alt: str, scale: ColourScale | None = None, opacity: flo
 
 def small(seen: Drawing) -> Markup:
     """For a tile. Of a long text, the words around its first edit."""
+    if isinstance(seen, Lines):
+        return html(Lines(seen.heights[:, :1], None, [""], [""], ()), "")
+    if isinstance(seen, Bars):
+        return html(Bars([seen.bars[at] for at in replace(seen, values=None).weightiest(0, _FEW_BARS)]), "")
     if not isinstance(seen, WordRow):
         return part("picture", data_url(image(seen), _SMALL, "jpeg"), "", None)
     edited = next((at for at, word in enumerate(seen.words) if word.edit), 0)

@@ -106,7 +106,7 @@ def animation(trace: Trace, view: View) -> bytes:
     shown = spread(len(trace.frames), 101)
     rows = _rows(trace, shown, view)
     first, gap = rows["Input"][0], 8
-    side = 340 if trace.first_drawing.is_text else 200
+    side = 340 if trace.first_drawing.is_wide else 200
     size = side, max(1, round(side * min(2, first.height / first.width)))
     width, height = max(2, len(rows)) * (side + gap) + gap, size[1] + 84
     lefts = [gap + column * (side + gap) for column in range(len(rows))]

@@ -6,7 +6,7 @@ import numpy as np
 
 from semcont.core.trace import Trace
 from semcont.engine.scoring import control_maps
-from semcont.report import plot, scrubber, summary, tables, verdicts
+from semcont.report import plot, scrubber, summary, tables, tracks, verdicts
 from semcont.report.aligning import can_align
 from semcont.report.document import document
 from semcont.report.methods import methods
@@ -28,6 +28,7 @@ def report(
         "aligned": replace(view, align=True) if can_align(trace) and not view.align else None,
         "plots": [replace(view, distance=one) for one in dict.fromkeys([view.distance, "msd", "wasserstein"])],
         "methods": methods(trace, scores, view),
+        "tracks": tracks,
         "witnesses": witnesses(trace, scores),
         "all_maps": trace.maps | controls.maps,
     }

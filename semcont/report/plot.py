@@ -20,7 +20,7 @@ def relational_plot(trace: Trace, scores: Continuity, view: View) -> Chart:
     drawn = lines(trace, scores, view.distance)
     keys = {"shaded: noise floors": any(one.noise for one in drawn), "\u2715 a jump": any(one.jumps for one in drawn)}
     return Chart(
-        _along(trace),
+        along(trace),
         replace(Axis.over(style.distance_axis(view.distance), 0, 1), end=_HEADROOM),
         [_layer(line, trace.thetas) for line in drawn],
         note="; ".join(key for key, is_drawn in keys.items() if is_drawn),
@@ -30,7 +30,7 @@ def relational_plot(trace: Trace, scores: Continuity, view: View) -> Chart:
     )
 
 
-def _along(trace: Trace) -> Axis:
+def along(trace: Trace) -> Axis:
     return Axis.over(f"\u03b8: {trace.axis}", trace.thetas.min(), trace.thetas.max())
 
 
@@ -79,7 +79,7 @@ def steps_plot(trace: Trace, scores: Continuity, view: View = USUAL) -> Chart:
             layers.append(Layer(style.title(name), style.colour(name), strokes))
     top = max((y for layer in layers for stroke in layer.strokes for y in stroke.y), default=1)
     up = Axis.over("Step, of the whole change", 0, _HEADROOM * top, "{:z.0%}".format)
-    return Chart(_along(trace), up, layers, shade=_unscored(trace, scores, view), is_along=True)
+    return Chart(along(trace), up, layers, shade=_unscored(trace, scores, view), is_along=True)
 
 
 def marked(trace: Trace) -> dict[str, np.ndarray]:

@@ -127,7 +127,7 @@ def _sounds(trace: Trace) -> list[list[str | None]] | None:
 
 def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
     predicted = trace.predicted
-    columns = _sentences(trace, view) if trace.first_drawing.is_text else _pictures(view.shown(trace), view)
+    columns = _sentences(trace, view) if trace.first_drawing.is_wide else _pictures(view.shown(trace), view)
     target, outputs = (
         undirected(trace.label(trace.target)),
         [trace.terms.text(one) for one in trace.outputs],

@@ -134,7 +134,7 @@ def draw(excerpt: Excerpt, *, opacity: float = 0.7, shared: bool = False, aligne
         predicted=excerpt.task.predicted(excerpt.log_odds).tolist(),
         outputs=excerpt.outputs,
         terms=excerpt.task.terms,
-        of_sentences=excerpt.frames[0][0].is_text,
+        is_wide=excerpt.frames[0][0].is_wide,
         on_axes=excerpt.frames[0][0].axes_note,
         is_flat=is_flat,
         plain=plain,

@@ -55,6 +55,8 @@ def headline(request: Request) -> str:
         what = inputs(request, len(request.series)) if is_listed else f"the series {short_name(request.series)}"
         return f"Following {what}, {model}"
     reference = modality.called(short_name(request.input) if modality.inputs_are_files else request.input)
+    if (row := request.settings.get(f"{modality.name}.row")) is not None:
+        reference = f"row {row} of {reference}"
     changing = doing([str(request.variation)], reference, request.modality)
     return f"{changing} in {count(request.steps or 0, 'step')}, {model}"
 

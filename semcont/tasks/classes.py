@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import log_expit, logit, logsumexp
+from scipy.special import log_expit, log_softmax, logit, logsumexp
 
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.task import Outputs, Target, Task, finite
@@ -60,6 +60,12 @@ class Classes(Task):
 
     def _from_probabilities(self, raw: np.ndarray) -> np.ndarray:
         return np.log(raw.clip(_LEAST))
+
+    def mean(self, raw: np.ndarray) -> np.ndarray:
+        return self._mean_of_logits(self._logits(raw)) if self.of_logits else super().mean(raw)
+
+    def _mean_of_logits(self, logits: np.ndarray) -> np.ndarray:
+        return logsumexp(log_softmax(logits, axis=2), axis=1)
 
     def scores(self, raw: np.ndarray) -> np.ndarray:
         raw = self._logits(raw)
@@ -120,6 +126,9 @@ class Labels(Classes):
         if raw.max() > 1.001:
             raise _no_probabilities()
         return logit(raw.clip(_LEAST, 1 - 2.0**-25))  # halfway from 1 to the float32 below it
+
+    def _mean_of_logits(self, logits: np.ndarray) -> np.ndarray:
+        return logsumexp(log_expit(logits), axis=1) - logsumexp(log_expit(-logits), axis=1)
 
     def scores(self, raw: np.ndarray) -> np.ndarray:
         return self._logits(raw)

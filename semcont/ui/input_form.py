@@ -10,10 +10,11 @@ import streamlit as st
 from natsort import natsorted
 
 from semcont.core.errors import InputError
-from semcont.core.form import Bundled, Menu, Panel, Pick, Recorded, Switch, Typed, Upload, Way
+from semcont.core.form import Bundled, Menu, Panel, Pick, PickSome, Recorded, Switch, Typed, Upload, Way
 from semcont.core.modality import Modality
 from semcont.core.request import RequestForMany
 from semcont.questions.study.bootstrap import FEWEST_REFERENCES
+from semcont.store.inputs import is_upload
 from semcont.ui.form import Draft, file_setting
 from semcont.ui.text import field_label
 from semcont.ui.typed import typed_in
@@ -81,6 +82,8 @@ def _uploaded(draft: Draft, way: Upload, start: Any, folders: bool) -> Any:
     are_frames = way.is_series and way.many and not isinstance(draft.request, RequestForMany)
     # Pages that ask for the same thing remember the same files.
     slot = "frames" if are_frames else way.label if way.is_series or not way.many else "inputs"
+    if way.companions and isinstance(start, str) and is_upload(start):
+        start = [start, *(str(one) for one in Path(start).parent.glob("*") if one.suffix.lower() in way.companions)]
     files, place = fields.upload_field(slot, start, memory=slot), st.container()
     if are_frames and fields.is_new:
         files.is_reordered = len(files.paths) > 1 and fields.initial.settings.get(way.order_key, "auto") == "auto"
@@ -92,13 +95,23 @@ def _uploaded(draft: Draft, way: Upload, start: Any, folders: bool) -> Any:
     if way.order_key:
         draft.adjust({way.order_key: order})
 
+    def is_main(name: str) -> bool:
+        return not name.lower().endswith(way.companions)
+
     def kept(paths: list[str], names: list[str]) -> list[str]:
+        if not way.many and any(map(is_main, paths)) and any(map(is_main, names)):
+            return []
         return [] if any(name.lower().endswith(way.alone) for name in (*paths, *names)) else paths
 
     with place:
         in_order = (lambda paths: _in_order(paths, order, way.in_order)) if are_frames else None
         paths = files.show(
-            way.label, many=way.many, help=way.help, kept=kept, in_order=in_order, folders=folders and way.many
+            way.label,
+            many=way.many or bool(way.companions),
+            help=way.help,
+            kept=kept,
+            in_order=in_order,
+            folders=folders and way.many,
         )
         if way.asks and paths:
             with suppress(InputError):  # it is reported once the whole form is drawn
@@ -107,7 +120,7 @@ def _uploaded(draft: Draft, way: Upload, start: Any, folders: bool) -> Any:
         file_setting(draft, label, key, fields.scope("input"))
     if way.many or way.is_series:
         return paths if files.is_reordered else natsorted(paths)
-    return next(iter(paths), None)
+    return next(filter(is_main, paths), None)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -157,6 +170,11 @@ def _ask_about(draft: Draft, asks: Callable[..., Any], path: str) -> None:
                     answers[key], scope = chosen, (*scope, chosen)
                 else:
                     draft.lacks(missing)
+            case PickSome(key, titles, hint):
+                state = fields.widget(key, [one for one in str(start).split(",") if one in titles], [], scope)
+                label = field_label(key) or key
+                if some := picks.multiselect(label, list(titles), format_func=titles.__getitem__, help=hint, **state):
+                    answers[key] = ",".join(some)
             case Switch(label, key, value) if more.toggle(label, **fields.widget(label, start == value, False, scope)):
                 answers[key] = value
             case Panel(group, only):

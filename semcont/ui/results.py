@@ -7,7 +7,7 @@ import streamlit as st
 from semcont.core.trace import Trace
 from semcont.engine import running
 from semcont.engine.jobs import Job
-from semcont.report import scrubber, summary, tables, verdicts
+from semcont.report import scrubber, summary, tables, tracks, verdicts
 from semcont.report.charts import on_page
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
@@ -89,7 +89,9 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
         with proof:
             evidence.show(trace, scores, chosen)
         return
-    if side_by_side.open and trace.first_drawing.is_text:  # which needs the whole width
+    if side_by_side.open and trace.first_drawing.is_wide:  # which needs the whole width
+        if drawn := _tracks(trace, View()):
+            side_by_side.html(drawn)
         side_by_side.html(_strips(trace, chosen))
         left, right = side_by_side.container(key="panels").columns(2)
         places = left, right
@@ -129,6 +131,12 @@ def table(scores: Continuity, chosen: View) -> None:
 @view.once
 def _strips(trace: Trace, chosen: View) -> str:
     return strips(trace, view.scores(trace, chosen), chosen)
+
+
+@view.once
+def _tracks(trace: Trace, chosen: View) -> str:
+    charts = tracks.charts(trace)
+    return f'<p class="lead">{part("bold", tracks.TITLE)}</p>{on_page.abreast(charts)}' if charts else ""
 
 
 @view.once

@@ -11,6 +11,7 @@ from natsort import natsorted
 
 from semcont.core.files import MB, check_file
 from semcont.core.request import Request
+from semcont.core.rows import at_address
 from semcont.engine import privacy
 from semcont.engine.input_files import is_file
 from semcont.questions.study import saved
@@ -167,5 +168,6 @@ def explore(request: Request, **view: Any) -> None:
     if request.series:
         st.session_state.wanted = replace(request, series=[own(request.series[0])])
     else:
-        st.session_state.wanted = replace(request, input=own(request.input))
+        source, row = at_address(request.input, request.modality)
+        st.session_state.wanted = replace(request, input=own(source)).adjusted(row)
     st.switch_page("app.py", query_params=view)

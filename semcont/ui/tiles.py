@@ -14,8 +14,6 @@ from semcont.engine.catalogue import catalogue
 from semcont.report import drawings
 from semcont.ui.text import in_fields
 
-_HOW_FAR = 0.75  # of the way to its end, where a turned triangle looks unturned, and a blend is all another picture
-
 
 class Tile(NamedTuple):
     markup: str = ""
@@ -71,7 +69,7 @@ def _tile(key: str, name: str | None, own: dict[str, Any], _reading: Request, _f
     try:
         if name:
             variation = known.variations[name].parse(own).suited_to(_reading.input)
-            first, last = variation.model_copy(update={"end": _HOW_FAR * variation.end}).series(reference, 1).frames
+            first, last = variation.ends(reference)
     except InputError as error:
         obstacle = in_fields(error.note.partition(". ")[0].removesuffix(".") + ".")
     return Tile(str(drawings.small(known.modality.drawing(last, None, first, _reading.settings))), obstacle)

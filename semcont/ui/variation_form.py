@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from semcont.core.errors import InputError
-from semcont.core.form import Offer, Upload
+from semcont.core.form import InputForm, Offer, Upload
 from semcont.core.series import MAX_FRAMES
 from semcont.core.settings import IsFile, OfTheInput, SecondInput, Settings, ShownFirst
 from semcont.core.variation import BaseVariation
@@ -72,7 +72,7 @@ def several(draft: Draft, own: str | None, first_series: Callable[[Any], Plan]) 
 
 
 def _more_about(kind: type[BaseVariation]) -> str:
-    name = kind.name.replace("_", " ")
+    name = kind.prefix().replace("_", " ")
     return f"More about \u201c{name}\u201d" if kind.story else f"More about the {name}"  # most of those are verbs
 
 
@@ -104,6 +104,18 @@ def _is_second(marks: list[Any]) -> bool:
     return any(isinstance(mark, SecondInput) for mark in marks)
 
 
+def _takes(draft: Draft) -> Any:
+    """The model's form, if any setting's choices depend on it, and it loads."""
+    if type(draft.inputs).choices is InputForm.choices or draft.missing:
+        return None
+    with suppress(InputError):  # it is reported once the whole form is drawn
+        request = replace(draft.request, variation=next(iter(draft.modality.variations)))
+        first = next(iter(request.input)) if isinstance(request.input, list) else request.input
+        model = form.model_for(draft, plan(replace(request, input=first)))
+        return model and model.outline.form
+    return None
+
+
 def _fields(
     draft: Draft,
     kind: type[BaseVariation],
@@ -123,7 +135,10 @@ def _fields(
             ) != upload:
                 draft.adjust({key: chosen})
                 continue
-        if IsFile in info.metadata:
+        if listed := draft.inputs.choices(key, _takes(draft)):
+            start, scope = fields.initial.settings.get(key), fields.scope("input")
+            draft.adjust({key: fields.choice(label, key, listed, start, scope=scope)})
+        elif IsFile in info.metadata:
             form.file_setting(draft, f"{label} file", key)
         else:
             scope = fields.scope("input") if OfTheInput in info.metadata else None

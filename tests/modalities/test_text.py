@@ -190,7 +190,7 @@ def test_ragged_maps_are_scored_by_their_tokens():
 @pytest.mark.parametrize(
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-le", "\r")]
 )
-def test_a_file_of_sentences_as_people_save_it(encoding, end, tmp_path):
+def test_a_file_is_wide_as_people_save_it(encoding, end, tmp_path):
     lines = ["Le caf\u00e9 \u00e9tait tr\u00e8s bon, good;", "Le caf\u00e9 \u00e9tait d\u00e9j\u00e0 froid, bad"]
     (tmp_path / "S.TXT").write_bytes(end.join(["", f" {lines[0]} ", "", lines[1], ""]).encode(encoding))
     assert run(series=tmp_path / "S.TXT").texts.tolist() == lines

@@ -106,7 +106,7 @@ def test_each_line_can_be_one_text(tmp_path):
     assert "Column of texts" not in [one.label for one in visitor.app.selectbox]
 
 
-def test_a_gallery_of_sentences(tmp_path):
+def test_a_gallery_is_wide(tmp_path):
     typed = ["a <b>good</b> plot", "truly good", "slow and **bad**"]
     visitor = with_a_small_model("gallery", tmp_path, input=typed).press("Explain").finish()
     assert re.search("The words that weigh most.*good.*2 maps", visitor.text) and "<b>good" not in visitor.html

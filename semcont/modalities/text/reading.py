@@ -62,7 +62,7 @@ def one_or_more(given: Any) -> Any:
     return texts([given] if is_a_sentence else given)
 
 
-def by_name(many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
+def by_name(many: Any, settings: Mapping[str, Any], notes: list[Any], model: Any = None) -> dict[str, Any]:
     own = TextSettings.parse(settings)
     lines, more = texts_in(Path(many), own) if isinstance(many, str) else (many, _unused(own))
     notes += more

@@ -15,6 +15,7 @@ from semcont.models.onnx.file import read_onnx
 from semcont.models.onnx.metadata import read_metadata
 from semcont.models.stated import SCALES, Stated
 from semcont.runtimes.onnx import graph
+from semcont.runtimes.onnx.margins import class_names
 from semcont.runtimes.outputs import chosen_output
 
 _LABELS = (TensorProto.STRING, TensorProto.INT64, TensorProto.INT32)
@@ -31,8 +32,11 @@ class OnnxModel:
 
     def __post_init__(self) -> None:
         self.digest = self.digest or hashlib.sha256(self.graph.SerializeToString()).hexdigest()
-        keys = adapting.unzip(self.graph)
-        self.stated = replace(self.stated, labels=self.stated.labels or keys)
+        keys = adapting.unzip(self.graph) or _class_names(self.graph)
+        regresses = _is_a_regressor(self.graph)
+        self.stated = replace(
+            self.stated, labels=self.stated.labels or keys, gives=self.stated.gives or regresses * "value" or None
+        )
         if graph.widen(self.graph.graph):
             self.notes.append(Note("The model's float16 weights are run in float32.", "weights_widened"))
 
@@ -55,6 +59,17 @@ class OnnxModel:
         """The name of the one to explain. A scikit-learn model gives its label beside its scores."""
         scores = [one.name for one in self.graph.graph.output if one.type.tensor_type.elem_type not in _LABELS]
         return chosen_output(dict(zip(scores, scores, strict=True)), wanted)
+
+
+def _class_names(model: ModelProto) -> list[str] | None:
+    """Those of scikit-learn's classifiers, if it has exactly one."""
+    fields = [one for node in model.graph.node for one in node.attribute if one.name == "classlabels_strings"]
+    return class_names(fields[0]) if len(fields) == 1 else None
+
+
+def _is_a_regressor(model: ModelProto) -> bool:
+    """One of scikit-learn's kind. Some classifiers are built of them, but give a label too."""
+    return len(model.graph.output) == 1 and any(node.op_type.endswith("Regressor") for node in model.graph.node)
 
 
 def onnx_model(source: str, modality: str) -> OnnxModel:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from onnx import ModelProto
 
 from semcont.store.output import Output, mentions
 
@@ -43,7 +44,10 @@ def export(
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
+    write(program.model_proto, path, card)
+
+
+def write(model: ModelProto, path: Path, card: dict[str, Any]) -> None:
     # The exporter records stack traces, with the paths of the machine that ran it.
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):

@@ -66,7 +66,7 @@ class _Trying:
         series, own = (self._scored(variation, steps) for steps in (1, _LOOKS)), self._own
         if all(is_unseen(self._modality, model, frames, scores[:, own], own) for model, frames, scores in series):
             instead = seen_instead(self._modality, self._model, self._reference, own)
-            raise InputError(f"The model cannot see the variation {variation.name}. {instead}", "variation_unseen")
+            raise InputError(f"The model cannot see the variation {variation.prefix()}. {instead}", "variation_unseen")
 
 
 def _strengths(

@@ -9,6 +9,7 @@ import numpy as np
 
 from semcont.core.errors import Declined, InputError, Note
 from semcont.core.explainer import Explainer, Perturbing
+from semcont.core.features import Cut
 from semcont.core.model import Model
 from semcont.engine.catalogue import known_explainers
 from semcont.explainers import GradCam
@@ -21,7 +22,7 @@ from semcont.verdict.recommendation import FREE, Contender
 from semcont.verdict.terms import Terms
 from semcont.verdict.trust import BARS, Evidence
 
-_PER_PART = 3  # samples, at least, where each word is a part
+_PER_PART = 3  # samples, at least
 _MORE, _MOST_SAMPLES = 3, 1200
 
 
@@ -156,8 +157,10 @@ def _choices(
     count = explainer.count_field if isinstance(explainer, Sampling) else None
     if count and is_free(count) and explainer.cost < thrifty.get(count, 0):
         thrifty = {}  # it has made itself cheaper still, for a slow kind of model
-    elif count and question.modality.has_few_places:
-        thrifty[count] = max(_PER_PART * max(map(len, frames)), thrifty.get(count, 0))
+    elif count in thrifty:
+        cut = Cut("segments", "mean", thrifty.get("segments", 0), "soft")
+        parts = max(question.modality.features(model, frame, cut).count for frame in frames)
+        thrifty[count] = max(_PER_PART * parts, thrifty[count])
     changes = {
         field: value for field, value in thrifty.items() if is_free(field) and getattr(explainer, field) != value
     }

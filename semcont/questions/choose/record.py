@@ -43,9 +43,17 @@ class Panel(Part):
     seen: tuple[float, float, float, float] | None = None  # the part that the model gets, in shares
     outline: str = ""  # a PNG, in base64: where the target is, if it has a place
     words: list[Word] = []  # of a sentence, in place of those
-    values: list[float] = []
+    names: list[str] = []  # of a signal's channels, or a row's columns
+    shown: list[str] = []  # for each of those, its range or its value
+    changed: list[int] = []  # the columns that differ from the reference's
+    marks: list[str] = []  # along a signal
+    values: list[float] = []  # of words, or of columns
     low: float
     high: float
+
+    @property
+    def is_wide(self) -> bool:
+        return bool(self.words or self.names)
 
     @classmethod
     def of(cls, drawing: Drawing, caption: str, span: tuple[float, float] | None = None) -> "Panel":

@@ -44,7 +44,7 @@ def drawable(panel: Panel) -> Panel:
         unpacked(vars(panel))
     except OSError:
         raise ValueError("it is no picture") from None
-    if len(panel.words) != len(panel.values):
+    if panel.words and len(panel.words) != len(panel.values):
         raise ValueError("its words do not fit its map")
     return panel
 

@@ -95,6 +95,7 @@ class MapTrial:
             "is_signed": bool(is_signed),
             "seen": drawing.seen and list(drawing.seen),
             "words": [word.word for word in panel.words],
+            "columns": list(drawing.tracks),
             "content": _content(request),
         }
         overlay = self.draw(drawing, Look(span, bool(is_signed), check.trusted, self.is_checked))

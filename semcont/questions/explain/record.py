@@ -67,6 +67,7 @@ class Explanation(Part):
     is_signed: bool  # zero means no effect, and values lie on both sides of it
     seen: tuple[int, int, int, int] | None  # left, top, right, bottom, if the model gets only that part
     words: list[str]  # of a sentence: one for each value of the map
+    columns: list[str] = Field(default_factory=list)  # of a row: one for each value of the map
     content: str  # a digest of the input, to find it again under any name
     trial: str = Field(pattern="^[0-9a-f]{32}$")
     map_file: str = Field(pattern=PATH)

@@ -71,12 +71,12 @@ def figure(answer: Answer) -> Figure:
     inputs = dict(sorted({place: one for row in panels.values() for place, one in row.items()}.items()))
     first = next((unpacked(vars(one)) for one in inputs.values()), None)
     plate.words("How true each explainer's maps are to the model", is_heading=True)
-    if first is None or first.is_text:
+    if first is None or first.is_wide:
         plate.chart(chart, 0.24 * max(2, len(ranked)))
     if first is None:
         return plate.figure()
     tall = plates.tallness(first)
-    if first.is_text:
+    if first.is_wide:
         inputs, panels = dict(list(inputs.items())[:2]), dict(list(panels.items())[:_MOST_SENTENCES])
         left, side, names = (
             plates.LEFT,
@@ -93,9 +93,9 @@ def figure(answer: Answer) -> Figure:
     ]
     plates.grid(axes, heads, names, 0.85 * plates.SIZE)
     plate.top += side * tall
-    if not first.is_text:
+    if not first.is_wide:
         in_figure.draw(plate.axes(len(panels) * side * tall, width=2.5), chart, plates.SIZE, abreast=2)
-    plate.top += len(panels) * side * tall + (0.1 if first.is_text else 0.5)
+    plate.top += len(panels) * side * tall + (0.1 if first.is_wide else 0.5)
     plate.words(on_colours(False, False))
     return plate.figure()
 

@@ -50,8 +50,8 @@ def picture(answer: Answer) -> Markup:
         next((panel for each in exhibits.marked.values() if (panel := _at(each, place).map)), None)
         for place in range(len(exhibits.inputs))
     ]
-    is_text = any(panel and panel.words for panel in shown)
-    columns = list(enumerate(zip(exhibits.inputs, shown, strict=True)))[: 1 if is_text else None]
+    is_wide = any(panel and panel.is_wide for panel in shown)
+    columns = list(enumerate(zip(exhibits.inputs, shown, strict=True)))[: 1 if is_wide else None]
 
     def row(name: str, one: Finding) -> dict[str, Any]:
         panels = [(given, _at(exhibits.marked.get(name, []), place).map) for place, (given, _) in columns]
@@ -71,7 +71,7 @@ def picture(answer: Answer) -> Markup:
         answer=answer,
         rows=[row(*one) for one in found.items()],
         inputs=[panel and (frame(panel, given), panel.caption) for _, (given, panel) in columns],
-        is_text=is_text,
+        is_wide=is_wide,
         marks=[tick / 2 for tick in range(int(2 * start), 3)],
         at=lambda value: f"{100 * (value - start) / (1 - start):.1f}%",
     )

@@ -20,8 +20,8 @@ def look(side: Side, one: Reading) -> Look:
     return Look((one.panel.low, one.panel.high), one.is_signed, one.trusted, side.is_checked)
 
 
-def is_text(comparison: Comparison) -> bool:
-    return any(one.before.panel and one.before.panel.words for one in comparison.changes)
+def is_wide(comparison: Comparison) -> bool:
+    return any(one.before.panel and one.before.panel.is_wide for one in comparison.changes)
 
 
 def card(comparison: Comparison, change: Change) -> Markup:
@@ -34,7 +34,7 @@ def card(comparison: Comparison, change: Change) -> Markup:
 
 def grid(comparison: Comparison, changes: Sequence[Change]) -> Markup:
     cards = [card(comparison, one) for one in changes]
-    return render("comparison/grid.html", cards=cards, is_text=is_text(comparison))
+    return render("comparison/grid.html", cards=cards, is_wide=is_wide(comparison))
 
 
 def summary(comparison: Comparison) -> Markup:

@@ -10,7 +10,7 @@ from semcont.core.drawing import unpacked
 from semcont.questions.compare.record import Change, Comparison, Reading, Side
 from semcont.report import drawings
 from semcont.report.comparison import words
-from semcont.report.comparison.cards import is_text, look
+from semcont.report.comparison.cards import is_wide, look
 from semcont.report.gallery.figure import add_colour_bar
 from semcont.report.gallery.overlays import marked, scale_of
 from semcont.report.style import colour
@@ -26,13 +26,13 @@ def figure(comparison: Comparison) -> Figure:
         return _merits(comparison)
     images = [[_image(comparison.before, one.before), _image(comparison.after, one.after)] for one in shown]
     # Sentences need the width, so their pairs lie side by side, and those of pictures one above the other.
-    is_wide = is_text(comparison)
-    rows, columns = (len(shown), 2) if is_wide else (2, len(shown))
-    width = _WIDTH if is_wide else min(_WIDTH, 1.4 + 1.4 * columns)
+    is_broad = is_wide(comparison)
+    rows, columns = (len(shown), 2) if is_broad else (2, len(shown))
+    width = _WIDTH if is_broad else min(_WIDTH, 1.4 + 1.4 * columns)
     aspect = min(1.5, median(image.height / image.width for pair in images for image in pair))
     drawn = Figure(figsize=(width, rows * (aspect * width / columns + 0.32) + 0.65), dpi=300, layout="constrained")
     grid, letters = drawn.subplots(rows, columns, squeeze=False), round(17 * width / columns)
-    for change, pair, places in zip(shown, images, grid if is_wide else grid.T, strict=True):
+    for change, pair, places in zip(shown, images, grid if is_broad else grid.T, strict=True):
         for when, one, image, axes in zip(
             ("Before", "After"), (change.before, change.after), pair, places, strict=True
         ):
@@ -63,7 +63,7 @@ def _image(side: Side, one: Reading) -> Image.Image:
     drawing, how = unpacked(vars(one.panel)), look(side, one)
     image = drawings.image(drawing, scale_of(how.span, how.is_signed))
     gain = max(1, _PIXELS / max(image.size))
-    return marked(image.resize((round(gain * image.width), round(gain * image.height))), how, drawing.is_text)
+    return marked(image.resize((round(gain * image.width), round(gain * image.height))), how, drawing.is_wide)
 
 
 def _caption(comparison: Comparison, change: Change, one: Reading, when: str, letters: int) -> str:
@@ -74,7 +74,7 @@ def _caption(comparison: Comparison, change: Change, one: Reading, when: str, le
     lines += [f"likeness {change.likeness:z.2f}"] if one is change.after and change.likeness is not None else []
     lines += [f"map for {one.explained}"] if one.explained != one.label else []
     whole = "; ".join(filter(None, lines))
-    return whole if is_text(comparison) and len(whole) <= letters else "\n".join(map(short, filter(None, lines)))
+    return whole if is_wide(comparison) and len(whole) <= letters else "\n".join(map(short, filter(None, lines)))
 
 
 def _merits(comparison: Comparison) -> Figure:

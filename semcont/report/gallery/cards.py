@@ -20,7 +20,7 @@ _LEAST = 160  # pixels across, so that a mark's words fit
 
 def small(panel: Panel, look: Look, alt: str) -> Markup:
     drawing, scale = unpacked(vars(panel)), scale_of(look.span, look.is_signed)
-    if drawing.is_text:
+    if drawing.is_wide:
         return drawings.html(drawing, alt, scale)
     image = drawings.image(drawing, scale)
     gain = max(1, _LEAST / max(image.size))
@@ -41,15 +41,15 @@ def card(gallery: Gallery, one: Explanation, links: bool = False) -> Markup:
 
 
 def grid(gallery: Gallery, explanations: Sequence[Explanation]) -> Markup:
-    return render("gallery/grid.html", cards=[card(gallery, one) for one in explanations], is_text=is_text(gallery))
+    return render("gallery/grid.html", cards=[card(gallery, one) for one in explanations], is_wide=is_wide(gallery))
 
 
-def is_text(gallery: Gallery) -> bool:
-    return any(one.words for one in gallery[:1])
+def is_wide(gallery: Gallery) -> bool:
+    return any(words.is_wide(one) for one in gallery[:1])
 
 
 def averages_title(gallery: Gallery) -> str:
-    return "The words that weigh most" if is_text(gallery) else "Where the model looks on average"
+    return unpacked(vars(gallery[0].panel)).on_average
 
 
 def averages(gallery: Gallery, some: Sequence[Average]) -> Markup:
@@ -61,7 +61,7 @@ def averages(gallery: Gallery, some: Sequence[Average]) -> Markup:
         )
         for one in sorted(some, key=lambda one: not one.finding)
     ]
-    return render("gallery/averages.html", shown=shown, is_text=is_text(gallery))
+    return render("gallery/averages.html", shown=shown, is_wide=is_wide(gallery))
 
 
 def summary(gallery: Gallery) -> Markup:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from semcont.questions.explain.record import Explanation, Gallery
 from semcont.report.gallery import words
-from semcont.report.gallery.cards import is_text
+from semcont.report.gallery.cards import is_wide
 from semcont.report.gallery.overlays import scale_of
 from semcont.report.tabular import DASH, Cell, Table, headings
 
@@ -44,7 +44,7 @@ def _opened(one: Explanation) -> Image.Image:
 def figure(gallery: Gallery, shown: Sequence[Explanation] | None = None) -> Figure:
     shown = _unpicked(gallery) if shown is None else shown[:MOST]
     images = list(map(_opened, shown))
-    columns = min(len(shown), 2 if is_text(gallery) else 3 if len(shown) in (5, 6, 9) else 4)
+    columns = min(len(shown), 2 if is_wide(gallery) else 3 if len(shown) in (5, 6, 9) else 4)
     rows, width = -(-len(shown) // columns), _WIDTH * min(1, 0.3 + 0.25 * columns)
     aspect = min(1.5, median(image.height / image.width for image in images))
     drawn = Figure(figsize=(width, rows * (aspect * width / columns + 0.42) + 0.75), dpi=300, layout="constrained")

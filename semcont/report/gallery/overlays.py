@@ -21,7 +21,7 @@ def scale_of(span: tuple[float, float], is_signed: bool) -> ColourScale:
 def draw(drawing: Drawing, look: Look) -> tuple[str, bytes]:
     image = drawings.image(drawing, scale_of(look.span, look.is_signed))
     image = marked(
-        _with_axes(image, drawing) if drawing.across else image, look, beneath=drawing.is_text or bool(drawing.across)
+        _with_axes(image, drawing) if drawing.across else image, look, beneath=drawing.is_wide or bool(drawing.across)
     )
     if image.width * image.height > _LOSSLESS:
         return ".jpg", encoded(image, "jpeg", quality=92)

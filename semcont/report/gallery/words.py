@@ -70,6 +70,10 @@ def _stand_ins(gallery: Gallery) -> list[str]:
     ]
 
 
+def is_wide(one: Explanation) -> bool:
+    return one.panel.is_wide
+
+
 def prediction(gallery: Gallery, one: Explanation) -> str:
     """What its map explains; and what the model says, if that is something else."""
     text, top = gallery.terms.text, one.leading[0]

@@ -29,9 +29,10 @@ from semcont.runtimes.devices import cores
 from semcont.runtimes.onnx import bfloat16, graph, joining
 from semcont.runtimes.onnx.ending import GraphEndings
 from semcont.runtimes.onnx.layout import Layout
+from semcont.runtimes.onnx.lines import along_a_line
 from semcont.runtimes.onnx.margins import side_with_its_label
 from semcont.runtimes.onnx.session import Passes, Session, open_session
-from semcont.runtimes.onnx.split import Split
+from semcont.runtimes.onnx.split import Split, as_planes
 from semcont.runtimes.onnx.transformer import TokenLayers
 from semcont.runtimes.outputs import check_rounding, undoes
 from semcont.runtimes.stages import MOST_STAGES, deepest, stages
@@ -181,7 +182,9 @@ class OnnxRuntime(Runtime):
     def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
         """Each feature map with spatial extent: its channel axis, and one value of it."""
         self.need_gradients()
-        self.need_planes()
+        self.need_an_array()
+        if not self.takes_planes:
+            return along_a_line(self.model, self.layout.feed_first(self.sample))
         axes = graph.feature_maps(self.model)
         maps = {}
         if axes:
@@ -199,7 +202,8 @@ class OnnxRuntime(Runtime):
 
     @cached_property
     def _ends_in_tokens(self) -> bool:
-        return not self.locates and (not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1]))
+        may_have_tokens = self.takes_planes and not self.locates
+        return may_have_tokens and (not self._maps or graph.mixes_patches(self.model, list(self._maps)[-1]))
 
     def layers(self) -> list[str]:
         found = dict.fromkeys([*self._maps, *(self.transformer.grids if self._ends_in_tokens else ())])
@@ -234,7 +238,7 @@ class OnnxRuntime(Runtime):
     @property
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         """Each feature map's channels, height and width."""
-        return {name: np.moveaxis(like, axis - 1, 0).shape for name, (axis, like) in self._maps.items()}
+        return {name: as_planes(like, axis).shape for name, (axis, like) in self._maps.items()}
 
     @cached_property
     def _split(self) -> Callable[[str], Split]:
@@ -272,7 +276,7 @@ class OnnxRuntime(Runtime):
         """(C, h, w), from a layer's tensor in one pass."""
         if self._holds_tokens(layer):
             return self.transformer.as_map(layer, values)
-        return np.moveaxis(values[0], self._maps[layer][0] - 1, 0)
+        return as_planes(values[0], self._maps[layer][0])
 
     def recorder(self, layers: Sequence[str]) -> Recorder:
         self.need_gradients()

@@ -18,6 +18,12 @@ from semcont.runtimes.outputs import agree
 _STEP = 0.002  # of the features' root mean square: above float32 rounding, below most of the ReLUs' kinks
 
 
+def as_planes(values: np.ndarray, axis: int) -> np.ndarray:
+    """(C, h, w), from one input's features. Those along a line get a height of 1."""
+    planes = np.moveaxis(values, axis - 1, 0)
+    return planes[:, None] if planes.ndim == 2 else planes
+
+
 class Split:
     """`like` has the shape and type of one picture's features. `axis` is their channel axis, counting the batch's."""
 
@@ -52,7 +58,7 @@ class Split:
         channels = maps.shape[self._axis]
         spread = float(np.sqrt(np.mean(maps**2)))
         step = _STEP * spread if spread else _STEP
-        shape = [channels if index == self._axis else 1 for index in range(1, 4)]
+        shape = [channels if index == self._axis else 1 for index in range(1, maps.ndim)]
         chunk = max(1, 2**19 // size)
         scores = []
         for first in range(0, 2 * channels, chunk):
@@ -63,7 +69,7 @@ class Split:
             nudged = maps + nudges.reshape(-1, *shape)
             scores.append(target.of(self._logits(self._feeds(nudged, batch))))
         up, down = np.concatenate(scores).astype(np.float64).reshape(2, channels)
-        return np.moveaxis(maps[0], self._axis - 1, 0), (up - down) / (2 * step * size / channels)
+        return as_planes(maps[0], self._axis), (up - down) / (2 * step * size / channels)
 
     @cached_property
     def gradients(self) -> AtLayer:
@@ -82,4 +88,4 @@ class Split:
         feeds = self._feeds(maps, batch)
         one_pass = [np.repeat(one, self._layout.copies, axis=0) for one in feeds.values()]
         slopes = differentiate(one_pass, self._logits(feeds), target)[0]
-        return np.moveaxis(maps[0], self._axis - 1, 0), np.moveaxis(slopes, self._axis - 1, 0)
+        return as_planes(maps[0], self._axis), as_planes(slopes, self._axis)

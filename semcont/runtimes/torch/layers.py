@@ -45,6 +45,8 @@ class Layer:
         """(C, h, w)"""
         if self.tokens is not None:
             return np.moveaxis(as_tokens(values)[self.tokens], -1, 0)
+        if values.ndim == 3:  # along a line
+            return values[0, :, None]
         return np.moveaxis(values[0], -1, 0) if self.channels_last else values[0]
 
 
@@ -60,7 +62,9 @@ class Layers:
         if isinstance(module, torch.jit.ScriptModule):
             raise Declined("a TorchScript model hides its layers; give the plain module")
         self._module, self._logits, self._picture, self._located = module, logits, picture, located
-        self._aspect = picture.shape[2] / picture.shape[3]
+        self._is_a_line = picture.ndim < 4
+        self._aspect = 1 if self._is_a_line else picture.shape[2] / picture.shape[3]
+        self._lines: set[tuple[int, ...]] = set()  # the channels and lengths of convolutions along one axis
         self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give
         self.by_name: dict[str, Layer] = {}  # in the order that they finish
         self.stages: list[str] = []
@@ -92,7 +96,7 @@ class Layers:
         functions = {name for name in names if not self.by_name[name].is_module}
 
         def tap_call(function: str, number: int, source: Any, result: Tensor) -> Tensor:
-            if (name := f"{function}#{number}") in functions and result.ndim == 4:
+            if (name := f"{function}#{number}") in functions and result.ndim > 2:
                 result, taps[name] = tapped(result, in_place=result is source)
             return result
 
@@ -123,7 +127,10 @@ class Layers:
             # Tracking starts here and not at the picture, which a model may round or turn into an array.
             if function in WEIGHTED and result.ndim > 2 and not result.requires_grad:
                 result = result + root
-            if result.ndim == 4:
+            if self._is_a_line and result.ndim == 3 and ("conv1d" in function or "pool1d" in function):
+                self._sizes.add(tuple(result.shape[2:]))
+                self._lines.add(tuple(result.shape[1:]))
+            if result.ndim == 4 or (self._is_a_line and result.ndim == 3):
                 if "conv2d" in function or "pool2d" in function:
                     self._sizes.add(tuple(result.shape[2:]))
                 seen[f"{function}#{number}"] = Layer(f"{function}#{number}", tuple(result.shape), result.grad_fn)
@@ -154,10 +161,13 @@ class Layers:
     @cached_property
     def grids(self) -> dict[int, np.ndarray]:
         with torch.no_grad():
-            return {} if self._located else measured_grids(self._logits, self._picture)
+            return {} if self._located or self._is_a_line else measured_grids(self._logits, self._picture)
 
     def _laid_out(self, layer: Layer) -> Layer | None:
         """The layer with how it lies on the picture, if it does."""
+        if self._is_a_line:  # one that is turned round, as for a recurrent layer, is left out
+            is_turned = layer.shape[:0:-1] in self._lines - {layer.shape[1:]}
+            return layer if layer.size in self._sizes and max(layer.size) > 1 and not is_turned else None
         if (count := token_count(layer.shape)) > 1:
             grid = self.grids.get(count)
             if grid is None and layer.is_norm and not self._located:

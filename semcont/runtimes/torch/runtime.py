@@ -177,7 +177,7 @@ class TorchRuntime(TensorRuntime):
 
     @cached_property
     def _layers(self) -> Layers:
-        self.need_planes()
+        self.need_an_array()
         if self._least_batch > 1:
             raise Declined("the model fails on a single input; have it keep the batch's axis")
         located = self.selection.shapes if self.selection and self.locates else None

@@ -70,7 +70,7 @@ def _overlay(path: Path) -> str:
 
 def _map(gallery: Gallery, one: Explanation, key: str) -> None:
     alt = f"{words.title(gallery, one.explainer)} on {one.name}"
-    drawn = cards.thumbnail(gallery, one) if one.words else part("picture", _overlay(one.overlay), alt, None)
+    drawn = cards.thumbnail(gallery, one) if one.panel.is_wide else part("picture", _overlay(one.overlay), alt, None)
     st.html(render("gallery/large.html", gallery=gallery, one=one, words=words, drawn=drawn))
     with st.container(horizontal=True, gap="xsmall"):
         for label, file in (("Overlay", one.overlay_file), ("Raw map", one.map_file)):

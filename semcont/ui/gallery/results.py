@@ -73,7 +73,7 @@ def _page(opened: Opened, shown: Sequence[Explanation]) -> None:
     first = (page - 1) * PAGE
     some = shown[first : first + PAGE]
     count.caption(f"{first + 1:,} to {first + len(some):,} of {len(shown):,}. Open one to ask more about it.")
-    with st.container(key="cards-of-words" if cards.is_text(gallery) else "cards"):
+    with st.container(key="cards-of-wide" if cards.is_wide(gallery) else "cards"):
         for one in some:
             with st.container(gap=None):
                 st.html(f'<div class="semcont">{cards.card(gallery, one)}</div>')

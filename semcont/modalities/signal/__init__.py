@@ -1,0 +1,1 @@
+"""Signals: time series and spectra, of one channel or many."""

@@ -1,0 +1,1 @@
+"""Tables: an input is one row."""
