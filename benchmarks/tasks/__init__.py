@@ -20,6 +20,7 @@ from semcont.core.task import Target
 from semcont.explainers import Rise
 from semcont.modalities.image.modality import PICTURES
 
+_TURNS = 2
 _ENCODER = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -55,8 +56,12 @@ def choice(name: str, real: Subject) -> None:
             Image.fromarray(picture).save(pictures / f"{number}.png")
         flags = ["--model", real.model, "--images", str(pictures), "--out", f"{scratch}/out"]
         flags += [f"--set={key}={value}" for key, value in real.settings.items()]
-        _, whole, peak = command(["choose", *flags], Path(scratch, "home"))
-        answer = json.loads(Path(scratch, "out/answer.json").read_bytes())
+        whole = 0.0
+        for _ in range(_TURNS):  # a choice stops after ten minutes, and the same command goes on with it
+            _, taken, peak = command(["choose", *flags], Path(scratch, "home"))
+            whole, answer = whole + taken, json.loads(Path(scratch, "out/answer.json").read_bytes())
+            if answer["firm"]:
+                break
     state, passes = "firm" if answer["firm"] else "not firm", max(0, whole - TO_START) / each
     print(f"{name}: {state} in {whole:.0f} s, {passes:,.0f} passes, {peak:.2f} GB. {answer['sentence']}", flush=True)
 

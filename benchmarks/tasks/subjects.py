@@ -65,8 +65,8 @@ def subject(name: str) -> Subject:
     match name:
         case "faces":
             return Subject(str(SHARED / "real/faces.onnx"), _with_people(), {"model.mean": 127, "model.std": 128})
-        case "detr":  # at its own 800 pixels a pass takes ten times as long
-            return Subject("hf:facebook/detr-resnet-50", photos()[17:29], {"model.size": 320})
+        case "detr":  # at its own 800 pixels a pass takes twenty times as long
+            return Subject("hf:facebook/detr-resnet-50", photos()[17:29], {"model.size": 256})
         case "segmenter":
             return Subject(_text_segmenter(), _with_signs(), {"model.scale": "symmetric", "model.size": "256x192"})
     return Subject("hf:facebook/dinov2-small", photos()[3::4], {})

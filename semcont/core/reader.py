@@ -75,7 +75,7 @@ class Reader:
     def inputs_by_name(
         self, many: Any, settings: Mapping[str, Any], notes: list[Any], model: Any = None
     ) -> dict[str, Any]:
-        """`many` comes from `resolve_many`. The request's `model` is not loaded, but may state how a file is laid out."""
+        """`many` comes from `resolve_many`. The `model`, not yet loaded, may state how a file is laid out."""
         if isinstance(many, str):
             return folders.in_folder(many, self.plural, self.formats, self.is_input, notes)
         return many if isinstance(many, dict) else folders.by_name(many, self.noun)

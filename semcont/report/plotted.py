@@ -23,7 +23,7 @@ def _row_height(lines: Lines) -> int:
 
 
 def _channel(heights: np.ndarray, colours: np.ndarray | None, tall: int, wash: float) -> np.ndarray:
-    """(tall, width, 4), from a height at each edge of a column of pixels. The line's dark rim shows its pale colours."""
+    """(tall, width, 4), from a height at each edge of a column of pixels. A dark rim shows the pale colours."""
     rows, at = np.arange(tall)[:, None] + 0.5, 6 + (tall - 12) * (1 - heights)
     top, bottom = np.minimum(at[:-1], at[1:]), np.maximum(at[:-1], at[1:])
 

@@ -47,7 +47,9 @@ class PictureReader(Reader):
             return FACES
         return super().resolve_many(given)
 
-    def inputs_by_name(self, many: Any, settings: Mapping[str, Any], notes: list[Any]) -> dict[str, Any]:
+    def inputs_by_name(
+        self, many: Any, settings: Mapping[str, Any], notes: list[Any], model: Any = None
+    ) -> dict[str, Any]:
         if many == FACES:
             return {face: face for face, _, _ in paper_references()}
         return super().inputs_by_name(many, settings, notes)

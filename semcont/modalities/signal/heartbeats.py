@@ -24,7 +24,7 @@ _BUMPS = np.array(
 
 
 def drawn(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """(count, T, 2) in millivolts, and their classes. The ST segment rises in one lead, and the T wave turns in the other."""
+    """(count, T, 2) in millivolts, and their classes. Each fault shows in one lead alone."""
     rng, classes = np.random.default_rng(seed), np.arange(count) % len(CLASSES)
     heights = _BUMPS[:, 2:] * rng.uniform(0.7, 1.3, (count, len(_BUMPS), 2))
     heights[classes == 1, 5, 1] = rng.uniform(0.2, 0.4, (classes == 1).sum())

@@ -41,7 +41,8 @@ def train(folder: Path, seed: int, steps: int = _STEPS) -> dict[str, Any]:
         optimiser.step()
     waves, classes = _examples(_TESTED, seed * _STEPS)
     card = {
-        "description": "Tells a normal heartbeat from one with a raised ST segment or an inverted T wave. It has seen only drawn ones.",
+        "description": "Tells a normal heartbeat from one with a raised ST segment or an inverted T wave. "
+        "It has seen only drawn ones.",
         "modality": "signal",
         "labels": list(CLASSES),
         "training": {

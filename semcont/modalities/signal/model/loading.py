@@ -129,7 +129,7 @@ def stated_shape(model: Any, axes: str) -> Shape:
 
 
 def _orders(network: Any, channels: int, is_flat: bool, axes: str) -> list[str]:
-    """To try on a network that states no shape. A function gets a signal as she gave it, and torch its channels first."""
+    """For a network that states no shape. A function gets a signal as she gave it, and torch its channels first."""
     if axes != "auto":
         return ["tc" if axes == "time_first" else "ct"]
     owner = getattr(network, "__self__", network)
@@ -154,8 +154,8 @@ class SignalLoader(Loader):
             )  # it is named when its turn comes
         if len(wave) > MAX_SAMPLES or wave.shape[1] > MAX_CHANNELS or wave.size > MAX_VALUES:
             words = (
-                f"A signal may have {MAX_SAMPLES:,} samples, {MAX_CHANNELS} channels and {MAX_VALUES:,} values at most. "
-                f"This has {len(wave):,} samples of {wave.shape[1]:,}. Give a part of it."
+                f"The limits are {MAX_SAMPLES:,} samples, {MAX_CHANNELS} channels and {MAX_VALUES:,} values in all. "
+                f"The signal has {len(wave):,} samples of {wave.shape[1]:,}. Give a part of it."
             )
             raise InputError(words, "signal_too_long")
         orders = [_order(sides, axes)] if sides else _orders(network, wave.shape[1], row.holder.is_flat, axes)
