@@ -24,6 +24,7 @@ NAMES = (
     "text",
     "sound",
     "tasks",
+    "rows",
     "visitors",
 )
 

@@ -15,6 +15,7 @@ from semcont.modalities.image.drawn.faces import paper_references
 from helpers import QUICK, classifier, scene, small_cnn, stating_its_scale, to_onnx
 from locators import THREE, Detector, squares
 from scans import clip, slices
+from signals import line_cnn, wavy
 from texts import tiny_bert
 
 HUB = {
@@ -61,6 +62,8 @@ MAKERS = {
     "your.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "retrained.onnx": lambda path: stating_its_scale(shutil.copy(MODELS / "glasses.onnx", path)),
     "photos": _faces,
+    "spectra.csv": lambda path: np.savetxt(path, [wavy(40, 1, seed)[:, 0] for seed in range(3)], delimiter=","),
+    "spectra.onnx": lambda path: to_onnx(line_cnn(1), path, (1, 1, 40)),
     "scenes": _scenes,
     "detector.onnx": lambda path: to_onnx(Detector("yolov8"), path, (1, 3, 64, 64)),
     "your.jpg": lambda path: Image.fromarray(scene()).save(path),

@@ -7,6 +7,7 @@ import torch
 
 from helpers import of_unit_pixels, scene, small_cnn, to_onnx, toy_files
 from locators import THREE, Detector, Segmenter, squares
+from signals import line_cnn, wavy
 from texts import tiny_bert
 from vits import timm_vit
 
@@ -64,6 +65,20 @@ def speech(folder):
     config = transformers.Wav2Vec2Config(vocab_size=4, initializer_range=0.5, **sizes, **layers)
     transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
     return sound(folder) | {"model": f"hf:{folder}"}
+
+
+def signal(folder):
+    return {"model": line_cnn(), "signal": wavy(), "variation": "noise"}
+
+
+def onnx_signal(folder):
+    return signal(folder) | {"model": str(to_onnx(line_cnn(), folder / "model.onnx", (1, 2, 40)))}
+
+
+def table(folder):
+    weights = np.random.default_rng(0).normal(size=(5, 3))
+    rows = np.random.default_rng(1).normal(size=(12, 5))
+    return {"model": lambda rows: np.tanh(np.asarray(rows) @ weights) * 3, "table": rows, "variation": "blend"}
 
 
 def beads(folder):

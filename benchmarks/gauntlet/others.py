@@ -32,7 +32,7 @@ from semcont.modalities.text.form import SENTIMENT
 from semcont.verdict.distances import msd, normalise
 
 Maker = Callable[[Model, np.ndarray, Target, int], np.ndarray]  # from those, a frame and a seed, to a map
-_RAMP = 0.04
+_RAMP, _CHANNELS = 0.04, 12
 _LABEL_ONLY = {"evidence.deletion": False}
 SENTENCES = [
     "The story is slow but truly beautiful.",
@@ -135,6 +135,10 @@ class Case:
         return last.result
 
 
+def _counts_edits(frames: np.ndarray) -> bool:
+    return "word" in (frames.dtype.names or ())
+
+
 class _Watched(Source):
     def __init__(self, source: Source, thetas: dict[bytes, float]) -> None:
         self._source, self.groups, self._thetas = source, source.groups, thetas
@@ -142,7 +146,9 @@ class _Watched(Source):
     def series(self, form: Any) -> Series:
         series = self._source.series(form)
         for frame, theta in zip(series.frames, series.thetas, strict=True):
-            self._thetas[frame.tobytes()] = np.floor(theta + 1e-9) if series.by_edits else theta
+            self._thetas[frame.tobytes()] = (
+                np.floor(theta + 1e-9) if _counts_edits(frame) and series.by_edits else theta
+            )
 
         def render(theta: float) -> np.ndarray:
             assert series.render
@@ -165,7 +171,8 @@ def explainer(own_name: str, make: Maker) -> Explainer:
 
 def _grain(seed: Any, shape: tuple[int, ...]) -> np.ndarray:
     """Of unit spread, and in patches on a plane."""
-    grain = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), 3 * (len(shape) - 1))
+    widths = [3 * (len(shape) > 1 and side > _CHANNELS) for side in shape]
+    grain = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), widths)
     return (grain - grain.mean()) / grain.std()
 
 
@@ -225,7 +232,7 @@ def _planted(case: Case) -> tuple[float, dict[str, Maker]]:
     end, along = abs(trace.thetas[-1]), np.abs([case.thetas[frame.tobytes()] for frame in trace.frames])
     at, maps = end * np.random.default_rng(case.number).uniform(0.1, 0.9), trace.maps["honest"]
     pattern = maps[0].std() * _grain(case.number, maps.shape[1:])
-    if "word" in (trace.frames.dtype.names or ()):
+    if _counts_edits(trace.frames):
         pattern *= trace.frames[0]["word"] != ""
     after = int((along > at).argmax())
 
@@ -267,7 +274,9 @@ def planted(case: Case) -> Iterator[Trial]:
         trace = case.run(case.request(["rise"], steps, **_LABEL_ONLY), makers)
         for name, verdict in verdicts_of(trace).items():
             ranges = np.abs([one["thetas"] for one in verdict.jumps])
-            if trace.by_edits:  # theta counts edits, and a frame between two has only the earlier
+            if trace.by_edits and _counts_edits(
+                trace.frames
+            ):  # theta counts edits, and a frame between two has only the earlier
                 ranges = np.floor(ranges + 1e-9)
             near = _RAMP * abs(trace.thetas[-1]) if name == "fast_change" else 0
             is_named = any(low - near <= at <= high + near for low, high in ranges)

@@ -75,8 +75,10 @@ def gauntlet(name: str, real: Subject) -> None:
         arena = others.Arena("text", _ENCODER, others.SENTENCES, ("typos", "filler"), honest, 1, like=like)
     elif name != "detr":
         few = dict.fromkeys(("rise.masks", "lime.samples", "kernelshap.samples"), 200)
-        settings, honest = {**real.settings, **mild, **few}, ("hirescam", *honest)
-        arena = others.Arena("image", real.model, real.pictures[:8], motions, honest, 1, settings, steps=6)
+        settings = {**real.settings, **mild, **few}
+        arena = others.Arena(
+            "image", real.model, real.pictures[:8], motions, ("hirescam", *honest), 1, settings, steps=6
+        )
     else:
         return
     report(list(others.all_trials(arena)))

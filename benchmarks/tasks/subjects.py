@@ -35,9 +35,8 @@ def _with_people() -> list[np.ndarray]:
         scene = Image.fromarray(photo).resize((480, 360))
         for side in (0, 1)[: 1 + (number % 3 > 0)]:
             person = people[(number + side) % 2]
-            person = ImageOps.contain(
-                ImageOps.mirror(person) if number % 4 > 1 else person, [rng.integers(150, 200)] * 2
-            )
+            person = ImageOps.mirror(person) if number % 4 > 1 else person
+            person = ImageOps.contain(person, (longest := int(rng.integers(150, 200)), longest))
             scene.paste(person, (int(30 + 220 * side + rng.integers(20)), int(rng.integers(40, 130))))
         found.append(np.asarray(scene))
     return found

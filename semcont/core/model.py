@@ -107,6 +107,14 @@ class Model:
         names = [*self.settings.settled, *(["returns"] if self.settings.returns != "auto" else [])]
         return {f"model.{name}": getattr(self.settings, name) for name in names} | dict(self.decided)
 
+    @property
+    def may_vote(self) -> bool:
+        """A forest's probabilities are shares of votes. They reach 0 and 1, where a log-odds means nothing."""
+        return self.preprocessor.may_feed_a_forest and not self.task.of_logits
+
+    def as_judged(self, scores: np.ndarray) -> np.ndarray:
+        return self.task.terms.shown(scores) if self.may_vote else scores
+
     def label(self, target: Target | int) -> str:
         return self.task.label(self.labels, target, self.classes)
 

@@ -10,7 +10,6 @@ import numpy as np
 from semcont.core.thumbnails import decoded, encoded, resized
 
 _PACKED = 480  # places along a line
-_MOST_BARS = 10
 
 
 class Wide:
@@ -109,7 +108,7 @@ class Bars(Wide):
     def tracks(self) -> Sequence[str]:
         return [one.name for one in self.bars]
 
-    def weightiest(self, zero: float, most: int = _MOST_BARS) -> list[int]:
+    def weightiest(self, zero: float, most: int) -> list[int]:
         """In the table's order. Without a map, those that have changed count most."""
         weights = [one.is_changed for one in self.bars] if self.values is None else np.abs(self.values - zero)
         return sorted(np.argsort(-np.array(weights, float), kind="stable")[:most].tolist())

@@ -39,6 +39,7 @@ class Preprocessor:
     """By default, the network takes the frames as they are."""
 
     batch_size: int | None = None  # of inputs, if it cuts them into the network's batches itself
+    may_feed_a_forest = False
     on_device = False  # inputs are perturbed on the network's device, and else in NumPy
     identity: Any = None  # what it does to an input, as JSON
     context: Any = None  # a digest of the user's other data that hidden parts are filled from, if any

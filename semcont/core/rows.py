@@ -32,6 +32,11 @@ class Row:
         return self.holder.source and f"{self.holder.source}#row={self.number}"
 
 
+def source_of(given: Any) -> Any:
+    """The file of a row, and any other input itself."""
+    return given.holder.source if isinstance(given, Row) else given
+
+
 def at_address(source: Any, modality: str) -> tuple[Any, dict[str, int]]:
     """The input and the settings of a run from a recorded source, which may be a row's address."""
     found = re.fullmatch(r"(.*)#row=([0-9]{1,9})", source, re.DOTALL) if isinstance(source, str) else None

@@ -61,6 +61,7 @@ class Wanted(NamedTuple):
     output: str | None = None  # its name, if there are several
     logits: bool = True  # without a last softmax or sigmoid
     any_shape: bool = False  # else it must hold one score for each class
+    along_time: bool = False  # an input is a signal, whatever its shape, and so may be convolved along one axis
     # From their shapes, and an input's height and width if it has them, to those that are more than a row of scores.
     select: Callable[[Shapes, tuple[int, ...]], Selection | None] = lambda shapes, plane: None
 
@@ -106,6 +107,7 @@ class Runtime:
     output: str | None = None  # the name of the one that is used
     selection: Selection | None = None  # its outputs, where they are more than a row of scores. They come joined in one
     device = "cpu"
+    along_time = False
     batches = False  # inputs go through together only once that has been shown to change nothing
     batch_size: int
     workers = 1  # how many batches to run at once
@@ -120,7 +122,7 @@ class Runtime:
     @property
     def takes_planes(self) -> bool:
         """Whether an input is (C, H, W), so that a feature map or a token has a place on it."""
-        return not isinstance(self.sample, dict) and self.sample.ndim == 4
+        return not (isinstance(self.sample, dict) or self.along_time) and self.sample.ndim == 4
 
     @property
     def plane(self) -> tuple[int, ...]:
@@ -131,8 +133,8 @@ class Runtime:
     def locates(self) -> bool:
         return bool(self.selection and self.selection.locates)
 
-    def need_an_array(self) -> None:
-        if isinstance(self.sample, dict):
+    def need_places(self) -> None:
+        if not (self.takes_planes or self.along_time):
             raise Declined("the model has no feature map that lies on its input")
 
     def exclusive(self) -> AbstractContextManager[object]:

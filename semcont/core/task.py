@@ -70,6 +70,7 @@ class Task:
     takes_any_shape: ClassVar[bool] = False  # of output, laid out in a row. Else it must be a score for each target
     shown_as: ClassVar[str] = "values"  # the name of the scores as they are shown, in a trace and in trace.npz
     notes: Sequence[Note] = ()  # on what it assumed
+    of_logits = True  # else it gets probabilities, from a last step that could not be taken off
     is_in_doubt = False  # the outputs may as well be another task's, so the user is asked
     background: int | None = None  # a class that stands for nothing, and that a list of labels may leave out
     identity: Any = None  # what else decides its scores, as JSON

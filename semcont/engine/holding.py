@@ -46,4 +46,4 @@ class Mapper:
             return model.stream(lambda _: points.showing(model.put(1 - hidden.reshape(1, -1))), 1, [target])
 
         without = calls.kept(("without", digest(hidden), target), self._frame, compute)
-        return float(model.task.score(self._scores[None], target)[0] - without.item())
+        return (model.as_judged(model.task.score(self._scores[None], target)) - model.as_judged(without)).item()

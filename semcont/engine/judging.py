@@ -29,7 +29,7 @@ def _under(calls: CachedCalls, frame: np.ndarray, masks: np.ndarray, targets: Se
     points = calls.modality.features(model, frame, Cut("points", "mean"))
 
     def scores(shown: Native) -> np.ndarray:
-        return model.stream(lambda some: points.showing(shown[some]), len(rows), targets).T
+        return model.as_judged(model.stream(lambda some: points.showing(shown[some]), len(rows), targets).T)
 
     return np.array([scores(model.put(rows)), scores(model.put(1 - rows))])
 

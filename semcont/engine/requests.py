@@ -118,7 +118,7 @@ def inputs_of(request: RequestForMany, settings: Mapping[str, Any], notes: list[
     modality = catalogue(request.modality).modality
     refuse_codes(request.input)
     many = modality.resolve_many(request.input)
-    return many, modality.inputs_by_name(many, settings, notes, request.model)
+    return many, modality.inputs_by_name(many, settings, notes, _model(request.model))
 
 
 def named_files(request: Request) -> Iterator[object]:

@@ -67,7 +67,9 @@ class InRows(Modality):
         return Varied(self, request, variations) if request.series is None else _EveryRow(self, request)
 
     def resolve_series(self, given: Any) -> Any:
-        return tuple(map(folders.absolute, folders.paths_in(given))) or (self.resolve(given),)
+        if paths := folders.paths_in(given):
+            return tuple(map(folders.absolute, paths))
+        return given if isinstance(given, tuple) and len(given) == 1 else (self.resolve(given),)
 
 
 class _EveryRow(Listed):

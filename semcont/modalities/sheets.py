@@ -142,7 +142,7 @@ def _separator(lines: list[str], where: str) -> str:
 
 def _top(lines: list[str], separator: str, where: str) -> tuple[list[int], Rows]:
     """The rows that hold anything, and the letter at which each begins."""
-    starts, rows, done, ends = [], [], 0, [0]
+    starts, rows, done, ends = list[int](), Rows(), 0, [0]
     for line in lines:
         ends.append(ends[-1] + len(line) + 1)
     bare = (" ".join(line.split()) if separator == " " else line for line in lines)

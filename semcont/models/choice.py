@@ -129,7 +129,7 @@ class ModelChoice:
             return self.adjusted(changes).load(hint, device)
 
         select = partial(selection, settings.returns, settings.output, loader.locates)
-        wanted = Wanted(settings.output, task.reads_logits, task.takes_any_shape, select)
+        wanted = Wanted(settings.output, task.reads_logits, task.takes_any_shape, loader.along_time, select)
         return loader.open(network, Loading(settings, stated, wanted, device, hint, again, self._words)), stated
 
 

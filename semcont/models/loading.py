@@ -48,6 +48,7 @@ class Loader:
 
     settings: ClassVar[type[ModelSettings]] = ModelSettings
     needs_input = True  # so a bad one is refused before any download
+    along_time = False  # its inputs are signals
     locates = False  # its models may say where in an input something is
 
     def parsed(self, settings: Mapping[str, Any]) -> Any:

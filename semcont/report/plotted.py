@@ -1,6 +1,6 @@
 """Lines and bars, on a page and as a picture."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -15,6 +15,7 @@ from semcont.verdict.distances import is_flat
 
 _WIDTH, _TALLEST, _LOWEST, _ALL_ROWS = 640, 150, 28, 260  # pixels
 _INK, _WASH = (0.45, 0.47, 0.5), 0.3  # a grey that shows on light and on dark; how strongly the map tints the ground
+_ALL_BARS, _SOME_BARS = 14, 10  # so many are all shown, and of more only so many
 _SHEET = 780  # the width of a picture, in pixels
 
 
@@ -22,7 +23,7 @@ def _row_height(lines: Lines) -> int:
     return int(np.clip(_ALL_ROWS // len(lines.names), _LOWEST, _TALLEST))
 
 
-def _channel(heights: np.ndarray, colours: np.ndarray | None, tall: int, wash: float) -> np.ndarray:
+def _channel(heights: np.ndarray, colours: np.ndarray | None, tall: int, wash: np.ndarray) -> np.ndarray:
     """(tall, width, 4), from a height at each edge of a column of pixels. A dark rim shows the pale colours."""
     rows, at = np.arange(tall)[:, None] + 0.5, 6 + (tall - 12) * (1 - heights)
     top, bottom = np.minimum(at[:-1], at[1:]), np.maximum(at[:-1], at[1:])
@@ -72,7 +73,8 @@ class _Drawn(NamedTuple):
 def _bars(bars: Bars, scale: ColourScale | None) -> tuple[list[_Drawn], float, str]:
     """Those that are shown, where their zero lies, and words on the rest."""
     zero = 0.5 if scale and scale.signed else 0
-    places = bars.weightiest(scale.low if scale and not scale.signed else 0)
+    most = _ALL_BARS if len(bars.bars) <= _ALL_BARS else _SOME_BARS
+    places = bars.weightiest(scale.low if scale and not scale.signed else 0, most)
     rest = f"and {len(bars.bars) - len(places)} more" if len(bars.bars) > len(places) else ""
     if scale is None or bars.values is None:
         return [_Drawn(bars.bars[at]) for at in places], zero, rest
@@ -83,7 +85,10 @@ def _bars(bars: Bars, scale: ColourScale | None) -> tuple[list[_Drawn], float, s
     weights = np.where(
         is_nothing, "0", [f"{value:{'+' * scale.signed}.{2 if scale.signed else 3}g}" for value in bars.values]
     ).tolist()
-    drawn = [_Drawn(bars.bars[at], *sorted((zero, shares[at])), to_hex(colours[at]), weights[at]) for at in places]
+    drawn = [
+        _Drawn(bars.bars[at], min(zero, shares[at]), max(zero, shares[at]), to_hex(colours[at]), weights[at])
+        for at in places
+    ]
     return drawn, zero, rest and f"{rest}, which weigh less"
 
 
@@ -102,7 +107,7 @@ class _Sheet:
         self.axes = self._canvas.figure.add_axes((0, 0, 1, 1), xlim=(0, _SHEET), ylim=(height, 0), autoscale_on=False)
         self.axes.set_axis_off()
 
-    def write(self, x: float, y: float, words: str, most: int, side: str = "right", **style: object) -> None:
+    def write(self, x: float, y: float, words: str, most: int, side: str = "right", **style: Any) -> None:
         words = words if len(words) <= most else f"{words[: most - 1]}\u2026"
         self.axes.text(x, y, words, ha=side, va="center", **{"size": 19} | style)
 
@@ -123,7 +128,9 @@ def lines_image(lines: Lines, scale: ColourScale | None, opacity: float) -> Imag
         sheet.write(left - 8, (row + 0.5) * tall + 11, span * has_room, 18, size=13, color="0.35")
     for place, mark in enumerate(lines.marks):
         share = place / max(1, len(lines.marks) - 1)
-        sheet.write(left + share * _WIDTH, foot - 14, mark, 23, {0: "left", 1: "right"}.get(share, "center"), size=17)
+        sheet.write(
+            left + share * _WIDTH, foot - 14, mark, 23, {0.0: "left", 1.0: "right"}.get(share, "center"), size=17
+        )
     image = sheet.image()
     for row, channel in enumerate(_channels(lines, scale, opacity)):
         image.paste(channel, (left, row * tall), channel)

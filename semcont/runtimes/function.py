@@ -26,7 +26,7 @@ class FunctionRuntime(Runtime):
 
     def __init__(self, function: Callable[[np.ndarray], Any], sample: np.ndarray, wanted: Wanted) -> None:
         self._function, self.sample, self._wanted = function, sample, wanted
-        self.output, self.notes = wanted.output, []
+        self.output, self.notes, self.along_time = wanted.output, [], wanted.along_time
         self._one_at_a_time = threading.Lock()  # it may keep state as it runs
         self.edition = uuid4().hex  # nothing tells when its code has changed, so no map outlives this loading
         try:

@@ -38,7 +38,6 @@ class Classes(Task):
     swing = 1
 
     def __init__(self, of_logits: bool = True, notes: Sequence[Note] = ()) -> None:
-        """Without logits, it gets probabilities from a last step that could not be taken off."""
         self.of_logits, self.notes, self.identity = of_logits, notes, [self.name, of_logits]
 
     def fitted(self, outputs: Outputs) -> Task:

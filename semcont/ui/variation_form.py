@@ -136,8 +136,8 @@ def _fields(
                 draft.adjust({key: chosen})
                 continue
         if listed := draft.inputs.choices(key, _takes(draft)):
-            start, scope = fields.initial.settings.get(key), fields.scope("input")
-            draft.adjust({key: fields.choice(label, key, listed, start, scope=scope)})
+            start = fields.initial.settings.get(key)
+            draft.adjust({key: fields.choice(label, key, listed, start, scope=(fields.scope("input"), *listed))})
         elif IsFile in info.metadata:
             form.file_setting(draft, f"{label} file", key)
         else:

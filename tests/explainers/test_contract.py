@@ -19,11 +19,14 @@ from tiny_runs import (
     large_pictures,
     objects,
     onnx_pictures,
+    onnx_signal,
     patches,
     pictures,
     regions,
+    signal,
     sound,
     speech,
+    table,
     text,
 )
 
@@ -40,8 +43,10 @@ DIANNAS = {name for name, kind in EXPLAINERS.items() if name.startswith("dianna"
 CASES = [
     *((pictures, task, HIDING | (GRADIENTS | LAYERS if task != "reach" else set())) for task in TASKS),
     *((text, task, HIDING | (GRADIENTS if task != "reach" else set())) for task in TASKS),
-    *((make, task, HIDING) for make in (sound, beads) for task in TASKS),
+    *((make, task, HIDING) for make in (sound, table, beads) for task in TASKS),
     (onnx_pictures, "logits", HIDING | GRADIENTS | LAYERS),
+    (signal, "value", HIDING | GRADIENTS | LAYERS),
+    (onnx_signal, "logits", HIDING | GRADIENTS | LAYERS),
     (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "legrad", "chefer"}),
     (large_pictures, "logits", DIANNAS),
     (speech, "transcript", HIDING),

@@ -17,6 +17,7 @@ import pytest
 import torchvision
 from PIL import Image
 from safetensors.torch import save_file
+from sklearn.datasets import load_wine
 
 import semcont
 from semcont.cli import main
@@ -26,6 +27,7 @@ from semcont.engine.planning import plan
 from semcont.engine.progress import to_the_end
 from semcont.engine.scheduler import open_scheduler
 from semcont.engine.trial import Trial
+from semcont.modalities.signal.heartbeats import drawn
 from semcont.questions.choose import saved as answers
 from semcont.questions.choose.choosing import Choice
 from semcont.questions.choose.question import question
@@ -231,13 +233,17 @@ def test_a_torch_model_and_ready_made_series_travel_too(dask, files):
     assert len(saved.load(files / "dask").finished) == 2
 
 
-def test_sentences_and_sounds_travel_too(dask, files):
+def test_the_other_modalities_travel_too(dask, files):
     (files / "texts.txt").write_text("The plot was slow.\nA truly good film.\n")
+    load_wine(as_frame=True).data[::70].to_csv(files / "wines.csv")
+    np.save(files / "beats.npy", drawn(2, 0)[0])
     dask.grow_to(1)
     for number, (given, end) in enumerate(
         (
             (f"--model {as_onnx(tiny_bert(files / 'bert'))} --texts {files}/texts.txt --variation typos", 5),
             (f"--model keywords --sounds {ASSETS}/sounds/yes.flac --variation gain", -12),
+            (f"--model wine --table {files}/wines.csv --set blend.row=1 --variation blend", 0.9),
+            (f"--model heart --signals {files}/beats.npy --variation blend", 0.9),
         )
     ):
         command = f"study {given} --steps 5 --explainers occlusion --set occluder.places=4".split()

@@ -35,7 +35,12 @@ class SignalForm:
 
 def frame_of(wave: np.ndarray, times: np.ndarray, channels: list[str], unit: str) -> np.ndarray:
     """One record, which holds its own axes so that a saved run can be drawn. `wave` is (T, C)."""
-    parts = [wave.astype(np.float32), times.astype(np.float64), np.array(channels, str), np.array(unit, str)]
+    parts: list[np.ndarray] = [
+        wave.astype(np.float32),
+        times.astype(np.float64),
+        np.array(channels, str),
+        np.array(unit, str),
+    ]
     frame = np.zeros(1, [(name, part.dtype, part.shape) for name, part in zip(FIELDS, parts, strict=True)])
     for name, part in zip(FIELDS, parts, strict=True):
         frame[name][0] = part

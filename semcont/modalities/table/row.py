@@ -44,7 +44,7 @@ class TableForm:
 
     map_shape = frame_shape
 
-    def framed(self, rows: Sequence[Sequence[Cell]] | np.ndarray) -> np.ndarray:
+    def framed(self, rows: Sequence[Sequence[Cell] | np.ndarray] | np.ndarray) -> np.ndarray:
         """(N, D) records. Each carries its column's name and usual values, so that a saved run can be drawn."""
         texts = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows]
         parts = [

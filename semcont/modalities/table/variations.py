@@ -23,12 +23,14 @@ class RowVariation(BaseVariation):
     # A forest's answer is a staircase, so halving a step would only find its edge. Each is set against the model.
     is_smooth, input_noun = False, "row"
 
-    def along(self, reference: RowReference, at: Callable[[float], Sequence[Cell]], steps: int, **more: Any) -> Series:
+    def along(
+        self, reference: RowReference, at: Callable[[float], Sequence[Cell]], steps: int, length: float, axis: str
+    ) -> Series:
         """`at` gives the cells at a share of the way."""
         check_count(steps + 1)
         shares = np.arange(steps + 1) / steps
         frames = reference.form.framed([cells_of(reference.frame), *map(at, shares[1:])])
-        return Series(frames, more.pop("length") * shares + 0.0, by_edits=True, **{"axis": self.axis} | more)
+        return Series(frames, length * shares + 0.0, axis, by_edits=True)
 
     def ends(self, reference: RowReference) -> np.ndarray:
         return self.series(reference, 1).frames
@@ -119,7 +121,7 @@ class Blend(RowVariation):
             each = zip(columns, start, end, turns, strict=True)
             return [_between(column, first, last, self.end * share, turn) for column, first, last, turn in each]
 
-        return self.along(reference, at, steps, length=self.end)
+        return self.along(reference, at, steps, length=self.end, axis=self.axis)
 
     def _far_from(self, reference: RowReference) -> np.ndarray:
         own, others = reference.frame, reference.form.framed(reference.form.background)

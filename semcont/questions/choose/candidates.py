@@ -152,7 +152,7 @@ def _choices(
         return f"{explainer.prefix()}.{field}" not in question.options.settings
 
     thrifty = explainer.economical(question.modality)
-    if not model.task.terms.are_log_odds:
+    if model.may_vote or not model.task.terms.are_log_odds:
         thrifty.pop("score", None)
     count = explainer.count_field if isinstance(explainer, Sampling) else None
     if count and is_free(count) and explainer.cost < thrifty.get(count, 0):

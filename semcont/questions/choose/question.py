@@ -9,6 +9,7 @@ from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
 from semcont.core.request import Request, RequestForMany
+from semcont.core.rows import source_of
 from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue
 from semcont.engine.planning import Plan, plan
@@ -59,7 +60,7 @@ class Question:
         return replace(_some_plan(self.options, source), compiles=False)
 
     def files(self) -> list[object]:
-        return [*named_files(self.options), *self.inputs.values()]
+        return [*named_files(self.options), *{id(one): one for one in map(source_of, self.inputs.values())}.values()]
 
 
 def _some_plan(options: Request, source: Any) -> Plan:

@@ -7,6 +7,7 @@ from semcont.core.errors import InputError, Note
 from semcont.core.explainer import Explainer
 from semcont.core.modality import Modality
 from semcont.core.request import Request
+from semcont.core.rows import source_of
 from semcont.engine import privacy
 from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.engine.planning import Plan, plan, unused_settings
@@ -56,7 +57,7 @@ class Question:
         return plan(replace(self.options, input=source, variation=next(iter(self.modality.variations))))
 
     def files(self) -> list[object]:
-        return [*named_files(self.options), *self.inputs.values()]
+        return [*named_files(self.options), *map(source_of, self.inputs.values())]
 
 
 def question(request: ExplainRequest) -> Question:
@@ -88,7 +89,7 @@ def question(request: ExplainRequest) -> Question:
 
 def _in_the_order_of(given: list[Any], inputs: dict[str, Any]) -> dict[str, Any]:
     """A program pairs the results with its list, and files are named in the order of their names."""
-    if list(inputs.values()) and all(isinstance(one, str) for one in given) and len(set(given)) == len(given):
-        names = {source: name for name, source in inputs.items()}
-        return {names[source]: source for source in given}
-    return inputs
+    if not all(isinstance(one, str) for one in given) or len(set(given)) < len(given):
+        return inputs
+    places = {source: place for place, source in enumerate(given)}
+    return dict(sorted(inputs.items(), key=lambda named: places[source_of(named[1])]))

@@ -12,6 +12,7 @@ from semcont.core.folders import FINISHED
 from semcont.core.model import Model
 from semcont.core.outline import Outline
 from semcont.core.request import Request, written
+from semcont.core.rows import source_of
 from semcont.core.tables import TruthSettings
 from semcont.engine import planning, privacy, scoring
 from semcont.engine.catalogue import catalogue, known_explainers
@@ -96,7 +97,7 @@ def true_classes(plan: StudyPlan, model: Model | Outline) -> tuple[dict[str, int
 
 
 def input_files(plan: StudyPlan) -> list[object]:
-    return [plan.truth, *named_files(plan.options), *(member.source for member in plan.members)]
+    return [plan.truth, *named_files(plan.options), *(source_of(member.source) for member in plan.members)]
 
 
 class Study:

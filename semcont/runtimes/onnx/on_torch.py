@@ -62,7 +62,7 @@ class OnnxOnTorch(TensorRuntime):
         self._cpu, self._layout = cpu, layout
         self.sample, self.ending, self.notes = cpu.sample, cpu.ending, cpu.notes
         self.digest, self.weight_bytes = cpu.digest, cpu.weight_bytes
-        self.device, self.selection = device, cpu.selection
+        self.device, self.selection, self.along_time = device, cpu.selection, cpu.along_time
         self.fit_batch_size()
         expected = cpu.forward(cpu.sample)
         reason = "converted to torch, it gives other outputs"

@@ -46,7 +46,7 @@ class OnnxRuntime(Runtime):
 
     def __init__(self, model: ModelProto, layout: Layout, sample: Batch, wanted: Wanted) -> None:
         """Raises ModelFailed, and leaves the graph fit for another try, if it does not run on `sample`."""
-        self.layout, self.sample, self.notes = layout, sample, []
+        self.layout, self.sample, self.notes, self.along_time = layout, sample, [], wanted.along_time
         graph.flush_subnormals(model.graph)
         results = self._first_run(model)
         release()
@@ -182,10 +182,8 @@ class OnnxRuntime(Runtime):
     def _maps(self) -> dict[str, tuple[int, np.ndarray]]:
         """Each feature map with spatial extent: its channel axis, and one value of it."""
         self.need_gradients()
-        self.need_an_array()
-        if not self.takes_planes:
-            return along_a_line(self.model, self.layout.feed_first(self.sample))
-        axes = graph.feature_maps(self.model)
+        self.need_places()
+        axes = graph.feature_maps(self.model) if self.sample.ndim == 4 else {}
         maps = {}
         if axes:
             feed = self.layout.feed_first(self.sample)
@@ -194,7 +192,7 @@ class OnnxRuntime(Runtime):
                 if value.ndim == 4 and axis > 0 and value[0].size > value.shape[axis]:
                     # Only the shape and type are needed.
                     maps[name] = axis, np.broadcast_to(value.flat[0], value.shape[1:])
-        return maps
+        return maps or (along_a_line(self.model, self.layout.feed_first(self.sample)) if self.along_time else {})
 
     @cached_property
     def transformer(self) -> TokenLayers:

@@ -56,13 +56,18 @@ class Layers:
     unfreezes = False  # for a module that keeps gradients from its backbone
 
     def __init__(
-        self, module: nn.Module, logits: Callable[[Tensor], Tensor], picture: Tensor, located: Shapes | None = None
+        self,
+        module: nn.Module,
+        logits: Callable[[Tensor], Tensor],
+        picture: Tensor,
+        located: Shapes | None = None,
+        is_a_line: bool = False,
     ) -> None:
         """`located` are a detector's or a segmenter's outputs. It may take any size, so its tokens are left out."""
         if isinstance(module, torch.jit.ScriptModule):
             raise Declined("a TorchScript model hides its layers; give the plain module")
         self._module, self._logits, self._picture, self._located = module, logits, picture, located
-        self._is_a_line = picture.ndim < 4
+        self._is_a_line = is_a_line
         self._aspect = 1 if self._is_a_line else picture.shape[2] / picture.shape[3]
         self._lines: set[tuple[int, ...]] = set()  # the channels and lengths of convolutions along one axis
         self._sizes: set[tuple[int, ...]] = set()  # the heights and widths that convolutions and pooling give

@@ -76,7 +76,7 @@ class TorchRuntime(TensorRuntime):
     def __init__(self, module: nn.Module, sample: Batch, device: str, wanted: Wanted, digest: str = "") -> None:
         """`module` is its own, on the device. Raises ModelFailed if it does not run on `sample`."""
         self.module, self.sample, self.device, self.notes = module, sample, device, []
-        self.output, self._wanted = wanted.output, wanted
+        self.output, self._wanted, self.along_time = wanted.output, wanted, wanted.along_time
         with self.exclusive():
             scores = self._first_run()
             self.digest = digest or self._digest(self.get(scores).tobytes())
@@ -177,12 +177,12 @@ class TorchRuntime(TensorRuntime):
 
     @cached_property
     def _layers(self) -> Layers:
-        self.need_an_array()
+        self.need_places()
         if self._least_batch > 1:
             raise Declined("the model fails on a single input; have it keep the batch's axis")
         located = self.selection.shapes if self.selection and self.locates else None
         with full_precision():
-            return Layers(self.module, self.logits, self.put(self.sample[:1]), located)
+            return Layers(self.module, self.logits, self.put(self.sample[:1]), located, self.along_time)
 
     def layers(self) -> list[str]:
         return list(self._layers.by_name)

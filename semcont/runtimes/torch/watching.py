@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.autograd.graph import Node
 from torch.overrides import TorchFunctionMode
 
-WEIGHTED = ("conv2d", "linear")
+WEIGHTED = ("conv1d", "conv2d", "linear")
 # Each step that the logits depend on, with the steps that it reads.
 Graph = dict[Node, list[Node]]
 

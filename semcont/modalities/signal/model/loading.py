@@ -45,7 +45,7 @@ class Hint(NamedTuple):
 
 
 class SignalPreprocessor(Preprocessor):
-    advice = _ADVICE
+    advice, may_feed_a_forest = _ADVICE, True
 
     def __init__(self, form: SignalForm, wave: np.ndarray) -> None:
         """Its probes are in the signal's own units, since those of 0..1 may all get one answer."""
@@ -139,7 +139,7 @@ def _orders(network: Any, channels: int, is_flat: bool, axes: str) -> list[str]:
 
 
 class SignalLoader(Loader):
-    settings = SignalModelSettings
+    settings, along_time = SignalModelSettings, True
 
     def open(self, network: Any, loading: Loading) -> Parts:
         hint, sides, axes = loading.hint(), _sides(network), loading.settings.axes
@@ -147,11 +147,10 @@ class SignalLoader(Loader):
         try:
             wave = wave_of(row.holder.frame(row.number, shape, hint.settings)[0])
         except InputError:
-            if not (all(shape) and isinstance(hint.given, Row)):
+            if not (shape.length and shape.channels and isinstance(hint.given, Row)):
                 raise
-            wave = np.linspace(-1, 1, np.prod(shape), dtype=np.float32).reshape(
-                shape
-            )  # it is named when its turn comes
+            # One of many is named when its turn comes.
+            wave = np.random.default_rng(0).random((shape.length, shape.channels), np.float32)
         if len(wave) > MAX_SAMPLES or wave.shape[1] > MAX_CHANNELS or wave.size > MAX_VALUES:
             words = (
                 f"The limits are {MAX_SAMPLES:,} samples, {MAX_CHANNELS} channels and {MAX_VALUES:,} values in all. "
@@ -159,7 +158,7 @@ class SignalLoader(Loader):
             )
             raise InputError(words, "signal_too_long")
         orders = [_order(sides, axes)] if sides else _orders(network, wave.shape[1], row.holder.is_flat, axes)
-        ways = [SignalPreprocessor(SignalForm(*wave.shape, order), wave) for order in orders]
+        ways = [SignalPreprocessor(SignalForm(len(wave), wave.shape[1], order), wave) for order in orders]
         place, runtime = first_runtime([(network, way.sample) for way in ways], loading, _ADVICE)
         if orders[place:][:2] == ["ct", "tc"] and wave.shape[1] > 1 and _takes_both(runtime, *ways):
             raise _which_order()

@@ -27,7 +27,7 @@ class Hint(NamedTuple):
 
 
 class RowPreprocessor(Preprocessor):
-    advice = _ADVICE
+    advice, may_feed_a_forest = _ADVICE, True
 
     def __init__(self, form: TableForm, taker: Taker) -> None:
         rows = form.background

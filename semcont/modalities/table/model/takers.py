@@ -90,8 +90,8 @@ class PythonTaker(Taker):
         names = list(map(str, getattr(owner, "feature_names_in_", ())))
         self.names = names if names and names[0] != "Column_0" else None  # which LightGBM makes up
         self.count = owner.input_shape[-1] if self._is_keras else getattr(owner, "n_features_in_", None)
-        self.takes_text, self.may_take_missing = not self._is_keras, is_estimator
-        self.takes_all = not (is_estimator or self._is_keras)
+        self.takes_all, self.may_take_missing = not (is_estimator or self._is_keras), is_estimator
+        self.takes_text = bool(self.takes_all or self.names or hasattr(owner, "steps"))
         self.categories = [one for one in _categories(owner) if isinstance(one, str)] if is_estimator else []
 
     def ways(self, titles: Sequence[str], types: Sequence[Any]) -> list[Any]:
