@@ -44,10 +44,12 @@ MAY_NAME_MODALITIES = (
     *(f"cli/{command}.py" for command in ("generate", "train", "reproduce", "check")),
     *("ui/learn.py", "ui/quiz.py"),
 )
-# The flag of `check` and `generate`, and the scrubber's key for what is played back.
+# The flag of `check` and `generate`, the scrubber's key for what is played back, and a report's table.
 OTHER_MEANINGS = {
     "cli/__init__.py": {"image"},
     "report/scrubber.py": {"sounds"},
+    "report/comparison/page.py": {"table"},
+    "report/gallery/page.py": {"table"},
 }
 
 

@@ -32,6 +32,7 @@ class Reader:
     suffixes: tuple[str, ...] = ()  # of its files, in lower case and with the dot
     series_suffixes: tuple[str, ...] = ()  # of files that hold a whole series
     inputs_are_files = True  # a string is a path or a bundled name, and else the input itself
+    files_hold_many = False  # a file may have many inputs, so a list of files does not tell how many there are
     groups: Sequence[type[Settings]] = ()  # its settings. The group that has its name says how an input is read
 
     # Finding inputs. None of these decodes a file.

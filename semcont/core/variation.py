@@ -40,7 +40,7 @@ class BaseVariation(Settings):
     axis: ClassVar[str] = "Theta"
     doing: ClassVar[str] = ""  # for a headline, with {} for the reference
     input_noun: ClassVar[str] = "input"  # in notes on how the reference was read
-    amount: ClassVar[str] = "{:g}"  # a theta in words
+    amount: ClassVar[str] = "{:g}"  # its end in words. Empty if that is no size
     changes_class: ClassVar[bool] = False
     is_smooth: ClassVar[bool] = True  # nearly equal thetas give nearly equal frames, so a step can be bisected
     # If it moves the input, and so has a `motion`: by how much, in words, with {} for a difference in theta.

@@ -18,6 +18,8 @@ _OF_A_FILE = ("row", "sheet", "header_rows", "decimal")
 class InRows(Modality):
     """A subclass needs `rows_in`. One input is a `Row`, or a source together with the setting `row`."""
 
+    files_hold_many = True
+
     def rows_in(self, given: Any, settings: Mapping[str, Any], model: Any) -> list[Row]:
         """Of one resolved source."""
         raise NotImplementedError

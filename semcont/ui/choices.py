@@ -35,6 +35,8 @@ def _value(value: Any) -> str:
 
 def inputs(request: RequestForMany) -> str:
     """Such as "7 pictures", or "the drawn faces"."""
+    if request.input and catalogue(request.modality).modality.files_hold_many:
+        return summary.short_name(request.input)
     if not isinstance(request.input, str):
         return summary.inputs(request, len(request.input or ()))
     way = form_of(catalogue(request.modality).modality).study.way_of(request)

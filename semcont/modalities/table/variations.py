@@ -46,7 +46,7 @@ def _between(column: Column, start: Cell, end: Cell, share: float, turn: float) 
 class Sweep(RowVariation):
     """Move one column through the range that it has in your data, and keep the others."""
 
-    doing = "Sweeping a column of {}"
+    doing, amount = "Sweeping a column of {}", ""
     name: Annotated[Text, ShownFirst, OfTheInput] = Field(  # type: ignore[misc,assignment]
         None, title="Column", description="Its title. If unset, the first that has many values."
     )

@@ -57,7 +57,8 @@ class Dispatcher:
         while key not in self._outcomes:
             yield doing
             while self._scheduler.has_room() and (other := next(ahead, None)):
-                if not self.kept(other):
+                is_dropped = not isinstance(other, Marking) and other.number >= len(self._sample.series)
+                if not (is_dropped or self.kept(other)):
                     self._submit(other)
             for finished, outcome in self._scheduler.poll().items():
                 self._receive(finished, outcome)

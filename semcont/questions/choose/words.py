@@ -65,12 +65,14 @@ def steadiness(one: Candidate) -> str:
 
 
 def variations(cases: Sequence[Case], kinds: Variations) -> str:
-    ends: dict[str, list[float]] = {}
+    ends: dict[str, list[Any]] = {}
     for case in cases:
-        ends.setdefault(case.variation, []).append(abs(float(str(case.settings[f"{case.variation}.end"]))))
+        ends.setdefault(case.variation, []).append(case.settings[f"{case.variation}.end"])
 
     def one(name: str) -> str:
-        sizes = kinds[name].amount
+        if not (sizes := kinds[name].amount):
+            return name
+        ends[name] = [abs(float(end)) for end in ends[name]]
         low, high = (sizes.format(end).replace(".0%", "%") for end in (min(ends[name]), max(ends[name])))
         return f"{name} ({low if low == high else f'{low} to {high}'})"
 
