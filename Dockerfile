@@ -2,7 +2,7 @@ FROM python:3.12-slim
 
 # cpu, or gpu for PyPI's torch, which brings its CUDA libraries.
 ARG DEVICE=cpu
-ARG EXTRAS=heic,dicom,nifti,hf
+ARG EXTRAS=heic,dicom,nifti,edf,wfdb,hf
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
 
 RUN useradd --create-home --uid 1000 semcont && install -d -o semcont -g semcont /data

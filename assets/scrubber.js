@@ -35,6 +35,20 @@ function gradient(ramp) {
   return `linear-gradient(90deg, ${stops.join(",")})`;
 }
 
+const rampOf = (data, explainer) => decode(explainer.signed ? data.diverging : data.sequential);
+
+// Returns a function that labels the key for a frame.
+function colourKey(parent, data, explainer) {
+  add(parent, "span", { className: "bar" }).style.background = gradient(rampOf(data, explainer));
+  const ends = add(parent, "span", { className: "ends" });
+  return (index) => {
+    const [low, high] = explainer.ends[index];
+    const labels = explainer.flat[index] ? ["flat map"] : explainer.signed ? [low, "0", high] : [low, high];
+    ends.replaceChildren();
+    labels.forEach((textContent) => add(ends, "span", { textContent }));
+  };
+}
+
 // Returns a function that shows a frame in the column of the input, or of one explainer.
 function column(grid, data, paint, explainer) {
   const title = explainer?.title ?? "Input";
@@ -48,8 +62,8 @@ function column(grid, data, paint, explainer) {
     const ruler = add(stage, "span", { className: side });
     data[side].forEach((textContent) => add(ruler, "span", { textContent }));
   }
-  const bar = add(box, "span", { className: "bar" });
-  const ends = add(box, "span", { className: "ends" });
+  const showKey = explainer && colourKey(box, data, explainer);
+  if (!explainer) ["bar", "ends"].forEach((className) => add(box, "span", { className, textContent: "\u00a0" }));
   const pair = add(box, "div", { className: "pair" });
   const small = (label) => {
     const cell = add(pair, "div");
@@ -63,7 +77,6 @@ function column(grid, data, paint, explainer) {
     const score = add(pair, "div", { className: "score" });
     const [value, name] = [add(score, "b"), add(score, "small", { textContent: data.target })];
     name.title = data.meaning;
-    ends.textContent = "\u00a0";
     return (index) => {
       paint(large, index);
       value.textContent = data.outputs[index];
@@ -72,17 +85,13 @@ function column(grid, data, paint, explainer) {
   const difference = small("difference");
   difference.title = "Red: higher than in the first frame. Blue: lower. White: the same.";
   const [{ maps, differences }, diverging] = [explainer, decode(data.diverging)];
-  const ramp = explainer.signed ? diverging : decode(data.sequential);
+  const ramp = rampOf(data, explainer);
   const opacity = (index) => (explainer.flat[index] ? 0 : data.opacity);
-  bar.style.background = gradient(ramp);
   paint(pinned, 0, maps, ramp, opacity(0));
   return (index) => {
     paint(large, index, maps, ramp, opacity(index));
     paint(difference, index, differences, diverging, 1);
-    const [low, high] = explainer.ends[index];
-    const labels = explainer.flat[index] ? ["flat map"] : explainer.signed ? [low, "0", high] : [low, high];
-    ends.replaceChildren();
-    labels.forEach((textContent) => add(ends, "span", { textContent }));
+    showKey(index);
   };
 }
 
@@ -91,15 +100,17 @@ function sentenceColumn(grid, data, explainer) {
   const box = add(grid, "div", { className: "line" });
   add(box, "b", { textContent: explainer?.title ?? "Input" }).style.borderColor = explainer?.colour ?? "transparent";
   const [sentence, beside] = [add(box, "div"), add(box, "small")];
+  const showKey = explainer && colourKey(beside, data, explainer);
   return (index) => {
     sentence.innerHTML = (explainer ?? data).sentences[index];
-    beside.textContent = explainer ? explainer.ends[index].join(" to ") : `${data.target}: ${data.outputs[index]}`;
+    if (explainer) showKey(index);
+    else beside.textContent = `${data.target}: ${data.outputs[index]}`;
   };
 }
 
 // A button under each column, which plays the frame or what that explainer marks in it.
-function listeners(grid, data) {
-  const player = add(grid.parentElement, "audio");
+function listeners(grid, data, player) {
+  add(grid.parentElement, "p", { className: "note", textContent: `\u201cWhat it marks\u201d plays ${data.onSounds}.` });
   return data.sounds.map((sounds, place) => {
     const textContent = place ? "\u25b6 What it marks" : "\u25b6 Listen";
     const ariaLabel = place ? `Listen to what ${data.explainers[place - 1].title} marks` : "Listen to this frame";
@@ -163,7 +174,8 @@ export default function mount({ parentElement, data }) {
   const columns = [null, ...data.explainers].map((explainer) =>
     paint ? column(grid, data, paint, explainer) : sentenceColumn(grid, data, explainer),
   );
-  if (data.sounds) columns.push(...listeners(grid, data));
+  const player = data.sounds && add(root, "audio");
+  if (player) columns.push(...listeners(grid, data, player));
 
   const mark = () => markPlots(root.offsetParent ? data.thetas[slider.value] : null);
   function show() {
@@ -186,12 +198,19 @@ export default function mount({ parentElement, data }) {
     remember();
   }
   let playing = null;
+  function sound() {
+    const src = data.sounds?.[0][slider.value];
+    if (src) Object.assign(player, { src }).play().catch(() => {}); // cut off by a pause
+  }
+  function advance() {
+    if (player && !player.paused) return; // each frame is heard to its end
+    slider.value = (Number(slider.value) + 1) % (last + 1);
+    show();
+    sound();
+  }
   play.onclick = () => {
-    const advance = () => {
-      slider.value = (Number(slider.value) + 1) % (last + 1);
-      show();
-    };
-    playing = playing ? (clearInterval(playing), remember(), null) : setInterval(advance, Math.max(50, 4000 / (last + 1)));
+    playing = playing ? clearInterval(playing) : setInterval(advance, Math.max(50, 4000 / (last + 1)));
+    playing ? sound() : (player?.pause(), remember());
     play.textContent = playing ? "Pause" : "Play";
     show();
   };
@@ -200,11 +219,14 @@ export default function mount({ parentElement, data }) {
   const follow = ({ target }) => {
     if (!target.dataset?.frame) return;
     go(Number(target.dataset.frame));
-    root.scrollIntoView({ block: "nearest" });
+    root.scrollIntoView({ block: "start" });
   };
   document.addEventListener("click", follow);
   show();
-  if (window.semcontFrame) remember();
+  if (window.semcontFrame) {
+    remember();
+    setTimeout(() => root.scrollIntoView({ block: "start" }), 300); // once the page below it is drawn
+  }
   delete window.semcontFrame;
   const following = setInterval(mark, 400); // the dashboard draws its plots late
   return () => {

@@ -1,4 +1,5 @@
-from semcont.ui import runs, shell
+from semcont.ui import shell
+from semcont.ui.work import page
 
-with shell.page("Runs"):
-    runs.show()
+with shell.page("Your work"):
+    page.show()

@@ -20,7 +20,6 @@ from texts import tiny_bert
 
 HUB = {
     "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english": "your_transformers_folder",
-    "hf:facebook/wav2vec2-base-960h": "keywords",
     "hf:facebook/detr-resnet-50 --image coffee": "detector.onnx --image scenes/0.png",
     "hf:facebook/dinov2-small": "crops.onnx",
 }
@@ -49,13 +48,12 @@ def _recordings(folder):
         shutil.copy(ASSETS / f"sounds/{word}.flac", folder)
 
 
-def _m4a(path):
-    import av
+def _checkpoint(path):
+    import torch
+    import torchvision
 
-    with av.open(str(ASSETS / "sounds/stop.flac")) as source, av.open(str(path), "w", "ipod") as target:
-        stream = target.add_stream("aac", 8000, layout="mono")
-        for frame in (*source.decode(audio=0), None):
-            target.mux(stream.encode(frame))
+    torch.manual_seed(0)
+    torch.save({"epoch": 3, "model": torchvision.models.resnet18(num_classes=3).state_dict()}, path)
 
 
 MAKERS = {
@@ -80,7 +78,8 @@ MAKERS = {
     "your_transformers_folder": tiny_bert,
     "sentences.txt": lambda path: path.write_text("The plot was slow.\nA truly good film.\n"),
     "recordings": _recordings,
-    "speech.m4a": _m4a,
+    "best.pt": _checkpoint,
+    "leaves": _faces,
 }
 
 
@@ -96,6 +95,10 @@ def provide(code):
 
 def hurried(words, block):
     """A command's words, with few samples and little time unless it states its own."""
+    if "model.weights=best.pt" in words:
+        words = [*words, "--set=model.size=32"]
+    if "leaves" in words:  # its weights are random, so that none will win
+        return [*words, "--explainers", "gradcam"]
     if words[0] == "choose" and "semcont explain" in block:  # which needs a winner
         return [*words, "--explainers", "gradcam"]
     if words[0] == "choose" and not {"--seconds", "--require"} & set(words):

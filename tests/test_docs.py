@@ -18,7 +18,6 @@ from semcont.engine.settings import Evidence
 from semcont.paper.generative import SETTINGS
 from semcont.questions.choose import saved as answers
 from semcont.questions.study import saved as studies
-from semcont.report.glossary import TERMS
 
 from helpers import ROOT
 
@@ -110,12 +109,11 @@ def test_its_links_and_settings_exist(page):
     assert (typed | named) - files - plug_ins <= keys
 
 
-def test_the_glossary_and_the_limits_are_those_of_the_code():
+def test_the_limits_are_those_of_the_code():
     def rows(name):
         lines = (ROOT / "docs" / name).read_text(encoding="utf-8").splitlines()
         return dict(line[2:-2].split(" | ")[:2] for line in lines if line.startswith("| "))
 
-    assert rows("glossary.md") == {"Word": "Means"} | TERMS
     for name, default in Limits().model_dump(exclude={"models"}).items():
         assert rows("hosting.md")[f"`{name}`"] == f"{default:,.0f}"
 

@@ -83,7 +83,13 @@ def test_the_wheel_has_the_sounds_and_names_a_missing_extra(site, tmp_path):
 def test_the_wheel_serves_every_page_and_the_plug_ins_forms(site, visit, first_home, tmp_path):
     shutil.copytree(first_home, tmp_path, dirs_exist_ok=True)
     with Server(tmp_path, [site / "bin/semcont", "--port"], environment(site)) as server:
-        pages = {"paper": "Precomputed", "study": "Run the study", "runs": "Your runs", "learn": "Reading the panels"}
+        pages = {
+            "paper": "Precomputed",
+            "study": "Run the study",
+            "runs": "Nothing yet",
+            "compare": "What changed?",
+            "learn": "Reading the panels",
+        }
         page = visit("about:blank")
         for path, text in pages.items():
             page.goto(f"{server.url}/{path}")

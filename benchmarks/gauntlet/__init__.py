@@ -1,4 +1,4 @@
-"""Does a verdict hold, and can it be fooled? docs/accuracy.md has the figures and says what each counts."""
+"""Does a verdict hold, and can it be fooled? docs/trust.md has the figures and says what each counts."""
 
 import sys
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The gauntlet on any modality and task. docs/accuracy.md has the figures."""
+"""The gauntlet on any modality and task. docs/trust.md has the figures."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence

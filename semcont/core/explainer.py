@@ -114,7 +114,7 @@ class Explainer(Settings):
     def explain(self, predict: Callable[[Any], np.ndarray], frame: Any, target: int, seed: int) -> Any:
         """The (H, W) map of an (H, W, C) frame in 0..1. `predict` gives a stack of frames' (N, K) probabilities.
 
-        For a regression it gives the values. docs/text.md and docs/sound.md say what those modalities hand over.
+        For a regression it gives the values. docs/reference.md says what other modalities hand over.
         """
         raise NotImplementedError
 

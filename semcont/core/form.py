@@ -185,7 +185,6 @@ class InputForm:
     study: Menu
     to_explain: Menu
     examples: Mapping[str, Mapping[str, Any]] = {}  # the fields of requests. Explore starts from the first
-    shipped: Mapping[str, Path] = {}  # the folders of those examples that come finished
     first_choice: Mapping[str, Any] = {}  # fields that the form starts from, where the first example's will not do
     first_study: Mapping[str, Any] = {}
     published: tuple[str, str] | None = None  # a model on a hub, and words on others. If None, there are none

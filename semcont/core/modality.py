@@ -53,6 +53,7 @@ class Modality(Reader):
     ignored_settings: Sequence[str] = ()  # the fields of explainers that have no effect on it
     controls: Mapping[str, Control] = _CONTROLS  # the first follows the input
     audible = False  # it has `playback` and `as_heard`
+    on_playback = ""  # what is left of a sound, when only what a map marks is played
     accepts_maps = False  # a series may come with finished maps
     has_few_places = False  # as a sentence has words, so that each place of a map is a part by itself
     # From two frames and a number that picks the layout to one frame that holds both, and where the first is on a map.

@@ -38,8 +38,9 @@ class Pace:
         marks = self._marks
         if len(marks) < 4 or marks[-1][1] <= marks[0][1]:
             return None
-        (then, before), (now, share) = marks[0], marks[-1]
-        return (1 - share) * (now - then) / (share - before)
+        # Up to now, and not to the last mark, so that it grows while the work stands still.
+        (then, before), share = marks[0], marks[-1][1]
+        return (1 - share) * (time.monotonic() - then) / (share - before)
 
 
 def to_the_end(steps: Iterator[Progress[T]], bar: bool = True) -> T:

@@ -50,7 +50,8 @@ class Run:
         self.checks = Checks(self.trace, calls)
         queue = sorted(self.start.explainers, key=lambda explainer: explainer.cost)
         self._waiting = [ExplainerRun(explainer, self.start.series, self.checks, plan) for explainer in queue]
-        self._meter = costs.Meter(plan, queue, len(self.trace.frames))
+        work = costs.work_of(self.start.model, plan, queue, len(self.trace.frames), self.trace.frames[0])
+        self._meter = costs.Meter(work, queue)
 
     def steps(self, first_look: bool = False) -> Iterator[Progress[Trace]]:
         """With `first_look`, each slow explainer first makes rough maps as a preview. That changes no result."""
@@ -79,7 +80,7 @@ class Run:
                 draft = made.draft
                 self._show_drafts()
             yield self._progress(f"{made.asked.title}, {doing}")
-            self._meter.made_a_map(made.explainer)
+            self._meter.made_a_map(made.explainer, is_exact=made.calls is not self.checks.calls)
 
     def _finish(self, made: ExplainerRun) -> Iterator[Progress[Trace]]:
         name = made.asked.name

@@ -9,9 +9,12 @@ from semcont.core.features import Cut
 from semcont.core.modality import Modality
 from semcont.core.model import Model
 from semcont.core.task import Target
+from semcont.engine import costs
 from semcont.engine.planning import Plan
+from semcont.explainers.sampling import Sampling
 
 _LONG_ENOUGH = 0.05  # seconds, so that starting a stream does not count
+_TOO_LONG = 0.4  # seconds, to time a larger batch after it
 
 
 def seconds_per_pass(model: Model, modality: Modality, frame: np.ndarray) -> float:
@@ -24,20 +27,36 @@ def seconds_per_pass(model: Model, modality: Modality, frame: np.ndarray) -> flo
         model.stream(lambda rows: parts.showing(shown[rows]), count, [Target(0)], sampled=True)
         return time.perf_counter() - began
 
-    # A batch for each thread, unless inputs are prepared one by one, as for models that may take a second each.
-    count = model.batch_size * model.runtime.workers if model.preprocessor.on_device else 1
-    seconds(count)  # the first pass is slow
-    while (spent := seconds(count)) < _LONG_ENOUGH:
+    # A batch for each thread. Where inputs are prepared one by one, a pass may take a second, so it begins with one.
+    full = model.batch_size * model.runtime.workers
+    count = full if model.preprocessor.on_device else 1
+    # The first pass is slow, and so is any that meets other work. So the quickest counts.
+    least = seconds(count) / count
+    while True:
+        least = min(least, (spent := seconds(count)) / count)
+        if spent > (_LONG_ENOUGH if count >= full else _TOO_LONG):
+            return least
         count *= 4
-    return spent / count
 
 
-def seconds_per_input(model: Model, plan: Plan) -> float:
-    """The same, on the first of a plan's inputs that the model can score."""
+def _first_frame(model: Model, plan: Plan) -> np.ndarray:
+    """Of the first of a plan's inputs that the model can take."""
     problems = []
     for one in plan.inputs:
         try:
-            return seconds_per_pass(model, plan.modality, one.frame(model.form))
+            return one.frame(model.form)
         except InputError as error:
             problems.append(error)
     raise problems[0]
+
+
+def seconds_per_input(model: Model, plan: Plan) -> float:
+    return seconds_per_pass(model, plan.modality, _first_frame(model, plan))
+
+
+def seconds_of_a_run(model: Model, plan: Plan, each: float) -> float:
+    """If `each` pass takes so many seconds."""
+    explainers = [one.resolved(model) if isinstance(one, Sampling) else one for one in plan.explainers.values()]
+    frame = _first_frame(model, plan) if plan.modality.has_few_places else None
+    work = costs.work_of(model, plan, explainers, costs.frames_of(plan), frame)
+    return costs.seconds(work.passes(explainers), sum(map(work.maps, explainers)), each)

@@ -1,7 +1,10 @@
-"""One pool of coalitions for LIME and KernelSHAP, and a fit that is guided by the log-odds. docs/method.md has both.
+"""One pool of coalitions for LIME and KernelSHAP, and a fit that is guided by the log-odds.
 
 A coalition is the set of segments that a sample shows. Each method is a regression with its own weight on each size
-of coalition, so one pool that holds every size serves both.
+of coalition, so one pool that holds every size serves both. Its even part follows Musco and Witter (2024).
+
+A probability is ruled by a few samples, but log-odds are nearly a sum over the segments. So a cheap guide is fitted to
+those, the method is run on the guide's scores for thousands of coalitions, and the real samples correct what it missed.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""RISE's map from a regression. docs/method.md derives it."""
+"""RISE's map from a regression.
+
+The masks' covariance is known exactly, so only the score's slopes need be estimated. The log-odds are fitted on the
+masks' main components, that fit is scaled to the score, and a stiffer one takes up the rest. No penalty depends on the
+scores, since a switch between two would put a jump into the series.
+"""
 
 import numpy as np
 

@@ -71,7 +71,7 @@ def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> 
     columns = len(shown.frames)
     axes.set(xlim=(-0.5, columns * (1.5 if tall < 0.5 else 1) - 0.5), aspect=tall)
     beside = columns - 0.5 + 1.15 * min(1, tall)
-    axes.text(beside, 0, textwrap.fill(scores.model.sentence, 52), va="center")
+    axes.text(beside, 0, textwrap.fill(view.on_the_model(scores), 52), va="center")
     for row, name in enumerate(trace.maps, 1):
         verdict = scores.verdicts[name]
         axes.text(beside, row - 0.22, verdicts.in_brief(verdict), weight="bold", size=11)
@@ -126,6 +126,8 @@ def animation(trace: Trace, view: View) -> bytes:
         for left, images in zip(lefts, rows.values(), strict=True):
             page.paste(images[place].resize(size), (left, 30))
         pages.append(page)
+    # A GIF has 256 colours. Picked by how many pixels have them, they would leave out a map's small peak.
+    pages = [page.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE) for page in pages]
     buffer = io.BytesIO()
     pages[0].save(buffer, "GIF", save_all=True, append_images=pages[1:], duration=max(60, 4000 // len(pages)), loop=0)
     return buffer.getvalue()

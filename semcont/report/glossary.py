@@ -1,4 +1,4 @@
-"""The words that semcont uses. docs/glossary.md has the same, and a test holds the two together."""
+"""The words that semcont uses."""
 
 from semcont.verdict.label import LOOSE, STEADY
 from semcont.verdict.terms import Terms

@@ -31,7 +31,9 @@ def relational_plot(trace: Trace, scores: Continuity, view: View) -> Chart:
 
 
 def along(trace: Trace) -> Axis:
-    return Axis.over(f"\u03b8: {trace.axis}", trace.thetas.min(), trace.thetas.max())
+    """From the first frame to the last, as the strips run."""
+    axis = Axis.over(f"\u03b8: {trace.axis}", trace.thetas.min(), trace.thetas.max())
+    return replace(axis, start=axis.end, end=axis.start) if trace.thetas[-1] < trace.thetas[0] else axis
 
 
 def _layer(line: Line, thetas: np.ndarray) -> Layer:

@@ -138,6 +138,7 @@ def payload(trace: Trace, scores: Continuity, view: View) -> dict[str, Any]:
     ramp = np.linspace(0, 1, 256)
     return columns | {
         "sounds": _sounds(trace),
+        "onSounds": trace.modality.on_playback,
         "jumps": _marks(trace, scores),
         "witnesses": witnesses(trace, scores),
         "thetas": trace.thetas.tolist(),

@@ -29,6 +29,12 @@ class View:
     def driver_for(self, scores: Continuity) -> str:
         return self.driver or scores.model.driver
 
+    def on_the_model(self, scores: Continuity) -> str:
+        """What it does along the series, and what the table correlates with."""
+        if (driver := self.driver_for(scores)) == scores.model.driver:
+            return scores.model.sentence
+        return f"{scores.model.does}. As you chose, the table correlates with {scores.terms.drivers[driver]}."
+
     def aligns(self, trace: Trace) -> bool:
         return self.align and can_align(trace)
 

@@ -23,13 +23,20 @@ from semcont.engine.progress import Progress
 from semcont.engine.requests import given_in
 from semcont.engine.running import stream
 from semcont.engine.sandbox import InProcess, sandboxed
+from semcont.engine.settings import PRESETS
+from semcont.models.bundled import bundled_models
 from semcont.store import places, quotas, removing, saved, visitors
 from semcont.store.record import CANCELLED
 
 R = TypeVar("R", bound=Request)
 T = TypeVar("T")
 JOBS = Jobs()
+_FOR_THE_PAPER = 2  # times the limit on passes. Its budget is large, but the bundled models are tiny
 _UNDER_WAY = "under-way"  # an empty file. It tells work that a restart cut short from the earlier results beside it
+
+
+def _repeats_the_paper(request: Request) -> bool:
+    return request.model in bundled_models() and PRESETS["paper"].items() <= request.settings.items()
 
 
 def _check_visitor(visitor: str) -> None:
@@ -79,7 +86,7 @@ class JobKind(Generic[R, T]):
         """The limits on a request, whoever asks."""
         if limits():
             quotas.check_models(request)
-            quotas.check_passes(sum(self.passes(request)))
+            quotas.check_passes(sum(self.passes(request)), _FOR_THE_PAPER if _repeats_the_paper(request) else 1)
 
     def admit(self, visitor: str, request: R) -> None:
         """Raises InputError if any limit forbids it now."""

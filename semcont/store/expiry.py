@@ -40,7 +40,8 @@ def sweep(is_under_way: Callable[[str], object]) -> None:
             if is_older(folder, allowed.days) and not is_under_way(folder.name):
                 shutil.rmtree(folder, ignore_errors=True)
     for note in data_dir().glob("visitors/**/*"):  # a run's mark with its name, or a draft
-        is_a_live_mark = any(os.path.isdir(data_dir() / plural / note.name) for plural in places.PLURAL.values())
+        homes = [*places.PLURAL.values(), f"uploads/{note.parent.parent.name}"]
+        is_a_live_mark = any(os.path.isdir(data_dir() / home / note.name) for home in homes)
         if note.is_file() and not is_a_live_mark and is_older(note, allowed.days):
             note.unlink(missing_ok=True)
     uploads.release({folder for folder in data_dir().glob("uploads/*/*") if is_older(folder, min(1, allowed.days))})

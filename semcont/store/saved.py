@@ -1,4 +1,4 @@
-"""A run as a folder of files, as docs/saved-runs.md describes. Nothing here draws: the caller brings the report."""
+"""A run as a folder of files, as docs/formats.md describes. Nothing here draws: the caller brings the report."""
 
 import csv
 import io
@@ -96,7 +96,7 @@ def texts(
         "trace_digest": key(digests, trace.target),
         "warnings": warnings,
         "codes": {note: [note.code, *note.settings] for note in warnings if isinstance(note, Note) and note.code},
-        "model_behaviour": asdict(scores.model),
+        "model_behaviour": {"definition": scores.model.definition, "sentence": scores.model.sentence},
         "verdicts": {name: asdict(verdict) for name, verdict in scores.verdicts.items()},
         "answer": asdict(scores.answer),
         "controls": {name: asdict(verdict) for name, verdict in (scores.controls or scores).verdicts.items()},

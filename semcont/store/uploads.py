@@ -103,15 +103,36 @@ def withdraw(visitor: str) -> None:
 
 def _make_room(visitor: str, files: list[bytes | Path]) -> None:
     """Files that she has removed from her form go before she is refused."""
-    size = sum(len(one) for one in files if isinstance(one, bytes))
+    if not (size := sum(len(one) for one in files if isinstance(one, bytes))):
+        return  # she is only removing some
     try:
         quotas.check_room(visitor, size)
     except InputError:
-        held = mentioned(places.drafts(visitor).glob("*.files")) | {
-            one.parent for one in files if isinstance(one, Path)
-        }
-        release(set(places.uploads(visitor).glob("*")) - held)
+        let_go(visitor, set(batches(visitor)) - {one.parent for one in files if isinstance(one, Path)})
         quotas.check_room(visitor, size)
+
+
+def batches(visitor: str) -> list[Path]:
+    """Her folders of uploads. Each holds the files that one field had."""
+    return list(places.uploads(visitor).glob("[0-9a-f]" * 32))
+
+
+def let_go(visitor: str, folders: set[Path]) -> None:
+    """Remove those of her own that no field, draft or saved work holds any more."""
+    hers = {home for home in folders if home.parent == places.uploads(visitor)}
+    release(hers - mentioned(places.drafts(visitor).glob("*.files")) if hers else hers)
+
+
+def _title_of(batch: Path) -> Path:
+    return data_dir() / "visitors" / batch.parent.name / "uploads" / batch.name
+
+
+def title(batch: Path) -> str:
+    return _title_of(batch).read_text(encoding="utf-8") if _title_of(batch).exists() else ""
+
+
+def rename(batch: Path, words: str) -> None:
+    places.keep({batch.name: words.strip().encode(errors="replace")}, _title_of(batch).parent)
 
 
 def _write(content: bytes | Path, path: Path) -> None:
@@ -145,13 +166,15 @@ def mentioned(records: Iterable[Path]) -> set[Path]:
     return {data_dir().joinpath("uploads", *parts) for text in texts for parts in _MENTION.findall(text)}
 
 
-def in_use() -> set[Path]:
-    patterns = [*(f"{plural}/*/request.json" for plural in places.PLURAL.values()), "visitors/*/*/*.draft"]
-    return mentioned(record for pattern in patterns for record in data_dir().glob(pattern))
+def in_saved_work() -> set[Path]:
+    """Anyone's."""
+    return mentioned(one for plural in places.PLURAL.values() for one in data_dir().glob(f"{plural}/*/request.json"))
 
 
-def release(folders: set[Path]) -> None:
+def release(folders: set[Path], despite_drafts: bool = False) -> None:
     """Remove those that nothing needs any more."""
-    for home in folders - in_use() if folders else ():
+    drafts = () if despite_drafts else data_dir().glob("visitors/*/*/*.draft")
+    for home in folders - in_saved_work() - mentioned(drafts) if folders else ():
         shutil.rmtree(home, ignore_errors=True)
         _origins_of(home).unlink(missing_ok=True)
+        _title_of(home).unlink(missing_ok=True)

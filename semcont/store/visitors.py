@@ -43,15 +43,15 @@ def add_to_index(visitor: str, run: str, kind: Kind = "run") -> None:
         keep({run: b""}, index(visitor, kind))
 
 
-def title(visitor: str, run: str) -> str:
-    return (index(visitor) / run).read_text(encoding="utf-8") if owns(visitor, run) else ""
+def title(visitor: str, run: str, kind: Kind = "run") -> str:
+    return (index(visitor, kind) / run).read_text(encoding="utf-8") if owns(visitor, run, kind) else ""
 
 
-def rename(visitor: str, run: str, words: str) -> None:
-    if owns(visitor, run):
-        made = (index(visitor) / run).stat().st_mtime_ns
-        keep({run: words.strip().encode(errors="replace")}, index(visitor))
-        os.utime(index(visitor) / run, ns=(made, made))
+def rename(visitor: str, run: str, words: str, kind: Kind = "run") -> None:
+    if owns(visitor, run, kind):
+        made = (mark := index(visitor, kind) / run).stat().st_mtime_ns
+        keep({run: words.strip().encode(errors="replace")}, mark.parent)
+        os.utime(mark, ns=(made, made))
 
 
 def keep_draft(visitor: str, kind: Kind, request: Request | None) -> None:

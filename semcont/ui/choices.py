@@ -46,6 +46,22 @@ def inputs(request: RequestForMany) -> str:
     return f"{most} {way.title.lower().removeprefix('the ')}" if most else way.title.lower()
 
 
+def of_an_answer(request: RequestForMany) -> str:
+    return f"Explainers for {summary.short_name(request.model)} on {inputs(request)}"
+
+
+def of_a_gallery(request: RequestForMany) -> str:
+    maps = f"{style.title(request.explainers[0])} on" if request.explainers else "Maps of"
+    return f"{maps} {inputs(request)}, with {summary.short_name(request.model)}"
+
+
+def of_a_study(request: RequestForMany) -> str:
+    model = summary.with_model(request.model)
+    if request.series:
+        return f"Following {len(request.series)} ready-made series, {model}"
+    return f"{summary.doing(request.variations or (), inputs(request), request.modality)}, {model}"
+
+
 def settings(request: Request) -> list[str]:
     given, found = dict(request.settings), []
     for name, fixed in BUDGETS.items():

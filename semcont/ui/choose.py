@@ -11,7 +11,19 @@ from semcont.questions.choose.record import Answer
 from semcont.report import summary
 from semcont.report.answer import prose
 from semcont.store import visitors
-from semcont.ui import choices, choose_results, editing, examples, form, listing, polling, request_form, shell, state
+from semcont.ui import (
+    choices,
+    choose_results,
+    editing,
+    examples,
+    form,
+    opening,
+    polling,
+    remedies,
+    request_form,
+    shell,
+    state,
+)
 from semcont.ui.gallery import dropping
 from semcont.ui.jobs import ANSWERS
 from semcont.ui.loaded import Loaded
@@ -24,11 +36,10 @@ def show() -> None:
     name = st.query_params.get("answer")
     if name is None:
         _ask()
-        listing.show("Your answers", ANSWERS, _describe, _open)
     elif name == EXAMPLE:
         _finished(state.opened(ANSWERS, ASSETS / "answer"), None)
     else:
-        _answer(name, listing.opened(ANSWERS, name, "New question"))
+        _answer(name, opening.request(ANSWERS, name, "New question"))
 
 
 def _open(name: str) -> None:
@@ -45,10 +56,6 @@ def _ask_anew(answered: ChoiceRequest | None) -> None:
     if answered and not visitors.draft(shell.visitor(), "answer", ChoiceRequest):
         editing.begin("answer", answered)
     st.query_params.clear()
-
-
-def _describe(request: ChoiceRequest) -> str:
-    return f"{summary.short_name(request.model)} on {choices.inputs(request)}"
 
 
 def _ask() -> None:
@@ -82,7 +89,7 @@ def _preview(draft: form.Draft, model: Loaded) -> None:
     for name, why in left_out.items():
         st.warning(said(f"'{name}' will be left out: {why}"))
     for note in model.ask(asked.modality.check_feeding, frames, asked.options.settings, asked.choosing.check):
-        st.warning(said(note))
+        form.warn(draft, note)
 
 
 def _answer(name: str, request: ChoiceRequest) -> None:
@@ -92,7 +99,7 @@ def _answer(name: str, request: ChoiceRequest) -> None:
         return
     so_far = job.progress.result if job.progress else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        heading(f"Testing explainers for {_describe(request)}", "It goes on if you leave or reload the page.")
+        heading(choices.of_an_answer(request), "It goes on if you leave or reload the page.")
         if job.error and visitors.owns(shell.visitor(), name, "answer"):
             st.button("Change the question", on_click=_change, args=(request,))
 
@@ -100,6 +107,8 @@ def _answer(name: str, request: ChoiceRequest) -> None:
         return so_far is None or progress.result.trials != so_far.trials
 
     polling.follow(ANSWERS, name, job, has_news, every=2)
+    if job.error and visitors.owns(shell.visitor(), name, "answer"):
+        remedies.buttons(job.error, request, _change)
     if so_far and so_far.trials and not job.error:
         choose_results.show(so_far)
 
@@ -108,13 +117,15 @@ def _finished(answer: Answer, name: str | None, request: ChoiceRequest | None = 
     is_own = name is not None and visitors.owns(shell.visitor(), name, "answer")
     with st.container(horizontal=True, vertical_alignment="center"):
         example = "" if name else "A finished example. "
-        heading(prose.headline(answer), f"{example}{prose.firmness(answer)}")
+        heading(opening.titled(ANSWERS, name, prose.headline(answer)), f"{example}{prose.firmness(answer)}")
         is_open = not answer.firm or (
             answer.request.seconds and not all(one.is_settled for one in answer.explainers.values())
         )
         if is_own and is_open:
             st.button("Give it more time", on_click=polling.resume, args=(ANSWERS, name), type="primary")
-        notes_menu(prose.notes(answer))
+        notes_menu(
+            prose.notes(answer), lambda note: remedies.buttons(note, request, _change) if request and is_own else None
+        )
         choose_results.downloads(answer, name)
         st.button("New question", on_click=_ask_anew, args=(request if is_own else None,))
     choose_results.show(answer, lambda: dropping.show(answer, name))

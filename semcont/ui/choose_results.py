@@ -68,6 +68,9 @@ def show(answer: Answer, next_step: Callable[[], None] = lambda: None) -> None:
 def _request(answer: Answer, name: str, trial: TrialResult) -> Request:
     asked = answer.request
     settings = {key: value for key, value in asked.settings.items() if not key.startswith("choose.")}
+    # A choice never compiles its model. A run would, and might then round its samples.
+    settings |= {key: value for key, value in answer.settings.items() if key.startswith("model.")}
+    settings["model.compile"] = False
     shared = {field: getattr(asked, field) for field in ("model", "labels", "steps", "seed", "target", "modality")}
     shared["like"] = asked.like or (asked.input if task_of(asked.settings).compares else None)
     source = answer.pictures[trial.case.picture]

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from semcont.core.form import QUICK, InputForm, samples
 from semcont.core.modality import Modality
+from semcont.core.paths import ASSETS
 from semcont.core.request import Request, RequestForMany
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.engine.settings import PRESETS
-from semcont.questions.choose.question import ChoiceRequest
 from semcont.questions.study.plan import StudyRequest
 
 R = TypeVar("R", bound=Request)
@@ -35,10 +35,9 @@ def examples() -> dict[str, Request]:
     }
 
 
-def shipped(request: Request) -> Path | None:
-    """The folder of an example that comes finished, and so opens without its model."""
-    folders = form_of(catalogue(request.modality).modality).shipped
-    return next((folder for name, folder in folders.items() if examples()[name] == request), None)
+def folder(name: str) -> Path:
+    """Where an example's finished result lies, so that it opens without its model. A plug-in's has none."""
+    return ASSETS / "examples" / name.lower().replace(" ", "-")
 
 
 def first(shape: type[R], name: str | None = None) -> R:
@@ -51,13 +50,3 @@ def first(shape: type[R], name: str | None = None) -> R:
     given = {"model": run["model"], "input": bundled}
     more = {"settings": QUICK, **form.first_study} if shape is StudyRequest else form.first_choice
     return _request(shape, modality, **{**given, **more})
-
-
-def with_its_model(run: Request) -> ChoiceRequest:
-    """A choice that starts from a run's model, fed in the same way."""
-    groups = form_of(catalogue(run.modality).modality).with_model
-    prefixes = {"model", "labels", *(group.prefix() for group in groups)}
-    settings = {key: value for key, value in run.settings.items() if key.partition(".")[0] in prefixes}
-    return replace(
-        first(ChoiceRequest, run.modality), model=run.model, labels=run.labels, like=run.like, settings=settings
-    )

@@ -2,24 +2,25 @@
 
 import streamlit as st
 
-from semcont.report import style, summary
+from semcont.engine import costs
+from semcont.questions.explain.running import first_plan
+from semcont.report import summary
 from semcont.report.gallery import words
 from semcont.store import visitors
-from semcont.ui import choices, editing, examples, form, listing, polling, request_form, shell, state
+from semcont.ui import choices, editing, examples, form, opening, polling, request_form, shell, state
 from semcont.ui.gallery import downloads, finding, one_input, results
 from semcont.ui.gallery.asking import Opened
 from semcont.ui.gallery.jobs import GALLERIES, GalleryRequest, question_of
 from semcont.ui.loaded import Loaded
-from semcont.ui.text import duration, heading, notes_menu, said
+from semcont.ui.text import duration, heading, notes_menu
 
 
 def show() -> None:
     name = st.query_params.get(GALLERIES.name)
     if name is None:
         _ask()
-        listing.show("Your galleries", GALLERIES, _describe, _open)
     else:
-        _gallery(name, listing.opened(GALLERIES, name, "New gallery"))
+        _gallery(name, opening.request(GALLERIES, name, "New gallery"))
 
 
 def _open(name: str) -> None:
@@ -30,11 +31,6 @@ def _change(request: GalleryRequest | None) -> None:
     if request:
         editing.begin(GALLERIES.name, request)
     st.query_params.clear()
-
-
-def _describe(request: GalleryRequest) -> str:
-    maps = f"{style.title(request.explainers[0])} on" if request.explainers else "Maps of"
-    return f"{maps} {choices.inputs(request)}, with {summary.short_name(request.model)}"
 
 
 def _ask() -> None:
@@ -59,14 +55,15 @@ def _ask() -> None:
 def _estimate(draft: form.Draft, model: Loaded) -> str:
     GALLERIES.admit(shell.visitor(), draft.request)
     asked = question_of(draft.request)
-    return f"{summary.inputs(draft.request, len(asked.inputs))}, about {duration(asked.passes * model.seconds)}"
+    seconds = costs.seconds(asked.passes, len(asked.inputs), model.seconds_per_pass(first_plan(asked)))
+    return f"{summary.inputs(draft.request, len(asked.inputs))}, about {duration(seconds)}"
 
 
 def _gallery(name: str, request: GalleryRequest) -> None:
     job, folder = GALLERIES.running(shell.visitor(), name), GALLERIES.folder(name)
     if job:
         with st.container(horizontal=True, vertical_alignment="center"):
-            heading(_describe(request), "It goes on if you leave or reload the page.")
+            heading(choices.of_a_gallery(request), "It goes on if you leave or reload the page.")
             if job.error and visitors.owns(shell.visitor(), name, GALLERIES.name):
                 st.button("Change the question", on_click=_change, args=(request,))
         polling.follow(GALLERIES, name, job)
@@ -80,8 +77,11 @@ def _finished(opened: Opened) -> None:
     found = finding.found(gallery)
     with st.container(horizontal=True, vertical_alignment="center"):
         how = "It was chosen by testing it on this model. " * gallery.about.is_judged
-        heading(words.headline(gallery), f"{how}Anyone with this link can see the maps.")
-        notes_menu(words.notes(gallery), said)
+        heading(
+            opening.titled(GALLERIES, opened.name, words.headline(gallery)),
+            f"{how}Anyone with this link can see the maps.",
+        )
+        notes_menu(words.notes(gallery))
         if gallery:
             downloads.show(gallery, opened.name, found)
         has_begun = visitors.draft(shell.visitor(), GALLERIES.name, GalleryRequest)

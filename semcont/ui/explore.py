@@ -1,36 +1,47 @@
 """The Explore page: the results of the run in the URL or, once the form is changed, the check before a new one."""
 
+import filecmp
+
 import streamlit as st
 
 from semcont.core.errors import InputError
-from semcont.core.request import Request
 from semcont.engine.planning import plan
 from semcont.report import summary
 from semcont.store import expiry, places, visitors
 from semcont.store.computing import RUNS
-from semcont.ui import choices, editing, examples, form, polling, preview, request_form, results, shell, state, view
+from semcont.ui import (
+    choices,
+    editing,
+    examples,
+    form,
+    launching,
+    polling,
+    preview,
+    request_form,
+    results,
+    shell,
+    state,
+    view,
+)
 from semcont.ui.form import Draft
 from semcont.ui.text import plain
 
+_THE_WAY = "First learn which explainer suits it. Then look closely here, if you like, and take the heatmaps away."
 
-def start(request: Request, owner: str | None = None) -> None:
-    run = RUNS.create(owner or shell.visitor(), request)
-    if (shipped := examples.shipped(request)) and not visitors.is_saved(run):
-        places.keep({name: (shipped / name).read_bytes() for name in places.RESULTS}, places.folder(run))
-    if not visitors.is_saved(run) or _is_incomplete(run):
-        RUNS.start(run)
+
+def _open(run: str) -> None:
     if "run" in st.query_params:
         view.leave_run()
     st.query_params["run"] = run
-    editing.begin("run", None) if owner is None else editing.close("run")
+    editing.close("run")
 
 
-def _is_incomplete(run: str) -> bool:
-    try:
-        trace = state.saved_trace(run)
-    except InputError:
-        return True
-    return bool(trace.failures) or trace.noted("cancelled")
+def _example(name: str) -> None:
+    """Everyone shares its result, so that looking at it adds nothing to her work and counts for no quota."""
+    run, shipped = RUNS.create(visitors.HOST, examples.examples()[name]), examples.folder(name)
+    if not filecmp.cmpfiles(shipped, RUNS.folder(run), [RUNS.record])[0]:  # it is not there, or an earlier release's
+        places.keep({file: (shipped / file).read_bytes() for file in places.RESULTS}, RUNS.folder(run))
+    _open(run)
 
 
 def _exists(run: str) -> bool:
@@ -40,18 +51,24 @@ def _exists(run: str) -> bool:
 def show() -> None:
     wanted = st.session_state.pop("wanted", None)
     with st.sidebar:
+        if st.button("Bring your own model", type="primary", width="stretch", help=_THE_WAY):
+            st.switch_page("pages/choose.py")
         st.markdown("**Examples**")
-        with st.container(horizontal=True, gap="xsmall"):
-            for name, request in examples.examples().items():
-                wanted = request if st.button(name) else wanted
-    if wanted:
-        _try(wanted)
+        with st.container(horizontal=True, gap="xsmall", key="examples"):
+            pressed = [name for name in examples.examples() if st.button(name)]
+    if pressed and not examples.folder(pressed[0]).exists():
+        editing.revise("run", examples.examples()[pressed[0]])
+    elif pressed:
+        _example(pressed[0])
+        editing.begin("run", None)
+    elif wanted:
+        with shell.refusals_shown():  # the page stays as it is
+            _open(launching.started(wanted))
     if "run" not in st.query_params:
         if (last := editing.shown("run")) and not visitors.is_withdrawn(last) and _exists(last):
             st.query_params["run"] = last
         else:
-            # Everyone shares it, so it is computed once and opening the page adds nothing to her runs.
-            start(examples.first(Request), visitors.HOST)
+            _example(next(iter(examples.examples())))
     run = st.query_params["run"]
     if not _exists(run):
         raise InputError(
@@ -80,20 +97,11 @@ def _imported(run: str) -> None:
             )
 
 
-def _try(request: Request) -> None:
-    """An example's model is fetched here, where its progress can be shown. If it is refused, the page stays."""
-    with shell.refusals_shown():
-        if not examples.shipped(request):
-            RUNS.admit(shell.visitor(), request)
-            form.load_model(plan(request))
-        start(request)
-
-
 def _before_running(draft: Draft, run: str) -> None:
     polling.meanwhile(RUNS, run)
     series, lead = draft.checked(preview.prepare), "Your other choices are kept."
     if series:
-        lead = f"{summary.headline(draft.request)}. It will take {form.estimate(draft, plan(draft.request))}."
+        lead = f"{summary.headline(draft.request)}. It should take {form.estimate(draft, plan(draft.request))}."
     if form.run_bar(draft, "Check, then run", lead, "Run", lambda: editing.begin("run", None)):
         st.session_state.wanted = draft.request
         st.rerun()

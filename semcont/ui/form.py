@@ -15,7 +15,7 @@ from semcont.engine import costs
 from semcont.engine.catalogue import catalogue, modalities
 from semcont.engine.planning import Plan
 from semcont.models.hubs.names import is_hub
-from semcont.ui import examples, loaded, unstated
+from semcont.ui import examples, loaded, remedies, unstated
 from semcont.ui.fields import Fields
 from semcont.ui.loaded import Loaded
 from semcont.ui.text import duration, heading, said
@@ -35,6 +35,7 @@ class Draft:
     unstated: Unstated | None = None  # what she is asked about the model
     first: Plan | None = None  # the series, or a study's first, as far as it was known when the model was loaded
     model: Loaded | None = None
+    revise: Callable[[Any], None] = lambda request: None  # starts the form again from another request
 
     @property
     def is_ready(self) -> bool:
@@ -121,22 +122,26 @@ def run_bar(draft: Draft, title: str, lead: str, button: str, back: Callable[[],
     return wanted
 
 
-def check_steps(steps: int, is_ready_made: bool = False) -> None:
+def check_steps(draft: Draft, steps: int) -> None:
     if steps < FEWEST_STEPS:
-        remedy = "Add frames" if is_ready_made else "Raise \u201cSteps\u201d"
-        st.warning(
-            f"A verdict needs {FEWEST_STEPS} steps, and this has {steps}. "
-            f"You will get maps, but every verdict will be \u201ccannot tell\u201d. {remedy}."
-        )
+        remedy = f"Use {FEWEST_STEPS} steps or more" if draft.request.steps else "Add frames"
+        outcome = "You will get maps, but every verdict will be \u201ccannot tell\u201d"
+        warn(draft, f"A verdict needs {FEWEST_STEPS} steps, and this has {steps}. {outcome}. {remedy}.")
 
 
 def obstacle(draft: Draft) -> None:
     if draft.error:
-        st.error(said(draft.error))
+        remedies.refusal(draft.error)
+        remedies.buttons(draft.error, draft.request, draft.revise)
     elif draft.unstated:
         unstated.ask(draft.unstated, draft.fields, draft.inputs)
     elif draft.missing:
         st.info(draft.missing)
+
+
+def warn(draft: Draft, note: str) -> None:
+    st.warning(said(note))
+    remedies.buttons(note, draft.request, draft.revise)
 
 
 def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
@@ -149,5 +154,8 @@ def file_setting(draft: Draft, label: str, key: str, scope: Any = None) -> None:
 
 def estimate(draft: Draft, planned: Plan, series: int = 1) -> str:
     assert draft.model
-    words = f"about {duration(series * costs.seconds(planned, draft.model.seconds))}"
+    try:
+        words = f"about {duration(series * draft.model.seconds_of_a_run(planned))}"
+    except InputError:  # the check before the run says why
+        return ""
     return words if planned.request.steps else f"{words} at {costs.frames_of(planned)} frames a series"

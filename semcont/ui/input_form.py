@@ -112,6 +112,7 @@ def _uploaded(draft: Draft, way: Upload, start: Any, folders: bool) -> Any:
             kept=kept,
             in_order=in_order,
             folders=folders and way.many,
+            unpacks=way.many and not way.is_series,
         )
         if way.asks and paths:
             with suppress(InputError):  # it is reported once the whole form is drawn

@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from cachetools import LRUCache
 
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
 from semcont.core.outline import Outline, outline
 from semcont.engine.planning import Plan
 from semcont.engine.sandbox import RUNAWAY, is_untrusted, sandboxed
-from semcont.engine.timing import seconds_per_input
+from semcont.engine.timing import seconds_of_a_run, seconds_per_input
 from semcont.store import quotas
 from semcont.ui.examples import form_of
 
@@ -21,7 +22,19 @@ from semcont.ui.examples import form_of
 class Loaded:
     outline: Outline  # what it says of itself
     ask: Callable[..., Any]  # calls a function with the model, wherever that is kept
-    seconds: float  # per input
+    _seconds: LRUCache = field(default_factory=lambda: LRUCache(256))
+
+    def _once(self, key: object, measure: Callable[..., float], *more: Any) -> float:
+        if (seconds := self._seconds.get(name := hash(repr(key)))) is None:
+            seconds = self._seconds[name] = self.ask(measure, *more)
+        return seconds
+
+    def seconds_per_pass(self, plan: Plan) -> float:
+        """Timed for each input, since a longer sentence takes longer."""
+        return self._once((plan.request.input, plan.request.series), seconds_per_input, plan)
+
+    def seconds_of_a_run(self, plan: Plan) -> float:
+        return self._once(plan.request, seconds_of_a_run, plan, self.seconds_per_pass(plan))
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
@@ -61,7 +74,8 @@ def model(plan: Plan, downloading: Callable[[float], object]) -> Loaded:
         if not slot:
             held = sandboxed(plan.request, plan.load_model, "auto", None if is_untrusted(plan.request) else downloading)
             try:
-                found = Loaded(held.ask(outline), held.ask, held.ask(seconds_per_input, plan))
+                found = Loaded(held.ask(outline), held.ask)
+                found.seconds_per_pass(plan)  # which also shows a model that runs away
                 if found.outline.task.compares and plan.request.like is None and _is_shared(plan):
                     own.append(found)  # it holds her inputs, as each other's neighbours
                     return found

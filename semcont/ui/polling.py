@@ -10,8 +10,8 @@ from semcont.engine.progress import Progress
 from semcont.store import visitors
 from semcont.store.computing import JOBS, JobKind
 from semcont.store.places import Kind
-from semcont.ui import shell
-from semcont.ui.text import duration, said
+from semcont.ui import remedies, shell
+from semcont.ui.text import duration
 
 HasNews = Callable[[Progress[Any]], bool]
 
@@ -21,7 +21,7 @@ def follow(
 ) -> None:
     """A bar, or why the job failed. The whole page is drawn again only at the end, or when its progress `has_news`."""
     if job.error:
-        st.error(said(job.error))
+        remedies.refusal(job.error)
         if any(visitors.owns(who, name, kind.name) for who in (shell.visitor(), visitors.HOST)):
             st.button("Try again", on_click=resume, args=(kind, name))
     else:
@@ -50,7 +50,7 @@ def _bar(name: str, kind: Kind, has_news: HasNews) -> None:
     if name in job.cancelled:
         doing = "Cancelling"
     elif left:
-        doing += f", about {duration(left)} left"
+        doing += f", roughly {duration(left)} left"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(progress.share if progress else 0.0, doing)
         if visitors.owns(shell.visitor(), name, kind):

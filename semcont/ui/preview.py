@@ -92,7 +92,7 @@ def prepare(draft: Draft, model: Loaded) -> Preview:
 
 def show(draft: Draft, preview: Preview) -> None:
     request, outline, frames = draft.request, preview.model, preview.frames
-    form.check_steps(preview.length - 1, is_ready_made=request.steps is None)
+    form.check_steps(draft, preview.length - 1)
     if vetoes := draft.inputs.vetoes(request, plan(request).source, outline.form):
         _vetoes(draft, vetoes)
     drawn = [draft.modality.drawing(frame, None, frames[0], request.settings) for frame in frames]

@@ -1,13 +1,15 @@
 """A run's conclusion, then its strips, plot and table, filling in while it is computed."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from semcont.core.trace import Trace
 from semcont.engine import running
 from semcont.engine.jobs import Job
-from semcont.report import scrubber, summary, tables, tracks, verdicts
+from semcont.questions.choose.question import ChoiceRequest
+from semcont.report import scrubber, style, summary, tables, tracks, verdicts
 from semcont.report.charts import on_page
 from semcont.report.plot import relational_plot
 from semcont.report.strips import strips
@@ -15,13 +17,33 @@ from semcont.report.templating import part
 from semcont.report.view import View
 from semcont.store import visitors
 from semcont.store.record import CANCELLED
-from semcont.ui import downloads, editing, evidence, examples, links, polling, published, shell, state, view
+from semcont.ui import (
+    brought,
+    downloads,
+    editing,
+    evidence,
+    examples,
+    links,
+    opening,
+    polling,
+    published,
+    remedies,
+    shell,
+    state,
+    view,
+)
 from semcont.ui.jobs import RUNS
 from semcont.ui.text import heading, in_fields, notes_menu, plain, said
 from semcont.verdict.continuity import Continuity
 
 
+@st.fragment  # so that a change of view does not draw the form again
 def show(run: str) -> None:
+    with shell.refusals_shown():
+        _show(run)
+
+
+def _show(run: str) -> None:
     job = RUNS.running(shell.visitor(), run)
     top, status = st.container(horizontal=True, vertical_alignment="center"), st.container(gap="xsmall")
     with status:
@@ -29,22 +51,21 @@ def show(run: str) -> None:
     if trace is None:
         return
     with top:
-        title = summary.headline(trace.request)
-        if name := visitors.title(shell.visitor(), run):
-            title = f"{name}: {title}"
-        heading(title, summary.prediction(trace))
-        notes_menu([note for note in trace.warnings if note is not CANCELLED], said)
+        heading(opening.titled(RUNS, run, summary.headline(trace.request)), summary.prediction(trace))
+        notes_menu([note for note in trace.warnings if note is not CANCELLED], partial(_remedy, run))
         chosen = view.controls(trace)
         scores = view.scores(trace, chosen)
         downloads.menu(run, trace, scores, chosen, disabled=job is not None)
     with status:
+        if not job:
+            published.show(run, trace)
         if trace.maps and not job:
             _conclusion(run, scores)
         _obstacles(run, trace, chosen)
         links.html(verdicts.cards(scores, in_fields, provisional, links=True), "verdicts")
+        if not job:
+            _remedies(run, scores)
     _panels(trace, scores, chosen)
-    if not job:
-        published.show(run, trace)
     with st.expander("The words used here"):
         st.html(part("words", trace.terms))
     st.caption(plain(f"Computed on the {trace.device.upper()}. The address of this page reopens this view."))
@@ -64,10 +85,29 @@ def _conclusion(run: str, scores: Continuity) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="conclusion"):
         st.html(verdicts.answer(scores, in_fields))
         asked = visitors.request(run)
+        if asked and visitors.owns(visitors.HOST, run):
+            hint = "This example comes finished. You are told how long it takes before it starts."
+            if st.button("Run it again", help=hint):
+                editing.revise("run", asked)
+                st.rerun()
         hint = "One series can mislead. Choose tests the explainers on many inputs, in a minute or two."
         if asked and st.button("Next: test on many", help=hint):
-            editing.begin("answer", examples.with_its_model(asked))
+            editing.begin(
+                "answer", brought.with_model(examples.first(ChoiceRequest, asked.modality), brought.model_of(asked))
+            )
             st.switch_page("pages/choose.py")
+
+
+def _remedy(run: str, note: str, whose: str = "") -> None:
+    """It leads to the check before a run, which tells how long that takes."""
+    if asked := visitors.request(run):
+        remedies.buttons(note, asked, partial(editing.revise, "run"), whose)
+
+
+def _remedies(run: str, scores: Continuity) -> None:
+    with st.container(horizontal=True, gap="xsmall", key="remedies"):
+        for name, verdict in scores.verdicts.items():
+            _remedy(run, verdict.remedy or "", style.title(name))
 
 
 def _obstacles(run: str, trace: Trace, chosen: View) -> None:
@@ -76,6 +116,7 @@ def _obstacles(run: str, trace: Trace, chosen: View) -> None:
         st.info(plain(" ".join(["Scored as you chose under View.", *chosen.caveats(trace)])))
     for failure in trace.failures.values():
         st.warning(said(failure))
+        _remedy(run, failure)
     if trace.noted(CANCELLED.code):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(CANCELLED)
@@ -110,7 +151,7 @@ def _panels(trace: Trace, scores: Continuity, chosen: View) -> None:
             plot(trace, chosen)
         with places[1]:
             table(scores, chosen)
-        left.caption(plain(" ".join([*chosen.caveats(trace), scores.model.sentence])))
+        left.caption(plain(" ".join([*chosen.caveats(trace), chosen.on_the_model(scores)])))
 
 
 @view.once

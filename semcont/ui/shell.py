@@ -12,14 +12,14 @@ from semcont.core.extras import not_there_yet
 from semcont.core.paths import ASSETS
 from semcont.engine.catalogue import broken_plugins
 from semcont.ui import hosting
+from semcont.ui.remedies import YOUR_WORK, refusal
 from semcont.ui.text import plain, said
 
-_PAGES = {
-    "Choose": "pages/choose.py",
-    "Explain": "pages/explain.py",
-    "Explore": "app.py",
-    "Runs": "pages/runs.py",
+_PATH = {"Choose an explainer": "pages/choose.py", "Explore": "app.py", "Explain your data": "pages/explain.py"}
+_BESIDE = {
+    "Compare": "pages/compare.py",
     "Study": "pages/study.py",
+    "Your work": YOUR_WORK,
     "Paper": "pages/paper.py",
     "Learn": "pages/learn.py",
 }
@@ -49,8 +49,12 @@ def page(title: str) -> Iterator[None]:
     run_script(f'document.cookie = "{cookie}"')
     with st.container(horizontal=True, vertical_alignment="center", key="nav"):
         st.html('<span class="brand">semcont</span>', width="content")
-        for name, path in _PAGES.items():
-            st.page_link(path, label=name)
+        with st.container(horizontal=True, key="path", width="content", gap="xxsmall"):
+            for number, (name, path) in enumerate(_PATH.items(), 1):
+                st.page_link(path, label=name, icon=f":material/counter_{number}:")
+        with st.container(horizontal=True, key="beside", width="content", gap="xxsmall"):
+            for name, path in _BESIDE.items():
+                st.page_link(path, label=name)
     for reason in broken_plugins().values():
         st.warning(plain(reason))
     with refusals_shown():
@@ -62,6 +66,6 @@ def refusals_shown() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(said(error.note))
+        refusal(error.note)
     except ModuleNotFoundError as error:
         st.info(said(not_there_yet(error)))

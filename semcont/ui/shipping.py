@@ -8,12 +8,15 @@ from zipfile import ZIP_LZMA, ZipFile, ZipInfo
 
 import numpy as np
 
+from semcont.core.drawing import Picture
 from semcont.core.trace import Trace
 from semcont.engine.experiment import run
 from semcont.store import saved
 from semcont.ui import examples
+from semcont.verdict.findings import Findings
 
 _LEVELS = 1024  # of a stack of maps. Four times as many as its colours
+_LARGE, _SHADES = 2_000_000, 85  # bytes of frames, above which they keep every third of a photo's 256 shades
 
 
 def _coarse(maps: np.ndarray) -> np.ndarray:
@@ -22,13 +25,28 @@ def _coarse(maps: np.ndarray) -> np.ndarray:
 
 
 def ship(trace: Trace, folder: Path) -> None:
-    """The verdicts are those of the maps as they are kept. The frames stay exact, so that a repeat has the same."""
-    findings = {
-        name: one if one.maps is None else replace(one, maps=_coarse(one.maps)) for name, one in trace.findings.items()
-    }
-    trace = replace(trace, maps={name: _coarse(maps) for name, maps in trace.maps.items()}, findings=findings)
+    """The verdicts are those of the maps as they are kept."""
+    is_a_photo = (
+        isinstance(trace.first_drawing, Picture) and trace.frames.nbytes > _LARGE and not trace.modality.audible
+    )
+
+    def shades(frames: np.ndarray) -> np.ndarray:
+        return np.round(frames * _SHADES) / _SHADES if is_a_photo else frames
+
+    def coarse(one: Findings) -> Findings:
+        rounded = {"maps": _coarse, "jackknife": _coarse, "frames": shades}
+        return replace(
+            one, **{key: how(part) for key, how in rounded.items() if (part := getattr(one, key)) is not None}
+        )
+
+    trace, findings = (
+        replace(trace, frames=shades(trace.frames)),
+        {name: coarse(one) for name, one in trace.findings.items()},
+    )
+    maps, repeats = ({name: _coarse(one) for name, one in part.items()} for part in (trace.maps, trace.repeats))
+    trace = replace(trace, maps=maps, repeats=repeats, findings=findings)
     saved.write_arrays(trace, arrays := io.BytesIO())
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     # Too slow for every run, but it finds what one frame shares with the next.
     with ZipFile(arrays) as quick, ZipFile(folder / "trace.npz", "w") as small:
         for name in quick.namelist():
@@ -38,5 +56,5 @@ def ship(trace: Trace, folder: Path) -> None:
 
 if __name__ == "__main__":
     for title, request in examples.examples().items():
-        if (home := examples.shipped(request)) and title in (sys.argv[1:] or [title]):
-            ship(run(request, device="cpu", progress=True), home)
+        if title in (sys.argv[1:] or [title]):
+            ship(run(request, device="cpu", progress=True), examples.folder(title))

@@ -26,7 +26,7 @@ T = TypeVar("T")
 FirstLook = tuple[list[np.ndarray], dict[str, str]]
 
 
-def _version(kind: JobKind[Any, Any], folder: Path) -> str:
+def version(kind: JobKind[Any, Any], folder: Path) -> str:
     """It changes with each save. A run's is its content, so that visitors with equal runs share one trace."""
     record = folder / kind.record
     try:
@@ -49,7 +49,7 @@ def _load(version: str, _kind: JobKind[Any, T], _folder: Path) -> T:
 
 def opened(kind: JobKind[Any, T], folder: Path) -> T:
     """The saved result of a run, a study or an answer."""
-    return _load(_version(kind, folder), kind, folder)
+    return _load(version(kind, folder), kind, folder)
 
 
 def saved_trace(run: str) -> Trace:
@@ -57,7 +57,7 @@ def saved_trace(run: str) -> Trace:
 
 
 def rankings(folder: Path, measure: Measure) -> dict[Group, Ranking]:
-    return _rankings(_version(STUDIES, folder), folder, measure)
+    return _rankings(version(STUDIES, folder), folder, measure)
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)

@@ -10,35 +10,28 @@ from semcont.engine import planning
 from semcont.questions.study.plan import StudyPlan, StudyRequest, plan, request_for
 from semcont.questions.study.running import true_classes
 from semcont.report import summary
-from semcont.ui import choices, editing, examples, form, listing, polling, request_form, shell, state, study_results
+from semcont.ui import choices, editing, examples, form, opening, polling, request_form, shell, state, study_results
 from semcont.ui.jobs import STUDIES
 from semcont.ui.loaded import Loaded
-from semcont.ui.text import gallery, heading, plain, said
+from semcont.ui.text import gallery, heading, plain
 
 _PREVIEWS = 10
 
 
 def show() -> None:
     name = st.query_params.get("study")
-    request = listing.opened(STUDIES, name, "New study") if name else examples.first(StudyRequest)
+    request = opening.request(STUDIES, name, "New study") if name else examples.first(StudyRequest)
     with st.sidebar:
         draft, is_changed = editing.show("study", name, request, request_form.for_study)
     if is_changed or not name:
         _before_running(draft, name)
     elif job := STUDIES.running(shell.visitor(), name):
-        heading(_describe(request), "It goes on if you leave or reload. The address of this page leads back here.")
+        heading(
+            choices.of_a_study(request), "It goes on if you leave or reload. The address of this page leads back here."
+        )
         polling.follow(STUDIES, name, job)
     else:
         study_results.show(name)
-        return
-    listing.show("Your studies", STUDIES, _describe, _open)
-
-
-def _describe(request: StudyRequest) -> str:
-    model = summary.with_model(request.model)
-    if request.series:
-        return f"Following {len(request.series)} ready-made series, {model}"
-    return f"{summary.doing(request.variations or (), choices.inputs(request), request.modality)}, {model}"
 
 
 def _open(name: str) -> None:
@@ -58,15 +51,17 @@ def _before_running(draft: form.Draft, name: str | None) -> None:
         return
     study, ends, warnings = preview
     if steps := draft.request.steps:
-        form.check_steps(steps)
+        form.check_steps(draft, steps)
     count, first = len(study.members), planning.plan(request_for(study.options, study.members[0]))
-    st.markdown(f"**{plain(_describe(draft.request))}**: {count} series, {form.estimate(draft, first, count)}.")
+    st.markdown(
+        f"**{plain(choices.of_a_study(draft.request))}**: {count} series, {form.estimate(draft, first, count)}."
+    )
     titles = "The first few references as the model sees them, and what it makes of each", "Their last frames"
     for title, frames in zip(titles, zip(*ends, strict=True), strict=True):
         st.caption(title)
         gallery(frames, 5.6)
     for note in warnings:
-        st.warning(said(note))
+        form.warn(draft, note)
 
 
 def _preview(draft: form.Draft, model: Loaded) -> tuple[StudyPlan, list[list[tuple[Drawing, str]]], list[str]]:

@@ -27,8 +27,9 @@ from semcont.report.study.methods import methods
 from semcont.report.templating import part
 from semcont.store import places, uploads, visitors
 from semcont.store.inputs import with_files
-from semcont.ui import address, polling, shell, state
+from semcont.ui import address, launching, polling, shell, state
 from semcont.ui.jobs import STUDIES
+from semcont.ui.opening import titled
 from semcont.ui.text import Files, download_menu, heading, notes_menu, offered, plain, section
 
 _WORST = 3
@@ -61,9 +62,9 @@ def show(name: str) -> None:
             group, measure = controls(results)
             with title:
                 size = len(results.rows(group))
-                heading(words.headline(results), f"{words.group_name(group)} ({size}).")
+                heading(titled(STUDIES, name, words.headline(results)), f"{words.group_name(group)} ({size}).")
             _downloads(name, results, group, measure)
-        st.button("All studies", on_click=st.query_params.clear)
+        st.button("New study", on_click=st.query_params.clear)
     if results.finished:
         panels(results, state.rankings(folder, measure), group, measure)
 
@@ -91,7 +92,7 @@ def _downloads(name: str, results: Results, group: Group, measure: Measure) -> N
         **offered(exported(results, group, measure)),
     }
     tables_saved = zip(labels, (folder / file for file in saved.TABLES), strict=True)
-    # The first release wrote no trust.csv.
+    # A study that was stored before trust was tested has no trust.csv.
     download_menu(
         title, name, files | {label: (one.name, one.read_bytes) for label, one in tables_saved if one.exists()}
     )
@@ -166,8 +167,8 @@ def explore(request: Request, **view: Any) -> None:
 
     request = with_files(request, lambda value, _: _scan(value) if privacy.is_code(value) else value)
     if request.series:
-        st.session_state.wanted = replace(request, series=[own(request.series[0])])
+        request = replace(request, series=[own(request.series[0])])
     else:
         source, row = at_address(request.input, request.modality)
-        st.session_state.wanted = replace(request, input=own(source)).adjusted(row)
-    st.switch_page("app.py", query_params=view)
+        request = replace(request, input=own(source)).adjusted(row)
+    launching.in_explore(request, **view)

@@ -88,9 +88,12 @@ def download_menu(title: str, name: str | None, files: Files, disabled: bool = F
     return menu
 
 
-def notes_menu(notes: Sequence[str], say: Callable[[str], str] = plain) -> None:
+def notes_menu(notes: Sequence[str], remedy: Callable[[str], None] = lambda note: None) -> None:
     if notes:
-        st.popover(count(len(notes), "note"), icon=":material/warning:").markdown("\n\n".join(map(say, notes)))
+        with st.popover(count(len(notes), "note"), icon=":material/warning:"):
+            for note in dict.fromkeys(notes):
+                st.markdown(said(note))
+                remedy(note)
 
 
 def heading(title: str, lead: str) -> None:
@@ -116,6 +119,9 @@ def gallery(pictures: Iterable[tuple[Image.Image | Drawing, str]], side: float =
 
 
 def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    """An estimate, so no finer than one can be."""
+    number, unit = (
+        (seconds, "s") if seconds < 55 else (seconds / 60, "min") if seconds < 5400 else (seconds / 3600, "h")
+    )
+    step = 1 if number < 10 else 5 if number < 30 else 10
+    return f"{max(1, step * round(number / step)):,} {unit}"

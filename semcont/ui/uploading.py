@@ -14,11 +14,12 @@ from semcont.core.errors import InputError
 from semcont.core.folders import some
 from semcont.core.paths import ASSETS
 from semcont.store import bundles, uploads
-from semcont.ui import internals, shell
-from semcont.ui.text import plain, said
+from semcont.ui import internals, remedies, shell
+from semcont.ui.text import plain
 
 # From the files that are there and the names of the new ones, to those that stay.
 Kept = Callable[[list[str], list[str]], list[str]]
+_REPLACED = "replaced-uploads"
 _FOLDER = "With its subfolders. If they are named after the classes, the model's mistakes are shown."
 
 
@@ -44,6 +45,11 @@ def _names_for(name: str) -> Iterator[str]:
     yield from (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2))
 
 
+def let_go() -> None:
+    """The files that she has taken out of a field leave the server, once her draft no longer names them."""
+    uploads.let_go(shell.visitor(), st.session_state.pop(_REPLACED, set()))
+
+
 class UploadField:
     def __init__(self, key: str, start: Any, recall: str | None) -> None:
         given = [start] if isinstance(start, str) else start or []
@@ -66,8 +72,12 @@ class UploadField:
         kept: Kept = lambda paths, names: paths,
         in_order: Callable[[list[str]], list[str]] | None = None,
         folders: bool = False,
+        unpacks: bool = False,
     ) -> list[str]:
-        """With `in_order`, which tells how they would run, the files can be moved. With `folders`, they keep theirs."""
+        """With `in_order`, which tells how they would run, the files can be moved.
+
+        With `folders`, whole ones can be given. If it `unpacks`, a zip stands for the files in it.
+        """
         if gone := [path for path in self.paths if not os.path.exists(path)]:
             self.paths = [path for path in self.paths if path not in gone]
             self._problem = f"{Path(gone[0]).name} was deleted from the server. Upload it again."
@@ -78,18 +88,18 @@ class UploadField:
         if folders:
             shell.run_script((ASSETS / "bundling.js").read_text(encoding="utf-8"))
         with st.container(horizontal=True, key=f"drops-{self._key}") if folders else nullcontext():
-            taking: dict[str, Any] = {"on_change": self._take, "args": (key, many, kept, folders)}
+            taking: dict[str, Any] = {"on_change": self._take, "args": (key, many, kept, folders or unpacks)}
             st.file_uploader(label, accept_multiple_files=many, key=key, help=help, **taking)
             if folders:
                 taking["args"] = (key := f"{key}-folder", many, kept, folders)
                 st.file_uploader("Or a folder", accept_multiple_files="directory", key=key, help=_FOLDER, **taking)
         if self._problem:
-            st.error(said(self._problem))
+            remedies.refusal(self._problem)
         if self.paths:
             self._list(in_order)
         return self.paths
 
-    def _take(self, key: str, many: bool, kept: Kept, folders: bool) -> None:
+    def _take(self, key: str, many: bool, kept: Kept, unpacks: bool) -> None:
         # A quick second click sends the field again, with the files that were taken already marked as deleted.
         sent = st.session_state[key] if many else [st.session_state[key]]
         if not (files := [file for file in sent or [] if hasattr(file, "getvalue")]):
@@ -99,7 +109,7 @@ class UploadField:
             internals.release_upload(file.file_id)
         try:
             new = (
-                bundles.files_in(files) if folders else [(uploads.safe_name(one.name), one.getvalue()) for one in files]
+                bundles.files_in(files) if unpacks else [(uploads.safe_name(one.name), one.getvalue()) for one in files]
             )
         except InputError as error:
             self._problem = error.note
@@ -111,6 +121,7 @@ class UploadField:
 
     def hold(self, files: Mapping[str, bytes | Path]) -> None:
         self._is_hers, self._problem, self._renamed = True, "", []
+        st.session_state.setdefault(_REPLACED, set()).update(Path(path).parent for path in self.paths)
         try:
             self.paths = uploads.keep(shell.visitor(), files)
         except InputError as error:

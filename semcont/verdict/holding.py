@@ -1,4 +1,4 @@
-"""Whether one map holds on its own input. docs/rules.md has the rule."""
+"""Whether one map holds on its own input. docs/trust.md has the rule."""
 
 from typing import NamedTuple
 

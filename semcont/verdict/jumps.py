@@ -63,7 +63,7 @@ def _beyond(size: float, accounted: float) -> float:
 
 
 def _of_an_edit(departure: float, allowed: float) -> Part:
-    excuse = f"the model's evidence changes with it, but for {departure:.0%}"
+    excuse = f"all but {departure:.0%} of it is a change in the model's own evidence"
     if departure >= LARGE:
         excuse += f", where the probes may be off by {allowed:.0%}"
     return Part(_beyond(departure, allowed), departure, excuse)
@@ -154,4 +154,4 @@ def _excuse(trajectory: Trajectory, parts: list[Part], inside: range) -> str:
         return parts[largest].excuse
     if len(inside) == 1 or max(trajectory.steps[number].size for number in inside) >= LARGE * trajectory.way:
         return f"only {left:.0%} is left beyond its sampling noise"
-    return f"it is only fast, and shrinks to {left:.0%} when bisected"
+    return f"with frames added in between, no step is over {left:.0%}"

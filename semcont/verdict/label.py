@@ -1,4 +1,4 @@
-"""From a map's trajectory to one of four labels, with its error bar. docs/rules.md states the rule."""
+"""From a map's trajectory to one of four labels, with its error bar. docs/trust.md states the rule."""
 
 from dataclasses import dataclass, field
 from math import ceil
@@ -147,7 +147,7 @@ def _words(trajectory: Trajectory, back: FallBack, steps: Steps, bisected: bool)
     words = f"Its map {', and '.join(faults) or steady}"
     if steps.excused and steps.excused[0]["size"] >= LOOSE and not steps.jumps:
         step = steps.excused[0]
-        words += f". A step of {step['size']:.0%} at \u03b8 = {step['thetas'][1]:.4g} is not counted: {step['excuse']}"
+        words += f". It changes quickly at \u03b8 = {step['thetas'][1]:.4g}, but that is no jump: {step['excuse']}"
     if trajectory.points[0].by_edits:
         words += f". {edits.HOW_JUDGED}"
     elif not bisected:

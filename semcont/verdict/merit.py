@@ -1,4 +1,4 @@
-"""Marking a map against the model's own answers. docs/rules.md explains the measures.
+"""Marking a map against the model's own answers. docs/trust.md explains the measures.
 
 A *probe* is a mask that hides half of an input, together with its opposite. Its *effect* is the score under the one
 less the score under the other, so the damage that any hiding does cancels. A map *foretells* that effect as the sum of

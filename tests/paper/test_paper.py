@@ -141,7 +141,7 @@ def test_what_ships_is_small_and_was_made_by_the_plain_commands():
 
 @pytest.mark.parametrize("name", ["shapes", "faces"])
 def test_what_ships_is_what_the_bundled_models_give_today(name):
-    """If a model or a drawing has changed, make assets/paper again: docs/paper.md says how."""
+    """If a model or a drawing has changed, make assets/paper again: docs/extending.md says how."""
     for figure in figures.load(SHIPPED / name)[0][::2]:
         request = replace(figure.request, explainers=["gradcam"]).adjusted({"evidence.deletion": False})
         scores = semcont.score(semcont.run(request))

@@ -75,7 +75,7 @@ class Cluster:
         own.mkdir()
         with (own / "log").open("w") as log:
             env = os.environ | {"SEMCONT_HOME": str(own), "CLIENT_FILES": str(self.files), "PYTHONPATH": str(ROOT)}
-            env["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"  # as docs/studies.md advises
+            env["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"  # as docs/hosting.md advises
             command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
             self.processes.append(subprocess.Popen(command, cwd=own, env=env, stdout=log, stderr=log))
         return self.processes[-1]

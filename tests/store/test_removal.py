@@ -92,7 +92,7 @@ def test_her_pictures_go_from_all_that_others_made_of_them(photos, home):
     with pytest.raises(InputError, match="someone who has since removed all their data"):
         visitors.request(run)
     assert "someone who has since removed" in page("pages/study.py", "him", study=study).error[0].value
-    assert "**A removed run**" in [box.label for box in page("pages/runs.py", "him").checkbox]
+    assert page("pages/runs.py", "him").markdown[0].value.startswith("**A removed run**")
     visitors.delete("him", study, "study")
     assert visitors.runs("him", "study") == {}
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import semcont
 
 from dashboard import button, download, fill, finished, folder_of, settle, table, visiting
+from visitor import Visitor
 
 ALL = ["RISE", "LIME", "KernelSHAP", "Grad-CAM"]
 
@@ -165,6 +166,25 @@ def test_on_a_phone_nothing_overprints_and_a_tap_explains_a_term(name, phone):
     term.tap()
     phone.mouse.move(0, 0)
     assert "How far along the series" in meaning(term)
+
+
+def test_a_phone_is_led_to_the_jump_and_shows_every_strip_of_a_text(phone, server):
+    go_to(phone, "Explore")
+    button(phone, "See the jump").tap()
+    expect(phone.get_by_alt_text("LIME, witness map 2").filter(visible=True).first).to_be_in_viewport(ratio=1)
+    phone.get_by_role("tab", name="Strips").tap()
+    phone.goto(f"{server.url}/?run={Visitor().press('Typos').address['run']}")
+    for name in ("RISE", "Occlusion"):
+        box = phone.get_by_role("group", name=f"{name}, frame 0").bounding_box()
+        assert 0 < box["x"] < box["x"] + box["width"] <= 390
+
+
+def test_play_sounds_each_frame_in_turn(server, visit):
+    page = visit(f"{server.url}/?run={Visitor().press('A spoken word').address['run']}&tab=Frame+by+frame")
+    expect(page.get_by_text("plays only the 20% of the times and pitches")).to_be_visible()
+    page.locator("audio").evaluate("audio => audio.onplaying = () => (window.heard ??= new Set()).add(audio.src)")
+    button(page, "Play").click()
+    page.wait_for_function("window.heard?.size > 1")
 
 
 def test_the_paper_fits_a_tablet(phone):

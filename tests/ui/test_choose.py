@@ -3,6 +3,9 @@
 import json
 import re
 
+import pytest
+
+import semcont
 from semcont.core.paths import MODELS
 
 from held_server import holding
@@ -13,7 +16,7 @@ from visitor import Visitor, file
 def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home, tmp_path):
     images = sorted(draw_images(tmp_path / "images", 6).iterdir())
     visitor = Visitor("pages/choose.py")
-    assert visitor.app.page_link[0].proto.label == "Choose" and not visitor.can("Choose an explainer")
+    assert visitor.app.page_link[0].proto.label == "Choose an explainer" and not visitor.can("Choose an explainer")
     visitor.upload("Model file", MODELS / "shapes.onnx")
     visitor.upload("Picture files", *images, file("*broken* <b>.png", b"no picture")).press("0 to 1")
     assert "'_broken_ <b>.png' will be left out" in visitor.text
@@ -31,9 +34,10 @@ def test_uploads_get_an_answer_that_survives_a_reload_and_opens_in_explore(home,
 
     stranger = Visitor("pages/choose.py", **visitor.address)
     assert 'alt="Gradient \u00d7 input, witness map 2"' in stranger.html
-    assert re.search(
-        "jumps by .* of its whole change", stranger.press("Open Gradient \u00d7 input in Explore").finish().text
-    )
-    assert "run" in stranger.address
+    witness = semcont.load(visitor.folder("answer")).exhibits.witnesses["gradient_x_input"]
+    assert "of its whole change" in stranger.press("Open Gradient \u00d7 input in Explore").finish().text
+    verdict = semcont.score(trace := semcont.load(stranger.folder())).verdicts["gradient_x_input"]
+    assert (verdict.label, verdict.jumps[0]["size"]) == (witness.label, pytest.approx(witness.gravity))
+    assert (trace.request.settings["model.precision"], trace.request.settings["model.compile"]) == ("float32", False)
 
-    assert "shapes.onnx on 7 pictures" in visitor.press("New question").text
+    assert "shapes.onnx on 7 pictures" in visitor.go_to("pages/runs.py").text

@@ -71,9 +71,11 @@ def test_a_folder_gives_a_gallery_to_search_ask_about_and_take_away(home, folder
     first = np.load(stranger.download("Raw map", tmp_path))
     assert other.target == 0 and np.corrcoef(first.ravel(), other.map.ravel())[0, 1] < -0.9
     stranger.press("Why \u201ctriangle\u201d and not \u201ccircle\u201d?").finish()
-    assert "Occlusion for triangle, not circle" in stranger.text and "Your galleries" not in stranger.go_to(PAGE).text
+    assert (
+        "Occlusion for triangle, not circle" in stranger.text and "Nothing yet" in stranger.go_to("pages/runs.py").text
+    )
 
-    assert "Occlusion on 5 pictures, with shapes" in visitor.go_to(PAGE).text
+    assert "Occlusion on 5 pictures, with shapes" in visitor.go_to("pages/runs.py").text
     visitor.press("Delete for good")
     assert not [path for kind in ("galleries", "questions", "uploads/*") for path in home.glob(f"{kind}/*")]
 

@@ -111,9 +111,8 @@ def test_a_series_is_scored_with_its_own_maps_and_a_further_explainer(visitor, t
 
 
 def test_the_example_adds_glasses(visitor):
-    with holding("RISE, frame 1 of 21"):
-        assert "Adding glasses to the face" in visitor.press("Add glasses").reach("RISE, frame 1 of 21").text
-        trace = semcont.load(visitor.press("Cancel").finish().folder())
+    assert "Adding glasses to the face" in visitor.press("Add glasses").text
+    trace = semcont.load(visitor.folder())
     assert trace.probabilities[0, 1] < 0.5 < trace.probabilities[-1, 1]
 
 
@@ -124,9 +123,9 @@ def test_a_run_survives_a_reload_and_a_page_change_and_can_be_cancelled(visitor,
     visitor.set("Explainers", ["rise", "gradcam"]).set("Budget", "Quick").set("Steps", 12)
     with holding("RISE, frame 5 of 13"):
         visitor.press("Run").reach("RISE, frame 5 of 13")
-        assert 'alt="Grad-CAM, frame 0"' in visitor.html and re.search("of 13, about .* left", visitor.text)
+        assert 'alt="Grad-CAM, frame 0"' in visitor.html and re.search("of 13, roughly .* left", visitor.text)
         assert visitor.reload().can("Cancel")
-        assert "It is not finished" in visitor.go_to("pages/runs.py").text
+        assert "under way" in visitor.go_to("pages/runs.py").text
         assert visitor.go_to("app.py").field("Steps").value == 12
         assert "The run was cancelled" in visitor.press("Cancel").finish().text
         assert list(semcont.load(visitor.folder()).maps) == ["gradcam"]

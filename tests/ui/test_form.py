@@ -81,19 +81,18 @@ def test_frames_are_named_added_moved_and_kept(visitor, tmp_path):
     assert named() == ["0 f2.png", "1 f1.png", "2 f3.png"]
     assert np.argsort(-visitor.run().frames.mean(axis=(1, 2, 3))).tolist() == [1, 0, 2]
 
-    with holding("Grad-CAM, frame 1 of 21"):
-        assert "Using f1.png and 2 more" in visitor.press("Rotate").set("Image", "Upload a series").text
+    assert "Using f1.png and 2 more" in visitor.press("Rotate").set("Image", "Upload a series").text
 
 
 def test_it_warns_of_no_explainer_and_shows_a_run_that_goes_on(visitor):
     assert "Choose at least one explainer" in visitor.set("Explainers", []).text and not visitor.can("Run")
-    assert re.search(r"It will take about \d+ s", visitor.only_gradcam().text)
+    assert re.search(r"It should take about \d+ s", visitor.only_gradcam().text)
     with holding("Grad-CAM, frame 3 of 6"):
         visitor.press("Run").reach("Grad-CAM, frame 3 of 6")
         assert "The run that you started goes on" in visitor.set("Steps", 9).text
         assert "The run that you started goes on" not in visitor.press("Cancel").finish().text
     assert visitor.field("Steps").value == 9
-    assert "Cancelled. Open it to resume." in visitor.go_to("pages/runs.py").text
+    assert "It was cancelled with 0 of its" in visitor.go_to("pages/runs.py").text
 
 
 def test_a_run_made_from_a_link_goes_with_its_pictures(visitor):
@@ -104,5 +103,5 @@ def test_a_run_made_from_a_link_goes_with_its_pictures(visitor):
     visitor.go_to("pages/runs.py").upload("Open a downloaded run", file("bad.zip", b"no zip"))
     assert "'bad.zip' cannot be opened" in visitor.text
     visitor.press("Remove my runs, studies, answers, galleries and uploads for good")
-    assert "Every run that you start" in visitor.text
+    assert "Nothing yet" in visitor.text
     assert "someone who has since removed all their data" in other.reload().text

@@ -18,8 +18,8 @@ def test_each_refusal_says_what_to_do_and_an_upload_runs_apart(visitor, monkeypa
     )
     assert "What the model will see" in visitor.upload("Model file", MODELS / "shapes.onnx").press("0 to 1").text
     with holding("Grad-CAM, frame 3 of 11"):
-        assert "Wait for one to finish" in visitor.press("Run").reach("Grad-CAM, frame 3 of 11").press("Fade").text
-    assert "Its merit of" in visitor.finish().text
+        assert "Wait for one to finish" in visitor.press("Run").reach("Grad-CAM, frame 3 of 11").set("Steps", 9).text
+    assert "Its merit of" in visitor.press("Back to the results").finish().text
 
     visitor.go_to("pages/study.py").only_gradcam(2).without_evidence().set("Faces", 6).set(
         "Model", "Upload an ONNX model"

@@ -27,6 +27,8 @@ def test_uploads_are_ranked_and_the_worst_opens_in_explore(tmp_path):
 
     ranking, by_kendall = rows(visitor.download("Table (CSV)", tmp_path)), visitor.table("Ranking")
     assert len(ranking) == 2 and sorted(row[2] for row in by_kendall) == sorted(row["Correlation"] for row in ranking)
+    shown = {row[1]: (row[0], row[3]) for row in by_kendall}
+    assert shown == {row["Explainer"]: (row["Rank"], f"{row['From']} to {row['To']}") for row in ranking}
     address = visitor.address
     assert visitor.set("Correlation", "pearson").address["correlation"] == "pearson"
     assert "Pearson correlation of MSD" in visitor.reload().text and visitor.table("Ranking") != by_kendall
@@ -47,7 +49,7 @@ def test_a_study_survives_a_reload_and_a_cancel_and_is_private(tmp_path):
         assert len(before) == 6 - saved.load(folder).pending == 2
 
         stranger = Visitor("pages/study.py")
-        assert stranger.can("Run the study") and "Your studies" not in stranger.text
+        assert stranger.can("Run the study") and "Nothing yet" in stranger.go_to("pages/runs.py").text
         assert stranger.open("pages/study.py", **visitor.address).table("Ranking") and "Resume" not in stranger.labels
         assert "This link names no study" in stranger.open("pages/study.py", study="../runs").text
 
@@ -56,7 +58,7 @@ def test_a_study_survives_a_reload_and_a_cancel_and_is_private(tmp_path):
     assert visitor.finish().table("Ranking") and "cancelled" not in visitor.text
     assert before.items() < finished_files(folder).items() and len(finished_files(folder)) == 6
 
-    visitor.press("All studies").press("Delete for good")
+    visitor.go_to("pages/runs.py").press("Delete for good")
     assert not folder.exists()
 
 
@@ -66,7 +68,7 @@ def test_drawn_faces_bundled_images_or_ready_made_series(tmp_path):
     visitor.only_gradcam(1).without_evidence().set("Faces", 6).press("Run the study").finish()
     assert "Adding glasses to 6 pictures" in visitor.text and "True" in str(visitor.table("By case"))
 
-    visitor.press("All studies").set("Model", "shapes").set("References", "Bundled images")
+    visitor.press("New study").set("Model", "shapes").set("References", "Bundled images")
     assert "Rotating 2 pictures" in visitor.set("Images", ["circle", "cat"]).text
     assert visitor.reload().field("Images").value == ["circle", "cat"]
     for name in ("a", "b"):

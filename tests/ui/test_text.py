@@ -38,7 +38,7 @@ def with_a_small_model(kind, folder, **given):
 
 def test_the_example_needs_no_download_and_her_own_model_runs(visitor, tmp_path):
     assert "Adding typos to" in visitor.press("Typos").text
-    assert str(semcont.load(ASSETS / "typos").texts[-1]) in visitor.text
+    assert str(semcont.load(ASSETS / "examples/typos").texts[-1]) in visitor.text
     assert "Lexicon" in visitor.text and "once a change has loaded the model" in visitor.text
 
     folder = tiny_bert(tmp_path)

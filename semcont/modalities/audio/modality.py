@@ -40,6 +40,7 @@ class Sound(Modality):
     suffixes, formats = files.SUFFIXES, "WAV, FLAC, MP3, OGG or M4A files"
     variations, groups = VARIATIONS, (files.AudioSettings, ListSettings)
     loader, input_form, controls, audible = SoundLoader(), SoundInputs, CONTROLS, True
+    on_playback = f"only the {_MARKED:.0%} of the times and pitches that the map rates highest. The rest is silenced"
     ignored_settings = ("fill",)
     augmentations = (
         (Augmentation("noise", 1), Augmentation("gain", -20)),

@@ -64,20 +64,21 @@ def check(model: Model, frames: Sequence[np.ndarray], settings: Mapping[str, Any
         empty = model.scores(_without_content(stack))
         better = _better_scales(model, stack, 2) if (empty.argmax(axis=1) == top).all() else []
         if not better and np.ptp(np.concatenate([odds, empty])[:, top]) >= _STILL:
-            words = f"{symptom}, so the answer speaks for that class alone. If that is wrong, check model.scale."
-            return [Note(words, "one_class", "model.scale")]
+            words = f"{symptom}, so the answer speaks for that class alone. Give pictures of several classes."
+            return [Note(f"{words} If you did, the model may expect its pixels on another scale.", "one_class")]
         symptom += ", and in blank and shuffled ones too."
     else:
         return []
 
-    advice = "Check model.scale, model.bgr and model.size."
+    advice = "Check how its pixels are scaled (model.scale), their order (model.bgr) and their size (model.size)."
     if better:
-        advice = f"The likely cause is model.scale={model.settings.scale}: it does better with {' or '.join(better)}."
+        others = " or ".join(f"set model.scale={scale}" for scale in better)
+        advice = f"It does better with its pixels on another scale than '{model.settings.scale}': {others}."
     in_doubt = isinstance(model.runtime, FunctionRuntime) or any(key in {**settings, **model.decided} for key in _KEYS)
     if may_stop and in_doubt:
         raise InputError(
-            f"{symptom} It looks wrongly fed. {advice} Set the scaling that it was trained on, which need not be "
-            "the surest. If all is right, set choose.check=false.",
+            f"{symptom} It looks wrongly fed. {advice} The right scale is the one that it was trained on, "
+            "which need not be the surest. If all is right, set choose.check=false.",
             "wrongly_fed",
             "model.scale",
             "choose.check",

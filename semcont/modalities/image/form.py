@@ -8,7 +8,6 @@ from typing import Any
 
 from semcont.core.errors import InputError
 from semcont.core.form import QUICK, Bundled, Comparison, InputForm, Menu, Offer, Panel, Points, Upload
-from semcont.core.paths import ASSETS
 from semcont.core.request import Request
 from semcont.core.sources import Source
 from semcont.modalities.image import preview
@@ -25,6 +24,7 @@ from semcont.modalities.image.variation import FAMILIES
 _RESNET = "timm:resnet18.a1_in1k"
 _CREDITS = {name: f"Photo: {photo['credit']}" for name, photo in gallery().items()}
 _TITLES = {"jpeg": "JPEG"}
+_SOFT = {"lime.segmentation": "soft", "kernelshap.segmentation": "soft"}
 _DARK = {"glasses.style": "dark"}
 _WHOLE_SERIES = "a video, a NIfTI volume, a GIF, a TIFF stack or an .npz"
 
@@ -97,7 +97,13 @@ class PictureInputs(InputForm):
         "Fade": {"model": "shapes", "input": "triangle", "variation": "contrast"},
         "Circle to triangle": {"model": "shapes", "input": "circle", "variation": "transition"},
         "Add glasses": {"model": "glasses", "input": "face", "variation": "glasses"},
-        "A real photo": {"model": _RESNET, "input": "cat", "variation": "rotation", "steps": 8, "settings": QUICK},
+        "A real photo": {
+            "model": _RESNET,
+            "input": "cat",
+            "variation": "rotation",
+            "steps": 6,
+            "settings": QUICK | _SOFT | {"rotation.end": 30},
+        },
         "Sunglasses": {
             "model": _RESNET,
             "input": "portrait",
@@ -119,12 +125,11 @@ class PictureInputs(InputForm):
             "input": "coffee",
             "variation": "shift",
             "steps": 6,
-            "explainers": ("rise", "gradcam", "hirescam"),
-            "target": "cup",
-            "settings": {"model.size": "256", "shift.end": 0.1875, "rise.masks": 200},
+            "explainers": ("lime", "gradcam", "occlusion"),
+            "target": "spoon",
+            "settings": {"model.size": "256", "shift.end": 0.1875, "lime.samples": 200, "lime.segmentation": "soft"},
         },
     }
-    shipped = {"Move the cup": ASSETS / "cup", "A detector": ASSETS / "detector"}
     first_choice = {"model": "", "input": None}
     first_study = {"model": "glasses", "input": FACES, "most": 12, "variations": ["glasses"], "steps": 10}
     published = _RESNET, "microsoft/resnet-50; or timm:convnext_tiny, or torchvision:vit_b_16"

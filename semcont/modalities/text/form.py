@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from semcont.core.form import InputForm, Menu, Panel, Pick, Switch, Typed, Upload, Vetoes
-from semcont.core.paths import ASSETS
 from semcont.core.request import Request
 from semcont.core.sources import ListSettings, Source
 from semcont.modalities.text.columns import example, table_in
@@ -77,7 +76,6 @@ class TextInputs(InputForm):
     )
     many = Menu("Sentences", [_LINES, _FILE])
     examples = {"Typos": {"model": SENTIMENT, "input": SENTENCES[0], "variation": "typos"}}
-    shipped = {"Typos": ASSETS / "typos"}
     first_choice = first_study = {"input": SENTENCES}
     published = SENTIMENT, "that of a sentiment classifier"
     model_serves_all, usual_form = True, TextForm()

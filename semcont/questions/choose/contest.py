@@ -1,4 +1,4 @@
-"""Which candidate leads so far, and which trials may yet change that. docs/rules.md states the rule."""
+"""Which candidate leads so far, and which trials may yet change that. docs/trust.md states the rule."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""An answer as a folder of files, as docs/choosing.md describes. Nothing here draws: the caller brings the report."""
+"""An answer as a folder of files, as docs/formats.md describes. Nothing here draws: the caller brings the report."""
 
 import json
 from collections.abc import Callable, Mapping

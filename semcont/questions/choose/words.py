@@ -32,7 +32,8 @@ def with_settings(settings: Mapping[str, Any]) -> str:
     """Empty, or such as " with 768 samples and a fixed grid"."""
 
     def one(key: str, value: Any) -> str:
-        field = key.partition(".")[2]
+        if (field := key.partition(".")[2]) == "layer":
+            return f"maps from an earlier layer (\u201c{value}\u201d)"
         return _VALUES.get((field, value)) or (f"{value:,} {field}" if isinstance(value, int) else f"{field} {value}")
 
     return f" with {listed(one(*item) for item in settings.items())}" if settings else ""
@@ -60,7 +61,7 @@ def merit(one: Candidate, noun: str, inputs: int) -> str:
 
 def steadiness(one: Candidate) -> str:
     steady, told = one.evidence.steady_on
-    untold = f" ({len(one.trials) - told} more told nothing)" if len(one.trials) > told else ""
+    untold = f" ({len(one.trials) - told} more gave no verdict)" if len(one.trials) > told else ""
     return f"steady on {steady} of {told} series{untold}"
 
 

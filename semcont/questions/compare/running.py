@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from semcont.core.doubts import Unstated
 from semcont.core.errors import InputError
@@ -25,6 +25,7 @@ from semcont.questions.explain.record import Gallery
 from semcont.questions.explain.request import ExplainRequest, request_from
 from semcont.questions.explain.running import check_apart, first_plan
 
+R = TypeVar("R", bound=ExplainRequest)
 ANSWER = "answer"  # the folder of the choice
 _WHICH = {BEFORE: "The first model", AFTER: "The second model"}
 
@@ -60,7 +61,12 @@ def compare_models(request: CompareRequest, folder: Path, face: Face, device: st
         first, second = _using(name, first, answer), _using(name, second, answer).adjusted(its_own)
         notes += [] if answer.use else [_no_winner(answer, name)]
     with _about(AFTER):
-        second = _fitted(second, new, its_own, notes)
+        second, lacking = fitted(second, new, its_own)
+    notes += [
+        f"The second model has no layer '{layer}', so its usual one is used. To name another, set {AFTER}:{key}. "
+        "To have the maps compared, name the explainer, with no answer and no layer."
+        for key, layer in lacking.items()
+    ]
     del new
 
     found = []
@@ -174,8 +180,9 @@ def _no_winner(answer: Answer, used: str) -> str:
     return f"The choice for the first model found no winner. {answer.explainers[used].title} is used, as {why}."
 
 
-def _fitted(request: ExplainRequest, model: Model, its_own: Container[str], notes: list[str]) -> ExplainRequest:
-    """A layer of the first model that the second lacks gives way to the second's usual one."""
+def fitted(request: R, model: Model, its_own: Container[str] = ()) -> tuple[R, dict[str, str]]:
+    """A layer of the first model that the second lacks gives way to the second's usual one. With those, by setting."""
+    lacking = {}
     while True:
         try:
             explainers, declined = resolved(first_plan(question(request)), model)
@@ -183,12 +190,9 @@ def _fitted(request: ExplainRequest, model: Model, its_own: Container[str], note
             if error.note.code != "no_such_layer" or (key := error.note.settings[0]) in its_own:
                 raise
             settings = dict(request.settings)
-            notes.append(
-                f"The second model has no layer '{settings.pop(key)}', so its usual one is used. To name another, set "
-                f"{AFTER}:{key}. To have the maps compared, name the explainer, with no answer and no layer."
-            )
+            lacking[key] = settings.pop(key)
             request = replace(request, settings=settings)
         else:
             if (first := next(iter(explainers))) in declined:
                 raise InputError(f"{declined[first]} Name an explainer that serves both models.", "no_explainer")
-            return request
+            return request, lacking

@@ -1,4 +1,4 @@
-"""A comparison as a folder, as docs/comparing.md describes. Nothing here draws: the caller brings the pages."""
+"""A comparison as a folder, as docs/formats.md describes. Nothing here draws: the caller brings the pages."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence

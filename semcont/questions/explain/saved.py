@@ -1,4 +1,4 @@
-"""A gallery as a folder of files, as docs/explaining.md describes. Nothing here draws: the caller brings the pages."""
+"""A gallery as a folder of files, as docs/formats.md describes. Nothing here draws: the caller brings the pages."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A study as a folder of files, as docs/studies.md describes. Nothing here draws: the caller brings the report."""
+"""A study as a folder of files, as docs/formats.md describes. Nothing here draws: the caller brings the report."""
 
 import csv
 import gzip

@@ -32,7 +32,7 @@ def ranked(answer: Answer) -> dict[str, Finding]:
 
 def _steadiness(one: Finding) -> str:
     steady, told = one.tests.get("continuous", (0, 0))
-    return f"steady on {steady} of {told}" if told else "series told nothing" if one.tried else "no series"
+    return f"steady on {steady} of {told}" if told else "no series gave a verdict" if one.tried else "no series"
 
 
 def status(answer: Answer, name: str) -> tuple[str, str]:

@@ -39,7 +39,15 @@ def draw(axes: Axes, chart: Chart, size: float, abreast: int = 4) -> None:
     if chart.shade:
         start, end, why = chart.shade
         axes.axvspan(start, end, color=style.NEUTRAL, alpha=0.13, lw=0)
-        axes.text(max(start, end), 0.99, why, small, ha="right", va="top", transform=axes.get_xaxis_transform())
+        axes.text(
+            max(start, end, key=chart.x.share),
+            0.99,
+            why,
+            small,
+            ha="right",
+            va="top",
+            transform=axes.get_xaxis_transform(),
+        )
     for row, remark in chart.remarks.items():
         axes.text(0.5, row, remark, small, ha="center", va="center", transform=axes.get_yaxis_transform())
     _axis(axes, "x", chart.x, size)

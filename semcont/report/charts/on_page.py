@@ -105,7 +105,7 @@ def _columns(chart: Chart) -> Iterator[_Hint]:
     lines = defaultdict(list)
     for layer, x, _, says in _said(chart):
         lines[x].append(f"{layer.name}: {says}")
-    thetas = sorted(lines)[:: len(lines) // (_MOST_COLUMNS + 1) + 1]
+    thetas = sorted(lines, key=chart.x.share)[:: len(lines) // (_MOST_COLUMNS + 1) + 1]
     middles = np.array(list(map(chart.x.share, thetas)))
     edges = [0, *(middles[1:] + middles[:-1]) / 2, 1]
     for theta, left, right in zip(thetas, edges, edges[1:], strict=False):

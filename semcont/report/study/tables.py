@@ -38,15 +38,21 @@ def to_export(results: Results, group: Group, measure: Measure, ranking: Ranking
         share, ranked = trusted.get(name), ranking.of(name)
         numbers = [DASH if value is None else f"{value:z.2f}" for value in (*(one.merit or [None] * 3), share)]
         counts = str(one.marks), str(one.series), citing.samples(one.samples).replace(",", "") or DASH
-        mean = DASH if ranked.mean is None else words.number(ranked.mean)
-        return list(map(Cell, (style.title(name), words.TRUST[one.trusted], *numbers, *counts, mean)))
+        correlation = [
+            DASH if value is None else words.number(value) for value in (ranked.mean, ranked.low, ranked.high)
+        ]
+        texts = style.title(name), words.TRUST[one.trusted], *numbers, *counts, *correlation, words.places(ranked)
+        return list(map(Cell, texts))
 
     notes = [
         f"{words.group_name(group)}. Low and High bound the merit's 90% interval, from one mark for each input.",
         "Passed is the share of the series that could tell on which it passed every test. Samples are for one map.",
-        f"Correlation is the mean {words.measure_name(results, measure)}.",
+        f"Correlation is the mean {words.measure_name(results, measure)}. From and To bound its 95% interval.",
+        "Rank is by that correlation. A range of ranks is what the paired comparisons leave open.",
     ]
-    columns = headings("Merit", "Low", "High", "Passed", "Marks", "Series", "Samples", "Correlation")
+    columns = headings(
+        "Merit", "Low", "High", "Passed", "Marks", "Series", "Samples", "Correlation", "From", "To", "Rank"
+    )
     rows = [row(*one) for one in findings(results, group).items()]
     return Table("Study", ["Explainer", "Verdict"], columns, rows, notes)
 

@@ -24,7 +24,9 @@ _MOST_NOTES = 8
 
 
 def headline(results: Results) -> str:
-    model = with_model(results.options.model)
+    model, total = with_model(results.options.model), len(results.finished) + len(results.failed) + results.pending
+    if results.pending:
+        return f"An unfinished study, at {len(results.finished)} of {total} series, {model}"
     if variations := [group.variation for group in results.variations()]:
         what = inputs(results.options, len({entry.reference for entry in results.finished}))
         return f"{doing(variations, what, results.options.modality)}, {model}"

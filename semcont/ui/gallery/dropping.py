@@ -13,10 +13,10 @@ from semcont.engine.catalogue import catalogue, known_explainers
 from semcont.questions.choose.record import Answer
 from semcont.questions.explain.request import request_from, runner_up
 from semcont.store import visitors
-from semcont.ui import editing, examples, input_form, shell
+from semcont.ui import editing, examples, input_form, remedies, shell
 from semcont.ui.gallery.jobs import GALLERIES, GalleryRequest, question_of
 from semcont.ui.jobs import ANSWERS
-from semcont.ui.text import plain, said
+from semcont.ui.text import plain
 from semcont.ui.uploading import UploadField
 
 _PAGE = "pages/explain.py"
@@ -58,7 +58,7 @@ def _given(way: Way, modality: Modality, key: str) -> Any:
     return natsorted(paths) if way.many else next(iter(paths), None)
 
 
-def _request(answer: Answer, inputs: Any, **more: Any) -> GalleryRequest:
+def request_for(answer: Answer, inputs: Any, **more: Any) -> GalleryRequest:
     plural = catalogue(answer.kind).modality.plural
     return GalleryRequest(**vars(request_from(answer, **{plural: inputs}, **more)))
 
@@ -66,9 +66,9 @@ def _request(answer: Answer, inputs: Any, **more: Any) -> GalleryRequest:
 def _explain(answer: Answer, inputs: Any, is_open: bool = False) -> None:
     """A file that `is_open` may leave something to choose, such as a column. The form then asks."""
     try:
-        request = _request(answer, inputs)
+        request = request_for(answer, inputs)
         if second := runner_up(answer):
-            settings = _request(answer, inputs, explainers=[second]).settings
+            settings = request_for(answer, inputs, explainers=[second]).settings
             own = {key: value for key, value in settings.items() if key not in request.settings}
             request = replace(request, runner_up=second, runner_up_settings=own)
         try:
@@ -79,7 +79,7 @@ def _explain(answer: Answer, inputs: Any, is_open: bool = False) -> None:
             _to_the_form(request)
         name = GALLERIES.submit(shell.visitor(), request)
     except InputError as error:
-        st.error(said(error.note))
+        remedies.refusal(error.note)
     else:
         st.switch_page(_PAGE, query_params={"gallery": name})
 
@@ -96,4 +96,4 @@ def _without_a_winner(answer: Answer, chosen_with: Any) -> None:
         words = f"You can still see maps, by {title}. Each is checked on its own {answer.noun}, and marked if it fails."
         st.markdown(words, width="stretch")
         if st.button("Explain all the same"):
-            _to_the_form(_request(answer, chosen_with or [], explainers=[leader] if leader else []))
+            _to_the_form(request_for(answer, chosen_with or [], explainers=[leader] if leader else []))

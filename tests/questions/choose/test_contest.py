@@ -121,7 +121,7 @@ def test_a_required_explainer_gets_a_verdict_as_it_was_given():
     ("series", "trusted", "reason"),
     [
         ("+++", True, "steady on 3 of 3 series"),
-        ("+-?+++", True, r"steady on 4 of 5 series \(1 more told nothing\)"),
+        ("+-?+++", True, r"steady on 4 of 5 series \(1 more gave no verdict\)"),
         ("--", False, "not trusted; it was steady on 0 of 2 series: it jumps"),
         ("+-+-+-+-", None, "not confirmed; it was steady on 4 of 8 series"),
         ("???", None, "not confirmed; it never changes"),

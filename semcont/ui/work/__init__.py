@@ -1,0 +1,1 @@
+"""The page of all that a visitor keeps here."""
