@@ -64,8 +64,8 @@ def subject(name: str) -> Subject:
     match name:
         case "faces":
             return Subject(str(SHARED / "real/faces.onnx"), _with_people(), {"model.mean": 127, "model.std": 128})
-        case "detr":  # at its own 800 pixels a pass takes twenty times as long
-            return Subject("hf:facebook/detr-resnet-50", photos()[17:29], {"model.size": 256})
+        case "detr":  # at its own 800 pixels a pass takes far longer, and at 256 its boxes flicker
+            return Subject("hf:facebook/detr-resnet-50", photos()[17:29], {"model.size": 448})
         case "segmenter":
             return Subject(_text_segmenter(), _with_signs(), {"model.scale": "symmetric", "model.size": "256x192"})
     return Subject("hf:facebook/dinov2-small", photos()[3::4], {})

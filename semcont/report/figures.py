@@ -23,6 +23,7 @@ from semcont.report.view import View
 from semcont.verdict.continuity import Continuity
 
 _WIDE = 215  # characters of small print across a slide
+_WIDEST = 2.25  # times their height, for strips that leave room beside them
 
 
 def _rows(trace: Trace, shown: list[int], view: View) -> dict[str, list[Image.Image]]:
@@ -67,9 +68,10 @@ def drawn_slide(trace: Trace, scores: Continuity, view: View) -> Figure:
 def _strips(figure: SubFigure, trace: Trace, scores: Continuity, view: View) -> None:
     shown, tall = excerpt_that_fits(trace, scores, view, 11), plates.tallness(trace.first_drawing)
     plates.strips(axes := figure.subplots(), shown, view, 11)
-    # Sentences would fill the slide's width, so the verdicts' room is made part of the axes.
+    # Where the strips would fill the slide's width, the verdicts' room is made part of the axes.
     columns = len(shown.frames)
-    axes.set(xlim=(-0.5, columns * (1.5 if tall < 0.5 else 1) - 0.5), aspect=tall)
+    is_wide = columns / tall > _WIDEST * (len(trace.maps) + 1)
+    axes.set(xlim=(-0.5, columns * (1.6 if is_wide else 1) - 0.5), aspect=tall)
     beside = columns - 0.5 + 1.15 * min(1, tall)
     axes.text(beside, 0, textwrap.fill(view.on_the_model(scores), 52), va="center")
     for row, name in enumerate(trace.maps, 1):

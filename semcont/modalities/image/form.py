@@ -125,9 +125,16 @@ class PictureInputs(InputForm):
             "input": "coffee",
             "variation": "shift",
             "steps": 6,
-            "explainers": ("lime", "gradcam", "occlusion"),
+            "explainers": ("lime", "gradcam", "hirescam"),
             "target": "spoon",
-            "settings": {"model.size": "256", "shift.end": 0.1875, "lime.samples": 200, "lime.segmentation": "soft"},
+            "settings": {
+                "model.size": "448",
+                "shift.end": 0.15,
+                "lime.samples": 200,
+                "lime.segments": 25,
+                "lime.segmentation": "soft",
+                "lime.score": "log_odds",
+            },
         },
     }
     first_choice = {"model": "", "input": None}
