@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 from zlib import crc32
 
@@ -106,7 +107,7 @@ class Case:
     thetas: dict[bytes, float] = field(default_factory=dict)  # of each frame, which a planted jump needs
 
     def __str__(self) -> str:
-        return f"{self.arena.name} {self.number}, {self.variation}"
+        return f"{Path(self.arena.source).name} {self.number}, {self.variation}"
 
     def request(self, explainers: Sequence[str], steps: int, seed: int = 0, **settings: Any) -> Request:
         if (self.arena.name, self.variation) == ("audio", "blend"):

@@ -33,6 +33,7 @@ from semcont.verdict import probes
 from semcont.verdict.subject import is_present
 
 log = logging.getLogger(__name__)
+_NUDGE = 1e-3  # of theta. Far above float32's rounding, and far below a step
 _NOWHERE = Note(
     "The setting target.at has no effect: it is for detectors and segmenters.", "unused_setting", "target.at"
 )
@@ -54,6 +55,8 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         series = privacy.with_nameless_maps(series, file)
     model, series = along(model, series, plan.pointing.at)
     log_odds = model.scores(series.frames)
+    if model.may_vote and _is_a_staircase(model, series, log_odds):
+        series = replace(series, render=None, by_edits=True)
     target = choose_target(plan.request.target, model, series, log_odds)
     if plan.pointing.at and isinstance(model.task, Locating) and target != model.task.first:
         words = (
@@ -104,6 +107,14 @@ def prepare(plan: Plan, model: Model) -> Prepared:
         **places_along(model, series.frames, target),
     )
     return Prepared(trace, series, model, [one for name, one in explainers.items() if name not in failures])
+
+
+def _is_a_staircase(model: Model, series: Series, log_odds: np.ndarray) -> bool:
+    """A forest's answer stands still between its steps. Bisection would take each of those for the explainer's jump."""
+    if series.render is None:
+        return False
+    nearby = np.array([series.render(theta * (1 - _NUDGE)) for theta in series.thetas[1:]])
+    return (model.scores(nearby) == log_odds[1:]).all(axis=1).mean() > 0.5
 
 
 def _while_the_class_lasts(series: Series, log_odds: np.ndarray, target: int, label: str) -> Series:

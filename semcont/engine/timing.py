@@ -1,6 +1,8 @@
 """How long a loaded model takes for one input, for estimates of time."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -39,24 +41,27 @@ def seconds_per_pass(model: Model, modality: Modality, frame: np.ndarray) -> flo
         count *= 4
 
 
-def _first_frame(model: Model, plan: Plan) -> np.ndarray:
-    """Of the first of a plan's inputs that the model can take."""
+def _on_the_first(model: Model, plan: Plan, measure: Callable[[np.ndarray], float]) -> float:
+    """Of a plan's inputs that the model can score."""
     problems = []
     for one in plan.inputs:
         try:
-            return one.frame(model.form)
+            return measure(one.frame(model.form))
         except InputError as error:
             problems.append(error)
     raise problems[0]
 
 
 def seconds_per_input(model: Model, plan: Plan) -> float:
-    return seconds_per_pass(model, plan.modality, _first_frame(model, plan))
+    return _on_the_first(model, plan, partial(seconds_per_pass, model, plan.modality))
 
 
 def seconds_of_a_run(model: Model, plan: Plan, each: float) -> float:
     """If `each` pass takes so many seconds."""
     explainers = [one.resolved(model) if isinstance(one, Sampling) else one for one in plan.explainers.values()]
-    frame = _first_frame(model, plan) if plan.modality.has_few_places else None
-    work = costs.work_of(model, plan, explainers, costs.frames_of(plan), frame)
-    return costs.seconds(work.passes(explainers), sum(map(work.maps, explainers)), each)
+
+    def seconds(frame: np.ndarray | None) -> float:
+        work = costs.work_of(model, plan, explainers, costs.frames_of(plan), frame)
+        return costs.seconds(work.passes(explainers), sum(map(work.maps, explainers)), each)
+
+    return _on_the_first(model, plan, seconds) if plan.modality.has_few_places else seconds(None)

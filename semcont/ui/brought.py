@@ -60,7 +60,7 @@ def _menu(request: Request) -> Menu:
     form = examples.form_of(catalogue(request.modality).modality)
     if not isinstance(request, RequestForMany):
         return form.one
-    return Menu("", [*form.many.ways, *form.study.ways])
+    return Menu("", [*form.study.ways, *form.many.ways])
 
 
 def _is_on_feeding(key: str, modality: str) -> bool:
@@ -128,7 +128,9 @@ def _with_data(request: Any, data: Part) -> Any:
         if _is_on_feeding(key, modality.name)
         or not key.startswith((f"{modality.name}.", variation, "subject.", "series."))
     }
-    more = {"most": None} if hasattr(request, "most") else {}
+    more: dict[str, Any] = {"most": None} if hasattr(request, "most") else {}
+    if getattr(_menu(request).way_of(request), "variation", None):  # which only those bundled inputs suit
+        more["variations"] = [next(iter(modality.variations))]
     return replace(request, input=given, series=None, settings=others | data["settings"], **more)
 
 

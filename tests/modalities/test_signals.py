@@ -137,3 +137,14 @@ def test_a_row_is_only_for_files_that_have_rows():
         semcont.Experiment(model="shapes", image="cat", row=1, variation="blur")
     with pytest.raises(InputError, match="count from 0 to 23"):
         run("heart", signal="heartbeats", row=24)
+
+
+def test_a_forests_steps_are_not_bisected_into_jumps():
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+
+    waves = np.random.default_rng(0).normal(size=(60, 30))
+    for learner, is_a_staircase in ((RandomForestClassifier(10, random_state=0), True), (LogisticRegression(), False)):
+        fitted = learner.fit(waves, waves[:, 10:15].sum(axis=1) > 0)
+        job = semcont.Experiment(model=fitted, signal=waves[0], variation="noise", explainers="occlusion")
+        assert semcont.run(job).by_edits == is_a_staircase

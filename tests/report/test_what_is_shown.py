@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from PIL import Image, ImageSequence
 
 import semcont
@@ -21,10 +22,7 @@ def trace():
 def test_the_caption_follows_the_chosen_driver(trace):
     scores, view = semcont.score(trace), View(driver="confidence")
     assert View().on_the_model(scores).endswith("correlates with the variation.")
-    slide = " ".join(
-        text.get_text()
-        for text in figures.drawn_slide(trace, scores, view).findobj(lambda one: hasattr(one, "get_text"))
-    )
+    slide = " ".join(text.get_text() for text in figures.drawn_slide(trace, scores, view).findobj(Text))
     for words in (page.report(trace, scores, view=view), " ".join(slide.split())):
         assert "As you chose, the table correlates with" in words and "correlates with the variation" not in words
 

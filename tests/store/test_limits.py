@@ -77,7 +77,7 @@ def test_a_page_of_another_origin_makes_the_server_contact_nothing(unsettled, mo
 def test_a_quota_holds_for_each_and_for_all_and_deleting_makes_room(limit):
     limit("visitor_mb=3 total_mb=5")
     run = visitors.create("a", replace(SMALL, input=uploads.keep("a", {"one": bytes(2 * MB)})[0]))
-    with pytest.raises(InputError, match=r"You have 2 MB .* Delete some"):
+    with pytest.raises(InputError, match=r"you keep 2.0 MB: 2.0 MB of uploads .* Delete 1.0 MB"):
         uploads.keep("a", {"two": bytes(2 * MB)})
     (kept,) = uploads.keep("b", {"one": bytes(2 * MB)})
     uploads.keep("b", {"one": Path(kept), "small": b"x"})  # a frame more does not count the others twice
@@ -122,7 +122,7 @@ def test_every_limit_holds_for_every_kind_and_nothing_refused_is_stored(kind, as
     monkeypatch.setattr(JOBS, "is_under_way", other.__eq__)
     for text, request, words in (
         ("jobs=1", asked, "1 under way already"),
-        ("visitor_mb=1", asked, "each visitor may keep"),
+        ("visitor_mb=1", asked, "Each visitor may keep"),
         ("total_mb=1", asked, "server is full"),
         ("passes=10", asked, "this server allows 10"),
         ("on", replace(asked, model="timm:resnet50"), "does not download"),

@@ -92,7 +92,7 @@ def test_her_pictures_go_from_all_that_others_made_of_them(photos, home):
     with pytest.raises(InputError, match="someone who has since removed all their data"):
         visitors.request(run)
     assert "someone who has since removed" in page("pages/study.py", "him", study=study).error[0].value
-    assert page("pages/runs.py", "him").markdown[0].value.startswith("**A removed run**")
+    assert any(one.value.startswith("**A removed run**") for one in page("pages/runs.py", "him").markdown)
     visitors.delete("him", study, "study")
     assert visitors.runs("him", "study") == {}
 

@@ -61,8 +61,8 @@ def test_a_remedy_is_a_button_that_fills_the_form(visitor):
     [
         ("Set rise.masks=2400.", [{"rise.masks": 2400}]),
         (
-            "Set rise.masks=9, rise.keep=0.25 and lime.segmentation=soft.",
-            [{"rise.masks": 9, "rise.keep": 0.25, "lime.segmentation": "soft"}],
+            "Set rise.masks=90, rise.keep=0.25 and lime.segmentation=soft.",
+            [{"rise.masks": 90, "rise.keep": 0.25, "lime.segmentation": "soft"}],
         ),
         ("It does better: set model.scale=byte or set model.bgr=true.", [{"model.scale": "byte"}, {"model.bgr": True}]),
         ("It fails with model.scale=byte.", []),

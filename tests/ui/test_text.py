@@ -55,7 +55,7 @@ def test_the_example_needs_no_download_and_her_own_model_runs(visitor, tmp_path)
     assert last.count("<ins") == 4 and not re.search("<b>(<[^>]*>)*decent|<strong", last)
 
     visitor.press("Next: test on many").set("Your sentences", "the plot was good\ntruly bad but slow")
-    assert visitor.html.count('class="sentence"') == 2
+    assert visitor.html.count('class="sentence wide"') == 2
 
 
 def test_a_veto_stays_with_its_sentence(tmp_path):

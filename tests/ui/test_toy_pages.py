@@ -56,7 +56,7 @@ def test_choose(toy):
     visitor = with_the_toy("pages/choose.py", toy).upload("Bead string files", *rows(toy))
     assert "Some of the bead strings as the model gets them" in visitor.text
     assert "Use Occlusion" in visitor.press("Choose an explainer").finish().text and has_its_own_words(visitor)
-    assert "toy.onnx on 6 bead strings" in visitor.press("New question").text
+    assert "toy.onnx on 6 bead strings" in visitor.go_to("pages/runs.py").text
 
 
 def test_explain(toy):

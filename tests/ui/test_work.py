@@ -134,4 +134,4 @@ def test_a_gallery_is_compared_with_a_new_model(tmp_path):
     visitor.go_to("pages/compare.py").upload("Model file", stating_its_scale(new))
     visitor.press("Explain with both, and compare").finish()
     assert "What changed from glasses to new.onnx" in visitor.text and "alike on 2 pictures" in visitor.text
-    assert visitor.download("Every input (CSV)", tmp_path).read_text().count(",nothing,") == 2
+    assert visitor.download("Every input (CSV)", tmp_path).read_text().count(',"nothing",') == 2
