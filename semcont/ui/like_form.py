@@ -10,7 +10,7 @@ from semcont.ui.typed import typed_in
 def show(draft: Draft) -> None:
     fields, modality = draft.fields, draft.modality
     start = fields.initial.like if isinstance(fields.initial.like, list) else []
-    with st.expander("Compare with", expanded=bool(start)):
+    with st.expander("Compare with (for embeddings)", expanded=bool(start)):
         st.caption(f"For a model that gives an embedding. The maps then show why your {modality.noun} is like these.")
         if modality.inputs_are_files:
             bundled = modality.bundled()

@@ -45,7 +45,7 @@ def show(run: str) -> None:
 
 def _show(run: str) -> None:
     job = RUNS.running(shell.visitor(), run)
-    top, status = st.container(horizontal=True, vertical_alignment="center"), st.container(gap="xsmall")
+    top, status = st.container(horizontal=True, vertical_alignment="center"), st.container(gap="xsmall", key="status")
     with status:
         trace, provisional = _so_far(run, job) if job else (state.saved_trace(run), [])
     if trace is None:
@@ -56,13 +56,19 @@ def _show(run: str) -> None:
         chosen = view.controls(trace)
         scores = view.scores(trace, chosen)
         downloads.menu(run, trace, scores, chosen, disabled=job is not None)
+    asked = None if job else visitors.request(run)
+
+    def say(remedy: str) -> str:
+        """Nothing, if a button below says it."""
+        return "" if asked and remedies.remedied(remedy, asked) else in_fields(remedy)
+
     with status:
         if not job:
             published.show(run, trace)
         if trace.maps and not job:
             _conclusion(run, scores)
         _obstacles(run, trace, chosen)
-        links.html(verdicts.cards(scores, in_fields, provisional, links=True), "verdicts")
+        links.html(verdicts.cards(scores, say, provisional, links=True), "verdicts")
         if not job:
             _remedies(run, scores)
     _panels(trace, scores, chosen)

@@ -63,7 +63,7 @@ def _beyond(size: float, accounted: float) -> float:
 
 
 def _of_an_edit(departure: float, allowed: float) -> Part:
-    excuse = f"all but {departure:.0%} of it is a change in the model's own evidence"
+    excuse = f"the model's own evidence changes in the same way, to within {max(departure, 0.01):.0%}"
     if departure >= LARGE:
         excuse += f", where the probes may be off by {allowed:.0%}"
     return Part(_beyond(departure, allowed), departure, excuse)
@@ -72,7 +72,7 @@ def _of_an_edit(departure: float, allowed: float) -> Part:
 def _of_a_change(trajectory: Trajectory, number: int, bisected: bool) -> Part:
     share, pace = float(trajectory.shares[number]), _pace(trajectory, number, bisected)
     leap = max(_leaps(trajectory, number), default=(0, ""))
-    change, excuse = max(leap, (pace, "it keeps pace with its neighbours"))
+    change, excuse = max(leap, (pace, "it changes about as fast just before or after"))
     jump = _beyond(share, _LEEWAY * change)
     if trajectory.widths[number] <= NARROW:
         return Part(jump, _beyond(share, _LEEWAY * leap[0]), excuse)
@@ -82,8 +82,10 @@ def _of_a_change(trajectory: Trajectory, number: int, bisected: bool) -> Part:
     # A jump and a smooth change may partly cancel, which halving shows. So they vouch only for the pieces of a step.
     is_whole = all(point.number is not None for point in trajectory.points[number : number + 2])
     at_most = share if share >= GRAVE or is_whole else _beyond(share, _LEEWAY * pace)
-    fate = "keeps pace with its neighbours" if at_most < LARGE else "was not bisected further"
-    return Part(0, at_most, "it was not bisected" if is_whole else f"its largest piece, of {share:.0%}, {fate}")
+    fate = "is about as fast as those beside it" if at_most < LARGE else "was not bisected further"
+    return Part(
+        0, at_most, "it was not bisected" if is_whole else f"with frames added in between, its largest step {fate}"
+    )
 
 
 def _pace(trajectory: Trajectory, number: int, bisected: bool) -> float:
