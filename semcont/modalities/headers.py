@@ -49,6 +49,12 @@ def header_of(rows: Rows, told: int | None) -> tuple[list[str], int]:
     def is_a_title(row: list[str]) -> bool:
         return 2 * _filled(row) <= usual and not is_number(row[0])
 
+    def is_dated(row: list[str]) -> bool:
+        return row[0][:1].isdigit() and 0 not in places
+
+    def has_only_units(row: list[str]) -> bool:
+        return all(_UNIT.fullmatch(cell) for cell in row if cell)
+
     if told is not None:
         return rows[told - 1] if 0 < told <= len(rows) else [], told
     top = rows[: min(MAX_HEADER_ROWS, len(rows) - 1)]
@@ -57,13 +63,14 @@ def header_of(rows: Rows, told: int | None) -> tuple[list[str], int]:
         return rows[start], start + 1
     wordy = [at for at, row in enumerate(top) if at >= start and is_wordy(row) and _filled(row) >= usual / 2]
     # A lone "n.d." among the data is no header, though it may be all that its row has for numbers.
-    wordy = [at for at in wordy if places[1:] or at == start or at - 1 in wordy]
+    wordy = [at for at in wordy if places[1:] or at == start or (at - 1 in wordy and not is_dated(rows[at]))]
     if not wordy:
         return (rows[start], start + 1) if _is_an_axis(rows[start], rows[start + 1 :], places) else ([], start)
     last = wordy[-1]
     are_units = last - 1 in wordy and _filled(rows[last - 1]) >= _filled(rows[last])
-    are_units = are_units and all(_UNIT.fullmatch(cell) for cell in rows[last] if cell)
-    return rows[last - are_units], last + 1
+    if not rows[last + 1][0] and has_only_units(rows[last + 1]):  # of dashes, which may else mean a missing value
+        return rows[last], last + 2
+    return rows[last - (are_units and has_only_units(rows[last]))], last + 1
 
 
 def decimal_of(rows: Rows, separator: str, where: str, setting: str) -> str:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 512 * MB, 5_000_000, 100_001
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".sav", ".mat", ".json", ".pkl")
+_SUMMARY = re.compile(r"((grand )?totaa?ls?|sum(me|a)?|gesamt|mean|average|median):?|```", re.IGNORECASE)
 _TOP_LINES, _TOP_LETTERS = 400, 4 * MB
 _WIDE = 20_000  # letters in a line, beyond which `separator_of` does not look
 Text = Annotated[str | None, Field(coerce_numbers_to_str=True, max_length=100_000)]
@@ -181,9 +182,11 @@ def _cells(body: bytes, separator: str, decimal: str, width: int) -> "DataFrame"
 
 
 def _without_footer(cells: "DataFrame") -> "DataFrame":
-    """Such as "Source: our own count"."""
-    while cells.shape[1] > 2 and len(cells) > 1 and cells.iloc[-1, 1:].isna().all():
-        if not (isinstance(last := cells.iloc[-1, 0], str) and " " in last):
+    """Such as a row of totals, or "Source: our own count"."""
+    while len(cells) > 1 and isinstance(first := cells.iloc[-1, 0], str):
+        is_a_remark = cells.shape[1] > 2 and " " in first and cells.iloc[-1, 1:].isna().all()
+        is_a_sum = _SUMMARY.fullmatch(first.strip()) and not (cells.iloc[:-1, 0] == first).any()
+        if not (is_a_remark or is_a_sum):
             break
         cells = cells.iloc[:-1]
     return cells

@@ -12,6 +12,7 @@ from semcont.core.model import Model
 from semcont.core.request import Request
 from semcont.core.trace import Trace
 from semcont.engine.catalogue import catalogue
+from semcont.store import uploads
 from semcont.verdict.terms import percent
 
 
@@ -21,7 +22,7 @@ def short_name(source: Any) -> str:
         return source["in_memory"]
     if isinstance(source, list):
         return short_name(source[0]) + (f" and {len(source) - 1} more" if source[1:] else "")
-    return PureWindowsPath(source).name  # it splits at either slash
+    return uploads.called(PureWindowsPath(source).name)  # it splits at either slash
 
 
 def with_model(model: Any) -> str:

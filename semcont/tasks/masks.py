@@ -132,6 +132,10 @@ class Masks(Locating):
             raise InputError(words, "nothing_found", "model.scale", "model.size")
         return self.first
 
+    def leading(self, scores: np.ndarray) -> Sequence[int]:
+        """The background comes last, since it is sure in any picture."""
+        return sorted(super().leading(scores), key=self._is_background)
+
     def _is_background(self, kind: int) -> bool:
         if self.labels:
             return bool(_BACKGROUND.fullmatch(self.labels[kind]))

@@ -39,7 +39,7 @@ def show(answer: Answer, next_step: Callable[[], None] = lambda: None) -> None:
     for name, why in answer.left_out.items():
         st.warning(plain(f"{name} was left out: {why}"))
     if pair := ranking.side_by_side(answer):
-        section("Does each class land on its own side?")
+        section(f"Does each {answer.terms.subject} land on its own side?")
         st.html(pair)
     if answer.explainers.keys() - {answer.use}:
         section("Why not the others" if answer.use else "How each one did")

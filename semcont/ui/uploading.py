@@ -130,7 +130,7 @@ class UploadField:
 
     def _list(self, in_order: Callable[[list[str]], list[str]] | None) -> None:
         paths = in_order(self.paths) if in_order and not self.is_reordered else self.paths
-        names = [Path(path).name for path in paths]
+        names = list(map(uploads.called, paths))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(plain(f"Using {names[0]}" + (f" and {len(names) - 1} more" if names[1:] else "")))
             label = "Remove all" if names[1:] else "Remove"

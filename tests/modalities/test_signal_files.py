@@ -6,7 +6,9 @@ import pytest
 
 from semcont import InputError
 from semcont.core.rows import Row
+from semcont.modalities import sheets
 from semcont.modalities.signal.modality import SIGNAL
+from semcont.modalities.signal.settings import SignalSettings
 from semcont.modalities.signal.signal import SignalForm, wave_of
 
 from signals import wavy
@@ -166,3 +168,17 @@ def test_a_worker_gets_only_the_rows_that_it_needs(tmp_path):
     named = SIGNAL.inputs_by_name([str(saved(tmp_path, IN_ROWS["ucr"]))], {"signal.label": "first"}, [])
     sent = SIGNAL.portable(named["row 0"], {})
     assert isinstance(sent, Row) and sorted(sent.holder.waves) == [0, 2] and len(named) == 6
+
+
+@pytest.mark.parametrize(("above", "below"), [(",-\n", ""), ("", "Total,6\n"), ("", "Sum:,6\n\nMean,2\n")])
+def test_units_and_totals_are_no_samples(above, below, tmp_path):
+    (path := tmp_path / "log.csv").write_text(f"date,heat\n{above}2024-01-05,1\n2024-01-06,2\n2024-01-07,3\n{below}")
+    cells = sheets.read(path, SignalSettings()).cells
+    assert (list(cells), cells["heat"].tolist()) == (["date", "heat"], [1, 2, 3])
+
+
+def test_a_first_sample_that_is_no_number_is_not_taken_for_the_header(tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "date,heat\n2024-01-05,about 1\n2024-01-06,2\n2024-01-07,3\n2024-01-08,4\n"
+    )
+    assert sheets.read(path, SignalSettings()).cells["heat"].tolist() == ["about 1", "2", "3", "4"]

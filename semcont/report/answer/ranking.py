@@ -6,12 +6,14 @@ from markupsafe import Markup
 
 from semcont.core.drawing import unpacked
 from semcont.core.errors import count
+from semcont.core.locating import Locating
 from semcont.questions.choose import words
 from semcont.questions.choose.record import Answer, Finding, Marked, Panel
 from semcont.report import drawings
 from semcont.report.pictures import ColourScale
 from semcont.report.tabular import DASH, Cell, Table, headings
 from semcont.report.templating import render
+from semcont.tasks.known import task_of
 
 _RIGHT = 0.5  # the specificity from which each class lies plainly on its own side
 
@@ -90,7 +92,11 @@ def side_by_side(answer: Answer) -> Markup | None:
         if cards:
             first, second = next(one.pair for one in found.values() if len(one.pair) == 2)
             both = frame(first, f"{first.caption} beside {second.caption}")
-            return render("answer/pair.html", both=both, classes=(first.caption, second.caption), cards=cards)
+            classes, have_places = (
+                (first.caption, second.caption),
+                isinstance(task_of(answer.request.settings), Locating),
+            )
+            return render("answer/pair.html", both=both, classes=classes, have_places=have_places, cards=cards)
     return None
 
 

@@ -35,7 +35,8 @@ class Kind(NamedTuple):
 
 def _of_a_run(trace: Trace) -> Outcome:
     facts = f"explains {trace.label(trace.target)}", ", ".join(map(style.title, trace.maps))
-    picture = data_url(drawings.image(trace.drawing_of(len(trace.frames) // 3)), 256)
+    frame = trace.drawing_of(len(trace.frames) // 3)
+    picture = None if frame.is_wide else data_url(drawings.image(frame), 256)
     is_whole = not trace.noted("cancelled")
     finding = (
         answer_of(trace).sentence if is_whole else f"It was cancelled with {len(trace.maps)} of its explainers done."
