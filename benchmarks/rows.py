@@ -124,8 +124,9 @@ def planted() -> None:
         found = 0
         for seed in range(_BUILT):
             model, inputs, _, place = build(seed)
-            answer = semcont.choose(model=model, **{plural: inputs[:12]})
-            maps = semcont.explain(answer, **{plural: inputs[12:]}, check=False) if answer.use else []
+            halves: list[dict[str, Any]] = [{plural: inputs[:12]}, {plural: inputs[12:]}]
+            answer = semcont.choose(model=model, **halves[0])
+            maps = semcont.explain(answer, **halves[1], check=False) if answer.use else []
             hits = sum(place.ravel()[one.map.argmax()] for one in maps)
             found += hits >= 10
             print(f"{plural} {seed}: {answer.use} peaks there on {hits} of 12", flush=True)

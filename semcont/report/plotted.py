@@ -109,7 +109,7 @@ class _Sheet:
 
     def write(self, x: float, y: float, words: str, most: int, side: str = "right", **style: Any) -> None:
         words = words if len(words) <= most else f"{words[: most - 1]}\u2026"
-        self.axes.text(x, y, words, ha=side, va="center", **{"size": 19} | style)
+        self.axes.text(x, y, words, {"size": 19} | style, ha=side, va="center")
 
     def image(self) -> Image.Image:
         from semcont.report.fonts import as_typed

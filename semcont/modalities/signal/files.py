@@ -110,7 +110,7 @@ def _of_edf(path: Path, settings: SignalSettings) -> Recordings:
 
     recording = (edfio.read_bdf if path.suffix.lower() == ".bdf" else edfio.read_edf)(path)
     named = {plain(name) for name in (settings.channels or "").split(",")}
-    signals = list(recording.signals)
+    signals: list[Any] = list(recording.signals)
     if len({one.sampling_frequency for one in signals}) > 1:
         signals = [one for one in signals if plain(one.label) in named] or signals
     if len({one.sampling_frequency for one in signals}) > 1:

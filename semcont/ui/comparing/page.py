@@ -49,7 +49,7 @@ def _is_ready(kind: Kind, side: str, name: str) -> bool:
         remedies.refusal(f"{which} cannot be compared. {error}")
         return False
     st.warning(f"{which} is not finished, so it cannot be compared yet.")
-    st.page_link(kind.page, label="Open it, to go on", query_params={jobs.name: name})
+    st.page_link(kind.page, label="Open it, to go on", query_params=[(jobs.name, name)])
     return False
 
 
