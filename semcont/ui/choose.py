@@ -63,7 +63,7 @@ def _ask() -> None:
         heading(
             "Which explainer should I use for my model?",
             "An explainer draws a map of where a model looks. Give your model and some inputs, and semcont tests "
-            "each explainer on them. It usually takes a minute or two.",
+            "each explainer on them. It takes about a minute on a small model, and up to ten on a large one.",
         )
         st.button("See a finished example", on_click=_open, args=(EXAMPLE,))
     draft, _ = editing.show("answer", None, examples.first(ChoiceRequest), request_form.for_choice)

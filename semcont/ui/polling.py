@@ -49,8 +49,8 @@ def _bar(name: str, kind: Kind, has_news: HasNews) -> None:
     doing = progress.doing if progress else "Starting"
     if name in job.cancelled:
         doing = "Cancelling"
-    elif left:
-        doing += f", roughly {duration(left)} left"
+    elif left:  # a choice knows only of the trials that it has planned so far
+        doing += f", roughly {duration(left)} left{' unless more tests are needed' if kind == 'answer' else ''}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(progress.share if progress else 0.0, doing)
         if visitors.owns(shell.visitor(), name, kind):
