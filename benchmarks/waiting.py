@@ -67,7 +67,7 @@ def _in_a_browser(port: int) -> None:
     def until(act: Callable[[], object], text: str) -> float:
         began = time.perf_counter()
         act()
-        page.get_by_text(text).first.wait_for()
+        page.get_by_text(text).filter(visible=True).first.wait_for()
         spent = time.perf_counter() - began
         page.wait_for_timeout(1500)
         return spent
@@ -81,7 +81,7 @@ def _in_a_browser(port: int) -> None:
         for tab, shown in (
             ("Frame by frame", "the model sees triangle"),
             ("Evidence", "The controls"),
-            ("Strips", "frames are"),
+            ("Strips", "Each map has its own colour scale"),
         ):
             print(f"{tab}: {until(page.get_by_role('tab', name=tab).click, shown):.2f} s")
         page.get_by_role("button", name="View").click()
