@@ -104,7 +104,7 @@ def test_its_links_and_settings_exist(page):
     keys = {f"{prefix}.{field}" for prefix, group in groups for field in group.model_fields}
     typed = set(re.findall(r"(?:`|--set )([a-z_]+\.[a-z_]+)=", text))
     named = {name for name in re.findall(r"`(\w+\.\w+)`", text) if name.split(".")[0] in dict(groups)}
-    files = {name for name in named if name.endswith((".csv", ".npz", ".onnx", ".py"))}
+    files = {name for name in named if name.endswith((".csv", ".npz", ".onnx", ".py", ".tex"))}
     plug_ins = {"bands.count"}
     assert (typed | named) - files - plug_ins <= keys
 

@@ -321,6 +321,8 @@ class Model:
         """A function from a frame."""
         if self.runtime.locates:
             raise Declined("its scores come from many tokens, and not from one that sums up the input")
+        if self.runtime.sample.ndim != 4:
+            raise Declined("it follows the attention between a picture's patches")
         alone = cache(self.runtime.attention)
 
         def attend(frame: np.ndarray) -> Attention:

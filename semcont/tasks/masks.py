@@ -72,7 +72,8 @@ class Masks(Locating):
         self._are_logits = outputs.activation != "unknown" or not outputs.are_bounded()
         add_up = self._channels > 1 and np.allclose(planes.sum(axis=1), 1, atol=0.03)
         self._compete = self._channels > 1 and (outputs.activation != "sigmoid" if self._are_logits else add_up)
-        if self._channels == 3 and not self._compete and outputs.returns == "auto":
+        is_stated = add_up or outputs.activation == "softmax" or outputs.named == 3 or outputs.returns != "auto"
+        if self._channels == 3 and not (is_stated or outputs.labels()):
             raise unknown_layout(
                 outputs.shapes, "That may be a picture. If it is three masks, set model.returns=masks."
             )

@@ -8,7 +8,6 @@ from zipfile import ZIP_LZMA, ZipFile, ZipInfo
 
 import numpy as np
 
-from semcont.core.drawing import Picture
 from semcont.core.trace import Trace
 from semcont.engine.experiment import run
 from semcont.store import saved
@@ -26,9 +25,7 @@ def _coarse(maps: np.ndarray) -> np.ndarray:
 
 def ship(trace: Trace, folder: Path) -> None:
     """The verdicts are those of the maps as they are kept."""
-    is_a_photo = (
-        isinstance(trace.first_drawing, Picture) and trace.frames.nbytes > _LARGE and not trace.modality.audible
-    )
+    is_a_photo = trace.frames.dtype == np.float32 and trace.frames.nbytes > _LARGE and trace.frames.ndim == 4
 
     def shades(frames: np.ndarray) -> np.ndarray:
         return np.round(frames * _SHADES) / _SHADES if is_a_photo else frames

@@ -56,7 +56,7 @@ def test_a_jump_has_a_witness_and_the_series_keeps_its_arrays(steps):
 def test_a_fast_smooth_change_is_no_jump_and_the_verdict_says_why(steps):
     verdict = semcont.score(run(fast, steps)).verdicts["planted"]
     assert (verdict.label, verdict.jumps, verdict.borderline) == ("continuous", [], False)
-    assert verdict.excused[0]["size"] > 0.4 and "only fast" in verdict.sentence
+    assert verdict.excused[0]["size"] > 0.4 and "with frames added in between, no step is over" in verdict.sentence
 
 
 def test_without_bisection_the_neighbours_decide():
@@ -115,7 +115,7 @@ def test_a_step_is_not_said_to_shrink_to_more_than_it_was(monkeypatch):
 
     monkeypatch.setattr(Evidence, "added_frames", lambda *_: (1, 1))
     (step,) = semcont.score(run(swerving, 6)).verdicts["planted"].excused
-    assert step["bisected"] and "shrinks" not in step["excuse"] and "was not bisected further" in step["excuse"]
+    assert step["bisected"] and "no step is over" not in step["excuse"] and "was not bisected further" in step["excuse"]
 
 
 def test_the_sentence_the_plots_and_the_files_name_one_jump(tmp_path):

@@ -45,7 +45,7 @@ CASES = [
     *((text, task, HIDING | (GRADIENTS if task != "reach" else set())) for task in TASKS),
     *((make, task, HIDING) for make in (sound, table, beads) for task in TASKS),
     (onnx_pictures, "logits", HIDING | GRADIENTS | LAYERS),
-    (signal, "value", HIDING | GRADIENTS | LAYERS),
+    (signal, "multilabel", HIDING | GRADIENTS | LAYERS),
     (onnx_signal, "logits", HIDING | GRADIENTS | LAYERS),
     (patches, "logits", HIDING | GRADIENTS | LAYERS | {"attention_rollout", "legrad", "chefer"}),
     (large_pictures, "logits", DIANNAS),

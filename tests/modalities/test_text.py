@@ -161,7 +161,7 @@ def test_a_step_is_judged_against_the_model():
     for name in HIDING:
         verdict = scores.verdicts[name]
         assert (verdict.label, verdict.excused[0]["frame"]) == ("continuous", 4), name
-        assert "the model's evidence changes with it" in verdict.sentence
+        assert "the model's own evidence changes in the same way" in verdict.sentence
     # At frame 4 the map's range changes, so once it is scaled, its false weight moves again.
     assert [jump["frame"] for jump in scores.verdicts["jumpy"].jumps] == [2, 4]
     assert list(scores.controls) == ["control_length", "control_position", "control_lexicon"]

@@ -17,7 +17,7 @@ from semcont.report.answer.page import report
 from semcont.report.charts import on_page
 from semcont.report.plot import fidelity_plots, relational_plot, steps_plot
 from semcont.report.view import View
-from semcont.ui.compare import differences
+from semcont.ui.comparing.runs import differences
 from semcont.ui.text import plain, said
 
 from helpers import ROOT

@@ -128,7 +128,7 @@ class PictureInputs(InputForm):
             "explainers": ("lime", "gradcam", "hirescam"),
             "target": "spoon",
             "settings": {
-                "model.size": "448",
+                "model.size": "448x448",
                 "shift.end": 0.15,
                 "lime.samples": 200,
                 "lime.segments": 25,

@@ -33,7 +33,7 @@ def with_settings(settings: Mapping[str, Any]) -> str:
 
     def one(key: str, value: Any) -> str:
         if (field := key.partition(".")[2]) == "layer":
-            return f"maps from an earlier layer (\u201c{value}\u201d)"
+            return f"maps from the earlier layer \u201c{value}\u201d"
         return _VALUES.get((field, value)) or (f"{value:,} {field}" if isinstance(value, int) else f"{field} {value}")
 
     return f" with {listed(one(*item) for item in settings.items())}" if settings else ""

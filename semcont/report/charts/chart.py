@@ -61,7 +61,7 @@ class Chart:
     x: Axis
     y: Axis
     layers: Sequence[Layer]
-    height: int = 185  # in pixels, without the axes and the legend
+    height: int = 175  # in pixels, without the axes and the legend
     note: str = ""  # in the top left corner
     right: Axis | None = None
     shade: tuple[float, float, str] | None = None  # a stretch of x, and why

@@ -247,7 +247,7 @@ class WantsBytes(torch.nn.Module):
 def test_a_wrongly_fed_model_stops_it(tmp_path, lean, symptom):
     halves = np.tile(np.repeat([0.9, 0.1], 16), (32, 1))
     asked = {"model": to_onnx(WantsBytes(lean), tmp_path / "m.onnx"), "images": [halves, 1 - halves] * 2}
-    with pytest.raises(semcont.InputError, match=f"{symptom}.* model.scale=unit: it does better with byte"):
+    with pytest.raises(semcont.InputError, match=f"{symptom}.* another scale than 'unit': set model.scale=byte"):
         semcont.choose(**asked, settings=UNIT)
     for settings in ({"model.scale": "byte"}, UNIT | {"choose.check": False}):
         answer = semcont.choose(**asked, settings=settings, seconds=0.001)
@@ -259,7 +259,7 @@ def test_the_leaf_is_stopped_only_under_a_wrong_scaling():
     asked = {"model": shared("leaf/leaf.onnx"), "images": [np.rot90(leaf, turns) for turns in range(4)]}
     asked |= {"explainers": "gradcam", "seconds": 0.001}
     assert not [note for note in semcont.choose(**asked, settings=UNIT).notes if "sees" in note]
-    with pytest.raises(semcont.InputError, match=r"model\.scale=byte"):
+    with pytest.raises(semcont.InputError, match="another scale than 'byte'"):
         semcont.choose(**asked, settings={"model.scale": "byte"})
 
 

@@ -65,7 +65,10 @@ def said(contest):
     return found, words.sentence(contest, found, "picture")
 
 
-@pytest.mark.parametrize(("merits", "named"), [((0.4, 0.78), "Grad-CAM (layer early)"), ((0.78, 0.4), "Grad-CAM")])
+@pytest.mark.parametrize(
+    ("merits", "named"),
+    [((0.4, 0.78), "Grad-CAM (maps from the earlier layer \u201cearly\u201d)"), ((0.78, 0.4), "Grad-CAM")],
+)
 def test_a_tie_names_its_layer_unless_that_is_the_usual_one(merits, named):
     layers = Script("gradcam", merits[0]), Script("gradcam", merits[1], layer="early")
     contest, _ = played(Script("hirescam", 0.82), *layers, spread=0)

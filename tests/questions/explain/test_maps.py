@@ -75,8 +75,9 @@ def test_putting_back_undoes_placing(shape, crop, mode, fit):
         canvas.put_back(part, shape, fit) for part in (sources.real, sources.imag)
     )
     assert 0 <= left < right <= shape[1] and 0 <= top < bottom <= shape[0]
-    # Past the middle of the outermost cells, a map is held level.
-    cell = max(abs(sources[1, 1] - sources[0, 0]), 1)
+    # Past the middle of the outermost cells, a map is held level. And its box is rounded to whole pixels.
+    cell = abs(sources[1, 1] - sources[0, 0])
+    cell += cell < 1
     np.testing.assert_allclose(columns[top, left:right], np.arange(left, right) + 0.5, atol=0.51 * cell)
     np.testing.assert_allclose(rows[top:bottom, left], np.arange(top, bottom) + 0.5, atol=0.51 * cell)
 
