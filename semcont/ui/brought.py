@@ -20,6 +20,8 @@ from semcont.ui import examples, shell
 from semcont.ui.form import Draft
 from semcont.ui.text import plain
 
+_OF_A_MODEL, _NEIGHBOURS = ("modality", "model", "labels", "like"), 48
+
 
 def offer(draft: Draft, besides: Any = None) -> None:
     """A button, if she has brought what the form lacks. With `besides`, only for a model other than that one."""
@@ -37,6 +39,9 @@ def offer(draft: Draft, besides: Any = None) -> None:
         with suppress(InputError):
             hers = _with_data(hers, data)
             names.append(_called(data))
+        # Among many, an encoder's inputs are each other's neighbours. One alone must be told of the others.
+        if model and model["compares"] and not (hers.like or isinstance(hers, RequestForMany)):
+            hers = replace(hers, like=_listed(data["input"])[1:_NEIGHBOURS] or None)
     if names:
         label = plain(f"Use {either(names, 'and')}")
         st.button(label, on_click=draft.revise, args=(hers,), icon=":material/input:", help="You brought it earlier.")
@@ -46,7 +51,8 @@ def note(draft: Draft, began: Request) -> None:
     """What the form `began` with, such as an example's sentence, she has not brought."""
     request, first = draft.request, examples.first(type(draft.request), draft.request.modality)
     if (draft.model or draft.unstated) and request.model not in (*bundled_models(), first.model, began.model):
-        brought.keep(shell.visitor(), "model", model_of(request))
+        compares = bool(draft.model and draft.model.outline.task.compares)
+        brought.keep(shell.visitor(), "model", model_of(request) | {"compares": compares})
     given, menu = request.input, _menu(request)
     if not given or given in (first.input, began.input) or isinstance(menu.way_of(request), Bundled):
         return
@@ -74,7 +80,7 @@ def _is_on_reading(key: str, modality: str) -> bool:
 
 def model_of(request: Request) -> Part:
     settings = {key: value for key, value in request.settings.items() if _is_on_feeding(key, request.modality)}
-    return {name: getattr(request, name) for name in ("modality", "model", "labels", "like")} | {"settings": settings}
+    return {name: getattr(request, name) for name in _OF_A_MODEL} | {"settings": settings}
 
 
 def with_model(request: Any, model: Part) -> Any:
@@ -84,7 +90,8 @@ def with_model(request: Any, model: Part) -> Any:
         for key, value in request.settings.items()
         if not (_is_on_feeding(key, request.modality) or key.endswith((".layer", "target.at")))
     }
-    return replace(request, **model | {"settings": others | model["settings"], "target": None})
+    own = {name: model[name] for name in _OF_A_MODEL}
+    return replace(request, **own, settings=others | model["settings"], target=None)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -46,7 +46,7 @@ def page(title: str) -> Iterator[None]:
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in _SHEETS)
     st.html(f"<style>{sheets}</style>")
     cookie = f"{_COOKIE}={visitor()}; path=/; max-age=34560000; samesite=lax"
-    run_script(f'document.cookie = "{cookie}"')
+    run_script(f'document.cookie = "{cookie}";\n{(ASSETS / "history.js").read_text(encoding="utf-8")}')
     with st.container(horizontal=True, vertical_alignment="center", key="nav"):
         st.html('<span class="brand">semcont</span>', width="content")
         with st.container(horizontal=True, key="path", width="content", gap="xxsmall"):

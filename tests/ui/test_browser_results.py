@@ -205,6 +205,12 @@ def test_the_finished_answer_fits_a_phone(phone):
     expect(phone.get_by_role("group", name="The explainers, by merit").locator(".point")).to_have_count(12)
     assert fits(phone)
 
+    button(phone, "Open Gradient \u00d7 input in Explore").click()
+    expect(phone.get_by_role("table", name="Evidence")).to_be_visible()
+    finished(phone)
+    phone.go_back()
+    expect(phone.get_by_role("heading", name="Which explainer for glasses?")).to_be_visible()
+
 
 def test_a_student_spots_the_impostor_on_a_phone(phone):
     go_to(phone, "Learn")

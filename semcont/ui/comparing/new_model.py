@@ -32,7 +32,7 @@ def ask(kind: str, name: str) -> tuple[str, str] | None:
     """The names of the two galleries, once she has asked for them."""
     old, slot = _with_the_old(kind, name), f"new-model-{name}"
     # The old model's answer has not judged the new one, nor does its way of feeding carry over.
-    unset = {"model": "", "labels": None, "like": old.like, "settings": {}}
+    unset = {"modality": old.modality, "model": "", "labels": None, "like": old.like, "settings": {}}
     blank = replace(brought.with_model(old, unset), judged=None, runner_up=None, runner_up_settings=None)
     layers = {key: value for key, value in old.settings.items() if key.endswith(".layer")}
 
