@@ -3,7 +3,9 @@
 import io
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 from zipfile import ZIP_LZMA, ZipFile, ZipInfo
 
 import numpy as np
@@ -15,33 +17,37 @@ from semcont.ui import examples
 from semcont.verdict.findings import Findings
 
 _LEVELS = 1024  # of a stack of maps. Four times as many as its colours
-_LARGE, _SHADES = 2_000_000, 85  # bytes of frames, above which they keep every third of a photo's 256 shades
+_LARGE, _SHADES = (
+    2_000_000,
+    51,
+)  # bytes of frames. Photos above that keep every fifth shade, and a level for each colour
 
 
-def _coarse(maps: np.ndarray) -> np.ndarray:
-    step = np.ptp(maps) / _LEVELS if maps.size else 0
+def _coarse(maps: np.ndarray, levels: int) -> np.ndarray:
+    step = np.ptp(maps) / levels if maps.size else 0
     return np.round(maps / step) * step if step else maps
 
 
-def ship(trace: Trace, folder: Path) -> None:
-    """The verdicts are those of the maps as they are kept."""
-    is_a_photo = trace.frames.dtype == np.float32 and trace.frames.nbytes > _LARGE and trace.frames.ndim == 4
+def _small(trace: Trace) -> Trace:
+    is_a_photo = trace.frames.dtype == np.float32 and trace.frames.ndim == 4 and trace.frames.nbytes > _LARGE
+    coarse = partial(_coarse, levels=_LEVELS // 4 if is_a_photo else _LEVELS)
 
     def shades(frames: np.ndarray) -> np.ndarray:
         return np.round(frames * _SHADES) / _SHADES if is_a_photo else frames
 
-    def coarse(one: Findings) -> Findings:
-        rounded = {"maps": _coarse, "jackknife": _coarse, "frames": shades}
-        return replace(
-            one, **{key: how(part) for key, how in rounded.items() if (part := getattr(one, key)) is not None}
-        )
+    def evidence(one: Findings) -> Findings:
+        ways: dict[str, Any] = {"maps": coarse, "jackknife": partial(_coarse, levels=_LEVELS), "frames": shades}
+        parts: dict[str, Any] = {key: ways[key](part) for key, part in one.arrays().items() if key in ways}
+        return replace(one, **parts)
 
-    trace, findings = (
-        replace(trace, frames=shades(trace.frames)),
-        {name: coarse(one) for name, one in trace.findings.items()},
-    )
-    maps, repeats = ({name: _coarse(one) for name, one in part.items()} for part in (trace.maps, trace.repeats))
-    trace = replace(trace, maps=maps, repeats=repeats, findings=findings)
+    maps, repeats = ({name: coarse(one) for name, one in part.items()} for part in (trace.maps, trace.repeats))
+    findings = {name: evidence(one) for name, one in trace.findings.items()}
+    return replace(trace, frames=shades(trace.frames), maps=maps, repeats=repeats, findings=findings)
+
+
+def ship(trace: Trace, folder: Path) -> None:
+    """The verdicts are those of the maps as they are kept."""
+    trace = _small(trace)
     saved.write_arrays(trace, arrays := io.BytesIO())
     folder.mkdir(parents=True, exist_ok=True)
     # Too slow for every run, but it finds what one frame shares with the next.
