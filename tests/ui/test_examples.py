@@ -47,7 +47,7 @@ def test_shipping_keeps_the_frames_and_nearly_the_maps(tmp_path):
     kept, maps = semcont.load(tmp_path), trace.maps["gradcam"]
     np.testing.assert_array_equal(kept.frames, trace.frames)
     np.testing.assert_allclose(kept.maps["gradcam"], maps, atol=np.ptp(maps) / 2000)
-    assert len(np.unique(kept.maps["gradcam"])) <= 1026 < len(np.unique(maps))
+    assert len(np.unique(kept.maps["gradcam"][0])) <= 1026 < len(np.unique(maps[0]))
 
 
 def test_a_remedy_is_a_button_that_fills_the_form(visitor):
